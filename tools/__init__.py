@@ -1,0 +1,1 @@
+"""What an agent can do: tool configs, their five kinds, and running them."""

@@ -1,0 +1,17 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+from django.conf import settings
+from django.utils.module_loading import autodiscover_modules
+from django.utils.translation import gettext_lazy as _
+
+
+class ToolsConfig(AppConfig):
+    name = "tools"
+    verbose_name = _("Tools")
+
+    def ready(self) -> None:
+        """Register the Python tools: each app's `agent_tools` module, then the shop's own."""
+        autodiscover_modules("agent_tools")
+        for module in settings.TOOL_MODULES:
+            import_module(module)

@@ -1,0 +1,105 @@
+"""Python tools: `@tool` turns a typed function into something that an agent can call."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar, overload
+
+from pydantic import ConfigDict, Field, create_model, validate_call
+
+Json = dict[str, Any]
+Sequel = Literal["", "hang_up", "transfer"]
+F = TypeVar("F", bound=Callable[..., Json])
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """What the server knows of the call. None of it comes from the model."""
+
+    call_id: str = ""
+    language: str = "en"
+    email: str = ""  # signed by the shop, in lower case; blank for an anonymous caller
+    address: str = ""  # the IP address or calling number: for limits, never a proof
+    run_id: str = ""  # the same however often a run is retried, so it is an idempotency key
+
+
+class ToolError(Exception):
+    """An outcome to tell the caller: `message` is a sentence in their language.
+
+    `ask` names parameters of which any one would let the tool go on. `offer` names a tool that
+    the message proposes, to be called if the caller says yes.
+    """
+
+    def __init__(
+        self, message: str, *, code: str = "failed", ask: Sequence[str] = (), offer: str = ""
+    ) -> None:
+        super().__init__(message)
+        details = {"error": code, "message": message, "ask": list(ask), "offer": offer}
+        self.output: Json = {key: value for key, value in details.items() if value}
+
+
+@dataclass(frozen=True)
+class PythonTool:
+    name: str
+    description: str
+    parameters: Json
+    function: Callable[..., Json]
+    read_back: Callable[..., str] | None
+    then: Sequel
+
+
+python_tools: dict[str, PythonTool] = {}
+
+
+@overload
+def tool(function: F, /) -> F: ...
+@overload
+def tool(*, read_back: Callable[..., str] | None = None, then: Sequel = "") -> Callable[[F], F]: ...
+def tool(
+    function: F | None = None, /, *, read_back: Callable[..., str] | None = None, then: Sequel = ""
+) -> F | Callable[[F], F]:
+    """Register `def name(context: ToolContext, ...typed arguments) -> dict`.
+
+    A tool with `read_back` changes things. That function takes the same arguments, changes
+    nothing, and returns the question that the caller must say yes to (or raises `ToolError`).
+    `then` is what becomes of the call once the tool has succeeded and the agent has spoken.
+    """
+
+    def register(function: F) -> F:
+        checked = validate_call(config=ConfigDict(arbitrary_types_allowed=True))
+        python_tools[function.__name__] = PythonTool(
+            name=function.__name__,
+            description=" ".join((function.__doc__ or "").split()),
+            parameters=_schema(function),
+            function=checked(function),
+            read_back=checked(read_back) if read_back else None,
+            then=then,
+        )
+        return function
+
+    return register(function) if function else register
+
+
+def parameter(
+    description: str, *, format: str = "", ask: dict[str, str] | None = None, secret: bool = False
+) -> Any:
+    """Describe a parameter, inside `Annotated`.
+
+    `format` chooses how it is picked out of speech (see `tools.spoken`), `ask` is the built-in
+    engine's question for it in each language, and a `secret` is masked wherever it is stored.
+    """
+    extra: Json = {"format": format, "x-ask": ask, "writeOnly": secret}
+    return Field(description=description, json_schema_extra={k: v for k, v in extra.items() if v})
+
+
+def _schema(function: Callable[..., Json]) -> Json:
+    _context, *arguments = inspect.signature(function, eval_str=True).parameters.values()
+    fields: Json = {
+        each.name: (each.annotation, ... if each.default is each.empty else each.default)
+        for each in arguments
+    }
+    model = create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
+    schema = model.model_json_schema()
+    for part in (schema, *schema["properties"].values()):
+        part.pop("title", None)
+    return schema

@@ -1,0 +1,97 @@
+"""Running one tool. Whatever happens, the result is a short JSON object that an agent can say.
+
+An output with an `error` key is a failure or a refusal, and its `message` is for the caller.
+"""
+
+import json
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.utils import translation
+from django.utils.translation import gettext as _
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+from referencing import Registry
+
+from tools.kinds.base import Tool
+from tools.registry import Json, ToolContext, ToolError
+from tools.templating import fill
+from tools.trimming import trim
+
+logger = logging.getLogger(__name__)
+
+# Error codes that mean the tool did not work. Any other is the tool's own way of saying no.
+FAILURES = frozenset({"failed", "timeout", "unknown_tool", "bad_arguments", "outcome_unknown"})
+
+
+def run(tool: Tool, context: ToolContext, arguments: Json) -> Json:
+    """Run a tool. The caller of this function owns the deadline, and the yes to a change."""
+    return _attempt(tool, context, arguments, tool.run)
+
+
+def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Json:
+    """What a tool that changes things answers until the caller has said yes."""
+
+    def ask(context: ToolContext, arguments: Json) -> Json:
+        if tool.read_back:
+            text = tool.read_back(context, arguments)
+        elif template := tool.config.read_back.get(context.language):
+            text = fill(template, dict.fromkeys(tool.spec.parameters["properties"], "") | arguments)
+        else:
+            details = (f"{name} {value}" for name, value in arguments.items())
+            request = ", ".join([tool.spec.name, *details]).replace("_", " ")
+            text = _("Here is your request: %(request)s. Shall I go ahead?") % {"request": request}
+        return {"status": "needs_confirmation", "read_back": text}
+
+    return _attempt(tool, context, arguments, ask)
+
+
+def failure(tool: Tool | None, language: str, code: str = "failed") -> Json:
+    """The output for a tool that did not work, with one of `FAILURES` as its code."""
+    with translation.override(language):
+        if code == "outcome_unknown":
+            message = _(
+                "I can't tell whether that went through. I have asked a colleague to check."
+            )
+        else:
+            own = tool.config.failure_phrase.get(language) if tool else ""
+            message = own or _("Sorry, that didn't work. Please try again in a moment.")
+    return {"error": code, "message": message}
+
+
+def tidy(tool: Tool, arguments: Json) -> Json:
+    """Forgive what models do to arguments: null for one left out, and a number for a string."""
+    properties = tool.spec.parameters.get("properties", {})
+
+    def typed(name: str, value: Any) -> Any:
+        wants_text = properties.get(name, {}).get("type") == "string"
+        return str(value) if wants_text and type(value) is int else value
+
+    return {name: typed(name, value) for name, value in arguments.items() if value is not None}
+
+
+def _attempt(
+    tool: Tool, context: ToolContext, arguments: Json, act: Callable[[ToolContext, Json], Json]
+) -> Json:
+    with translation.override(context.language):
+        try:
+            if tool.config.needs_verified_caller and not context.email:
+                message = _("For that, please sign in on our website and call again from there.")
+                raise ToolError(message, code="needs_sign_in")
+            # The empty registry keeps a schema's `$ref` from being fetched.
+            validator = Draft202012Validator(tool.spec.parameters, registry=Registry())
+            if fault := best_match(validator.iter_errors(arguments)):
+                # The fault's own message would quote a value, which may be secret.
+                names = fault.validator in ("required", "additionalProperties")
+                rule = f"{fault.json_path} must have {fault.validator} {fault.validator_value}"
+                detail = fault.message if names else rule
+                return failure(tool, context.language, "bad_arguments") | {"detail": detail[:300]}
+            result = act(context, arguments)
+            return trim(json.loads(json.dumps(result, cls=DjangoJSONEncoder, allow_nan=False)))
+        except ToolError as error:
+            return error.output
+        except Exception:
+            logger.exception("Tool %s raised", tool.spec.name, extra={"call": context.call_id})
+            return failure(tool, context.language)

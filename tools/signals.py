@@ -1,0 +1,4 @@
+from django.dispatch import Signal
+
+# Sent at start and every minute. Each app retries its pending work and drops what has expired.
+sweeping = Signal()

@@ -1,0 +1,29 @@
+"""A tool as a provider knows it: plain data, with no way to run it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tools.registry import Json
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: Json
+    changes_things: bool = False
+    examples: Mapping[str, list[str]] = field(default_factory=dict)  # by language
+    reply: Mapping[str, str] = field(default_factory=dict)  # a template, by language
+
+    def declaration(self) -> Json:
+        """The function declaration that a model is sent, without our own schema keywords."""
+        properties = {
+            name: {k: v for k, v in schema.items() if k not in ("x-ask", "writeOnly")}
+            for name, schema in self.parameters.get("properties", {}).items()
+        }
+        return {
+            "type": "function",
+            "name": self.name,
+            "description": self.description,
+            "parameters": {**self.parameters, "type": "object", "properties": properties},
+        }

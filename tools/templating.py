@@ -1,0 +1,26 @@
+"""Templates that staff write: `{name}` and `{order.lines.0.title}` are filled in, nothing runs."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+PLACEHOLDER = re.compile(r"\{([\w-]+(?:\.[\w-]+)*)\}")
+
+
+def fill(template: str, values: Any, spell: Callable[[Any], str] = str) -> str:
+    """Replace each placeholder by its value, as `spell` writes it. A missing one is a KeyError."""
+    return PLACEHOLDER.sub(lambda match: spell(pick(values, match[1])), template)
+
+
+def pick(value: Any, path: str) -> Any:
+    """Follow a dotted path. In a list, a number takes one item and a name that field of each."""
+    for step in path.split("."):
+        if isinstance(value, dict) and value.get(step) is not None:
+            value = value[step]
+        elif isinstance(value, list) and not step.isdecimal():
+            value = [pick(item, step) for item in value]
+        elif isinstance(value, list) and int(step) < len(value):
+            value = value[int(step)]
+        else:
+            raise KeyError(path)
+    return value

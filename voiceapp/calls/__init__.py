@@ -1,0 +1,1 @@
+"""Agents and their calls: the session that runs one, and the record that it leaves."""

@@ -1,0 +1,1 @@
+"""The call center: live board, queue, inbox, history and reports."""

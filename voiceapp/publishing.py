@@ -1,0 +1,41 @@
+"""Sending to the channel layer from synchronous code: views, tools and Celery tasks."""
+
+import asyncio
+import logging
+import threading
+from typing import Any
+
+from channels.layers import get_channel_layer
+
+logger = logging.getLogger(__name__)
+
+_loop: asyncio.AbstractEventLoop | None = None
+_lock = threading.Lock()
+
+
+def publish_through(loop: asyncio.AbstractEventLoop) -> None:
+    """Name the loop that runs this process's calls. The in-memory layer is not thread-safe."""
+    global _loop
+    _loop = loop
+
+
+def publish(group: str, message: dict[str, Any]) -> None:
+    """Send without waiting, from any thread. Delivery is not assured: save first what matters."""
+    asyncio.run_coroutine_threadsafe(_send(group, message), _publishing_loop())
+
+
+async def _send(group: str, message: dict[str, Any]) -> None:
+    try:
+        await get_channel_layer().group_send(group, message)
+    except Exception as error:
+        logger.warning("The channel layer is unreachable (%s)", type(error).__name__)
+
+
+def _publishing_loop() -> asyncio.AbstractEventLoop:
+    """The server's loop or, in a process that has none, one that lasts."""
+    global _loop
+    with _lock:
+        if _loop is None or _loop.is_closed():
+            _loop = asyncio.new_event_loop()
+            threading.Thread(target=_loop.run_forever, name="publisher", daemon=True).start()
+        return _loop

@@ -1,0 +1,267 @@
+"""Settings, all read from the environment. docs/settings.md explains each variable."""
+
+import os
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
+
+from voiceapp.keys import stored_key
+from voiceapp.theme import UNFOLD  # noqa: F401
+
+env = environ.Env()
+PACKAGE_DIR = Path(__file__).resolve().parent
+
+# These libraries report usage to their makers unless told not to before they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# Our matrices are small: more threads would only take cores from the speech models.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# The installation
+
+DATA_DIR = Path(env.str("VOICEAPP_DATA_DIR", "") or platformdirs.user_data_dir("voiceapp"))
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+MEDIA_ROOT = DATA_DIR / "uploads"
+MODELS_DIR = Path(env.str("VOICEAPP_MODELS_DIR", "") or platformdirs.user_cache_dir("voiceapp"))
+DEBUG = env.bool("VOICEAPP_DEBUG", False)
+SHOP_NAME = env.str("VOICEAPP_SHOP_NAME", "")
+TIME_ZONE = env.str("VOICEAPP_TIME_ZONE", "UTC")
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("fr", "Français")]
+
+
+def _keys(name: str) -> list[str]:
+    """The current key, then any that it replaces."""
+    given = env.str(f"VOICEAPP_{name.upper()}_KEY", "")
+    return (given or stored_key(DATA_DIR / "keys" / name)).split(",")
+
+
+SECRET_KEY, *SECRET_KEY_FALLBACKS = _keys("secret")
+ENCRYPTION_KEYS = _keys("encryption")
+IDENTITY_KEYS = _keys("identity")
+
+# Providers. Addresses that receive a key come from here and nowhere else.
+
+PROVIDER = env.str("VOICEAPP_PROVIDER", "builtin")
+XAI_API_KEY = env.str("XAI_API_KEY", "")
+XAI_API_URL = env.str("XAI_API_URL", "https://api.x.ai/v1")
+XAI_REALTIME_URL = env.str("XAI_REALTIME_URL", "wss://api.x.ai/v1/realtime")
+XAI_REALTIME_MODEL = env.str("XAI_REALTIME_MODEL", "grok-voice-3.0")
+XAI_SEARCH_MODEL = env.str("XAI_SEARCH_MODEL", "grok-4.20-0309-non-reasoning")
+XAI_CONNECTION_MINUTES = env.float("XAI_CONNECTION_MINUTES", 120)
+XAI_PRICES = {"minute": 0.08, "item": 0.004} | env.json("XAI_PRICES", {})
+OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
+OPENAI_API_URL = env.str("OPENAI_API_URL", "https://api.openai.com/v1")
+OPENAI_REALTIME_URL = env.str("OPENAI_REALTIME_URL", "wss://api.openai.com/v1/realtime")
+OPENAI_REALTIME_MODEL = env.str("OPENAI_REALTIME_MODEL", "gpt-realtime-2.1")
+OPENAI_TRANSCRIPTION_MODEL = env.str("OPENAI_TRANSCRIPTION_MODEL", "gpt-4o-mini-transcribe")
+OPENAI_CONNECTION_MINUTES = env.float("OPENAI_CONNECTION_MINUTES", 60)
+OPENAI_PRICES = {  # dollars for a million tokens
+    "audio_in": 32,
+    "audio_out": 64,
+    "text_in": 4,
+    "text_out": 24,
+    "cached_in": 0.4,
+} | env.json("OPENAI_PRICES", {})
+LLM_URL = env.str("VOICEAPP_LLM_URL", "")
+LLM_MODEL = env.str("VOICEAPP_LLM_MODEL", "")
+LLM_API_KEY = env.str("VOICEAPP_LLM_API_KEY", "")
+VOICES = {
+    "en": env.str("VOICEAPP_VOICE_EN", "en_US-ljspeech-medium"),
+    "fr": env.str("VOICEAPP_VOICE_FR", "fr_FR-siwis-medium"),
+}
+TWILIO_AUTH_TOKEN = env.str("TWILIO_AUTH_TOKEN", "")
+
+# Tools and orders
+
+TOOL_MODULES = env.list("VOICEAPP_TOOL_MODULES", default=[])
+ALLOWED_PRIVATE_HOSTS = env.list("VOICEAPP_ALLOWED_PRIVATE_HOSTS", default=[])
+SEARXNG_URL = env.str("VOICEAPP_SEARXNG_URL", "")
+
+# Limits
+
+MAX_CALLS = env.int("VOICEAPP_MAX_CALLS", 50)
+MAX_BUILTIN_CALLS = env.int("VOICEAPP_MAX_BUILTIN_CALLS", 3 * (os.cpu_count() or 1))
+CALLS_PER_MINUTE_PER_IP = env.int("VOICEAPP_CALLS_PER_MINUTE_PER_IP", 10)
+MAX_CALL_MINUTES = env.float("VOICEAPP_MAX_CALL_MINUTES", 30)
+MAX_IDLE_SECONDS = env.float("VOICEAPP_MAX_IDLE_SECONDS", 90)
+MAX_QUEUE_SECONDS = env.float("VOICEAPP_MAX_QUEUE_SECONDS", 180)
+PAID_MINUTES_PER_DAY = env.float("VOICEAPP_PAID_MINUTES_PER_DAY", 600)
+RETENTION_DAYS = env.int("VOICEAPP_RETENTION_DAYS", 90)
+DRAIN_SECONDS = env.float("VOICEAPP_DRAIN_SECONDS", 60)
+
+# Database, queue and channel layer
+
+DATABASE_THREADS = 8
+DATABASES = {"default": env.db("DATABASE_URL", f"sqlite:///{DATA_DIR / 'voiceapp.sqlite3'}")}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    # Without IMMEDIATE, a transaction that reads and then writes fails under contention.
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+    DATABASES["default"]["CONN_MAX_AGE"] = None
+else:
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 2,
+        "max_size": env.int("VOICEAPP_DATABASE_CONNECTIONS", 20),
+        "timeout": 10,
+    }
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = env.str("REDIS_URL", "")
+CHANNEL_LAYERS = {
+    # The other Redis layer closes idle sockets and does not survive a restart of Redis.
+    "default": {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL]},
+    }
+    if REDIS_URL
+    else {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 1000}}
+}
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.01}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "voiceapp.calls.tasks.sweep", "schedule": 60, "options": {"expires": 60}}
+}
+CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat")
+CELERY_TASK_DEFAULT_QUEUE = "background"
+CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
+    name: {"routing_key": name} for name in ("tools", "background")
+}
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_POOL = "threads"
+CELERY_WORKER_CONCURRENCY = 16
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+# The web
+
+PUBLIC_URL = env.str("VOICEAPP_PUBLIC_URL", "").rstrip("/")
+TRUSTED_PROXIES = env.list("VOICEAPP_TRUSTED_PROXIES", default=[])
+METRICS_TOKEN = env.str("VOICEAPP_METRICS_TOKEN", "")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("VOICEAPP_ALLOWED_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+
+INSTALLED_APPS = [
+    "voiceapp",
+    "voiceapp.calls",
+    "voiceapp.demo",
+    "voiceapp.desk",
+    "orders",
+    "tools",
+    "unfold",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "csp",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "voiceapp.middleware.admin_content_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "voiceapp.urls"
+ASGI_APPLICATION = "voiceapp.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel holds the templates inside the package, a checkout beside it.
+        "DIRS": [
+            PACKAGE_DIR / "templates"
+            if (PACKAGE_DIR / "templates").exists()
+            else PACKAGE_DIR.parent / "templates"
+        ],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+SERVESTATIC_USE_FINDERS = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+# The admin's theme evaluates Alpine expressions and sets styles inline. Inline scripts stay out.
+ADMIN_CONTENT_SECURITY_POLICY = {
+    "script-src": [SELF, UNSAFE_EVAL],
+    "style-src": [SELF, UNSAFE_INLINE],
+}
+
+LOGIN_URL = "desk:sign-in"
+LOGIN_REDIRECT_URL = "/desk/"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_TEMPLATE = "desk/locked_out.html"
+AXES_RESET_ON_SUCCESS = True
+AXES_ENABLE_ADMIN = False
+SILENCED_SYSTEM_CHECKS = ["axes.W006"]
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "filters": {"call": {"()": "voiceapp.logs.CallFilter"}},
+    "formatters": {
+        "plain": {
+            "()": "voiceapp.logs.PrivateFormatter",
+            "fmt": "%(asctime)s %(levelname)s %(name)s call=%(call)s %(message)s",
+        }
+    },
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["call"]}
+    },
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "axes": {"level": "ERROR"},
+        "voiceapp": {"level": env.str("VOICEAPP_LOG_LEVEL", "WARNING").upper()},
+    },
+}

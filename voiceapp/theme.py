@@ -1,0 +1,3 @@
+"""The admin's look and navigation."""
+
+UNFOLD = {"SITE_TITLE": "voiceapp", "SITE_HEADER": "voiceapp"}

@@ -1,0 +1,11 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("admin/", admin.site.urls),
+    path("desk/", include("voiceapp.desk.urls")),
+    path("i18n/", include("django.conf.urls.i18n")),
+    path("webhooks/", include("orders.urls")),
+    path("", include("voiceapp.calls.urls")),
+    path("", include("voiceapp.pages")),
+]
