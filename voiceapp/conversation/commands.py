@@ -1,0 +1,150 @@
+"""What is to be done, by the provider, the transport or the session."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from voiceapp.conversation.history import Item, Json, Message
+
+Speaker = Literal["caller", "agent", "line", "operator", "notice"]
+Sound = Literal["answer", "line", "hold", "operator"]
+
+
+class Command:
+    __slots__ = ()
+
+
+class ProviderCommand(Command):
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Replay(ProviderCommand):
+    """Take up this conversation, silently. It is the first command on every connection."""
+
+    history: tuple[Item, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AddMessage(ProviderCommand):
+    """A typed turn, a hint from staff, or a fixed line that we said. It starts no response."""
+
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class SubmitOutput(ProviderCommand):
+    tool_call_id: str
+    output: Json
+
+
+@dataclass(frozen=True, slots=True)
+class RequestResponse(ProviderCommand):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class CancelResponse(ProviderCommand):
+    response_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Truncate(ProviderCommand):
+    """The caller heard only this much of the item. It is never more than the item's audio."""
+
+    item_id: str
+    heard_ms: int
+
+
+class TransportCommand(Command):
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Play(TransportCommand):
+    """Play this after whatever is already waiting."""
+
+    audio: bytes
+    sound: Sound = "answer"
+
+
+@dataclass(frozen=True, slots=True)
+class ClearPlayback(TransportCommand):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class SendMark(TransportCommand):
+    """Ask to be told when everything sent so far has been played."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Caption(TransportCommand):
+    key: str  # a later caption with the same key replaces this one
+    speaker: Speaker
+    text: str
+    final: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class AskToConfirm(TransportCommand):
+    """Show a read-back with its yes and no buttons. With no text, take them away."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ShowState(TransportCommand):
+    state: Literal["agent", "queued", "operator"]
+    language: str
+
+
+@dataclass(frozen=True, slots=True)
+class ShowError(TransportCommand):
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class HangUp(TransportCommand):
+    reason: str
+
+
+# For the session
+
+
+@dataclass(frozen=True, slots=True)
+class Connect(Command):
+    """Drop any connection to the provider and open a new one, or one to the next provider."""
+
+    fall_back: bool = False
+    after_s: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Disconnect(Command):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class GiveUp(Command):
+    """No provider is left: find the caller a person or a callback."""
+
+
+@dataclass(frozen=True, slots=True)
+class StartTool(Command):
+    """Run it, and report exactly one `ToolFinished` by its deadline."""
+
+    tool_call_id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True, slots=True)
+class RenderClip(Command):
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Transfer(Command):
+    pass

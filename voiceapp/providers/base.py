@@ -1,0 +1,95 @@
+"""The interface behind which every provider sits."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from tools.specs import ToolSpec
+from voiceapp.conversation.commands import ProviderCommand
+from voiceapp.conversation.events import Event
+from voiceapp.conversation.history import Json
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """How providers differ. Nothing outside a provider checks its name."""
+
+    paid: bool = False
+    hosted_kinds: frozenset[str] = frozenset()  # the kinds of tool that it can run itself
+    connection_limit_s: float = float("inf")
+    max_calls: float = float("inf")  # that one server process can hold
+
+
+@dataclass(frozen=True)
+class Setup:
+    """An agent, for one call. A blank model or voice means the provider's default."""
+
+    language: str = "en"
+    languages: Sequence[str] = ("en",)  # that the caller may ask for
+    instructions: str = ""
+    model: str = ""
+    voice: str = ""
+    turn_detection: str = "server_vad"
+    silence_ms: int | None = None  # that ends the caller's turn
+    key_terms: Sequence[str] = ()
+    tools: Sequence[ToolSpec] = ()
+    hosted_tools: Sequence[Json] = ()
+
+
+class ProviderError(Exception):
+    """Its text is for staff, and says what to do. `retry` is false if a retry is pointless."""
+
+    def __init__(self, cause: str, *, retry: bool = True) -> None:
+        super().__init__(cause)
+        self.retry = retry
+
+
+class Provider(ABC):
+    """One connection. It is used on the event loop, calls `emit` there, and never blocks it."""
+
+    label: ClassVar[str]
+
+    def __init__(self, setup: Setup, emit: Callable[[Event], None]) -> None:
+        self.setup = setup
+        self.emit = emit
+
+    @classmethod
+    @abstractmethod
+    def capabilities(cls) -> Capabilities: ...
+
+    @classmethod
+    @abstractmethod
+    def problem(cls, setup: Setup) -> str:
+        """Why this cannot work here (no key, no models) and how to mend it, or "". No network."""
+
+    @classmethod
+    @abstractmethod
+    def prepare(cls, setup: Setup) -> None:
+        """Fetch and load what calls will need, with progress. It blocks: never use it in a call."""
+
+    @classmethod
+    @abstractmethod
+    def preview(cls, setup: Setup) -> Json:
+        """What the provider is sent to set a call up, with its list of tools under `tools`."""
+
+    @classmethod
+    @abstractmethod
+    def voice_id(cls, setup: Setup) -> str:
+        """Names the voice that `render` would use, so that its clips can be cached."""
+
+    @classmethod
+    @abstractmethod
+    async def render(cls, setup: Setup, text: str) -> bytes:
+        """Say a fixed line word for word, away from any call, or raise `ProviderError`."""
+
+    @abstractmethod
+    async def run(self) -> None:
+        """Connect, emit `ProviderReady`, and work until cancelled or raise `ProviderError`."""
+
+    @abstractmethod
+    def hear(self, audio: bytes) -> None:
+        """Take the caller's audio. Like `send`, it is used only after `ProviderReady`."""
+
+    @abstractmethod
+    def send(self, command: ProviderCommand) -> None: ...

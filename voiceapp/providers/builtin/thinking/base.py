@@ -1,0 +1,21 @@
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Sequence
+
+from voiceapp.conversation.events import Event
+from voiceapp.conversation.history import Item
+from voiceapp.providers.base import Setup
+
+
+class Mind(ABC):
+    """Reads the history and decides. It keeps no state that the history cannot give back."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+
+    @abstractmethod
+    def reply(self, history: Sequence[Item]) -> AsyncIterator[str | Event]:
+        """One response: words to say, a sentence at a time, and events such as `ToolRequested`."""
+
+    def expected_formats(self, history: Sequence[Item]) -> Sequence[str]:
+        """The formats of the spoken values that the agent has just asked for, if any."""
+        return ()

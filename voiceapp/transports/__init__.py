@@ -1,0 +1,1 @@
+"""How the caller's audio travels."""
