@@ -1,0 +1,153 @@
+"""The one text embedder: texts that mean the same get vectors that point the same way.
+
+English has a small model of its own. Any other language uses a multilingual one, which is twenty
+times the download and so is fetched only for an agent that speaks such a language.
+"""
+
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+import onnxruntime
+from ctranslate2 import specs
+from django.conf import settings
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from tools.hub import model_file
+
+Vectors = NDArray[np.float32]
+
+DIMENSIONS = 384
+MAX_TOKENS = 256
+
+
+class _English:
+    repository = "Xenova/all-MiniLM-L6-v2"
+
+    def __init__(self, fetch: bool) -> None:
+        self.tokenizer = _tokenizer(self.repository, fetch)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        graph = model_file(self.repository, "onnx/model_quantized.onnx", fetch=fetch)
+        self.session = onnxruntime.InferenceSession(graph, options)
+
+    def states(self, token_ids: list[int]) -> Vectors:
+        ids = np.array([token_ids], dtype=np.int64)
+        masks = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return self.session.run(None, {"input_ids": ids, **masks})[0][0]
+
+
+class _Multilingual:
+    repository = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+    def __init__(self, fetch: bool) -> None:
+        self.tokenizer = _tokenizer(self.repository, fetch)
+        folder = settings.MODELS_DIR / f"{self.repository.replace('/', '--')}-int8"
+        if not folder.exists():
+            _convert(model_file(self.repository, "model.safetensors", fetch=fetch), folder)
+        self.encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
+
+    def states(self, token_ids: list[int]) -> Vectors:
+        return np.array(self.encoder.forward_batch([token_ids]).last_hidden_state)[0]
+
+
+_Model = _English | _Multilingual
+_loaded: dict[type[_Model], _Model] = {}
+_loading = threading.Lock()
+
+
+def embed(texts: Sequence[str], language: str) -> Vectors:
+    """A unit vector for each text, of which `MAX_TOKENS` are read. It may raise `ModelMissing`."""
+    model = _model(language)
+    vectors = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
+    # One at a time: in a quantised batch, a text's vector would depend on its neighbours.
+    for row, text in enumerate(texts):
+        vectors[row] = model.states(model.tokenizer.encode(text).ids).mean(axis=0)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def model_id(language: str) -> str:
+    """Vectors can be compared only if they come from the same model."""
+    return _kind(language).repository
+
+
+def prepare(language: str) -> None:
+    """Download the model for a language, with progress, and load it."""
+    _model(language, fetch=True)
+
+
+def _kind(language: str) -> type[_Model]:
+    return _English if language == "en" else _Multilingual
+
+
+def _model(language: str, *, fetch: bool = False) -> _Model:
+    kind = _kind(language)
+    if kind not in _loaded:
+        with _loading:
+            _loaded[kind] = _loaded.get(kind) or kind(fetch)
+    return _loaded[kind]
+
+
+def _tokenizer(repository: str, fetch: bool) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(model_file(repository, "tokenizer.json", fetch=fetch)))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    return tokenizer
+
+
+def _convert(checkpoint: Path, folder: Path) -> None:
+    """Save a 12-layer BERT for CTranslate2, whose own converter would need torch."""
+    weights = load_file(checkpoint)
+
+    def linear(spec: specs.common_spec.LinearSpec, *names: str) -> None:
+        spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+        spec.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
+
+    def norm(spec: specs.common_spec.LayerNormSpec, name: str) -> None:
+        spec.gamma = weights[f"{name}.LayerNorm.weight"]
+        spec.beta = weights[f"{name}.LayerNorm.bias"]
+
+    encoder = specs.TransformerEncoderSpec(
+        num_layers=12,
+        num_heads=12,
+        pre_norm=False,
+        activation=specs.Activation.GELU,
+        layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=specs.common_spec.EmbeddingsMerge.ADD,
+    )
+    encoder.scale_embeddings = False
+    words, token_types = encoder.embeddings
+    words.weight = weights["embeddings.word_embeddings.weight"]
+    token_types.weight = weights["embeddings.token_type_embeddings.weight"]
+    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    norm(encoder.layernorm_embedding, "embeddings")
+    for number, layer in enumerate(encoder.layer):
+        name = f"encoder.layer.{number}"
+        projections = (f"{name}.attention.self.{part}" for part in ("query", "key", "value"))
+        linear(layer.self_attention.linear[0], *projections)
+        linear(layer.self_attention.linear[1], f"{name}.attention.output.dense")
+        norm(layer.self_attention.layer_norm, f"{name}.attention.output")
+        linear(layer.ffn.linear_0, f"{name}.intermediate.dense")
+        linear(layer.ffn.linear_1, f"{name}.output.dense")
+        norm(layer.ffn.layer_norm, f"{name}.output")
+
+    spec = specs.TransformerEncoderModelSpec(encoder)
+    # It is given token ids, so the vocabulary need only be of the right size.
+    spec.register_vocabulary([str(number) for number in range(len(words.weight))])
+    spec.config.unk_token = "3"
+    spec.config.layer_norm_epsilon = 1e-12
+    spec.validate()
+    spec.optimize("int8")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = Path(scratch) / folder.name
+        draft.mkdir()
+        spec.save(str(draft))
+        if not folder.exists():  # another process may have been quicker
+            draft.rename(folder)
