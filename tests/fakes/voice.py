@@ -1,0 +1,107 @@
+"""A caller's mouth and ears: real speech for the product to hear, and its answers as text."""
+
+import json
+import shutil
+import subprocess
+import tarfile
+import tempfile
+from functools import cache
+from io import BytesIO
+
+import numpy as np
+import onnxruntime
+import pytest
+import soundfile
+import soxr
+from django.conf import settings
+from faster_whisper import WhisperModel
+from piper import PiperVoice, SynthesisConfig
+from piper.phonemize_espeak import EspeakPhonemizer
+
+from tools.hub import model_file
+from voiceapp.conversation.audio import SAMPLE_RATE
+from voiceapp.providers.builtin.conversion import converted
+from voiceapp.providers.builtin.recognition import MODELS
+from voiceapp.providers.builtin.sound import for_hearing, to_pcm, to_samples
+from voiceapp.providers.builtin.synthesis import voice_files
+
+KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
+
+
+@cache
+def say(text, language="en", *, voice="en_US-john-medium", pace=1.0):
+    """24 kHz PCM from the first sound to the last, the same on every run. `voice` is English."""
+    samples = _french(text, pace) if language == "fr" else _english(text, voice, pace)
+    loud = np.flatnonzero(np.abs(samples) > 0.01 * np.abs(samples).max())
+    return to_pcm(0.6 * samples[loud[0] : loud[-1]] / np.abs(samples).max())
+
+
+def transcribe(audio, language="en"):
+    """By the stock Whisper pipeline, which shares no settings with the engine's."""
+    segments, _ = whisper(language).transcribe(
+        for_hearing(audio), language=language, temperature=0, without_timestamps=True
+    )
+    return "".join(segment.text for segment in segments).strip()
+
+
+def silence(seconds):
+    return bytes(2 * round(seconds * SAMPLE_RATE))
+
+
+def by_telephone(audio):
+    """As it arrives after 8 kHz mu-law."""
+    line = wav(audio, rate=8000, subtype="ULAW")
+    return to_pcm(*soundfile.read(BytesIO(line), dtype="float32"))
+
+
+def wav(audio, rate=SAMPLE_RATE, subtype="PCM_16"):
+    """The bytes of a WAV file."""
+    file = BytesIO()
+    samples = soxr.resample(to_samples(audio), SAMPLE_RATE, rate)
+    soundfile.write(file, samples.clip(-1, 1), rate, subtype, format="WAV")
+    return file.getvalue()
+
+
+@cache
+def whisper(language):
+    return WhisperModel(str(converted(MODELS[language], fetch=True)), "cpu", compute_type="int8")
+
+
+@cache
+def piper(voice):
+    return PiperVoice.load(*voice_files(voice, fetch=True))
+
+
+def _english(text, voice, pace):
+    steady = SynthesisConfig(length_scale=1 / pace, noise_scale=0, noise_w_scale=0)
+    chunks = list(piper(voice).synthesize(text, steady))
+    samples = np.concatenate([chunk.audio_float_array for chunk in chunks])
+    return soxr.resample(samples, chunks[0].sample_rate, SAMPLE_RATE)
+
+
+def _french(text, pace):
+    """By Kokoro, so that the caller's voice is not the agent's."""
+    model, vocabulary, styles = _kokoro()
+    phonemes = " ".join(map("".join, EspeakPhonemizer().phonemize("fr", text)))
+    ids = [0, *(vocabulary[phoneme] for phoneme in phonemes if phoneme in vocabulary), 0]
+    inputs = {"input_ids": [ids], "style": styles[len(ids) - 2], "speed": np.float32([pace])}
+    return model.run(None, inputs)[0][0]
+
+
+@cache
+def _kokoro():
+    styles = settings.MODELS_DIR / "kokoro-ff_siwis.bin"
+    if not styles.exists():
+        if not shutil.which("npm"):
+            pytest.skip("The French caller's voice comes in Kokoro's npm package: install npm.")
+        with tempfile.TemporaryDirectory() as folder:
+            command = ["npm", "pack", "--silent", "kokoro-js@1.2.1"]
+            name = subprocess.check_output(command, cwd=folder, text=True).strip()
+            with tarfile.open(f"{folder}/{name}") as package:
+                styles.parent.mkdir(parents=True, exist_ok=True)
+                styles.write_bytes(package.extractfile("package/voices/ff_siwis.bin").read())
+    return (
+        onnxruntime.InferenceSession(model_file(KOKORO, "onnx/model.onnx", fetch=True)),
+        json.loads(model_file(KOKORO, "tokenizer.json", fetch=True).read_bytes())["model"]["vocab"],
+        np.fromfile(styles, np.float32).reshape(-1, 1, 256),
+    )
