@@ -1,0 +1,135 @@
+import pytest
+
+from tools.spoken import answer, for_the_ear, plain, unfinished
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Yes",
+        "Yes, please.",
+        "yeah go ahead",
+        "OK",
+        "That's right, thank you.",
+        "Yes, cancel it.",
+        "Sure, no problem",
+        "Oui, s'il vous plaît.",
+        "D’accord",
+        "c'est bien ça",
+        "Oui, annulez-la",
+    ],
+)
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_a_plain_yes(text, language):
+    assert answer(text, language) is True
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "No",
+        "no thanks",
+        "don't cancel it",
+        "Please do not do it",
+        "never mind",
+        "that's not right",
+        "absolutely not",
+        "yeah, no",
+        "Non merci",
+        "ne l'annulez pas",
+        "pas d'accord",
+    ],
+)
+def test_a_refusal(text):
+    assert answer(text, "en") is False
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "mm-hm",
+        "uh-huh",
+        "Thank you.",
+        "I don't know",
+        "I'm not sure",
+        "yes but not that one",
+        "yes, if it's free",
+        "yes, order 1043",
+        "ok wait",
+        "okay?",
+        "is that correct",
+        "can you confirm",
+        "ok cancel that",
+        "no, I mean yes",
+        "yesterday",
+        "cancel",
+        "je ne sais pas",
+        "oui mais l'autre",
+        "peut-être",
+    ],
+)
+def test_anything_else_is_neither(text):
+    assert answer(text, "en") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("My order number is.", "en"),
+        ("Where is my", "en"),
+        ("Order CMD.", "en"),
+        ("Order one, zero.", "en"),
+        ("6, 1, 4", "en"),
+        ("one zero double", "en"),
+        ("SW1A", "en"),
+        ("my postcode is 750", "en"),
+        ("jane at example dot", "en"),
+        ("Je voudrais annuler ma", "fr"),
+        ("zéro six douze trente-quatre", "fr"),
+    ],
+)
+def test_a_caller_with_more_to_say(text, language):
+    assert unfinished(text, language)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("", "en"),
+        ("Where is my order?", "en"),
+        ("Tell me where my order is.", "en"),
+        ("Order CMD-1042.", "en"),
+        ("SW1A 1AA", "en"),
+        ("Yes it is.", "en"),
+        ("The second one.", "en"),
+        ("Two.", "en"),
+        ("Annulez-la.", "fr"),
+        ("75011", "fr"),
+    ],
+)
+def test_a_caller_who_has_finished(text, language):
+    assert not unfinished(text, language)
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
+        ("Order CMD-1042 has shipped.", "Order C M D, 1 0 4 2 has shipped."),
+        ("Order #1050.", "Order 1 0 5 0."),
+        ("Order 1050 is late.", "Order 1 0 5 0 is late."),
+        ("It is XKBKNZBJK.", "It is X K B, K N Z, B J K."),
+        ("Write to help@example.com.", "Write to help at example dot com."),
+    ],
+)
+def test_codes_are_spelt_for_the_ear(text, spoken):
+    assert for_the_ear(text, "en") == spoken
+
+
+def test_dates_times_and_prices_are_left_to_the_synthesiser():
+    text = "UPS comes on 5 April 2027 (2027-04-05), 9AM to 5PM, for £12000 or 10500.50."
+    assert for_the_ear(text, "en") == text
+
+
+def test_plain_text_has_no_case_accents_punctuation_or_number_words():
+    assert plain("Déjà vingt-deux, n'est-ce pas ? #1050", "fr") == "deja 22 nest ce pas 1050"

@@ -1,0 +1,75 @@
+import pytest
+
+from tools import masking
+from tools.masking import MASK, mask, mask_json
+
+
+@pytest.fixture(autouse=True)
+def no_known_numbers(monkeypatch):
+    monkeypatch.setattr(masking, "_number_checks", [])
+
+
+@pytest.mark.parametrize(
+    ("card", "language"),
+    [
+        ("4111111111111111", "en"),
+        ("4111 1111 1111 1111", "en"),
+        ("4242, 4242, 4242, 4242", "en"),
+        ("3782-822463-10005", "en"),
+        ("four two " * 7 + "four two", "en"),
+        ("four triple one " + "double one " * 5 + "one one", "en"),
+        ("quarante-deux " * 7 + "quarante-deux", "fr"),
+    ],
+)
+def test_a_card_is_hidden_however_it_is_said(card, language):
+    assert mask(f"Visa: {card}. Merci", language) == f"Visa: {MASK}. Merci"
+
+
+def test_a_card_is_hidden_beside_other_digits():
+    assert mask("1042 4111 1111 1111 1111 09 29", "en") == f"1042 {MASK} 09 29"
+
+
+def test_a_long_number_that_is_no_card_stays():
+    assert mask("parcel 4111111111111112", "en") == "parcel 4111111111111112"
+
+
+def test_a_known_number_stays_and_only_cards_are_asked_about():
+    asked = []
+    masking.known_numbers(lambda digits: asked.append(digits) or True)
+    text = "4111111111111111 or 4111111111111112"
+    assert mask(text, "en") == text
+    assert asked == ["4111111111111111"]
+
+
+@pytest.mark.parametrize(
+    ("secret", "said"),
+    [
+        ("SW1A1AA", "sw1a 1aa"),
+        ("SW1A 1AA", "S as in Sierra W one A one double A"),
+        ("75011", "seven five oh one one"),
+        ("seven five oh one one", "75 011"),
+        ("0123", "07700 900123"),
+        ("jane.doe@example.com", "Jane dot Doe at example dot com"),
+        ("jane.doe@example.com", "JANE.DOE@example.com"),
+        ("55.20", "fifty-five pounds twenty"),
+    ],
+)
+def test_a_secret_is_hidden_however_it_is_said(secret, said):
+    masked = mask(f"Order 1042 please, it is {said}, thanks", "en", [secret])
+    assert masked == f"Order 1042 please, it is {MASK}, thanks"
+
+
+def test_a_secret_is_hidden_each_time():
+    assert mask("75011, yes 75011", "en", ["75011"]) == f"{MASK}, yes {MASK}"
+
+
+def test_a_blank_secret_hides_nothing():
+    assert mask("a parcel", "en", ["", " ", "a"]) == "a parcel"
+
+
+def test_json_is_masked_at_every_depth():
+    value = {"postcode": 75011, "notes": [{"text": "at 75011"}], "count": 2, "ok": True, "x": None}
+    assert mask_json(value, "en", ["75011"]) == value | {
+        "postcode": MASK,
+        "notes": [{"text": f"at {MASK}"}],
+    }

@@ -1,0 +1,38 @@
+"""The one parser of spoken values, in English and French.
+
+It reads what a recogniser writes ("6, 1, 4, 0.", "ten forty-two", "see MD-179") and what people
+type. `words` cuts a text into words, `codes` gathers those that spell something and notes what the
+caller said it was, and one small finder for each schema `format` picks among them.
+"""
+
+from collections.abc import Callable, Iterable
+
+from tools.spoken import dates, emails, identifiers, quantities
+from tools.spoken.answers import answer
+from tools.spoken.ear import for_the_ear
+from tools.spoken.endings import unfinished
+from tools.spoken.words import Found, Sentence, plain
+
+__all__ = ["FORMATS", "Found", "answer", "find", "for_the_ear", "plain", "unfinished"]
+
+FORMATS: dict[str, Callable[[Sentence], Iterable[Found]]] = {
+    "order-number": identifiers.order_numbers,
+    "postcode": identifiers.postcodes,
+    "phone": identifiers.phones,
+    "phone-digits": identifiers.phone_digits,
+    "email": emails.emails,
+    "amount": quantities.amounts,
+    "integer": quantities.integers,
+    "date": dates.dates,
+}
+
+
+def find(format: str, text: str, language: str) -> list[Found]:
+    """The values of one of `FORMATS` in the text, each once, the likeliest first.
+
+    A bare "75011" fits several formats; whoever asked the question knows which was meant.
+    """
+    distinct: dict[str, Found] = {}
+    for found in FORMATS[format](Sentence(text, language)):
+        distinct.setdefault(found.value, found)
+    return list(distinct.values())

@@ -1,0 +1,38 @@
+"""Text for a speech synthesiser, which would say "CMD minus one thousand and forty-two"."""
+
+import re
+
+CODE = re.compile(
+    r"""(?<![\w#-])(?:
+        \#\w[\w-]*                                          # #1050
+      | [A-Z]{1,2}\d[A-Z\d]?[ ]\d[A-Z][A-Z\d]               # SW1A 1AA
+      | (?=[A-Z\d-]{0,40}[A-Z])(?=[A-Z-]{0,40}\d)(?!\d\d?-?[AP]M)[A-Z\d][A-Z\d-]{1,40}[A-Z\d]
+      | (?!\d{4}-\d\d-\d\d\b)\d{3,}(?:-\d+)+                # 112-4455667, but not a date
+      | (?<![€£$.,])\+?\d{5,}(?![.,]\d|[ ]?[€£$])           # 75011, but not a price
+      | (?:(?<=[Oo]rder[ ])|(?<=ommande[ ])|(?<=number[ ])|(?<=numéro[ ]))\d{3,4}
+      | [A-Z]{7,}                                           # XKBKNABJK
+    )(?![\w-])""",
+    re.VERBOSE,
+)
+GROUP = re.compile(r"[A-Za-z]+|\d+")
+# Alone, these would be read as words.
+LETTERS = {"en": {"A": "eigh"}, "fr": {"Y": "i grec"}}
+SIGNS = {"en": {"@": " at ", ".": " dot "}, "fr": {"@": " arobase ", ".": " point "}}
+EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+
+
+def for_the_ear(text: str, language: str) -> str:
+    """The text with its codes spelt out, and a breath between their groups."""
+    language = "fr" if language.lower().startswith("fr") else "en"
+
+    def spelt(code: re.Match[str]) -> str:
+        groups = [part for group in GROUP.findall(code[0].upper()) for part in _breaths(group)]
+        return ", ".join(" ".join(LETTERS[language].get(c, c) for c in group) for group in groups)
+
+    signs = str.maketrans(SIGNS[language])
+    return CODE.sub(spelt, EMAIL.sub(lambda email: email[0].translate(signs), text))
+
+
+def _breaths(group: str) -> list[str]:
+    size = len(group) if len(group) <= 5 else 4 if len(group) % 3 else 3
+    return [group[start : start + size] for start in range(0, len(group), size)]

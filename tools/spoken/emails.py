@@ -1,0 +1,94 @@
+"""Email addresses, typed or spoken: "jane dot doe at example dot com"."""
+
+import re
+from collections.abc import Iterator
+
+from tools.spoken.spelling import spellings
+from tools.spoken.words import Found, Sentence, vocabulary
+
+TYPED = re.compile(r"(?<![\w.%+-])\w[\w.%+'-]{0,63}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
+ADDRESS = re.compile(r"\w[\w.+-]*@(?:[\w-]+\.)+[a-z]{2,24}")
+SIGNS = {"dot": ".", "point": ".", "period": ".", "underscore": "_", "plus": "+"}
+SIGNS |= {"dash": "-", "hyphen": "-", "tiret": "-", "arobase": "@", "arrobase": "@", "at": "@"}
+# An address starts after one of these.
+LEAD_INS = vocabulary(
+    "is its thats was be email mail address my the and use try under with to yes yeah ok okay sure "
+    "so um uh sorry no me est cest adresse courriel mon et avec oui alors euh pardon non"
+)
+LONGEST_HALF_PARTS = 40
+
+
+def emails(sentence: Sentence) -> Iterator[Found]:
+    """The last comes first, as it may correct the one before."""
+    found = [Found(m[0].lower(), *m.span()) for m in TYPED.finditer(sentence.text)]
+    parts = _parts(sentence)
+    for index, part in enumerate(parts):
+        if part.value == "@":
+            name = _name(parts[max(index - LONGEST_HALF_PARTS, 0) : index])
+            domain = _domain(parts[index + 1 : index + LONGEST_HALF_PARTS])
+            address = "".join(part.value for part in [*name, part, *domain])
+            if ADDRESS.fullmatch(address):
+                found.append(Found(address, name[0].start, domain[-1].end))
+    return _outermost(sentence, found)
+
+
+def _outermost(sentence: Sentence, found: list[Found]) -> Iterator[Found]:
+    """Of two readings of one address, "jane dot doe@example.com" is the spoken one."""
+    by_end: dict[int, Found] = {}
+    for reading in found:
+        typed = by_end.setdefault(reading.end, reading)
+        if re.search(r"(?:dot|point|underscore|dash|tiret) $", sentence.text[: typed.start][-12:]):
+            by_end[reading.end] = reading
+    return (by_end[end] for end in sorted(by_end, reverse=True))
+
+
+def _parts(sentence: Sentence) -> list[Found]:
+    """The words and signs of the sentence as an address would hold them; "," where it pauses."""
+    examples = {  # "B as in Bravo", "double L"
+        piece.first: piece
+        for stretch in spellings(sentence)
+        for piece in stretch
+        if piece.last > piece.first
+    }
+    parts: list[Found] = []
+    index = 0
+    while index < len(sentence.words):
+        word = sentence.words[index]
+        value, last = SIGNS.get(word.text, word.text), index
+        if piece := examples.get(index):
+            value, last = piece.characters.lower(), piece.last
+        elif word.text == "tiret" and "bas" in (sentence.at(index + 1), sentence.at(index + 2)):
+            value, last = "_", index + (1 if sentence.at(index + 1) == "bas" else 2)
+        spelling = bool(parts) and min(len(value), len(parts[-1].value)) == 1
+        if word.gap.strip() == "@" or word.gap in (".", "_", "+"):
+            parts.append(Found(word.gap.strip(), word.start, word.start))
+        elif word.gap == "-" and not (spelling and len(value) == len(parts[-1].value)):
+            parts.append(Found("-", word.start, word.start))
+        elif not word.follows_on and not spelling:
+            parts.append(Found(",", word.start, word.start))
+        parts.append(Found(value, word.start, sentence.words[last].end))
+        index = last + 1
+    return parts
+
+
+def _name(before: list[Found]) -> list[Found]:
+    start = len(before)
+    while start and before[start - 1].value not in (",", "@"):
+        joined = start == len(before) or not before[start].value.isalnum()
+        if before[start - 1].value in LEAD_INS and not joined:
+            break
+        start -= 1
+    return before[start:]
+
+
+def _domain(after: list[Found]) -> list[Found]:
+    """Up to the word that follows the last dot, or the letters that spell it."""
+    end = 0
+    for index, part in enumerate(after):
+        previous = after[index - 1].value if index else ""
+        spelt = end == index and len(previous) == len(part.value) == 1 and part.value.isalpha()
+        if previous == "." or (end and spelt):
+            end = index + 1
+        elif part.value in (",", "@") or (end and part.value != "."):
+            break
+    return after[:end]

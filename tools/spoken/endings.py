@@ -1,0 +1,56 @@
+"""Whether a caller who has paused has more to say."""
+
+import re
+
+from tools.spoken.codes import CUES, LETTERED_POSTCODE, WEAK_CUES, Code, Cue, codes
+from tools.spoken.words import Sentence, vocabulary
+
+DANGLING = {
+    "en": vocabulary(
+        "the a an my your our and or but because if its um uh er erm double triple dash hyphen dot "
+        "underscore at about with of"
+    ),
+    "fr": vocabulary(
+        "le la les une mon ma mes votre et ou mais que de du des pour avec cest euh heu double "
+        "triple tiret arobase point comme"
+    ),
+}
+LINKS = vocabulary("is are was in est sont par")
+POSTCODE_OPENING = re.compile(r"[A-Z]{1,2}(\d[A-Z\d]?(\d[A-Z]?)?)?|\d{1,4}")
+
+
+def unfinished(text: str, language: str) -> bool:
+    """True in mid-sentence ("my postcode is") or in mid-value ("order one, zero").
+
+    A recogniser ends anything with a full stop, so that is no sign of being done.
+    """
+    sentence = Sentence(text, language)
+    ending = text.rstrip()
+    if not sentence.words:
+        return False
+    if ending.endswith((",", "-", "…", "...")):
+        return True
+    spelt = codes(sentence)
+    if spelt and spelt[-1].last == len(sentence.words) - 1:
+        return _is_partial(spelt[-1])
+    *before, last = (word.text for word in sentence.words[-5:])
+    if ending.endswith("?") or sentence.words[-1].gap == "-":  # "annulez-la"
+        return False
+    if last in LINKS:  # "my order number is", but not "where my order is"
+        return "where" not in before and any(word in CUES or word in WEAK_CUES for word in before)
+    return last in DANGLING[sentence.language]
+
+
+def _is_partial(code: Code) -> bool:
+    length = len(code.value)
+    if code.cue in (Cue.AMOUNT, Cue.OTHER) or LETTERED_POSTCODE.fullmatch(code.value):
+        return False
+    if code.cue is Cue.PHONE or (code.value.startswith("0") and length > 5):
+        return length != 4 and length < 10
+    may_be_postcode = code.cue is Cue.POSTCODE or (code.digits and code.digits != code.value)
+    if may_be_postcode and POSTCODE_OPENING.fullmatch(code.value):
+        return True
+    if not code.digits:
+        return length <= 4 and (code.named or code.last > code.first)
+    # A lone "two" answers a question; "one, zero" and "order ten" are on their way.
+    return len(code.digits) < 4 and (code.cue is not None or code.last > code.first)

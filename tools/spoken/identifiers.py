@@ -1,0 +1,75 @@
+"""Order numbers, postcodes and phone numbers: which of a sentence's codes can be each."""
+
+import re
+from collections.abc import Iterator
+
+from tools.spoken.codes import Code, Cue, codes
+from tools.spoken.words import Found, Sentence, vocabulary
+
+LONGEST_ORDER_NUMBER = 40
+# Five digits (France, the United States) or nine (ZIP+4), four and two letters (the Netherlands),
+# or four alone (Belgium, Switzerland, Australia). `codes` knows the lettered ones by sight.
+POSTCODE_SHAPES = [re.compile(shape) for shape in (r"\d{5}(\d{4})?|\d{4}[A-Z]{2}", r"\d{4}")]
+SHORT_WORDS = vocabulary(
+    "am an as at be by do he hi id if im in is it me my no of oh ok on or so to uh um up us we "
+    "au ca ce de du en et il je la le ma ne ou sa se si"
+)
+
+
+def order_numbers(sentence: Sentence) -> Iterator[Found]:
+    fitting = [code for code in _cued_first(sentence, Cue.ORDER) if _is_order_number(code)]
+    # Letters alone may be a carrier's name or a word in capitals, so they come last.
+    for code in sorted(fitting, key=lambda code: (not code.digits, not code.named)):
+        yield code.found(sentence)
+
+
+def _is_order_number(code: Code) -> bool:
+    if not code.digits:
+        shortest = 5 if code.named or code.last - code.first > 3 else 7
+    else:
+        shortest = 1 if code.named else 3
+    return shortest <= len(code.value) <= LONGEST_ORDER_NUMBER
+
+
+def postcodes(sentence: Sentence) -> Iterator[Found]:
+    candidates = [_with_dutch_letters(c, sentence) for c in _cued_first(sentence, Cue.POSTCODE)]
+    for code in candidates:
+        if code.cue and code.digits and 3 <= len(code.value) <= 10:
+            yield code.found(sentence)
+    for shape in POSTCODE_SHAPES:
+        for code in candidates:
+            # A state may come first: "NY 10001".
+            if shape.fullmatch(value := re.sub(r"^[A-Z]{2}(?=\d{5})", "", code.value)):
+                yield code.found(sentence, value)
+
+
+def _with_dutch_letters(code: Code, sentence: Sentence) -> Code:
+    """Typed in lower case, the end of "1012 ab" looks like a word."""
+    after = sentence.at(code.last + 1)
+    if re.fullmatch(r"\d{4} [a-z]{2}", f"{code.value} {after}") and after not in SHORT_WORDS:
+        return Code(code.value + after.upper(), code.first, code.last + 1, code.cue)
+    return code
+
+
+def phones(sentence: Sentence) -> Iterator[Found]:
+    """Digits, after a plus sign if one was said."""
+    for code in codes(sentence):
+        # "My number is" cues an order, but not when a phone number is what is looked for.
+        fits = code.cue in (Cue.PHONE, None) or (code.cue is Cue.ORDER and not code.named)
+        if fits and code.value.isdecimal() and 7 <= len(code.value) <= 15:
+            plus = "+" in sentence.words[code.first].gap or sentence.at(code.first - 1) == "plus"
+            yield code.found(sentence, "+" * plus + code.value)
+
+
+def phone_digits(sentence: Sentence) -> Iterator[Found]:
+    """The last four digits, whether the caller gave those or the whole number."""
+    for code in _cued_first(sentence, Cue.PHONE):
+        length = len(code.value)
+        if code.value.isdecimal() and (length == 4 or (4 if code.cue else 9) < length <= 15):
+            yield code.found(sentence, code.value[-4:])
+
+
+def _cued_first(sentence: Sentence, cue: Cue) -> list[Code]:
+    """The codes said to be of this kind, then those not said to be anything."""
+    fitting = [code for code in codes(sentence) if code.cue in (cue, None)]
+    return sorted(fitting, key=lambda code: code.cue is None)

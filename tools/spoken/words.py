@@ -1,0 +1,187 @@
+"""A text as words, with numbers in digits however they were said."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from text_to_num import find_numbers
+
+# An apostrophe stays inside its word, so that "it's 1042" does not spell S1042.
+LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"
+WORD = re.compile(rf"[nN][°º]|#|\d+|{LETTERS}(?:['’]{LETTERS})*")
+NUMBER_SIGNS = {"#", "n°", "nº"}
+
+ZEROS = {"zero", "oh", "o", "nought", "naught"}
+REPEATS = {"double": 2, "triple": 3, "treble": 3}
+# text2num would read these its own way: a decimal is for `quantities`, and a zero is one digit.
+KEPT_FROM_TEXT2NUM = ZEROS | {"point", "virgule", "ones", "hundreds", "thousands", "seconds"}
+
+
+class Found(NamedTuple):
+    """A value in its canonical form, and where it was said: `text[start:end]`."""
+
+    value: str
+    start: int
+    end: int
+
+
+@dataclass(slots=True)
+class Word:
+    """`text` is in lower case with no accents, or in digits; `gap` is what came before it."""
+
+    text: str
+    written: str
+    gap: str
+    start: int
+    end: int
+    ordinal: bool = False
+
+    @property
+    def is_number(self) -> bool:
+        return self.text.isdecimal() and not self.ordinal
+
+    @property
+    def follows_on(self) -> bool:
+        """No punctuation parts it from the word before."""
+        return self.gap in ("", "-", "‑") or self.gap.isspace()
+
+
+class Sentence:
+    """A text, its words, and a way to search them with a regular expression."""
+
+    def __init__(self, text: str, language: str) -> None:
+        self.text = text
+        self.language = "fr" if language.lower().startswith("fr") else "en"
+        self.words = _with_repeats(_with_zeros(_with_numbers(_split(text), self.language)))
+
+    def at(self, index: int) -> str:
+        """The text of a word, or nothing past either end."""
+        return self.words[index].text if 0 <= index < len(self.words) else ""
+
+    def search(self, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], int, int]]:
+        """Matches among the words and their punctuation, with their places in the text."""
+        line, ends = self._line
+        for match in pattern.finditer(line):
+            first = bisect_right(ends, match.start())
+            last = min(bisect_left(ends, match.end()), len(ends) - 1)
+            if first <= last:
+                yield match, self.words[first].start, self.words[last].end
+
+    @cached_property
+    def _line(self) -> tuple[str, list[int]]:
+        pieces = [re.sub(r"\s+", " ", word.gap) + word.text for word in self.words]
+        tail = self.text[self.words[-1].end :] if self.words else ""
+        return "".join(pieces) + re.sub(r"\s+", " ", tail), list(accumulate(map(len, pieces)))
+
+
+def plain(text: str, language: str) -> str:
+    """Lower case, without accents or punctuation, and with number words as digits."""
+    words = Sentence(text, language).words
+    return " ".join(word.text for word in words if word.written != "#")
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents or apostrophes."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text.casefold().replace("œ", "oe"))
+        text = "".join(str(unicodedata.decimal(c, c)) for c in letters if c.isalnum())
+    return text.lower().replace("'", "")
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def _split(text: str) -> list[Word]:
+    words, position = [], 0
+    for match in WORD.finditer(text):
+        written, (start, end) = match[0], match.span()
+        # "m²" and "½" hold no number that anyone dictated.
+        folded = "number" if written.lower() in NUMBER_SIGNS else fold(written)
+        if folded and folded.isdecimal() == written.isdecimal():
+            words.append(Word(folded, written, text[position:start], start, end))
+            position = end
+    return words
+
+
+class _Token:
+    """A word as text2num wants it."""
+
+    __slots__ = ("word",)
+
+    def __init__(self, word: Word) -> None:
+        self.word = word
+
+    def text(self) -> str:
+        return self.word.written.lower().replace("ieme", "ième")
+
+    def nt_separated(self, previous: object) -> bool:
+        return not self.word.follows_on
+
+    def not_a_number_part(self) -> bool:
+        return self.word.text in KEPT_FROM_TEXT2NUM
+
+
+def _with_numbers(words: list[Word], language: str) -> list[Word]:
+    result, position = [], 0
+    for number in find_numbers([_Token(word) for word in words], language, 0):  # type: ignore[misc]
+        first, last = words[number.start], words[number.end - 1]
+        written = " ".join(word.written for word in words[number.start : number.end])
+        digits = re.sub(r"\D", "", number.text)
+        result += words[position : number.start]
+        result.append(Word(digits, written, first.gap, first.start, last.end, number.is_ordinal))
+        position = number.end
+    return result + words[position:]
+
+
+def _with_zeros(words: list[Word]) -> list[Word]:
+    """Read "oh" as a digit in "ten oh five", but not in "Oh, 1042" or "1042, oh sorry"."""
+    for index, word in enumerate(words):
+        if word.text not in ZEROS:
+            continue
+        before = words[index - 1] if index else None
+        after = words[index + 1] if index + 1 < len(words) else None
+        if word.text == "o" and ((before and not word.gap) or (after and not after.gap)):
+            continue  # A letter of a typed code.
+        continues = before and (
+            before.text in REPEATS or (before.is_number and len(before.text) < 4)
+        )
+        leads = after and ((after.is_number and len(after.text) == 1) or after.text in ZEROS)
+        if (
+            word.text not in ("o", "oh")
+            or (continues and (word.follows_on or leads or not after))
+            or (leads and after and after.follows_on and word.text == "oh")
+        ):
+            word.text = "0"
+    return words
+
+
+def _with_repeats(words: list[Word]) -> list[Word]:
+    """Read "double four" as 44, and "7400 and 99" as the 7499 that was said."""
+    result: list[Word] = []
+    for word in words:
+        before = result[-1].text if result else ""
+        if before in REPEATS and word.is_number and len(word.text) == 1:
+            result[-1].text, result[-1].end = word.text * REPEATS[before], word.end
+        elif before == "and" and len(result) > 1 and _completes(result[-2], word):
+            result.pop()
+            result[-1].text = result[-1].text[: -len(word.text)] + word.text
+            result[-1].end = word.end
+        else:
+            result.append(word)
+    return result
+
+
+def _completes(hundreds: Word, rest: Word) -> bool:
+    return (
+        hundreds.is_number
+        and hundreds.text.endswith("00")
+        and len(hundreds.text) > 2
+        and rest.is_number
+        and len(rest.text) <= 2
+    )
