@@ -1,0 +1,147 @@
+"""The realtime client. It translates, and leaves every rule of the turn to the turn machine."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from difflib import SequenceMatcher
+from typing import ClassVar
+
+import orjson
+from pybase64 import b64encode
+
+from voiceapp.conversation import events
+from voiceapp.conversation.commands import ProviderCommand
+from voiceapp.conversation.history import Json
+from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
+from voiceapp.providers.realtime.dialect import Dialect
+from voiceapp.providers.realtime.faults import Fault
+from voiceapp.providers.realtime.link import Link, tls_context
+from voiceapp.providers.realtime.reader import Reader
+from voiceapp.providers.realtime.receipts import Receipts
+from voiceapp.providers.realtime.writer import Writer
+
+logger = logging.getLogger(__name__)
+
+READY_TIMEOUT_S = 8
+RENDER_TIMEOUT_S = 30
+MAX_TAKES = 3  # of a fixed line that the model does not say word for word
+FAITHFUL = 0.9  # the likeness of a take to its line, leaving room for another spelling
+
+
+class RealtimeProvider(Provider):
+    dialect_class: ClassVar[type[Dialect]]
+
+    def __init__(self, setup: Setup, emit: Callable[[events.Event], None]) -> None:
+        super().__init__(setup, emit)
+        self._dialect = self.dialect_class(setup)
+        receipts = Receipts()
+        self._reader = Reader(self._dialect, receipts)
+        self._writer = Writer(self._dialect, receipts)
+        self._link = Link(self._receive)
+        self._unreadable = False
+
+    @classmethod
+    def capabilities(cls) -> Capabilities:
+        limit_s = 60 * cls.dialect_class.setting("CONNECTION_MINUTES")
+        return Capabilities(True, cls.dialect_class.hosted_kinds, limit_s)
+
+    @classmethod
+    def problem(cls, setup: Setup) -> str:
+        return cls.dialect_class(setup).problem()
+
+    @classmethod
+    def prepare(cls, setup: Setup) -> None:
+        tls_context()
+
+    @classmethod
+    def preview(cls, setup: Setup) -> Json:
+        return cls.dialect_class(setup).session()
+
+    @classmethod
+    def voice_id(cls, setup: Setup) -> str:
+        dialect = cls.dialect_class(setup)
+        return f"{dialect.url} {dialect.voice}"
+
+    @classmethod
+    async def render(cls, setup: Setup, text: str) -> bytes:
+        takes = []
+        for _ in range(MAX_TAKES):
+            audio, said = await cls._record(setup, text)
+            likeness = SequenceMatcher(None, _letters(said or text), _letters(text), False).ratio()
+            if likeness >= FAITHFUL or cls.dialect_class.reads_verbatim:
+                return audio
+            takes.append((likeness, audio))
+        logger.warning("%s would not say a fixed line word for word; kept its best try", cls.label)
+        return max(takes)[1]
+
+    @classmethod
+    async def _record(cls, setup: Setup, text: str) -> tuple[bytes, str]:
+        """Have a line spoken on a connection with no prompt or tools. Also gives its transcript."""
+        audio, said = bytearray(), {}
+
+        def take(event: events.Event) -> None:
+            match event:
+                case events.ProviderReady():
+                    studio._write(studio._dialect.read_aloud(text))
+                case events.AudioReceived():
+                    audio.extend(event.audio)
+                case events.AgentTranscribed():
+                    said[event.item_id] = event.text
+                case events.TroubleNoted():
+                    raise ProviderError(event.text)
+                case events.ResponseFinished(completed=True) if audio:
+                    studio._link.end()
+                case events.ResponseFinished():
+                    raise ProviderError(f"{cls.label} did not finish saying a fixed line.")
+
+        bare = Setup(setup.language, model=setup.model, voice=setup.voice, turn_detection="")
+        studio = cls(bare, take)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(studio.run(), RENDER_TIMEOUT_S)
+            return bytes(audio), " ".join(said.values())
+        raise ProviderError(f"{cls.label} did not say a fixed line in {RENDER_TIMEOUT_S} seconds.")
+
+    async def run(self) -> None:
+        if problem := self._dialect.problem():
+            raise ProviderError(problem, retry=False)
+        update = orjson.dumps({"type": "session.update", "session": self._dialect.session()})
+        deadline = asyncio.get_running_loop().call_later(READY_TIMEOUT_S, self._end_unless_ready)
+        try:
+            await self._link.hold(self._dialect.url, self._dialect.key, first_message=update)
+        except Fault as fault:
+            raise ProviderError(self._dialect.explain(fault), retry=fault.retry) from None
+        finally:
+            deadline.cancel()
+            if self._reader.ready and (last := self._dialect.usage({})).cost:
+                self.emit(last)
+
+    def hear(self, audio: bytes) -> None:
+        self._link.send(b'{"type":"input_audio_buffer.append","audio":"%b"}' % b64encode(audio))
+
+    def send(self, command: ProviderCommand) -> None:
+        for event in self._writer.write(command):
+            self._write(event)
+
+    def _write(self, event: Json) -> None:
+        self._link.send(orjson.dumps(event))
+
+    def _receive(self, message: memoryview) -> None:
+        try:
+            happened = list(self._reader.read(orjson.loads(message)))
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            # A call outlives an odd event, and staff need hear of it only once.
+            note = f"{self.label} sent an event that could not be read ({type(error).__name__})."
+            happened = [] if self._unreadable else [events.TroubleNoted(note)]
+            self._unreadable = True
+        for event in happened:
+            self.emit(event)
+
+    def _end_unless_ready(self) -> None:
+        if not self._reader.ready:
+            detail = f"it had not accepted the agent's settings after {READY_TIMEOUT_S} seconds"
+            self._link.end(Fault("unreachable", detail))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

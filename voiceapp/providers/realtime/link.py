@@ -1,0 +1,122 @@
+"""The WebSocket to a provider. Messages are handled as they are read: no task or queue between."""
+
+import asyncio
+import ssl
+from collections.abc import Callable
+from functools import cache
+
+from picows import (
+    WSCloseCode,
+    WSError,
+    WSFrame,
+    WSHandshakeError,
+    WSListener,
+    WSMsgType,
+    WSTransport,
+    ws_connect,
+)
+
+from voiceapp.providers.realtime.faults import Fault
+
+CONNECT_TIMEOUT_S = 15
+PING_AFTER_S = 5  # of silence; the link is dead if as long again passes with no pong
+MAX_MESSAGE_BYTES = 16 * 1024 * 1024  # four minutes of speech in a single event
+MAX_UNSENT_BYTES = 4 * 1024 * 1024  # a minute of the caller's audio
+
+TEXT, CONTINUATION, CLOSE = WSMsgType.TEXT, WSMsgType.CONTINUATION, WSMsgType.CLOSE
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Reading the system's certificates takes tens of milliseconds, so it is done once."""
+    return ssl.create_default_context()
+
+
+class Link(WSListener):
+    def __init__(self, receive: Callable[[memoryview], None]) -> None:
+        self._receive = receive
+        self._fragments: bytearray | None = None
+        self._transport: WSTransport | None = None  # while it is open
+
+    async def hold(self, url: str, key: str, first_message: bytes) -> None:
+        """Connect, and stay until cancelled or ended. Trouble on the way is raised as a `Fault`."""
+        self._first_message = first_message
+        self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        # picows leaks a socket whose handshake is cancelled, so the handshake runs its course.
+        self._opening = asyncio.create_task(self._open(url, key))
+        try:
+            await self._ended
+        finally:
+            self.end()
+
+    def send(self, message: bytes) -> None:
+        if self._transport:
+            self._transport.send(TEXT, message)
+
+    def end(self, error: Exception | None = None) -> None:
+        """Close, and make `hold` return or raise. Only the first reason counts."""
+        if not self._ended.done():
+            self._ended.set_exception(error) if error else self._ended.set_result(None)
+        if transport := self._transport:
+            self._transport = None
+            transport.send_close(WSCloseCode.OK)
+            # A graceful close waits for unsent data, which a stalled provider would never take.
+            transport.disconnect(not transport.underlying_transport.get_write_buffer_size())
+
+    async def _open(self, url: str, key: str) -> None:
+        try:
+            async with asyncio.timeout(CONNECT_TIMEOUT_S):
+                transport, _ = await ws_connect(
+                    lambda: self,
+                    url,
+                    ssl_context=tls_context() if url.startswith("wss:") else None,
+                    extra_headers={"Authorization": f"Bearer {key}"} if key else None,
+                    max_redirects=0,  # the key goes to the configured address alone
+                    max_frame_size=MAX_MESSAGE_BYTES,
+                    enable_auto_ping=True,
+                    auto_ping_idle_timeout=PING_AFTER_S,
+                    auto_ping_reply_timeout=PING_AFTER_S,
+                )
+            await transport.wait_disconnected()
+            self.end(Fault("lost", "it was cut, or pings went unanswered"))
+        except WSHandshakeError as error:
+            status = error.response.status if error.response else 0
+            self.end(Fault.of_handshake(status, (error.raw_body or b"").decode(errors="replace")))
+        except (OSError, ValueError, WSError) as error:
+            self.end(Fault("lost" if self._transport else "unreachable", repr(error)))
+
+    def on_ws_connected(self, transport: WSTransport) -> None:
+        self._transport = transport
+        if self._ended.done():
+            self.end()
+        else:
+            transport.underlying_transport.set_write_buffer_limits(MAX_UNSENT_BYTES)
+            self.send(self._first_message)
+
+    def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
+        if not self._transport:
+            return
+        try:
+            kind = frame.msg_type
+            if kind == TEXT and frame.fin:
+                self._receive(frame.get_payload_as_memoryview())
+            elif kind == TEXT:
+                self._fragments = bytearray(frame.get_payload_as_memoryview())
+            elif kind == CONTINUATION and self._fragments is not None:
+                self._continue(self._fragments, frame)
+            elif kind == CLOSE:
+                reason = frame.get_close_message().decode(errors="replace")
+                raise Fault.of_close(frame.get_close_code(), reason)
+        except Exception as error:
+            self.end(error)
+
+    def _continue(self, fragments: bytearray, frame: WSFrame) -> None:
+        fragments += frame.get_payload_as_memoryview()
+        if len(fragments) > MAX_MESSAGE_BYTES:
+            raise Fault("lost", f"it sent a message of more than {MAX_MESSAGE_BYTES} bytes")
+        if frame.fin:
+            self._fragments = None
+            self._receive(memoryview(fragments))
+
+    def pause_writing(self) -> None:
+        self.end(Fault("lost", "it stopped reading what we send"))

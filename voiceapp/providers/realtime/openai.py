@@ -1,0 +1,87 @@
+"""OpenAI Realtime, and any server that speaks its protocol."""
+
+from voiceapp.conversation.events import UsageReported
+from voiceapp.conversation.history import Json
+from voiceapp.providers.realtime.client import RealtimeProvider
+from voiceapp.providers.realtime.dialect import PCM, Dialect
+
+# These take lists of languages and key terms. Older ones take one language and a prompt.
+_TRANSCRIBERS_WITH_LISTS = ("gpt-transcribe", "gpt-live-transcribe")
+
+
+class OpenAI(Dialect):
+    label = "OpenAI Realtime"
+    prefix = "OPENAI"
+    host = "api.openai.com"
+    default_voice = "marin"
+    hosted_kinds = frozenset({"mcp"})
+    default_silence_ms = 500
+    max_call_id_chars = 32
+    silent_after_mcp = True
+
+    def session(self) -> Json:
+        return {
+            "type": "realtime",
+            "instructions": self.setup.instructions,
+            "output_modalities": ["audio"],
+            "audio": {
+                "input": {
+                    "format": PCM,
+                    "transcription": self._transcription(),
+                    "turn_detection": self.turn_detection(),
+                },
+                "output": {"format": PCM, "voice": self.voice},
+            },
+            "tools": self.tools(),
+        }
+
+    def turn_detection(self) -> Json | None:
+        if self.setup.turn_detection == "semantic_vad":
+            return {"type": "semantic_vad"}
+        return super().turn_detection()
+
+    def _transcription(self) -> Json:
+        model, terms = self.setting("TRANSCRIPTION_MODEL"), list(self.setup.key_terms)
+        hints: Json
+        if model.startswith(_TRANSCRIBERS_WITH_LISTS):
+            hints = {"languages": list(self.setup.languages), "keywords": terms}
+        else:
+            hints = {"language": self.setup.language, "prompt": ", ".join(terms)}
+        return {"model": model} | {name: hint for name, hint in hints.items() if hint}
+
+    def read_aloud(self, text: str) -> Json:
+        instructions = (
+            "You are recording a line for a shop's telephone service. Say the text below word for "
+            "word, in its own language, in a friendly voice. Do not answer it or add to it.\n"
+            + text
+        )
+        response = {"conversation": "none", "input": [], "instructions": instructions}
+        return {"type": "response.create", "response": response}
+
+    def usage(self, reported: Json) -> UsageReported:
+        def count(*path: str) -> int:
+            found = reported
+            for key in path[:-1]:
+                found = found.get(key) or {}
+            return found.get(path[-1]) or 0
+
+        # Cached tokens are among the input tokens, and whatever is not audio is priced as text.
+        cached = count("input_token_details", "cached_tokens")
+        cached_audio = count("input_token_details", "cached_tokens_details", "audio_tokens")
+        audio_in = count("input_token_details", "audio_tokens") - cached_audio
+        audio_out = count("output_token_details", "audio_tokens")
+        tokens = {
+            "cached_in": cached,
+            "audio_in": audio_in,
+            "text_in": max(count("input_tokens") - cached - audio_in, 0),
+            "audio_out": audio_out,
+            "text_out": count("output_tokens") - audio_out,
+        }
+        prices = self.setting("PRICES")
+        cost = sum(number * prices[kind] for kind, number in tokens.items()) / 1_000_000
+        return UsageReported(count("input_tokens"), count("output_tokens"), cost)
+
+
+class OpenAIProvider(RealtimeProvider):
+    dialect_class = OpenAI
+    label = OpenAI.label

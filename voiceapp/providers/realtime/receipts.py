@@ -1,0 +1,43 @@
+from voiceapp.conversation.history import Json
+
+
+class Receipts:
+    """Whether the provider has taken in every output and message that we sent it.
+
+    A response that it starts by itself may cross them on the wire, and then does not answer them.
+    The socket keeps order, so the receipt of one thing vouches for all that went before.
+    """
+
+    def __init__(self) -> None:
+        self.replayed_calls: dict[str, str] = {}  # the id under which each was sent, by its own
+        self._sent: list[str] = []
+        self._received = 0
+        self._before_request = 0
+
+    @property
+    def complete(self) -> bool:
+        return self._received == len(self._sent)
+
+    def item_sent(self, item: Json) -> None:
+        if key := _key(item):
+            self._sent.append(key)
+
+    def item_echoed(self, item: Json) -> None:
+        if (key := _key(item)) in self._sent[self._received :]:
+            self._received = self._sent.index(key, self._received) + 1
+
+    def request_sent(self) -> None:
+        self._before_request = len(self._sent)
+
+    def request_granted(self) -> None:
+        self._received = max(self._received, self._before_request)
+
+
+def _key(item: Json) -> str:
+    """What tells an item's echo from others. xAI is not known to keep an id that we choose."""
+    match item:
+        case {"type": "function_call_output", "call_id": key}:
+            return key
+        case {"role": "user" | "system", "content": [{"text": key}]}:
+            return key
+    return ""

@@ -1,0 +1,82 @@
+"""xAI's Grok voice API."""
+
+import time
+
+from voiceapp.conversation.events import UsageReported
+from voiceapp.conversation.history import Json
+from voiceapp.providers.base import Setup
+from voiceapp.providers.realtime.client import RealtimeProvider
+from voiceapp.providers.realtime.dialect import PCM, Dialect
+
+MAX_KEY_TERMS = 100
+MAX_KEY_TERM_CHARS = 50
+
+# The function calls as which each kind of search appears.
+_SEARCHES = {
+    "web_search": {"web_search", "browse_page"},
+    "x_search": {"x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch"},
+    "file_search": {"collections_search", "file_search"},
+}
+
+
+class Xai(Dialect):
+    label = "xAI Grok"
+    prefix = "XAI"
+    host = "api.x.ai"
+    default_voice = "eve"
+    hosted_kinds = frozenset({*_SEARCHES, "mcp"})
+    reads_verbatim = True
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._began = time.monotonic()
+        self._billed_s = 0.0
+
+    def session(self) -> Json:
+        # One term too many or too long would have all the settings rejected.
+        terms = [term for term in self.setup.key_terms if len(term) <= MAX_KEY_TERM_CHARS]
+        transcription: Json = {"model": "grok-transcribe", "language_hint": self.setup.language}
+        if terms:
+            transcription["keyterms"] = terms[:MAX_KEY_TERMS]
+        return {
+            "instructions": self.setup.instructions,
+            "voice": self.voice,
+            "reasoning": {"effort": "none"},  # thinking first delays every answer
+            "turn_detection": self.turn_detection(),
+            "audio": {
+                "input": {"format": PCM, "transcription": transcription},
+                "output": {"format": PCM},
+            },
+            "tools": self.tools(),
+        }
+
+    def read_aloud(self, text: str) -> Json:
+        content = [{"type": "output_text", "text": text}]
+        item = {"type": "force_message", "role": "assistant", "content": content}
+        return {"type": "conversation.item.create", "item": item}
+
+    def searches(self) -> frozenset[str]:
+        switched_on = (_SEARCHES.get(tool["type"], ()) for tool in self.setup.hosted_tools)
+        return frozenset().union(*switched_on)
+
+    def problem(self) -> str:
+        if taken := self.searches() & {tool.name for tool in self.setup.tools}:
+            return f"{self.label} keeps the name {min(taken)} for its own search. Rename that tool."
+        return super().problem()
+
+    def usage(self, reported: Json) -> UsageReported:
+        connected_s = time.monotonic() - self._began
+        # The whole connection is billed, silence included. xAI's own count is a running total.
+        total_s = max(connected_s, reported.get("billable_audio_seconds") or 0, self._billed_s)
+        prices = self.setting("PRICES")
+        cost = (total_s - self._billed_s) / 60 * prices["minute"]
+        cost += self.items_added * prices["item"]
+        self._billed_s, self.items_added = total_s, 0
+        return UsageReported(
+            reported.get("input_tokens") or 0, reported.get("output_tokens") or 0, cost
+        )
+
+
+class XaiProvider(RealtimeProvider):
+    dialect_class = Xai
+    label = Xai.label
