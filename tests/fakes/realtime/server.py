@@ -26,6 +26,7 @@ class FakeProvider:
         self.answers_requests = True  # false leaves each response.create to the test
         self.accepts_settings = True  # false leaves each call's session.updated to the test
         self.refusal = None  # an HTTP status and body with which to refuse every handshake
+        self.redirect = None  # the address that such a refusal points to
         self.settings_error = None  # a code and message with which to answer session.update
         self.hears = None  # words: it then takes any loud audio for a caller saying them
         self.clip_seconds = SPEECH_SECONDS
@@ -100,7 +101,10 @@ class FakeProvider:
     def _check_handshake(self, socket, request):
         self.handshakes += 1
         if self.refusal:
-            return socket.respond(*self.refusal)
+            response = socket.respond(*self.refusal)
+            if self.redirect:
+                response.headers["Location"] = self.redirect
+            return response
         if (given := request.headers.get("Authorization", "")) != f"Bearer {self.key}":
             # OpenAI quotes a part of the key that it refuses. This is the worst case.
             return socket.respond(HTTPStatus.UNAUTHORIZED, f"Incorrect API key provided: {given}")

@@ -78,7 +78,8 @@ class RealtimeProvider(Provider):
     @classmethod
     async def _record(cls, setup: Setup, text: str) -> tuple[bytes, str]:
         """Have a line spoken on a connection with no prompt or tools. Also gives its transcript."""
-        audio, said = bytearray(), {}
+        audio = bytearray()
+        said: dict[str, str] = {}
 
         def take(event: events.Event) -> None:
             match event:

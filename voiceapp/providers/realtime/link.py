@@ -83,7 +83,8 @@ class Link(WSListener):
             status = error.response.status if error.response else 0
             self.end(Fault.of_handshake(status, (error.raw_body or b"").decode(errors="replace")))
         except (OSError, ValueError, WSError) as error:
-            self.end(Fault("lost" if self._transport else "unreachable", repr(error)))
+            detail = str(error) or type(error).__name__
+            self.end(Fault("lost" if self._transport else "unreachable", detail))
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
@@ -105,8 +106,8 @@ class Link(WSListener):
             elif kind == CONTINUATION and self._fragments is not None:
                 self._continue(self._fragments, frame)
             elif kind == CLOSE:
-                reason = frame.get_close_message().decode(errors="replace")
-                raise Fault.of_close(frame.get_close_code(), reason)
+                code, reason = (payload := frame.get_payload_as_bytes())[:2], payload[2:]
+                raise Fault.of_close(int.from_bytes(code), reason.decode(errors="replace"))
         except Exception as error:
             self.end(error)
 

@@ -1,0 +1,42 @@
+import pytest
+
+from tests.fakes.realtime import voice
+from voiceapp.providers.base import ProviderError, Setup
+from voiceapp.providers.catalogue import provider_named
+from voiceapp.providers.realtime.openai import OpenAIProvider
+
+LINE = "One moment, I am checking."
+
+
+async def test_a_line_is_rendered_away_from_any_call(provider):
+    audio = await provider_named(provider.dialect).render(Setup(), LINE)
+    assert audio == voice(LINE)
+    assert (provider.clips, provider.connections) == ([LINE], [])
+
+
+async def test_a_line_that_the_model_rewords_is_taken_again(fake_openai):
+    fake_openai.misreadings.append("Of course, take your time!")
+    assert await OpenAIProvider.render(Setup(), LINE) == voice(LINE)
+
+
+async def test_a_model_that_always_rewords_gives_its_closest_take(fake_openai, caplog):
+    fake_openai.misreadings += ["Of course!", "One moment please, checking.", "Take your time."]
+    assert await OpenAIProvider.render(Setup(), LINE) == voice("One moment please, checking.")
+    assert "word for word" in caplog.text
+
+
+async def test_a_silent_take_is_no_clip(provider):
+    provider.clip_seconds = 0
+    with pytest.raises(ProviderError, match="did not finish"):
+        await provider_named(provider.dialect).render(Setup(), LINE)
+
+
+async def test_a_refusal_to_render_gives_its_cause(provider):
+    provider.refusal = (402, "")
+    with pytest.raises(ProviderError, match="no credit"):
+        await provider_named(provider.dialect).render(Setup(), LINE)
+
+
+def test_each_model_and_voice_has_clips_of_its_own():
+    setups = [Setup(), Setup(voice="cedar"), Setup(model="next-model")]
+    assert len({OpenAIProvider.voice_id(setup) for setup in setups}) == 3
