@@ -196,5 +196,5 @@ def test_a_call_works_over_tls(fake_over_tls, connect, monkeypatch):
 
 def test_the_key_is_not_sent_to_a_server_with_an_unknown_certificate(fake_over_tls, start):
     fake, _ = fake_over_tls
-    assert "certificate verif" in start(fake).next(events.ProviderLost).cause
+    assert "CERTIFICATE_VERIFY_FAILED" in start(fake).next(events.ProviderLost).cause
     assert fake.handshakes == 0
