@@ -50,6 +50,15 @@ def test_pieces_of_the_callers_words_accumulate(fake_openai, connect):
     )
 
 
+def test_a_turn_whose_start_was_not_told_still_starts_and_stops_once(fake_xai, connect):
+    client, model = connect(fake_xai)
+    model.send("input_audio_buffer.speech_stopped", item_id="turn")
+    model.send("input_audio_buffer.committed", item_id="turn")
+    model.response()
+    client.next(events.ResponseStarted)
+    assert client.seen[1:-1] == [events.SpeechStarted(), events.SpeechStopped("turn")]
+
+
 def test_an_updated_transcript_replaces_the_last(fake_xai, connect):
     client, model = connect(fake_xai)
     for text in ("Wear", "Where is"):

@@ -24,6 +24,8 @@ class Reader:
         self._searches = dialect.searches()
         self._response_id = ""  # the latest
         self._interrupted = False  # the caller has spoken since it began
+        self._speaking = False
+        self._turn_id = ""  # the caller's latest
         self._turn_ended = False  # so the next response is the provider's own
         self._texts: dict[str, str] = {}  # unfinished transcripts, by item
         self._mcp_names: dict[str, str] = {}
@@ -54,12 +56,18 @@ class Reader:
     # The caller
 
     def _speech_started(self, event: Json) -> Iterator[Event]:
-        self._interrupted = True
+        self._speaking = self._interrupted = True
         yield events.SpeechStarted()
 
     def _speech_stopped(self, event: Json) -> Iterator[Event]:
-        self._turn_ended = True
-        yield events.SpeechStopped(event.get("item_id") or "", self._dialect.silence_s)
+        """It is told twice: when the speech stops, and when it is committed."""
+        item_id = event.get("item_id") or ""
+        if not self._speaking and item_id in ("", self._turn_id):
+            return
+        if not self._speaking:  # xAI may not say that a turn began while it was replying
+            yield events.SpeechStarted()
+        self._speaking, self._turn_ended, self._turn_id = False, True, item_id
+        yield events.SpeechStopped(item_id, self._dialect.silence_s)
 
     def _heard_more(self, event: Json) -> Iterator[Event]:
         yield events.CallerTranscribed(event["item_id"], self._extend(event), final=False)
