@@ -86,7 +86,7 @@ def codes(sentence: Sentence) -> list[Code]:
             between = [word.text for word in sentence.words[start : code.first][-12:]]
             if _is_denied(between):
                 continue
-            if before and _is_correction(between):
+            if before and _is_correction(between, code, sentence):
                 result[-1] = _corrected(before, code)
                 continue
             _label(code, sentence, between)
@@ -108,6 +108,7 @@ def _joined(pieces: list[Piece]) -> str:
 def _parted(stretch: list[Piece]) -> Iterator[list[Piece]]:
     """Part two codes said in one breath: "CMD-1042, 75011", "1042 SW1A 1AA"."""
     start = index = 0
+    five_digits_at = _closing_five_digits(stretch)
     while index < len(stretch):
         if end := _postcode_end(stretch, index):
             if start < index:
@@ -115,7 +116,7 @@ def _parted(stretch: list[Piece]) -> Iterator[list[Piece]]:
             yield stretch[index:end]
             start = index = end
             continue
-        if start < index and _starts_another(stretch, index):
+        if start < index and (index == five_digits_at or _starts_another(stretch, index)):
             yield stretch[start:index]
             start = index
         index += 1
@@ -139,12 +140,18 @@ def _starts_another(stretch: list[Piece], index: int) -> bool:
     before, piece = stretch[index - 1].characters, stretch[index]
     if " " not in piece.gap or not before.isdecimal() or len(before) < 4:
         return False
-    is_last = index == len(stretch) - 1
     if not piece.characters.isdecimal():  # The next one's prefix, unless it ends "1012 AB".
         return piece.gap != " " or len(piece.characters) > 2
-    if piece.gap != " ":
-        return len(piece.characters) > 1 or not is_last
-    return is_last and len(piece.characters) == 5 and not before.startswith("0")
+    return piece.gap != " " and (len(piece.characters) > 1 or index < len(stretch) - 1)
+
+
+def _closing_five_digits(stretch: list[Piece]) -> int | None:
+    """Where five digits start that are set apart from a short number: "10 42, 7 5 0 1 1"."""
+    pauses = [i for i, piece in enumerate(stretch) if i and piece.gap.strip() in (",", ".")]
+    index = pauses[0] if len(pauses) == 1 else len(stretch) - 1
+    both = f"{_joined(stretch[:index])} {_joined(stretch[index:])}"
+    fits = " " in stretch[index].gap and re.fullmatch(r"[A-Z]*[1-9]\d{3,6} \d{5}", both)
+    return index if fits else None
 
 
 def _is_denied(between: list[str]) -> bool:
@@ -155,7 +162,10 @@ def _is_denied(between: list[str]) -> bool:
     )
 
 
-def _is_correction(between: list[str]) -> bool:
+def _is_correction(between: list[str], code: Code, sentence: Sentence) -> bool:
+    after = sentence.words[code.last + 1 : code.last + 2]
+    if len(code.value) <= 2 and after and after[0].follows_on:  # "Sorry, 2 of them are broken"
+        return False
     words = set(between)
     return bool(words & APOLOGIES) and words <= APOLOGIES | AROUND_APOLOGIES
 

@@ -18,9 +18,16 @@ SHORT_WORDS = vocabulary(
 
 def order_numbers(sentence: Sentence) -> Iterator[Found]:
     fitting = [code for code in _cued_first(sentence, Cue.ORDER) if _is_order_number(code)]
+    # Beside "order 1042", a bare 1043 may be another order, but a house number is not.
+    lengths = {len(code.digits) for code in fitting if code.named and code.digits}
+    for code in sorted(fitting, key=_doubt):
+        if code.cue or not lengths or len(code.digits) in lengths or code.value[0].isalpha():
+            yield code.found(sentence)
+
+
+def _doubt(code: Code) -> tuple[bool, bool]:
     # Letters alone may be a carrier's name or a word in capitals, so they come last.
-    for code in sorted(fitting, key=lambda code: (not code.digits, not code.named)):
-        yield code.found(sentence)
+    return not code.digits, not code.named
 
 
 def _is_order_number(code: Code) -> bool:

@@ -17,6 +17,7 @@ WORD = re.compile(rf"[nN][°º]|#|\d+|{LETTERS}(?:['’]{LETTERS})*")
 NUMBER_SIGNS = {"#", "n°", "nº"}
 
 ZEROS = {"zero", "oh", "o", "nought", "naught"}
+HOMOPHONES = {"won": "1", "to": "2", "too": "2", "de": "2", "for": "4", "cette": "7", "ate": "8"}
 REPEATS = {"double": 2, "triple": 3, "treble": 3}
 # text2num would read these its own way: a decimal is for `quantities`, and a zero is one digit.
 KEPT_FROM_TEXT2NUM = ZEROS | {"point", "virgule", "ones", "hundreds", "thousands", "seconds"}
@@ -57,7 +58,8 @@ class Sentence:
     def __init__(self, text: str, language: str) -> None:
         self.text = text
         self.language = "fr" if language.lower().startswith("fr") else "en"
-        self.words = _with_repeats(_with_zeros(_with_numbers(_split(text), self.language)))
+        self.words = _with_numbers(_split(text), self.language)
+        self.words = _with_repeats(_with_homophones(_with_zeros(self.words)))
 
     def at(self, index: int) -> str:
         """The text of a word, or nothing past either end."""
@@ -140,24 +142,33 @@ def _with_numbers(words: list[Word], language: str) -> list[Word]:
 
 
 def _with_zeros(words: list[Word]) -> list[Word]:
-    """Read "oh" as a digit in "ten oh five", but not in "Oh, 1042" or "1042, oh sorry"."""
-    for index, word in enumerate(words):
-        if word.text not in ZEROS:
-            continue
-        before = words[index - 1] if index else None
-        after = words[index + 1] if index + 1 < len(words) else None
-        if word.text == "o" and ((before and not word.gap) or (after and not after.gap)):
-            continue  # A letter of a typed code.
-        continues = before and (
-            before.text in REPEATS or (before.is_number and len(before.text) < 4)
-        )
-        leads = after and ((after.is_number and len(after.text) == 1) or after.text in ZEROS)
-        if (
-            word.text not in ("o", "oh")
-            or (continues and (word.follows_on or leads or not after))
-            or (leads and after and after.follows_on and word.text == "oh")
-        ):
+    edge = Word("", "", " ", 0, 0)
+    for before, word, after in zip([edge, *words], words, [*words[1:], edge], strict=False):
+        if word.text in ZEROS and (len(word.text) > 2 or _is_zero(before, word, after)):
             word.text = "0"
+    return words
+
+
+def _is_zero(before: Word, oh: Word, after: Word) -> bool:
+    """It is in "ten oh five", but not in "Oh, 1042", "1042, oh sorry" or "O H S"."""
+    digit_next = after.text in ZEROS or (after.is_number and len(after.text) == 1)
+    letter_next = len(after.text) == 1 and not digit_next
+    if oh.text == "o" and (letter_next or not after.gap or (before.text and not oh.gap)):
+        return False
+    if before.text in REPEATS or (before.is_number and len(before.text) < 4):
+        return oh.follows_on or digit_next or not after.text
+    spelling = digit_next or (letter_next and len(before.text) == 1)
+    return oh.text == "oh" and spelling and after.follows_on
+
+
+def _with_homophones(words: list[Word]) -> list[Word]:
+    """Read "6, 1, for, 0" as the digits that were said, but leave "9 to 5" alone."""
+    is_digit = [False, False, *(w.is_number and len(w.text) == 1 for w in words), False, False]
+    for index, word in enumerate(words):
+        if word.text in HOMOPHONES:
+            earlier, before, _, after, later = is_digit[index : index + 5]
+            if before and after and (earlier or later):
+                word.text = HOMOPHONES[word.text]
     return words
 
 

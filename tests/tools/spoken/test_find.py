@@ -47,6 +47,9 @@ def values(format, text, language="en"):
         ("I paid 120 euros 3 days ago for 1042", "1042"),
         ("WHERE IS MY ORDER CMD-1042 PLEASE", "CMD1042"),
         ("order 1042, 3rd time I call", "1042"),
+        ("6, 1, for, 0", "6140"),
+        ("order 1043. Sorry, 2 of them are broken", "1043"),
+        ("order 1042, I live at 221 Baker Street", "1042"),
     ],
 )
 def test_an_english_order_number(text, number):
@@ -78,6 +81,7 @@ def test_a_french_order_number(text, number):
     [
         ("Where is my order?", "en"),
         ("the second one", "en"),
+        ("I work from 9 to 5", "en"),
         ("I ordered 2 items on 5 April 2026", "en"),
         ("can I order one more", "en"),
         ("did UPS take my order", "en"),
@@ -105,6 +109,7 @@ def test_two_orders_in_a_sentence_are_both_found():
         ("zip code 90210 and the order number is 10425", "en", "10425", "90210"),
         ("CMD-1042, 75011", "en", "CMD1042", "75011"),
         ("CMD-1042 75011", "en", "CMD1042", "75011"),
+        ("order ten forty-two, nine oh two one oh", "en", "1042", "90210"),
         ("order 1042 SW1A 1AA", "en", "1042", "SW1A1AA"),
         ("the postcode for order 1042 is M1 1AE", "en", "1042", "M11AE"),
         ("75011 is my postcode, order 10425", "en", "10425", "75011"),
@@ -130,7 +135,7 @@ def test_a_number_and_its_proof_in_one_breath(text, language, number, postcode):
         ("It's SW1A 1AA I think", "en", "SW1A1AA"),
         ("n1 3rd", "en", "N13RD"),
         ("mike one one alpha echo", "en", "M11AE"),
-        ("K one A zero B one", "en", "K1A0B1"),
+        ("K one A oh B one", "en", "K1A0B1"),
         ("nine oh two one oh", "en", "90210"),
         ("90210-1234", "en", "902101234"),
         ("New York, NY 10001", "en", "10001"),
