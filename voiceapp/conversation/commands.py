@@ -143,6 +143,22 @@ class StartTool(Command):
 @dataclass(frozen=True, slots=True)
 class RenderClip(Command):
     text: str
+    keep: bool = True  # false for words that are not a fixed line
+
+
+@dataclass(frozen=True, slots=True)
+class RecordWait(Command):
+    """How long the caller waited after a turn. A later record for the turn replaces this one."""
+
+    turn: int
+    first_audio_ms: int
+    answer_ms: int  # holding phrases and lead-ins do not count
+    longest_silence_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class RecordTrouble(Command):
+    cause: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -195,6 +195,7 @@ class LineOrdered(Event):
     text: str
     remember: bool = False  # it is part of the conversation, so the provider is told
     offer: str = ""
+    by_operator: bool = False  # an operator typed it
 
 
 @dataclass(frozen=True, slots=True)

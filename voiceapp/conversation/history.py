@@ -13,6 +13,7 @@ class Message:
     text: str
     final: bool = True  # false while the words are still being transcribed
     offer: str = ""  # a tool that these words propose, to be called if the caller says yes
+    answers: str = ""  # the read-back on whose button the caller pressed
 
 
 @dataclass(slots=True)
@@ -24,3 +25,8 @@ class ToolUse:
 
 
 Item = Message | ToolUse
+
+
+def read_back_in(output: Json) -> str:
+    """The question that a tool wants answered before it changes anything, if there is one."""
+    return str(output.get("read_back", "")) if output.get("status") == "needs_confirmation" else ""

@@ -18,7 +18,7 @@ class Capabilities:
     paid: bool = False
     hosted_kinds: frozenset[str] = frozenset()  # the kinds of tool that it can run itself
     connection_limit_s: float = float("inf")
-    max_calls: float = float("inf")  # that one server process can hold
+    max_calls: float = float("inf")  # at once, in the whole installation
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,32 @@
+"""The fixed lines of a call, in one language and one voice."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Holding:
+    """What is said while a tool runs."""
+
+    start: str
+    later: Sequence[str]
+    slow: bool = False
+
+    def phrase(self, said: int) -> str:
+        return self.later[(said - 1) % len(self.later)] if said else self.start
+
+
+@dataclass(frozen=True)
+class Script:
+    holding: Holding
+    hold_sound: bytes
+    still_there: str
+    idle_goodbye: str
+    time_is_up: str
+    say_again: str
+    stuck: str
+    yes: str
+    no: str
+    holding_by_tool: Mapping[str, Holding] = field(default_factory=dict)
+    # Audio by text, filled in as clips are rendered. Empty audio means that there will be none.
+    clips: Mapping[str, bytes] = field(default_factory=dict)

@@ -1,0 +1,74 @@
+"""The one way out to the caller's ear. Every sound queues here, so speech never overlaps."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from voiceapp.conversation.audio import seconds
+from voiceapp.conversation.commands import ClearPlayback, Command, Play, RenderClip, SendMark, Sound
+from voiceapp.conversation.playback import Playback
+from voiceapp.conversation.script import Script
+from voiceapp.conversation.stopwatch import Stopwatch
+
+# A line whose clip takes longer than this to render is left to its caption.
+CLIP_WAIT_S = 6.0
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    text: str
+    ready_by: float
+
+
+class Speaker:
+    def __init__(self, script: Script, now: float, order: Callable[[Command], None]) -> None:
+        self.script = script
+        self.playback = Playback(now)
+        self.stopwatch = Stopwatch()
+        self.lines: deque[Line] = deque()  # waiting for their clips, or for their turn
+        self._order = order
+
+    def play(self, audio: bytes, sound: Sound, now: float, item_id: str = "") -> None:
+        starts_at = self.playback.add(seconds(audio), now, speech=sound != "hold", item_id=item_id)
+        self._order(Play(audio, sound))
+        ends_at = self.playback.silent_at
+        if wait := self.stopwatch.sound(starts_at, ends_at, answer=sound == "answer"):
+            self._order(wait)
+
+    def mark(self) -> None:
+        self._order(SendMark(self.playback.mark()))
+
+    def hold(self, now: float) -> None:
+        self.play(self.script.hold_sound, "hold", now)
+
+    def play_clip(self, text: str, now: float) -> bool:
+        """Say a line at once, if its clip exists."""
+        audio = self._clip(text)
+        if audio:
+            self.play(audio, "line", now)
+            self.mark()
+        return bool(audio)
+
+    def queue(self, text: str, now: float, *, keep: bool) -> None:
+        self._clip(text, keep=keep)
+        self.lines.append(Line(text, now + CLIP_WAIT_S))
+
+    def play_lines(self, now: float, due: Callable[[float], bool]) -> None:
+        while self.lines:
+            line = self.lines[0]
+            if line.text in self.script.clips:
+                self.play_clip(line.text, now)
+            elif not due(line.ready_by):
+                return
+            self.lines.popleft()
+
+    def stop(self, now: float) -> None:
+        if now < max(self.playback.silent_at, self.playback.drained_at):
+            self._order(ClearPlayback())
+        self.playback.clear(now)
+        self.lines.clear()
+
+    def _clip(self, text: str, *, keep: bool = True) -> bytes | None:
+        if text not in self.script.clips:
+            self._order(RenderClip(text, keep))
+        return self.script.clips.get(text)

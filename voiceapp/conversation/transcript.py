@@ -1,0 +1,49 @@
+"""The history of a call as it grows and is revised, and the captions that show it."""
+
+from copy import copy
+
+from voiceapp.conversation.commands import Caption, Speaker
+from voiceapp.conversation.history import Item, Message, Role, ToolUse
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self.items: list[Item] = []
+        self.tool_uses: dict[str, ToolUse] = {}
+        self._messages: dict[str, Message] = {}
+        self._captions = 0
+
+    def snapshot(self) -> tuple[Item, ...]:
+        return tuple(copy(item) for item in self.items if isinstance(item, ToolUse) or item.text)
+
+    def ends_unheard(self) -> bool:
+        """Whether the last thing in it is a turn of the caller's whose words never came."""
+        return self.items[-1:] == [Message("caller", "", final=False)]
+
+    def use_tool(self, use: ToolUse) -> None:
+        self.items.append(use)
+        self.tool_uses[use.tool_call_id] = use
+
+    def caption(self, speaker: Speaker, text: str) -> Caption:
+        """For words that come whole, with no item of the provider's to name them."""
+        self._captions += 1
+        return Caption(f"ours-{self._captions}", speaker, text)
+
+    def reserve(self, item_id: str, role: Role) -> Message:
+        """Keep a turn's place: its transcript may come after the answer to it."""
+        if item_id not in self._messages:
+            self._messages[item_id] = Message(role, "", final=False)
+            self.items.append(self._messages[item_id])
+        return self._messages[item_id]
+
+    def revise(self, item_id: str, role: Role, text: str, *, final: bool) -> Caption:
+        message = self.reserve(item_id, role)
+        message.text, message.final = text, final
+        return Caption(item_id, "caller" if role == "caller" else "agent", text, final)
+
+    def cut(self, item_id: str, share: float) -> Caption:
+        """Keep as many of the agent's words as were heard."""
+        words = self.reserve(item_id, "agent").text.split()
+        heard = words[: round(share * len(words))]
+        ending = "…" if heard and heard != words else ""
+        return self.revise(item_id, "agent", " ".join(heard) + ending, final=True)

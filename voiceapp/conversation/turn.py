@@ -1,0 +1,503 @@
+"""The turn machine: who may speak, when the provider is asked to, and what fills a wait.
+
+Its rules, which are kept here and nowhere else:
+
+1. A tool starts as soon as its call is complete, once per id, beside any others.
+2. Each call of ours gets one output. Tools that the provider runs get none.
+3. One response is requested for a batch, when all its outputs are sent and nobody is speaking.
+   It is skipped if a later response saw every output, and repeated if none starts.
+4. No dead air: a wait gets holding phrases, and a soft sound between them.
+5. Fixed lines are clips that we play ourselves.
+6. An interruption stops playback and cuts the item to what was heard. Tools go on.
+7. Hanging up and transferring wait for the last words.
+8. Every wait has a deadline and a spoken way out.
+
+`handle` works in two steps. First the event updates a few small facts: which response is active,
+which tools run, whether the caller is speaking, whether words are owed. Then `_advance` looks at
+the facts alone and does whatever they now allow. So no rule depends on the order of events, on
+which providers disagree. There are no timers either: each deadline is tested with `_due`, which
+notes the earliest one still ahead in `wake_at`, and the owner sends `TimePassed` then.
+"""
+
+from dataclasses import dataclass
+from math import inf
+
+from voiceapp.conversation import commands as do
+from voiceapp.conversation import events as on
+from voiceapp.conversation.batch import Batch
+from voiceapp.conversation.history import Json, Message, ToolUse, read_back_in
+from voiceapp.conversation.link import Link
+from voiceapp.conversation.script import Script
+from voiceapp.conversation.speaker import Speaker
+from voiceapp.conversation.transcript import Transcript
+
+HOLD_SOUND_AFTER_S = 1.8
+RESPONSE_STARTS_IN_S = 3.0
+RESPONSE_STALLS_IN_S = 20.0
+CANCELLED_RESPONSE_ENDS_IN_S = 2.0  # xAI may drop one with no word of it
+HOSTED_TOOL_S = 15.0
+LONGEST_TURN_S = 60.0
+LAST_WORDS_S = 20.0
+HANG_UP_MARGIN_S = 0.3  # the last words are still crossing the network
+KEYS_END_AFTER_S = 2.5
+MAX_KEYS = 40
+MAX_MISSES = 3
+MAX_TOOL_ROUNDS = 6
+LOOP_OUTPUT = {"error": "too_many_tools", "message": "Too many tool calls in a row. Stop."}
+
+
+@dataclass(slots=True)
+class Response:
+    id: str
+    ends_by: float
+    pays: bool  # it saw everything that words were owed for
+    spoke: bool = False
+    called: bool = False  # one of our tools
+    awaits_hosted: bool = False  # it called one of the provider's, and has not spoken since
+    cancelled: bool = False
+
+
+@dataclass(slots=True)
+class Ending:
+    command: do.HangUp | do.Transfer
+    by: float = inf  # set when we end the call ourselves, which the caller cannot call off
+    unannounced: bool = False
+
+
+class TurnMachine:
+    def __init__(
+        self,
+        script: Script,
+        now: float,
+        *,
+        fallbacks: int = 0,
+        max_s: float = inf,
+        idle_s: float = inf,
+    ) -> None:
+        self.wake_at = inf
+        self.transcript = Transcript()
+        self.link = Link(fallbacks)
+        self.speaker = Speaker(script, now, self._order)
+        self._commands: list[do.Command] = []
+        self._now = now
+        self._response: Response | None = None
+        self._batch = Batch()
+        self._ending: Ending | None = None
+        self._over = False
+        self._suspended, self._on_hold = True, False
+        self._owed = False  # an output or a turn has had no response
+        self._starts_by = inf  # a response is on its way
+        self._overtaken = False  # but a typed turn has made it out of date
+        self._misses = 0  # responses in a row that never came, or said nothing
+        self._rounds = 0  # responses that called tools since the caller's last turn
+        self._speaks_until: float | None = None  # the caller is speaking; this is the deadline
+        self._caller_at = now  # when they last spoke, typed or pressed
+        self._nudged_at: float | None = None
+        self._keys = ""
+        self._read_back = ""
+        self._ends_at, self._idle_s = now + max_s, idle_s
+
+    def handle(self, event: on.Event, now: float) -> list[do.Command]:
+        self._commands, self._now = [], now
+        if not self._over:
+            self._note(event)
+        ordered = -1
+        while ordered < len(self._commands):  # one step may allow the next
+            ordered, self.wake_at = len(self._commands), inf
+            if not self._over:
+                self._advance()
+        return self._commands
+
+    # What happened
+
+    def _note(self, event: on.Event) -> None:
+        match event:
+            case on.AudioReceived(response_id, item_id, audio):
+                if self._speaks(response_id):
+                    self.speaker.play(audio, "answer", self._now, item_id)
+            case on.AgentTranscribed(response_id, item_id, text, final):
+                if self._speaks(response_id):
+                    self._order(self.transcript.revise(item_id, "agent", text, final=final))
+            case on.CallerTranscribed(item_id, text, final):
+                self._order(self.transcript.revise(item_id, "caller", text, final=final))
+            case on.SpeechStarted() if self.link.up:
+                self._interrupt(cancel=False)
+                self._speaks_until = self._now + LONGEST_TURN_S
+            case on.SpeechStopped(item_id, ago_s) if self.link.up:
+                self._speech_stopped(item_id, ago_s)
+            case on.ResponseStarted(response_id, saw_outputs) if self.link.up:
+                self._response_started(response_id, saw_outputs)
+            case on.ResponseFinished(response_id, completed):
+                if self._response and self._response.id == response_id:
+                    self._close_response(completed=completed)
+            case on.ToolRequested(tool_call_id, name, arguments):
+                self._tool_requested(ToolUse(tool_call_id, name, arguments))
+            case on.ToolFinished(tool_call_id, output, then):
+                self._tool_finished(tool_call_id, output, then)
+            case on.HostedToolStarted(tool_call_id):
+                self._join_batch().hosted.setdefault(tool_call_id, self._now + HOSTED_TOOL_S)
+                if self._response:
+                    self._response.awaits_hosted = True
+            case on.HostedToolFinished(tool_call_id, _, needs_response):
+                if self._batch.hosted.pop(tool_call_id, None) is not None:
+                    self._hosted_tool_finished(needs_response)
+            case on.CallerTyped(text):
+                self._take_turn(Message("caller", text), seen=True)
+            case on.ButtonPressed(yes) if self._read_back:
+                text = self.speaker.script.yes if yes else self.speaker.script.no
+                self._take_turn(Message("caller", text, answers=self._read_back), seen=True)
+            case on.KeyPressed(key):
+                self._key_pressed(key)
+            case on.MarkPlayed(name):
+                self.speaker.playback.acknowledge(name, self._now)
+            case on.LineOrdered():
+                self._say(event)
+            case on.HintGiven(text):
+                self._remember(Message("system", text))
+            case on.ProviderReady() if not self._suspended:
+                self.link.ready(self._now)
+                self._order(do.Replay(self.transcript.snapshot()))
+            case on.ProviderLost(cause, retry) if not self._suspended:
+                self._lose_provider(cause, retry=retry)
+            case on.AgentSuspended(on_hold) if not self._closing:
+                self._suspend(on_hold=on_hold)
+            case on.AgentResumed() if not self._closing:
+                self._forget_response()
+                self._suspended = self._on_hold = False
+                self._caller_at = self._now
+                self._order(self.link.connect(self._now))
+            case on.EndOrdered(reason, last_words):
+                self._end(reason, last_words)
+
+    def _speaks(self, response_id: str) -> bool:
+        """Note that a response has words for the caller. Late ones of a cancelled one are dropped."""
+        response = self._response
+        if not response or response.id != response_id or response.cancelled:
+            return False
+        response.spoke, response.awaits_hosted = True, False
+        response.ends_by = self._now + RESPONSE_STALLS_IN_S
+        self._batch.lead_in |= response.called
+        return True
+
+    def _speech_stopped(self, item_id: str, ago_s: float) -> None:
+        self.transcript.reserve(item_id, "caller")
+        if self._speaks_until is not None:
+            self._speaks_until = None
+            self._starts_by = self._now + RESPONSE_STARTS_IN_S
+            self._turn_ended(self._now - ago_s)
+
+    def _turn_ended(self, at: float) -> None:
+        self._caller_at, self._nudged_at, self._rounds = self._now, None, 0
+        self.speaker.stopwatch.start(at)
+        self._show_read_back("")
+
+    def _take_turn(self, message: Message, *, seen: bool) -> None:
+        """A turn that came as text. If it came from a screen, the captions were `seen` whole."""
+        if not self._suspended:
+            self._interrupt(cancel=True, seen=seen)
+            self._owed, self._overtaken = True, self._starts_by < inf
+        self._order(self.transcript.caption("caller", message.text))
+        self._remember(message)
+        self._turn_ended(self._now)
+
+    def _key_pressed(self, key: str) -> None:
+        script = self.speaker.script
+        if self._read_back and not self._keys and key in "12":
+            self._take_turn(Message("caller", script.yes if key == "1" else script.no), seen=False)
+            return
+        if not self._suspended:
+            self._interrupt(cancel=True)
+        self._caller_at = self._now
+        if key == "*":
+            self._keys = ""
+        elif key == "#":
+            self._send_keys()
+        else:
+            self._keys = (self._keys + key)[:MAX_KEYS]
+
+    def _send_keys(self) -> None:
+        keys, self._keys = self._keys, ""
+        if keys:
+            self._take_turn(Message("caller", keys), seen=False)
+
+    def _interrupt(self, *, cancel: bool, seen: bool = False) -> None:
+        """Rule 6. A provider that hears the caller speak cancels its response by itself."""
+        for item_id, item in self.speaker.playback.items.items():
+            if self._streaming or item.ends_at > self._now:
+                heard_s = item.heard_s(self._now)
+                self._tell(do.Truncate(item_id, int(1000 * heard_s)))
+                if not seen and item.length_s:
+                    self._order(self.transcript.cut(item_id, heard_s / item.length_s))
+        self.speaker.stop(self._now)
+        self._cancel_response(tell=cancel)
+        if self._ending and isinstance(self._ending.command, do.HangUp):
+            self._ending = None  # the caller has more to say
+
+    def _cancel_response(self, *, tell: bool) -> None:
+        response = self._response
+        if response and not response.cancelled:
+            response.cancelled = True
+            response.ends_by = self._now + CANCELLED_RESPONSE_ENDS_IN_S
+            if tell:
+                self._tell(do.CancelResponse(response.id))
+
+    def _response_started(self, response_id: str, saw_outputs: bool) -> None:
+        self._cancel_response(tell=False)
+        self._close_response(completed=False)
+        pays = self._owed and saw_outputs
+        self._response = Response(response_id, self._now + RESPONSE_STALLS_IN_S, pays)
+        self._owed, self._starts_by = self._owed and not pays, inf
+        if self._caller_has_the_floor or self._overtaken:
+            self._cancel_response(tell=True)  # it crossed the caller's words on the wire
+        self._overtaken = False
+
+    def _close_response(self, *, completed: bool) -> None:
+        response, self._response = self._response, None
+        if response is None:
+            return
+        if response.spoke and not response.cancelled:
+            self.speaker.mark()
+        if response.spoke or response.called:
+            self._misses = self.link.failures = 0
+        elif response.cancelled:
+            self._owed |= response.pays
+        elif not response.awaits_hosted and (response.pays or not completed):
+            self._miss()
+        if response.awaits_hosted and not response.cancelled:
+            self._owed = True
+            if not response.called and self._starts_by == inf:
+                self._starts_by = self._now + RESPONSE_STARTS_IN_S
+
+    def _miss(self) -> None:
+        self._owed, self._starts_by, self._overtaken = True, inf, False
+        self._misses += 1
+
+    def _join_batch(self) -> Batch:
+        if not self._batch and not (self._response and self._response.called):
+            self._batch = Batch(quiet_since=self._now)
+        self._batch.lead_in |= self._streaming
+        self.speaker.stopwatch.resume()
+        return self._batch
+
+    def _tool_requested(self, use: ToolUse) -> None:
+        """Rule 1."""
+        if use.tool_call_id in self.transcript.tool_uses or not self.link.up:
+            return
+        self.transcript.use_tool(use)
+        batch = self._join_batch()
+        first = not (self._response and self._response.called)
+        self._rounds += first
+        if self._response:
+            self._response.called = True
+        if self._rounds <= MAX_TOOL_ROUNDS:
+            batch.running[use.tool_call_id] = use.name
+            self._order(do.StartTool(use.tool_call_id, use.name, use.arguments))
+            return
+        self._submit(use.tool_call_id, LOOP_OUTPUT)
+        if first:
+            self._say(on.LineOrdered(self.speaker.script.stuck, remember=True))
+
+    def _tool_finished(self, tool_call_id: str, output: Json, then: str) -> None:
+        """Rule 2."""
+        if self._batch.running.pop(tool_call_id, None) is None:
+            return
+        self._submit(tool_call_id, output)
+        if self._suspended:
+            return
+        if then:
+            command = do.Transfer() if then == "transfer" else do.HangUp("goodbye")
+            self._ending = Ending(command, unannounced=True)
+        else:
+            self._owed = True
+        self._show_read_back(read_back_in(output) or self._read_back)
+
+    def _hosted_tool_finished(self, needs_response: bool) -> None:
+        if needs_response:
+            self._owed, self._starts_by = True, inf
+            if self._response:
+                self._response.awaits_hosted = False
+        elif self._owed and not self._response:
+            self._starts_by = self._now + RESPONSE_STARTS_IN_S
+
+    def _lose_provider(self, cause: str, *, retry: bool) -> None:
+        """Rule 8. Whatever was under way is asked for again, of the next connection."""
+        self._order(do.RecordTrouble(cause))
+        response = self._response
+        unheard = self._speaks_until is not None or self.transcript.ends_unheard()
+        under_way = bool(response or self._batch.hosted) or self._starts_by < inf
+        self._owed |= bool(response and response.pays) or (under_way and not unheard)
+        self._forget_response()
+        command = self.link.lost(self._now, retry=retry)
+        if isinstance(command, do.GiveUp):
+            self._suspend(on_hold=False)
+        elif unheard:
+            self._say(on.LineOrdered(self.speaker.script.say_again, remember=True))
+        self._order(command)
+
+    def _forget_response(self) -> None:
+        self._response, self._speaks_until, self._starts_by = None, None, inf
+        self._misses, self._overtaken = 0, False
+        self._batch.hosted.clear()
+
+    def _suspend(self, *, on_hold: bool) -> None:
+        self._interrupt(cancel=False)
+        self._forget_response()
+        self._show_read_back("")
+        self._suspended, self._on_hold, self._owed, self._ending = True, on_hold, False, None
+        self.link.close()
+        self._order(do.Disconnect())
+
+    def _end(self, reason: str, last_words: str) -> None:
+        if self._closing:
+            return
+        if not self._suspended or self._on_hold:
+            self._suspend(on_hold=False)
+        if last_words:
+            self._say(on.LineOrdered(last_words))
+        self._ending = Ending(do.HangUp(reason), by=self._now + LAST_WORDS_S)
+
+    # What follows from it
+
+    def _advance(self) -> None:
+        self._keep_deadlines()
+        if self._over or self._caller_has_the_floor:
+            return
+        if not self._streaming:
+            self.speaker.play_lines(self._now, self._due)
+        self._fill_the_wait()
+        if self._floor_is_free():
+            self._take_the_floor()
+
+    def _keep_deadlines(self) -> None:
+        """Rule 8."""
+        if self._keys and self._due(self._caller_at + KEYS_END_AFTER_S):
+            self._send_keys()
+        if self._speaks_until is not None and self._due(self._speaks_until):
+            self._speaks_until, self._caller_at = None, self._now
+        for tool_call_id, deadline in list(self._batch.hosted.items()):
+            if self._due(deadline):
+                del self._batch.hosted[tool_call_id]
+        if self._response and self._due(self._response.ends_by):
+            if self._response.cancelled:
+                self._close_response(completed=False)
+            else:
+                self._lose_provider("The provider stopped in the middle of an answer.", retry=True)
+        if self._speaks_until is None and self._due(self._starts_by):
+            self._miss()
+        if self._misses >= MAX_MISSES:
+            self._lose_provider("The provider does not answer.", retry=True)
+        if self._due(self.link.ready_by):
+            self._lose_provider("The provider did not accept the call in time.", retry=True)
+        if not self._closing and self._due(self._ends_at):
+            self._end("time_limit", self.speaker.script.time_is_up)
+        if self._ending and self._due(self._ending.by):
+            self._finish(self._ending)
+
+    def _floor_is_free(self) -> bool:
+        busy = self._response or self._starts_by < inf or self.speaker.lines
+        tools = self._batch and not self._suspended
+        return not busy and not tools and self._due(self.speaker.playback.drained_at)
+
+    def _take_the_floor(self) -> None:
+        ending = self._ending
+        if ending and ending.unannounced:
+            # A goodbye said along with the tool's call is not to be said again.
+            self._owed |= not self._batch.lead_in
+            ending.unannounced = False
+        if self._owed:  # rule 3
+            if self.link.up:
+                self._order(do.RequestResponse())
+                self._starts_by = self._now + RESPONSE_STARTS_IN_S
+        elif ending:  # rule 7
+            if self._due(self.speaker.playback.drained_at + HANG_UP_MARGIN_S):
+                self._finish(ending)
+        elif self._due(self.link.renew_at):
+            self._order(self.link.connect(self._now))
+        elif self.link.up:
+            self._watch_idleness()
+
+    def _finish(self, ending: Ending) -> None:
+        self._over = isinstance(ending.command, do.HangUp)
+        if not self._over:
+            self._suspend(on_hold=True)
+        self._order(ending.command)
+
+    def _watch_idleness(self) -> None:
+        script = self.speaker.script
+        if self._nudged_at is None:
+            quiet_since = max(self._caller_at, self.speaker.playback.speech_ends_at)
+            if self._due(quiet_since + self._idle_s / 3):
+                self._nudged_at = self._now
+                self._say(on.LineOrdered(script.still_there))
+        elif self._due(self._nudged_at + self._idle_s * 2 / 3):
+            self._end("idle", script.idle_goodbye)
+
+    def _fill_the_wait(self) -> None:
+        """Rule 4."""
+        awaited = self._owed or self._starts_by < inf or self._response or not self.link.up
+        if not (self._on_hold if self._suspended else self._batch or awaited):
+            return
+        if self._batch and not self._suspended:
+            self._offer_holding_phrase()
+        if self._due(max(self.speaker.playback.silent_at, self._caller_at) + HOLD_SOUND_AFTER_S):
+            self.speaker.hold(self._now)
+
+    def _offer_holding_phrase(self) -> None:
+        batch, response, speaker = self._batch, self._response, self.speaker
+        answering = response and not (response.called or response.awaits_hosted)
+        if answering or speaker.lines or (self._starts_by < inf and not batch.hosted):
+            return  # other words are about to be said
+        batch.quiet_since = max(batch.quiet_since, self._caller_at)
+        if self._due(batch.phrase_at(speaker.script, speaker.playback, may_lead_in=bool(response))):
+            text = batch.take_phrase(speaker.script, self._now)
+            if speaker.play_clip(text, self._now):
+                self._order(self.transcript.caption("line", text))
+            else:  # rule 5
+                speaker.hold(self._now)
+
+    # Small steps
+
+    @property
+    def _caller_has_the_floor(self) -> bool:
+        return self._speaks_until is not None or bool(self._keys)
+
+    @property
+    def _streaming(self) -> bool:
+        return bool(self._response and self._response.spoke and not self._response.cancelled)
+
+    @property
+    def _closing(self) -> bool:
+        return self._ending is not None and self._ending.by < inf
+
+    def _due(self, deadline: float) -> bool:
+        if deadline > self._now:
+            self.wake_at = min(self.wake_at, deadline)
+        return deadline <= self._now
+
+    def _order(self, command: do.Command) -> None:
+        self._commands.append(command)
+
+    def _tell(self, command: do.ProviderCommand) -> None:
+        """A provider that is not connected will get it all in its replay."""
+        if self.link.up:
+            self._order(command)
+
+    def _remember(self, message: Message) -> None:
+        self.transcript.items.append(message)
+        self._tell(do.AddMessage(message))
+
+    def _submit(self, tool_call_id: str, output: Json) -> None:
+        self.transcript.tool_uses[tool_call_id].output = output
+        self._tell(do.SubmitOutput(tool_call_id, output))
+
+    def _say(self, line: on.LineOrdered) -> None:
+        """Rule 5."""
+        self._order(self.transcript.caption("operator" if line.by_operator else "line", line.text))
+        if line.remember:
+            self._remember(Message("agent", line.text, offer=line.offer))
+        self.speaker.queue(line.text, self._now, keep=not line.by_operator)
+
+    def _show_read_back(self, text: str) -> None:
+        if text != self._read_back:
+            self._read_back = text
+            self._order(do.AskToConfirm(text))
