@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 from channels.layers import get_channel_layer
@@ -39,3 +41,14 @@ def _publishing_loop() -> asyncio.AbstractEventLoop:
             _loop = asyncio.new_event_loop()
             threading.Thread(target=_loop.run_forever, name="publisher", daemon=True).start()
         return _loop
+
+
+@asynccontextmanager
+async def subscription(layer: Any, group: str) -> AsyncIterator[str]:
+    """A channel of one's own that receives a group's messages."""
+    channel = await layer.new_channel()
+    try:
+        await layer.group_add(group, channel)
+        yield channel
+    finally:
+        await layer.group_discard(group, channel)

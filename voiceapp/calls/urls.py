@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from voiceapp.calls import views
+
+urlpatterns = [path("api/calls/", views.start_call, name="start-call")]

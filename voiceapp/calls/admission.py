@@ -1,0 +1,108 @@
+"""Who gets a call. The limits are counted in the database, so they hold across servers."""
+
+import ipaddress
+import threading
+from datetime import timedelta
+
+from django.conf import settings
+from django.core import signing
+from django.core.cache import cache
+from django.db import transaction
+from django.db.models import Count, Q, Sum
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from voiceapp.calls.models import Agent, Call
+from voiceapp.providers.catalogue import provider_named
+
+TOKEN_LIFE = timedelta(seconds=30)
+_SALT = "voiceapp.calls.admission"
+
+draining = threading.Event()  # this server is stopping, and takes no new call
+
+
+class Refused(Exception):
+    """Its text is for the caller. `status` is the HTTP status that goes with it."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def admit(
+    agent: Agent,
+    *,
+    line: str = Call.Line.BROWSER,
+    language: str = "",
+    email: str = "",
+    address: str = "",
+    is_rehearsal: bool = False,
+) -> Call:
+    """Start a call's record, or raise `Refused`. A terminal call has no `address`."""
+    language = language or agent.languages[0]
+    if language not in agent.languages:
+        message = _("This agent speaks only these languages: %s.") % ", ".join(agent.languages)
+        raise Refused(message, 400)
+    now, address = timezone.now(), _network_of(address)
+    with transaction.atomic():
+        # One admission at a time: any fixed row serves as the lock.
+        Agent.objects.select_for_update(no_key=True).values("pk").earliest("pk")
+        recent = Call.objects.filter(address=address, started_at__gt=now - timedelta(minutes=1))
+        if address and recent.count() >= settings.CALLS_PER_MINUTE_PER_IP:
+            raise Refused(_("Too many calls from here. Please try again in a minute."), 429)
+        return Call.objects.create(
+            agent=agent,
+            provider=_provider_with_room(agent),
+            line=line,
+            language=language,
+            email=email,
+            address=address,
+            is_rehearsal=is_rehearsal,
+        )
+
+
+def token_for(call: Call) -> str:
+    """Opens the call's socket once, within `TOKEN_LIFE`."""
+    return signing.TimestampSigner(salt=_SALT).sign(call.id.hex)
+
+
+def claim(token: str) -> Call:
+    try:
+        call_id = signing.TimestampSigner(salt=_SALT).unsign(token, max_age=TOKEN_LIFE)
+    except (signing.BadSignature, ValueError):
+        raise Refused("This address is not valid, or has expired. Start a new call.", 403) from None
+    if not Call.objects.filter(pk=call_id, state=Call.State.DIALLING).update(
+        state=Call.State.AGENT
+    ):
+        raise Refused("This address has been used already. Start a new call.", 403)
+    return Call.objects.select_related("agent").prefetch_related("agent__tools").get(pk=call_id)
+
+
+def paid_minutes_are_spent() -> bool:
+    def used_s() -> float:
+        midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+        today = Call.objects.filter(started_at__gte=midnight)
+        return today.aggregate(total=Sum("paid_seconds", default=0))["total"]
+
+    return (cache.get_or_set("paid_seconds", used_s, 5) or 0) >= 60 * settings.PAID_MINUTES_PER_DAY
+
+
+def _provider_with_room(agent: Agent) -> str:
+    dialling = Q(state=Call.State.DIALLING, started_at__gt=timezone.now() - TOKEN_LIFE)
+    calls = Call.objects.filter(dialling | Q(state__in=Call.LIVE))
+    live = dict(calls.values_list("provider").annotate(Count("pk")))
+    if sum(live.values()) < settings.MAX_CALLS and not draining.is_set():
+        for name in agent.providers:
+            can = provider_named(name).capabilities()
+            if live.get(name, 0) < can.max_calls and not (can.paid and paid_minutes_are_spent()):
+                return name
+    raise Refused(_("All our lines are busy. Please try again later."), 503)
+
+
+def _network_of(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 to call from, so that is what limits must count."""
+    try:
+        ip = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address[:64]
+    return str(ip.ipv4_mapped or ipaddress.ip_network((ip, 64), strict=False))

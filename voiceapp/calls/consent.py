@@ -1,0 +1,51 @@
+"""Whether the caller has agreed to a change. It is judged from our own record of the call."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from rapidfuzz.distance import LCSseq
+
+from tools import spoken
+from voiceapp.conversation.history import Item, Message
+
+# Room for a transcript's spelling, and for a yes that clips the last word or two.
+SHARE_TO_BE_SAID = 0.85
+# The read-back must be about the last thing said, or the yes may answer something else.
+SLACK_CHARS = 20
+
+
+def agreed(since_read_back: Sequence[Item], read_back: str, language: str) -> bool:
+    """The caller's latest turn is a yes, given to this read-back."""
+    messages = [item for item in since_read_back if isinstance(item, Message)]
+    turns = [at for at, each in enumerate(messages) if each.role == "caller" and _counts(each)]
+    if not turns:
+        return False
+    reply = messages[turns[-1]]
+    if not reply.final or spoken.answer(reply.text, language) is not True:
+        return False
+    before = messages[turns[-2] + 1 if len(turns) > 1 else 0 : turns[-1]]
+    said = " ".join(each.text for each in before if each.role == "agent")
+    return reply.answers == read_back or _ends_with(said, read_back, language)
+
+
+def awaits_transcript(history: Sequence[Item]) -> bool:
+    """A model may act on the caller's words before we have their transcript."""
+    turns = (item for item in reversed(history) if isinstance(item, Message))
+    latest = next((turn for turn in turns if turn.role == "caller"), None)
+    return latest is not None and not latest.final
+
+
+def _counts(turn: Message) -> bool:
+    """A cough is a turn with no words."""
+    return bool(turn.text) or not turn.final
+
+
+def _ends_with(said: str, read_back: str, language: str) -> bool:
+    wanted = spoken.plain(read_back, language).replace(" ", "")
+    ending = spoken.plain(said, language).replace(" ", "")[-len(wanted) - SLACK_CHARS :]
+    digits_said = re.sub(r"\D", "", ending)
+    numbers = Counter(re.findall(r"\d+", wanted))
+    if any(digits_said.count(number) < times for number, times in numbers.items()):
+        return False
+    return LCSseq.similarity(wanted, ending) >= SHARE_TO_BE_SAID * len(wanted)

@@ -1,0 +1,187 @@
+"""Running a call's tools: quick ones on a thread, slow ones on Celery, changes only after a yes."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any, TypeVar
+from uuid import UUID, uuid5
+
+import orjson
+from django.db import DatabaseError, close_old_connections
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from tools import running
+from tools.kinds.base import Tool
+from tools.models import ToolRun
+from tools.registry import Json, ToolContext
+from voiceapp.calls import consent, runs
+from voiceapp.calls.models import Call
+from voiceapp.calls.recorder import Recorder
+from voiceapp.calls.tasks import run_tool
+from voiceapp.conversation.history import Item, read_back_in
+from voiceapp.database import in_database
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+MAX_ARGUMENTS_CHARS = 10_000
+TRANSCRIPT_WAIT_S = 3.0
+READ_ROW_EVERY_S = 2.0  # a result's message can be lost; its row cannot
+GIVE_UP_S = 1.0
+
+# Apart from the database's threads: a tool that hangs keeps its thread.
+_threads = ThreadPoolExecutor(64, thread_name_prefix="tool")
+
+
+@dataclass(frozen=True)
+class Question:
+    """A change that has been read back, and where in the history that was."""
+
+    change: UUID
+    asked_at: int
+
+
+class Dispatcher:
+    def __init__(self, call: Call, history: list[Item], recorder: Recorder) -> None:
+        self._call, self._history, self._recorder = call, history, recorder
+        self._results: dict[str, asyncio.Future[Json]] = {}  # awaited from workers, by run
+        self._questions: dict[str, Question] = {}  # by read-back
+        self._changes: dict[UUID, Json] = {}  # the outputs of those made
+        self._one_change_at_a_time = asyncio.Lock()
+
+    async def answer(self, tool: Tool | None, name: str, arguments_json: str) -> Json:
+        """The one output of a tool call. It comes by the tool's deadline, and never raises."""
+        run = ToolRun(call_id=self._call.id, name=name, state=ToolRun.State.RUNNING)
+        arguments, language = _parse(arguments_json), self._call.language
+        if tool is None:
+            output = running.failure(None, language, "unknown_tool")
+        elif arguments is None:
+            detail = {"detail": "The arguments must be one short JSON object."}
+            output = running.failure(tool, language, "bad_arguments") | detail
+        else:
+            run.config_id, run.arguments = tool.config.pk, running.tidy(tool, arguments)
+            self._recorder.tool_started(run, runs.secrets_in(tool, run.arguments))
+            try:
+                output = await (self._change if tool.spec.changes_things else self._run)(tool, run)
+            except Exception:
+                logger.exception("Tool %s could not be run", tool.spec.name)
+                code = "outcome_unknown" if run.changes_things else "failed"
+                output = running.failure(tool, language, code)
+        self._recorder.tool_finished(run, output, answers=bool(tool and not tool.then))
+        return output
+
+    def deliver(self, run_id: str, output: Json) -> None:
+        if (result := self._results.get(run_id)) and not result.done():
+            result.set_result(output)
+
+    async def _change(self, tool: Tool, run: ToolRun) -> Json:
+        arguments = orjson.dumps(run.arguments, option=orjson.OPT_SORT_KEYS).decode()
+        change = uuid5(self._call.id, run.name + arguments)
+        async with self._one_change_at_a_time:
+            if change in self._changes:
+                return self._changes[change]
+            if not await self._agreed(change):
+                output = await self._quickly(running.read_back, tool, run)
+                if text := read_back_in(output):
+                    self._questions[text] = Question(change, len(self._history))
+                return output
+            if self._call.is_rehearsal:
+                with translation.override(self._call.language):
+                    return {"summary": _("This is a rehearsal, so nothing was changed.")}
+            run.changes_things = True
+            output = await self._saved(tool, run, self._context(change))
+            if runs.state_of(output) in (ToolRun.State.DONE, ToolRun.State.UNKNOWN):
+                self._changes[change] = output
+            return output
+
+    async def _agreed(self, change: UUID) -> bool:
+        """Whether the caller said yes to this change. A read-back serves once."""
+        text = next((text for text, asked in self._questions.items() if asked.change == change), "")
+        if not text:
+            return False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(TRANSCRIPT_WAIT_S):
+                while consent.awaits_transcript(self._history):
+                    await asyncio.sleep(0.02)
+        since = self._history[self._questions.pop(text).asked_at :]
+        return consent.agreed(since, text, self._call.language)
+
+    async def _run(self, tool: Tool, run: ToolRun) -> Json:
+        if tool.config.slow:
+            return await self._saved(tool, run, self._context(run.id))
+        return await self._quickly(running.run, tool, run)
+
+    async def _quickly(
+        self, act: Callable[[Tool, ToolContext, Json], Json], tool: Tool, run: ToolRun
+    ) -> Json:
+        try:
+            async with asyncio.timeout(tool.config.timeout_s):
+                return await _on_thread(act, tool, self._context(run.id), run.arguments)
+        except TimeoutError:
+            return running.failure(tool, self._call.language, "timeout")
+
+    async def _saved(self, tool: Tool, run: ToolRun, context: ToolContext) -> Json:
+        result = self._results[str(run.id)] = asyncio.get_running_loop().create_future()
+        self._recorder.saved_elsewhere.add(run.id)
+        # One piece of work, shielded: a caller who says yes and hangs up still gets their change.
+        launch = _on_thread(_launch, tool, run, context, set(self._recorder.secrets))
+        try:
+            async with asyncio.timeout(tool.config.timeout_s):
+                output = await asyncio.shield(launch)
+                while output is None:
+                    await asyncio.wait([result], timeout=READ_ROW_EVERY_S)
+                    output = result.result() if result.done() else await _read_row(run)
+                return output
+        except TimeoutError:
+            async with asyncio.timeout(GIVE_UP_S):
+                return await in_database(runs.give_up, run, tool, context.language)
+        finally:
+            del self._results[str(run.id)]
+
+    def _context(self, run_id: UUID) -> ToolContext:
+        call = self._call
+        return ToolContext(str(call.id), call.language, call.email, call.address, str(run_id))
+
+
+def _launch(tool: Tool, run: ToolRun, context: ToolContext, secrets: set[str]) -> Json | None:
+    """Save the run and set it going. Returns its output, unless a worker is to send that."""
+    row = runs.masked(run, context.language, secrets)
+    row.state = ToolRun.State.PENDING
+    row.save(force_insert=True)
+    if not tool.config.slow:
+        return runs.perform(run.id, tool, context, run.arguments)
+    try:
+        arguments = [str(run.id), run.name, asdict(context), run.arguments]
+        run_tool.apply_async(arguments, expires=tool.config.timeout_s, argsrepr="(…)")
+    except run_tool.OperationalError:
+        logger.exception("The queue is unreachable", extra={"call": context.call_id})
+        return runs.give_up(run, tool, context.language)
+    return None
+
+
+async def _read_row(run: ToolRun) -> Json | None:
+    with suppress(DatabaseError):  # it may be back before the deadline
+        return await in_database(runs.saved_output, run.id)
+    return None
+
+
+def _on_thread(work: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
+    def tidily() -> T:
+        try:
+            return work(*arguments)
+        finally:
+            close_old_connections()
+
+    return asyncio.get_running_loop().run_in_executor(_threads, tidily)
+
+
+def _parse(arguments_json: str) -> Json | None:
+    with suppress(orjson.JSONDecodeError):
+        if len(arguments_json) <= MAX_ARGUMENTS_CHARS:
+            arguments = orjson.loads(arguments_json.strip() or "{}")
+            return arguments if isinstance(arguments, dict) else None
+    return None

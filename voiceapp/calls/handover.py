@@ -1,0 +1,194 @@
+"""The call's side of the desk: the queue, take-overs, and the way out when no provider works."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import orjson
+from channels.layers import get_channel_layer
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError
+from redis import RedisError
+
+from voiceapp.calls import control, lines
+from voiceapp.calls.admission import paid_minutes_are_spent
+from voiceapp.calls.connection import MINUTES_SPENT
+from voiceapp.calls.models import Call, Entry
+from voiceapp.conversation import commands as do
+from voiceapp.conversation import events as on
+from voiceapp.database import in_database
+from voiceapp.publishing import subscription
+
+if TYPE_CHECKING:
+    from voiceapp.calls.session import Session
+
+logger = logging.getLogger(__name__)
+
+HEARTBEAT_S = 15.0
+QUEUE_POLL_S = 2.0
+SAY_PLACE_EVERY_S = 30.0
+NUMBER_WAIT_S = 45.0
+TRANSFER_TOOL, CALLBACK_TOOL = "transfer_to_operator", "request_callback"
+
+State = Call.State
+
+
+class Handover:
+    def __init__(self, session: "Session") -> None:
+        self.destination = "queue"  # where the transfer tool said to send the caller
+        self._session, self._call = session, session.call
+        self._moved = asyncio.Event()
+        self._queueing: asyncio.Task[None] | None = None
+        self._reply: asyncio.Future[str] | None = None
+
+    async def watch(self) -> None:
+        """Follow the call's row, and keep it alive. A message only makes us look sooner."""
+        session = self._session
+        session.spawn(self._read_messages())
+        with suppress(DatabaseError, InterfaceError):
+            await in_database(control.announce, self._call.id)
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(
+                    HEARTBEAT_S if self._call.state == State.AGENT else QUEUE_POLL_S
+                ):
+                    await self._moved.wait()
+            self._moved.clear()
+            self._call.paid_seconds = session.connection.paid_s
+            with suppress(DatabaseError, InterfaceError):  # a call outlives a restart of it
+                await session.recorder.save()
+                self._follow(*await in_database(_holder, self._call))
+                if session.connection.is_paid and await in_database(paid_minutes_are_spent):
+                    session.handle(on.ProviderLost(MINUTES_SPENT, retry=False))
+
+    async def transfer(self) -> None:
+        if self.destination == "phone" or self._call.is_rehearsal:
+            self._session.handle(on.EndOrdered("forwarded"))
+        else:
+            await in_database(control.enqueue, self._call.id)
+            self._moved.set()
+
+    async def rescue(self) -> None:
+        """No provider is left. Apologise, then find a person, or else take a number."""
+        self._say(lines.APOLOGY)
+        if TRANSFER_TOOL in self._session.casting.toolbox.tools:
+            output = await self._session.use_tool(TRANSFER_TOOL)
+            if "error" not in output:
+                self.destination = output.get("to", "queue")
+                await self.transfer()
+                return
+        await self._take_number()
+
+    def caller_said(self, text: str) -> None:
+        if self._reply and not self._reply.done():
+            self._reply.set_result(text)
+
+    async def _take_number(self) -> None:
+        session, last_words = self._session, lines.GOODBYE
+        if CALLBACK_TOOL in session.casting.toolbox.tools:
+            number = self._call.address if self._call.line == Call.Line.PHONE else await self._ask()
+            arguments = orjson.dumps({"phone": number}).decode()
+            if number and "error" not in await session.use_tool(CALLBACK_TOOL, arguments):
+                last_words = lines.WE_WILL_CALL
+        if self._call.state == State.AGENT:  # unless someone took the call meanwhile
+            session.handle(on.EndOrdered("failed", session.words(last_words)))
+
+    async def _ask(self) -> str:
+        self._say(lines.LEAVE_A_NUMBER)
+        self._reply = asyncio.get_running_loop().create_future()
+        await asyncio.wait([self._reply], timeout=NUMBER_WAIT_S)
+        return self._reply.result() if self._reply.done() else ""
+
+    def _follow(self, state: str, operator_id: int | None) -> None:
+        session, call, before = self._session, self._call, self._call.state
+        if state == before and (state != State.OPERATOR or operator_id == call.operator_id):
+            return
+        call.state, call.operator_id = state, operator_id
+        if self._queueing:
+            self._queueing.cancel()
+        match state:
+            case State.QUEUED:
+                session.handle(on.AgentSuspended(on_hold=True))
+                session.send(do.ShowState("queued", call.language))
+                self._queueing = session.spawn(self._wait_in_queue())
+            case State.OPERATOR:
+                session.handle(on.AgentSuspended(on_hold=False))
+                session.send(do.ShowState("operator", call.language))
+                self._say(lines.OPERATOR_JOINED, remember=True)
+            case State.AGENT:
+                session.send(do.ShowState("agent", call.language))
+                self._resume(nobody_came=before == State.QUEUED)
+            case _:
+                session.end("closed")
+
+    def _resume(self, *, nobody_came: bool) -> None:
+        session = self._session
+        if nobody_came and self._call.failure:
+            session.handle(on.AgentSuspended(on_hold=False))
+            session.spawn(self._take_number())
+            return
+        session.handle(on.AgentResumed())
+        if nobody_came and CALLBACK_TOOL in session.casting.toolbox.tools:
+            self._say(lines.NOBODY_CAME, remember=True, offer=CALLBACK_TOOL)
+        else:
+            self._say(lines.AGENT_IS_BACK, remember=True)
+
+    async def _wait_in_queue(self) -> None:
+        loop, told, told_at = asyncio.get_running_loop(), 0, 0.0
+        gives_up_at = loop.time() + settings.MAX_QUEUE_SECONDS
+        while True:
+            with suppress(DatabaseError, InterfaceError):
+                if loop.time() >= gives_up_at:
+                    await in_database(control.leave_queue, self._call.id)
+                    self._moved.set()
+                place = await in_database(_place, self._call)
+                if place and (place != told or loop.time() - told_at > SAY_PLACE_EVERY_S):
+                    told, told_at = place, loop.time()
+                    text = self._session.words(lines.PLACE_IN_QUEUE) % {"place": place}
+                    self._session.handle(on.LineOrdered(text))
+            await asyncio.sleep(QUEUE_POLL_S)
+
+    async def _read_messages(self) -> None:
+        layer, group = get_channel_layer(), control.session_group(self._call.id)
+        while True:
+            try:
+                async with subscription(layer, group) as channel:
+                    while True:
+                        self._take(await layer.receive(channel))
+            except RedisError:
+                logger.warning("The channel layer is unreachable")
+                await asyncio.sleep(1)
+
+    def _take(self, message: dict[str, Any]) -> None:
+        session, call = self._session, self._call
+        has_the_call = call.state == State.OPERATOR and message.get("operator") == call.operator_id
+        match message:
+            case {"type": "tool_finished", "run": run_id, "output": output}:
+                session.dispatcher.deliver(run_id, output)
+            case {"type": "moved"}:
+                self._moved.set()
+            case {"type": "listen", "listener": listener, "on": is_on}:
+                session.taps.listen(listener, on=is_on)
+            case {"type": "hint", "text": text}:
+                session.recorder.write(Entry.Kind.HINT, text)
+                session.handle(on.HintGiven(text))
+            case {"type": "spoken", "audio": audio} if has_the_call:
+                session.send(do.Play(audio, "operator"))
+            case {"type": "typed", "text": text} if has_the_call:
+                session.handle(on.LineOrdered(text, remember=True, by_operator=True))
+            case {"type": "hang_up"}:
+                session.handle(on.EndOrdered("staff", session.words(lines.GOODBYE)))
+
+    def _say(self, line: Any, *, remember: bool = False, offer: str = "") -> None:
+        self._session.handle(on.LineOrdered(self._session.words(line), remember, offer))
+
+
+def _holder(call: Call) -> tuple[str, int | None]:
+    row = Call.objects.filter(pk=call.pk).values_list("state", "operator").first()
+    return row or (State.ENDED, None)
+
+
+def _place(call: Call) -> int:
+    waiting = list(control.queue().values_list("pk", flat=True))
+    return waiting.index(call.pk) + 1 if call.pk in waiting else 0

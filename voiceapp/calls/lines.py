@@ -1,0 +1,73 @@
+"""What we say ourselves, as opposed to what a provider says."""
+
+import numpy as np
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from tools.kinds.base import Tool
+from voiceapp.calls.models import Agent
+from voiceapp.conversation.audio import SAMPLE_RATE
+from voiceapp.conversation.script import Holding, Script
+
+APOLOGY = gettext_lazy("I'm sorry, we have a technical problem, and I can't go on with this call.")
+MAY_WE_RECORD = gettext_lazy("May we record this call, to improve our service? Say yes or no.")
+PLACE_IN_QUEUE = gettext_lazy("You are number %(place)d in the queue. Please stay on the line.")
+NOBODY_CAME = gettext_lazy("I'm sorry, nobody is free. Would you like us to call you back?")
+OPERATOR_JOINED = gettext_lazy("A member of our team has joined the call.")
+AGENT_IS_BACK = gettext_lazy("This is the AI assistant again. Is there anything else I can do?")
+LANGUAGE_CHANGED = gettext_lazy("Let's go on in English. How can I help?")
+LEAVE_A_NUMBER = gettext_lazy("Type your phone number, and we will call you back.")
+WE_WILL_CALL = gettext_lazy("We will call you back. Goodbye.")
+GOODBYE = gettext_lazy("Thank you for calling. Goodbye.")
+RESTARTING = gettext_lazy("I'm sorry, I have to end this call. Please call again in a moment.")
+
+
+def greeting(agent: Agent) -> str:
+    if own := agent.greeting.get(translation.get_language()):
+        return own
+    if settings.SHOP_NAME:
+        text = _("Hello, I'm the AI assistant of %(shop)s. How can I help?")
+        return text % {"shop": settings.SHOP_NAME}
+    return _("Hello, I'm the shop's AI assistant. How can I help?")
+
+
+def script_for(tools: dict[str, Tool], clips: dict[str, bytes]) -> Script:
+    """The turn machine's lines, in the active language."""
+    language = translation.get_language()
+    usual = Holding(
+        _("One moment, please."),
+        [_("I'm still checking."), _("Thanks for waiting."), _("Bear with me a little longer.")],
+    )
+    return Script(
+        holding=usual,
+        holding_by_tool={
+            name: Holding(
+                tool.config.start_phrase.get(language) or usual.start,
+                [*tool.config.waiting_phrases.get(language, []), *usual.later],
+                tool.config.slow,
+            )
+            for name, tool in tools.items()
+        },
+        hold_sound=HOLD_SOUND,
+        still_there=_("Are you still there?"),
+        idle_goodbye=_("I can't hear you, so I'll hang up. Goodbye."),
+        time_is_up=_("We have reached the time limit for a call. Please call again. Goodbye."),
+        say_again=_("Sorry, the line cut out. Could you say that again?"),
+        stuck=_("Sorry, I'm not getting anywhere with that. Could you put it another way?"),
+        yes=_("Yes"),
+        no=_("No"),
+        clips=clips,
+    )
+
+
+def _chime() -> bytes:
+    """A soft fifth that dies away. It is short, as an answer may have to queue behind it."""
+    t = np.arange(round(0.3 * SAMPLE_RATE)) / SAMPLE_RATE
+    chord = np.sin(2 * np.pi * 440 * t) + 0.6 * np.sin(2 * np.pi * 660 * t)
+    envelope = np.minimum(t / 0.02, 1) * (1 - t / t[-1]) ** 2
+    return (1600 * chord * envelope).astype("<i2").tobytes()
+
+
+HOLD_SOUND = _chime()

@@ -1,0 +1,133 @@
+"""One call's record: its timeline as it happens, and its row."""
+
+import asyncio
+from copy import copy
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Value
+from django.db.models.functions import Coalesce, NullIf
+from django.utils import timezone
+
+from tools.models import ToolRun
+from tools.registry import Json
+from voiceapp.calls import control, runs
+from voiceapp.calls.models import Call, Entry
+from voiceapp.calls.scribe import Note, Words, scribe
+from voiceapp.conversation import commands, events
+from voiceapp.conversation.history import read_back_in
+from voiceapp.database import in_database
+
+# What the session keeps up to date. The state and the operator are moved by `control`.
+OWN_FIELDS = (
+    "provider",
+    "language",
+    "failure",
+    "paid_seconds",
+    "input_tokens",
+    "output_tokens",
+    "cost",
+    "longest_silence_ms",
+    "recording",
+    "recording_started_at",
+)
+
+
+class Recorder:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.secrets: frozenset[str] = frozenset()  # the proofs that the caller has given
+        self.runs: list[ToolRun] = []  # finished, and not masked
+        self.saved_elsewhere: set[UUID] = set()
+        self.chosen_tool = ""
+        self._call_id = str(call.id)
+        self._entries: dict[str, Words] = {}
+        self._hosted: dict[str, ToolRun] = {}
+        self._found_an_answer = self._gave_an_answer = False
+
+    def write(
+        self, kind: str, text: str, *, key: str = "", duration_ms: int = 0, final: bool = True
+    ) -> None:
+        key = key or f"{kind}-{len(self._entries)}"
+        at = self._entries[key].at if key in self._entries else timezone.now()
+        self._entries[key] = Words(self._call_id, key, kind, at, text, duration_ms, final)
+        self._note(self._entries[key])
+
+    def observe(self, event: events.Event) -> None:
+        """Note what concerns the record alone."""
+        match event:
+            case events.SpeechStopped(item_id) if item_id not in self._entries:
+                # Keeps the turn's place, as its transcript may come after the answer.
+                words = Words(self._call_id, item_id, "caller", timezone.now(), "", 0, False)
+                self._entries[item_id] = words
+            case events.UsageReported(input_tokens, output_tokens, cost):
+                self.call.input_tokens += input_tokens
+                self.call.output_tokens += output_tokens
+                self.call.cost += cost
+            case events.ToolChosen(name):
+                self.chosen_tool = name
+            case events.QuestionUnanswered(text):
+                self.write(Entry.Kind.UNANSWERED, text)
+            case events.TroubleNoted(text):
+                self.write(Entry.Kind.NOTICE, text)
+            case events.HostedToolStarted(tool_call_id, name, arguments):
+                run = ToolRun(call_id=self.call.id, name=name, arguments={"arguments": arguments})
+                self._hosted.setdefault(tool_call_id, run)
+            case events.HostedToolFinished(tool_call_id, ok) if tool_call_id in self._hosted:
+                output = {"run_by": self.call.provider} | ({} if ok else {"error": "failed"})
+                self.tool_finished(self._hosted.pop(tool_call_id), output, answers=True)
+
+    def waited(self, wait: commands.RecordWait) -> None:
+        self.write(Entry.Kind.WAIT, "", key=f"turn-{wait.turn}", duration_ms=wait.answer_ms)
+        self.call.longest_silence_ms = max(self.call.longest_silence_ms, wait.longest_silence_ms)
+        self._gave_an_answer = self._found_an_answer
+
+    def tool_started(self, run: ToolRun, secrets: set[str]) -> None:
+        self.chosen_tool = run.name
+        if not secrets <= self.secrets:
+            # A proof is known for one only now, after it was said and written down.
+            self.secrets |= secrets
+            for words in self._entries.values():
+                if words.text:
+                    self._note(words)
+        self._note(copy(run), save=False)
+
+    def tool_finished(self, run: ToolRun, output: Json, *, answers: bool) -> None:
+        run.output, run.state = output, runs.state_of(output)
+        run.duration_ms = round(1000 * (timezone.now() - run.started_at).total_seconds())
+        self.runs.append(run)
+        self._note(run, save=run.id not in self.saved_elsewhere)
+        done = run.state == ToolRun.State.DONE and not read_back_in(output)
+        self._found_an_answer |= answers and done
+
+    async def save(self, **more: Any) -> None:
+        """Bring the row up to date, which also shows that the call's server is alive."""
+        fields = {name: getattr(self.call, name) for name in OWN_FIELDS}
+        row = Call.objects.filter(pk=self.call.pk)
+        await in_database(row.update, seen_at=timezone.now(), **fields, **more)
+
+    async def announce(self, **more: Any) -> None:
+        await self.save(**more)
+        await in_database(control.announce, self.call.id)
+
+    async def close(self, reason: str) -> None:
+        for tool_call_id in list(self._hosted):
+            self.observe(events.HostedToolFinished(tool_call_id, ok=False))
+        await asyncio.wrap_future(scribe.flush())
+        # An outcome that the desk has set, such as a callback, stands.
+        outcome = Coalesce(NullIf("outcome", Value("")), Value(self._outcome(reason)))
+        await self.announce(
+            state=Call.State.ENDED, ended_at=timezone.now(), end_reason=reason, outcome=outcome
+        )
+
+    def _outcome(self, reason: str) -> str:
+        if reason == "forwarded":
+            return Call.Outcome.TRANSFERRED
+        if self.call.failure or reason == "restart":
+            return Call.Outcome.FAILED
+        if not self._gave_an_answer or self.call.state == Call.State.QUEUED:
+            return Call.Outcome.ABANDONED
+        return Call.Outcome.RESOLVED if reason == "goodbye" else Call.Outcome.ANSWERED
+
+    def _note(self, subject: Words | ToolRun, *, save: bool = True) -> None:
+        scribe.note(Note(subject, self.call.language, self.secrets, save))

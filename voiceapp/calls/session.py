@@ -1,0 +1,278 @@
+"""One call while it lasts. Events go to the turn machine, and its commands to whoever they are for."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable, Coroutine
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone, translation
+
+from tools import spoken
+from tools.registry import Json
+from voiceapp.calls import lines
+from voiceapp.calls.connection import Connection
+from voiceapp.calls.dispatch import Dispatcher
+from voiceapp.calls.handover import Handover
+from voiceapp.calls.models import Call, Entry
+from voiceapp.calls.recorder import Recorder
+from voiceapp.calls.recording import Recording
+from voiceapp.calls.setups import Casting, cast
+from voiceapp.calls.taps import Taps
+from voiceapp.conversation import commands as do
+from voiceapp.conversation import events as on
+from voiceapp.conversation.turn import TurnMachine
+from voiceapp.database import in_database
+from voiceapp.logs import current_call
+
+logger = logging.getLogger(__name__)
+
+live_sessions: set["Session"] = set()
+
+
+class Session:
+    def __init__(
+        self, call: Call, casting: Casting, deliver: Callable[[do.TransportCommand], None]
+    ) -> None:
+        self.call, self.casting = call, casting
+        self._deliver = deliver
+        self._loop = asyncio.get_running_loop()
+        providers = call.agent.providers
+        self._fallbacks = providers[providers.index(call.provider) + 1 :]
+        self.turn = TurnMachine(
+            casting.script,
+            self._loop.time(),
+            fallbacks=len(self._fallbacks),
+            max_s=60 * settings.MAX_CALL_MINUTES,
+            idle_s=settings.MAX_IDLE_SECONDS,
+        )
+        self.recorder = Recorder(call)
+        self.taps = Taps(call.id)
+        self.connection = Connection(self.handle)
+        self.dispatcher = Dispatcher(call, self.turn.transcript.items, self.recorder)
+        self.handover = Handover(self)
+        self._events: deque[on.Event] = deque()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._connecting: asyncio.Task[None] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_at = inf
+        self._ended: asyncio.Future[str] = self._loop.create_future()
+        self._asked_to_record = call.agent.record_calls and not call.is_rehearsal
+        self._last_trouble = ""
+
+    @classmethod
+    async def open(cls, call: Call, deliver: Callable[[do.TransportCommand], None]) -> "Session":
+        current_call.set(str(call.id))
+        return cls(call, await _cast(call), deliver)
+
+    async def run(self) -> None:
+        """Hold the call until it ends, then close its record."""
+        live_sessions.add(self)
+        logger.info("Call began on %s", self.call.provider)
+        try:
+            self._greet()
+            self.spawn(self.handover.watch())
+            await asyncio.shield(self._ended)
+        finally:
+            self.end("server_lost")
+            await asyncio.shield(self._close())
+
+    def hear(self, audio: bytes) -> None:
+        """The caller's audio. This runs fifty times a second for every call."""
+        if self._connecting:
+            self.connection.hear(audio)
+        self.taps.add("caller", audio)
+
+    def handle(self, event: on.Event) -> None:
+        self._events.append(event)
+        if len(self._events) > 1:
+            return  # a command caused it, so it waits for that event's other commands
+        while self._events:
+            try:
+                self._step(self._events[0])
+            except Exception:
+                logger.exception("The session crashed")
+                self._fail()
+            self._events.popleft()
+
+    def send(self, command: do.TransportCommand) -> None:
+        self._deliver(command)
+        match command:
+            case do.Play(audio, sound):
+                self.taps.add("operator" if sound == "operator" else "agent", audio)
+            case do.ClearPlayback():
+                self.taps.clear()
+            case do.Caption(key, speaker, text, final):
+                self.recorder.write(speaker, text, key=key, final=final)
+                if speaker == "caller" and final and text:
+                    self._caller_said(text)
+
+    def end(self, reason: str) -> None:
+        """Hang up now, with no last words."""
+        if not self._ended.done():
+            self._ended.set_result(reason)
+            self._deliver(do.HangUp(reason))
+
+    def words(self, line: Any) -> str:
+        """One of `lines`, in the call's language."""
+        with translation.override(self.call.language):
+            return str(line)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run something for as long as the call lasts, at most."""
+        task = self._loop.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    async def use_tool(self, name: str, arguments: str = "{}") -> Json:
+        return await self.dispatcher.answer(self.casting.toolbox.tools.get(name), name, arguments)
+
+    def _greet(self) -> None:
+        self.send(do.ShowState("agent", self.call.language))
+        self.handle(on.LineOrdered(self.casting.greeting, remember=True))
+        if self._asked_to_record:
+            self.handle(on.LineOrdered(self.words(lines.MAY_WE_RECORD), remember=True))
+        self.handle(on.AgentResumed())
+
+    def _step(self, event: on.Event) -> None:
+        self.recorder.observe(event)
+        if self._ended.done():
+            return
+        match event:
+            case on.CallerLeft():
+                self.end("caller_left")
+            case on.LanguageRequested(language) if language in self.call.agent.languages:
+                self.spawn(self._change_language(language))
+            case on.TroubleNoted(text, tell_caller=True):
+                self.send(do.Caption("trouble", "notice", text))
+            case _:
+                for command in self.turn.handle(event, self._loop.time()):
+                    self._obey(command)
+                if self.turn.wake_at < self._timer_at:  # one that rings too early does no harm
+                    self._set_timer(self.turn.wake_at)
+
+    def _obey(self, command: do.Command) -> None:
+        match command:
+            case do.HangUp(reason):
+                self.end(reason)
+            case do.TransportCommand():
+                self.send(command)
+            case do.ProviderCommand():
+                self.connection.send(command)
+            case do.StartTool():
+                self.spawn(self._run_tool(command))
+            case do.RecordWait():
+                self.recorder.waited(command)
+            case do.RenderClip(text, keep):
+                self.spawn(self._render(text, keep))
+            case do.Connect(fall_back, after_s):
+                self._disconnect(forget_audio=False)
+                self._connecting = self.spawn(self._connect(fall_back, after_s))
+            case do.Disconnect():
+                self._disconnect(forget_audio=True)
+            case do.RecordTrouble(cause):
+                logger.warning("%s", cause)
+                self._last_trouble = cause
+                self.recorder.write(Entry.Kind.NOTICE, cause)
+            case do.GiveUp():
+                self.call.failure = self._last_trouble
+                self.spawn(self.handover.rescue())
+            case do.Transfer():
+                self.spawn(self.handover.transfer())
+
+    def _set_timer(self, at: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        # A little late, or a loop that counts in milliseconds would ring early, and spin.
+        self._timer, self._timer_at = self._loop.call_at(at + 0.001, self._ring), at
+
+    def _ring(self) -> None:
+        self._timer_at = inf
+        self.handle(on.TimePassed())
+
+    async def _run_tool(self, command: do.StartTool) -> None:
+        tool = self.casting.toolbox.tools.get(command.name)
+        output = await self.use_tool(command.name, command.arguments)
+        then = tool.then if tool and "error" not in output else ""
+        if then == "transfer":
+            self.handover.destination = output.get("to", "queue")
+        self.handle(on.ToolFinished(command.tool_call_id, output, then))
+
+    async def _render(self, text: str, keep: bool) -> None:
+        await self.casting.clips.render(text, keep=keep)
+        self.handle(on.TimePassed())
+
+    async def _connect(self, fall_back: bool, after_s: float) -> None:
+        if fall_back:
+            self.call.provider = self._fallbacks.pop(0)
+            await self._recast()
+        await asyncio.sleep(after_s)
+        self.turn.link.limit_s = self.casting.provider.capabilities().connection_limit_s
+        self.spawn(self.casting.clips.render_all(self.casting.urgent_lines))
+        await self.connection.run(self.casting)
+
+    def _disconnect(self, *, forget_audio: bool) -> None:
+        self.connection.drop(forget_audio=forget_audio)
+        if self._connecting:
+            self._connecting.cancel()
+            self._connecting = None
+
+    async def _change_language(self, language: str) -> None:
+        self.call.language = language
+        await self._recast()
+        if self._connecting:
+            self.send(do.ShowState("agent", language))
+            self.handle(on.AgentResumed())
+            self.handle(on.LineOrdered(self.words(lines.LANGUAGE_CHANGED), remember=True))
+
+    async def _recast(self) -> None:
+        self.casting = await _cast(self.call)
+        self.turn.speaker.script = self.casting.script
+        self.spawn(self.recorder.announce())
+
+    def _caller_said(self, text: str) -> None:
+        self.handover.caller_said(text)
+        if self._asked_to_record:  # only the turn after the question can answer it
+            self._asked_to_record = False
+            if spoken.answer(text, self.call.language):
+                self.call.recording = f"recordings/{self.call.id}.wav"
+                self.call.recording_started_at = timezone.now()
+                self.taps.recording = Recording(Path(self.call.recording.path))
+                self.spawn(self.taps.recording.keep_writing())
+                self.spawn(self.recorder.announce())
+
+    def _reap(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            logger.error("Part of the session crashed", exc_info=task.exception())
+            self._fail()
+
+    def _fail(self) -> None:
+        if self.call.failure:
+            self.end("failed")
+        else:
+            self.call.failure = "A fault in the server. See its log."
+            self.handle(on.EndOrdered("failed", self.words(lines.APOLOGY)))
+
+    async def _close(self) -> None:
+        self._disconnect(forget_audio=True)
+        if self._timer:
+            self._timer.cancel()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self.call.paid_seconds = self.connection.paid_s
+        logger.info("Call ended: %s", self._ended.result())
+        try:
+            await self.recorder.close(self._ended.result())
+        finally:
+            live_sessions.discard(self)
+
+
+async def _cast(call: Call) -> Casting:
+    signed_in = bool(call.email)
+    return await in_database(cast, call.agent, call.provider, call.language, signed_in=signed_in)

@@ -1,0 +1,61 @@
+import logging
+from datetime import timedelta
+
+from celery import shared_task
+from django.db.models import F
+from django.utils import timezone
+
+from tools.models import ToolConfig
+from tools.registry import Json, ToolContext
+from tools.signals import sweeping
+from tools.toolbox import toolbox_for
+from voiceapp.calls import control, preparing, runs
+from voiceapp.calls.admission import TOKEN_LIFE
+from voiceapp.calls.models import Agent, Call
+from voiceapp.publishing import publish
+
+logger = logging.getLogger(__name__)
+
+# A live call's server vouches for it several times in this long.
+DEAD_AFTER = timedelta(seconds=60)
+
+
+@shared_task(queue="tools")
+def run_tool(run_id: str, name: str, context: Json, arguments: Json) -> None:
+    tool = toolbox_for(ToolConfig.objects.filter(runs=run_id)).tools.get(name)
+    if tool is None:
+        logger.error("This worker lacks the tool %s", name, extra={"call": context["call_id"]})
+        return
+    if (output := runs.perform(run_id, tool, ToolContext(**context), arguments)) is not None:
+        message = {"type": "tool_finished", "run": run_id, "output": output}
+        publish(control.session_group(context["call_id"]), message)
+
+
+@shared_task
+def prepare_agent(agent_id: int) -> None:
+    for agent in Agent.objects.filter(pk=agent_id):
+        for casting in preparing.castings(agent):
+            preparing.prepare(casting)
+
+
+@shared_task
+def sweep() -> None:
+    """Close what a dead process left open, then let each app do the same."""
+    runs.close_abandoned()
+    _close_dead_calls()
+    sweeping.send_robust(sender=None)
+
+
+def _close_dead_calls() -> None:
+    now = timezone.now()
+    Call.objects.filter(state=Call.State.DIALLING, started_at__lt=now - 2 * TOKEN_LIFE).delete()
+    dead = Call.objects.filter(state__in=Call.LIVE, seen_at__lt=now - DEAD_AFTER)
+    for call_id in dead.values_list("pk", flat=True):
+        dead.filter(pk=call_id).update(
+            state=Call.State.ENDED,
+            outcome=Call.Outcome.FAILED,
+            end_reason="server_lost",
+            failure="The server that ran this call stopped.",
+            ended_at=F("seen_at"),
+        )
+        control.announce(call_id)

@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from voiceapp.calls import preparing
+from voiceapp.calls.models import Agent
+
+
+class Command(BaseCommand):
+    help = "Downloads the models that the agents need, for each of their languages."
+
+    def handle(self, **_: Any) -> None:
+        castings = [each for agent in Agent.objects.all() for each in preparing.castings(agent)]
+        if problems := dict.fromkeys(filter(None, map(preparing.fetch_models, castings))):
+            raise CommandError("\n".join(problems))
+        self.stdout.write("The models are ready.")

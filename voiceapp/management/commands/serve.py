@@ -1,0 +1,69 @@
+import gc
+import socket
+import sys
+import threading
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.db import connection
+
+from voiceapp.asgi import application
+from voiceapp.calls import preparing
+from voiceapp.calls.models import Agent
+from voiceapp.calls.setups import Casting
+from voiceapp.servers import SERVERS
+from voiceapp.worker import start_embedded_sweep, start_embedded_worker
+
+
+class Command(BaseCommand):
+    help = "Serves the call page, the desk, the admin and the calls."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--server", choices=SERVERS, default="daphne")
+
+    def handle(self, *, host: str, port: int, server: str, **_: Any) -> None:
+        listener = socket.socket()
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            listener.bind((host, port))
+        except (OSError, OverflowError) as error:
+            raise CommandError(f"Cannot listen on {host}, port {port}: {error}.") from None
+        if host != "0.0.0.0":
+            settings.ALLOWED_HOSTS.append(host)
+        threading.Thread(target=_render, args=[self._load_models()], daemon=True).start()
+        connection.close()
+        start_embedded_worker()
+        start_embedded_sweep()
+        _favour_audio()
+        listener.listen(1024)
+        listener.setblocking(False)
+        self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
+        self.stdout.flush()
+        SERVERS[server](application, listener)
+
+    def _load_models(self) -> list[Casting]:
+        """An agent that cannot work is no reason to withhold the admin, where it can be mended."""
+        ready = []
+        for agent in Agent.objects.all():
+            for casting in preparing.castings(agent):
+                if problem := preparing.fetch_models(casting):
+                    self.stderr.write(f"{agent}: {problem}")
+                else:
+                    ready.append(casting)
+        return ready
+
+
+def _render(castings: list[Casting]) -> None:
+    for casting in castings:
+        preparing.render_clips(casting)
+
+
+def _favour_audio() -> None:
+    """Keep the pauses that Python imposes on the event loop short."""
+    sys.setswitchinterval(0.0005)  # a busy thread keeps the interpreter ten times as long otherwise
+    gc.collect()
+    gc.freeze()  # what start-up made is never garbage, so no collection need walk it again

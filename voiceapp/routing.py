@@ -1,0 +1,30 @@
+"""Which code takes each kind of connection."""
+
+from typing import Any
+
+from channels.auth import AuthMiddlewareStack
+from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
+from django.urls import path, re_path
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
+
+from voiceapp.calls.consumer import CallConsumer
+from voiceapp.desk.routing import socket_patterns
+from voiceapp.transports.browser import BrowserTransport
+
+
+class NoSuchSocket(AsyncWebsocketConsumer):
+    async def connect(self) -> None:
+        await self.close()
+
+
+def behind_proxies(http: Any) -> Any:
+    """All routes. Forwarded headers are believed from the listed proxies, and nobody else."""
+    nothing = re_path("", NoSuchSocket.as_asgi())
+    sockets = [
+        path("ws/calls/<token>/", CallConsumer.as_asgi(transport=BrowserTransport)),
+        re_path("", AuthMiddlewareStack(URLRouter([*socket_patterns, nothing]))),
+    ]
+    router = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})
+    return ProxyHeadersMiddleware(router, settings.TRUSTED_PROXIES)
