@@ -58,7 +58,7 @@ OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
 OPENAI_API_URL = env.str("OPENAI_API_URL", "https://api.openai.com/v1")
 OPENAI_REALTIME_URL = env.str("OPENAI_REALTIME_URL", "wss://api.openai.com/v1/realtime")
 OPENAI_REALTIME_MODEL = env.str("OPENAI_REALTIME_MODEL", "gpt-realtime-2.1")
-OPENAI_TRANSCRIPTION_MODEL = env.str("OPENAI_TRANSCRIPTION_MODEL", "gpt-4o-mini-transcribe")
+OPENAI_TRANSCRIPTION_MODEL = env.str("OPENAI_TRANSCRIPTION_MODEL", "gpt-transcribe")
 OPENAI_CONNECTION_MINUTES = env.float("OPENAI_CONNECTION_MINUTES", 60)
 OPENAI_PRICES = {  # dollars for a million tokens
     "audio_in": 32,
@@ -70,6 +70,10 @@ OPENAI_PRICES = {  # dollars for a million tokens
 LLM_URL = env.str("VOICEAPP_LLM_URL", "")
 LLM_MODEL = env.str("VOICEAPP_LLM_MODEL", "")
 LLM_API_KEY = env.str("VOICEAPP_LLM_API_KEY", "")
+RECOGNISERS = {
+    "en": env.str("VOICEAPP_RECOGNISER_EN", "openai/whisper-base.en"),
+    "fr": env.str("VOICEAPP_RECOGNISER_FR", "openai/whisper-small"),
+}
 VOICES = {
     "en": env.str("VOICEAPP_VOICE_EN", "en_US-ljspeech-medium"),
     "fr": env.str("VOICEAPP_VOICE_FR", "fr_FR-siwis-medium"),
@@ -136,6 +140,7 @@ CELERY_TASK_DEFAULT_QUEUE = "background"
 CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
     name: {"routing_key": name} for name in ("tools", "background")
 }
+CELERY_TASK_ROUTES = {"voiceapp.calls.tasks.run_tool": {"queue": "tools"}}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_CONCURRENCY = 16

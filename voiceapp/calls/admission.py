@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from voiceapp.calls.models import Agent, Call
+from voiceapp.providers.base import Setup
 from voiceapp.providers.catalogue import provider_named
 
 TOKEN_LIFE = timedelta(seconds=30)
@@ -40,7 +41,7 @@ def admit(
 ) -> Call:
     """Start a call's record, or raise `Refused`. A terminal call has no `address`."""
     language = language or agent.languages[0]
-    if language not in agent.languages:
+    if language not in agent.languages and not _could_speak(agent, language):
         message = _("This agent speaks only these languages: %s.") % ", ".join(agent.languages)
         raise Refused(message, 400)
     now, address = timezone.now(), _network_of(address)
@@ -85,6 +86,12 @@ def paid_minutes_are_spent() -> bool:
         return today.aggregate(total=Sum("paid_seconds", default=0))["total"]
 
     return (cache.get_or_set("paid_seconds", used_s, 5) or 0) >= 60 * settings.PAID_MINUTES_PER_DAY
+
+
+def _could_speak(agent: Agent, language: str) -> bool:
+    """A client may name a language that the agent does not offer, if all it needs is here."""
+    provider = provider_named(agent.providers[0])
+    return language in dict(settings.LANGUAGES) and not provider.problem(Setup(language))
 
 
 def _provider_with_room(agent: Agent) -> str:

@@ -64,6 +64,8 @@ class Handover:
 
     async def transfer(self) -> None:
         if self.destination == "phone" or self._call.is_rehearsal:
+            # The carrier asks where to send the caller as soon as the socket closes.
+            await self._session.recorder.save(end_reason="forwarded")
             self._session.handle(on.EndOrdered("forwarded"))
         else:
             await in_database(control.enqueue, self._call.id)

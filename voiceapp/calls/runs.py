@@ -15,10 +15,10 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
-from tools.masking import mask_json
 
 from tools import running
 from tools.kinds.base import Tool
+from tools.masking import mask_json
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
 

@@ -14,8 +14,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from django.db import DatabaseError, InterfaceError, close_old_connections, transaction
-from tools.masking import mask
 
+from tools.masking import mask
 from tools.models import ToolConfig, ToolRun
 from voiceapp.calls import runs
 from voiceapp.calls.control import BOARD

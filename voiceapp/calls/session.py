@@ -1,4 +1,4 @@
-"""One call while it lasts. Events go to the turn machine, and its commands to whoever they are for."""
+"""One call while it lasts. Events go to the turn machine, and its commands are carried out."""
 
 import asyncio
 import logging

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 DEAD_AFTER = timedelta(seconds=60)
 
 
-@shared_task(queue="tools")
+@shared_task
 def run_tool(run_id: str, name: str, context: Json, arguments: Json) -> None:
     tool = toolbox_for(ToolConfig.objects.filter(runs=run_id)).tools.get(name)
     if tool is None:

@@ -5,16 +5,17 @@ from voiceapp.conversation.commands import RecordWait
 
 class Stopwatch:
     def __init__(self) -> None:
+        self.latest: RecordWait | None = None  # of the present turn
         self._turn = 0
         self._running = False
-        self._began_at = self._silent_at = self._longest_s = 0.0
+        self.began_at = self._silent_at = self._longest_s = 0.0
         self._first_at: float | None = None
 
     def start(self, at: float) -> None:
         self._turn += 1
         self._running = True
-        self._began_at = self._silent_at = at
-        self._first_at, self._longest_s = None, 0.0
+        self.began_at = self._silent_at = at
+        self._first_at, self._longest_s, self.latest = None, 0.0, None
 
     def resume(self) -> None:
         """A tool was called, so whatever the agent has said in this turn was only a lead-in."""
@@ -30,5 +31,6 @@ class Stopwatch:
         if not answer:
             return None
         self._running = False
-        waits = (self._first_at - self._began_at, starts_at - self._began_at, self._longest_s)
-        return RecordWait(self._turn, *(max(0, round(1000 * wait)) for wait in waits))
+        waits = (self._first_at - self.began_at, starts_at - self.began_at, self._longest_s)
+        self.latest = RecordWait(self._turn, *(max(0, round(1000 * wait)) for wait in waits))
+        return self.latest

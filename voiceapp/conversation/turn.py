@@ -108,6 +108,13 @@ class TurnMachine:
                 self._advance()
         return self._commands
 
+    @property
+    def is_listening(self) -> bool:
+        """The agent has sent all that it has to say, and waits for the caller."""
+        awaited = self._owed or self._response or self._batch or self._starts_by < inf
+        busy = awaited or self._ending or self._caller_has_the_floor or self.speaker.lines
+        return self.link.up and not busy
+
     # What happened
 
     def _note(self, event: on.Event) -> None:
@@ -170,7 +177,7 @@ class TurnMachine:
                 self._end(reason, last_words)
 
     def _speaks(self, response_id: str) -> bool:
-        """Note that a response has words for the caller. Late ones of a cancelled one are dropped."""
+        """Note that a response has words for the caller, unless they come too late."""
         response = self._response
         if not response or response.id != response_id or response.cancelled:
             return False

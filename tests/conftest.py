@@ -1,0 +1,118 @@
+import os
+import shutil
+
+import pytest
+from django.core.cache import cache
+from playwright.sync_api import sync_playwright
+
+from tests.support.caller import Caller
+from tests.support.programs import Installation, Postgres, Redis, find
+from tests.support.server import LiveServer
+from tools.models import ToolConfig
+from tools.registry import python_tools, tool
+from voiceapp.calls.models import Agent
+
+pytest_plugins = ["tests.fakes.realtime.fixtures"]
+
+QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = (
+            "failed",
+            f"Nothing may be skipped in CI: {report.longrepr}",
+        )
+    return report
+
+
+@pytest.fixture(scope="session")
+def _live_server():
+    return LiveServer()
+
+
+@pytest.fixture
+def server(_live_server, transactional_db):
+    """The running product, at `server.url`, with its embedded Celery worker."""
+    cache.clear()
+    _live_server.take_over_publishing()
+    yield _live_server
+    _live_server.end_calls()
+
+
+@pytest.fixture
+def dial(server):
+    """`dial(identity=...)` starts a call and returns its `Caller`. List it after any provider."""
+    callers = []
+
+    def start(**options):
+        callers.append(Caller(server.url, **options))
+        return callers[-1]
+
+    yield start
+    for caller in callers:
+        caller.hang_up()
+    server.end_calls()
+
+
+@pytest.fixture
+def agent(db):
+    """The default agent, with the ready-made tools."""
+    return Agent.objects.named(None)
+
+
+@pytest.fixture
+def add_tool(agent):
+    """`add_tool(function, slow=True)` gives the default agent a Python tool, for this test."""
+    before = dict(python_tools)
+
+    def add(function, *, read_back=None, **config):
+        tool(read_back=read_back)(function)
+        agent.tools.add(saved := ToolConfig.objects.create(name=function.__name__, **config))
+        return saved
+
+    yield add
+    python_tools.clear()
+    python_tools.update(before)
+
+
+@pytest.fixture
+def no_clips(settings):
+    """No fixed line has been rendered yet."""
+    shutil.rmtree(settings.DATA_DIR / "clips", ignore_errors=True)
+
+
+@pytest.fixture
+def chromium(monkeypatch):
+    """`chromium(microphone=WAV)` launches a browser. The WAV plays once; without one, it beeps."""
+    program = find("chromium", "chromium-browser", "google-chrome")
+    # Playwright keeps an event loop running on this thread, which Django takes for async code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    with sync_playwright() as playwright:
+
+        def launch(*, microphone=None, allow_microphone=True):
+            flags = [*QUIET_CHROMIUM, "--use-fake-device-for-media-stream"]
+            flags += ["--use-fake-ui-for-media-stream" + ("" if allow_microphone else "=deny")]
+            flags += [f"--use-file-for-fake-audio-capture={microphone}%noloop"] * bool(microphone)
+            return playwright.chromium.launch(executable_path=program, args=flags)
+
+        yield launch
+
+
+@pytest.fixture
+def redis():
+    with Redis() as program:
+        yield program
+
+
+@pytest.fixture
+def postgres():
+    with Postgres() as program:
+        yield program
+
+
+@pytest.fixture
+def installation(tmp_path):
+    return Installation(tmp_path / "data")

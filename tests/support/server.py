@@ -1,0 +1,35 @@
+"""The real application on a thread of the test's process, so that it shares its settings."""
+
+import asyncio
+import socket
+import threading
+
+import uvicorn
+
+from tests.support.waiting import eventually
+from voiceapp.asgi import application
+from voiceapp.calls.scribe import scribe
+from voiceapp.calls.session import live_sessions
+from voiceapp.publishing import publish_through
+
+
+class LiveServer:
+    def __init__(self):
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        config = uvicorn.Config(application, lifespan="off", log_config=None, proxy_headers=False)
+        self.loop = asyncio.new_event_loop()
+        serving = uvicorn.Server(config).serve([listener])
+        threading.Thread(target=self.loop.run_until_complete, args=[serving], daemon=True).start()
+
+    def take_over_publishing(self):
+        publish_through(self.loop)
+
+    def end_calls(self):
+        def end_all():
+            for session in list(live_sessions):
+                self.loop.call_soon_threadsafe(session.end, "closed")
+            return not live_sessions
+
+        eventually(end_all)
+        scribe.flush().result()
