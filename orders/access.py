@@ -1,0 +1,153 @@
+"""Which orders a call may hear about. Every order tool gets its order from here.
+
+Until a caller has proved an order, nothing that they are told depends on whether it exists.
+"""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from orders import numbers, refusals
+from orders.database import locked
+from orders.limits import Guesses
+from orders.models import Enquiry, Miss, Order
+from orders.proofs import COMPARABLE, enabled_proofs, proofs_of
+from tools import spoken
+from tools.registry import ToolContext
+
+_FORMATS = {
+    "postcode": "postcode",
+    "phone_digits": "phone-digits",
+    "email": "email",
+    "total": "amount",
+}
+_MOST_COMPARED = 200  # of a customer's orders, when looking for a near miss
+
+
+def orders_of_call(call_id: str | UUID, email: str = "") -> QuerySet[Order]:
+    """The orders that a call has proved or that its signed-in customer owns, newest first."""
+    ids = Enquiry.objects.filter(call_id=str(call_id)).values("order")
+    if email:
+        ids = ids.union(Order.objects.filter(customer=email.lower()).values("pk"), all=True)
+    return _orders().filter(pk__in=ids).order_by(F("placed_at").desc(nulls_last=True), "-pk")
+
+
+def calls_about(order: Order) -> list[str]:
+    """The ids of the calls that were told about an order, latest first."""
+    return list(order.enquiries.order_by("-at").values_list("call_id", flat=True))
+
+
+def discussed(context: ToolContext) -> list[Order]:
+    """The orders that this call has asked about, latest first."""
+    return list(_orders().filter(enquiries__call_id=context.call_id).order_by("-enquiries__at"))
+
+
+def owns(context: ToolContext, order: Order) -> bool:
+    return bool(context.email) and order.email == context.email.lower()
+
+
+def remember(context: ToolContext, orders: Sequence[Order]) -> None:
+    """From now on, this call needs no proof for these orders."""
+    if context.call_id:
+        Enquiry.objects.bulk_create(
+            [Enquiry(call_id=context.call_id, order=o, at=timezone.now()) for o in orders],
+            update_conflicts=True,
+            unique_fields=["call_id", "order"],
+            update_fields=["at"],
+        )
+
+
+def heard(format: str, text: str, language: str) -> str:
+    """One reading of an argument, which a model may pass as it is written or as it was said."""
+    text = text.strip()
+    is_written = any(map(str.isdigit, text)) and (" " not in text or text == text.upper())
+    if is_written and format != "amount":
+        return text
+    found = spoken.find(format, text, language)
+    return str(found[0].value) if found else text
+
+
+def find_order(context: ToolContext, order_number: str, proofs: dict[str, str]) -> Order:
+    """The one order that is meant and is the caller's. Anything else raises `ToolError`."""
+    if order_number.endswith(")"):  # one of two shops' orders that share a number
+        for order in discussed(context):
+            if refusals.with_shop(order) == order_number:
+                return order
+    said = heard("order-number", order_number, context.language)
+    core = numbers.core(said)
+    if not core:
+        raise refusals.number_needed()
+    namesakes = list(_orders().filter(core=core))
+    enquiries = Enquiry.objects.filter(call_id=context.call_id)
+    proved = set(enquiries.values_list("order", flat=True))
+    theirs = [order for order in namesakes if order.pk in proved or owns(context, order)]
+    if not any(numbers.fits(said, order.number) for order in theirs):
+        theirs = _prove(context, core, namesakes, proofs) or theirs
+    if not theirs:
+        raise _no_such_order(context, said)
+    fitting = [order for order in theirs if numbers.fits(said, order.number)] or theirs
+    exact = [order for order in fitting if numbers.spelled(order.number) == numbers.spelled(said)]
+    if len(fitting) > 1 and not numbers.spelled(said).isdigit():
+        fitting = exact or fitting
+    if len(fitting) > 1:
+        fitting = [order for order in fitting if order.number == said] or fitting
+    remember(context, fitting)
+    if len(fitting) > 1:
+        raise refusals.which_order(fitting)
+    return fitting[0]
+
+
+def _prove(
+    context: ToolContext, core: str, namesakes: list[Order], proofs: dict[str, str]
+) -> list[Order]:
+    """The orders that these proofs unlock: none if no proof was given, and a refusal if wrong."""
+    if not any(text.strip() for text in proofs.values()):
+        return []
+    enabled = enabled_proofs()
+    given = {
+        kind: COMPARABLE[kind](heard(_FORMATS[kind], text, context.language))
+        for kind, text in proofs.items()
+        if kind in enabled and text.strip()
+    }
+    if not given:
+        return []
+    answers = [(order, proofs_of(order, order.shop, order.source)) for order in namesakes]
+    # Tries that run side by side take turns here, so that none slips past a limit.
+    with locked("proofs"):
+        guesses = Guesses(context, core)
+        for kind, proof in given.items():
+            if guesses.are_spent():
+                break
+            if unlocked := [order for order, right in answers if right.get(kind) == proof]:
+                return unlocked
+            guesses.add(kind, proof)
+    if guesses.are_spent():
+        raise refusals.too_many_tries()
+    raise refusals.not_verified(enabled, _misses(context))
+
+
+def _no_such_order(context: ToolContext, said: str) -> Exception:
+    if near := _near_misses(context, said):
+        return refusals.near_miss(said, near, enabled_proofs())
+    if not context.email:
+        return refusals.proof_needed(enabled_proofs())
+    Miss.objects.create(call_id=context.call_id)
+    return refusals.not_on_account(said, enabled_proofs(), _misses(context))
+
+
+def _near_misses(context: ToolContext, said: str) -> list[Order]:
+    theirs = orders_of_call(context.call_id, context.email)
+    numbered = theirs.values_list("pk", "number")[:_MOST_COMPARED]
+    near = [pk for pk, number in numbered if numbers.is_near(said, number)]
+    return list(theirs.filter(pk__in=near)) if near else []
+
+
+def _misses(context: ToolContext) -> int:
+    return Miss.objects.filter(call_id=context.call_id).count() if context.call_id else 1
+
+
+def _orders() -> QuerySet[Order]:
+    orders = Order.objects.select_related("shop", "source")
+    return orders.defer("shop__request_secret", "source__secret", "source__mapping")

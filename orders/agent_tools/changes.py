@@ -1,0 +1,187 @@
+"""Tools that ask the shop to change an order. They file a request, and never say it is done."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders import access, answers, refusals
+from orders.agent_tools.parameters import (
+    Email,
+    NewAddress,
+    OrderNumber,
+    PhoneDigits,
+    Postcode,
+    Reason,
+    Total,
+)
+from orders.models import Order, OrderRequest, Status
+from orders.models.order import ON_THE_WAY, UNSENT
+from orders.phrases import local_day
+from orders.requests import already_filed, file_request
+from tools.registry import Json, ToolContext, ToolError, tool
+
+Kind = OrderRequest.Kind
+
+# With an unknown status we cannot say no, so staff decide.
+_POSSIBLE = {
+    Kind.CANCELLATION: (*UNSENT, Status.UNKNOWN),
+    Kind.ADDRESS_CHANGE: (*UNSENT, Status.UNKNOWN),
+    Kind.RETURN: (*ON_THE_WAY, Status.DELIVERED, Status.UNKNOWN),
+}
+# Many shops never learn of a delivery. Their window is counted from shipping, with this added.
+_TRANSIT = timedelta(days=7)
+
+
+def _read_back(kind: Kind) -> Callable[..., str]:
+    def question(context: ToolContext, **arguments: str) -> str:
+        order, detail = _checked(kind, context, **arguments)
+        if already_filed(order, kind, detail, access.owns(context, order)):
+            message = _("That request for order %(number)s has already been passed on.")
+            raise ToolError(message % {"number": order.number}, code="already_requested")
+        texts = {
+            Kind.CANCELLATION: _("You would like to cancel order %(number)s."),
+            Kind.ADDRESS_CHANGE: _("You would like order %(number)s sent to %(detail)s."),
+            Kind.RETURN: _("You would like to make a return from order %(number)s: %(detail)s.")
+            if detail
+            else _("You would like to return order %(number)s."),
+        }
+        wish = texts[kind] % {"number": order.number, "detail": detail}
+        return f"{wish} {_('Shall I pass that request on?')}"
+
+    return question
+
+
+@tool(read_back=_read_back(Kind.CANCELLATION))
+def request_cancellation(
+    context: ToolContext,
+    order_number: OrderNumber = "",
+    postcode: Postcode = "",
+    phone_digits: PhoneDigits = "",
+    email: Email = "",
+    total: Total = "",
+) -> Json:
+    """Ask the shop to cancel an order that has not been shipped. This passes a request on: never
+    say that the order is cancelled.
+    """
+    return _file(Kind.CANCELLATION, **locals())
+
+
+@tool(read_back=_read_back(Kind.ADDRESS_CHANGE))
+def request_address_change(
+    context: ToolContext,
+    order_number: OrderNumber = "",
+    new_address: NewAddress = "",
+    postcode: Postcode = "",
+    phone_digits: PhoneDigits = "",
+    email: Email = "",
+    total: Total = "",
+) -> Json:
+    """Ask the shop to send an order that has not been shipped to another address. This passes a
+    request on: never say that the address is changed. As a proof, `postcode` is the old one.
+    """
+    return _file(Kind.ADDRESS_CHANGE, **locals())
+
+
+@tool(read_back=_read_back(Kind.RETURN))
+def request_return(
+    context: ToolContext,
+    order_number: OrderNumber = "",
+    reason: Reason = "",
+    postcode: Postcode = "",
+    phone_digits: PhoneDigits = "",
+    email: Email = "",
+    total: Total = "",
+) -> Json:
+    """Ask the shop to take back all or part of an order. This passes a request on: never say that
+    the return is accepted or refunded.
+    """
+    return _file(Kind.RETURN, **locals())
+
+
+def _file(kind: Kind, context: ToolContext, **arguments: str) -> Json:
+    order, detail = _checked(kind, context, **arguments)
+    request = file_request(
+        order,
+        kind,
+        detail,
+        identity_confirmed=access.owns(context, order),
+        call_id=context.call_id,
+        run_id=context.run_id,
+    )
+    summary = _(
+        "I have passed on your request for order %(number)s. Our team still has to confirm it."
+    )
+    return {
+        "summary": summary % {"number": request.order.number},
+        "status": "passed_on",
+        "request": request.kind,
+        "order_number": request.order.number,
+    }
+
+
+def _checked(
+    kind: Kind,
+    context: ToolContext,
+    order_number: str = "",
+    new_address: str = "",
+    reason: str = "",
+    **proofs: str,
+) -> tuple[Order, str]:
+    """The order and the request's detail, if the caller may ask this and the order allows it."""
+    if order_number.strip():
+        order = access.find_order(context, order_number, proofs)
+    else:
+        order = _only_order(context, kind)
+    if obstacle := _obstacle(order, kind):
+        message = f"{obstacle} {_('Would you like to speak to a person?')}"
+        raise ToolError(message, code="not_possible", offer=refusals.PERSON)
+    detail = " ".join((new_address or reason).split()).rstrip(".")
+    if kind == Kind.ADDRESS_CHANGE and " " not in detail:
+        message = _("What is the new address, with its town and postcode?")
+        raise ToolError(message, code="needs_address", ask=["new_address"])
+    return order, detail
+
+
+def _only_order(context: ToolContext, kind: Kind) -> Order:
+    """Never the latest of several: a look-up between read-back and yes could swap the order."""
+    orders = access.discussed(context)
+    if not orders:
+        theirs = access.orders_of_call(context.call_id, context.email)
+        few = refusals.MOST_OFFERED
+        orders = list(theirs.filter(status__in=_POSSIBLE[kind])[:few] or theirs[:1])
+    if not orders:
+        raise refusals.number_needed()
+    if len(orders) > 1:
+        raise refusals.which_order(orders)
+    access.remember(context, orders)
+    return orders[0]
+
+
+def _obstacle(order: Order, kind: Kind) -> str:
+    if order.status not in _POSSIBLE[kind]:
+        consequences = {
+            Kind.CANCELLATION: _("So I can't ask for it to be cancelled."),
+            Kind.ADDRESS_CHANGE: _("So I can't ask for its address to be changed."),
+            Kind.RETURN: _("So I can't ask for a return."),
+        }
+        return f"{answers.headline(order)} {consequences[kind]}"
+    return _closed_window(order) if kind == Kind.RETURN else ""
+
+
+def _closed_window(order: Order) -> str:
+    """With no date to count from, the window is left for staff to judge."""
+    if not order.shop.return_window_days:
+        return _("I can't take return requests.")
+    starts = [
+        parcel.delivered_at or (parcel.shipped_at and parcel.shipped_at + _TRANSIT)
+        for parcel in answers.parcels_of(order)
+    ]
+    if not starts or not all(starts) or order.status == Status.PARTLY_SHIPPED:
+        return ""
+    last_day = local_day(max(filter(None, starts))) + timedelta(order.shop.return_window_days)
+    if timezone.localdate() <= last_day:
+        return ""
+    closed = _("Order %(number)s is past our return window of %(days)d days.")
+    return closed % {"number": order.number, "days": order.shop.return_window_days}

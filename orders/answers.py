@@ -1,0 +1,164 @@
+"""An order, told for the ear. It says only what the record holds, and never invents a date."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from orders.exporting import amount
+from orders.models import Line, Order, Shipment, Status
+from orders.models.order import ON_THE_WAY, UNSENT
+from orders.phrases import day, listed, local_day, on_day
+from tools.registry import Json
+
+MOST_TOLD = 3  # items, parcels or orders in one answer
+Parcel = Shipment.State
+
+
+def describe(order: Order, *, to_owner: bool) -> Json:
+    """A proof unlocks status, dates, carrier and items. The rest is for a signed-in owner."""
+    lines, parcels = list(order.lines.all()), parcels_of(order)
+    sentences = [headline(order), *_progress(order, parcels), _contents(lines), staleness([order])]
+    answer = brief(order) | {
+        "summary": " ".join(filter(None, sentences)),
+        "expected_on": _iso(order.expected_on) if order.status in UNSENT + ON_THE_WAY else None,
+        "as_of": _iso(order.stale_since),
+        "items": [{"title": str(line), "quantity": line.quantity} for line in lines],
+        "shipments": [_parcel(order, parcel, to_owner) for parcel in parcels],
+    }
+    if to_owner:
+        answer |= {"total": amount(order.total), "currency": order.currency}
+    if order.status == Status.UNKNOWN:
+        answer["summary"] += " " + _("You can ask for a person, who can find out more.")
+    return _stated(answer)
+
+
+def brief(order: Order) -> Json:
+    placed_on = _iso(order.placed_at)
+    return _stated({"order_number": order.number, "status": order.status, "placed_on": placed_on})
+
+
+def headline(order: Order) -> str:
+    sentences: dict[str, str] = {
+        Status.PENDING: _("Order %(number)s is awaiting payment."),
+        Status.PROCESSING: _("Order %(number)s is being prepared."),
+        Status.ON_HOLD: _("Order %(number)s is on hold."),
+        Status.PARTLY_SHIPPED: _("Order %(number)s has been partly shipped."),
+        Status.SHIPPED: _("Order %(number)s has been shipped."),
+        Status.OUT_FOR_DELIVERY: _("Order %(number)s is out for delivery."),
+        Status.DELIVERED: _("Order %(number)s has been delivered."),
+        Status.CANCELLED: _("Order %(number)s has been cancelled."),
+        Status.RETURNED: _("Order %(number)s has been returned."),
+        Status.REFUNDED: _("Order %(number)s has been refunded."),
+        Status.UNKNOWN: _("I found order %(number)s, but I can't tell its status."),
+    }
+    return sentences[order.status] % {"number": order.number}
+
+
+def staleness(orders: Sequence[Order]) -> str:
+    dates = [since for order in orders if (since := order.stale_since)]
+    return _("That is as of %(day)s.") % {"day": day(min(dates))} if dates else ""
+
+
+def parcels_of(order: Order) -> list[Shipment]:
+    """Those that have left the shop."""
+    if order.status not in (*ON_THE_WAY, Status.DELIVERED):
+        return []
+    return [p for p in order.shipments.all() if p.status not in (Parcel.PENDING, Parcel.CANCELLED)]
+
+
+def _progress(order: Order, parcels: list[Shipment]) -> list[str]:
+    if order.status in UNSENT:
+        if order.expected_on:
+            return [_expectation(order.expected_on)]
+        return [_("I have no shipping date for it yet.")]
+    if len(parcels) > 1:
+        sentences = [_("There are %(count)d parcels.") % {"count": len(parcels)}]
+        for place, parcel in enumerate(parcels[:MOST_TOLD], 1):
+            story = " ".join(_journey(order, parcel)) or _("It is on its way.")
+            sentences.append(_("Parcel %(place)d: %(story)s") % {"place": place, "story": story})
+    elif order.status in (*ON_THE_WAY, Status.DELIVERED):
+        sentences = _journey(order, parcels[0] if parcels else Shipment())
+    else:
+        sentences = []
+    if order.status == Status.PARTLY_SHIPPED:
+        sentences.append(_("The rest has not been shipped yet."))
+    return sentences
+
+
+def _journey(order: Order, parcel: Shipment) -> list[str]:
+    state = _state(order, parcel)
+    if state == Parcel.DELIVERED:
+        if parcel.delivered_at:
+            return [_("It arrived %(on_day)s.") % {"on_day": on_day(parcel.delivered_at)}]
+        return [] if order.status == Status.DELIVERED else [_("It has arrived.")]
+    facts = {"carrier": parcel.carrier, "on_day": parcel.shipped_at and on_day(parcel.shipped_at)}
+    sentences = []
+    if parcel.carrier and parcel.shipped_at:
+        sentences.append(_("It left with %(carrier)s %(on_day)s.") % facts)
+    elif parcel.carrier:
+        sentences.append(_("It is with %(carrier)s.") % facts)
+    elif parcel.shipped_at:
+        sentences.append(_("It left %(on_day)s.") % facts)
+    if state == Parcel.FAILED:
+        sentences.append(_("The carrier was unable to deliver it."))
+    elif state == Parcel.OUT_FOR_DELIVERY:
+        if order.status != Status.OUT_FOR_DELIVERY:
+            sentences.append(_("It is out for delivery."))
+    elif expected_on := parcel.expected_on or order.expected_on:
+        sentences.append(_expectation(expected_on))
+    else:
+        sentences.append(_("I have no delivery date for it."))
+    return sentences
+
+
+def _state(order: Order, parcel: Shipment) -> str:
+    if parcel.delivered_at or order.status == Status.DELIVERED:
+        return Parcel.DELIVERED
+    is_out = order.status == Status.OUT_FOR_DELIVERY
+    return parcel.status or (Parcel.OUT_FOR_DELIVERY if is_out else Parcel.SHIPPED)
+
+
+def _expectation(expected_on: date) -> str:
+    if expected_on < timezone.localdate():
+        sentence = _("It was expected %(on_day)s, so it seems to be late. I have no new date.")
+    else:
+        sentence = _("It is expected %(on_day)s.")
+    return sentence % {"on_day": on_day(expected_on)}
+
+
+def _contents(lines: list[Line]) -> str:
+    titled = [line for line in lines if line.title and line.quantity]
+    if not titled:
+        return ""
+    told = titled if len(titled) <= MOST_TOLD else titled[: MOST_TOLD - 1]
+    names = [f"{line.quantity} {line}" if line.quantity > 1 else str(line) for line in told]
+    if more := len(titled) - len(told):
+        names.append(
+            ngettext("%(count)d other item", "%(count)d other items", more) % {"count": more}
+        )
+    return _("The order is for %(items)s.") % {"items": listed(names)}
+
+
+def _parcel(order: Order, parcel: Shipment, to_owner: bool) -> Json:
+    return _stated(
+        {
+            "status": _state(order, parcel),
+            "carrier": parcel.carrier,
+            "shipped_on": _iso(parcel.shipped_at),
+            "expected_on": _iso(parcel.expected_on),
+            "delivered_on": _iso(parcel.delivered_at),
+            # A carrier's site gives the address to whoever has this.
+            "tracking_number": parcel.tracking_number if to_owner else "",
+        }
+    )
+
+
+def _iso(when: date | None) -> str | None:
+    return local_day(when).isoformat() if when else None
+
+
+def _stated(facts: Json) -> Json:
+    return {name: value for name, value in facts.items() if value}

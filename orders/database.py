@@ -1,0 +1,61 @@
+"""What the ORM lacks: a named lock, and writing many rows without making an object of each."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection, models, transaction
+
+Rows = Sequence[Sequence[Any]]
+
+
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """A transaction that waits for any other of its name. On SQLite, every transaction does."""
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(name.encode())])
+        yield
+
+
+def insert(model: type[models.Model], columns: Sequence[str], rows: Rows) -> None:
+    if not rows:
+        return
+    quote = connection.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            marks = ", ".join(["%s"] * len(columns))
+            rows = _adapted(model, columns, rows)
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+
+
+def update(model: type[models.Model], columns: Sequence[str], rows: Rows) -> None:
+    """Each row ends with its primary key."""
+    if not rows:
+        return
+    quote = connection.ops.quote_name
+    changes = ", ".join(f"{quote(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        statement = f"UPDATE {quote(model._meta.db_table)} SET {changes} WHERE id = %s"
+        cursor.executemany(statement, _adapted(model, columns, rows))
+
+
+def _adapted(model: type[models.Model], columns: Sequence[str], rows: Rows) -> Rows:
+    """SQLite keeps times as text, which must be spelled as Django spells them."""
+    times = {f.column for f in model._meta.fields if isinstance(f, models.DateTimeField)}
+    places = [place for place, column in enumerate(columns) if column in times]
+    if not places:
+        return rows
+    adapt = connection.ops.adapt_datetimefield_value
+    adapted = [list(row) for row in rows]
+    for row in adapted:
+        for place in places:
+            row[place] = adapt(row[place])
+    return adapted

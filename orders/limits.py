@@ -1,0 +1,63 @@
+"""Limits on guessing. They count distinct wrong proofs, whether or not the order exists."""
+
+import ipaddress
+from contextlib import suppress
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from orders.models import Miss
+from tools.registry import ToolContext
+
+PER_CALL = 4
+PER_NUMBER = 10
+PER_ADDRESS = 30
+WINDOW = timedelta(hours=1)
+
+
+class Guesses:
+    """The wrong proofs that bear on one try. Use it inside one `locked` transaction."""
+
+    def __init__(self, context: ToolContext, core: str) -> None:
+        self.call_id, self.core = context.call_id, core
+        self.address = context.address and _hashed(_network(context.address))
+        self.since = timezone.now() - WINDOW
+        related = Q(core=core)
+        if self.call_id:
+            related |= Q(call_id=self.call_id)
+        if self.address:
+            related |= Q(address=self.address)
+        self.misses = list(Miss.objects.filter(related).exclude(guess=""))
+
+    def are_spent(self) -> bool:
+        recent = [miss for miss in self.misses if miss.at > self.since]
+        by_call = {m.guess for m in self.misses if self.call_id and m.call_id == self.call_id}
+        by_number = {m.guess for m in recent if m.core == self.core}
+        by_address = {m.guess for m in recent if self.address and m.address == self.address}
+        return (
+            len(by_call) >= PER_CALL
+            or len(by_number) >= PER_NUMBER
+            or len(by_address) >= PER_ADDRESS
+        )
+
+    def add(self, kind: str, proof: str) -> None:
+        guess = _hashed(f"{self.core} {kind} {proof}")
+        self.misses.append(
+            Miss.objects.create(
+                call_id=self.call_id, core=self.core, address=self.address, guess=guess
+            )
+        )
+
+
+def _network(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 to choose addresses from."""
+    with suppress(ValueError):
+        ip = ipaddress.IPv6Address(address)
+        return str(ip.ipv4_mapped or ipaddress.IPv6Network((int(ip), 64), strict=False))
+    return address
+
+
+def _hashed(text: str) -> str:
+    return salted_hmac("orders.limits", text, algorithm="sha256").hexdigest()

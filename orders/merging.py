@@ -1,0 +1,107 @@
+"""Putting two accounts of one order together, so that the order of their arrival does not matter.
+
+The newer account wins wherever it says something, and the older one fills its blanks.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from orders.models import Shipment, Status
+from orders.models.order import ON_THE_WAY, UNSENT
+from orders.records import ORDER_FIELDS, OrderRecord, ShipmentRecord
+
+Parcel = Shipment.State
+_PARCEL_PROGRESS = ["", *Parcel.values]
+_LEFT_THE_SHOP = (*ON_THE_WAY, Status.DELIVERED, Status.RETURNED, Status.CANCELLED)
+
+
+def merge(older: OrderRecord, newer: OrderRecord) -> OrderRecord:
+    if older.email and newer.email and older.email != newer.email:
+        # One person's postcode must never come to prove another's order.
+        older = replace(older, postcode="", phone="", name="", address="")
+    merged = OrderRecord(
+        *(_stated(getattr(newer, name), getattr(older, name)) for name in ORDER_FIELDS)
+    )
+    merged.updated_at = newer.updated_at
+    merged.lines = newer.lines or older.lines
+    merged.shipments = _merge_parcels(older.shipments, newer.shipments)
+    says_less = newer.payment_only and newer.status in UNSENT and older.status in _LEFT_THE_SHOP
+    believed = older if says_less or not newer.status else newer
+    merged.status, merged.status_word = believed.status, believed.status_word
+    return merged
+
+
+def add_parcels(order: OrderRecord, parcels: tuple[ShipmentRecord, ...]) -> OrderRecord:
+    merged = replace(order, shipments=_merge_parcels(order.shipments, parcels))
+    if order.status in ON_THE_WAY and all(p.status == Parcel.CANCELLED for p in merged.shipments):
+        merged.status = Status.PROCESSING
+    return merged
+
+
+def status_of(order: OrderRecord) -> str:
+    """The order's status, moved on by what its parcels are known to have done."""
+    status = order.status or Status.UNKNOWN.value
+    if not order.shipments:
+        return status
+    parcels = [p for p in order.shipments if p.status != Parcel.CANCELLED]
+    sent = [p for p in parcels if p.status not in ("", Parcel.PENDING)]
+    if not sent:
+        return status
+    if status in (Status.PENDING, Status.PROCESSING, Status.PARTLY_SHIPPED):
+        ordered = sum(line.quantity for line in order.lines)
+        if all(p.quantity for p in sent) and ordered:
+            is_whole = sum(p.quantity or 0 for p in sent) >= ordered
+        else:
+            is_whole = status != Status.PARTLY_SHIPPED and len(sent) == len(parcels)
+        status = Status.SHIPPED if is_whole else Status.PARTLY_SHIPPED
+    if status in (Status.SHIPPED, Status.OUT_FOR_DELIVERY):
+        awaited = {p.status for p in parcels} - {Parcel.DELIVERED}
+        if not awaited:
+            status = Status.DELIVERED
+        elif awaited == {Parcel.OUT_FOR_DELIVERY}:
+            status = Status.OUT_FOR_DELIVERY
+        elif Parcel.FAILED in awaited:
+            status = Status.SHIPPED
+    return str(status)
+
+
+def _merge_parcels(
+    older: tuple[ShipmentRecord, ...], newer: tuple[ShipmentRecord, ...]
+) -> tuple[ShipmentRecord, ...]:
+    parcels = list(older)
+    unmatched = list(range(len(older)))
+    for parcel in newer:
+        place = next((i for i in unmatched if _same(parcels[i], parcel)), None)
+        if place is None:
+            # A parcel that nothing tells apart is taken for one that we know.
+            place = next((i for i in unmatched if not _named(parcels[i], parcel)), None)
+        if place is None:
+            parcels.append(parcel)
+            continue
+        unmatched.remove(place)
+        first, last = parcels[place], parcel
+        if first.updated_at and last.updated_at:
+            first, last = sorted((first, last), key=_age)
+        delivered_at = first.delivered_at or last.delivered_at
+        parcels[place] = ShipmentRecord(*map(_stated, last, first))
+        if last.delivered_at == last.updated_at:  # a later edit does not deliver it again
+            parcels[place] = parcels[place]._replace(delivered_at=delivered_at)
+    return tuple(parcels)
+
+
+def _same(one: ShipmentRecord, other: ShipmentRecord) -> bool:
+    if one.external_id and other.external_id:
+        return one.external_id == other.external_id
+    return bool(one.tracking_number) and one.tracking_number == other.tracking_number
+
+
+def _named(*parcels: ShipmentRecord) -> bool:
+    return all(parcel.external_id or parcel.tracking_number for parcel in parcels)
+
+
+def _age(parcel: ShipmentRecord) -> tuple[Any, int]:
+    return parcel.updated_at, _PARCEL_PROGRESS.index(parcel.status)
+
+
+def _stated(value: Any, otherwise: Any) -> Any:
+    return otherwise if value is None or value == "" else value

@@ -1,0 +1,137 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from tools.fields import EncryptedTextField
+
+
+class Status(models.TextChoices):
+    """In order of progress: of two statuses with the same date, the later one here is believed."""
+
+    UNKNOWN = "unknown", _("Unknown")
+    PENDING = "pending", _("Awaiting payment")
+    PROCESSING = "processing", _("Being prepared")
+    ON_HOLD = "on_hold", _("On hold")
+    PARTLY_SHIPPED = "partly_shipped", _("Partly shipped")
+    SHIPPED = "shipped", _("Shipped")
+    OUT_FOR_DELIVERY = "out_for_delivery", _("Out for delivery")
+    DELIVERED = "delivered", _("Delivered")
+    RETURNED = "returned", _("Returned")
+    REFUNDED = "refunded", _("Refunded")
+    CANCELLED = "cancelled", _("Cancelled")
+
+
+class Shop(models.Model):
+    """One series of order numbers, with its rules. Most installations have a single shop."""
+
+    name = models.CharField(_("name"), max_length=100)
+    slug = models.SlugField(_("short name"), unique=True, help_text=_("For use in commands."))
+    is_demo = models.BooleanField(_("demo"), default=False, editable=False)
+    postcode_is_proof = models.BooleanField(_("postcode"), default=True)
+    phone_is_proof = models.BooleanField(_("last four digits of the phone number"), default=True)
+    email_is_proof = models.BooleanField(_("email address"), default=True)
+    return_window_days = models.PositiveSmallIntegerField(
+        _("return window in days"),
+        default=30,
+        help_text=_("Counted from delivery. With 0, the agent takes no return requests."),
+    )
+    stale_after_hours = models.PositiveSmallIntegerField(
+        _("hours until orders are stale"),
+        default=24,
+        help_text=_("Past this age, the agent says how old its information is."),
+    )
+    request_url = models.URLField(
+        _("address for requests"),
+        max_length=500,
+        blank=True,
+        help_text=_("Each cancellation, address change and return is posted here, signed."),
+    )
+    request_secret = EncryptedTextField(_("secret for requests"), blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("shop")
+        verbose_name_plural = _("shops")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def default(cls) -> "Shop":
+        """The first real shop, which is made when it is first needed."""
+        if shop := cls.objects.filter(is_demo=False).first():
+            return shop
+        name = settings.SHOP_NAME or _("My shop")
+        return cls.objects.get_or_create(slug="shop", defaults={"name": str(name)})[0]
+
+
+class DeliveryOption(models.Model):
+    shop = models.ForeignKey(Shop, models.CASCADE, related_name="delivery_options")
+    name = models.CharField(_("name"), max_length=100)
+    name_fr = models.CharField(_("name in French"), max_length=100, blank=True)
+    min_days = models.PositiveSmallIntegerField(_("fewest working days"))
+    max_days = models.PositiveSmallIntegerField(_("most working days"))
+    weekdays = models.CharField(_("delivery days"), max_length=7, default="01234")  # 0 is Monday
+    from_time = models.TimeField(_("delivers from"), null=True, blank=True)
+    until_time = models.TimeField(_("delivers until"), null=True, blank=True)
+    order_by = models.TimeField(_("order by"), null=True, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("delivery option")
+        verbose_name_plural = _("delivery options")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StatusWord(models.Model):
+    """What a shop means by one of its words for a status. It outranks our own synonyms."""
+
+    shop = models.ForeignKey(Shop, models.CASCADE, related_name="status_words")
+    word = models.CharField(_("word"), max_length=100)
+    status = models.CharField(_("status"), max_length=16, choices=Status, default=Status.UNKNOWN)
+
+    class Meta:
+        ordering = ["word"]
+        constraints = [models.UniqueConstraint(fields=["shop", "word"], name="one_meaning_a_word")]
+        verbose_name = _("status word")
+        verbose_name_plural = _("status words")
+
+    def __str__(self) -> str:
+        return self.word
+
+
+class Source(models.Model):
+    """Where a shop's orders come from: files with one set of columns, or a webhook."""
+
+    class Kind(models.TextChoices):
+        FILE = "file", _("Files")
+        SHOPIFY = "shopify", _("Shopify webhook")
+        WOOCOMMERCE = "woocommerce", _("WooCommerce webhook")
+        JSON = "json", _("Webhook from another system")
+
+    shop = models.ForeignKey(Shop, models.CASCADE, verbose_name=_("shop"), related_name="sources")
+    name = models.CharField(_("name"), max_length=100)
+    kind = models.CharField(_("kind"), max_length=12, choices=Kind, default=Kind.FILE)
+    # In a webhook's address. For files, it is made from the shop and the column titles.
+    token = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    secret = EncryptedTextField(_("signing secret"), blank=True)
+    mapping = models.JSONField(_("mapping"), default=dict, blank=True)
+    total_is_proof = models.BooleanField(
+        _("accept the order total as proof"),
+        default=False,
+        help_text=_("For orders with no postcode, phone or email. A total is easier to guess."),
+    )
+    fresh_at = models.DateTimeField(_("latest data"), null=True, editable=False)
+    fault = models.TextField(_("latest fault"), blank=True, editable=False)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("source")
+        verbose_name_plural = _("sources")
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,43 @@
+"""Order numbers: what makes two the same order, and what a caller may leave out of one."""
+
+import re
+
+from rapidfuzz.distance import OSA
+
+_NOT_SPOKEN = re.compile(r"[\W_]+")
+_AROUND_THE_DIGITS = re.compile(r"\D*0*(\d+)\D{0,2}|\D*(\d.*)")
+
+
+def key(number: str) -> str:
+    """What identifies an order in its shop: "#727" in a file is "727" in a webhook."""
+    return number.lstrip("# ").upper()[:64]
+
+
+def spelled(code: str) -> str:
+    """Only what can be heard: "CMD-1042" is "CMD1042"."""
+    return _NOT_SPOKEN.sub("", code).upper()
+
+
+def core(number: str) -> str:
+    """What a caller is sure to say, and orders are looked up by: "CMD-001042" is "1042"."""
+    text = spelled(number)
+    found = _AROUND_THE_DIGITS.fullmatch(text)
+    return ((found[1] or found[2]) if found else text)[:64]
+
+
+def fits(said: str, number: str) -> bool:
+    """Whether this is the number, with at most its prefix, suffix or leading zeros left out."""
+    return core(said) == core(number) and _letters(said) in _letters(number)
+
+
+def is_near(said: str, number: str) -> bool:
+    """Whether one could be a mishearing, or only the end, of the other."""
+    heard, real = core(said), core(number)
+    slips = 1 if len(real) < 8 else 2
+    if len(heard) < 3:
+        return False
+    return real.endswith(heard) or OSA.distance(heard, real, score_cutoff=slips) <= slips
+
+
+def _letters(code: str) -> str:
+    return "".join(filter(str.isalpha, code)).upper()

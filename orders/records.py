@@ -1,0 +1,54 @@
+"""An order as plain values: what every source is read into, and what is exported.
+
+Field names are the models'. A blank or None means that the source did not say.
+"""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+
+class LineRecord(NamedTuple):
+    title: str = ""
+    quantity: int = 1
+    sku: str = ""
+    price: Decimal | None = None
+
+
+class ShipmentRecord(NamedTuple):
+    carrier: str = ""
+    tracking_number: str = ""
+    status: str = ""
+    shipped_at: datetime | None = None
+    expected_on: date | None = None
+    delivered_at: datetime | None = None
+    quantity: int | None = None
+    external_id: str = ""
+    updated_at: datetime | None = None
+
+
+@dataclass(slots=True)
+class OrderRecord:
+    number: str
+    status: str = ""
+    total: Decimal | None = None
+    currency: str = ""
+    placed_at: datetime | None = None
+    email: str = ""
+    postcode: str = ""
+    name: str = ""
+    phone: str = ""
+    address: str = ""
+    expected_on: date | None = None
+    updated_at: datetime | None = None
+    status_word: str = ""
+    external_id: str = ""
+    lines: tuple[LineRecord, ...] = ()
+    shipments: tuple[ShipmentRecord, ...] = ()
+    payment_only: bool = False  # its status tells of payment, and nothing of shipping
+    parcels_only: bool = False  # it adds to an order, and cannot stand for one
+
+
+# The plain values, in the order of the fields above.
+ORDER_FIELDS = OrderRecord.__match_args__[: OrderRecord.__match_args__.index("lines")]

@@ -1,0 +1,106 @@
+"""What a caller is told when no single order of theirs is found."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from orders.models import Order
+from orders.phrases import listed, on_day
+from tools.registry import ToolError
+
+PERSON = "transfer_to_operator"
+MOST_OFFERED = 3
+
+
+def number_needed() -> ToolError:
+    return ToolError(_("What is the order number?"), code="needs_number", ask=["order_number"])
+
+
+def proof_needed(enabled: list[str]) -> ToolError:
+    if not enabled:
+        message = _(
+            "I can only look up orders for customers who are signed in on our website. "
+            "Would you like to speak to a person?"
+        )
+        return ToolError(message, code="needs_sign_in", offer=PERSON)
+    message = _("To check that the order is yours, please give me %(proofs)s.")
+    return ToolError(message % {"proofs": _named(enabled)}, code="needs_proof", ask=enabled)
+
+
+def not_verified(enabled: list[str], misses: int) -> ToolError:
+    """The one answer to a wrong proof, an order that nothing proves, and an unknown order."""
+    message = f"{_('I could not find an order with that number and those details.')} "
+    ask = ["order_number", *enabled]
+    return ToolError(message + _way_out(misses), code="not_verified", ask=ask, offer=PERSON)
+
+
+def not_on_account(said: str, enabled: list[str], misses: int) -> ToolError:
+    sentences = [_("I could not find order %(number)s on your account.") % {"number": said}]
+    if enabled and misses == 1:
+        other = _("If it was placed with another email address, give me %(proofs)s.")
+        sentences.append(other % {"proofs": _named(enabled[:1])})
+    message = " ".join([*sentences, _way_out(misses)])
+    return ToolError(message, code="not_found", ask=["order_number", *enabled], offer=PERSON)
+
+
+def too_many_tries() -> ToolError:
+    message = _(
+        "I could not match those details, and I can't check any more for now. "
+        "I can put you through to a person, or arrange a callback. Would you like a person?"
+    )
+    return ToolError(message, code="too_many_tries", offer=PERSON)
+
+
+def near_miss(said: str, orders: Sequence[Order], enabled: list[str]) -> ToolError:
+    names = listed([order.number for order in orders[:MOST_OFFERED]], "or")
+    message = _("I heard %(said)s. Did you mean your order %(numbers)s?")
+    return _choice(message % {"said": said, "numbers": names}, "near_miss", orders, enabled)
+
+
+def which_order(orders: Sequence[Order]) -> ToolError:
+    names = [
+        _("%(number)s, placed %(on_day)s") % {"number": name, "on_day": on_day(order.placed_at)}
+        if order.placed_at
+        else name
+        for order, name in zip(orders[:MOST_OFFERED], _names(orders), strict=False)
+    ]
+    message = _("Which order do you mean: %(orders)s?") % {"orders": listed(names, "or")}
+    return _choice(message, "which_order", orders)
+
+
+def with_shop(order: Order) -> str:
+    return f"{order.number} ({order.shop.name})"
+
+
+def _choice(
+    message: str, code: str, orders: Sequence[Order], proofs: Sequence[str] = ()
+) -> ToolError:
+    error = ToolError(message, code=code, ask=["order_number", *proofs])
+    error.output["orders"] = [{"order_number": name} for name in _names(orders)[:MOST_OFFERED]]
+    return error
+
+
+def _names(orders: Sequence[Order]) -> list[str]:
+    keys = [order.key for order in orders]
+    return [with_shop(order) if keys.count(order.key) > 1 else order.number for order in orders]
+
+
+def _way_out(misses: int) -> str:
+    if misses < 2:
+        return _("You can try again, or ask for a person or a callback.")
+    if misses == 2:
+        return _(
+            "I may be mishearing, so you could type it or use the keypad. "
+            "Or you can ask for a person or a callback."
+        )
+    return _("I can put you through to a person, or arrange a callback. Would you like a person?")
+
+
+def _named(kinds: list[str]) -> str:
+    names = {
+        "postcode": _("the delivery postcode"),
+        "phone_digits": _("the last four digits of your phone number"),
+        "email": _("your email address"),
+        "total": _("the order total"),
+    }
+    return listed([names[kind] for kind in kinds], "or")

@@ -1,0 +1,51 @@
+"""Reading orders back from the database as records."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from orders.models import Line, Order, Shipment
+from orders.records import ORDER_FIELDS, LineRecord, OrderRecord, ShipmentRecord
+
+_PAGE = 500
+_VALUES = ["customer" if name == "email" else name for name in ORDER_FIELDS]
+
+
+class Stored(NamedTuple):
+    pk: int
+    key: str
+    source_id: int | None
+    as_of: datetime
+    record: OrderRecord
+
+
+def load(orders: QuerySet[Order]) -> list[Stored]:
+    """A few hundred orders at most, in three queries."""
+    rows = list(orders.values_list("pk", "key", "source", "as_of", *_VALUES))
+    ids = [row[0] for row in rows]
+    lines, parcels = _parts(Line, LineRecord, ids), _parts(Shipment, ShipmentRecord, ids)
+    found = []
+    for pk, key, source_id, as_of, *values in rows:
+        record = OrderRecord(*values)
+        record.email = record.email or ""
+        record.lines, record.shipments = tuple(lines[pk]), tuple(parcels[pk])
+        found.append(Stored(pk, key, source_id, as_of, record))
+    return found
+
+
+def records_of(orders: QuerySet[Order]) -> Iterator[OrderRecord]:
+    """Any number of orders, a page at a time."""
+    last = 0
+    while page := load(orders.filter(pk__gt=last).order_by("pk")[:_PAGE]):
+        yield from (stored.record for stored in page)
+        last = page[-1].pk
+
+
+def _parts(model: type[Line | Shipment], record: Any, ids: list[int]) -> dict[int, list[Any]]:
+    parts = defaultdict(list)
+    for pk, *values in model.objects.filter(order__in=ids).values_list("order", *record._fields):
+        parts[pk].append(record(*values))
+    return parts
