@@ -92,6 +92,7 @@ class TurnMachine:
         self._rounds = 0  # responses that called tools since the caller's last turn
         self._speaks_until: float | None = None  # the caller is speaking; this is the deadline
         self._caller_at = now  # when they last spoke, typed or pressed
+        self._waits_since = inf
         self._nudged_at: float | None = None
         self._keys = ""
         self._read_back = ""
@@ -443,10 +444,13 @@ class TurnMachine:
         """Rule 4."""
         awaited = self._owed or self._starts_by < inf or self._response or not self.link.up
         if not (self._on_hold if self._suspended else self._batch or awaited):
+            self._waits_since = inf
             return
+        self._waits_since = min(self._waits_since, self._now)
         if self._batch and not self._suspended:
             self._offer_holding_phrase()
-        if self._due(max(self.speaker.playback.silent_at, self._caller_at) + HOLD_SOUND_AFTER_S):
+        silent_since = max(self.speaker.playback.silent_at, self._caller_at, self._waits_since)
+        if self._due(silent_since + HOLD_SOUND_AFTER_S):
             self.speaker.hold(self._now)
 
     def _offer_holding_phrase(self) -> None:
