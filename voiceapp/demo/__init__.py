@@ -1,1 +1,1 @@
-"""The demo shop."""
+"""A made-up shop to try the product on. It goes away when the first real orders arrive."""
