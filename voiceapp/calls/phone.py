@@ -1,0 +1,144 @@
+"""Twilio's webhooks: answering a phone call, and what follows once its stream has closed."""
+
+import base64
+import hmac
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import UUID
+from xml.etree.ElementTree import Element, tostring
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
+from django.shortcuts import get_object_or_404
+from django.urls import path, reverse
+from django.utils import translation
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from voiceapp.calls.admission import Refused, admit, token_for
+from voiceapp.calls.models import Agent, Call
+
+logger = logging.getLogger(__name__)
+
+TWILIO_LANGUAGES = {"en": "en-GB", "fr": "fr-FR"}
+
+
+def webhook(view: Callable[..., list[Element]]) -> Callable[..., HttpResponse]:
+    """Serve a view's verbs as TwiML, to requests that Twilio signed and no others."""
+
+    @csrf_exempt
+    @require_POST
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if fault := _signature_fault(request):
+            logger.warning("A Twilio webhook was refused. %s", fault)
+            return HttpResponseForbidden(fault, content_type="text/plain")
+        twiml = tostring(_verb("Response", *view(request, **arguments)), encoding="utf-8")
+        return HttpResponse(twiml, content_type="text/xml; charset=utf-8")
+
+    return checked
+
+
+@webhook
+def answer(request: HttpRequest) -> list[Element]:
+    agent = _agent_at(request.POST.get("To", ""))
+    language = agent.languages[0]
+    try:
+        with translation.override(language):
+            call = admit(agent, line=Call.Line.PHONE, address=request.POST.get("From") or "unknown")
+    except Refused as refusal:
+        return [_say(str(refusal), language), _verb("Hangup")]
+    # Twilio drops a stream's query string, so the token travels as a parameter.
+    token = _verb("Parameter", name="token", value=token_for(call))
+    stream = _verb(
+        "Stream", token, url=settings.PUBLIC_URL.replace("http", "ws", 1) + "/ws/twilio/"
+    )
+    return [_verb("Connect", stream, action=_address(after_stream, call))]
+
+
+@webhook
+def after_stream(request: HttpRequest, call_id: UUID) -> list[Element]:
+    call = get_object_or_404(Call, pk=call_id)
+    if call.end_reason == "forwarded" and call.agent.transfer_number:
+        number = _dialable(call.agent.transfer_number)
+        return [_verb("Dial", text=number, action=_address(after_dial, call))]
+    if call.end_reason:
+        return [_verb("Hangup")]
+    # The stream never opened, or its server died.
+    with translation.override(call.language):
+        return [
+            _say(_("Sorry, we were cut off. Please call again."), call.language),
+            _verb("Hangup"),
+        ]
+
+
+@webhook
+def after_dial(request: HttpRequest, call_id: UUID) -> list[Element]:
+    if request.POST.get("DialCallStatus") in ("completed", "answered"):
+        return [_verb("Hangup")]
+    language = get_object_or_404(Call, pk=call_id).language
+    with translation.override(language):
+        apology = _("Sorry, nobody could take your call. Please try again later.")
+    return [_say(apology, language), _verb("Hangup")]
+
+
+def _signature_fault(request: HttpRequest) -> str:
+    if not (settings.TWILIO_AUTH_TOKEN and settings.PUBLIC_URL):
+        return "Phone calls need TWILIO_AUTH_TOKEN and VOICEAPP_PUBLIC_URL."
+    fields = "".join(
+        name + value
+        for name, values in sorted(request.POST.lists())
+        for value in sorted(set(values))
+    )
+    given = request.headers.get("X-Twilio-Signature", "")
+    for origin in _signed_origins():
+        signed = (origin + request.get_full_path() + fields).encode()
+        digest = hmac.digest(settings.TWILIO_AUTH_TOKEN.encode(), signed, "sha1")
+        if constant_time_compare(base64.b64encode(digest), given):
+            return ""
+    return "The signature is wrong: check TWILIO_AUTH_TOKEN and VOICEAPP_PUBLIC_URL."
+
+
+def _signed_origins() -> tuple[str, str]:
+    """Twilio signs our address sometimes with its port and sometimes without."""
+    public = urlsplit(settings.PUBLIC_URL)
+    bare = settings.PUBLIC_URL.removesuffix(f":{public.port}")
+    return bare, f"{bare}:{public.port or (443 if public.scheme == 'https' else 80)}"
+
+
+def _agent_at(number: str) -> Agent:
+    numbered = Agent.objects.exclude(phone_number="")
+    matching = (agent for agent in numbered if _dialable(agent.phone_number) == number)
+    return next(matching, None) or Agent.objects.named(None)
+
+
+def _dialable(number: str) -> str:
+    """Staff write "+44 (0)20 7946 0000" for +442079460000."""
+    return "".join(c for c in number.replace("(0)", "") if c in "+0123456789")
+
+
+def _address(view: Callable[..., HttpResponse], call: Call) -> str:
+    return settings.PUBLIC_URL + reverse(view, args=[call.pk])
+
+
+def _say(text: str, language: str) -> Element:
+    return _verb("Say", text=text, language=TWILIO_LANGUAGES[language])
+
+
+def _verb(tag: str, *children: Element, text: str | None = None, **attributes: str) -> Element:
+    element = Element(tag, attributes)
+    element.text = text
+    element.extend(children)
+    return element
+
+
+urlpatterns = [
+    path("twilio/voice/", answer),
+    path("twilio/after-stream/<uuid:call_id>/", after_stream),
+    path("twilio/after-dial/<uuid:call_id>/", after_dial),
+]
