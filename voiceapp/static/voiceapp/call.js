@@ -98,7 +98,7 @@ function showState(state) {
   phone.dataset.state = state;
   phone.classList.toggle("live", Boolean(line));
   $("status").textContent = words(state);
-  $("call").lastElementChild.textContent = words(state === "ended" ? "again" : "start");
+  $("call-words").textContent = words(state === "ended" ? "again" : "start");
   if (focusWasOnCallButton) $(line ? "hang-up" : "call").focus();
   if ($("languages")) $("languages").inert = Boolean(line);
   showMicrophone();
