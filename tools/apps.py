@@ -12,6 +12,7 @@ class ToolsConfig(AppConfig):
 
     def ready(self) -> None:
         """Register the Python tools: each app's `agent_tools` module, then the shop's own."""
+        import_module("tools.tasks")  # for its receiver of the sweep
         autodiscover_modules("agent_tools")
         for module in settings.TOOL_MODULES:
             import_module(module)

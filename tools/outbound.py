@@ -92,7 +92,7 @@ def complete(work: Coroutine[Any, Any, T], timeout_s: float, sent: threading.Eve
         cause = f"The server did not answer within {timeout_s:.2g} s."
         raise OutboundError(cause, unsure=sent.is_set(), timed_out=True) from None
     except Exception as error:
-        raise OutboundError(_cause(error), unsure=sent.is_set()) from error
+        raise OutboundError(_cause(first_error(error)), unsure=sent.is_set()) from error
 
 
 def is_public(address: str) -> bool:
@@ -116,9 +116,11 @@ def _redirected(response: httpx2.Response, onward: httpx2.Request) -> httpx2.Req
     raise OutboundError(f"The server redirects to {new.scheme}://{new.host}: use that address.")
 
 
+def first_error(error: BaseException) -> BaseException:
+    return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
 def _cause(error: BaseException) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
     match error:
         case OutboundError():
             return str(error)

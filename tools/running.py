@@ -1,6 +1,7 @@
 """Running one tool. Whatever happens, the result is a short JSON object that an agent can say.
 
 An output with an `error` key is a failure or a refusal, and its `message` is for the caller.
+A failure's `detail` is its cause, for staff and the model.
 """
 
 import json
@@ -15,7 +16,9 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 from referencing import Registry
 
+from tools.credentials import redact
 from tools.kinds.base import Tool
+from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext, ToolError
 from tools.templating import fill
 from tools.trimming import trim
@@ -37,7 +40,7 @@ def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Json:
     def ask(context: ToolContext, arguments: Json) -> Json:
         if tool.read_back:
             text = tool.read_back(context, arguments)
-        elif template := tool.config.read_back.get(context.language):
+        elif template := (tool.wording or tool.config).read_back.get(context.language):
             text = fill(template, dict.fromkeys(tool.spec.parameters["properties"], "") | arguments)
         else:
             details = (f"{name} {value}" for name, value in arguments.items())
@@ -92,6 +95,12 @@ def _attempt(
             return trim(json.loads(json.dumps(result, cls=DjangoJSONEncoder, allow_nan=False)))
         except ToolError as error:
             return error.output
+        except OutboundError as error:
+            code = "timeout" if error.timed_out else "failed"
+            if error.unsure and tool.spec.changes_things:
+                code = "outcome_unknown"
+            detail = redact(str(error), tool.config)
+            return failure(tool, context.language, code) | {"detail": detail}
         except Exception:
             logger.exception("Tool %s raised", tool.spec.name, extra={"call": context.call_id})
             return failure(tool, context.language)

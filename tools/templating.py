@@ -1,5 +1,6 @@
 """Templates that staff write: `{name}` and `{order.lines.0.title}` are filled in, nothing runs."""
 
+import json
 import re
 from collections.abc import Callable
 from typing import Any
@@ -24,3 +25,17 @@ def pick(value: Any, path: str) -> Any:
         else:
             raise KeyError(path)
     return value
+
+
+def placeholders(value: Any) -> list[str]:
+    """The paths in braces, in a text or anywhere in JSON."""
+    return PLACEHOLDER.findall(json.dumps(value, ensure_ascii=False))
+
+
+def map_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """JSON with each of its texts changed."""
+    if isinstance(value, dict):
+        return {name: map_texts(part, change) for name, part in value.items()}
+    if isinstance(value, list):
+        return [map_texts(part, change) for part in value]
+    return change(value) if isinstance(value, str) else value

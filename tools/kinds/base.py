@@ -1,7 +1,11 @@
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
-from tools.models import ToolConfig
+from django import forms
+
+from tools.models.config import ToolConfig, Wording
 from tools.registry import Json, Sequel, ToolContext
 from tools.specs import ToolSpec
 
@@ -13,5 +17,53 @@ class Tool:
     config: ToolConfig
     spec: ToolSpec
     run: Callable[[ToolContext, Json], Json]
-    read_back: Callable[[ToolContext, Json], str] | None = None  # in place of the config's template
+    read_back: Callable[[ToolContext, Json], str] | None = None  # in place of a template
     then: Sequel = ""
+    wording: Wording | None = None  # in place of the config's
+
+
+class Kind(ABC):
+    """A config, seen as one kind of tool. Only running a tool uses the network."""
+
+    # Its fields are the keys of `config.options`. It checks declarations and the admin's form.
+    options_form: ClassVar[type[forms.Form]]
+    default_name: ClassVar[str] = ""  # for a declaration that has none
+
+    def __init__(self, config: ToolConfig) -> None:
+        self.config = config
+        self.options: Json = config.options
+
+    @abstractmethod
+    def problem(self) -> str:
+        """Why we cannot run it as it is set up, and how to mend that, or ""."""
+
+    @abstractmethod
+    def tools(self) -> list[Tool]:
+        """What we run, given that there is no problem."""
+
+    def hosted(self, provider: str) -> Json | None:
+        """The declaration with which a provider would run it, credentials included."""
+        return None
+
+    def clean(self, stored: ToolConfig | None, secret: str) -> None:  # noqa: B027
+        """Ready the config, with any new `secret`, to replace `stored`; or `ValidationError`."""
+
+    def is_remote(self) -> bool:
+        """Whether it waits for another server, and so is slow unless staff say otherwise."""
+        return True
+
+    @property
+    def timeout_s(self) -> float:
+        """Just short of the call's own deadline, so that the cause of a failure is recorded."""
+        return max(self.config.timeout_s - 0.25, self.config.timeout_s * 0.8)
+
+    def spec(self, description: str, parameters: Json, changes_things: bool = False) -> ToolSpec:
+        """The config's one tool. Its own description wins over the one given."""
+        return ToolSpec(
+            name=self.config.name,
+            description=self.config.description or description,
+            parameters={"type": "object", "properties": {}, **parameters},
+            changes_things=self.config.changes_things or changes_things,
+            examples=self.config.examples,
+            reply=self.config.reply,
+        )

@@ -1,4 +1,13 @@
-from tools.models.config import ToolConfig
+from tools.models.config import ServerTool, ToolConfig
+from tools.models.document import Collection, Document, Embedding, Passage
 from tools.models.run import ToolRun
 
-__all__ = ["ToolConfig", "ToolRun"]
+__all__ = [
+    "Collection",
+    "Document",
+    "Embedding",
+    "Passage",
+    "ServerTool",
+    "ToolConfig",
+    "ToolRun",
+]

@@ -1,0 +1,58 @@
+"""What is checked whenever a tool is saved, from the admin or from a declaration."""
+
+from collections.abc import Iterable
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from rapidfuzz import fuzz, utils
+
+from tools.kinds.catalogue import kind_of
+from tools.models import ToolConfig
+from tools.registry import Json, python_tools
+from tools.templating import placeholders
+from tools.toolbox import toolbox_for
+
+FEWEST_WORDS = 5
+NEAR_DUPLICATE = 85  # out of 100
+
+
+def settle(config: ToolConfig, options: Json, secret: str = "") -> None:
+    """Give a config its cleaned options and any new secret, or raise `ValidationError`."""
+    options = {key: value for key, value in options.items() if value}
+    if config.name in python_tools and (config.kind != "function" or "url" in options):
+        raise ValidationError(_("%s is a Python tool. Choose another name.") % config.name)
+    config.options = options
+    kind_of(config).clean(ToolConfig.objects.filter(pk=config.pk).first(), secret)
+    if config.kind == "function":
+        python = python_tools.get(config.name)
+        schema = python.parameters if python else config.parameters
+        check_read_back(config.read_back, schema)
+
+
+def check_read_back(templates: Json, schema: Json) -> None:
+    for path in placeholders(templates):
+        if path.partition(".")[0] not in schema.get("properties", {}):
+            raise ValidationError(_("{%s} is not one of this tool's parameters.") % path)
+
+
+def warnings(config: ToolConfig, others: Iterable[ToolConfig]) -> list[str]:
+    """What may make a model choose badly between this config's tools and the others'."""
+    found = []
+    rivals = toolbox_for(other for other in others if other.pk != config.pk).tools.values()
+    for tool in kind_of(config).tools():
+        name, description = tool.spec.name, tool.spec.description
+        if len(description.split()) < FEWEST_WORDS:
+            found.append(
+                _("The description of %s is vague. Say what it does and when to use it.") % name
+            )
+        found += [
+            _("%(one)s and %(other)s are described almost alike, so a model may confuse them.")
+            % {"one": name, "other": rival.spec.name}
+            for rival in rivals
+            if description
+            and fuzz.token_sort_ratio(
+                description, rival.spec.description, processor=utils.default_process
+            )
+            >= NEAR_DUPLICATE
+        ]
+    return found

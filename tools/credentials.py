@@ -1,0 +1,80 @@
+"""A tool's credentials: stored encrypted, put into its requests, and kept out of all else.
+
+Options hold only placeholders for them: `{secret}`, and `{hidden.NAME}` for a credential that
+someone typed straight into an address, a header or a body.
+"""
+
+import json
+import re
+from base64 import b64encode
+from copy import copy
+from typing import Any
+from urllib.parse import quote, unquote, unquote_plus, urlsplit
+
+from tools.models import ToolConfig
+from tools.registry import Json
+from tools.templating import PLACEHOLDER, map_texts, placeholders
+
+MASK = "********"
+_TELLING_NAME = re.compile(
+    r"auth(?!or(?!i))|token|secret|passw|pwd|cookie|signature|credential|session|key$", re.I
+)
+_TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])[\w.=+~-]{24,}", re.I)
+_SHORTEST_REDACTED = 6  # anything shorter would match ordinary words and numbers
+
+
+def credentials(config: ToolConfig) -> Json:
+    """The values of the placeholders. One that has none is left out."""
+    return {"secret": config.secret or None, "hidden": json.loads(config.hidden or "{}")}
+
+
+def stow(config: ToolConfig, url_option: str) -> None:
+    """Move whatever looks like a credential out of the options, leaving a placeholder."""
+    hidden = credentials(config)["hidden"]
+    options = config.options
+
+    def hide(place: str, name: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: hide(f"{place}-{name}", key, part) for key, part in value.items()}
+        if not isinstance(value, str) or not value or PLACEHOLDER.search(value):
+            return value
+        if not (_TELLING_NAME.search(name) or _TOKEN.fullmatch(value)):
+            return value
+        key = re.sub(r"\W+", "-", f"{place}-{name}").strip("-").lower()
+        hidden[key] = unquote_plus(value) if place == "query" else value
+        return f"{{hidden.{key}}}"
+
+    if url := options.get(url_option):
+        parts = urlsplit(url)
+        login, _, host = parts.netloc.rpartition("@")
+        if login:
+            basic = f"Basic {b64encode(unquote(login).encode()).decode()}"
+            options["headers"] = options.get("headers", {}) | {"Authorization": basic}
+        query = re.sub(
+            r"([^&=]+)=([^&]*)", lambda m: f"{m[1]}={hide('query', m[1], m[2])}", parts.query
+        )
+        options[url_option] = parts._replace(netloc=host, query=query).geturl()
+    for place in {"headers", "body"} & set(options):
+        options[place] = hide("", place, options[place])
+    used = placeholders(options)
+    kept = {key: value for key, value in hidden.items() if f"hidden.{key}" in used}
+    config.hidden = json.dumps(kept) if kept else ""
+
+
+def redact(value: Any, config: ToolConfig) -> Any:
+    """A server's reply without our credentials, which some servers echo."""
+    known = [config.secret, *credentials(config)["hidden"].values()]
+    tokens = {word for each in known for word in (each, quote(each, safe=""), *each.split()[-1:])}
+    long_ones = sorted((t for t in tokens if len(t) >= _SHORTEST_REDACTED), key=len, reverse=True)
+    if not long_ones:
+        return value
+    pattern = re.compile("|".join(map(re.escape, long_ones)))
+    return map_texts(value, lambda text: pattern.sub(MASK, text))
+
+
+def concealed(config: ToolConfig) -> ToolConfig:
+    """A copy, to be shown and never saved, whose credentials are masks."""
+    twin = copy(config)
+    twin.secret = config.secret and MASK
+    twin.hidden = json.dumps(dict.fromkeys(credentials(config)["hidden"], MASK))
+    return twin

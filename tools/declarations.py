@@ -1,0 +1,242 @@
+"""Tools as the providers' JSON, in and out. Neither direction makes a network request."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import transaction
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from tools.checking import settle, warnings
+from tools.formfields import LinesField
+from tools.kinds.catalogue import KINDS, kind_of
+from tools.kinds.mcp import McpServer
+from tools.models import ToolConfig
+from tools.registry import Json, python_tools
+
+MAX_BYTES = 1_000_000
+MAX_DECLARATIONS = 200
+_PLAIN = {
+    "description": str,
+    "enabled": bool,
+    "changes_things": bool,
+    "needs_verified_caller": bool,
+    "slow": bool,
+    "timeout_s": int | float,
+}
+_TEXTS = ("reply", "read_back", "start_phrase", "failure_phrase")
+_LISTS = ("examples", "waiting_phrases")
+_OPENAI_ONLY = ("strict", "require_approval")  # we check arguments, and ask for a yes, ourselves
+
+
+class DeclarationError(Exception):
+    """Its text names the declaration and what is wrong with it. Nothing was saved."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    config: ToolConfig
+    created: bool
+    notes: list[str]  # why it cannot work yet, and any warnings
+
+    def __str__(self) -> str:
+        done = _("%s: added") if self.created else _("%s: updated")
+        state = "" if self.config.enabled else _(", switched off")
+        return " ".join([f"{done % self.config.name}{state}.", *self.notes])
+
+
+@transaction.atomic
+def import_declarations(text: str | bytes, spared: Collection[str] = ()) -> list[Imported]:
+    """Save one declaration or a list: all of them, or none.
+
+    A declaration replaces the tool of its name. One without a name takes its kind's, with a
+    number if that would alter a tool in `spared`, such as another agent's.
+    """
+    saved: dict[str, Imported] = {}
+    for number, declaration in enumerate(_parse(text), 1):
+        try:
+            imported = _import(dict(declaration), spared, saved)
+        except ValidationError as error:
+            label = declaration.get("name") or declaration.get("type")
+            where = _("Declaration %(number)d (%(label)s)") % {"number": number, "label": label}
+            raise DeclarationError(f"{where}: {_explain(error)}") from None
+        saved[imported.config.name] = imported
+    return list(saved.values())
+
+
+def export_declaration(config: ToolConfig) -> Json:
+    """The declaration that imports as this config: defaults and credentials are left out."""
+    kind = kind_of(config)
+    declaration: Json = {"type": config.kind}
+    if config.kind == "function":
+        spec = kind.tools()[0].spec
+        declaration |= {"name": spec.name, "description": spec.description}
+        declaration["parameters"] = config.parameters or spec.parameters
+        declaration |= {"http": config.options} if config.options else {}
+    else:
+        declaration |= config.options
+        if config.name != _natural_name(declaration):
+            declaration["name"] = config.name
+    if isinstance(kind, McpServer) and config.server_tools.exists():
+        declaration["allowed_tools"] = [each.name for each in kind.ticked]
+    for key, default in _defaults(config).items():
+        if getattr(config, key) != default:
+            declaration[key] = getattr(config, key)
+    for key in (*_LISTS, *_TEXTS):
+        if by_language := getattr(config, key):
+            first = next(iter(by_language.values()))
+            declaration[key] = first if by_language == _everywhere(first) else by_language
+    return declaration
+
+
+def _parse(text: str | bytes) -> list[Json]:
+    if len(text) > MAX_BYTES:
+        raise DeclarationError(_("Declarations may take up 1 MB at most."))
+    try:
+        found = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise DeclarationError(_("This is not JSON: %s") % error) from None
+    for wrapper in ("session", "tools"):  # as in a whole `session.update`
+        found = found.get(wrapper, found) if isinstance(found, dict) else found
+    found = found if isinstance(found, list) else [found]
+    if not 0 < len(found) <= MAX_DECLARATIONS or not all(isinstance(d, dict) for d in found):
+        raise DeclarationError(
+            _("Give one declaration, in braces, or a list of up to %d.") % MAX_DECLARATIONS
+        )
+    return [d | d.pop("function") if isinstance(d.get("function"), dict) else d for d in found]
+
+
+def _import(declaration: Json, spared: Collection[str], saved: Collection[str]) -> Imported:
+    declaration.pop("function", None)
+    if str(kind := declaration.get("type")) not in KINDS:
+        raise ValidationError({"type": _("It must be one of %s.") % ", ".join(KINDS)})
+    secret = _take(declaration, "authorization", str) or _take(declaration, "secret", str) or ""
+    name = _take(declaration, "name", str)
+    fields = _take_fields(declaration)
+    options = _clean_options(declaration)
+    name = name or next(_free_names({"type": kind, **options}, spared, saved))
+    config = ToolConfig.objects.filter(name=name).first() or ToolConfig(name=name, kind=kind)
+    if name in saved or config.kind != kind:
+        raise ValidationError({"name": _("Another tool has this name.")})
+    created, was_working = not config.pk, bool(config.pk and _can_work(config))
+
+    for key, value in fields.items():
+        setattr(config, key, value)
+    config.full_clean()
+    before = _defaults(config)
+    # A provider's declaration of a function says nothing of how it is bound here.
+    settle(config, options or (config.options if kind == "function" else {}), secret)
+    for key, default in _defaults(config).items():
+        if key not in fields and key != "enabled" and (created or default != before[key]):
+            setattr(config, key, default or getattr(config, key))
+    if "allowed_tools" in options and not created:
+        config.server_tools.update(enabled=False)
+        config.server_tools.filter(name__in=options["allowed_tools"]).update(enabled=True)
+    # A tool that worked, and that staff switched off, stays off.
+    config.enabled = _can_work(config) and fields.get("enabled", config.enabled or not was_working)
+    config.save()
+    notes = [kind_of(config).problem(), *warnings(config, ToolConfig.objects.all())]
+    return Imported(config, created, [note for note in notes if note])
+
+
+def _take(declaration: Json, key: str, expected: Any) -> Any:
+    value = declaration.pop(key, None)
+    if value is not None and not isinstance(value, expected):
+        raise ValidationError({key: _("This value is of the wrong type.")})
+    return value
+
+
+def _take_fields(declaration: Json) -> Json:
+    fields = {key: _take(declaration, key, expected) for key, expected in _PLAIN.items()}
+    if declaration["type"] == "function":
+        fields["parameters"] = _take(declaration, "parameters", dict)
+    for key in (*_LISTS, *_TEXTS):
+        if (given := declaration.pop(key, None)) is not None:
+            fields[key] = _by_language(key, given)
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _by_language(key: str, given: Any) -> Json:
+    """Wording is given for each language, or once for all."""
+    by_language = given if isinstance(given, dict) else _everywhere(given)
+    try:
+        if unknown := set(by_language) - set(dict(settings.LANGUAGES)):
+            raise ValidationError(_("%s is not a language of this installation.") % min(unknown))
+        if key in _LISTS:
+            return {code: LinesField(most=200).clean(each) for code, each in by_language.items()}
+        if not all(isinstance(each, str) for each in by_language.values()):
+            raise ValidationError(_("This value is of the wrong type."))
+    except ValidationError as error:
+        raise ValidationError({key: error.messages}) from None
+    return by_language
+
+
+def _everywhere(wording: Any) -> Json:
+    return {code: wording for code, _name in settings.LANGUAGES}
+
+
+def _clean_options(declaration: Json) -> Json:
+    """The keys that are left belong to the kind."""
+    kind = declaration.pop("type")
+    given = {key: value for key, value in declaration.items() if key not in _OPENAI_ONLY}
+    if "user_location" in given:
+        given["location"] = given.pop("user_location")
+    if isinstance(names := given.get("allowed_tools"), dict):
+        given["allowed_tools"] = names.get("tool_names")
+    stray = {}
+    if kind == "function":
+        stray, given = given, _take(given, "http", dict) or {}
+    form = KINDS[kind].options_form(given)
+    if unknown := [*stray, *(key for key in given if key not in form.fields)]:
+        raise ValidationError({key: _("This key is not known.") for key in unknown})
+    if not form.is_valid():
+        raise ValidationError(form.errors.as_data())
+    return {key: value for key, value in form.cleaned_data.items() if value}
+
+
+def _natural_name(declaration: Json) -> str:
+    label = slugify(declaration.get("server_label", "")).replace("-", "_")[:40]
+    return label or KINDS[declaration["type"]].default_name
+
+
+def _free_names(declared: Json, spared: Collection[str], saved: Collection[str]) -> Iterator[str]:
+    if not (natural := _natural_name(declared)):
+        raise ValidationError({"name": _("A function needs a name.")})
+    for number in count(1):
+        name = natural if number == 1 else f"{natural}_{number}"
+        holder = ToolConfig.objects.filter(name=name).first()
+        if name in saved or name in python_tools or (holder and holder.kind != declared["type"]):
+            continue
+        if not holder or name not in spared or declared == {"type": holder.kind, **holder.options}:
+            yield name
+
+
+def _defaults(config: ToolConfig) -> Json:
+    """What each plain key means when a declaration leaves it out."""
+    return {
+        "description": "",
+        "enabled": _can_work(config),
+        "changes_things": config.options.get("method", "GET") != "GET",
+        "needs_verified_caller": False,
+        "slow": kind_of(config).is_remote(),
+        "timeout_s": ToolConfig._meta.get_field("timeout_s").default,
+    }
+
+
+def _can_work(config: ToolConfig) -> bool:
+    """A search that lacks only a key counts: it starts to work when the key is set."""
+    return config.kind.endswith("_search") or not kind_of(config).problem()
+
+
+def _explain(error: ValidationError) -> str:
+    by_key = error.message_dict if hasattr(error, "error_dict") else {"": error.messages}
+    return " ".join(
+        f"{key}: {message}" if key not in ("", NON_FIELD_ERRORS) else message
+        for key, messages in by_key.items()
+        for message in messages
+    )

@@ -1,0 +1,1 @@
+"""Uploaded documents: reading them, indexing them, and finding the passage that answers."""

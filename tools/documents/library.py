@@ -1,0 +1,123 @@
+"""Adding, indexing and removing documents. The admin, commands and the demo all come here."""
+
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import PurePath
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tools import embedding
+from tools.documents.keywords import language_of, terms
+from tools.documents.passages import passages
+from tools.documents.reading import Unreadable, read, reader_for
+from tools.hub import ModelMissing
+from tools.models import Collection, Document, Embedding, Passage
+from tools.text import title_of
+
+MAX_FILE_BYTES = 20_000_000
+_CLAIM_LASTS = timedelta(minutes=15)
+
+
+def check_file(file_name: str, size: int) -> None:
+    """Raise `Unreadable` for a file that is not worth storing."""
+    reader_for(file_name)
+    if size > MAX_FILE_BYTES:
+        raise Unreadable(_("It is over 20 MB. Split it up."))
+
+
+def add_document(
+    file_name: str, content: bytes, collection: str = Collection.DEFAULT, title: str = ""
+) -> Document:
+    """Store a file in place of any of its name, whose passages serve until `index` is done."""
+    check_file(file_name, len(content))
+    fresh = {
+        "content": content,
+        "state": Document.State.PENDING,
+        "claimed_at": None,
+        **({"title": title} if title else {}),
+    }
+    document, _created = Document.objects.update_or_create(
+        collection=Collection.objects.get_or_create(name=collection)[0],
+        file_name=file_name[-255:],
+        defaults=fresh,
+        create_defaults={"title": title_of(PurePath(file_name).name)[:255], **fresh},
+    )
+    return document
+
+
+def remove_document(file_name: str, collection: str = Collection.DEFAULT) -> None:
+    Document.objects.filter(collection__name=collection, file_name=file_name).delete()
+
+
+def unclaimed() -> QuerySet[Document]:
+    """Documents that no worker has in hand, or whose worker has died."""
+    return Document.objects.filter(
+        Q(claimed_at=None) | Q(claimed_at__lt=timezone.now() - _CLAIM_LASTS)
+    )
+
+
+def index(document_id: int) -> None:
+    """Read a waiting document, and give it the vectors that it lacks. It is safe to repeat."""
+    now = timezone.now()
+    if not unclaimed().filter(pk=document_id).update(claimed_at=now):
+        return
+    # If the file is replaced or removed meanwhile, this matches nothing and the work is dropped.
+    ours = Document.objects.filter(pk=document_id, claimed_at=now)
+    if document := ours.filter(state=Document.State.PENDING).first():
+        try:
+            _store_passages(document, ours)
+        except Unreadable as error:
+            ours.update(state=Document.State.FAILED, problem=str(error))
+    for language, _name in settings.LANGUAGES:
+        _store_vectors(ours, language)
+    ours.filter(state=Document.State.PENDING).update(state=Document.State.READY, problem="")
+    ours.update(claimed_at=None, changed_at=timezone.now())
+
+
+def unfinished() -> set[int]:
+    """Documents that are waiting, or that lack the vectors of a model downloaded since."""
+    ids = set(unclaimed().filter(state=Document.State.PENDING).values_list("pk", flat=True))
+    for language, _name in settings.LANGUAGES:
+        model = embedding.model_id(language)
+        lacking = unclaimed().exclude(embeddings__model=model).values_list("pk", flat=True)
+        with suppress(ModelMissing):
+            if lacking:
+                embedding.embed([], language)
+                ids.update(lacking)
+    return ids
+
+
+def _store_passages(document: Document, ours: QuerySet[Document]) -> None:
+    found = list(passages(read(document.file_name, bytes(document.content))))
+    language = language_of(" ".join(text for _heading, text in found[:200]))
+    rows = [
+        Passage(
+            document=document,
+            heading=heading,
+            text=text,
+            terms=terms(f"{document.title} {heading} {text}", language).tobytes(),
+        )
+        for heading, text in found
+    ]
+    with transaction.atomic():
+        if ours.update(language=language, changed_at=timezone.now()):
+            document.embeddings.all().delete()
+            document.passages.all().delete()
+            Passage.objects.bulk_create(rows, batch_size=1000)
+
+
+def _store_vectors(ours: QuerySet[Document], language: str) -> None:
+    model = embedding.model_id(language)
+    if not (document := ours.exclude(embeddings__model=model).first()):
+        return
+    rows = document.passages.order_by("pk").values_list("heading", "text")
+    texts = [f"{heading or document.title}: {text}" for heading, text in rows]
+    with suppress(ModelMissing):  # until it is fetched, search goes by keywords alone
+        vectors = embedding.embed(texts, language).tobytes()
+        with transaction.atomic():
+            if ours.update(changed_at=timezone.now()):
+                Embedding.objects.create(document=document, model=model, vectors=vectors)

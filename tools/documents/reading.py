@@ -1,0 +1,175 @@
+"""From a file's bytes to its headings and paragraphs.
+
+Each parser is imported by its reader, so that a process that only takes calls never loads them.
+"""
+
+import io
+import re
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import PurePath
+from typing import Any, Literal
+
+import charset_normalizer
+from django.utils.translation import gettext as _
+
+Role = Literal["text", "heading", "item", "row"]
+
+MAX_CHARS = 5_000_000
+MAX_PAGES = 2000
+MAX_UNZIPPED_BYTES = 100_000_000
+_WIDEST_WRAP = 130  # characters: a text with longer lines has a paragraph on each
+_BULLET = re.compile(r"[-*•◦▪–\uf0b7\x7f]\s+")
+_NOT_CONTENT = ["head", "script", "style", "template", "noscript", "nav", "footer", "svg"]
+_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6", "summary", "dt"]
+_BLOCKS = [*_HEADINGS, "p", "li", "div", "dd", "pre", "blockquote", "section", "td", "th"]
+
+
+class Unreadable(Exception):
+    """Its text tells staff why a file cannot be indexed."""
+
+
+@dataclass(frozen=True)
+class Block:
+    text: str
+    role: Role = "text"
+
+
+def read(file_name: str, content: bytes) -> list[Block]:
+    blocks, size = [], 0
+    try:
+        for block in reader_for(file_name)(content):
+            if (size := size + len(block.text)) > MAX_CHARS:
+                raise Unreadable(_("It has more than 5 million characters. Split it up."))
+            words = unicodedata.normalize("NFKC", block.text).replace("\0", "").split()
+            blocks += [Block(" ".join(words), block.role)] if words else []
+    except Unreadable:
+        raise
+    except Exception as error:  # parsers fail on a damaged file in every way there is
+        raise Unreadable(_("It is damaged, or is not the kind of file its name says.")) from error
+    if not blocks:
+        raise Unreadable(_("It has no text. If it is a scan or a picture, run OCR on it first."))
+    return blocks
+
+
+def reader_for(file_name: str) -> Callable[[bytes], Iterable[Block]]:
+    try:
+        return READERS[PurePath(file_name).suffix.lower()]
+    except KeyError:
+        raise Unreadable(_("Only these kinds of file are read: %s.") % ", ".join(READERS)) from None
+
+
+def _pdf(content: bytes) -> Iterator[Block]:
+    import pypdf
+
+    reader = pypdf.PdfReader(io.BytesIO(content))
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise Unreadable(_("It is locked by a password."))
+    if len(reader.pages) > MAX_PAGES:
+        raise Unreadable(_("It has more than %d pages. Split it up.") % MAX_PAGES)
+    return _unwrapped("\n".join(page.extract_text().strip() for page in reader.pages))
+
+
+def _docx(content: bytes) -> Iterator[Block]:
+    import docx.table
+
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
+            raise Unreadable(_("It unpacks to more than 100 MB. Split it up."))
+    document = docx.Document(io.BytesIO(content))
+    styles = {style.style_id: style.name or "" for style in document.styles}
+    for part in document.iter_inner_content():
+        if isinstance(part, docx.table.Table):
+            yield from _rows([[cell.text for cell in row.cells] for row in part.rows])
+        # Asking each paragraph for its style object would search all the styles every time.
+        elif (style := styles.get(part._p.style, "")).startswith(("Heading", "Title")):
+            yield Block(part.text, "heading")
+        else:
+            yield Block(part.text, "item" if style.startswith("List") else "text")
+
+
+def _html(content: bytes | str) -> Iterator[Block]:
+    from bs4 import BeautifulSoup
+
+    page = BeautifulSoup(content, "lxml")
+    for tag in page(_NOT_CONTENT):
+        tag.decompose()
+    for tag in page("br"):
+        tag.replace_with(" ")
+    parts: list[str] = []
+    holder = table = None
+    for text in page.strings:
+        inside = text.find_parent(_BLOCKS)
+        if inside is not holder:
+            yield _html_block(parts, holder)
+            parts, holder = [], inside
+        # A table with headers is data. Any other is layout, and its cells are paragraphs.
+        if (around := text.find_parent("table")) is None or not around.th:
+            parts.append(text)
+        elif around is not table:
+            table = around
+            yield from _rows([[c.get_text(" ") for c in tr(["th", "td"])] for tr in table("tr")])
+    yield _html_block(parts, holder)
+
+
+def _html_block(parts: list[str], holder: Any) -> Block:
+    name = holder.name if holder else ""
+    role: Role = "heading" if name in _HEADINGS else "item" if name == "li" else "text"
+    return Block("".join(parts), role)
+
+
+def _markdown(content: bytes) -> Iterator[Block]:
+    from markdown_it import MarkdownIt
+
+    text = re.sub(r"\A---\r?\n.*?\n---\r?\n", "", _decoded(content), flags=re.S)  # front matter
+    return _html(MarkdownIt().enable("table").render(text))
+
+
+def _text(content: bytes) -> Iterator[Block]:
+    return _unwrapped(_decoded(content))
+
+
+def _decoded(content: bytes) -> str:
+    usual = ["utf_8", "utf_16", "cp1252"]
+    if (best := charset_normalizer.from_bytes(content, cp_isolation=usual).best()) is None:
+        raise Unreadable(_("It is not text. Save it as UTF-8."))
+    return str(best)
+
+
+def _unwrapped(text: str) -> Iterator[Block]:
+    """Paragraphs from lines: one ends where a line stops short, or before a bullet."""
+    lines = [line.strip() for line in text.splitlines() if not re.fullmatch(r"[-=_*]{3,}\s*", line)]
+    width = max(map(len, lines), default=0)
+    gathered: list[str] = []
+    for line, following in pairwise([*lines, ""]):
+        gathered.append(line)
+        full = width <= _WIDEST_WRAP and len(line) > 0.75 * max(width, 60)
+        if line and following and not _BULLET.match(following) and (full or following[0].islower()):
+            continue
+        paragraph, gathered = " ".join(gathered), []
+        bullet = _BULLET.match(paragraph)
+        yield Block(paragraph[bullet.end() :], "item") if bullet else Block(paragraph)
+
+
+def _rows(table: list[list[str]]) -> Iterator[Block]:
+    """Each row as a sentence that names its columns."""
+    header, *rows = [[cell.strip() for cell in row] for row in table] or [[]]
+    if len(header) < 3 or not rows:  # it may have no header, only a name and a value on each row
+        header, rows = [], [header, *rows]
+    for row in rows:
+        named = [f"{name}: {cell}" for name, cell in zip(header, row, strict=False) if cell]
+        yield Block(", ".join(named) or ": ".join(filter(None, row)), "row")
+
+
+READERS: dict[str, Callable[[bytes], Iterable[Block]]] = {
+    ".pdf": _pdf,
+    ".docx": _docx,
+    ".md": _markdown,
+    ".markdown": _markdown,
+    ".html": _html,
+    ".htm": _html,
+    ".txt": _text,
+}

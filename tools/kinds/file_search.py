@@ -1,0 +1,100 @@
+"""Document search: in our own collections, or in stores that a provider keeps."""
+
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+
+from tools.documents.search import Hit, search
+from tools.formfields import LinesField
+from tools.kinds.remote import in_url
+from tools.kinds.replies import nothing_found
+from tools.kinds.search import Search, SearchOptions, sourced
+from tools.models import Collection
+from tools.registry import Json
+from tools.text import opening, title_of
+
+DEFAULT_RESULTS = 3
+
+
+class Options(SearchOptions):
+    either = ("collections", "vector_store_ids")
+    field_order = ["collections", "max_num_results", "vector_store_ids"]
+
+    collections = LinesField(
+        label=_("Collections"), most=50, help_text=_("With none, the default one is searched.")
+    )
+    max_num_results = forms.IntegerField(
+        label=_("Most results"), required=False, min_value=1, max_value=50
+    )
+    vector_store_ids = LinesField(
+        label=_("The provider's own stores"),
+        most=10,
+        help_text=_("In place of collections: ids from xAI or OpenAI (vs_…), one a line."),
+    )
+
+
+class FileSearch(Search):
+    options_form = Options
+    default_name = "search_files"
+    description = "Searches the shop's own documents, such as its policies, manuals and FAQ."
+
+    @property
+    def stores(self) -> list[str]:
+        return self.options.get("vector_store_ids", [])
+
+    @property
+    def collections(self) -> list[str]:
+        return self.options.get("collections", [Collection.DEFAULT])
+
+    def problem(self) -> str:
+        key = "OPENAI_API_KEY" if self._at_openai() else "XAI_API_KEY"
+        if not self.stores or getattr(settings, key):
+            return ""
+        return str(_("It needs %s in the server's environment.") % key)
+
+    def hosted(self, provider: str) -> Json | None:
+        if not self.stores or (self._at_openai() and settings.OPENAI_API_KEY):
+            return None
+        return super().hosted(provider)
+
+    def is_remote(self) -> bool:
+        return bool(self.stores)
+
+    def search(self, query: str, language: str) -> Json:
+        most = self.options.get("max_num_results", DEFAULT_RESULTS)
+        if not self.stores:
+            hits = search(query, language, self.collections, most)
+        else:
+            hits = (self._ask_openai if self._at_openai() else self._ask_xai)(query, most)[:most]
+        if not hits:
+            raise nothing_found()
+        results = [{"source": h.source, "section": h.section, "text": h.text} for h in hits]
+        return {
+            "summary": sourced(hits[0].gist or opening(hits[0].text), hits[0].source),
+            "results": [{key: text for key, text in each.items() if text} for each in results],
+        }
+
+    def _at_openai(self) -> bool:
+        return all(store.startswith("vs_") for store in self.stores)
+
+    def _ask_openai(self, query: str, most: int) -> list[Hit]:
+        found = [
+            each
+            for store in self.stores
+            for each in self.post(
+                f"{settings.OPENAI_API_URL}/vector_stores/{in_url(store)}/search",
+                settings.OPENAI_API_KEY,
+                {"query": query, "max_num_results": most},
+                **{"OpenAI-Beta": "assistants=v2"},
+            )["data"]
+        ]
+        return [
+            Hit(title_of(each["filename"]), " ".join(part["text"] for part in each["content"]))
+            for each in sorted(found, key=lambda each: -each["score"])
+        ]
+
+    def _ask_xai(self, query: str, most: int) -> list[Hit]:
+        request = {"query": query, "source": {"collection_ids": self.stores}, "limit": most}
+        reply = self.post(f"{settings.XAI_API_URL}/documents/search", settings.XAI_API_KEY, request)
+        source = str(_("our documents"))  # its matches carry no file name
+        return [Hit(source, each["chunk_content"]) for each in reply.get("matches", [])]

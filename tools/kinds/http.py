@@ -1,0 +1,152 @@
+"""A function that is an HTTP request, written as templates."""
+
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from tools import outbound
+from tools.credentials import redact
+from tools.formfields import LinesField
+from tools.kinds.base import Tool
+from tools.kinds.remote import AddressField, HeadersField, RemoteKind, as_text, in_url
+from tools.kinds.replies import has_next_page, json_of, nothing_found, output_of
+from tools.registry import Json, ToolContext
+from tools.templating import PLACEHOLDER, fill, pick
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+
+class MethodField(forms.ChoiceField):
+    def to_python(self, value: Any) -> str:
+        return str(value or "").upper()
+
+
+class Options(forms.Form):
+    method = MethodField(label=_("Method"), choices=[(m, m) for m in METHODS], required=False)
+    url = AddressField(
+        label=_("Address"),
+        required=False,
+        max_length=2000,
+        help_text=_("Put parameters in braces: https://shop.example/api/stock/{product}"),
+    )
+    headers = HeadersField()
+    body = forms.JSONField(
+        label=_("Body"),
+        required=False,
+        error_messages={"invalid": _('This must be JSON, with placeholders in quotes: "{size}".')},
+        help_text=_(
+            'JSON, such as {"item": "{product}", "customer": "{caller.email}"}. Leave it empty '
+            "to send the parameters that are not used above, in the query of a GET or as JSON."
+        ),
+    )
+    keep = LinesField(
+        label=_("Fields of the reply to keep"),
+        most=30,
+        help_text=_("One a line, such as stock or items.title. Leave it empty to keep them all."),
+    )
+
+    def clean(self) -> None:
+        if self.cleaned_data.get("body") and self.cleaned_data.get("method") in ("", "GET"):
+            raise ValidationError({"body": _("A GET request has no body.")})
+
+
+class HttpFunction(RemoteKind):
+    options_form = Options
+    url_option = "url"
+
+    @property
+    def method(self) -> str:
+        return self.options.get("method", "GET")
+
+    def problem(self) -> str:
+        if "url" not in self.options:
+            return str(_("It is bound to nothing: give it an address, or a Python tool's name."))
+        return self.missing_credential()
+
+    def tools(self) -> list[Tool]:
+        return [Tool(self.config, self.spec("", self.config.parameters), self.run)]
+
+    def is_remote(self) -> bool:
+        return "url" in self.options
+
+    def run(self, context: ToolContext, arguments: Json) -> Json:
+        changes_things = self.config.changes_things
+        response = outbound.send(
+            self.method, timeout_s=self.timeout_s, **self._request(context, arguments)
+        )
+        if response.status_code in (404, 410) and not changes_things:
+            raise nothing_found()
+        reply = redact(json_of(response), self.config)
+        output = output_of(reply, changes_things)
+        if paths := self.options.get("keep"):
+            output = output_of(_kept(reply, [path.split(".") for path in paths]), changes_things)
+        if "next" in response.links or has_next_page(reply):
+            output = {"more_results": True} | output
+        return output
+
+    def _request(self, context: ToolContext, arguments: Json) -> Json:
+        values = self.values(context, arguments)
+        placed = {path.partition(".")[0] for path in self.placeholders()}
+        declared = self.config.parameters.get("properties", {})
+        rest = {n: v for n, v in arguments.items() if n in declared and n not in placed}
+        url = _url(self.options["url"], values)
+        headers = httpx2.Headers({"Accept": "application/json"})
+        headers.update(self.headers(values))
+        if self.config.changes_things:
+            headers.setdefault("Idempotency-Key", context.run_id)
+        if "body" not in self.options and self.method in ("GET", "DELETE"):
+            # What staff fixed in the address wins over an argument of the same name.
+            added = {name: value for name, value in rest.items() if name not in url.params}
+            return {"url": str(url.copy_merge_params(added) if added else url), "headers": headers}
+        body = _body(self.options["body"], values) if "body" in self.options else rest
+        is_form = "x-www-form-urlencoded" in headers.get("Content-Type", "")
+        return {"url": str(url), "headers": headers, "data" if is_form else "json": body}
+
+
+def _url(template: str, values: Json) -> httpx2.URL:
+    """The address, without any part of its query whose argument was left out."""
+    parts = urlsplit(template)
+    try:
+        steps = [(step, fill(step, values, in_url)) for step in parts.path.split("/")]
+    except KeyError:
+        raise nothing_found() from None
+    # Such a value would lead to another resource, such as the list of everybody's orders.
+    if any(filled != step and not filled.strip(".") for step, filled in steps):
+        raise nothing_found()
+    query = []
+    for pair in parts.query.split("&"):
+        with suppress(KeyError):
+            query.append(fill(pair, values, in_url))
+    path = "/".join(filled for _step, filled in steps)
+    return httpx2.URL(parts._replace(path=path, query="&".join(query)).geturl())
+
+
+def _body(template: Any, values: Json) -> Any:
+    """A text that is one placeholder takes its value's type. A field with no value is left out."""
+    if isinstance(template, str):
+        whole = PLACEHOLDER.fullmatch(template)
+        return pick(values, whole[1]) if whole else fill(template, values, as_text)
+    if not isinstance(template, dict | list):
+        return template
+    filled = {}
+    for key, part in template.items() if isinstance(template, dict) else enumerate(template):
+        with suppress(KeyError):
+            filled[key] = _body(part, values)
+    return filled if isinstance(template, dict) else list(filled.values())
+
+
+def _kept(value: Any, paths: list[list[str]]) -> Any:
+    """Only the fields at these paths, in their places. A path goes through every item of a list."""
+    if [] in paths:
+        return value
+    if isinstance(value, list):
+        return [kept for item in value if (kept := _kept(item, paths))]
+    if not isinstance(value, dict):
+        return None
+    names = dict.fromkeys(path[0] for path in paths if path[0] in value)
+    return {n: _kept(value[n], [path[1:] for path in paths if path[0] == n]) for n in names}

@@ -1,0 +1,122 @@
+"""What HTTP functions and MCP servers share: an address and headers that staff wrote."""
+
+import json
+import re
+from typing import Any, ClassVar
+from urllib.parse import quote, urlsplit
+
+import httpx2
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from tools.credentials import credentials, stow
+from tools.formfields import PairsField
+from tools.kinds.base import Kind
+from tools.models import ToolConfig
+from tools.registry import Json, ToolContext
+from tools.templating import fill, pick, placeholders
+
+_OF_THE_CALL = {"caller.email", "caller.language", "call.id"}
+_HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
+_PRINTABLE = "".join(map(chr, range(32, 127)))
+
+
+class AddressField(forms.CharField):
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        try:
+            valid = not value or (re.match(r"(?i)https?://", value) and httpx2.URL(value).host)
+            server = urlsplit(value).netloc
+        except (httpx2.InvalidURL, ValueError):
+            valid = False
+        if not valid:
+            raise ValidationError(_("Give a whole address that starts with https:// or http://."))
+        if "{" in server:
+            raise ValidationError(_("The server's name cannot be filled in from a call."))
+
+
+class HeadersField(PairsField):
+    def __init__(self) -> None:
+        super().__init__(
+            label=_("Headers"),
+            help_text=_(
+                "One a line, such as X-Api-Key: {secret}. A key that you type here is stored "
+                "encrypted. {caller.email} is the verified caller's address."
+            ),
+        )
+
+    def validate(self, value: dict[str, str]) -> None:
+        for name in value:
+            if not _HEADER_NAME.fullmatch(name) or name.lower() in ("host", "content-length"):
+                raise ValidationError(_("%s cannot be the name of a header.") % name)
+
+
+class RemoteKind(Kind):
+    url_option: ClassVar[str]
+
+    def clean(self, stored: ToolConfig | None, secret: str) -> None:
+        config = self.config
+        # Otherwise whoever may edit a tool could have its credentials sent to a server of theirs.
+        if stored and self._server(stored) not in ("", self._server(config)):
+            reuses_hidden = any(path.startswith("hidden.") for path in self.placeholders())
+            if (stored.secret and not secret) or (stored.hidden and reuses_hidden):
+                raise ValidationError(
+                    _("The server has changed, so give its secret and any hidden keys again.")
+                )
+        config.secret = secret or config.secret
+        stow(config, self.url_option)
+        parameters = config.parameters.get("properties", {})
+        for path in self.placeholders():
+            if not (path in _OF_THE_CALL or _is_credential(path) or _root(path) in parameters):
+                raise ValidationError(_("{%s} is not one of this tool's parameters.") % path)
+        config.needs_verified_caller |= "caller.email" in self.placeholders()
+
+    def missing_credential(self) -> str:
+        for path in filter(_is_credential, self.placeholders()):
+            try:
+                pick(credentials(self.config), path)
+            except KeyError:
+                return _("{%s} has no value here. Give the credential again.") % path
+        return ""
+
+    def placeholders(self) -> list[str]:
+        return placeholders([self.options.get(key) for key in (self.url_option, "headers", "body")])
+
+    def values(self, context: ToolContext, arguments: Json) -> Json:
+        """What placeholders stand for. No argument can pose as the caller or as a credential."""
+        caller = {"email": context.email, "language": context.language}
+        ours = {"caller": caller, "call": {"id": context.call_id}, **credentials(self.config)}
+        return arguments | ours
+
+    def headers(self, values: Json) -> dict[str, str]:
+        """The headers, without any whose argument was left out."""
+        headers = {}
+        for name, template in self.options.get("headers", {}).items():
+            try:
+                headers[name] = quote(fill(template, values, as_text).strip(), safe=_PRINTABLE)
+            except KeyError:
+                continue
+        placed = "secret" in self.placeholders() or "authorization" in map(str.lower, headers)
+        if (secret := self.config.secret) and not placed:
+            headers["Authorization"] = secret if " " in secret else f"Bearer {secret}"
+        return headers
+
+    def _server(self, config: ToolConfig) -> str:
+        return urlsplit(config.options.get(self.url_option, "")).netloc.lower()
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def in_url(value: Any) -> str:
+    return quote(as_text(value), safe="")
+
+
+def _root(path: str) -> str:
+    return path.partition(".")[0]
+
+
+def _is_credential(path: str) -> bool:
+    return path == "secret" or path.startswith("hidden.")

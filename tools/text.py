@@ -1,0 +1,29 @@
+"""Plain text, as documents and search results need it: sentences and titles."""
+
+import re
+import textwrap
+from pathlib import PurePath
+
+MAX_SPOKEN_CHARS = 320
+# A stop ends a sentence when a capital or a figure follows, unless it ends an abbreviation.
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?…])(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|no|ex|cf)\.)(?<!\b(?:Mrs|Mme|art)\.)"
+    r"\s+(?=[\"“«(]?[A-ZÀ-Ý\d])"
+)
+
+
+def sentences(text: str) -> list[str]:
+    return [each for each in _SENTENCE_END.split(" ".join(text.split())) if each]
+
+
+def opening(text: str) -> str:
+    """The first sentence or two: as much as a caller will listen to."""
+    first, *others = sentences(text) or [""]
+    if others and len(first) + len(others[0]) < MAX_SPOKEN_CHARS:
+        return f"{first} {others[0]}"
+    return textwrap.shorten(first, 2 * MAX_SPOKEN_CHARS, placeholder="…")
+
+
+def title_of(file_name: str) -> str:
+    """A file's name as it would be said: `return_policy.pdf` is `return policy`."""
+    return re.sub(r"[\s_.-]+", " ", PurePath(file_name).stem).strip() or file_name
