@@ -62,6 +62,7 @@ class Connection(Wire):
             self.send("input_audio_buffer.speech_started", item_id=item_id, audio_start_ms=self._ms)
             if cancel and self._response:
                 self._response.cancel()
+            return item_id
 
     def speech_stopped(self):
         """End the caller's turn, starting it first if need be. Returns its item's id."""
@@ -100,7 +101,8 @@ class Connection(Wire):
     def answer(self, request=None):
         """Play a whole response: speak the outputs that are waiting, and follow the next plan."""
         with self.changing():
-            outputs, asked = self._unspoken, self._unanswered
+            outputs = self._unspoken if self.provider.speaks_outputs else []
+            asked = self._unanswered
             with self.response(request) as response:
                 if outputs:
                     response.say(" ".join(map(_spoken, outputs)))

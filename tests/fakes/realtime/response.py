@@ -1,6 +1,7 @@
 """One response of the model, from response.created to response.done."""
 
 import json
+import time
 from base64 import b64encode
 from uuid import uuid4
 
@@ -29,6 +30,7 @@ class Response:
     def __init__(self, connection, metadata=None):
         self.connection = connection
         self.id = new_id("resp")
+        self.began_at = time.monotonic()
         self.active = True
         self.items = []
         self._body = {"id": self.id, "object": "realtime.response", "metadata": metadata}
@@ -108,6 +110,7 @@ class Response:
         item["arguments"] = text
         where = {"item_id": item["id"], "output_index": 0}
         self._send("response.mcp_call.in_progress", **where)
+        self.connection.has_news |= self.connection.is_xai  # whose calls may stall
 
         def end(outcome="completed"):
             self.connection.has_news = True

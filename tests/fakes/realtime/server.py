@@ -24,6 +24,7 @@ class FakeProvider:
 
         # How it behaves. Tests may change these at any time.
         self.answers_requests = True  # false leaves each response.create to the test
+        self.speaks_outputs = True  # false follows the next plan instead
         self.accepts_settings = True  # false leaves each call's session.updated to the test
         self.refusal = None  # an HTTP status and body with which to refuse every handshake
         self.redirect = None  # the address that such a refusal points to
