@@ -19,3 +19,9 @@ class Mind(ABC):
     def expected_formats(self, history: Sequence[Item]) -> Sequence[str]:
         """The formats of the spoken values that the agent has just asked for, if any."""
         return ()
+
+    async def warm(self) -> None:  # noqa: B027
+        """Get ready while the greeting plays, so that the first reply is as quick as the rest."""
+
+    async def close(self) -> None:  # noqa: B027
+        """The call is over."""

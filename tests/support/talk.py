@@ -1,0 +1,40 @@
+"""A call with a mind alone: text in, text out, and tools that answer at once."""
+
+import json
+
+from voiceapp.conversation.events import ToolRequested
+from voiceapp.conversation.history import Message, ToolUse
+from voiceapp.providers.builtin.thinking.minds import mind_for, prepare
+
+
+class Talk:
+    def __init__(self, setup, run_tool):
+        """`run_tool(name, arguments)` gives a tool's output, or None to leave it running."""
+        prepare(setup)
+        self.setup = setup
+        self.mind = mind_for(setup)
+        self.run_tool = run_tool
+        self.history = [Message("agent", "Hello. How can I help?")]
+        self.calls = []  # (name, arguments), in the last turn
+        self.events = []  # in the last turn
+
+    async def say(self, text):
+        """Everything that the agent says before it is the caller's turn again."""
+        self.history.append(Message("caller", text))
+        self.calls, self.events = [], []
+        return await self.respond()
+
+    async def respond(self):
+        parts = [part async for part in self.mind.reply(self.history)]
+        words = " ".join(part for part in parts if isinstance(part, str))
+        self.events += [part for part in parts if not isinstance(part, str)]
+        if words:
+            self.history.append(Message("agent", words))
+        outputs = []
+        for call in (part for part in parts if isinstance(part, ToolRequested)):
+            self.calls.append((call.name, json.loads(call.arguments)))
+            outputs.append(await self.run_tool(*self.calls[-1]))
+            self.history.append(ToolUse(call.tool_call_id, call.name, call.arguments, outputs[-1]))
+        if outputs and None not in outputs:
+            return f"{words} {await self.respond()}".strip()
+        return words

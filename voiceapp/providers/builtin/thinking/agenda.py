@@ -1,0 +1,208 @@
+"""What the caller has asked for and not yet had, and what "it" and "the second one" mean.
+
+A request becomes a task, which waits until it has its arguments and then leaves as a tool call.
+If the output wants more (a proof, a yes), the task is rebuilt from that call. So nothing here
+depends on a call having really been made, or on these rules having been the ones that made it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from tools.registry import Json
+from tools.specs import ToolSpec
+from voiceapp.providers.builtin.thinking.filling import Filler
+from voiceapp.providers.builtin.thinking.parameters import UTTERANCE, Parameter
+from voiceapp.providers.builtin.thinking.understanding import Request
+from voiceapp.providers.builtin.thinking.wording import Wording
+
+MAX_TASKS = 4
+
+
+@dataclass(frozen=True)
+class Task:
+    tool: str
+    arguments: Json = field(default_factory=dict)
+    question: str = ""  # that must be answered before it can go on
+    asked: tuple[str, ...] = ()  # parameters, any one of which answers the question
+    confirming: bool = False  # the question is a read-back
+    guess: Json = field(default_factory=dict)  # what a yes to the question would mean
+
+
+class Agenda:
+    """Its fields are replaced and never changed in place, so a shallow copy is a snapshot."""
+
+    def __init__(self, tools: Mapping[str, ToolSpec], wording: Wording) -> None:
+        self._tools = tools
+        self._wording = wording
+        self._fillers = {name: Filler(tool, wording) for name, tool in tools.items()}
+        self.tasks: tuple[Task, ...] = ()  # the first has the floor
+        self.last_tool = ""
+        self._set_aside: tuple[Task, ...] = ()  # at a change of subject
+        self._known: Json = {}
+        self._listed: Sequence[Json] = ()
+
+    @property
+    def awaited(self) -> list[Parameter]:
+        return [self.parameters(t.tool)[name] for t in self.tasks[:1] for name in t.asked]
+
+    @property
+    def confirming(self) -> bool:
+        return bool(self.tasks) and self.tasks[0].confirming
+
+    def parameters(self, tool: str) -> dict[str, Parameter]:
+        return self._fillers[tool].parameters
+
+    def start(self, requests: Sequence[Request], text: str) -> None:
+        """Take up a new subject."""
+        for task in self.tasks:
+            self._remember(task.tool, task.arguments)
+        self._set_aside = tuple(task for task in self.tasks if task.asked)
+        self.tasks = ()
+        self.add(requests, text)
+
+    def add(self, requests: Sequence[Request], text: str) -> None:
+        tasks = [task for request in requests for task in self._tasks_for(request, text)]
+        self.tasks = (*self.tasks, *tasks)[:MAX_TASKS]
+
+    def drop(self) -> None:
+        self.tasks = self._set_aside = ()
+
+    def pop(self) -> Task:
+        first, self.tasks = self.tasks[0], self.tasks[1:]
+        return first
+
+    def take_answer(self, text: str, *, is_value: bool) -> bool:
+        """Give the tasks what the turn holds for them. False if it has nothing for the first."""
+        first = self.tasks[0]
+        answered = [self._answered(task, text, first.asked, is_value) for task in self.tasks]
+        if answered[0] == [first]:
+            return False
+        self.tasks = tuple(task for tasks in answered for task in tasks)[:MAX_TASKS]
+        return True
+
+    def take_guess(self, *, right: bool) -> None:
+        """The caller said yes or no to "Did you mean order 1042?"."""
+        first = self.pop()
+        task = Task(first.tool, first.arguments | first.guess)
+        self.tasks = (task if right else self._asking(first, first.asked[0]), *self.tasks)
+
+    def take_value(self, text: str) -> bool:
+        """A number out of the blue is for a task set aside, or else for the likeliest look-up."""
+        self.tasks, self._set_aside = self._set_aside, ()
+        if self.tasks and self.take_answer(text, is_value=False):
+            return True
+        self.tasks = ()
+        picked = self._picked(text)
+        another = self._wording.patterns["another"].search(text)
+
+        def takes(name: str) -> bool:
+            given = self._fillers[name].values(text, {})[0]
+            return not self._tools[name].changes_things and any(
+                (each.is_code and (each.name in given or another))
+                or (each.is_secret and each.name in given)
+                or (each.identifies and each.name in picked)
+                for each in self.parameters(name).values()
+            )
+
+        def likelihood(name: str) -> tuple[bool, int]:
+            examples = self._tools[name].examples.get(self._wording.language, ())
+            return name == self.last_tool, len(examples)
+
+        if tool := max(filter(takes, self._tools), key=likelihood, default=""):
+            self.add([Request(tool, text)], text)
+        return bool(tool)
+
+    def take_output(self, tool: str, arguments: Json, output: Json) -> bool:
+        """Note what a call gave. True if it has a question, which is now a task's."""
+        listed = self._list_in(output)
+        self._listed = listed or self._listed
+        if output.get("status") == "needs_confirmation":
+            task = Task(tool, arguments, str(output.get("read_back")), confirming=True)
+        elif "error" not in output:
+            self._remember(tool, arguments | output)
+            if listed:
+                self._known = listed[0] if len(listed) == 1 else {}
+            self.last_tool = tool
+            return False
+        elif asked := tuple(filter(self.parameters(tool).__contains__, output.get("ask", ()))):
+            guess = self._for(tool, listed[0]) if len(listed) == 1 else {}
+            task = Task(tool, arguments, str(output.get("message")), asked, guess=guess)
+        else:
+            return False
+        # Its question comes next, unless a read-back has the floor.
+        begun = int(self.confirming)
+        self.tasks = (*self.tasks[:begun], task, *self.tasks[begun:])
+        return True
+
+    def take_ready(self) -> tuple[Task, ...]:
+        """Remove the tasks that can be called now. Each of the rest gets its question."""
+        ready: list[Task] = []
+        waiting: list[Task] = []
+        changing = False
+        for task in self.tasks:
+            for each in self.parameters(task.tool).values():
+                if each.required and each.name not in task.arguments and not task.question:
+                    task = self._asking(task, each.name)
+            # One change at a time, so that a yes can only mean one thing.
+            changes = self._tools[task.tool].changes_things
+            (waiting if task.question or (changes and changing) else ready).append(task)
+            changing = changing or changes
+        self.tasks = tuple(waiting)
+        return tuple(ready)
+
+    def _tasks_for(self, request: Request, text: str) -> list[Task]:
+        tool, filler = request.tool, self._fillers[request.tool]
+        parameters = filler.parameters.values()
+        own = {each.name: request.words for each in parameters if each.format == UTTERANCE}
+        # In "where is 1042, and cancel it", the number is in the other request's words.
+        shared = filler.values(text, own)[0] | self._for(tool, self._picked(text))
+        shared |= self._for(tool, self._picked(request.words))
+        codes = [each.name for each in parameters if each.is_code and each.name not in shared]
+        if codes and self._wording.patterns["another"].search(request.words):
+            return [self._asking(Task(tool, own | shared), codes[0])]
+        shared = self._for(tool, self._known) | own | shared
+        return [Task(tool, shared | values) for values in filler.values(request.words, own)]
+
+    def _answered(self, task: Task, text: str, aloud: Sequence[str], is_value: bool) -> list[Task]:
+        """Only one question was put aloud, but its answer serves each task that has the same."""
+        filler = self._fillers[task.tool]
+        asked = [name for name in task.asked if name in aloud]
+        found = filler.values(text, task.arguments, asked)
+        if picked := self._for(task.tool, self._picked(text)):
+            found = [picked | found[0]]
+        elif is_value and asked and not found[0]:
+            # Too short or odd to be recognised alone, but it is what was asked for.
+            noun = filler.parameters[asked[0]].noun(self._wording)
+            found = filler.values(f"{noun} {text}", task.arguments, asked)
+        if not found[0]:
+            return [task]
+        # A new proof replaces the one that failed, but a new number is tried with it.
+        secrets = {name for name in asked if filler.parameters[name].is_secret}
+        stale = secrets if secrets & found[0].keys() else set()
+        kept = {name: value for name, value in task.arguments.items() if name not in stale}
+        return [Task(task.tool, kept | values) for values in found]
+
+    def _asking(self, task: Task, name: str) -> Task:
+        question = self.parameters(task.tool)[name].question(self._wording)
+        return replace(task, question=question, asked=(name,), guess={})
+
+    def _remember(self, tool: str, values: Json) -> None:
+        codes = [each.name for each in self.parameters(tool).values() if each.is_code]
+        self._known = self._known | {name: values[name] for name in codes if values.get(name)}
+
+    def _list_in(self, output: Json) -> list[Json]:
+        """Things to choose from: objects with a field that some tool takes."""
+        for items in output.values():
+            if isinstance(items, list) and items and all(isinstance(each, dict) for each in items):
+                names = {name for tool in self._tools for name in self._for(tool, items[0])}
+                if names:
+                    return [{name: each[name] for name in names & each.keys()} for each in items]
+        return []
+
+    def _picked(self, text: str) -> Json:
+        place = self._wording.place(text, len(self._listed))
+        return {} if place is None else self._listed[place]
+
+    def _for(self, tool: str, values: Json) -> Json:
+        identifying = (each.name for each in self.parameters(tool).values() if each.identifies)
+        return {name: values[name] for name in identifying if name in values}

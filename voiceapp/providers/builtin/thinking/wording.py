@@ -1,0 +1,57 @@
+"""All that the engine knows of a language, read from its folder in `languages/`."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from babel.lists import format_list
+
+SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Dr|St)\.)\s+(?=[^\sa-z»])|\n+")
+
+
+class Wording:
+    def __init__(self, language: str) -> None:
+        folder = Path(__file__).parent / "languages" / language
+        tables = tomllib.loads((folder / "wording.toml").read_text("utf-8"))
+        self.language = language
+        self.remarks: dict[str, list[str]] = tomllib.loads(
+            (folder / "remarks.toml").read_text("utf-8")
+        )
+        self.requests: dict[str, str] = tables["requests"]
+        self.formats: dict[str, str] = tables["formats"]
+        self.patterns = {name: _words(source) for name, source in tables["patterns"].items()}
+        self._places = {int(place): _words(source) for place, source in tables["places"].items()}
+        self._phrases: dict[str, str] = tables["phrases"]
+
+    def say(self, phrase: str, /, **values: object) -> str:
+        text = self._phrases[phrase].format(**values)
+        return text[0].upper() + text[1:]
+
+    def listed(self, items: Iterable[str], style: Literal["standard", "or"] = "standard") -> str:
+        return format_list(list(items), style, self.language)
+
+    def place(self, text: str, count: int) -> int | None:
+        """Which of `count` things "the second one" is, if the text names exactly one of them."""
+        named = [place for place, pattern in self._places.items() if pattern.search(text)]
+        return named[0] % count if len(named) == 1 and -count <= named[0] < count else None
+
+
+@cache
+def wording_for(language: str) -> Wording:
+    return Wording(language)
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in SENTENCE_END.split(text) if sentence.strip()]
+
+
+def name_in_words(name: str) -> str:
+    """`order_number`, `orderNumber` and `order-number` are all "order number"."""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower().split())
+
+
+def _words(source: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{source})\b", re.IGNORECASE)
