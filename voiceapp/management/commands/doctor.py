@@ -1,0 +1,51 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from voiceapp.doctor import deployment, installation
+from voiceapp.doctor.agents import agents
+from voiceapp.doctor.findings import Finding
+
+
+class Command(BaseCommand):
+    help = "Checks the installation, and says how to mend each finding."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--live",
+            action="store_true",
+            help="Also hold a short exchange, with a tool call, with each provider that is in use "
+            "or has a key. A hosted provider charges a few cents for it.",
+        )
+
+    def handle(self, *, live: bool, **_: Any) -> None:
+        styles = {
+            "ok": self.style.SUCCESS,
+            "warning": self.style.WARNING,
+            "fault": self.style.ERROR,
+        }
+        faults = 0
+        for finding in _examine(live=live):
+            self.stdout.write(f"{styles[finding.level](finding.level.ljust(8))}{finding.text}")
+            faults += finding.level == "fault"
+        if faults:
+            raise CommandError(f"{faults} {'fault' if faults == 1 else 'faults'} to mend.")
+        self.stdout.write("No fault found.")
+
+
+def _examine(*, live: bool) -> Iterator[Finding]:
+    yield from installation.data_directory()
+    yield from installation.queue()
+    yield from deployment.address()
+    yield from deployment.provider_addresses()
+    # What comes after each of these would only fail for the same reason.
+    for foundation in (installation.database, installation.keys):
+        yield from (findings := list(foundation()))
+        if any(finding.level == "fault" for finding in findings):
+            return
+    yield from installation.sweep()
+    yield from deployment.telephone()
+    yield from deployment.staff()
+    yield from agents(live=live)
