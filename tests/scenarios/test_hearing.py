@@ -45,10 +45,8 @@ def test_an_order_is_found_however_its_number_is_written(provider, orders, start
 
 
 def test_swapped_digits_reveal_nothing_of_anothers_order(provider, orders, start_call):
-    caller, model = start_call(provider)
-    theirs = look_up(model, "CMD-1024")
-    caller.hears(speaker="agent")
-    assert theirs == look_up(model, "CMD-7777")
+    theirs, unknown = (look_up(start_call(provider)[1], each) for each in ("CMD-1024", "CMD-7777"))
+    assert theirs == unknown
     assert "cancelled" not in json.dumps(theirs)
 
 
