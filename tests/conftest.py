@@ -28,6 +28,11 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(autouse=True)
+def _empty_cache():
+    cache.clear()
+
+
 @pytest.fixture(scope="session")
 def _live_server():
     return LiveServer()
@@ -36,7 +41,6 @@ def _live_server():
 @pytest.fixture
 def server(_live_server, transactional_db):
     """The running product, at `server.url`, with its embedded Celery worker."""
-    cache.clear()
     _live_server.take_over_publishing()
     yield _live_server
     _live_server.end_calls()

@@ -42,10 +42,17 @@ def _counts(turn: Message) -> bool:
 
 
 def _ends_with(said: str, read_back: str, language: str) -> bool:
-    wanted = spoken.plain(read_back, language).replace(" ", "")
-    ending = spoken.plain(said, language).replace(" ", "")[-len(wanted) - SLACK_CHARS :]
-    digits_said = re.sub(r"\D", "", ending)
-    numbers = Counter(re.findall(r"\d+", wanted))
-    if any(digits_said.count(number) < times for number, times in numbers.items()):
+    wanted, ending = _squeezed(read_back, language), _squeezed(said, language)
+    ending = ending[-len(wanted) - SLACK_CHARS :]
+    if _numbers(wanted) - _numbers(ending):
         return False
     return LCSseq.similarity(wanted, ending) >= SHARE_TO_BE_SAID * len(wanted)
+
+
+def _squeezed(text: str, language: str) -> str:
+    """The same whether a code is written whole or spelled out."""
+    return spoken.plain(text, language).replace(" ", "")
+
+
+def _numbers(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\d+", text))
