@@ -33,6 +33,7 @@ from voiceapp.conversation.transcript import Transcript
 
 HOLD_SOUND_AFTER_S = 1.8
 RESPONSE_STARTS_IN_S = 3.0
+REPLACEMENT_STARTS_IN_S = 0.5  # xAI drops its own response for one that we had just asked for
 RESPONSE_STALLS_IN_S = 20.0
 CANCELLED_RESPONSE_ENDS_IN_S = 2.0  # xAI may drop one with no word of it
 HOSTED_TOOL_S = 15.0
@@ -94,6 +95,7 @@ class TurnMachine:
         self._caller_at = now  # when they last spoke, typed or pressed
         self._waits_since = inf
         self._nudged_at: float | None = None
+        self._replayed_items: set[str] = set()  # still playing, but unknown to this connection
         self._keys = ""
         self._read_back = ""
         self._ends_at, self._idle_s = now + max_s, idle_s
@@ -164,6 +166,7 @@ class TurnMachine:
                 self._remember(Message("system", text))
             case on.ProviderReady() if not self._suspended:
                 self.link.ready(self._now)
+                self._replayed_items = set(self.speaker.playback.items)
                 self._order(do.Replay(self.transcript.snapshot()))
             case on.ProviderLost(cause, retry) if not self._suspended:
                 self._lose_provider(cause, retry=retry)
@@ -233,7 +236,8 @@ class TurnMachine:
         for item_id, item in self.speaker.playback.items.items():
             if self._streaming or item.ends_at > self._now:
                 heard_s = item.heard_s(self._now)
-                self._tell(do.Truncate(item_id, int(1000 * heard_s)))
+                if item_id not in self._replayed_items:
+                    self._tell(do.Truncate(item_id, int(1000 * heard_s)))
                 if not seen and item.length_s:
                     self._order(self.transcript.cut(item_id, heard_s / item.length_s))
         self.speaker.stop(self._now)
@@ -270,15 +274,11 @@ class TurnMachine:
         elif response.cancelled:
             self._owed |= response.pays
         elif not response.awaits_hosted and (response.pays or not completed):
-            self._miss()
+            self._owed, self._starts_by = True, self._now + REPLACEMENT_STARTS_IN_S
         if response.awaits_hosted and not response.cancelled:
             self._owed = True
             if not response.called and self._starts_by == inf:
                 self._starts_by = self._now + RESPONSE_STARTS_IN_S
-
-    def _miss(self) -> None:
-        self._owed, self._starts_by, self._overtaken = True, inf, False
-        self._misses += 1
 
     def _join_batch(self) -> Batch:
         if not self._batch and not (self._response and self._response.called):
@@ -391,7 +391,8 @@ class TurnMachine:
             else:
                 self._lose_provider("The provider stopped in the middle of an answer.", retry=True)
         if self._speaks_until is None and self._due(self._starts_by):
-            self._miss()
+            self._owed, self._starts_by, self._overtaken = True, inf, False
+            self._misses += 1
         if self._misses >= MAX_MISSES:
             self._lose_provider("The provider does not answer.", retry=True)
         if self._due(self.link.ready_by):
