@@ -12,6 +12,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from voiceapp.calls.consumer import CallConsumer
 from voiceapp.desk.routing import socket_patterns
 from voiceapp.transports.browser import BrowserTransport
+from voiceapp.transports.twilio import TwilioTransport
 
 
 class NoSuchSocket(AsyncWebsocketConsumer):
@@ -24,6 +25,7 @@ def behind_proxies(http: Any) -> Any:
     nothing = re_path("", NoSuchSocket.as_asgi())
     sockets = [
         path("ws/calls/<token>/", CallConsumer.as_asgi(transport=BrowserTransport)),
+        path("ws/twilio/", CallConsumer.as_asgi(transport=TwilioTransport)),
         re_path("", AuthMiddlewareStack(URLRouter([*socket_patterns, nothing]))),
     ]
     router = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})

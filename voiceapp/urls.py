@@ -1,7 +1,11 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from voiceapp import monitoring
+
 urlpatterns = [
+    path("healthz", monitoring.health),
+    path("metrics", monitoring.metrics),
     path("admin/", admin.site.urls),
     path("desk/", include("voiceapp.desk.urls")),
     path("i18n/", include("django.conf.urls.i18n")),

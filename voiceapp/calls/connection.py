@@ -25,6 +25,7 @@ class Connection:
         self._attempt: object = None  # what an old one still says is ignored
         self._held: deque[bytes] = deque()
         self._held_bytes = 0
+        self._last_played = b""
         self._paid_since: float | None = None
         self._paid_s = 0.0
 
@@ -50,6 +51,17 @@ class Connection:
     def send(self, command: commands.ProviderCommand) -> None:
         if self._provider:
             self._provider.send(command)
+
+    def playing(self, audio: bytes) -> None:
+        if self._provider:
+            self._provider.playing(audio)
+        else:
+            self._last_played = audio  # the greeting, as a rule
+
+    def cleared(self) -> None:
+        self._last_played = b""
+        if self._provider:
+            self._provider.cleared()
 
     def drop(self, *, forget_audio: bool = False) -> None:
         """Stop using the provider at once. Its task is the owner's to cancel."""
@@ -88,6 +100,9 @@ class Connection:
     def _begin(self, provider: Provider, paid: bool) -> None:
         self._provider = provider
         self._paid_since = asyncio.get_running_loop().time() if paid else None
+        if self._last_played:
+            provider.playing(self._last_played)
+            self._last_played = b""
         self._handle(events.ProviderReady())  # the history goes first
         for audio in self._take_held():
             provider.hear(audio)

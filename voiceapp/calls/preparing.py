@@ -3,6 +3,7 @@
 import asyncio
 import logging
 
+from tools import embedding
 from tools.hub import ModelMissing
 from voiceapp.calls.models import Agent
 from voiceapp.calls.setups import Casting, cast
@@ -19,6 +20,8 @@ def fetch_models(casting: Casting) -> str:
     """Download and load what the provider needs. Returns what is still wrong, if anything."""
     try:
         casting.provider.prepare(casting.setup)
+        if any(each.config.kind == "file_search" for each in casting.toolbox.tools.values()):
+            embedding.prepare(casting.setup.language)
     except (ModelMissing, ProviderError) as error:
         return str(error)
     return casting.provider.problem(casting.setup)

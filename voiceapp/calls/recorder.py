@@ -1,6 +1,7 @@
 """One call's record: its timeline as it happens, and its row."""
 
 import asyncio
+import logging
 from copy import copy
 from typing import Any
 from uuid import UUID
@@ -11,12 +12,14 @@ from django.utils import timezone
 
 from tools.models import ToolRun
 from tools.registry import Json
-from voiceapp.calls import control, runs
+from voiceapp.calls import control, metrics, runs
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.scribe import Note, Words, scribe
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import read_back_in
 from voiceapp.database import in_database
+
+logger = logging.getLogger(__name__)
 
 # What the session keeps up to date. The state and the operator are moved by `control`.
 OWN_FIELDS = (
@@ -39,7 +42,7 @@ class Recorder:
         self.secrets: frozenset[str] = frozenset()  # the proofs that the caller has given
         self.runs: list[ToolRun] = []  # finished, and not masked
         self.saved_elsewhere: set[UUID] = set()
-        self.chosen_tool = ""
+        self.chosen_tool = self.last_trouble = ""
         self._call_id = str(call.id)
         self._entries: dict[str, Words] = {}
         self._hosted: dict[str, ToolRun] = {}
@@ -81,6 +84,13 @@ class Recorder:
         self.write(Entry.Kind.WAIT, "", key=f"turn-{wait.turn}", duration_ms=wait.answer_ms)
         self.call.longest_silence_ms = max(self.call.longest_silence_ms, wait.longest_silence_ms)
         self._gave_an_answer = self._found_an_answer
+        metrics.waits.observe(wait.answer_ms / 1000)
+
+    def provider_lost(self, cause: str) -> None:
+        logger.warning("%s", cause)
+        metrics.provider_losses.labels(self.call.provider).inc()
+        self.last_trouble = cause
+        self.write(Entry.Kind.NOTICE, cause)
 
     def tool_started(self, run: ToolRun, secrets: set[str]) -> None:
         self.chosen_tool = run.name
@@ -96,6 +106,9 @@ class Recorder:
         run.output, run.state = output, runs.state_of(output)
         run.duration_ms = round(1000 * (timezone.now() - run.started_at).total_seconds())
         self.runs.append(run)
+        metrics.tool_runs.labels(run.name if run.config_id else "other", run.state).observe(
+            run.duration_ms / 1000
+        )
         self._note(run, save=run.id not in self.saved_elsewhere)
         done = run.state == ToolRun.State.DONE and not read_back_in(output)
         self._found_an_answer |= answers and done
@@ -111,6 +124,8 @@ class Recorder:
         await in_database(control.announce, self.call.id)
 
     async def close(self, reason: str) -> None:
+        logger.info("Call ended: %s", reason)
+        metrics.calls.labels(self.call.provider, reason).inc()
         for tool_call_id in list(self._hosted):
             self.observe(events.HostedToolFinished(tool_call_id, ok=False))
         await asyncio.wrap_future(scribe.flush())

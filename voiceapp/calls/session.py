@@ -13,11 +13,11 @@ from django.utils import timezone, translation
 
 from tools import spoken
 from tools.registry import Json
-from voiceapp.calls import lines
+from voiceapp.calls import lines, metrics
 from voiceapp.calls.connection import Connection
 from voiceapp.calls.dispatch import Dispatcher
 from voiceapp.calls.handover import Handover
-from voiceapp.calls.models import Call, Entry
+from voiceapp.calls.models import Call
 from voiceapp.calls.recorder import Recorder
 from voiceapp.calls.recording import Recording
 from voiceapp.calls.setups import Casting, cast
@@ -31,6 +31,7 @@ from voiceapp.logs import current_call
 logger = logging.getLogger(__name__)
 
 live_sessions: set["Session"] = set()
+metrics.live_calls.set_function(lambda: len(live_sessions))
 
 
 class Session:
@@ -61,7 +62,6 @@ class Session:
         self._timer_at = inf
         self._ended: asyncio.Future[str] = self._loop.create_future()
         self._asked_to_record = call.agent.record_calls and not call.is_rehearsal
-        self._last_trouble = ""
 
     @classmethod
     async def open(cls, call: Call, deliver: Callable[[do.TransportCommand], None]) -> "Session":
@@ -102,8 +102,10 @@ class Session:
         self._deliver(command)
         match command:
             case do.Play(audio, sound):
+                self.connection.playing(audio)
                 self.taps.add("operator" if sound == "operator" else "agent", audio)
             case do.ClearPlayback():
+                self.connection.cleared()
                 self.taps.clear()
             case do.Caption(key, speaker, text, final):
                 self.recorder.write(speaker, text, key=key, final=final)
@@ -175,11 +177,9 @@ class Session:
             case do.Disconnect():
                 self._disconnect(forget_audio=True)
             case do.RecordTrouble(cause):
-                logger.warning("%s", cause)
-                self._last_trouble = cause
-                self.recorder.write(Entry.Kind.NOTICE, cause)
+                self.recorder.provider_lost(cause)
             case do.GiveUp():
-                self.call.failure = self._last_trouble
+                self.call.failure = self.recorder.last_trouble
                 self.spawn(self.handover.rescue())
             case do.Transfer():
                 self.spawn(self.handover.transfer())
@@ -266,7 +266,6 @@ class Session:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         self.call.paid_seconds = self.connection.paid_s
-        logger.info("Call ended: %s", self._ended.result())
         try:
             await self.recorder.close(self._ended.result())
         finally:

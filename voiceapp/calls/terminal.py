@@ -73,20 +73,15 @@ def read_turn(turn: str, folder: Path = Path()) -> Turn:
 
 
 def make_call(
+    agent: Agent,
     turns: Sequence[Turn],
     *,
-    agent_slug: str | None = None,
     language: str | None = None,
     email: str | None = None,
     is_rehearsal: bool = False,
     on_exchange: Callable[[Exchange], None] = lambda _: None,
 ) -> Report:
-    """Play a whole call through the real session. Raises `BadScript` or `Refused`."""
-    try:
-        agent = Agent.objects.named(agent_slug)
-    except Agent.DoesNotExist:
-        known = ", ".join(Agent.objects.values_list("slug", flat=True))
-        raise BadScript(f"There is no agent {agent_slug}. There are: {known}.") from None
+    """Play a whole call through the real session. It may be `Refused`."""
     language = language or agent.languages[0]
     for name in agent.providers:
         preparing.prepare(cast(agent, name, language))

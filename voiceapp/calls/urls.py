@@ -1,5 +1,5 @@
 from django.urls import path
 
-from voiceapp.calls import views
+from voiceapp.calls import phone, views
 
-urlpatterns = [path("api/calls/", views.start_call, name="start-call")]
+urlpatterns = [path("api/calls/", views.start_call, name="start-call"), *phone.urlpatterns]

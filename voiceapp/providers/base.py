@@ -93,3 +93,9 @@ class Provider(ABC):
 
     @abstractmethod
     def send(self, command: ProviderCommand) -> None: ...
+
+    def playing(self, audio: bytes) -> None:  # noqa: B027
+        """This was queued for the caller, so its echo may come back."""
+
+    def cleared(self) -> None:  # noqa: B027
+        """What was queued for the caller has been dropped."""

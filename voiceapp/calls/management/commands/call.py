@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from voiceapp.calls.admission import Refused
+from voiceapp.calls.management.arguments import agent_named
 from voiceapp.calls.terminal import BadScript, Exchange, as_json, make_call, read_turn
 from voiceapp.conversation.audio import SAMPLE_RATE
 
@@ -28,8 +29,8 @@ class Command(BaseCommand):
             raise CommandError(f"{out} cannot be written: name a file in a folder that exists.")
         try:
             report = make_call(
+                agent_named(options["agent"]),
                 [read_turn(turn) for turn in turns],
-                agent_slug=options["agent"],
                 language=options["lang"],
                 email=options["email"],
                 on_exchange=(lambda _: None) if options["json"] else self._print,

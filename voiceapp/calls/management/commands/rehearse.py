@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from voiceapp.calls.admission import Refused
+from voiceapp.calls.management.arguments import agent_named
 from voiceapp.calls.rehearsal import Rehearsal, read_rehearsals
 from voiceapp.calls.terminal import BadScript, Turn, as_json, make_call
 
@@ -30,8 +31,8 @@ class Command(BaseCommand):
 
     def _play(self, rehearsal: Rehearsal, turns: list[Turn], options: dict[str, Any]) -> bool:
         report = make_call(
+            agent_named(options["agent"]),
             turns,
-            agent_slug=options["agent"],
             language=rehearsal.lang,
             email=rehearsal.email,
             is_rehearsal=True,
