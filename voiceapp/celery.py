@@ -1,13 +1,27 @@
 """The Celery application: `celery -A voiceapp worker` finds it here."""
 
 import os
+from typing import Any
 
 from celery import Celery
+from celery.signals import beat_init
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
 
-app = Celery("voiceapp")
-app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
-# Threads other than this one would otherwise send to, and run, an unconfigured application.
+
+def new_app() -> Celery:
+    celery = Celery("voiceapp", set_as_current=False)
+    celery.config_from_object("django.conf:settings", namespace="CELERY")
+    celery.autodiscover_tasks()
+    return celery
+
+
+app = new_app()
+# Threads would otherwise send to, and run, an application that has no settings.
 app.set_default()
+
+
+@beat_init.connect
+def send_sweep(**_: Any) -> None:
+    job = app.conf.beat_schedule["sweep"]
+    app.send_task(job["task"], **job["options"])

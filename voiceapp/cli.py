@@ -4,17 +4,32 @@ import os
 import sys
 
 import django
-from django.core.management import execute_from_command_line, get_commands
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command, execute_from_command_line, get_commands
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
-    django.setup()
-    if _needs_database(sys.argv[1:]):
-        from voiceapp.database import migrate_embedded
+    try:
+        django.setup()
+        if _needs_database(sys.argv[1:]):
+            migrate_embedded()
+        execute_from_command_line(["voiceapp", *sys.argv[1:]])
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except OperationalError as error:
+        sys.exit(f"The database cannot be used: {error}")
 
-        migrate_embedded()
-    execute_from_command_line(sys.argv)
+
+def migrate_embedded() -> None:
+    """Create or upgrade the SQLite database. A server's database is its installer's to migrate."""
+    if connection.vendor != "sqlite":
+        return
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0)
 
 
 def _needs_database(arguments: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Reaching the database: keeping the embedded one up to date, and querying from a call."""
+"""Querying from async code."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -6,9 +6,6 @@ from typing import ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
 from django.conf import settings
-from django.core.management import call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -24,12 +21,3 @@ async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
     """
     run = database_sync_to_async(work, thread_sensitive=False, executor=_threads)
     return await run(*args, **kwargs)
-
-
-def migrate_embedded() -> None:
-    """Create or upgrade the SQLite database. A server's database is its installer's to migrate."""
-    if connection.vendor != "sqlite":
-        return
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0)

@@ -1,21 +1,56 @@
-"""Secrets that the installer did not set are generated once and kept in the data directory."""
+"""Where settings come from: variables and, for secrets that have none, generated files."""
 
 import base64
 import os
 import secrets
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+
+from django.core.exceptions import ImproperlyConfigured
+
+T = TypeVar("T")
 
 
-def stored_key(path: Path) -> str:
-    """Read a key, first making it if needed. It is 32 random bytes, spelled as Fernet wants."""
+def setting(name: str, default: T, parse: Callable[[str], T] | None = None) -> T:
+    """A variable, read by `parse` or as its default's type. Blank is the same as unset."""
+    if not (text := os.environ.get(name, "").strip()):
+        return default
+    try:
+        return (parse or type(default))(text)  # type: ignore[call-arg]
+    except (ValueError, LookupError) as error:
+        raise ImproperlyConfigured(f"{name} cannot be used: {error}") from None
+
+
+def listed(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"choose among {', '.join(choices)}")
+        return text.lower()
+
+    return parse
+
+
+def keys(name: str, folder: Path, size: int) -> list[str]:
+    """The current key, then any that it replaces."""
+    return setting(f"VOICEAPP_{name.upper()}_KEY", [], listed) or listed(
+        _stored(folder / name, size)
+    )
+
+
+def _stored(path: Path, size: int) -> str:
     if not path.exists():
         path.parent.mkdir(mode=0o700, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
-            draft.write(base64.urlsafe_b64encode(secrets.token_bytes(32)))
+            draft.write(base64.urlsafe_b64encode(secrets.token_bytes(size)) + b"\n")
             draft.flush()
             # A link never replaces, so processes that start together agree on the key.
             with suppress(FileExistsError):
                 os.link(draft.name, path)
-    return path.read_text().strip()
+    return path.read_text()

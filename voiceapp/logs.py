@@ -6,6 +6,11 @@ from contextvars import ContextVar
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import OperationalError
+
+# These speak of the code or the installation, never of data.
+IMPERSONAL = (AttributeError, ImportError, ImproperlyConfigured, NameError, OperationalError)
 
 current_call: ContextVar[str] = ContextVar("current_call", default="-")
 
@@ -17,10 +22,12 @@ class CallFilter(logging.Filter):
 
 
 class PrivateFormatter(logging.Formatter):
-    """Shows where an exception came from but, outside DEBUG, not its text, which quotes data."""
+    """Shows where an exception came from but, outside DEBUG, not text that may quote data."""
 
     def formatException(self, ei: Any) -> str:
-        if settings.DEBUG:
-            return super().formatException(ei)
-        kind, _, trace = ei
-        return "".join(traceback.format_tb(trace)) + getattr(kind, "__name__", "")
+        kind, error, trace = ei
+        if settings.DEBUG or isinstance(error, IMPERSONAL):
+            ending = traceback.format_exception_only(error)
+        else:
+            ending = [getattr(kind, "__name__", "")]
+        return "".join([*traceback.format_tb(trace), *ending]).rstrip()

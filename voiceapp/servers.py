@@ -31,6 +31,10 @@ def run_daphne(application: Any, listener: socket.socket) -> None:
         ping_interval=PING_EVERY_S,
         ping_timeout=PING_TIMEOUT_S,
         verbosity=0,
+        # Otherwise a client that still sends, but no longer reads, passes for alive.
+        ready_callable=lambda: server.ws_factory.setProtocolOptions(
+            autoPingRestartOnAnyTraffic=False
+        ),
     )
     _stop_on_signals(twisted_loop, server.stop)
     server.run()

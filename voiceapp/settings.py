@@ -1,18 +1,20 @@
 """Settings, all read from the environment. docs/settings.md explains each variable."""
 
+import json
 import os
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
-import environ
+import dj_database_url
 import platformdirs
 from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 
-from voiceapp.keys import stored_key
+from voiceapp.environment import keys, listed, one_of, setting
 from voiceapp.theme import UNFOLD  # noqa: F401
 
-env = environ.Env()
 PACKAGE_DIR = Path(__file__).resolve().parent
 
 # These libraries report usage to their makers unless told not to before they are imported.
@@ -23,85 +25,80 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # The installation
 
-DATA_DIR = Path(env.str("VOICEAPP_DATA_DIR", "") or platformdirs.user_data_dir("voiceapp"))
+DATA_DIR = (
+    setting("VOICEAPP_DATA_DIR", platformdirs.user_data_path("voiceapp")).expanduser().resolve()
+)
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 MEDIA_ROOT = DATA_DIR / "uploads"
-MODELS_DIR = Path(env.str("VOICEAPP_MODELS_DIR", "") or platformdirs.user_cache_dir("voiceapp"))
-DEBUG = env.bool("VOICEAPP_DEBUG", False)
-SHOP_NAME = env.str("VOICEAPP_SHOP_NAME", "")
-TIME_ZONE = env.str("VOICEAPP_TIME_ZONE", "UTC")
+MODELS_DIR = setting("VOICEAPP_MODELS_DIR", platformdirs.user_cache_path("voiceapp"))
+DEBUG = setting("VOICEAPP_DEBUG", "0", one_of("0", "1")) == "1"
+SHOP_NAME = setting("VOICEAPP_SHOP_NAME", "")
+TIME_ZONE = setting("VOICEAPP_TIME_ZONE", "UTC", lambda name: ZoneInfo(name).key)
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("fr", "Français")]
-
-
-def _keys(name: str) -> list[str]:
-    """The current key, then any that it replaces."""
-    given = env.str(f"VOICEAPP_{name.upper()}_KEY", "")
-    return (given or stored_key(DATA_DIR / "keys" / name)).split(",")
-
-
-SECRET_KEY, *SECRET_KEY_FALLBACKS = _keys("secret")
-ENCRYPTION_KEYS = _keys("encryption")
-IDENTITY_KEYS = _keys("identity")
+SECRET_KEY, *SECRET_KEY_FALLBACKS = keys("secret", DATA_DIR / "keys", 48)
+ENCRYPTION_KEYS = keys("encryption", DATA_DIR / "keys", 32)
+IDENTITY_KEYS = keys("identity", DATA_DIR / "keys", 48)
 
 # Providers. Addresses that receive a key come from here and nowhere else.
 
-PROVIDER = env.str("VOICEAPP_PROVIDER", "builtin")
-XAI_API_KEY = env.str("XAI_API_KEY", "")
-XAI_API_URL = env.str("XAI_API_URL", "https://api.x.ai/v1")
-XAI_REALTIME_URL = env.str("XAI_REALTIME_URL", "wss://api.x.ai/v1/realtime")
-XAI_REALTIME_MODEL = env.str("XAI_REALTIME_MODEL", "grok-voice-3.0")
-XAI_SEARCH_MODEL = env.str("XAI_SEARCH_MODEL", "grok-4.20-0309-non-reasoning")
-XAI_CONNECTION_MINUTES = env.float("XAI_CONNECTION_MINUTES", 120)
-XAI_PRICES = {"minute": 0.08, "item": 0.004} | env.json("XAI_PRICES", {})
-OPENAI_API_KEY = env.str("OPENAI_API_KEY", "")
-OPENAI_API_URL = env.str("OPENAI_API_URL", "https://api.openai.com/v1")
-OPENAI_REALTIME_URL = env.str("OPENAI_REALTIME_URL", "wss://api.openai.com/v1/realtime")
-OPENAI_REALTIME_MODEL = env.str("OPENAI_REALTIME_MODEL", "gpt-realtime-2.1")
-OPENAI_TRANSCRIPTION_MODEL = env.str("OPENAI_TRANSCRIPTION_MODEL", "gpt-transcribe")
-OPENAI_CONNECTION_MINUTES = env.float("OPENAI_CONNECTION_MINUTES", 60)
+PROVIDER = setting("VOICEAPP_PROVIDER", "builtin", one_of("builtin", "xai", "openai"))
+XAI_API_KEY = setting("XAI_API_KEY", "")
+XAI_API_URL = setting("XAI_API_URL", "https://api.x.ai/v1")
+XAI_REALTIME_URL = setting("XAI_REALTIME_URL", "wss://api.x.ai/v1/realtime")
+XAI_REALTIME_MODEL = setting("XAI_REALTIME_MODEL", "grok-voice-3.0")
+XAI_SEARCH_MODEL = setting("XAI_SEARCH_MODEL", "grok-4.20-0309-non-reasoning")
+XAI_CONNECTION_MINUTES = setting("XAI_CONNECTION_MINUTES", 120.0)
+XAI_PRICES = {"minute": 0.08, "item": 0.004} | setting("XAI_PRICES", {}, json.loads)
+OPENAI_API_KEY = setting("OPENAI_API_KEY", "")
+OPENAI_API_URL = setting("OPENAI_API_URL", "https://api.openai.com/v1")
+OPENAI_REALTIME_URL = setting("OPENAI_REALTIME_URL", "wss://api.openai.com/v1/realtime")
+OPENAI_REALTIME_MODEL = setting("OPENAI_REALTIME_MODEL", "gpt-realtime-2.1")
+OPENAI_TRANSCRIPTION_MODEL = setting("OPENAI_TRANSCRIPTION_MODEL", "gpt-transcribe")
+OPENAI_CONNECTION_MINUTES = setting("OPENAI_CONNECTION_MINUTES", 60.0)
 OPENAI_PRICES = {  # dollars for a million tokens
     "audio_in": 32,
     "audio_out": 64,
     "text_in": 4,
     "text_out": 24,
     "cached_in": 0.4,
-} | env.json("OPENAI_PRICES", {})
-LLM_URL = env.str("VOICEAPP_LLM_URL", "")
-LLM_MODEL = env.str("VOICEAPP_LLM_MODEL", "")
-LLM_API_KEY = env.str("VOICEAPP_LLM_API_KEY", "")
+} | setting("OPENAI_PRICES", {}, json.loads)
+LLM_URL = setting("VOICEAPP_LLM_URL", "")
+LLM_MODEL = setting("VOICEAPP_LLM_MODEL", "")
+LLM_API_KEY = setting("VOICEAPP_LLM_API_KEY", "")
 RECOGNISERS = {
-    "en": env.str("VOICEAPP_RECOGNISER_EN", "openai/whisper-base.en"),
-    "fr": env.str("VOICEAPP_RECOGNISER_FR", "openai/whisper-small"),
+    "en": setting("VOICEAPP_RECOGNISER_EN", "openai/whisper-base.en"),
+    "fr": setting("VOICEAPP_RECOGNISER_FR", "openai/whisper-small"),
 }
 VOICES = {
-    "en": env.str("VOICEAPP_VOICE_EN", "en_US-ljspeech-medium"),
-    "fr": env.str("VOICEAPP_VOICE_FR", "fr_FR-siwis-medium"),
+    "en": setting("VOICEAPP_VOICE_EN", "en_US-ljspeech-medium"),
+    "fr": setting("VOICEAPP_VOICE_FR", "fr_FR-siwis-medium"),
 }
-TWILIO_AUTH_TOKEN = env.str("TWILIO_AUTH_TOKEN", "")
+TWILIO_AUTH_TOKEN = setting("TWILIO_AUTH_TOKEN", "")
 
 # Tools and orders
 
-TOOL_MODULES = env.list("VOICEAPP_TOOL_MODULES", default=[])
-ALLOWED_PRIVATE_HOSTS = env.list("VOICEAPP_ALLOWED_PRIVATE_HOSTS", default=[])
-SEARXNG_URL = env.str("VOICEAPP_SEARXNG_URL", "")
+TOOL_MODULES: list[str] = setting("VOICEAPP_TOOL_MODULES", [], listed)
+ALLOWED_PRIVATE_HOSTS: list[str] = setting("VOICEAPP_ALLOWED_PRIVATE_HOSTS", [], listed)
+SEARXNG_URL = setting("VOICEAPP_SEARXNG_URL", "")
 
 # Limits
 
-MAX_CALLS = env.int("VOICEAPP_MAX_CALLS", 50)
-MAX_BUILTIN_CALLS = env.int("VOICEAPP_MAX_BUILTIN_CALLS", 3 * (os.cpu_count() or 1))
-CALLS_PER_MINUTE_PER_IP = env.int("VOICEAPP_CALLS_PER_MINUTE_PER_IP", 10)
-MAX_CALL_MINUTES = env.float("VOICEAPP_MAX_CALL_MINUTES", 30)
-MAX_IDLE_SECONDS = env.float("VOICEAPP_MAX_IDLE_SECONDS", 90)
-MAX_QUEUE_SECONDS = env.float("VOICEAPP_MAX_QUEUE_SECONDS", 180)
-PAID_MINUTES_PER_DAY = env.float("VOICEAPP_PAID_MINUTES_PER_DAY", 600)
-RETENTION_DAYS = env.int("VOICEAPP_RETENTION_DAYS", 90)
-DRAIN_SECONDS = env.float("VOICEAPP_DRAIN_SECONDS", 60)
+MAX_CALLS = setting("VOICEAPP_MAX_CALLS", 50)
+MAX_BUILTIN_CALLS = setting("VOICEAPP_MAX_BUILTIN_CALLS", 3 * (os.cpu_count() or 1))
+CALLS_PER_MINUTE_PER_IP = setting("VOICEAPP_CALLS_PER_MINUTE_PER_IP", 10)
+MAX_CALL_MINUTES = setting("VOICEAPP_MAX_CALL_MINUTES", 30.0)
+MAX_IDLE_SECONDS = setting("VOICEAPP_MAX_IDLE_SECONDS", 90.0)
+MAX_QUEUE_SECONDS = setting("VOICEAPP_MAX_QUEUE_SECONDS", 180.0)
+PAID_MINUTES_PER_DAY = setting("VOICEAPP_PAID_MINUTES_PER_DAY", 600.0)
+RETENTION_DAYS = setting("VOICEAPP_RETENTION_DAYS", 90)
+DRAIN_SECONDS = setting("VOICEAPP_DRAIN_SECONDS", 60.0)
 
 # Database, queue and channel layer
 
 DATABASE_THREADS = 8
-DATABASES = {"default": env.db("DATABASE_URL", f"sqlite:///{DATA_DIR / 'voiceapp.sqlite3'}")}
+_EMBEDDED: Any = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "voiceapp.sqlite3"}
+DATABASES = {"default": setting("DATABASE_URL", _EMBEDDED, dj_database_url.parse)}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # Without IMMEDIATE, a transaction that reads and then writes fails under contention.
     DATABASES["default"]["OPTIONS"] = {
@@ -113,13 +110,13 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 else:
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
         "min_size": 2,
-        "max_size": env.int("VOICEAPP_DATABASE_CONNECTIONS", 20),
+        "max_size": setting("VOICEAPP_DATABASE_CONNECTIONS", 20),
         "timeout": 10,
     }
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = setting("REDIS_URL", "")
 CHANNEL_LAYERS = {
     # The other Redis layer closes idle sockets and does not survive a restart of Redis.
     "default": {
@@ -143,15 +140,15 @@ CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
 CELERY_TASK_ROUTES = {"voiceapp.calls.tasks.run_tool": {"queue": "tools"}}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = 16
+CELERY_WORKER_CONCURRENCY = 32
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 # The web
 
-PUBLIC_URL = env.str("VOICEAPP_PUBLIC_URL", "").rstrip("/")
-TRUSTED_PROXIES = env.list("VOICEAPP_TRUSTED_PROXIES", default=[])
-METRICS_TOKEN = env.str("VOICEAPP_METRICS_TOKEN", "")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("VOICEAPP_ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = setting("VOICEAPP_PUBLIC_URL", "").rstrip("/")
+TRUSTED_PROXIES: list[str] = setting("VOICEAPP_TRUSTED_PROXIES", [], listed)
+METRICS_TOKEN = setting("VOICEAPP_METRICS_TOKEN", "")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("VOICEAPP_ALLOWED_HOSTS", [], listed)]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
@@ -248,7 +245,6 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "desk/locked_out.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_ENABLE_ADMIN = False
-SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 
 LOGGING = {
     "version": 1,
@@ -267,6 +263,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "axes": {"level": "ERROR"},
-        "voiceapp": {"level": env.str("VOICEAPP_LOG_LEVEL", "WARNING").upper()},
+        "voiceapp": {
+            "level": setting("VOICEAPP_LOG_LEVEL", "warning", one_of("info", "warning")).upper()
+        },
     },
 }

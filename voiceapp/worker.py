@@ -1,14 +1,13 @@
-"""Without Redis, a real Celery worker and the sweep run inside the process that holds the calls."""
+"""Without Redis, real Celery workers and the sweep run inside the process that holds the calls."""
 
 import threading
 import time
 from functools import cache
 
+from celery import Celery
 from django.conf import settings
 
-from voiceapp.celery import app
-
-SWEEP_EVERY_S = 60
+from voiceapp.celery import app, new_app, send_sweep
 
 
 @cache
@@ -16,25 +15,33 @@ def start_embedded_worker() -> None:
     """Safe to repeat, and does nothing where there are workers of their own."""
     if settings.REDIS_URL:
         return
-    worker = app.WorkController(
-        hostname="embedded",
+    _start(app, "tools", threads=32)
+    # A second worker, so that imports cannot take every thread from callers. Celery keeps the
+    # queues to read on the application, so this one needs its own; the memory broker is shared.
+    background = new_app()
+    background.conf.broker_transport_options = {"polling_interval": 0.2}
+    _start(background, "background", threads=2)
+
+
+def start_embedded_beat() -> None:
+    def beat() -> None:
+        while True:
+            send_sweep()
+            time.sleep(app.conf.beat_schedule["sweep"]["schedule"])
+
+    if not settings.REDIS_URL:
+        threading.Thread(target=beat, name="beat", daemon=True).start()
+
+
+def _start(celery: Celery, queue: str, *, threads: int) -> None:
+    worker = celery.WorkController(
+        hostname=queue,
+        queues=[queue],
+        concurrency=threads,
         without_heartbeat=True,
         without_mingle=True,
         without_gossip=True,
         # The memory broker takes up to two seconds to notice that a busy slot is free again.
         prefetch_multiplier=0,
     )
-    threading.Thread(target=worker.start, name="celery", daemon=True).start()
-
-
-@cache
-def start_embedded_sweep() -> None:
-    """In place of Celery beat."""
-
-    def sweep_for_ever() -> None:
-        while True:
-            app.send_task("voiceapp.calls.tasks.sweep", expires=SWEEP_EVERY_S)
-            time.sleep(SWEEP_EVERY_S)
-
-    if not settings.REDIS_URL:
-        threading.Thread(target=sweep_for_ever, name="sweep", daemon=True).start()
+    threading.Thread(target=worker.start, name=f"celery-{queue}", daemon=True).start()

@@ -14,7 +14,7 @@ from voiceapp.calls import preparing
 from voiceapp.calls.models import Agent
 from voiceapp.calls.setups import Casting
 from voiceapp.servers import SERVERS
-from voiceapp.worker import start_embedded_sweep, start_embedded_worker
+from voiceapp.worker import start_embedded_beat, start_embedded_worker
 
 
 class Command(BaseCommand):
@@ -37,7 +37,7 @@ class Command(BaseCommand):
         threading.Thread(target=_render, args=[self._load_models()], daemon=True).start()
         connection.close()
         start_embedded_worker()
-        start_embedded_sweep()
+        start_embedded_beat()
         _favour_audio()
         listener.listen(1024)
         listener.setblocking(False)
