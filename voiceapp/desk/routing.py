@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-socket_patterns: list[URLPattern] = []
+from voiceapp.desk.consumer import DeskConsumer
+
+socket_patterns = [path("desk/socket/", DeskConsumer.as_asgi())]

@@ -1,3 +1,24 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from voiceapp.desk.views import account, board, history, hours, inbox, privacy, reports, team
+
+app_name = "desk"
+urlpatterns = [
+    path("", board.board, name="board"),
+    path("sign-in/", account.sign_in, name="sign-in"),
+    path("sign-out/", account.sign_out, name="sign-out"),
+    path("password/", account.change_password, name="password"),
+    path("inbox/", inbox.items, name="inbox"),
+    path("inbox/<slug:source>/<int:id>/", inbox.change, name="item"),
+    path("calls/", history.history, name="history"),
+    path("calls/<uuid:id>/", history.call, name="call"),
+    path("calls/<uuid:id>/recording.wav", history.recording, name="recording"),
+    path("calls/<uuid:id>/rehearsal.jsonl", history.rehearsal, name="rehearsal"),
+    path("reports/", reports.reports, name="reports"),
+    path("reports/calls.csv", reports.spreadsheet, name="spreadsheet"),
+    path("hours/", hours.hours, name="hours"),
+    path("audit/", team.audit_log, name="audit"),
+    path("team/", team.team, name="team"),
+    path("team/<int:id>/", team.change_role, name="role"),
+    path("customers/", privacy.customer, name="privacy"),
+]

@@ -1,0 +1,65 @@
+"""The agent's two ways of bringing in a person."""
+
+from typing import Annotated
+
+from django.utils.translation import gettext as _
+
+from tools import spoken
+from tools.registry import Json, ToolContext, ToolError, parameter, tool
+from voiceapp.calls.models import Call
+from voiceapp.desk import availability, inbox, phones
+
+Reason = Annotated[str, parameter("What the caller wants, in one sentence, for the colleague.")]
+Phone = Annotated[
+    str,
+    parameter(
+        "The number to ring.",
+        format="phone",
+        ask={
+            "en": "What number should we call you on?",
+            "fr": "À quel numéro pouvons-nous vous rappeler ?",
+        },
+    ),
+]
+
+
+@tool(then="transfer")
+def transfer_to_operator(context: ToolContext, reason: Reason = "") -> Json:
+    """Puts the caller through to a person. Use it when they ask for one, or you cannot help."""
+    is_open = availability.is_open()
+    putting_through = _("I'll put you through to a colleague.")
+    if is_open and availability.available_operators().exists():
+        return {"summary": putting_through, "to": "queue"}
+    by_phone = Call.objects.filter(pk=context.call_id or None, line=Call.Line.PHONE)
+    if by_phone.exclude(agent__transfer_number="").exists():
+        return {"summary": putting_through, "to": "phone"}
+    if is_open:
+        message = _("Nobody is free just now. Would you like us to call you back?")
+    else:
+        message = _("Our team is away at this hour. Would you like us to call you back?")
+    raise ToolError(message, code="nobody_free", offer="request_callback")
+
+
+def _read_number_back(context: ToolContext, phone: Phone) -> str:
+    return _("We'll call you back on %(phone)s. Is that right?") % {"phone": _heard(context, phone)}
+
+
+@tool(read_back=_read_number_back)
+def request_callback(context: ToolContext, phone: Phone) -> Json:
+    """Takes the caller's phone number, so that a person can ring them back."""
+    call = Call.objects.filter(pk=context.call_id or None).first()
+    if call is None:
+        raise ToolError(_("A callback can only be asked for during a call."), code="no_call")
+    number = _heard(context, phone)
+    if not call.is_rehearsal:
+        inbox.file_callback(call, number)
+    return {"summary": _("Thank you. I have asked a colleague to call you back.")}
+
+
+def _heard(context: ToolContext, phone: str) -> str:
+    """The number, whether it was written or passed on as it was said."""
+    readings = [phone, *(str(each.value) for each in spoken.find("phone", phone, context.language))]
+    if number := next(filter(None, map(phones.plain, readings)), ""):
+        return number
+    message = _("That doesn't sound like a whole phone number. What number should we call?")
+    raise ToolError(message, code="bad_number", ask=["phone"])

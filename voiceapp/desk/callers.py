@@ -1,0 +1,42 @@
+"""Who is calling, worked out from the calls' records."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from orders.models import Customer, Enquiry, Order
+from voiceapp.calls.models import Call
+
+
+@dataclass(frozen=True)
+class Caller:
+    call: Call
+    known_as: str
+    orders: list[Order]  # those that the call has proved or asked about, signed in
+
+    @property
+    def phone(self) -> str:
+        return self.call.address if self.call.line == Call.Line.PHONE else ""
+
+    @property
+    def name(self) -> str:
+        return self.known_as or self.call.email or self.phone or _("Unknown caller")
+
+
+def callers_of(calls: Sequence[Call]) -> list[Caller]:
+    """In two queries, however many calls there are."""
+    emails = {call.email for call in calls}
+    names = dict(Customer.objects.filter(email__in=emails).values_list("email", "name"))
+    orders = defaultdict(list)
+    enquiries = Enquiry.objects.filter(call_id__in=[str(call.pk) for call in calls])
+    for enquiry in enquiries.select_related("order").order_by("at"):
+        orders[enquiry.call_id].append(enquiry.order)
+
+    def caller(call: Call) -> Caller:
+        theirs = orders[str(call.pk)]
+        on_order = theirs[0].name if theirs and not call.email else ""
+        return Caller(call, names.get(call.email) or on_order, theirs)
+
+    return [caller(call) for call in calls]

@@ -1,0 +1,106 @@
+from datetime import datetime
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from orders.models import OrderRequest
+from tools.models import ToolRun
+from voiceapp.calls.models import Call
+
+
+class Presence(models.Model):
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    available = models.BooleanField(default=False)
+    seen_at = models.DateTimeField(default=timezone.now)  # when a page of theirs last reported in
+
+    def __str__(self) -> str:
+        return str(self.user)
+
+
+class OpeningHours(models.Model):
+    weekday = models.PositiveSmallIntegerField(primary_key=True)  # 0 is Monday
+    opens = models.TimeField()
+    closes = models.TimeField()  # on the next day, unless it is later than `opens`
+
+    def __str__(self) -> str:
+        return f"{self.weekday}: {self.opens}–{self.closes}"
+
+    def cover(self, local: datetime) -> bool:
+        days_since, time = (local.weekday() - self.weekday) % 7, local.time()
+        if self.opens < self.closes:
+            return days_since == 0 and self.opens <= time < self.closes
+        return time >= self.opens if days_since == 0 else days_since == 1 and time < self.closes
+
+
+class Task(models.Model):
+    """Work that a call left for staff. It shares the inbox, and its states, with order requests."""
+
+    class Kind(models.TextChoices):
+        CALLBACK = "callback", _("Callback")
+        UNKNOWN_OUTCOME = "unknown_outcome", _("Outcome unknown")
+
+    State = OrderRequest.State
+
+    kind = models.CharField(max_length=16, choices=Kind)
+    call = models.ForeignKey(Call, models.CASCADE, related_name="tasks")
+    phone = models.CharField(max_length=16, blank=True)  # digits, perhaps after a plus sign
+    run = models.OneToOneField(ToolRun, models.CASCADE, null=True, related_name="task")
+    state = models.CharField(max_length=8, choices=State, default=State.OPEN)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="tasks"
+    )
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "created_at"])]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()
+
+
+class IndexedCall(models.Model):
+    """An ended call as the history searches it: one short row in place of a whole timeline."""
+
+    call = models.OneToOneField(Call, models.CASCADE, related_name="indexed")
+    started_at = models.DateTimeField(db_index=True)
+    outcome = models.CharField(max_length=12)
+    words = models.TextField()
+
+    def __str__(self) -> str:
+        return str(self.call_id)
+
+
+class DailyFigures(models.Model):
+    day = models.DateField(primary_key=True)
+    figures = models.JSONField()  # see `voiceapp.desk.figures`
+
+    def __str__(self) -> str:
+        return str(self.day)
+
+
+class AuditEvent(models.Model):
+    """It holds names and ids, not foreign keys, so that it outlives the account and the call."""
+
+    class Action(models.TextChoices):
+        LISTEN = "listen", _("Listened in")
+        HINT = "hint", _("Sent a hint")
+        TAKE_OVER = "take_over", _("Took a call")
+        HAND_BACK = "hand_back", _("Handed a call back")
+        HANG_UP = "hang_up", _("Hung up")
+        RECORDING = "recording", _("Played a recording")
+        REHEARSAL = "rehearsal", _("Downloaded a call")
+        EXPORT = "export", _("Exported a customer’s data")
+        ERASE = "erase", _("Erased a customer’s data")
+        ROLE = "role", _("Changed a role")
+        HOURS = "hours", _("Changed the opening hours")
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    username = models.CharField(max_length=150)
+    action = models.CharField(max_length=16, choices=Action)
+    call_id = models.UUIDField(null=True, db_index=True)
+    detail = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.username}: {self.action}"

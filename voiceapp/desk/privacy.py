@@ -1,0 +1,110 @@
+"""Forgetting: calls past the retention period, and everything about one customer."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from orders import privacy as orders_privacy
+from orders.models import Order
+from tools.models import ToolRun
+from voiceapp.calls import control
+from voiceapp.calls.models import Call, Entry
+from voiceapp.desk import phones, search, timeline
+from voiceapp.desk.models import Task
+
+BATCH = 200  # calls a transaction, so that live calls are never kept from writing for long
+
+
+def erase_expired_calls() -> None:
+    """A call with an open task is kept until that is closed."""
+    if not settings.RETENTION_DAYS:
+        return
+    cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
+    awaited = Task.objects.filter(state=Task.State.OPEN).values("call")
+    erase_calls(Call.objects.filter(started_at__lt=cutoff).exclude(pk__in=awaited))
+    # Runs outside any call, such as trials in the admin.
+    old_runs = ToolRun.objects.filter(state__in=ToolRun.State.values, started_at__lt=cutoff)
+    old_runs.exclude(call_id__in=awaited).delete()
+
+
+def erase_calls(calls: QuerySet[Call]) -> int:
+    """Each goes with its timeline, tool runs, tasks and recording. A live one is cut off."""
+    ids = list(calls.values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        batch = Call.objects.filter(pk__in=ids[start : start + BATCH])
+        for call in batch:
+            call.recording.delete(save=False)
+            if call.state in Call.LIVE:
+                control.hang_up(call.pk)
+        with transaction.atomic():
+            ToolRun.objects.filter(call_id__in=batch.values("pk")).delete()
+            batch.delete()
+    return len(ids)
+
+
+@dataclass(frozen=True)
+class Person:
+    """A customer, known by an email address or else only by a phone number."""
+
+    email: str = ""
+    phone: str = ""
+
+    def orders(self) -> QuerySet[Order]:
+        return Order.objects.filter(customer=self.email)
+
+    def calls(self) -> QuerySet[Call]:
+        """Those made signed in, about their orders, or from or for their phone."""
+        theirs = Q(pk__in=[])
+        if self.email:
+            theirs = Q(email=self.email) | Q(pk__in=orders_privacy.calls_of_customer(self.email))
+        numbers = [self.phone, *self.orders().values_list("phone", flat=True)]
+        for ending in set(filter(None, map(phones.ending, numbers))):
+            theirs |= Q(line=Call.Line.PHONE, address__endswith=ending)
+            theirs |= Q(pk__in=Task.objects.filter(phone__endswith=ending).values("call"))
+        return Call.objects.filter(theirs)
+
+    def own_calls(self) -> QuerySet[Call]:
+        """What may be handed over: not a call in which somebody else was signed in."""
+        calls = self.calls().order_by("started_at")
+        return calls.filter(email__in=["", self.email]) if self.email else calls
+
+    def export(self) -> dict[str, Any]:
+        shop = orders_privacy.export_customer(self.email) if self.email else {}
+        calls = [_exported(call) for call in self.own_calls()]
+        return {"customer": self.email or self.phone, **shop, "calls": calls}
+
+    def erase(self) -> tuple[int, int]:
+        """Gives the numbers of calls and of orders. The calls go first: the orders lead to them."""
+        calls = erase_calls(self.calls())
+        if self.email:
+            search.index_latest()
+            calls += erase_calls(Call.objects.filter(indexed__in=search.mentions(self.email)))
+        return calls, orders_privacy.erase_customer(self.email)
+
+
+def _exported(call: Call) -> dict[str, Any]:
+    moments = timeline.moments_of(call)
+    return {
+        **_fields(call, "id", "started_at", "ended_at", "line", "language", "address", "outcome"),
+        "recorded": bool(call.recording),
+        "transcript": [
+            _fields(each, "at", "kind", "text")
+            for each in moments
+            if isinstance(each, Entry) and each.text
+        ],
+        "tool_runs": [
+            _fields(each, "started_at", "name", "arguments", "output")
+            for each in moments
+            if isinstance(each, ToolRun)
+        ],
+        "callbacks": list(call.tasks.exclude(phone="").values("created_at", "phone", "state")),
+    }
+
+
+def _fields(row: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}

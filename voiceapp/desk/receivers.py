@@ -1,0 +1,42 @@
+"""What the desk does when something happens elsewhere."""
+
+from typing import Any
+
+from django.contrib.auth.models import Group, User
+from django.contrib.auth.signals import user_logged_out
+from django.db import transaction
+from django.db.models.signals import m2m_changed, post_delete, post_save
+from django.dispatch import receiver
+
+from tools.signals import sweeping
+from voiceapp.calls import control
+from voiceapp.desk import availability, figures, inbox, privacy, roles, search
+from voiceapp.publishing import publish
+
+
+def create_groups(using: str, **_: Any) -> None:
+    for name in roles.GROUPS.values():
+        Group.objects.using(using).get_or_create(name=name)
+
+
+@receiver(sweeping)
+def sweep(**_: Any) -> None:
+    availability.requeue_stranded_callers()
+    inbox.collect_unknown_outcomes()
+    figures.store_finished_days()  # before their calls can expire
+    privacy.erase_expired_calls()
+    search.index_all()
+
+
+@receiver([post_save, post_delete], sender=User)
+@receiver(m2m_changed, sender=User.groups.through)
+@receiver(user_logged_out)
+def check_sockets(**_: Any) -> None:
+    """Someone may have lost their access: open sockets check now, not at their next beat."""
+    transaction.on_commit(lambda: publish(control.BOARD, {"type": "desk.changed"}))
+
+
+@receiver(user_logged_out)
+def stop_taking_calls(user: User | None, **_: Any) -> None:
+    if user:
+        availability.set_available(user, False)

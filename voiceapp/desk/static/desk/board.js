@@ -1,0 +1,152 @@
+// The live board: which call is open, and what the operator does to it.
+
+import * as headset from "./headset.js";
+import * as panes from "./panes.js";
+import { socket } from "./socket.js";
+
+const GATHER_MS = 250;
+const SAVED_WITHIN_MS = 1600; // what the socket brings reaches the database this much later
+
+const byId = (id) => document.getElementById(id);
+const message = byId("write").elements.text;
+let chosen = new URLSearchParams(location.search).get("call");
+let seat = { hearing: null, holding: false };
+const timers = {};
+
+async function refresh() {
+  await panes.refresh().catch(() => {}); // the socket is down too, and refreshes on its return
+  showControls();
+}
+
+function refreshIn(ms) {
+  timers[ms] ??= setTimeout(() => {
+    delete timers[ms];
+    refresh();
+  }, ms);
+}
+
+function choose(call) {
+  if (call === chosen) return;
+  if (seat.hearing && !seat.holding) socket.send("leave");
+  chosen = call;
+  history.replaceState(null, "", call ? `?call=${call}` : location.pathname);
+  panes.clearTimeline();
+  byId("write").reset();
+  showTrouble("");
+  socket.send("watch", { call });
+}
+
+async function take(call) {
+  await headset.putOn();
+  choose(call);
+  socket.send("take", { call });
+}
+
+async function startSpeaking() {
+  const fail = () => {
+    headset.stopSpeaking();
+    showTrouble(byId("trouble").dataset.microphone);
+    showControls();
+  };
+  await headset.startSpeaking(fail).catch(fail);
+  if (!seat.holding) headset.stopSpeaking();
+  showControls();
+}
+
+function showTrouble(text) {
+  byId("trouble").textContent = text;
+  byId("trouble").hidden = !text;
+}
+
+function showControls() {
+  const { state } = byId("chosen").dataset;
+  const isLive = ["agent", "queued", "operator"].includes(state);
+  const isMine = seat.holding && seat.hearing === chosen;
+  const shown = {
+    accept: !seat.holding && state === "queued",
+    take: !seat.holding && state === "agent",
+    listen: !seat.holding && isLive,
+    microphone: isMine,
+    "hand-back": isMine,
+    "hang-up": isLive,
+    write: isMine || state === "agent",
+  };
+  for (const [id, is] of Object.entries(shown)) byId(id).hidden = !is;
+  byId("listen").ariaPressed = seat.hearing === chosen;
+  byId("microphone").ariaPressed = headset.isSpeaking();
+  byId("microphone").dataset.icon = headset.isSpeaking() ? "mic" : "mic_off";
+  message.placeholder = isMine ? message.dataset.say : message.dataset.hint;
+}
+
+function follow(next) {
+  const before = seat;
+  seat = next;
+  if (seat.hearing !== before.hearing) headset.silence();
+  if (seat.holding && !before.holding) startSpeaking();
+  if (!seat.holding) headset.stopSpeaking();
+  if (seat.available !== before.available) refreshIn(GATHER_MS);
+  showControls();
+}
+
+function begin() {
+  socket.send("watch", { call: chosen });
+  const answered = sessionStorage.answer;
+  delete sessionStorage.answer;
+  if (answered) take(answered);
+}
+
+socket.on("open", begin);
+socket.on("close", () => follow({ hearing: null, holding: false }));
+socket.on("status", follow);
+socket.on("error", (error) => showTrouble(error.message));
+socket.on("watching", () => {
+  refresh();
+  refreshIn(SAVED_WITHIN_MS);
+});
+socket.on("news", ({ news }) => {
+  for (const { call, what, line, html } of news) {
+    if (line) panes.showLastLine(call, line);
+    if (html && call === chosen) panes.showMoment(html);
+    if (what === "call") refreshIn(GATHER_MS);
+    if (what === "tool" || call === chosen) refreshIn(SAVED_WITHIN_MS);
+  }
+});
+if (socket.isOpen) begin();
+
+byId("accept").onclick = byId("take").onclick = () => take(chosen);
+byId("hand-back").onclick = () => socket.send("hand_back");
+byId("end").onclick = () => socket.send("hang_up", { call: chosen });
+byId("listen").onclick = async () => {
+  await headset.putOn();
+  socket.send(seat.hearing === chosen ? "leave" : "listen", { call: chosen });
+};
+byId("microphone").onclick = () => {
+  if (headset.isSpeaking()) headset.stopSpeaking();
+  else startSpeaking();
+  showControls();
+};
+byId("write").onsubmit = (event) => {
+  event.preventDefault();
+  if (!socket.isOpen) return;
+  socket.send("write", { call: chosen, text: message.value });
+  byId("write").reset();
+};
+
+addEventListener("answer", (event) => {
+  event.preventDefault();
+  take(event.detail);
+});
+addEventListener("click", (event) => {
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  if ("call" in link.dataset) {
+    event.preventDefault();
+    choose(link.dataset.call || null);
+  } else if (seat.holding) {
+    event.preventDefault(); // leaving this page would drop the caller
+    open(link.href);
+  }
+});
+addEventListener("beforeunload", (event) => {
+  if (seat.holding) event.preventDefault();
+});

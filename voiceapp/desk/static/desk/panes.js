@@ -1,0 +1,69 @@
+// Keeps what the board shows up to date. All of its markup is made, and escaped, by the server.
+
+const byId = (id) => document.getElementById(id);
+const timeline = byId("timeline");
+const lastLines = new Map(); // by call: news is fresher than the database
+let serverAheadS = byId("rows").dataset.now - Date.now() / 1000;
+let latestRequest = 0;
+
+/** Fetch the page again and take its changing parts. */
+export async function refresh() {
+  const request = ++latestRequest;
+  const response = await fetch(location.href);
+  if (response.redirected || response.status === 403) return location.reload();
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!response.ok || request !== latestRequest) return;
+
+  const focused = document.activeElement.id;
+  for (const fresh of page.querySelectorAll("[data-refresh]")) {
+    const pane = byId(fresh.id);
+    Object.assign(pane.dataset, fresh.dataset);
+    // Left alone if it is the same, so that text stays selected.
+    if (pane.source !== fresh.innerHTML) pane.innerHTML = pane.source = fresh.innerHTML;
+  }
+  byId(focused)?.focus({ preventScroll: true });
+  for (const moment of [...page.getElementById("timeline").children]) {
+    if (!byId(moment.id)) place(moment);
+  }
+  for (const [call, line] of lastLines) showLastLine(call, line);
+  serverAheadS = byId("rows").dataset.now - Date.now() / 1000;
+  tick();
+}
+
+export function clearTimeline() {
+  timeline.replaceChildren();
+}
+
+export function showMoment(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  place(template.content.firstElementChild);
+}
+
+export function showLastLine(call, line) {
+  lastLines.set(call, line);
+  const shown = byId(`call-${call}`)?.querySelector(".line");
+  if (shown) shown.textContent = line;
+  else lastLines.delete(call);
+}
+
+function place(moment) {
+  const wasAtEnd = timeline.scrollHeight - timeline.scrollTop - timeline.clientHeight < 60;
+  const earlier = byId(moment.id);
+  if (earlier?.querySelector("[open]")) moment.querySelector("details").open = true;
+  earlier?.remove();
+  const next = [...timeline.children].find((each) => +each.dataset.at > +moment.dataset.at);
+  timeline.insertBefore(moment, next ?? null);
+  if (wasAtEnd) timeline.scrollTop = timeline.scrollHeight;
+}
+
+function tick() {
+  for (const clock of document.querySelectorAll("[data-since]")) {
+    const seconds = Math.max(0, Math.floor(Date.now() / 1000 + serverAheadS - clock.dataset.since));
+    clock.textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  }
+}
+
+tick();
+setInterval(tick, 1000);
+timeline.scrollTop = timeline.scrollHeight;

@@ -1,0 +1,76 @@
+import json
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from babel.numbers import format_currency, format_percent
+from django import template
+from django.utils.formats import number_format
+from django.utils.translation import get_language
+
+from voiceapp.desk import availability, inbox
+from voiceapp.desk.navigation import SECTIONS
+
+register = template.Library()
+
+TONES = {
+    **dict.fromkeys(["resolved", "done", "operator", "delivered"], "good"),
+    **dict.fromkeys(["agent", "transferred", "running", "shipped"], "accent"),
+    **dict.fromkeys(["queued", "callback", "refused", "open", "on_hold"], "warn"),
+    **dict.fromkeys(["abandoned", "failed", "unknown"], "bad"),
+}
+
+
+@register.inclusion_tag("desk/parts/sidebar.html", takes_context=True)
+def sidebar(context: template.RequestContext) -> dict[str, Any]:
+    request = context["request"]
+    pages = [page for page in SECTIONS if request.role >= page.role]
+    return {
+        "request": request,
+        "pages": pages,
+        "current": [page for page in pages if request.path.startswith(str(page.url))][-1],
+        "open_tasks": inbox.listing(inbox.OPEN).count(),
+        "available": availability.is_available(request.user),
+    }
+
+
+@register.filter
+def tone(state: str) -> str:
+    """The colour of a state's badge."""
+    return TONES.get(state, "")
+
+
+@register.filter
+def duration(ms: int | None) -> str:
+    if ms is None:
+        return "–"
+    return f"{ms}\xa0ms" if ms < 1000 else f"{number_format(round(ms / 1000, 1), 1)}\xa0s"
+
+
+@register.filter
+def since(moment: datetime | None, start: datetime) -> str:
+    """Minutes and seconds, as on a stopwatch."""
+    if moment is None:
+        return "–"
+    minutes, seconds = divmod(max(0, int((moment - start).total_seconds())), 60)
+    return f"{minutes}:{seconds:02}"
+
+
+@register.filter
+def money(amount: float | Decimal, currency: str) -> str:
+    return format_currency(amount, currency, locale=get_language())
+
+
+@register.filter
+def share(part: int, whole: int) -> str:
+    return format_percent(part / whole, locale=get_language())
+
+
+@register.filter
+def pretty(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)
+
+
+@register.filter
+def name(user: Any) -> str:
+    return user.get_full_name() or user.get_username()

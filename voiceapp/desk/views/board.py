@@ -1,0 +1,34 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from voiceapp.calls.models import Call
+from voiceapp.desk import availability, timeline
+from voiceapp.desk.callers import callers_of
+from voiceapp.desk.forms import BoardForm
+from voiceapp.desk.roles import Role, StaffRequest, requires
+from voiceapp.desk.seat import MOST_CHARACTERS, live_calls
+from voiceapp.desk.views.history import CALLS, story_of
+
+
+@requires(Role.OPERATOR)
+def board(request: StaffRequest) -> HttpResponse:
+    """The page fetches itself again whenever its socket says that a call has changed."""
+    calls = sorted(live_calls().select_related("operator"), key=_urgency)
+    lines = timeline.lines_of(calls)
+    form = BoardForm(request.GET)
+    chosen = CALLS.filter(pk=form.cleaned_data["call"]).first() if form.is_valid() else None
+    context = {
+        "rows": [(caller, lines[caller.call.pk][-1:]) for caller in callers_of(calls)],
+        "waiting": sum(call.state == Call.State.QUEUED for call in calls),
+        "operators": availability.available_operators().count(),
+        "is_open": availability.is_open(),
+        "most_characters": MOST_CHARACTERS,
+    }
+    return render(request, "desk/board.html", context | (story_of(chosen) if chosen else {}))
+
+
+def _urgency(call: Call) -> tuple:
+    """The queue in its order, then the other calls, oldest first."""
+    if call.state == Call.State.QUEUED:
+        return 0, call.queued_at or call.started_at
+    return 1, call.started_at

@@ -1,0 +1,90 @@
+import json
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from asgiref.sync import async_to_sync
+from django.db.models import prefetch_related_objects
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from servestatic.middleware import ServeStaticMiddleware
+from servestatic.responders import StaticFile
+
+from orders.access import orders_of_call
+from orders.models import OrderRequest
+from voiceapp.calls.models import Call
+from voiceapp.desk import audit, search, timeline
+from voiceapp.desk.callers import callers_of
+from voiceapp.desk.forms import SearchForm
+from voiceapp.desk.roles import Role, StaffRequest, requires
+from voiceapp.desk.views.downloads import download
+from voiceapp.desk.views.paging import page_of
+
+CALLS = Call.objects.select_related("agent", "operator")
+MOST_ORDERS = 5
+
+
+@requires(Role.OPERATOR)
+def history(request: StaffRequest) -> HttpResponse:
+    form = SearchForm(request.GET)
+    if not form.is_valid():
+        return render(request, "desk/history.html", {"form": form})
+    search.index_latest()
+    page = page_of(search.find(**form.cleaned_data).values_list("call", flat=True), request)
+    calls = list(Call.objects.filter(pk__in=page.rows).order_by("-started_at"))
+    lines = timeline.lines_of(calls)
+    rows = [(caller, timeline.requests_in(lines[caller.call.pk])) for caller in callers_of(calls)]
+    return render(request, "desk/history.html", {"form": form, "page": page, "rows": rows})
+
+
+@requires(Role.OPERATOR)
+def call(request: StaffRequest, id: UUID) -> HttpResponse:
+    call = get_object_or_404(CALLS, pk=id)
+    if call.state in Call.LIVE and not call.is_rehearsal:
+        return redirect(reverse("desk:board", query={"call": call.pk}))
+    context = story_of(call)
+    if request.role >= Role.SUPERVISOR:
+        context |= {"is_supervisor": True, "recorded_from": call.recording_started_at}
+    return render(request, "desk/call.html", context)
+
+
+@requires(Role.SUPERVISOR)
+def recording(request: StaffRequest, id: UUID) -> HttpResponseBase:
+    file = get_object_or_404(Call, pk=id).recording
+    if not file or not Path(file.path).is_file():
+        raise Http404
+    audit.log_once(request.user, audit.Action.RECORDING, id)
+    # Django's own file response has no ranges, without which a player cannot seek.
+    served = StaticFile(file.path, [("Content-Type", "audio/wav")])
+    return async_to_sync(ServeStaticMiddleware.aserve)(served, request)
+
+
+@requires(Role.SUPERVISOR)
+def rehearsal(request: StaffRequest, id: UUID) -> HttpResponse:
+    call = get_object_or_404(Call, pk=id)
+    line = timeline.as_rehearsal(callers_of([call])[0], timeline.moments_of(call))
+    if not line["turns"]:
+        raise Http404
+    audit.log(request.user, audit.Action.REHEARSAL, id)
+    content = json.dumps(line, ensure_ascii=False) + "\n"
+    return download(f"call-{id}.jsonl", "application/jsonl", content)
+
+
+def story_of(call: Call) -> dict[str, Any]:
+    """What is shown of one call, live or past."""
+    caller, moments = callers_of([call])[0], timeline.moments_of(call)
+    others = orders_of_call(call.pk, call.email).exclude(pk__in=[o.pk for o in caller.orders])
+    orders = [*caller.orders[::-1], *others[:MOST_ORDERS]][:MOST_ORDERS]
+    prefetch_related_objects(orders, "lines", "shipments")
+    return {
+        "call": call,
+        "caller": caller,
+        "moments": moments,
+        "summary": timeline.summarise(moments),
+        "orders": orders,
+        "items": [
+            *call.tasks.all(),
+            *OrderRequest.objects.filter(call_id=str(call.pk)).select_related("order"),
+        ],
+    }

@@ -1,0 +1,60 @@
+from django.contrib import messages
+from django.db.models import Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from voiceapp.calls.models import Call
+from voiceapp.desk import inbox, timeline
+from voiceapp.desk.callers import callers_of
+from voiceapp.desk.forms import ItemForm
+from voiceapp.desk.models import Task
+from voiceapp.desk.roles import Role, StaffRequest, requires, staff
+from voiceapp.desk.views.paging import page_of
+
+
+@requires(Role.OPERATOR)
+def items(request: StaffRequest) -> HttpResponse:
+    inbox.collect_unknown_outcomes()
+    tabs = {
+        "open": (_("To do"), inbox.OPEN, "created_at"),
+        "mine": (_("Mine"), inbox.OPEN & Q(owner=request.user), "created_at"),
+        "closed": (_("Closed"), inbox.CLOSED, "-created_at"),
+    }
+    shown = request.GET.get("show", "") if request.GET.get("show") in tabs else "open"
+    _title, which, order = tabs[shown]
+    page = page_of(inbox.listing(which).order_by(order), request)
+    found = inbox.load(page.rows)
+    call_ids = [item.call_id for _source, item in found if isinstance(item, Task)]
+    calls = list(Call.objects.filter(pk__in=call_ids))
+    lines = timeline.lines_of(calls)
+    about = {
+        caller.call.pk: {"caller": caller, "asked": timeline.requests_in(lines[caller.call.pk])}
+        for caller in callers_of(calls)
+    }
+    context = {
+        "tabs": [(name, title) for name, (title, *_rest) in tabs.items()],
+        "shown": shown,
+        "page": page,
+        "rows": [(source, item, about.get(item.call_id)) for source, item in found],
+        "staff": list(staff()),
+    }
+    return render(request, "desk/inbox.html", context)
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def change(request: StaffRequest, source: str, id: int) -> HttpResponse:
+    if source not in inbox.SOURCES:
+        raise Http404
+    item, form = get_object_or_404(inbox.SOURCES[source], pk=id), ItemForm(request.POST)
+    if form.is_valid():
+        state, owner = form.cleaned_data["state"] or item.state, form.cleaned_data["owner"]
+        # Whoever closes an item that nobody owns is the one who dealt with it.
+        owner = owner or (None if state == inbox.State.OPEN else request.user)
+        inbox.change(item, state=state, owner=owner)
+    else:
+        messages.error(request, _("Nothing was changed: that owner or state no longer exists."))
+    return redirect(reverse("desk:inbox", query=request.GET))
