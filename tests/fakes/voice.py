@@ -21,7 +21,6 @@ from piper.phonemize_espeak import EspeakPhonemizer
 from tools.hub import model_file
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.providers.builtin.conversion import converted
-from voiceapp.providers.builtin.recognition import MODELS
 from voiceapp.providers.builtin.sound import for_hearing, to_pcm, to_samples
 from voiceapp.providers.builtin.synthesis import voice_files
 
@@ -64,7 +63,8 @@ def wav(audio, rate=SAMPLE_RATE, subtype="PCM_16"):
 
 @cache
 def whisper(language):
-    return WhisperModel(str(converted(MODELS[language], fetch=True)), "cpu", compute_type="int8")
+    folder = converted(settings.RECOGNISERS[language], fetch=True)
+    return WhisperModel(str(folder), "cpu", compute_type="int8")
 
 
 @cache

@@ -1,19 +1,32 @@
-"""Text to speech, by Piper. A voice is loaded once, and serves every call."""
+"""Text to speech, by Piper, a clause at a time. A voice is loaded once, and serves every call."""
 
 import json
 import re
-from functools import cache
+import textwrap
+import time
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from piper import PiperConfig, PiperVoice
 
+from tools import spoken
 from tools.hub import ModelMissing, model_file
+from voiceapp.conversation.audio import seconds
+from voiceapp.providers.builtin import workers
 from voiceapp.providers.builtin.sound import to_pcm
 
 REPOSITORY = "rhasspy/piper-voices"
 VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<size>\w+)")
+CLAUSE_END = re.compile(r"(?<=[,;:.!?…])\s+")
+LONGEST_CLAUSE_CHARS = 120  # a core is not to be held for long by one caller
+CACHED_CLAUSES = 400  # about 30 MB
+VOLUME = 0.8
+AUDIBLE = 0.01
+CLAUSE_PAUSE_S, SENTENCE_PAUSE_S = 0.12, 0.3
 
 
 def voice_files(name: str, *, fetch: bool = False) -> tuple[Path, Path]:
@@ -34,12 +47,39 @@ class Voice:
             onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]),
             PiperConfig.from_dict(json.loads(config.read_bytes())),
         )
+        self._said: OrderedDict[str, bytes] = OrderedDict()
 
-    def say(self, text: str) -> bytes:
-        parts = [chunk.audio_float_array for chunk in self._piper.synthesize(text)]
-        if not parts:
+    async def say(self, text: str, language: str, *, due: float) -> AsyncIterator[bytes]:
+        """The audio of each clause. The first is wanted at `due`, the next when it has played."""
+        for clause in clauses(text, language):
+            audio = self._said.pop(clause, None)
+            if audio is None:
+                audio = await workers.run(partial(self.synthesise, clause), due=due)
+            self._said[clause] = audio
+            if len(self._said) > CACHED_CLAUSES:
+                self._said.popitem(last=False)
+            if audio:
+                yield audio
+            due = max(due, time.monotonic()) + seconds(audio)
+
+    def synthesise(self, clause: str) -> bytes:
+        """From its first sound, since the caller is waiting, to the end of the pause after it."""
+        chunks = [chunk.audio_float_array for chunk in self._piper.synthesize(clause)]
+        samples = np.concatenate([np.zeros(0, np.float32), *chunks])
+        if not len(audible := np.flatnonzero(np.abs(samples) > AUDIBLE)):
             return b""
-        return to_pcm(0.8 * np.concatenate(parts), self._piper.config.sample_rate)
+        rate = self._piper.config.sample_rate
+        pause_s = SENTENCE_PAUSE_S if clause[-1] in ".!?" else CLAUSE_PAUSE_S
+        samples = np.pad(samples[audible[0] : audible[-1]], (0, int(pause_s * rate)))
+        return to_pcm(VOLUME * samples, rate)
+
+
+def clauses(text: str, language: str) -> list[str]:
+    return [
+        spoken.for_the_ear(piece, language)
+        for clause in CLAUSE_END.split(text)
+        for piece in textwrap.wrap(clause, LONGEST_CLAUSE_CHARS, break_on_hyphens=False)
+    ]
 
 
 @cache

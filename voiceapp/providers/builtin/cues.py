@@ -1,0 +1,52 @@
+"""What a caller's sounds and words say about whose turn it is."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from tools import spoken
+from voiceapp.providers.builtin.sound import HEARING_RATE
+
+DONE_S = 0.28
+PERHAPS_DONE_S = 0.5
+UNFINISHED_S = 1.4
+RHYTHM_MARGIN_S = 0.25
+
+# With the lips closed, nearly all of a voice's power lies below this pitch.
+HUM_BELOW_HZ = 600
+HUM_LEAK = 0.03
+
+NOD = re.compile(
+    r"(?:(?:ok|okay|yeah|yes|yep|right|all right|alright|sure|i see|got it|oh|[aeu]*[mh]+"
+    r"|oui|ouais|daccord|je vois|tres bien) ?)+"
+)
+LONGEST_NOD = 16
+
+
+def silence_needed_s(text: str, language: str, expected: Sequence[str], pause_s: float) -> float:
+    """How long a silence ends the turn. `pause_s` is the longest that the caller has made in it."""
+    if spoken.unfinished(text, language):
+        return UNFINISHED_S
+    done = (
+        text.endswith("?")
+        or spoken.answer(text, language) is not None
+        or any(spoken.find(format, text, language) for format in expected)
+    )
+    needed_s = DONE_S if done else PERHAPS_DONE_S
+    if spoken.plain(text, language)[-1:].isdecimal():  # one who dictates slowly may have more
+        return min(max(needed_s, pause_s + RHYTHM_MARGIN_S), UNFINISHED_S)
+    return needed_s
+
+
+def is_hummed(samples: np.ndarray) -> bool:
+    """This tells "mm-hm" from speech in a fifth of a second, long before any words are known."""
+    power = np.abs(np.fft.rfft(samples * np.hanning(len(samples)))) ** 2
+    pitches = np.fft.rfftfreq(len(samples), 1 / HEARING_RATE)
+    return bool(power[pitches > HUM_BELOW_HZ].sum() < HUM_LEAK * power.sum())
+
+
+def is_nod(text: str, language: str) -> bool:
+    """Words that, said over the agent's, only mean "go on"."""
+    words = spoken.plain(text, language)
+    return len(words) <= LONGEST_NOD and bool(NOD.fullmatch(words))

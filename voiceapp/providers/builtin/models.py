@@ -1,0 +1,48 @@
+"""Which models an agent needs in a language: fetching them, and having them warm."""
+
+import numpy as np
+from django.conf import settings
+
+from tools.hub import ModelMissing
+from voiceapp.providers.base import Setup
+from voiceapp.providers.builtin.conversion import converted
+from voiceapp.providers.builtin.detection import Detector
+from voiceapp.providers.builtin.recognition import recogniser
+from voiceapp.providers.builtin.sound import HEARING_RATE
+from voiceapp.providers.builtin.synthesis import Voice, voice_files, voice_named
+from voiceapp.providers.builtin.thinking import minds
+
+
+def voice_name(setup: Setup) -> str:
+    """The agent's own voice is used only for the language that it speaks."""
+    fits = setup.voice.startswith(f"{setup.language}_")
+    return setup.voice if fits else settings.VOICES[setup.language]
+
+
+def voice_for(setup: Setup) -> Voice | None:
+    try:
+        return voice_named(voice_name(setup))
+    except ModelMissing:
+        return None
+
+
+def missing(setup: Setup) -> str:
+    """What keeps a call from starting. A voice does not: its captions stand in for it."""
+    try:
+        converted(settings.RECOGNISERS[setup.language])
+    except ModelMissing as error:
+        return str(error)
+    return ""
+
+
+def prepare(setup: Setup) -> None:
+    """A model's first run is slow, so each is run once. The voice is last, as calls can lack it."""
+    minds.prepare(setup)
+    converted(settings.RECOGNISERS[setup.language], fetch=True)
+    recogniser(setup.language).transcribe(np.zeros(HEARING_RATE, np.float32))
+    Detector()
+    try:
+        voice_files(voice_name(setup), fetch=True)
+    except ModelMissing as error:
+        raise ModelMissing(f"{error} Without it, the agent answers in captions alone.") from error
+    voice_named(voice_name(setup)).synthesise("1, 2, 3.")

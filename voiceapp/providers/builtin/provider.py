@@ -1,0 +1,149 @@
+"""The built-in engine as one more provider: it listens, asks its mind, and says the answer."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
+
+from tools.hub import ModelMissing
+from voiceapp.conversation import commands, events
+from voiceapp.conversation.history import Json
+from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
+from voiceapp.providers.builtin import models
+from voiceapp.providers.builtin.echo import Echo
+from voiceapp.providers.builtin.listening import Listener, Turn
+from voiceapp.providers.builtin.memory import Memory
+from voiceapp.providers.builtin.responding import Responder
+from voiceapp.providers.builtin.thinking.base import Mind
+from voiceapp.providers.builtin.thinking.minds import mind_for
+
+NO_VOICE = _("My voice in this language is not installed, so my answers are shown as text.")
+CLIP_WANTED_IN_S = 2.0
+
+
+class BuiltinProvider(Provider):
+    label = "The built-in engine"
+
+    _mind: Mind
+    _listener: Listener
+    _responder: Responder
+
+    def __init__(self, setup: Setup, emit: Callable[[events.Event], None]) -> None:
+        super().__init__(setup, emit)
+        self._memory = Memory()
+        self._echo = Echo()
+
+    @classmethod
+    def capabilities(cls) -> Capabilities:
+        return Capabilities(max_calls=settings.MAX_BUILTIN_CALLS)
+
+    @classmethod
+    def problem(cls, setup: Setup) -> str:
+        return models.missing(setup)
+
+    @classmethod
+    def prepare(cls, setup: Setup) -> None:
+        models.prepare(setup)
+
+    @classmethod
+    def preview(cls, setup: Setup) -> Json:
+        return {
+            "recogniser": settings.RECOGNISERS[setup.language],
+            "voice": cls.voice_id(setup),
+            "tools": [tool.declaration() for tool in setup.tools],
+        }
+
+    @classmethod
+    def voice_id(cls, setup: Setup) -> str:
+        return models.voice_name(setup)
+
+    @classmethod
+    async def render(cls, setup: Setup, text: str) -> bytes:
+        if not (voice := await asyncio.to_thread(models.voice_for, setup)):
+            name = cls.voice_id(setup)
+            raise ProviderError(f"The voice {name} is missing: run `voiceapp fetch_models`.")
+        clauses = voice.say(text, setup.language, due=time.monotonic() + CLIP_WANTED_IN_S)
+        return b"".join([audio async for audio in clauses])
+
+    async def run(self) -> None:
+        try:
+            await asyncio.to_thread(self._load)
+        except ModelMissing as error:
+            raise ProviderError(str(error), retry=False) from error
+        self.emit(events.ProviderReady())
+        if not self._responder.voice:
+            with translation.override(self.setup.language):
+                notice = str(NO_VOICE)
+            self.emit(events.TroubleNoted(notice, tell_caller=True))
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._mind.warm())
+                tasks.create_task(self._listener.run())
+                tasks.create_task(self._responder.run())
+        except* ProviderError as errors:
+            raise errors.exceptions[0] from None
+        finally:
+            await self._mind.close()
+
+    def _load(self) -> None:
+        self._listener = Listener(self.setup, self._echo, self)
+        self._mind = mind_for(self.setup)
+        self._responder = Responder(
+            self._mind, models.voice_for(self.setup), self._memory, self.emit
+        )
+
+    # From the session
+
+    def hear(self, audio: bytes) -> None:
+        self._listener.hear(audio)
+
+    def playing(self, audio: bytes) -> None:
+        self._echo.playing(audio)
+
+    def cleared(self) -> None:
+        self._echo.cleared()
+
+    def send(self, command: commands.ProviderCommand) -> None:
+        match command:
+            case commands.Replay(history):
+                self._memory.learn(*history)
+            case commands.AddMessage(message):
+                self._memory.learn(message)
+            case commands.SubmitOutput(tool_call_id, output):
+                self._memory.add_output(tool_call_id, output)
+            case commands.RequestResponse():
+                self._responder.respond()
+            case commands.CancelResponse(response_id) if response_id == self._responder.answer.id:
+                self._responder.stop()
+            # One who types over the agent has read the captions, so nothing is cut for them.
+            case commands.Truncate(item_id, heard_ms) if self._listener.caller_has_floor:
+                if item_id == self._responder.answer.id:
+                    self._responder.answer.cut(heard_ms)
+
+    # From the listener
+
+    def expected_formats(self) -> Sequence[str]:
+        return self._mind.expected_formats(self._memory.history)
+
+    def turn_began(self) -> None:
+        if self._responder.stop():
+            self._responder.answer.cut(0)  # until we are told that some of it was heard
+        self.emit(events.SpeechStarted())
+
+    def turn_grew(self, turn: Turn) -> None:
+        self.emit(events.CallerTranscribed(turn.id, turn.text, final=False))
+
+    def turn_ended(self, turn: Turn, ago_s: float) -> None:
+        self.emit(events.SpeechStopped(turn.id, ago_s))
+        self.emit(events.CallerTranscribed(turn.id, turn.text))
+        if turn.text:
+            self._memory.add_speech(turn.text)
+            self._responder.respond()
+            return
+        # A cough or an "okay" was taken for an interruption: what it stopped is still to be said.
+        self._responder.carry_on()
+        if turn.cut_in and (line := self._memory.last_fixed_line):
+            self.emit(events.LineOrdered(line))
