@@ -99,6 +99,12 @@ def test_a_failed_response_is_noted_and_the_connection_kept(provider, connect):
     assert client.next(events.ResponseFinished).completed
 
 
+def test_an_mcp_servers_bad_key_is_not_taken_for_ours(provider, connect):
+    client, model = connect(provider)
+    model.error("invalid_value", "MCP server shop answered: Invalid API key")
+    assert "MCP server shop" in client.next(events.TroubleNoted).text
+
+
 def test_running_out_of_credit_in_a_response_is_final(provider, connect):
     client, model = connect(provider)
     model.response().fail("insufficient_quota", NO_CREDITS)

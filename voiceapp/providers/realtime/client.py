@@ -16,9 +16,9 @@ from voiceapp.conversation.history import Json
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.realtime.dialect import Dialect
 from voiceapp.providers.realtime.faults import Fault
+from voiceapp.providers.realtime.ledger import Ledger
 from voiceapp.providers.realtime.link import Link, tls_context
 from voiceapp.providers.realtime.reader import Reader
-from voiceapp.providers.realtime.receipts import Receipts
 from voiceapp.providers.realtime.writer import Writer
 
 logger = logging.getLogger(__name__)
@@ -27,6 +27,7 @@ READY_TIMEOUT_S = 8
 RENDER_TIMEOUT_S = 30
 MAX_TAKES = 3  # of a fixed line that the model does not say word for word
 FAITHFUL = 0.9  # the likeness of a take to its line, leaving room for another spelling
+UNREADABLE = (AttributeError, LookupError, TypeError, ValueError)  # from an event of an odd shape
 
 
 class RealtimeProvider(Provider):
@@ -35,11 +36,12 @@ class RealtimeProvider(Provider):
     def __init__(self, setup: Setup, emit: Callable[[events.Event], None]) -> None:
         super().__init__(setup, emit)
         self._dialect = self.dialect_class(setup)
-        receipts = Receipts()
-        self._reader = Reader(self._dialect, receipts)
-        self._writer = Writer(self._dialect, receipts)
-        self._link = Link(self._receive)
-        self._unreadable = False
+        ledger = Ledger()
+        self._reader = Reader(self._dialect, ledger)
+        self._writer = Writer(self._dialect, ledger)
+        update = {"type": "session.update", "session": self._dialect.session()}
+        self._link = Link(orjson.dumps(update), self._receive)
+        self._sent_odd_event = False
 
     @classmethod
     def capabilities(cls) -> Capabilities:
@@ -106,10 +108,9 @@ class RealtimeProvider(Provider):
     async def run(self) -> None:
         if problem := self._dialect.problem():
             raise ProviderError(problem, retry=False)
-        update = orjson.dumps({"type": "session.update", "session": self._dialect.session()})
         deadline = asyncio.get_running_loop().call_later(READY_TIMEOUT_S, self._end_unless_ready)
         try:
-            await self._link.hold(self._dialect.url, self._dialect.key, first_message=update)
+            await self._link.hold(self._dialect.url, self._dialect.key)
         except Fault as fault:
             raise ProviderError(self._dialect.explain(fault), retry=fault.retry) from None
         finally:
@@ -128,15 +129,18 @@ class RealtimeProvider(Provider):
         self._link.send(orjson.dumps(event))
 
     def _receive(self, message: memoryview) -> None:
+        happened: list[events.Event] = []
         try:
-            happened = list(self._reader.read(orjson.loads(message)))
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            happened.extend(self._reader.read(orjson.loads(message)))
+        except UNREADABLE as error:
             # A call outlives an odd event, and staff need hear of it only once.
-            note = f"{self.label} sent an event that could not be read ({type(error).__name__})."
-            happened = [] if self._unreadable else [events.TroubleNoted(note)]
-            self._unreadable = True
-        for event in happened:
-            self.emit(event)
+            if not self._sent_odd_event:
+                note = f"{self.label} sent an unreadable event ({type(error).__name__})."
+                happened.append(events.TroubleNoted(note))
+            self._sent_odd_event = True
+        finally:
+            for event in happened:
+                self.emit(event)
 
     def _end_unless_ready(self) -> None:
         if not self._reader.ready:

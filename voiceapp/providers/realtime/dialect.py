@@ -33,7 +33,6 @@ class Dialect(ABC):
         self.key: str = self.setting("API_KEY").strip()
         self.model = setup.model or self.setting("REALTIME_MODEL")
         self.voice = setup.voice or self.default_voice
-        self.items_added = 0  # by us since the last report of usage, outputs aside
 
     @classmethod
     def setting(cls, name: str) -> Any:
@@ -50,6 +49,9 @@ class Dialect(ABC):
     @abstractmethod
     def usage(self, reported: Json) -> UsageReported:
         """The cost of a response's `usage`, and of whatever else was used since the last."""
+
+    def item_sent(self, item: Json) -> None:  # noqa: B027
+        """For a vendor that charges by the item."""
 
     def searches(self) -> frozenset[str]:
         """The names under which tools that the provider runs pass for function calls."""
@@ -102,3 +104,10 @@ class Dialect(ABC):
             secrets += [tool.get("authorization", ""), *tool.get("headers", {}).values()]
         bare = [secret.removeprefix("Bearer ") for secret in secrets]
         return fault.explain(self.label, self.prefix, bare)
+
+
+def count(usage: Any, *path: str) -> int:
+    """A number of tokens, of which providers leave out any that they please."""
+    for key in path:
+        usage = usage.get(key) if isinstance(usage, dict) else None
+    return usage if isinstance(usage, int) else 0

@@ -57,8 +57,10 @@ class Fault(Exception):
         message = str(error.get("message") or error.get("code") or "")
         words = f"{error.get('type')} {error.get('code')} {message}"
         if ready:
-            harmless = re.search(_HARMLESS, words, re.IGNORECASE)
-            return None if harmless else cls(_recognise(words) or "other", message)
+            if re.search(_HARMLESS, words, re.IGNORECASE):
+                return None
+            # An MCP server's own complaint, of a bad key for one, says nothing of our account.
+            return cls(("mcp" not in words.lower() and _recognise(words)) or "other", message)
         passing = error.get("type") in ("server_error", "internal_error")
         return cls(_recognise(words) or ("lost" if passing else "settings"), message)
 

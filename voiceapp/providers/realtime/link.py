@@ -33,21 +33,25 @@ def tls_context() -> ssl.SSLContext:
 
 
 class Link(WSListener):
-    def __init__(self, receive: Callable[[memoryview], None]) -> None:
+    def __init__(self, first_message: bytes, receive: Callable[[memoryview], None]) -> None:
+        self._first_message = first_message
         self._receive = receive
         self._fragments: bytearray | None = None
         self._transport: WSTransport | None = None  # while it is open
+        self._opening: asyncio.Task[None] | None = None
+        self._ended = asyncio.Event()
+        self._error: Exception | None = None
 
-    async def hold(self, url: str, key: str, first_message: bytes) -> None:
+    async def hold(self, url: str, key: str) -> None:
         """Connect, and stay until cancelled or ended. Trouble on the way is raised as a `Fault`."""
-        self._first_message = first_message
-        self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         # picows leaks a socket whose handshake is cancelled, so the handshake runs its course.
         self._opening = asyncio.create_task(self._open(url, key))
         try:
-            await self._ended
+            await self._ended.wait()
         finally:
             self.end()
+        if self._error:
+            raise self._error
 
     def send(self, message: bytes) -> None:
         if self._transport:
@@ -55,8 +59,9 @@ class Link(WSListener):
 
     def end(self, error: Exception | None = None) -> None:
         """Close, and make `hold` return or raise. Only the first reason counts."""
-        if not self._ended.done():
-            self._ended.set_exception(error) if error else self._ended.set_result(None)
+        if not self._ended.is_set():
+            self._error = error
+            self._ended.set()
         if transport := self._transport:
             self._transport = None
             transport.send_close(WSCloseCode.OK)
@@ -88,7 +93,7 @@ class Link(WSListener):
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
-        if self._ended.done():
+        if self._ended.is_set():
             self.end()
         else:
             transport.underlying_transport.set_write_buffer_limits(MAX_UNSENT_BYTES)

@@ -3,7 +3,7 @@
 from voiceapp.conversation.events import UsageReported
 from voiceapp.conversation.history import Json
 from voiceapp.providers.realtime.client import RealtimeProvider
-from voiceapp.providers.realtime.dialect import PCM, Dialect
+from voiceapp.providers.realtime.dialect import PCM, Dialect, count
 
 # These take lists of languages and key terms. Older ones take one language and a prompt.
 _TRANSCRIBERS_WITH_LISTS = ("gpt-transcribe", "gpt-live-transcribe")
@@ -59,27 +59,25 @@ class OpenAI(Dialect):
         return {"type": "response.create", "response": response}
 
     def usage(self, reported: Json) -> UsageReported:
-        def count(*path: str) -> int:
-            found = reported
-            for key in path[:-1]:
-                found = found.get(key) or {}
-            return found.get(path[-1]) or 0
-
         # Cached tokens are among the input tokens, and whatever is not audio is priced as text.
-        cached = count("input_token_details", "cached_tokens")
-        cached_audio = count("input_token_details", "cached_tokens_details", "audio_tokens")
-        audio_in = count("input_token_details", "audio_tokens") - cached_audio
-        audio_out = count("output_token_details", "audio_tokens")
+        cached = count(reported, "input_token_details", "cached_tokens")
+        cached_audio = count(
+            reported, "input_token_details", "cached_tokens_details", "audio_tokens"
+        )
+        audio_in = count(reported, "input_token_details", "audio_tokens") - cached_audio
+        audio_out = count(reported, "output_token_details", "audio_tokens")
         tokens = {
             "cached_in": cached,
             "audio_in": audio_in,
-            "text_in": max(count("input_tokens") - cached - audio_in, 0),
+            "text_in": max(count(reported, "input_tokens") - cached - audio_in, 0),
             "audio_out": audio_out,
-            "text_out": count("output_tokens") - audio_out,
+            "text_out": count(reported, "output_tokens") - audio_out,
         }
         prices = self.setting("PRICES")
         cost = sum(number * prices[kind] for kind, number in tokens.items()) / 1_000_000
-        return UsageReported(count("input_tokens"), count("output_tokens"), cost)
+        return UsageReported(
+            count(reported, "input_tokens"), count(reported, "output_tokens"), cost
+        )
 
 
 class OpenAIProvider(RealtimeProvider):

@@ -10,16 +10,16 @@ from voiceapp.conversation.events import Event
 from voiceapp.conversation.history import Json
 from voiceapp.providers.realtime.dialect import Dialect
 from voiceapp.providers.realtime.faults import Fault
-from voiceapp.providers.realtime.receipts import Receipts
+from voiceapp.providers.realtime.ledger import Ledger
 
 _HEARD = "conversation.item.input_audio_transcription"
 
 
 class Reader:
-    def __init__(self, dialect: Dialect, receipts: Receipts) -> None:
+    def __init__(self, dialect: Dialect, ledger: Ledger) -> None:
         self.ready = False
         self._dialect = dialect
-        self._receipts = receipts
+        self._ledger = ledger
         self._reported_calls: set[str] = set()
         self._searches = dialect.searches()
         self._response_id = ""  # the latest
@@ -33,7 +33,7 @@ class Reader:
 
     def read(self, event: Json) -> Iterable[Event]:
         """It raises `Fault` when the connection is of no more use."""
-        handler = _HANDLERS.get(event["type"])
+        handler = HANDLERS.get(event["type"])
         return handler(self, event) if handler else ()
 
     def _configured(self, event: Json) -> Iterator[Event]:
@@ -50,7 +50,7 @@ class Reader:
             yield events.TroubleNoted(self._dialect.explain(fault))
 
     def _item_echoed(self, event: Json) -> Iterable[Event]:
-        self._receipts.item_echoed(event["item"])
+        self._ledger.item_echoed(event["item"])
         return ()
 
     # The caller
@@ -61,7 +61,7 @@ class Reader:
 
     def _speech_stopped(self, event: Json) -> Iterator[Event]:
         """It is told twice: when the speech stops, and when it is committed."""
-        item_id = event.get("item_id") or ""
+        item_id = _text(event, "item_id")
         if not self._speaking and item_id in ("", self._turn_id):
             return
         if not self._speaking:  # xAI may not say that a turn began while it was replying
@@ -70,20 +70,22 @@ class Reader:
         yield events.SpeechStopped(item_id, self._dialect.silence_s)
 
     def _heard_more(self, event: Json) -> Iterator[Event]:
-        yield events.CallerTranscribed(event["item_id"], self._extend(event), final=False)
+        yield events.CallerTranscribed(_text(event, "item_id"), self._extend(event), final=False)
 
     def _heard(self, event: Json) -> Iterator[Event]:
-        self._texts.pop(event["item_id"], None)
+        self._texts.pop(_text(event, "item_id"), None)
         final = not event["type"].endswith("updated") and event.get("status") != "in_progress"
-        yield events.CallerTranscribed(event["item_id"], event["transcript"].strip(), final)
+        yield events.CallerTranscribed(
+            _text(event, "item_id"), _text(event, "transcript").strip(), final
+        )
 
     def _not_heard(self, event: Json) -> Iterator[Event]:
         yield from self._heard(event | {"transcript": ""})
         yield from self._error(event)
 
     def _extend(self, event: Json) -> str:
-        item_id = event["item_id"]
-        text = self._texts[item_id] = self._texts.get(item_id, "") + (event.get("delta") or "")
+        item_id = _text(event, "item_id")
+        text = self._texts[item_id] = self._texts.get(item_id, "") + _text(event, "delta")
         return text.strip()
 
     # Responses
@@ -92,9 +94,9 @@ class Reader:
         response = event["response"]
         # Not every server echoes our tag, but only a turn makes one respond unasked.
         if response.get("metadata") or not self._turn_ended:
-            self._receipts.request_granted()
-        self._response_id, self._interrupted, self._turn_ended = response["id"], False, False
-        yield events.ResponseStarted(response["id"], self._receipts.complete)
+            self._ledger.request_granted()
+        self._response_id, self._interrupted, self._turn_ended = _text(response, "id"), False, False
+        yield events.ResponseStarted(_text(response, "id"), self._ledger.all_received)
 
     def _audio(self, event: Json) -> Iterator[Event]:
         if self._searching:
@@ -105,30 +107,30 @@ class Reader:
         yield events.AgentTranscribed(*self._source(event), self._extend(event), final=False)
 
     def _said(self, event: Json) -> Iterator[Event]:
-        pieces = self._texts.pop(event["item_id"], "")
-        text = event.get("transcript") or pieces
+        pieces = self._texts.pop(_text(event, "item_id"), "")
+        text = _text(event, "transcript") or pieces
         yield events.AgentTranscribed(*self._source(event), text.strip())
 
     def _source(self, event: Json) -> tuple[str, str]:
-        return event.get("response_id") or self._response_id, event.get("item_id") or ""
+        return _text(event, "response_id") or self._response_id, _text(event, "item_id")
 
     def _response_finished(self, event: Json) -> Iterator[Event]:
         response = event["response"]
-        status = response.get("status") or "completed"
+        status = _text(response, "status") or "completed"
         for item in response.get("output") or ():
             yield from self._item_finished({"item": {"status": status} | item})
         yield self._dialect.usage(event.get("usage") or response.get("usage") or {})
         match response.get("status_details"):
             case {"error": dict()} as failure:
                 yield from self._error(failure)
-        response_id = response.get("id") or self._response_id
+        response_id = _text(response, "id") or self._response_id
         yield events.ResponseFinished(response_id, status == "completed")
 
     # Tools
 
     def _arguments_finished(self, event: Json) -> Iterator[Event]:
         # This event also comes for a call that was cut off. In doubt, the item's status decides.
-        if event.get("name") and not self._interrupted and _is_json(event["arguments"]):
+        if _text(event, "name") and not self._interrupted and _is_json(_text(event, "arguments")):
             yield from self._call(event)
 
     def _item_finished(self, event: Json) -> Iterator[Event]:
@@ -137,8 +139,12 @@ class Reader:
             yield from self._call(item)
 
     def _call(self, call: Json) -> Iterator[Event]:
-        call_id, name, arguments = call["call_id"], call["name"], call.get("arguments") or "{}"
-        if call_id in self._reported_calls or call_id in self._receipts.replayed_calls.values():
+        call_id, name, arguments = (
+            _text(call, "call_id"),
+            _text(call, "name"),
+            _text(call, "arguments") or "{}",
+        )
+        if call_id in self._reported_calls or call_id in self._ledger.replayed_calls.values():
             return
         self._reported_calls.add(call_id)
         if name in self._searches:
@@ -155,23 +161,33 @@ class Reader:
 
     def _item_started(self, event: Json) -> Iterable[Event]:
         match event["item"]:
-            case {"type": "mcp_call", "id": item_id, "name": name}:
+            case {"type": "mcp_call", "id": item_id, "name": str(name)}:
                 self._mcp_names[item_id] = name
         return ()
 
     def _mcp_started(self, event: Json) -> Iterator[Event]:
-        name = self._mcp_names.pop(event["item_id"], None) or event.get("name") or "mcp"
-        yield events.HostedToolStarted(event["item_id"], name, event.get("arguments") or "{}")
+        name = self._mcp_names.pop(_text(event, "item_id"), None) or _text(event, "name") or "mcp"
+        yield events.HostedToolStarted(
+            _text(event, "item_id"), name, _text(event, "arguments") or "{}"
+        )
 
     def _mcp_finished(self, event: Json) -> Iterator[Event]:
         ok = event["type"].endswith("completed")
-        yield events.HostedToolFinished(event["item_id"], ok, self._dialect.silent_after_mcp)
+        yield events.HostedToolFinished(_text(event, "item_id"), ok, self._dialect.silent_after_mcp)
 
     def _mcp_unlisted(self, event: Json) -> Iterator[Event]:
         yield events.TroubleNoted(
             f"{self._dialect.label} could not list the tools of an MCP server. "
             "Check its secret, and that its address is public."
         )
+
+
+def _text(source: Json, key: str) -> str:
+    """A field that is text, if it is there at all."""
+    text = source.get(key) or ""
+    if not isinstance(text, str):
+        raise TypeError(key)
+    return text
 
 
 def _is_json(text: str) -> bool:
@@ -182,7 +198,7 @@ def _is_json(text: str) -> bool:
     return True
 
 
-_HANDLERS: dict[str, Callable[[Reader, Json], Iterable[Event]]] = {
+HANDLERS: dict[str, Callable[[Reader, Json], Iterable[Event]]] = {
     "session.updated": Reader._configured,
     "error": Reader._error,
     "conversation.item.added": Reader._item_echoed,

@@ -7,7 +7,7 @@ from hashlib import sha256
 from voiceapp.conversation import commands
 from voiceapp.conversation.history import Item, Json, Message
 from voiceapp.providers.realtime.dialect import Dialect
-from voiceapp.providers.realtime.receipts import Receipts
+from voiceapp.providers.realtime.ledger import Ledger
 
 _ROLES = {
     "caller": ("user", "input_text"),
@@ -17,9 +17,9 @@ _ROLES = {
 
 
 class Writer:
-    def __init__(self, dialect: Dialect, receipts: Receipts) -> None:
+    def __init__(self, dialect: Dialect, ledger: Ledger) -> None:
         self._dialect = dialect
-        self._receipts = receipts
+        self._ledger = ledger
 
     def write(self, command: commands.ProviderCommand) -> Iterator[Json]:
         match command:
@@ -31,7 +31,7 @@ class Writer:
             case commands.SubmitOutput(tool_call_id, output):
                 yield self._output(tool_call_id, output)
             case commands.RequestResponse():
-                self._receipts.request_sent()
+                self._ledger.request_sent()
                 yield {"type": "response.create", "response": {"metadata": {"asked": "yes"}}}
             case commands.CancelResponse(response_id):
                 yield {"type": "response.cancel", "response_id": response_id}
@@ -50,7 +50,7 @@ class Writer:
         call_id = item.tool_call_id
         if len(call_id) > self._dialect.max_call_id_chars:  # it came from another provider
             call_id = f"call_{sha256(call_id.encode()).hexdigest()[:24]}"
-        self._receipts.replayed_calls[item.tool_call_id] = call_id
+        self._ledger.replayed_calls[item.tool_call_id] = call_id
         yield self._create(
             "function_call", call_id=call_id, name=item.name, arguments=item.arguments
         )
@@ -58,12 +58,12 @@ class Writer:
             yield self._output(item.tool_call_id, item.output)
 
     def _output(self, tool_call_id: str, output: Json) -> Json:
-        call_id = self._receipts.replayed_calls.get(tool_call_id, tool_call_id)
+        call_id = self._ledger.replayed_calls.get(tool_call_id, tool_call_id)
         text = json.dumps(output, ensure_ascii=False, separators=(",", ":"))
         return self._create("function_call_output", call_id=call_id, output=text)
 
     def _create(self, kind: str, **fields: object) -> Json:
         item = {"type": kind, **fields}
-        self._receipts.item_sent(item)
-        self._dialect.items_added += kind != "function_call_output"
+        self._ledger.item_sent(item)
+        self._dialect.item_sent(item)
         return {"type": "conversation.item.create", "item": item}

@@ -6,7 +6,7 @@ from voiceapp.conversation.events import UsageReported
 from voiceapp.conversation.history import Json
 from voiceapp.providers.base import Setup
 from voiceapp.providers.realtime.client import RealtimeProvider
-from voiceapp.providers.realtime.dialect import PCM, Dialect
+from voiceapp.providers.realtime.dialect import PCM, Dialect, count
 
 MAX_KEY_TERMS = 100
 MAX_KEY_TERM_CHARS = 50
@@ -31,6 +31,7 @@ class Xai(Dialect):
         super().__init__(setup)
         self._began = time.monotonic()
         self._billed_s = 0.0
+        self._unbilled_items = 0
 
     def session(self) -> Json:
         # One term too many or too long would have all the settings rejected.
@@ -64,16 +65,19 @@ class Xai(Dialect):
             return f"{self.label} keeps the name {min(taken)} for its own search. Rename that tool."
         return super().problem()
 
+    def item_sent(self, item: Json) -> None:
+        self._unbilled_items += item["type"] != "function_call_output"
+
     def usage(self, reported: Json) -> UsageReported:
         connected_s = time.monotonic() - self._began
         # The whole connection is billed, silence included. xAI's own count is a running total.
         total_s = max(connected_s, reported.get("billable_audio_seconds") or 0, self._billed_s)
         prices = self.setting("PRICES")
         cost = (total_s - self._billed_s) / 60 * prices["minute"]
-        cost += self.items_added * prices["item"]
-        self._billed_s, self.items_added = total_s, 0
+        cost += self._unbilled_items * prices["item"]
+        self._billed_s, self._unbilled_items = total_s, 0
         return UsageReported(
-            reported.get("input_tokens") or 0, reported.get("output_tokens") or 0, cost
+            count(reported, "input_tokens"), count(reported, "output_tokens"), cost
         )
 
 

@@ -1,11 +1,11 @@
 from voiceapp.conversation.history import Json
 
 
-class Receipts:
-    """Whether the provider has taken in every output and message that we sent it.
+class Ledger:
+    """What we have added to the provider's conversation, and how much of it has arrived.
 
-    A response that it starts by itself may cross them on the wire, and then does not answer them.
-    The socket keeps order, so the receipt of one thing vouches for all that went before.
+    A response that the provider starts by itself may cross an output or a message on the wire, and
+    then does not answer it. The socket keeps order, so one receipt vouches for all before it.
     """
 
     def __init__(self) -> None:
@@ -15,7 +15,7 @@ class Receipts:
         self._before_request = 0
 
     @property
-    def complete(self) -> bool:
+    def all_received(self) -> bool:
         return self._received == len(self._sent)
 
     def item_sent(self, item: Json) -> None:
