@@ -59,25 +59,23 @@ class OpenAI(Dialect):
         return {"type": "response.create", "response": response}
 
     def usage(self, reported: Json) -> UsageReported:
+        total_in, total_out = count(reported, "input_tokens"), count(reported, "output_tokens")
+        inputs = reported.get("input_token_details")
         # Cached tokens are among the input tokens, and whatever is not audio is priced as text.
-        cached = count(reported, "input_token_details", "cached_tokens")
-        cached_audio = count(
-            reported, "input_token_details", "cached_tokens_details", "audio_tokens"
-        )
-        audio_in = count(reported, "input_token_details", "audio_tokens") - cached_audio
+        cached = count(inputs, "cached_tokens")
+        cached_audio = count(inputs, "cached_tokens_details", "audio_tokens")
+        audio_in = count(inputs, "audio_tokens") - cached_audio
         audio_out = count(reported, "output_token_details", "audio_tokens")
         tokens = {
             "cached_in": cached,
             "audio_in": audio_in,
-            "text_in": max(count(reported, "input_tokens") - cached - audio_in, 0),
+            "text_in": max(total_in - cached - audio_in, 0),
             "audio_out": audio_out,
-            "text_out": count(reported, "output_tokens") - audio_out,
+            "text_out": total_out - audio_out,
         }
         prices = self.setting("PRICES")
         cost = sum(number * prices[kind] for kind, number in tokens.items()) / 1_000_000
-        return UsageReported(
-            count(reported, "input_tokens"), count(reported, "output_tokens"), cost
-        )
+        return UsageReported(total_in, total_out, cost)
 
 
 class OpenAIProvider(RealtimeProvider):

@@ -73,11 +73,10 @@ class Reader:
         yield events.CallerTranscribed(_text(event, "item_id"), self._extend(event), final=False)
 
     def _heard(self, event: Json) -> Iterator[Event]:
-        self._texts.pop(_text(event, "item_id"), None)
+        item_id = _text(event, "item_id")
+        self._texts.pop(item_id, None)
         final = not event["type"].endswith("updated") and event.get("status") != "in_progress"
-        yield events.CallerTranscribed(
-            _text(event, "item_id"), _text(event, "transcript").strip(), final
-        )
+        yield events.CallerTranscribed(item_id, _text(event, "transcript").strip(), final)
 
     def _not_heard(self, event: Json) -> Iterator[Event]:
         yield from self._heard(event | {"transcript": ""})
@@ -96,7 +95,7 @@ class Reader:
         if response.get("metadata") or not self._turn_ended:
             self._ledger.request_granted()
         self._response_id, self._interrupted, self._turn_ended = _text(response, "id"), False, False
-        yield events.ResponseStarted(_text(response, "id"), self._ledger.all_received)
+        yield events.ResponseStarted(self._response_id, self._ledger.all_received)
 
     def _audio(self, event: Json) -> Iterator[Event]:
         if self._searching:
@@ -139,11 +138,8 @@ class Reader:
             yield from self._call(item)
 
     def _call(self, call: Json) -> Iterator[Event]:
-        call_id, name, arguments = (
-            _text(call, "call_id"),
-            _text(call, "name"),
-            _text(call, "arguments") or "{}",
-        )
+        call_id, name = _text(call, "call_id"), _text(call, "name")
+        arguments = _text(call, "arguments") or "{}"
         if call_id in self._reported_calls or call_id in self._ledger.replayed_calls.values():
             return
         self._reported_calls.add(call_id)
@@ -166,10 +162,9 @@ class Reader:
         return ()
 
     def _mcp_started(self, event: Json) -> Iterator[Event]:
-        name = self._mcp_names.pop(_text(event, "item_id"), None) or _text(event, "name") or "mcp"
-        yield events.HostedToolStarted(
-            _text(event, "item_id"), name, _text(event, "arguments") or "{}"
-        )
+        item_id = _text(event, "item_id")
+        name = self._mcp_names.pop(item_id, None) or _text(event, "name") or "mcp"
+        yield events.HostedToolStarted(item_id, name, _text(event, "arguments") or "{}")
 
     def _mcp_finished(self, event: Json) -> Iterator[Event]:
         ok = event["type"].endswith("completed")
