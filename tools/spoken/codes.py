@@ -23,16 +23,16 @@ def _cues(**words: str) -> dict[str, Cue]:
 
 CUES = _cues(
     ORDER="order orders commande commandes reference ref invoice facture",
-    POSTCODE="postcode postcodes postal post zip zipcode cp",
+    POSTCODE="postcode postcodes postal zip zipcode cp",
     PHONE="phone telephone mobile cell cellphone landline portable tel fixe",
     AMOUNT="total amount montant",
+    OTHER="card carte",
 )
 # These count only when no word above does: "phone number", "order ending in".
 WEAK_CUES = _cues(
-    ORDER="number numero parcel package colis",
-    POSTCODE="code",
+    ORDER="number numero hash parcel package colis",
     PHONE="digits chiffres ending ends termine finit",
-    AMOUNT="paid cost paye coute",
+    AMOUNT="cost coute",
 )
 CUE_REACH_WORDS = 7
 CURRENCIES = vocabulary("euro euros eur pound pounds quid gbp dollar dollars bucks usd livres")
@@ -54,6 +54,7 @@ AROUND_APOLOGIES = vocabulary(
 )
 # The British and Canadian forms, which nothing else resembles.
 LETTERED_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]?\d[A-Z]{2}|[A-Z]\d[A-Z]\d[A-Z]\d")
+DAY_OR_YEAR = re.compile(r"\d{0,2}((19|20)\d\d)?")
 WRITTEN_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/(\d\d){1,2}")
 
 
@@ -197,13 +198,18 @@ def _label(code: Code, sentence: Sentence, between: list[str]) -> None:
         code.cue = Cue.AMOUNT
     elif (
         (after[0] in UNITS and len(code.value) < 4)
-        or (before in MONTHS and len(code.value) <= 6)
+        or (before in MONTHS and DAY_OR_YEAR.fullmatch(code.value))
         or "@" in around
         or WRITTEN_DATE.fullmatch(sentence.text, start, end)
     ):
         code.cue = Cue.OTHER
     else:
-        code.named = before in CUES or before in WEAK_CUES or between[-2:] == ["order", "no"]
+        naming = [word for word in between[-3:] if word not in ("is", "no", "est", "le", "la")]
+        code.named = (
+            bool(naming)
+            and (naming[-1] in CUES or naming[-1] in WEAK_CUES)
+            and not set(sentence.words[code.first].gap) & set(",?!")
+        )
         code.cue = _cue_before(between[-CUE_REACH_WORDS:]) or _cue_after(after)
         if not code.named and LETTERED_POSTCODE.fullmatch(code.value):
             code.cue = Cue.POSTCODE
@@ -218,7 +224,7 @@ def _cue_before(words: list[str]) -> Cue | None:
             cue = CUES[word]
     weak = [WEAK_CUES[word] for word in words[-4:] if word in WEAK_CUES]
     if cue is Cue.ORDER and weak and {"and", "et", "last", "derniers"} & set(words[-5:]):
-        return weak[-1]  # "about my order, and the code is"
+        return weak[-1]  # "about my order, and the last digits are"
     return cue or (weak[-1] if weak else None)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tools.spoken.codes import Code, Cue, codes
+from tools.spoken.codes import CUES, Code, Cue, codes
 from tools.spoken.words import Found, Sentence, vocabulary
 
 LONGEST_ORDER_NUMBER = 40
@@ -60,9 +60,10 @@ def _with_dutch_letters(code: Code, sentence: Sentence) -> Code:
 
 def phones(sentence: Sentence) -> Iterator[Found]:
     """Digits, after a plus sign if one was said."""
-    for code in codes(sentence):
-        # "My number is" cues an order, but not when a phone number is what is looked for.
-        fits = code.cue in (Cue.PHONE, None) or (code.cue is Cue.ORDER and not code.named)
+    # "My number is" cues an order, so only "order 1234567" rules a phone number out.
+    for code in sorted(codes(sentence), key=lambda code: code.cue is not Cue.PHONE):
+        fits = code.cue in (Cue.PHONE, Cue.ORDER, None)
+        fits = fits and CUES.get(sentence.at(code.first - 1)) is not Cue.ORDER
         if fits and code.value.isdecimal() and 7 <= len(code.value) <= 15:
             plus = "+" in sentence.words[code.first].gap or sentence.at(code.first - 1) == "plus"
             yield code.found(sentence, "+" * plus + code.value)
@@ -78,5 +79,13 @@ def phone_digits(sentence: Sentence) -> Iterator[Found]:
 
 def _cued_first(sentence: Sentence, cue: Cue) -> list[Code]:
     """The codes said to be of this kind, then those not said to be anything."""
-    fitting = [code for code in codes(sentence) if code.cue in (cue, None)]
+    spelt = codes(sentence)
+    if len(spelt) == 1 and spelt[0].cue in (Cue.ORDER, Cue.PHONE) and _is_vague(sentence):
+        spelt[0].cue = cue if spelt[0].cue is cue else None
+    fitting = [code for code in spelt if code.cue in (cue, None)]
     return sorted(fitting, key=lambda code: code.cue is None)
+
+
+def _is_vague(sentence: Sentence) -> bool:
+    """Such as "the number is 4821", which may answer any question."""
+    return not any(word.text in CUES for word in sentence.words)

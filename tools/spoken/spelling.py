@@ -36,6 +36,7 @@ NEVER_SPELT = vocabulary(
 )
 ORDINAL_ENDINGS = vocabulary("st nd rd th er ere eme e")
 OUTWARD_CODE = re.compile(r"\b[a-z]{1,2}\d[a-z\d]? ?$", re.IGNORECASE)
+WORD_IN_CAPITALS = re.compile(r"\b(?=[A-Z]{2,12}\b)[A-Z]*[AEIOUY]")
 UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{6}|^[^aeiouy]{4}|^[^aeiouy]+$")
 
 
@@ -60,7 +61,8 @@ class Piece:
 
 def spellings(sentence: Sentence) -> Iterator[list[Piece]]:
     """Each unbroken stretch of digits and letters."""
-    shouted = sentence.text.isupper() and sum(len(w.written) > 1 for w in sentence.words) > 3
+    # Capitals mark a code, unless a whole sentence is in them.
+    shouted = sentence.text.isupper() and len(WORD_IN_CAPITALS.findall(sentence.text)) > 1
     stretch: list[Piece] = []
     index = 0
     while index < len(sentence.words):
@@ -95,9 +97,8 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
         return piece(letter, 2)
     if text in REPEATS and len(after) == 1:
         return piece(after * REPEATS[text], 2)
-    letter = LETTER_NAMES[sentence.language].get(word.written.lower(), text)
-    if len(letter) == 1 and (length := _example_length(sentence, index, letter.lower())):
-        return piece(letter, length)
+    if example := _example_at(sentence, index):
+        return piece(sentence.at(example)[0], example - index + 1)
     if _is_glued(sentence, index, ("", "-", "_")):
         return piece(text)
     if len(text) == 1:
@@ -107,16 +108,22 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
         (word.written.isupper() and not shouted) or UNPRONOUNCEABLE.search(text)
     ):
         return piece(text)
+    letter = LETTER_NAMES[sentence.language].get(word.written.lower(), text)
     if len(letter) == 1 or text in ALPHABET:
         return piece(letter[0], doubt=Doubt.NAME)
     return None
 
 
-def _example_length(sentence: Sentence, index: int, letter: str) -> int:
-    """How many words "B as in Bravo", "B for Bob" or "B comme Bernard" takes, if it is here."""
-    link = 2 if (sentence.at(index + 1), sentence.at(index + 2)) == ("as", "in") else 0
-    link = link or int(sentence.at(index + 1) in ("for", "like", "comme"))
-    return link + 2 if link and sentence.at(index + link + 1).startswith(letter) else 0
+def _example_at(sentence: Sentence, index: int) -> int:
+    """Where the example is in "B as in Bravo", "B for Bob" or "B comme Bernard", if this is one."""
+    letter, link = sentence.at(index), sentence.at(index + 1)
+    if (link, sentence.at(index + 2)) == ("as", "in"):
+        example = sentence.at(index + 3)
+        # The example is heard better than the letter, which may be written "Be" or "D".
+        fits = len(letter) <= 3 and (example in ALPHABET or example[:1] == letter[0])
+        return index + 3 if fits else 0
+    fits = link in ("for", "like", "comme") and sentence.at(index + 2)[:1] == letter
+    return index + 2 if fits else 0
 
 
 def _is_glued(sentence: Sentence, index: int, gaps: tuple[str, ...], most: int = 12) -> bool:

@@ -13,8 +13,9 @@ from text_to_num import find_numbers
 
 # An apostrophe stays inside its word, so that "it's 1042" does not spell S1042.
 LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"
-WORD = re.compile(rf"[nN][°º]|#|\d+|{LETTERS}(?:['’]{LETTERS})*")
-NUMBER_SIGNS = {"#", "n°", "nº"}
+WORD = re.compile(rf"(?i:n[°º]|post code|under score)|#|\d+|{LETTERS}(?:['’]{LETTERS})*")
+RESPELT = {"#": "number", "n°": "number", "nº": "number"}
+RESPELT |= {"post code": "postcode", "under score": "underscore"}
 
 ZEROS = {"zero", "oh", "o", "nought", "naught"}
 HOMOPHONES = {"won": "1", "to": "2", "too": "2", "de": "2", "for": "4", "cette": "7", "ate": "8"}
@@ -104,7 +105,7 @@ def _split(text: str) -> list[Word]:
     for match in WORD.finditer(text):
         written, (start, end) = match[0], match.span()
         # "m²" and "½" hold no number that anyone dictated.
-        folded = "number" if written.lower() in NUMBER_SIGNS else fold(written)
+        folded = RESPELT.get(written.lower()) or fold(written)
         if folded and folded.isdecimal() == written.isdecimal():
             words.append(Word(folded, written, text[position:start], start, end))
             position = end
