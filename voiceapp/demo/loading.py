@@ -8,12 +8,14 @@ from django.db import transaction
 
 from orders.models import DeliveryOption, Shop
 from orders.writing import save_orders
-from tools.models import ToolConfig
+from tools.documents import library
+from tools.models import Document, ToolConfig
 from tools.registry import python_tools
 from voiceapp.calls.models import Agent
 from voiceapp.demo import agent_tools, shop
 
 HERE = Path(__file__).parent
+POLICIES = sorted((HERE / "policies").glob("*/*.md"))
 CARRIER_TOOL = agent_tools.track_parcel.__name__
 
 
@@ -26,14 +28,25 @@ def load() -> None:
         if is_new:
             options = [DeliveryOption(shop=demo, **fields) for fields in shop.DELIVERY_OPTIONS]
             DeliveryOption.objects.bulk_create(options)
+        documents = [_add_policy(path) for path in POLICIES if is_new]
         _add_carrier()
     save_orders(demo, shop.orders())
+    for document in documents:
+        library.index(document.pk)
 
 
 def remove_tools_and_policies(**_: Any) -> None:
     """The orders app deletes the demo's orders, then calls this."""
+    for path in POLICIES:
+        library.remove_document(path.name)
     if _carrier_is_ours():
         ToolConfig.objects.filter(name=CARRIER_TOOL, kind="function", options={}).delete()
+
+
+def _add_policy(path: Path) -> Document:
+    content = path.read_bytes()
+    title = content.decode().splitlines()[0].removeprefix("# ")
+    return library.add_document(path.name, content, title=title)
 
 
 def _add_carrier() -> None:

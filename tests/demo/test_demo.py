@@ -1,0 +1,121 @@
+import re
+from datetime import timedelta
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+
+from orders.models import Customer, DeliveryOption, Order, Shop, Status
+from orders.records import OrderRecord
+from orders.writing import save_orders
+from tests.fakes.realtime import FakeProvider
+from tests.support.caller import Caller
+from tools.documents import library
+from tools.documents.search import search
+from tools.models import Document, ToolConfig
+from tools.registry import ToolContext, ToolError
+from voiceapp.demo import agent_tools
+
+pytestmark = pytest.mark.django_db
+
+
+def load_demo(*options):
+    call_command("load_demo", *options, stdout=StringIO())
+
+
+def import_a_real_order():
+    save_orders(Shop.default(), [OrderRecord("CMD-1042", "delivered", email="camille@example.com")])
+
+
+def counts():
+    return [
+        each.objects.count() for each in (Order, Customer, DeliveryOption, Document, ToolConfig)
+    ]
+
+
+def test_there_is_an_order_in_every_known_status():
+    load_demo()
+    assert set(Order.objects.values_list("status", flat=True)) == {*Status.values} - {"unknown"}
+
+
+def test_loading_again_adds_nothing_and_brings_the_dates_up_to_today(monkeypatch):
+    load_demo()
+    before, later = counts(), timezone.now() + timedelta(days=100)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    load_demo()
+    assert counts() == before
+    parcel = Order.objects.get(number="CMD-1042").shipments.get()
+    assert parcel.expected_on == timezone.localdate() + timedelta(days=2)
+
+
+@pytest.mark.parametrize(
+    ("question", "language", "answer"),
+    [("Are returns free?", "en", "prepaid"), ("Les retours sont gratuits ?", "fr", "prépayée")],
+)
+def test_the_policies_answer_in_each_language(question, language, answer):
+    load_demo()
+    assert answer in search(question, language, ["default"], 1)[0].text
+
+
+def test_removing_it_leaves_what_was_there_before():
+    import_a_real_order()
+    library.add_document("returns.md", b"Our own policy.")
+    before = counts()
+    load_demo()
+    load_demo("--remove")
+    load_demo("--remove")
+    assert counts() == before
+    assert Order.objects.get().status == "delivered"
+
+
+def test_the_first_real_order_retires_it(client):
+    load_demo()
+    assert "CMD-1042" in client.get("/").text
+    import_a_real_order()
+    assert not Order.objects.filter(shop__is_demo=True)
+    assert not ToolConfig.objects.filter(name="track_parcel")
+    assert not Document.objects.all()
+    assert "CMD-1042" not in client.get("/").text
+
+
+def test_a_shops_own_tool_of_the_same_name_is_left_alone():
+    options = {"method": "GET", "url": "https://carrier.example/"}
+    ToolConfig.objects.create(name="track_parcel", options=options)
+    load_demo()
+    load_demo("--remove")
+    assert ToolConfig.objects.get(name="track_parcel").options == options
+
+
+def test_the_carrier_says_it_is_simulated_and_the_same_of_any_number(monkeypatch):
+    monkeypatch.setattr(agent_tools, "CARRIER_DELAY_S", 0)
+    load_demo()
+    real, unreal = (agent_tools.track_parcel(ToolContext(), n) for n in ("CMD-1007", "9"))
+    assert real == unreal
+    assert "simulated" in real["summary"]
+
+
+def test_the_carrier_invents_nothing_outside_the_demo():
+    with pytest.raises(ToolError, match="not set up"):
+        agent_tools.track_parcel(ToolContext())
+
+
+def test_demo_names_the_key_that_a_provider_lacks(settings):
+    settings.PROVIDER = "builtin"
+    with pytest.raises(CommandError, match="XAI_API_KEY"):
+        call_command("demo", "--provider", "xai", stdout=StringIO())
+
+
+def test_demo_serves_the_shop_and_prints_a_password_once(installation):
+    with FakeProvider("xai") as provider:
+        installation.env |= provider.environ | {"VOICEAPP_PROVIDER": "builtin"}
+        with installation.server("--provider", "xai", command="demo") as first:
+            provider.will_call("check_order", order_number="CMD-1042", postcode="75011")
+            caller = Caller(first.url)
+            assert "shipped" in caller.ask("Where is my order?")
+            caller.hang_up()
+        with installation.server("--provider", "xai", command="demo") as second:
+            assert "Password:" not in second.log
+    password = re.search(r"Password: (\w+)", first.log)[1]
+    check = f"print(User.objects.get(is_superuser=True).check_password('{password}'))"
+    assert installation.run("shell", "-c", check).stdout.endswith("True\n")
