@@ -221,7 +221,7 @@ def _defaults(config: ToolConfig) -> Json:
     return {
         "description": "",
         "enabled": _can_work(config),
-        "changes_things": config.options.get("method", "GET") != "GET",
+        "changes_things": kind_of(config).is_change(),
         "needs_verified_caller": False,
         "slow": kind_of(config).is_remote(),
         "timeout_s": ToolConfig._meta.get_field("timeout_s").default,

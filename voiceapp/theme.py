@@ -1,3 +1,52 @@
 """The admin's look and navigation."""
 
-UNFOLD = {"SITE_TITLE": "voiceapp", "SITE_HEADER": "voiceapp"}
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+# The sidebar's order, and its icons. A model that is not here comes last in its app's section.
+_SECTIONS = {"calls": _("The agent"), "tools": _("The agent"), "auth": _("Staff")}
+_ICONS = {
+    "Agent": "smart_toy",
+    "ToolConfig": "build",
+    "Document": "description",
+    "Collection": "folder",
+    "Order": "package_2",
+    "Customer": "person",
+    "User": "badge",
+    "Group": "group",
+}
+_INDIGO = "eef2ff e0e7ff c7d2fe a5b4fc 818cf8 6366f1 4f46e5 4338ca 3730a3 312e81 1e1b4b"
+_SHADES = ["50", *map(str, range(100, 1000, 100)), "950"]
+
+
+def navigation(request: HttpRequest) -> list[dict[str, Any]]:
+    """Every model that this user may see, under a link to the desk."""
+    from django.contrib import admin  # this module is read with the settings, before any app
+
+    ranks = {name: rank for rank, name in enumerate(_ICONS)}
+    apps = admin.site.get_app_list(request)
+    models = [(app, model) for app in apps for model in app["models"] if model["admin_url"]]
+    sections: dict[str, list[Any]] = {}
+    for app, model in sorted(
+        models, key=lambda each: ranks.get(each[1]["object_name"], len(ranks))
+    ):
+        icon = _ICONS.get(model["object_name"], "table_rows")
+        link = {"title": capfirst(model["name"]), "icon": icon, "link": model["admin_url"]}
+        sections.setdefault(str(_SECTIONS.get(app["app_label"], app["name"])), []).append(link)
+    desk = {"title": _("Call desk"), "icon": "support_agent", "link": "/desk/"}
+    return [{"items": [desk]}, *({"title": t, "items": links} for t, links in sections.items())]
+
+
+UNFOLD = {
+    "SITE_TITLE": "voiceapp",
+    "SITE_HEADER": "voiceapp",
+    "SITE_ICON": "/static/voiceapp/logo.svg",
+    "SITE_FAVICONS": [{"rel": "icon", "href": "/static/voiceapp/logo.svg"}],
+    "SHOW_LANGUAGES": True,
+    "STYLES": ["/static/tools/admin.css"],
+    "COLORS": {"primary": {s: f"#{rgb}" for s, rgb in zip(_SHADES, _INDIGO.split(), strict=True)}},
+    "SIDEBAR": {"navigation": "voiceapp.theme.navigation"},
+}

@@ -71,7 +71,8 @@ def index(document_id: int) -> None:
         try:
             _store_passages(document, ours)
         except Unreadable as error:
-            ours.update(state=Document.State.FAILED, problem=str(error))
+            earlier = _("Its earlier version still answers.") if document.passages.exists() else ""
+            ours.update(state=Document.State.FAILED, problem=f"{error} {earlier}".strip())
     for language, _name in settings.LANGUAGES:
         _store_vectors(ours, language)
     ours.filter(state=Document.State.PENDING).update(state=Document.State.READY, problem="")

@@ -41,6 +41,10 @@ class Kind(ABC):
     def tools(self) -> list[Tool]:
         """What we run, given that there is no problem."""
 
+    def remark(self) -> str:
+        """What staff should know of a tool that does work, or ""."""
+        return ""
+
     def hosted(self, provider: str) -> Json | None:
         """The declaration with which a provider would run it, credentials included."""
         return None
@@ -51,6 +55,10 @@ class Kind(ABC):
     def is_remote(self) -> bool:
         """Whether it waits for another server, and so is slow unless staff say otherwise."""
         return True
+
+    def is_change(self) -> bool:
+        """Whether it changes things unless staff say otherwise."""
+        return False
 
     @property
     def timeout_s(self) -> float:

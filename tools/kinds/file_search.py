@@ -9,7 +9,7 @@ from tools.formfields import LinesField
 from tools.kinds.remote import in_url
 from tools.kinds.replies import nothing_found
 from tools.kinds.search import Search, SearchOptions, sourced
-from tools.models import Collection
+from tools.models import Collection, Passage
 from tools.registry import Json
 from tools.text import opening, title_of
 
@@ -51,6 +51,10 @@ class FileSearch(Search):
         if not self.stores or getattr(settings, key):
             return ""
         return str(_("It needs %s in the server's environment.") % key)
+
+    def remark(self) -> str:
+        passages = Passage.objects.filter(document__collection__name__in=self.collections)
+        return "" if self.stores or passages.exists() else str(_("It has no documents yet."))
 
     def hosted(self, provider: str) -> Json | None:
         if not self.stores or (self._at_openai() and settings.OPENAI_API_KEY):

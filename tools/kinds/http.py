@@ -51,6 +51,7 @@ class Options(forms.Form):
     )
 
     def clean(self) -> None:
+        super().clean()
         if self.cleaned_data.get("body") and self.cleaned_data.get("method") in ("", "GET"):
             raise ValidationError({"body": _("A GET request has no body.")})
 
@@ -73,6 +74,9 @@ class HttpFunction(RemoteKind):
 
     def is_remote(self) -> bool:
         return "url" in self.options
+
+    def is_change(self) -> bool:
+        return self.method != "GET"
 
     def run(self, context: ToolContext, arguments: Json) -> Json:
         changes_things = self.config.changes_things

@@ -60,7 +60,7 @@ class RemoteKind(Kind):
         # Otherwise whoever may edit a tool could have its credentials sent to a server of theirs.
         if stored and self._server(stored) not in ("", self._server(config)):
             reuses_hidden = any(path.startswith("hidden.") for path in self.placeholders())
-            if (stored.secret and not secret) or (stored.hidden and reuses_hidden):
+            if (config.secret and not secret) or (stored.hidden and reuses_hidden):
                 raise ValidationError(
                     _("The server has changed, so give its secret and any hidden keys again.")
                 )

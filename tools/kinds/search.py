@@ -42,10 +42,11 @@ class SearchOptions(forms.Form):
     )
 
     def clean(self) -> None:
+        super().clean()
         if all(self.cleaned_data.get(name) for name in self.either):
+            one, other = (self[name].label for name in self.either)
             raise ValidationError(
-                _("Give %(one)s or %(other)s, not both.")
-                % {"one": self[self.either[0]].label, "other": self[self.either[1]].label}
+                _("Fill in “%(one)s” or “%(other)s”, not both.") % {"one": one, "other": other}
             )
 
 

@@ -1,0 +1,195 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin, StackedInline
+from unfold.decorators import action, display
+
+from tools.admin.forms import ServerToolForm, ToolForm, form_for, option_names
+from tools.admin.pages import page
+from tools.admin.trying import TrialForm
+from tools.admin.widgets import as_json
+from tools.checking import warnings
+from tools.kinds.base import Kind
+from tools.kinds.catalogue import KINDS, kind_of
+from tools.kinds.http import HttpFunction
+from tools.kinds.mcp import McpServer
+from tools.kinds.python import PythonFunction
+from tools.kinds.remote import RemoteKind
+from tools.models import ServerTool, ToolConfig
+from tools.outbound import OutboundError
+from tools.registry import python_tools
+from tools.timings import BUDGET_MS, FAILED, timings_of
+from tools.toolbox import problem
+
+_COLOURS = {"success": "success", "warning": "warning", "danger": "danger"}
+
+
+class ServerToolInline(StackedInline):
+    model = ServerTool
+    form = ServerToolForm
+    extra = 0
+    can_delete = False
+    fieldsets = [
+        (None, {"fields": [("enabled", "changes_things"), "description"]}),
+        (_("Wording"), {"fields": ["examples", "reply", "read_back"], "classes": ["collapse"]}),
+    ]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("tools.change_toolconfig")
+
+
+class ToolAdmin(ModelAdmin):
+    form = ToolForm
+    list_display = ["name", "kind", "state", "median", "p95", "failure_rate"]
+    list_filter = ["kind", "enabled"]
+    search_fields = ["name", "description"]
+    actions_detail = ["try_it"]
+    actions_submit_line = ["save_and_discover"]
+    change_form_before_template = "admin/tools/status.html"
+    first_fields = ["name", "description", "enabled"]
+
+    # The list
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        for config in changelist.result_list:
+            config.timings = timings_of(config)
+        return changelist
+
+    @display(description=_("state"), label=_COLOURS)
+    def state(self, config: Any) -> tuple[str, Any]:
+        if problem(config):
+            return "danger", _("Cannot work yet")
+        if not config.enabled:
+            return "", _("Switched off")
+        if config.timings and config.timings.over_budget:
+            return "warning", _("Over the 3 s budget")
+        return ("warning", _("No documents")) if kind_of(config).remark() else ("success", _("On"))
+
+    @display(description=_("median time"))
+    def median(self, config: Any) -> str | None:
+        return config.timings and f"{config.timings.median_ms} ms"
+
+    @display(description=_("95th percentile"))
+    def p95(self, config: Any) -> str | None:
+        return config.timings and f"{config.timings.p95_ms} ms"
+
+    @display(description=_("failures"))
+    def failure_rate(self, config: Any) -> str | None:
+        return config.timings and f"{config.timings.failure_rate:.0%} / {config.timings.runs}"
+
+    # The form
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.GET.get("kind") in KINDS or not self.has_add_permission(request):
+            return super().add_view(request, *args, **kwargs)
+        taken = set(ToolConfig.objects.values_list("name", flat=True))
+        unused = [tool for name, tool in python_tools.items() if name not in taken]
+        return page(self, request, "tools/choose", title=_("Add a tool"), python_tools=unused)
+
+    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        kwargs["form"] = form_for(_kind(request, obj), self.form)
+        return super().get_form(request, obj, **kwargs)
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["name"] if isinstance(_kind(request, obj), PythonFunction) else []
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        kind = _kind(request, obj)
+        own = option_names(kind)
+        running = ["timeout_s", "slow", "needs_verified_caller"]
+        wording = [] if isinstance(kind, McpServer) else ["examples", "reply"]
+        if isinstance(kind, RemoteKind):
+            own += ["new_secret", "forget_secret"] if kind.config.secret else ["new_secret"]
+        if isinstance(kind, HttpFunction):
+            own.insert(0, "parameters")
+        if kind.config.kind == "function":
+            running += ["changes_things", "read_back"]
+        sections = [
+            (None, self.first_fields),
+            (kind.config.get_kind_display(), own),
+            (_("Running"), running),
+            (_("Built-in engine"), wording),
+        ]
+        phrases = ["start_phrase", "waiting_phrases", "failure_phrase"]
+        return [
+            *((title, {"fields": fields}) for title, fields in sections if fields),
+            (_("Phrases"), {"fields": phrases, "classes": ["collapse"]}),
+        ]
+
+    def get_inlines(self, request: HttpRequest, obj: Any) -> list[Any]:
+        return [ServerToolInline] if obj and obj.server_tools.exists() else []
+
+    def get_actions_submit_line(self, request: HttpRequest, object_id: Any) -> list[Any]:
+        is_server = ToolConfig.objects.filter(pk=object_id, kind="mcp").exists()
+        return super().get_actions_submit_line(request, object_id) if is_server else []
+
+    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
+        if config := ToolConfig.objects.filter(pk=context["object_id"]).first():
+            context["notice"] = problem(config) or kind_of(config).remark()
+            context["failure"] = config.runs.filter(state__in=FAILED).order_by("started_at").last()
+        return super().render_change_form(request, context, **kwargs)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        for warning in warnings(form.instance, ToolConfig.objects.all()):
+            messages.warning(request, warning)
+
+    # Discovery waits for the server, so it comes after the form's transaction.
+
+    def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        request.discovering = None
+        response = super().changeform_view(request, *args, **kwargs)
+        if not (config := request.discovering):
+            return response
+        try:
+            for reason in McpServer(config).discover():
+                messages.warning(request, _("Left out: %s") % reason)
+            found = _("Tools found on the server: %d. Tick those to offer, below, and save.")
+            messages.info(request, found % config.server_tools.count())
+        except OutboundError as error:
+            messages.error(request, _("The server's tools could not be listed. %s") % error)
+        return redirect("admin:tools_toolconfig_change", config.pk)
+
+    def save_model(self, request: Any, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if obj.kind == "mcp" and (
+            "server_url" in form.changed_data or not obj.server_tools.exists()
+        ):
+            request.discovering = obj
+
+    @action(description=_("Save and discover"), permissions=["change"])
+    def save_and_discover(self, request: Any, config: ToolConfig) -> None:
+        request.discovering = config
+
+    @action(description=_("Try it"), url_path="try", icon="play_arrow", permissions=["change"])
+    def try_it(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        if not (config := self.get_object(request, object_id)):
+            raise Http404
+        kind = kind_of(config)
+        context = {"title": _("Try %s") % config, "original": config, "notice": kind.problem()}
+        if not kind.problem():
+            tools = {tool.spec.name: tool for tool in kind.tools()}
+            tool = tools.get(request.GET.get("tool", "")) or next(iter(tools.values()))
+            form = TrialForm(tool, request.POST or None)
+            context |= {"form": form, "tools": list(tools), "spec": tool.spec}
+            if form.is_valid():
+                output, ms = form.run()
+                self.log_change(request, config, str(_("Tried it.")))
+                context |= {"output": as_json(output), "ms": ms, "over_budget": ms > BUDGET_MS}
+        return page(self, request, "tools/try", **context)
+
+
+def _kind(request: HttpRequest, config: ToolConfig | None) -> Kind:
+    """The kind of the tool being edited, or of the blank one that the address asks for."""
+    if config is None:
+        kind = request.GET["kind"] if request.GET.get("kind") in KINDS else "function"
+        config = ToolConfig(kind=kind, name=request.GET.get("name", KINDS[kind].default_name))
+        config.slow = kind != "file_search" and not isinstance(kind_of(config), PythonFunction)
+    return kind_of(config)

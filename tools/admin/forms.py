@@ -1,0 +1,124 @@
+"""The form of a tool: the fields that all kinds share, joined to its own kind's options."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from tools.admin.parameters import ParametersField
+from tools.admin.widgets import ByLanguageField, dress
+from tools.checking import check_read_back, settle
+from tools.kinds.base import Kind
+from tools.kinds.file_search import FileSearch
+from tools.kinds.http import HttpFunction
+from tools.kinds.remote import RemoteKind
+from tools.models import Collection, ServerTool, ToolConfig
+
+
+class WordingForm(forms.ModelForm):
+    examples = ByLanguageField(ToolConfig.examples, lines=True)
+    reply = ByLanguageField(ToolConfig.reply)
+    read_back = ByLanguageField(ToolConfig.read_back)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        dress(self)
+
+
+class ServerToolForm(WordingForm):
+    instance: ServerTool
+
+    def clean_read_back(self) -> Any:
+        check_read_back(self.cleaned_data["read_back"], self.instance.parameters)
+        return self.cleaned_data["read_back"]
+
+
+class ToolForm(WordingForm):
+    """`form_for` completes it."""
+
+    kind: Kind
+
+    start_phrase = ByLanguageField(ToolConfig.start_phrase)
+    waiting_phrases = ByLanguageField(ToolConfig.waiting_phrases, lines=True)
+    failure_phrase = ByLanguageField(ToolConfig.failure_phrase)
+
+    def __init__(self, data: Any = None, files: Any = None, **kwargs: Any) -> None:
+        config = kwargs["instance"] = kwargs.get("instance") or self.kind.config
+        kwargs["initial"] = config.options | kwargs.get("initial", {})
+        super().__init__(data, files, **kwargs)
+
+    def _post_clean(self) -> None:
+        super()._post_clean()  # type: ignore[misc]
+        if self.errors:
+            return
+        typed = {name: self.cleaned_data[name] for name in option_names(self.kind)}
+        if self.cleaned_data.get("forget_secret"):
+            self.instance.secret = ""
+        try:
+            secret = self.cleaned_data.get("new_secret", "")
+            settle(self.instance, self.instance.options | typed, secret)
+        except ValidationError as error:
+            self.add_error(None, error)
+
+
+class SecretFields(forms.Form):
+    # Not named `secret`, or the admin would show the model's value to whoever may only view.
+    new_secret = forms.CharField(
+        label=_("Secret"),
+        required=False,
+        max_length=4000,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=ToolConfig.secret.field.help_text,
+    )
+    forget_secret = forms.BooleanField(label=_("Remove the stored secret"), required=False)
+
+
+class HttpFields(forms.ModelForm):
+    parameters = ParametersField()
+    changes_things = forms.ChoiceField(
+        label=_("Changes things"),
+        required=False,
+        choices=[("", _("Yes, unless the method is GET")), ("yes", _("Yes")), ("no", _("No"))],
+        help_text=ToolConfig.changes_things.field.help_text,
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        config = self.instance
+        self.fields["parameters"].stored = config.parameters  # type: ignore[attr-defined]
+        usual = config.changes_things == HttpFunction(config).is_change()
+        self.initial["changes_things"] = "" if usual else "yes" if config.changes_things else "no"
+        self.initial["method"] = HttpFunction(config).method
+
+    def clean_changes_things(self) -> bool:
+        choice = self.cleaned_data["changes_things"]
+        return choice == "yes" if choice else self["method"].data not in (None, "", "GET")
+
+
+def option_names(kind: Kind) -> list[str]:
+    """The options that staff edit. The hidden ones come from declarations, and are kept."""
+    return [
+        name for name, field in kind.options_form().fields.items() if not field.widget.is_hidden
+    ]
+
+
+def form_for(kind: Kind, base: type[ToolForm]) -> type[ToolForm]:
+    shown = option_names(kind)
+    bases: list[type] = [kind.options_form]
+    fields: dict[str, Any] = {n: None for n in kind.options_form.base_fields if n not in shown}
+    if isinstance(kind, RemoteKind):
+        bases.append(SecretFields)
+    if isinstance(kind, HttpFunction):
+        bases.append(HttpFields)
+    if isinstance(kind, FileSearch):
+        names = {*Collection.objects.values_list("name", flat=True), *kind.collections}
+        plain = kind.options_form.base_fields["collections"]
+        fields["collections"] = forms.MultipleChoiceField(
+            label=plain.label,
+            help_text=plain.help_text,
+            required=False,
+            choices=[(name, name) for name in sorted(names)],
+            widget=forms.CheckboxSelectMultiple,
+        )
+    return type(base.__name__, (*bases, base), {"kind": kind, **fields})

@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.contrib.admin import ModelAdmin
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+
+
+def page(
+    admin: ModelAdmin, request: HttpRequest, template: str, **context: Any
+) -> TemplateResponse:
+    """A page of our own inside a model's admin. Its template extends admin/sheet.html."""
+    frame = admin.admin_site.each_context(request) | {"opts": admin.opts}
+    return TemplateResponse(request, f"admin/{template}.html", frame | context)

@@ -1,0 +1,86 @@
+"""Trying a tool: a form for its arguments, and one run of it outside any call."""
+
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.db import connections
+from django.utils.html import escape
+from django.utils.translation import gettext_lazy as _
+
+from tools import running
+from tools.admin.widgets import dress
+from tools.kinds.base import Tool
+from tools.registry import Json, ToolContext
+
+_threads = ThreadPoolExecutor(4, thread_name_prefix="trial")
+
+
+class TrialForm(forms.Form):
+    language = forms.ChoiceField(label=_("The caller's language"), choices=settings.LANGUAGES)
+    email = forms.EmailField(
+        label=_("Signed in as"),
+        required=False,
+        help_text=_("A customer's email address. Leave it empty for an anonymous caller."),
+    )
+    confirmed = forms.BooleanField(
+        label=_("Really make the change"),
+        required=False,
+        help_text=_("Without this, you see only the question that the caller would be asked."),
+    )
+
+    def __init__(self, tool: Tool, data: Any) -> None:
+        super().__init__(data)
+        self.tool = tool
+        properties = tool.spec.parameters["properties"]
+        arguments = {f"argument-{name}": _field(name, part) for name, part in properties.items()}
+        self.fields = arguments | self.fields
+        if not tool.spec.changes_things:
+            del self.fields["confirmed"]
+        dress(self)
+
+    def run(self) -> tuple[Json, int]:
+        """What the agent would get, and how many milliseconds that took."""
+        tool, given = self.tool, self.cleaned_data
+        arguments = {
+            name.removeprefix("argument-"): value
+            for name, value in given.items()
+            if name.startswith("argument-") and value not in (None, "")
+        }
+        run_id = str(uuid.uuid4())
+        context = ToolContext(run_id, given["language"], given["email"].lower(), run_id=run_id)
+        only_asks = tool.spec.changes_things and not given["confirmed"]
+
+        def work() -> Json:
+            try:
+                return (running.read_back if only_asks else running.run)(tool, context, arguments)
+            finally:
+                connections.close_all()
+
+        began = time.perf_counter()
+        try:
+            output = _threads.submit(work).result(tool.config.timeout_s)
+        except TimeoutError:
+            code = "outcome_unknown" if given.get("confirmed") else "timeout"
+            output = running.failure(tool, context.language, code)
+        return output, round(1000 * (time.perf_counter() - began))
+
+
+def _field(name: str, schema: Json) -> forms.Field:
+    """Nothing is required here, so that staff can see what a missing argument brings."""
+    common = {"label": name, "help_text": escape(schema.get("description", "")), "required": False}
+    # An optional parameter of a Python tool is "this type, or null".
+    match schema.get("anyOf", [schema])[0].get("type"):
+        case "string":
+            return forms.CharField(**common)
+        case "integer":
+            return forms.IntegerField(**common)
+        case "number":
+            return forms.FloatField(**common)
+        case "boolean":
+            choices = [("", ""), ("true", _("Yes")), ("false", _("No"))]
+            return forms.NullBooleanField(widget=forms.Select(choices=choices), **common)
+    return forms.JSONField(**common | {"label": f"{name} (JSON)"})

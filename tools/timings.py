@@ -1,0 +1,33 @@
+"""How a tool has been doing lately."""
+
+import math
+from dataclasses import dataclass
+
+from tools.models import ToolConfig, ToolRun
+
+BUDGET_MS = 3000  # a caller who waits longer thinks that the line has dropped
+RECENT_RUNS = 500
+FAILED = (ToolRun.State.FAILED, ToolRun.State.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Timings:
+    runs: int
+    median_ms: int
+    p95_ms: int
+    failure_rate: float
+
+    @property
+    def over_budget(self) -> bool:
+        return self.p95_ms > BUDGET_MS
+
+
+def timings_of(config: ToolConfig) -> Timings | None:
+    finished = config.runs.exclude(state__in=(ToolRun.State.PENDING, ToolRun.State.RUNNING))
+    rows = finished.order_by("-started_at").values_list("duration_ms", "state")[:RECENT_RUNS]
+    if not (times := sorted(ms for ms, _state in rows)):
+        return None
+    median, p95 = (times[math.ceil(share * len(times)) - 1] for share in (0.5, 0.95))
+    return Timings(
+        len(times), median, p95, sum(state in FAILED for _ms, state in rows) / len(times)
+    )

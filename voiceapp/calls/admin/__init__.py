@@ -1,0 +1,1 @@
+from voiceapp.calls.admin import accounts, agents, tools  # noqa: F401

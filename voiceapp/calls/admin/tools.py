@@ -1,0 +1,71 @@
+"""The admin of tools, with what it needs to know of agents."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
+
+from tools.admin.configs import ToolAdmin
+from tools.admin.forms import ToolForm
+from tools.admin.pages import page
+from tools.admin.widgets import dress
+from tools.declarations import DeclarationError
+from tools.models import ToolConfig
+from voiceapp.calls.admin.agents import prepare_after_saving
+from voiceapp.calls.equipping import import_for
+from voiceapp.calls.models import Agent
+
+
+class AgentToolForm(ToolForm):
+    agents = forms.ModelMultipleChoiceField(
+        Agent.objects.all(), label=_("Agents"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        config = self.instance
+        self.initial["agents"] = list(config.agents.all() if config.pk else Agent.objects.all()[:1])
+
+
+class PasteForm(forms.Form):
+    declarations = forms.CharField(
+        label=_("Declarations"),
+        widget=forms.Textarea({"rows": 16, "spellcheck": "false"}),
+        help_text=_('One, such as {"type": "web_search"}, or a list in square brackets.'),
+    )
+    agent = forms.ModelChoiceField(Agent.objects.all(), label=_("Agent"), empty_label=None)
+
+
+@admin.register(ToolConfig)
+class AgentToolAdmin(ToolAdmin):
+    form = AgentToolForm
+    first_fields = [*ToolAdmin.first_fields, "agents"]
+    actions_list = ["paste"]
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        form.instance.agents.set(form.cleaned_data["agents"])
+        for agent in form.cleaned_data["agents"]:
+            prepare_after_saving(agent)
+
+    @action(
+        description=_("Paste declarations"), icon="content_paste", permissions=["add", "change"]
+    )
+    def paste(self, request: HttpRequest) -> HttpResponse:
+        form = PasteForm(request.POST or None)
+        dress(form)
+        try:
+            if form.is_valid():
+                agent = form.cleaned_data["agent"]
+                for each in import_for(agent, form.cleaned_data["declarations"]):
+                    self.log_change(request, each.config, str(_("Pasted as a declaration.")))
+                    (messages.warning if each.notes else messages.success)(request, str(each))
+                prepare_after_saving(agent)
+                return redirect("admin:tools_toolconfig_changelist")
+        except DeclarationError as error:
+            form.add_error("declarations", str(error))
+        return page(self, request, "sheet", title=_("Import these tools"), form=form)
