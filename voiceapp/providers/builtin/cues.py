@@ -18,10 +18,11 @@ HUM_BELOW_HZ = 600
 HUM_LEAK = 0.03
 
 NOD = re.compile(
-    r"(?:(?:ok|okay|yeah|yes|yep|right|all right|alright|sure|i see|got it|oh|[aeu]*[mh]+"
+    r"(?:(?:ok|okay|yeah|yes|yep|right|all right|alright|sure|i see|got it|oh"
     r"|oui|ouais|daccord|je vois|tres bien) ?)+"
 )
-LONGEST_NOD = 16
+# Whisper spells a hum in many ways: "Mm-hm", "uh-huh", "MHN", "mum", "amen".
+HUM = re.compile(r"(?=.*[mh])(?:[aeomhn ]{1,10}|[umh ]{1,10})")
 
 
 def silence_needed_s(text: str, language: str, expected: Sequence[str], pause_s: float) -> float:
@@ -49,4 +50,5 @@ def is_hummed(samples: np.ndarray) -> bool:
 def is_nod(text: str, language: str) -> bool:
     """Words that, said over the agent's, only mean "go on"."""
     words = spoken.plain(text, language)
-    return len(words) <= LONGEST_NOD and bool(NOD.fullmatch(words))
+    is_refusal = spoken.answer(text, language) is False
+    return bool(NOD.fullmatch(words) or HUM.fullmatch(words)) and not is_refusal

@@ -24,7 +24,7 @@ from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin import cues, workers
 from voiceapp.providers.builtin.detection import FRAME_S, Detector, Frame
 from voiceapp.providers.builtin.echo import Echo
-from voiceapp.providers.builtin.recognition import recogniser
+from voiceapp.providers.builtin.recognition import Reading, recogniser
 
 LEAD_IN_FRAMES = 8  # a word begins before the detector is sure of it
 SHORTEST_WORD_S = 0.09
@@ -45,8 +45,8 @@ class Turn:
     cut_in: bool  # the agent was well short of finishing
     expected: Sequence[str]
     id: str = field(default_factory=lambda: uuid4().hex)
-    parts: list[asyncio.Task[str]] = field(default_factory=list)  # the words of earlier parts
-    guess: asyncio.Task[str] | None = None  # the words of this part, if the pause is its end
+    parts: list[asyncio.Task[Reading]] = field(default_factory=list)  # the words of earlier parts
+    guess: asyncio.Task[Reading] | None = None  # the words of this part, if the pause is its end
     has_floor: bool = False
     length_s: float = 0.0
     voiced_s: float = 0.0
@@ -153,15 +153,16 @@ class Listener:
             return
         turn.guess = turn.guess or self._recognise(turn)
         if turn.ends_after_s is None and all(part.done() for part in (*turn.parts, turn.guess)):
-            self._read(turn, " ".join(part.result() for part in (*turn.parts, turn.guess)).strip())
+            self._read(turn, [part.result() for part in (*turn.parts, turn.guess)])
         if turn.ends_after_s is not None and quiet_s >= turn.ends_after_s:
             self._forget_turn()
             if turn.has_floor:
                 self._audience.turn_ended(turn, quiet_s)
 
-    def _read(self, turn: Turn, text: str) -> None:
-        language = self._setup.language
-        if turn.cut_in and cues.is_nod(text, language):
+    def _read(self, turn: Turn, readings: list[Reading]) -> None:
+        language, text = self._setup.language, " ".join(each.text for each in readings).strip()
+        is_murmur = turn.voiced_s < LONGEST_HUM_S and readings[-1].is_doubtful
+        if turn.cut_in and (is_murmur or cues.is_nod(text, language)):
             text = ""
         turn.text = text
         needed_s = cues.silence_needed_s(text, language, turn.expected, turn.longest_pause_s)
@@ -170,7 +171,7 @@ class Listener:
             self._give_floor(turn)
             self._audience.turn_grew(turn)
 
-    def _recognise(self, turn: Turn) -> asyncio.Task[str]:
+    def _recognise(self, turn: Turn) -> asyncio.Task[Reading]:
         samples = np.concatenate(turn.frames)
         job = partial(self._recogniser.transcribe, samples, self._setup.key_terms, turn.expected)
         task = asyncio.create_task(workers.run(job, due=time.monotonic() + cues.DONE_S))

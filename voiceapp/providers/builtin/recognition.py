@@ -6,7 +6,8 @@ three times as quick.
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 import ctranslate2
 import numpy as np
@@ -22,8 +23,25 @@ from voiceapp.providers.builtin.sound import HEARING_RATE
 
 BEAM = 5
 SHORTEST_WINDOW_S, LONGEST_WINDOW_S = 10, 30
+# No example number: Whisper would give it back as the caller's whenever the audio is unclear.
+HINTS = {"en": "My order number, my postcode", "fr": "Ma commande, mon code postal"}
 MAX_HINT_TOKENS = 60
+# Shown these, and barred from numerals, it writes numbers as words. In French it cannot.
+COUNTING = {"en": "five, eight, twenty-six, nine hundred"}
+# Scores are mean log probabilities: clear speech is over -0.5, a cough "heard" as a word under -1.
+DOUBTFUL = -0.7
+FAR_BEHIND = 0.4
+BRIEF_S = 1.5
 SOUND_EFFECT = re.compile(r"\[.*?\]|\(.*?\)|\*.*?\*")
+
+
+class Reading(NamedTuple):
+    text: str
+    score: float = 0.0
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.score < DOUBTFUL
 
 
 class Recogniser:
@@ -42,31 +60,56 @@ class Recogniser:
 
     def transcribe(
         self, samples: np.ndarray, key_terms: Sequence[str] = (), expected: Sequence[str] = ()
-    ) -> str:
+    ) -> Reading:
         """The words in up to 30 seconds of audio, which may hold values of `expected` formats."""
         seconds = len(samples) / HEARING_RATE
         window = int(np.clip(seconds + 2, SHORTEST_WINDOW_S, LONGEST_WINDOW_S)) * HEARING_RATE
         features = self._features(np.pad(samples, (0, window - len(samples))), padding=0)
         view = ctranslate2.StorageView.from_array(np.ascontiguousarray(features[None]))
-        sound = self._model.encode(view)
-        readings = self._readings(sound, seconds, ", ".join(key_terms))
-        readings = [text for text in readings if self._holds(expected, text)] or readings
+        read = partial(self._readings, self._model.encode(view), seconds)
+        readings = read([HINTS[self._language], *key_terms])
+        readings = [each for each in readings if self._holds(expected, each.text)] or readings
+        # In numerals Whisper loses count of a digit: "one zero four two" may become 10042.
+        counts = {len(self._digits(each.text)) for each in readings}
+        if len(counts) > 1 and self._language in COUNTING:
+            in_words = read([*key_terms, COUNTING[self._language]], banned=self._numerals)[0]
+            digits = self._digits(in_words.text)
+            readings = [each for each in readings if self._digits(each.text) == digits] or readings
         return readings[0]
 
-    def _readings(self, sound, seconds, hint, banned=()) -> list[str]:
+    def _readings(
+        self,
+        sound: ctranslate2.StorageView,
+        seconds: float,
+        hints: Sequence[str],
+        banned: Sequence[int] = (),
+    ) -> list[Reading]:
         """What may have been said, the likeliest first."""
         tokenizer = self._tokenizer
-        hinted = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}.")[:MAX_HINT_TOKENS]]
-        prompt = [*(hinted if hint else ()), *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        hint = tokenizer.encode(f" {', '.join(hints)}.")[:MAX_HINT_TOKENS]
+        prompt = [tokenizer.sot_prev, *hint, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        max_tokens = int(12 + 7 * seconds)  # it sometimes loops
         [result] = self._model.generate(
             sound,
             [prompt],
             beam_size=BEAM,
             num_hypotheses=BEAM,
-            max_length=len(prompt) + 2 * int(12 + 6 * seconds),
+            max_length=max(2 * max_tokens, len(prompt) + max_tokens),  # it writes half at most
             suppress_tokens=[-1, *banned],
+            return_scores=True,
+            return_no_speech_prob=True,
         )
-        return [tokenizer.decode(tokens).strip() for tokens in result.sequences_ids]
+        readings = [
+            Reading(SOUND_EFFECT.sub("", tokenizer.decode(tokens)).strip(), score)
+            for tokens, score in zip(result.sequences_ids, result.scores, strict=True)
+            if score > result.scores[0] - FAR_BEHIND
+        ]
+        is_brief = seconds < BRIEF_S
+        is_noise = result.no_speech_prob > (0.3 if is_brief and readings[0].is_doubtful else 0.8)
+        return [Reading("")] if is_noise or not re.search(r"\w", readings[0].text) else readings
+
+    def _digits(self, text: str) -> str:
+        return re.sub(r"\D", "", spoken.plain(text, self._language))
 
     def _holds(self, formats: Sequence[str], text: str) -> bool:
         """Whether it has a value that would be known for one even without the words around it."""
