@@ -82,10 +82,7 @@ def _merge_parcels(
         first, last = parcels[place], parcel
         if first.updated_at and last.updated_at:
             first, last = sorted((first, last), key=_age)
-        delivered_at = first.delivered_at or last.delivered_at
         parcels[place] = ShipmentRecord(*map(_stated, last, first))
-        if last.delivered_at == last.updated_at:  # a later edit does not deliver it again
-            parcels[place] = parcels[place]._replace(delivered_at=delivered_at)
     return tuple(parcels)
 
 

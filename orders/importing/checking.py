@@ -1,0 +1,218 @@
+"""The one path that validates orders: each draft becomes a record, or a refusal with its reason."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from decimal import Decimal
+from sys import intern
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from orders import numbers
+from orders.importing import dates, values
+from orders.importing.columns import FIELDS
+from orders.importing.drafts import BadValue, Draft, Refusal, Texts
+from orders.importing.statuses import PAID, Verdict, Vocabulary, parcel_status
+from orders.models import Line, Order, Shipment, Status
+from orders.models.order import ON_THE_WAY, UNSENT
+from orders.records import LineRecord, OrderRecord, ShipmentRecord
+
+MAX_QUANTITY = 10**9
+
+
+def _widths(model: type[models.Model]) -> dict[str, int]:
+    return {field.name: field.max_length for field in model._meta.fields if field.max_length}
+
+
+_WIDTHS = _widths(Line) | _widths(Shipment) | _widths(Order) | {"email": 254}
+
+
+class Checker:
+    def __init__(
+        self,
+        status_words: Mapping[str, str],
+        *,
+        date_order: str = "",
+        decimal_mark: str = "",
+        usual_mark: str = "",
+    ) -> None:
+        self.vocabulary = Vocabulary(status_words)
+        self.date_order, self.decimal_mark = values.Choice(date_order), values.Choice(decimal_mark)
+        self.usual_mark = usual_mark
+        self.zone, self.now = timezone.get_default_timezone(), timezone.now()
+        self.rounded = 0  # phone and tracking numbers that a spreadsheet has spoilt
+        self._lines: dict[tuple[Any, ...], LineRecord] = {}
+
+    def check(self, drafts: Iterable[Draft | Refusal]) -> tuple[list[OrderRecord], list[Refusal]]:
+        results: list[Draft | Refusal | OrderRecord] = []
+        for draft in drafts:
+            doubts = self._doubts()
+            result = self._checked(draft)
+            # One with a value in doubt is read again once the whole file has been seen.
+            results.append(result if doubts == self._doubts() else draft)
+        self.date_order.is_final = self.decimal_mark.is_final = True
+        for place, result in enumerate(results):
+            if isinstance(result, Draft):
+                results[place] = self._checked(result)
+        records = [result for result in results if isinstance(result, OrderRecord)]
+        return records, sorted(result for result in results if isinstance(result, Refusal))
+
+    def _doubts(self) -> int:
+        return self.date_order.doubts + self.decimal_mark.doubts
+
+    def _checked(self, draft: Draft | Refusal) -> OrderRecord | Refusal:
+        try:
+            return self._record(draft) if isinstance(draft, Draft) else draft
+        except BadValue as fault:
+            return Refusal(draft.line, str(fault))
+
+    def _record(self, draft: Draft) -> OrderRecord:
+        given = draft.values
+        number = _number(given.get("number", ""))
+        parcels = tuple(map(self._parcel, draft.parcels))
+        if draft.parcels_only:
+            return OrderRecord(number, shipments=parcels, parcels_only=True)
+        total, unit = self._total(draft)
+        parcel = self._parcel({f: given[f] for f in given.keys() & _OWN_PARCEL})
+        status, word = self._verdict(draft, parcel)
+        expected_on = self._day(given, "expected_on")
+        if status == Status.DELIVERED and not parcel.delivered_at:
+            parcel = parcel._replace(delivered_at=self._past(given, "delivery_date"))
+        elif status in (PAID, *UNSENT, *ON_THE_WAY):
+            expected_on = expected_on or self._day(given, "delivery_date")
+        person = " ".join(given[f] for f in ("first_name", "last_name") if f in given)
+        place = ", ".join(
+            given[f] for f in ("address", "address_2", "city", "country") if f in given
+        )
+        return OrderRecord(
+            number=number,
+            status=Status.PROCESSING.value if status == PAID else status,
+            status_word="" if word == status else _cut("status_word", word),
+            payment_only=status == PAID or not ("status" in given or "fulfilment" in given),
+            total=total,
+            currency=intern(values.currency(given.get("currency", "")) or unit),
+            placed_at=self._moment(given, "placed_at"),
+            updated_at=self._moment(given, "updated_at"),
+            expected_on=expected_on,
+            email=_cut("email", values.email(given.get("email", ""))),
+            postcode=_cut("postcode", values.postcode(given.get("postcode", ""))),
+            phone=self._code(given, "phone"),
+            name=_cut("name", values.prose(given.get("name", person))),
+            address=_cut("address", values.prose(place)),
+            external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
+            lines=tuple(map(self._line, draft.items)),
+            shipments=parcels or ((parcel,) if any(parcel) else ()),
+        )
+
+    def _verdict(self, draft: Draft, parcel: ShipmentRecord) -> Verdict:
+        if self._moment(draft.values, "cancelled_at"):
+            return Verdict(Status.CANCELLED.value)
+        if draft.item_statuses:
+            verdict = self.vocabulary.verdict_of_items(draft.item_statuses)
+        else:
+            verdict = self.vocabulary.verdict(draft.values)
+        if verdict.status in ("", PAID) and parcel.delivered_at:
+            return Verdict(Status.DELIVERED.value)
+        if verdict.status in ("", PAID) and parcel.shipped_at:
+            return Verdict(Status.SHIPPED.value)
+        return verdict
+
+    def _total(self, draft: Draft) -> tuple[Decimal | None, str]:
+        if not draft.item_totals:
+            return self._amount(draft.values, "total")
+        parts = [self._amount({"total": text}, "total") for text in draft.item_totals]
+        return sum((part or 0 for part, _unit in parts), Decimal(0)), parts[0][1]
+
+    def _line(self, item: Texts) -> LineRecord:
+        spelling = tuple(item.items())
+        if known := self._lines.get(spelling):  # most orders are for the same few things
+            return known
+        doubts = self._doubts()
+        title = values.prose(item.get("title", ""))
+        count, _unit = self._amount(item, "quantity")
+        if count is not None and not 0 <= count < MAX_QUANTITY:
+            raise BadValue(_("“%(text)s” is not a quantity") % {"text": item["quantity"]})
+        if count and count % 1:  # sold by weight or length
+            title, count = f"{count.normalize()} × {title}", None
+        line = LineRecord(
+            _cut("title", title),
+            1 if count is None else int(count),
+            _cut("sku", item.get("sku", "")),
+            self._amount(item, "price")[0],
+        )
+        if doubts == self._doubts() and len(self._lines) < 20_000:
+            self._lines[spelling] = line
+        return line
+
+    def _parcel(self, given: Texts) -> ShipmentRecord:
+        if not given:
+            return ShipmentRecord()
+        count = given.get("quantity", "")
+        return ShipmentRecord(
+            carrier=intern(_cut("carrier", given.get("carrier", ""))),
+            tracking_number=self._code(given, "tracking_number"),
+            status=parcel_status(given),
+            shipped_at=self._past(given, "shipped_at"),
+            expected_on=self._day(given, "expected_on"),
+            delivered_at=self._past(given, "delivered_at"),
+            quantity=int(count) if count.isdecimal() and len(count) < 10 else None,
+            external_id=_cut("external_id", given.get("external_id", "")),
+            updated_at=self._moment(given, "updated_at"),
+        )
+
+    def _code(self, given: Texts, field: str) -> str:
+        text = values.code(given[field]) if field in given else ""
+        self.rounded += text is None
+        return _cut(field, text or "")
+
+    def _amount(self, given: Texts, field: str) -> tuple[Decimal | None, str]:
+        if field not in given:
+            return None, ""
+        try:
+            return values.amount(given[field], field, self.decimal_mark, self.usual_mark)
+        except BadValue as fault:
+            raise _about(field, fault) from None
+
+    def _moment(self, given: Texts, field: str) -> datetime | None:
+        if field not in given:
+            return None
+        try:
+            return dates.moment(given[field], field, self.date_order, self.zone)
+        except BadValue as fault:
+            raise _about(field, fault) from None
+
+    def _past(self, given: Texts, field: str) -> datetime | None:
+        """A date still to come is a plan, and must not be told as something that happened."""
+        found = self._moment(given, field)
+        return found if found and (found - self.now).days < 1 else None
+
+    def _day(self, given: Texts, field: str) -> date | None:
+        found = self._moment(given, field)
+        return found.astimezone(self.zone).date() if found else None
+
+
+_OWN_PARCEL = frozenset({"carrier", "tracking_number", "shipped_at", "delivered_at"})
+
+
+def _number(text: str) -> str:
+    number = values.code(text)
+    if number is None:
+        reason = _("a spreadsheet has rounded its number to “%(text)s”: use the original export")
+    elif not numbers.spelled(number):
+        reason = _("it has no order number")
+    elif len(number) > _WIDTHS["number"] or (number[0] == "#" and number[-1] in "!?"):
+        reason = _("“%(text)s” is not an order number")
+    else:
+        return number
+    raise BadValue(reason % {"text": text[:70]})
+
+
+def _cut(field: str, text: str) -> str:
+    return text[: _WIDTHS[field]].rstrip()
+
+
+def _about(field: str, fault: BadValue) -> BadValue:
+    label = FIELDS.get(field) or FIELDS[f"item_{field}"]
+    return BadValue(_("%(fault)s (%(field)s)") % {"fault": fault, "field": label})

@@ -1,0 +1,119 @@
+"""What each column of a table, or key of a JSON object, means."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from django.utils.translation import gettext_lazy as _
+
+from orders.importing.synonyms import spellings, table, title_key, title_keys
+
+FIELDS = {
+    "number": _("Order number"),
+    "status": _("Status"),
+    "fulfilment": _("Shipping status"),
+    "payment": _("Payment status"),
+    "status_word": _("The shop's word for the status"),
+    "cancelled_at": _("Date cancelled"),
+    "total": _("Order total"),
+    "currency": _("Currency"),
+    "placed_at": _("Date placed"),
+    "updated_at": _("Date last changed"),
+    "email": _("Email address"),
+    "phone": _("Phone"),
+    "postcode": _("Postcode"),
+    "name": _("Customer's name"),
+    "first_name": _("First name"),
+    "last_name": _("Last name"),
+    "address": _("Address"),
+    "address_2": _("Address, second line"),
+    "city": _("Town"),
+    "country": _("Country"),
+    "carrier": _("Carrier"),
+    "tracking_number": _("Tracking number"),
+    "shipped_at": _("Date shipped"),
+    "expected_on": _("Date expected"),
+    "delivered_at": _("Date delivered"),
+    "delivery_date": _("Date delivered or, until then, expected"),
+    "item_title": _("Item"),
+    "item_quantity": _("Item's quantity"),
+    "item_sku": _("Item's SKU"),
+    "item_price": _("Item's unit price"),
+    "items": _("List of items"),
+    "shipments": _("List of parcels"),
+    "external_id": _("Id in the shop's system"),
+}
+# Where the preferred column is blank, the next is read: a billing postcode, say.
+_WITH_FALLBACKS = frozenset({"email", "phone", "postcode", "name", "items", "carrier"})
+_NUMBERED_ITEM = re.compile(r"lineitem\d+|(?:product)?item\d+name")
+
+Places = dict[str, list[int]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    titles: tuple[str, ...]
+    format: str  # blank when the columns are only guessed
+    places: Places  # each field's columns, best first
+
+    def field_at(self, place: int) -> str:
+        return next((field for field, places in self.places.items() if place in places), "")
+
+    def title_of(self, field: str) -> str:
+        return self.titles[self.places[field][0]] if field in self.places else field
+
+
+def lay_out(titles: Sequence[str], corrections: Mapping[str, str]) -> Layout:
+    """`corrections` gives titles their fields. A blank field leaves that column out."""
+    name = _format_of(titles)
+    guessed = guess("columns", tuple(titles), name)
+    corrected = {title_key(title): field for title, field in corrections.items()}
+    chosen = {i: corrected[key] for i, t in enumerate(titles) if (key := title_key(t)) in corrected}
+    places: Places = {}
+    for field in FIELDS:
+        theirs = [place for place, choice in chosen.items() if choice == field]
+        ours = [place for place in guessed.get(field, []) if place not in chosen]
+        if found := theirs + ours if field in _WITH_FALLBACKS else theirs or ours[:1]:
+            places[field] = found
+    return Layout(tuple(titles), name, places)
+
+
+@lru_cache(maxsize=1000)
+def guess(section: str, titles: tuple[str, ...], format: str = "") -> Places:
+    """Every column that each field could be read from, best first."""
+    synonyms = _synonyms(section, format)
+    ranked = []
+    for place, title in enumerate(titles):
+        in_order, run_together = title_keys(title)
+        if found := synonyms.get(in_order) or synonyms.get(run_together):
+            ranked.append((found[1], place, found[0]))
+        elif section == "columns" and _NUMBERED_ITEM.fullmatch(run_together):
+            ranked.append((len(synonyms) + int(re.sub(r"\D", "", run_together)), place, "items"))
+    places: Places = {}
+    for _rank, place, field in sorted(ranked):
+        places.setdefault(field, []).append(place)
+    if "number" not in places and format and "external_id" in places:
+        places["number"] = places.pop("external_id")
+    return places
+
+
+@cache
+def _synonyms(section: str, format: str) -> dict[str, tuple[str, int]]:
+    """Each known title's field and rank."""
+    own = table()["formats"][format].get("columns", {}) if format else {}
+    known: dict[str, tuple[str, int]] = {}
+    for field, synonyms in (*own.items(), *table()[section].items()):
+        for synonym in spellings(synonyms):
+            for key in title_keys(synonym):
+                known.setdefault(key, (field, len(known)))
+    return known
+
+
+def _format_of(titles: Sequence[str]) -> str:
+    present = {key for title in titles for key in title_keys(title)}
+    for name, format in table()["formats"].items():
+        is_marked = any(present.issuperset(map(title_key, mark)) for mark in format["marks"])
+        if is_marked and present.isdisjoint(map(title_key, spellings(format.get("unless", [])))):
+            return name
+    return ""

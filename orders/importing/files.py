@@ -1,0 +1,132 @@
+"""Opening a file by what it holds, whatever its name: a workbook, JSON or delimited text."""
+
+import codecs
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import ijson
+from charset_normalizer import from_bytes
+from django.utils.translation import gettext as _
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from orders.importing.drafts import BadFile
+
+MAX_FILE_MB = 1000  # for a workbook, once unpacked
+MAX_CELL_CHARS = 1_000_000
+
+Row = tuple[int, list[Any]]  # with its line
+Rows = Callable[[], Iterator[Row]]
+
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+_BLOCK = 2**18
+_END = "\ufdd0"  # a character that no text holds
+_WRAPPED_LIST = re.compile(r'\s*\{\s*"(orders|data|results)"\s*:\s*\[')
+
+csv.field_size_limit(MAX_CELL_CHARS)
+
+
+class File:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with path.open("rb") as file:
+            self.magic = file.read(4)
+        self.is_workbook = self.magic in (_ZIP, _OLD_EXCEL)
+        if self._size() > MAX_FILE_MB * 10**6:
+            message = _("The file holds more than %(most)d MB. Export it in several parts.")
+            raise BadFile(message % {"most": MAX_FILE_MB})
+        self.opening = ""
+        if not self.is_workbook:
+            self.encoding = self._encoding()
+            with self._text() as text:
+                self.opening = text.read(1000)
+            if not self.opening.strip():
+                raise BadFile(_("The file is empty."))
+        self.is_json = bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', self.opening))
+
+    def sheets(self) -> dict[str, Rows]:
+        try:
+            book = CalamineWorkbook.from_filelike(io.BytesIO(self.path.read_bytes()))
+        except CalamineError:
+            raise BadFile(_unreadable_workbook()) from None
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        return {name: partial(_sheet_rows, book, name) for name in shown}
+
+    def splittings(self) -> list[Rows]:
+        """The text as a table, by each separator that it might have."""
+        return [partial(self._text_rows, separator) for separator in ",;\t|"]
+
+    def objects(self) -> Iterator[Any]:
+        """The items of a JSON list one at a time, or else each whole value in the file."""
+        wrapped = _WRAPPED_LIST.match(self.opening)
+        is_list = self.opening.lstrip().startswith("[")
+        prefix = f"{wrapped[1]}.item" if wrapped else "item" if is_list else ""
+        with self.path.open("rb") as file:
+            try:
+                utf8 = codecs.EncodedFile(file, "utf-8", self.encoding)
+                yield from ijson.items(utf8, prefix, multiple_values=True)
+            except (ijson.JSONError, UnicodeError) as error:
+                fault = " ".join(str(error).replace("(right here) ------^", "").split())
+                raise BadFile(_("The JSON is broken: %(fault)s") % {"fault": fault}) from None
+
+    def _size(self) -> int:
+        if self.magic != _ZIP:
+            return self.path.stat().st_size
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                return sum(part.file_size for part in archive.infolist())
+        except zipfile.BadZipFile:
+            raise BadFile(_unreadable_workbook()) from None
+
+    def _encoding(self) -> str:
+        """Judged from the first block that is not ASCII, as a whole file may not fit in memory."""
+        with self.path.open("rb") as file:
+            sample = file.read(_BLOCK)
+            if b"\0" not in self.magic:
+                while sample and sample.isascii():
+                    sample = file.read(_BLOCK)
+                sample += file.readline(_BLOCK)
+        best = from_bytes(sample, cp_isolation=_ENCODINGS).best()
+        if not best:
+            raise BadFile(_("This is not a CSV, Excel or JSON file, or its encoding is unknown."))
+        return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
+
+    def _text(self) -> io.TextIOWrapper:
+        return self.path.open(encoding=self.encoding, errors="replace", newline="")
+
+    def _text_rows(self, separator: str) -> Iterator[Row]:
+        line = 1
+        with self._text() as text:
+            reader = csv.reader(chain(text, [_END]), delimiter=separator, skipinitialspace=True)
+            try:
+                for cells in reader:
+                    if cells == [_END]:
+                        return
+                    if not (cells and cells[-1].endswith(_END)):
+                        yield line, cells
+                        line = reader.line_num + 1
+            except csv.Error:
+                pass  # a cell past the limit, which is how an open quote shows in a large file
+        message = _("Line %(line)d opens a quotation mark that is never closed, or is too long.")
+        raise BadFile(message % {"line": line})
+
+
+def _sheet_rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:
+    try:
+        sheet = book.get_sheet_by_name(name)
+    except CalamineError:
+        raise BadFile(_unreadable_workbook()) from None
+    return enumerate(sheet.iter_rows() if sheet.height else [], 1)
+
+
+def _unreadable_workbook() -> str:
+    return _(
+        "This workbook is damaged or has a password, or it is a zip file that must be unpacked."
+    )

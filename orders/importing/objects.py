@@ -1,0 +1,94 @@
+"""Reading orders from JSON. An object's keys are flattened, and then read as a table's titles."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain, islice
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from orders.importing.columns import Layout
+from orders.importing.drafts import Draft, Refusal
+from orders.importing.parts import listed, parcels_in
+from orders.importing.rows import RowReader
+from orders.importing.values import text_of
+
+_WRAPPERS = ("orders", "order", "commandes", "data", "results", "fulfillment", "fulfillments")
+_LEVELS = 4
+# Shopify names the parcels of order #1001 "#1001.1" or "#1001-F1".
+_PARCEL_NAME = re.compile(r"(.+)(?:\.|-F)\d+")
+
+
+class Objects:
+    def __init__(self, values: Iterable[Any]) -> None:
+        self.notes: list[str] = []
+        orders = (order for value in values for order in _unwrapped(value))
+        first = list(islice(orders, 20))
+        self.orders = chain(first, orders)
+        flat = [_flattened(each) for each in first if _is_an_order(each)]
+        self.titles = list(dict.fromkeys(title for order in flat for title in order))
+        self.samples = [[text_of(order.get(title)) for title in self.titles] for order in flat]
+
+    def drafts(self, lay_out: Callable[[list[str]], Layout]) -> Iterator[Draft | Refusal]:
+        @cache
+        def reader(titles: tuple[str, ...]) -> RowReader:
+            return RowReader(lay_out(list(titles)))
+
+        # Objects may leave keys out, so they are read by the first ones' keys and their own.
+        usual = dict.fromkeys(self.titles, "")
+        for place, order in enumerate(self.orders, 1):
+            if _is_an_order(order):
+                flat = usual | _flattened(order)
+                draft = reader(tuple(flat)).draft(place, list(flat.values()))
+                draft.parcels += _woocommerce_parcels(order)
+                yield draft
+            elif isinstance(order, dict):
+                name = _PARCEL_NAME.fullmatch(text_of(order.get("name")))
+                values = {"number": name[1]} if name else {}
+                yield Draft(place, values, parcels=parcels_in(order), parcels_only=True)
+            else:
+                yield Refusal(place, _("it is not a JSON object"))
+
+
+def _is_an_order(value: Any) -> bool:
+    """As against a Shopify fulfilment, which is one parcel of an order."""
+    return isinstance(value, dict) and not value.keys() >= {"order_id", "tracking_company", "name"}
+
+
+def _unwrapped(value: Any, levels: int = _LEVELS) -> Iterator[Any]:
+    for each in listed(value):
+        inner = None
+        if levels and isinstance(each, dict) and {"id", "number", "status"}.isdisjoint(each):
+            lists = [part for part in each.values() if isinstance(part, list)]
+            only_list = lists[0] if len(lists) == 1 and _is_an_envelope(each) else None
+            wrapped = (each[key] for key in _WRAPPERS if isinstance(each.get(key), dict | list))
+            inner = next(wrapped, only_list)
+        if inner is None:
+            yield each
+        else:
+            yield from _unwrapped(inner, levels - 1)
+
+
+def _is_an_envelope(value: dict[str, Any]) -> bool:
+    return not any(re.search("(?i)order|commande|num|ref|name", key) for key in value)
+
+
+def _flattened(value: dict[str, Any], path: str = "", levels: int = _LEVELS) -> dict[str, Any]:
+    flat = {}
+    for key, part in value.items():
+        if type(part) is dict and levels and "nodes" not in part and "edges" not in part:
+            flat |= _flattened(part, f"{path}{key}.", levels - 1)
+        else:
+            flat[path + key] = part
+    return flat
+
+
+def _woocommerce_parcels(order: dict[str, Any]) -> list[dict[str, str]]:
+    """WooCommerce has no parcels of its own. Its tracking plugins keep them here."""
+    return [
+        parcel
+        for entry in listed(order.get("meta_data", []))
+        if isinstance(entry, dict) and entry.get("key") == "_wc_shipment_tracking_items"
+        for parcel in parcels_in(entry.get("value"))
+    ]

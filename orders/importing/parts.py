@@ -1,0 +1,75 @@
+"""The items and parcels that are nested in an order: as JSON, or packed into one cell."""
+
+import json
+import re
+from typing import Any
+
+from orders.importing.columns import guess
+from orders.importing.drafts import Texts
+from orders.importing.values import text_of
+
+_LABEL = r"(?:name|sku|quantity|product[ _]\w+(?: \w+)?|total|meta|tax|refunded)"
+_LABELLED = re.compile(rf"(?i){_LABEL}:")
+_NEXT_LABEL = re.compile(rf"(?i)(?:\||, )(?={_LABEL}:|\w+:\S*(?:\||$))")
+_COUNTED = re.compile(r"(\d{1,4}) ?[x×] (.+)|(.+?) \(?[x×] ?(\d{1,4})\)?")
+
+
+def items_in(value: Any) -> list[Texts]:
+    items = []
+    for part in listed(value):
+        if isinstance(part, dict):
+            items.append(_picked("item", part))
+        elif (text := text_of(part)) and not text.isdigit():  # "Items" may be a count
+            items += _packed_items(text)
+    return [item for item in items if item]
+
+
+def parcels_in(value: Any) -> list[Texts]:
+    parcels = []
+    for part in listed(value):
+        if isinstance(part, dict) and (parcel := _picked("parcel", part)):
+            counts = [item.get("quantity", "") for item in items_in(part.get("line_items"))]
+            if counts and all(count.isdecimal() and len(count) < 7 for count in counts):
+                parcel["quantity"] = str(sum(map(int, counts)))
+            parcels.append(parcel)
+    return parcels
+
+
+def listed(value: Any) -> list[Any]:
+    if isinstance(value, str) and value.lstrip().startswith(("[{", "[]", '{"')):
+        try:
+            value = json.loads(value, parse_float=str)
+        except (ValueError, RecursionError):
+            return [value]
+    if isinstance(value, dict):  # perhaps a GraphQL connection
+        value = value.get("nodes", value.get("edges", value))
+    parts = value if isinstance(value, list) else [value]
+    return [part.get("node", part) if isinstance(part, dict) else part for part in parts]
+
+
+def _picked(section: str, part: dict[str, Any]) -> Texts:
+    cells = list(part.values())
+    picked = {}
+    for field, places in guess(section, tuple(part)).items():
+        for place in places:
+            if text := text_of(cells[place]):
+                picked[field] = text
+                break
+    return picked
+
+
+def _packed_items(text: str) -> list[Texts]:
+    """WooCommerce's "name:Hat|quantity:2", BigCommerce's likeness of it, or "2 x Hat; Scarf"."""
+    if _LABELLED.match(text):
+        pairs = [
+            dict(pair.partition(":")[::2] for pair in _NEXT_LABEL.split(item))
+            for item in re.split(r"\|(?=Product ID:)", text)
+        ]
+        return [_picked("item", item) for item in pairs]
+    items = []
+    for name in re.split(r" ?\| ?|(?<!&amp); |, (?=\d+ ?[x×] )", text):
+        if found := _COUNTED.fullmatch(name[:600]):
+            items.append({"title": found[2] or found[3], "quantity": found[1] or found[4]})
+        elif name:
+            items.append({"title": name})
+    return items

@@ -1,0 +1,49 @@
+"""One row of a table, or one flattened JSON object, as a draft."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from orders.importing.columns import Layout
+from orders.importing.drafts import Draft
+from orders.importing.parts import items_in, parcels_in
+from orders.importing.synonyms import words
+from orders.importing.values import currency, text_of
+
+ITEM_FIELDS = {f"item_{name}": name for name in ("title", "quantity", "sku", "price")}
+
+
+class RowReader:
+    def __init__(self, layout: Layout) -> None:
+        places = dict(layout.places)
+        self.items, self.parcels = places.pop("items", []), places.pop("shipments", [])
+        # Worst first, so that a better column's value replaces it.
+        self.columns = [(place, field) for field in places for place in reversed(places[field])]
+        self.in_utc = {
+            field
+            for field in places
+            if field.endswith("_at") and {"gmt", "utc"} & set(words(layout.title_of(field)))
+        }
+        unit = layout.title_of("total").replace("[", "(").partition("(")[2].strip(")] ")
+        self.currency = currency(unit)
+
+    def draft(self, line: int, cells: Sequence[Any]) -> Draft:
+        values = {}
+        for place, field in self.columns:
+            if (cell := cells[place]) != "" and (text := text_of(cell)):
+                values[field] = text
+        for field in self.in_utc & values.keys():
+            if values[field][-3:-2] == ":" and not {"+", "-"} & set(values[field][-6:]):
+                values[field] += "Z"
+        if self.currency and "total" in values:
+            values.setdefault("currency", self.currency)
+        draft = Draft(line, values)
+        item = {name: values.pop(field) for field, name in ITEM_FIELDS.items() if field in values}
+        for place in self.items:
+            draft.items += items_in(cells[place])
+        if "title" in item or ("sku" in item and not draft.items):
+            draft.items = [item]
+        elif len(draft.items) == 1:
+            draft.items[0] = item | draft.items[0]
+        for place in self.parcels:
+            draft.parcels += parcels_in(cells[place])
+        return draft

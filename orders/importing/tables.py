@@ -1,0 +1,198 @@
+"""Reading a table: finding its header, and gathering the rows of each order into one draft."""
+
+import marshal
+from collections.abc import Callable, Collection, Iterator
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+from orders import numbers
+from orders.importing.columns import Layout, guess
+from orders.importing.drafts import BadFile, Draft, Refusal, Texts
+from orders.importing.files import File, Row, Rows
+from orders.importing.rows import RowReader
+from orders.importing.statuses import STATUS_FIELDS
+from orders.importing.synonyms import title_key, words
+from orders.importing.values import text_of
+
+HEADER_WITHIN_ROWS = 50
+_SAMPLED_ROWS = 20
+_TOTALS = frozenset({"total", "totals", "totaux", "sum", "somme", "subtotal"})
+_PARCEL_FIELDS = ("carrier", "tracking_number", "shipped_at", "delivered_at")
+# A row with none of these, and no number, is a note or a sum rather than an order.
+_SIGNS_OF_AN_ORDER = frozenset({"email", "placed_at", "name", "last_name", *STATUS_FIELDS})
+
+
+class _Header(NamedTuple):
+    score: tuple[int, int]
+    titles: list[str]
+    samples: list[list[str]]
+    rows: Iterator[Row]  # those below it
+
+
+class Table:
+    def __init__(self, file: File, known_titles: Collection[str]) -> None:
+        self.notes: list[str] = []
+        known = set(map(title_key, known_titles))
+        sheets = file.sheets() if file.is_workbook else dict(enumerate(file.splittings()))
+        headers = {name: _find_header(rows, known) for name, rows in sheets.items()}
+        best = max(headers.values(), key=lambda header: header.score, default=None)
+        if not best or best.score[1] < 2:
+            raise BadFile(_("No table was found: no row has two or more column titles."))
+        self.titles, self.samples, self.rows = best.titles, best.samples, best.rows
+        for name, header in headers.items():
+            if not file.is_workbook or header is best or not header.titles:
+                continue
+            if header.titles == best.titles:
+                self.rows = chain(self.rows, header.rows)
+            else:
+                note = _("The sheet “%(name)s” has other columns, and was not read.")
+                self.notes.append(note % {"name": name})
+
+    def drafts(self, lay_out: Callable[[list[str]], Layout]) -> Iterator[Draft | Refusal]:
+        layout = lay_out(self.titles)
+        # The rows of an order may be far apart, so all are held, packed to save memory.
+        orders: dict[str, list[bytes]] = {}
+        first_totals: dict[str, int] = {}
+        totals_are_items = False
+        for row in self._rows(RowReader(layout)):
+            if isinstance(row, Refusal):
+                yield row
+                continue
+            key = numbers.key(row.values["number"])
+            packed = marshal.dumps((row.line, row.values, row.items, row.parcels))
+            orders.setdefault(key, []).append(packed)
+            if row.items and "total" in row.values and not totals_are_items:
+                total = hash(row.values["total"])
+                totals_are_items = first_totals.setdefault(key, total) != total
+        first_totals.clear()
+        totals_are_items &= not layout.format and _may_be_an_items(layout.title_of("total"))
+        if totals_are_items:
+            note = _("“%(title)s” differs between an order's items, so its total is their sum.")
+            self.notes.append(note % {"title": layout.title_of("total")})
+        for key in list(orders):
+            rows = [Draft(*marshal.loads(packed)) for packed in orders.pop(key)]
+            yield _gathered(rows, layout, totals_are_items)
+
+    def _rows(self, reader: RowReader) -> Iterator[Draft | Refusal]:
+        width, number = len(self.titles), ""
+        passed_over = []
+        for line, cells in self.rows:
+            if len(cells) != width:
+                if reason := _misfit(cells, width):
+                    yield Refusal(line, reason)
+                    continue
+                cells = cells + [""] * (width - len(cells))
+            row = reader.draft(line, cells)
+            if not row.values and not row.items:
+                continue
+            if not _is_an_order(row, cells, self.titles):
+                passed_over.append(str(line))
+            elif "number" in row.values:
+                number = row.values["number"]
+                yield row
+            elif number and row.items and _SIGNS_OF_AN_ORDER.isdisjoint(row.values):
+                row.values["number"] = number  # a further item, under merged cells
+                yield row
+            else:
+                number = ""
+                yield Refusal(line, _("it has no order number"))
+        if passed_over:
+            note = _("These lines are titles, notes or sums, and were passed over: %(lines)s.")
+            self.notes.append(note % {"lines": ", ".join(passed_over[:20])})
+
+
+def _find_header(rows: Rows, known: set[str]) -> _Header:
+    """The row with the most titles that we know, or else the first of the fullest rows."""
+    below = rows()
+    top: list[Row] = []
+    try:
+        top.extend(islice(below, HEADER_WITHIN_ROWS + _SAMPLED_ROWS))
+    except BadFile as fault:
+        below = _failing(fault)  # it only matters if this turns out to be the right separator
+    texts = [[text_of(cell)[:200] for cell in cells] for _line, cells in top]
+    scores = [_score(titles, known) for titles in texts[:HEADER_WITHIN_ROWS]]
+    if not scores:
+        return _Header((0, 0), [], [], below)
+    place = scores.index(max(scores))
+    titles = texts[place]
+    while titles and not titles[-1]:
+        titles.pop()
+    return _Header(scores[place], titles, texts[place + 1 :], chain(top[place + 1 :], below))
+
+
+def _failing(fault: BadFile) -> Iterator[Row]:
+    yield from ()
+    raise fault
+
+
+def _score(titles: list[str], known: set[str]) -> tuple[int, int]:
+    recognised = len(guess("columns", tuple(titles)))
+    recognised += len(known.intersection(map(title_key, filter(None, titles))))
+    return recognised if recognised > 1 else 0, sum(map(bool, titles))
+
+
+def _misfit(cells: list[Any], width: int) -> str:
+    if any(map(text_of, cells[width:])):
+        return _("it has more cells than the header has titles: is a separator unquoted?")
+    if len(cells) < width and any("\n" in str(cell) for cell in cells):
+        return _("a stray quotation mark has run it into the lines below")
+    return ""
+
+
+def _is_an_order(row: Draft, cells: list[Any], titles: list[str]) -> bool:
+    number = row.values.get("number", "")
+    is_signed = not _SIGNS_OF_AN_ORDER.isdisjoint(row.values)
+    if number and is_signed:
+        return number not in titles and (number[-1].isdigit() or not _is_sum(number))
+    if any(_is_sum(text_of(cell)) for cell in cells):
+        return bool(number) and not _is_sum(number)
+    if number:
+        return bool(row.items) or len(row.values) > 1 or (" " not in number and number[-1].isdigit())
+    return is_signed or bool(row.items) or "postcode" in row.values
+
+
+def _is_sum(text: str) -> bool:
+    found = words(text)
+    return len(found) <= 3 and not _TOTALS.isdisjoint(found)
+
+
+def _may_be_an_items(title: str) -> bool:
+    return {"order", "commande", "grand"}.isdisjoint(words(title))
+
+
+def _gathered(rows: list[Draft], layout: Layout, totals_are_items: bool) -> Draft | Refusal:
+    order = rows[0]
+    if len(rows) == 1:
+        return order
+    if totals_are_items:
+        order.item_totals = [row.values.pop("total") for row in rows if "total" in row.values]
+    statuses = [{f: row.values[f] for f in STATUS_FIELDS if f in row.values} for row in rows]
+    parcels = _distinct([{f: r.values[f] for f in _PARCEL_FIELDS if f in r.values} for r in rows])
+    is_split = len({parcel.get("tracking_number") for parcel in parcels} - {None}) > 1
+    agreed = ["email", "postcode", "total"]
+    if order.items or is_split:
+        order.item_statuses = statuses if len(_distinct(statuses)) > 1 else []
+    else:
+        agreed += STATUS_FIELDS
+    for row in rows[1:]:
+        for field, text in row.values.items():
+            first = order.values.setdefault(field, text)
+            if first != text and field in agreed and _spoken(first) != _spoken(text):
+                reason = _("order %(number)s is also on line %(line)d, with another “%(title)s”")
+                facts = {"number": order.values["number"], "title": layout.title_of(field)}
+                return Refusal(row.line, reason % (facts | {"line": order.line}))
+        order.items += row.items
+        order.parcels += row.parcels
+    if is_split:
+        order.parcels += [parcel for parcel in parcels if "tracking_number" in parcel]
+    return order
+
+
+def _distinct(values: list[Texts]) -> list[Texts]:
+    return list({tuple(each.items()): each for each in values if each}.values())
+
+
+def _spoken(text: str) -> str:
+    return text.casefold().replace(" ", "")

@@ -1,0 +1,162 @@
+"""One cell's text as a value. What could be read two ways is settled by the rest of its column."""
+
+import html
+import re
+import unicodedata
+from collections import defaultdict
+from datetime import date, time, timedelta
+from decimal import Decimal
+from functools import cache, lru_cache
+from typing import Any
+
+from babel.numbers import list_currencies
+from django.utils.translation import gettext as _
+
+from orders.exporting import FORMULA_STARTS
+from orders.importing.drafts import BadValue
+
+_NOTHING = frozenset(
+    {"", "-", "--", "–", "—", "n/a", "#n/a", "null", "none", "nan", "nat", "\\n", "tbd", "n/c"}
+)
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_ENTITY = re.compile(r"&#?\w+;")
+_EMAIL = re.compile(r"[^\s<>,;:\"()@]+@[^\s<>,;:\"()@]+")
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][+-]\d{1,2}")
+_PLAIN_AMOUNT = re.compile(r"\d{1,12}(\.\d{1,2})?")
+_AMOUNT = re.compile(r"(-?)([^\d.,-]*|Rs\.\s*)(-?)([\d.,][\d.,'’ ]*)(?:-|([^\d]*))")
+_GROUPS = re.compile(r"\d*|[1-9]\d{0,2}(?:([.,'’ ])\d{2,3})*[.,'’ ]\d{3}")
+_SIGNS = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "₹": "INR", "US$": "USD"}
+_SIGNS |= {"$US": "USD", "CA$": "CAD", "C$": "CAD", "$CA": "CAD", "A$": "AUD", "AU$": "AUD"}
+_SIGNS |= {"NZ$": "NZD", "R$": "BRL", "ZŁ": "PLN"}
+_SIGNS |= dict.fromkeys(
+    ["", "$", "¥", "KR", "RS", "TTC"], ""
+)  # each is several currencies', or none's
+
+
+class Choice:
+    """What a file does one way throughout: its order of day and month, or its decimal mark."""
+
+    def __init__(self, told: str = "") -> None:
+        self.told = told
+        self.seen: defaultdict[str, set[str]] = defaultdict(set)
+        self.is_final = False  # the whole file has been seen
+        self.doubts = 0
+        self.open_example = ""  # a value that nothing has settled
+
+    def settle(self, field: str, example: str, usual: str = "") -> str:
+        if self.is_final:
+            ways = self.seen[field] or set().union(*self.seen.values())
+            if way := next(iter(ways)) if len(ways) == 1 else self.told or (not ways and usual):
+                return way
+            self.open_example = self.open_example or example
+        self.doubts += 1
+        return ""
+
+
+def text_of(cell: Any) -> str:
+    """A cell of a table or a workbook, or a JSON value, as clean text: blank if it says nothing."""
+    if type(cell) is not str:
+        return _spelled(cell)
+    if not cell.isprintable():
+        cell = _UNSEEN.sub("", cell)
+    text = " ".join(cell.split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+    if len(text) < 5 and text.lower() in _NOTHING:
+        return ""
+    if text[0] == "'" and (text[1:2].isdigit() or text.startswith(FORMULA_STARTS, 1)):
+        return text[1:]  # how a spreadsheet is told that this is text
+    return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+
+def _spelled(cell: Any) -> str:
+    if isinstance(cell, float):
+        # A workbook keeps 15 digits. Longer numbers are given an exponent, and so are refused.
+        return f"{cell:.15g}"
+    if isinstance(cell, date):
+        return cell.isoformat()
+    return str(cell) if type(cell) in (int, Decimal, time, timedelta) else ""
+
+
+def prose(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def code(text: str) -> str | None:
+    """An identifier, without what a spreadsheet adds to a number. None if it has lost digits."""
+    if text.isascii() and text.isalnum():
+        return text
+    text = unicodedata.normalize("NFKC", text)
+    if _EXPONENT.fullmatch(text):
+        number = Decimal(text.replace(",", "."))
+        is_whole = number < 10**11 or number.as_tuple().exponent == 0
+        return str(int(number)) if is_whole else None
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text):
+        return text.replace(",", "")
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+
+
+def postcode(text: str) -> str:
+    text = code(text) or ""
+    return re.sub(r"\D", "", text) if re.fullmatch(r"\d\d[. ]\d{3}", text) else text
+
+
+def email(text: str) -> str:
+    found = _EMAIL.search(text[:500])
+    return found[0].lower() if found else ""
+
+
+@lru_cache(maxsize=500)
+def currency(text: str) -> str | None:
+    """The ISO code for a code or sign. Blank if it could be several, None if it is no currency."""
+    sign = unicodedata.normalize("NFKC", text).upper().replace(" ", "").strip(".")
+    if sign in _SIGNS:
+        return _SIGNS[sign]
+    sign = sign.removesuffix("TTC")
+    known = _currencies()
+    return _SIGNS.get(sign) or next((c for c in (sign, sign.strip("$€£")) if c in known), None)
+
+
+@cache
+def _currencies() -> set[str]:
+    return list_currencies()
+
+
+def amount(text: str, field: str, mark: Choice, usual: str = "") -> tuple[Decimal | None, str]:
+    """An amount and the currency written beside it. None while its decimal mark is in doubt."""
+    if plain := _PLAIN_AMOUNT.fullmatch(text):
+        if plain[1]:
+            mark.seen[field].add(".")
+        return Decimal(text), ""
+    written = re.sub(r"^\((.*)\)$", r"-\1", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    if _EXPONENT.fullmatch(written):
+        return _bounded(Decimal(written.replace(",", ".")), text), ""
+    parts = _AMOUNT.fullmatch(re.sub(r"^(\d+) ?€ ?(\d\d)$", r"\1,\2 €", written[:100]))
+    unit = currency(parts[2] + (parts[5] or "")) if parts else None
+    if not parts or unit is None:
+        raise _not_a_number(text)
+    digits = parts[4].strip()
+    point = max(".,", key=digits.rfind)
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        point = mark.settle(field, text, usual if usual == point else "")
+        if not point:
+            return None, unit
+    elif digits.count(point) > 1:
+        point = ".,".replace(point, "")
+    elif point in digits:
+        mark.seen[field].add(point)
+    whole, _point, fraction = digits.partition(point)
+    if not (_GROUPS.fullmatch(whole) and (re.sub(r"\D", "", whole) + fraction).isdecimal()):
+        raise _not_a_number(text)
+    number = Decimal((parts[1] or parts[3]) + re.sub(r"\D", "", whole) + "." + fraction)
+    return _bounded(number, text), unit
+
+
+def _bounded(number: Decimal, text: str) -> Decimal:
+    if abs(number) >= 10**12:
+        raise _not_a_number(text)
+    return round(number, 3)
+
+
+def _not_a_number(text: str) -> BadValue:
+    return BadValue(_("“%(text)s” is not a number") % {"text": text[:50]})

@@ -1,0 +1,26 @@
+import io
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from orders.exporting import csv_text, json_text
+from orders.management.shops import named_shop
+from orders.models import Order
+from orders.stored import records_of
+
+
+class Command(BaseCommand):
+    help = "Print the orders in a form that import_orders reads back unchanged."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--format", choices=["csv", "json"], default="csv")
+        parser.add_argument("--shop", help="only this shop's orders, by its short name")
+
+    def handle(self, *, format: str, shop: str | None, **_: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        orders = named_shop(shop).orders.all() if shop else Order.objects.all()
+        for text in (csv_text if format == "csv" else json_text)(records_of(orders)):
+            self.stdout.write(text, ending="")
