@@ -104,7 +104,7 @@ class CustomerForm(forms.Form):
         if "@" in given:
             validate_email(given)
             return Person(email=given.lower())
-        if not phones.plain(given):
+        if not phones.ending(given):
             raise forms.ValidationError(_("Give an email address or a whole phone number."))
         return Person(phone=given)
 

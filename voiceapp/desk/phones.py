@@ -3,6 +3,7 @@ import re
 _NUMBER = re.compile(r"\+?[0-9]{7,15}")
 # A number's last digits are the same with a country code as with a leading zero.
 _SIGNIFICANT_DIGITS = 9
+_FEWEST_DIGITS = 7
 
 
 def plain(written: str) -> str:
@@ -12,4 +13,6 @@ def plain(written: str) -> str:
 
 
 def ending(written: str) -> str:
-    return plain(written).lstrip("+0")[-_SIGNIFICANT_DIGITS:]
+    """What to compare two numbers by. Nothing for a placeholder, which would match too many."""
+    digits = plain(written).lstrip("+0")[-_SIGNIFICANT_DIGITS:]
+    return digits if len(digits) >= _FEWEST_DIGITS and len(set(digits)) > 1 else ""

@@ -1,5 +1,6 @@
 """A call's entries and tool runs as one story, and the summary that an operator starts from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -92,7 +93,8 @@ def as_rehearsal(caller: Caller, moments: Sequence[Moment]) -> dict[str, Any]:
         elif moment.kind == Kind.OPERATOR:
             break
         elif moment.kind == Kind.CALLER and any(map(str.isalnum, moment.text)):
-            turns.append(moment.text)
+            # To `rehearse`, a turn that ends like this is the name of a file.
+            turns.append(re.sub(r"(?i)\.wav\s*$", ".wav.", moment.text))
     email = call.email or next((order.email for order in caller.orders), "")
     line = {"name": f"Call {call.pk}", "lang": call.language, "as": email, "turns": turns}
     line["expect"] = {"tools": list(dict.fromkeys(tools))}
