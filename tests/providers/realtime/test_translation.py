@@ -150,9 +150,7 @@ def test_a_response_that_crosses_an_output_has_not_seen_it(provider, connect):
     client.next(events.ResponseFinished)
 
     with model.changing():
-        client.send(commands.SubmitOutput(call, {"status": "shipped"}), commands.RequestResponse())
-        provider.answers_requests = False
-        provider.allowed.add("request_with_nothing_to_answer")
+        client.send(commands.SubmitOutput(call, {"status": "shipped"}))
         model.turn("Hello?").done()
     assert not client.next(events.ResponseStarted).saw_outputs
 
