@@ -33,6 +33,7 @@ def lines(level, report):
 
 
 def test_a_sound_installation_has_no_finding_and_no_provider_is_contacted(provider, admin_user):
+    ToolConfig.objects.filter(kind="file_search").update(enabled=False)
     report = doctor()
     assert (lines("fault", report), lines("warning", report)) == ("", "")
     assert provider.handshakes == 0
@@ -41,7 +42,6 @@ def test_a_sound_installation_has_no_finding_and_no_provider_is_contacted(provid
 @pytest.mark.parametrize(
     ("changes", "level", "remedy"),
     [
-        ({"PROVIDER": "grok"}, "fault", "one of: builtin, xai, openai"),
         ({"PROVIDER": "openai"}, "fault", "Set OPENAI_API_KEY"),
         ({"OPENAI_API_KEY": "unused"}, "warning", "VOICEAPP_PROVIDER=openai"),
         ({"OPENAI_API_URL": "http://models.example/v1"}, "warning", "Use https://"),
@@ -53,6 +53,7 @@ def test_a_sound_installation_has_no_finding_and_no_provider_is_contacted(provid
         ({"IDENTITY_KEYS": ["short"]}, "fault", "VOICEAPP_IDENTITY_KEY could be guessed"),
         ({"ENCRYPTION_KEYS": ["short"]}, "fault", "32 bytes in base64"),
         ({}, "warning", "createsuperuser"),
+        ({}, "warning", "no documents yet"),
     ],
 )
 def test_a_finding_says_how_to_mend_it(fake_xai, settings, changes, level, remedy):
@@ -88,6 +89,7 @@ def test_missing_models_say_how_to_fetch_them(installation, tmp_path):
     done = installation.run("doctor", check=False)
     assert done.returncode == 1
     assert "fetch_models" in lines("fault", done.stdout)
+    assert "not their meaning" in lines("warning", done.stdout)
 
 
 def test_a_database_that_is_not_migrated_is_a_fault(installation, postgres):

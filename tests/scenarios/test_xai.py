@@ -94,7 +94,7 @@ def test_a_tool_that_xai_never_finishes_does_not_leave_the_caller_waiting(
     monkeypatch.setattr(turn, "RESPONSE_STARTS_IN_S", 1.0)
     caller, model = start_call(fake_xai)
     with model.turn("Is it in stock?") as response:
-        response.search("collections_search") if tool == "search" else response.call_mcp("stock")
+        response.search("x_keyword_search") if tool == "search" else response.call_mcp("stock")
     fake_xai.will_say("I could not find out.")
 
     caller.hears("I could not find out.")

@@ -1,31 +1,32 @@
 """Whether each agent can take a call: its providers, their models, and its tools."""
 
+import asyncio
 from collections.abc import Iterator
 
 from django.conf import settings
 
-from tools import toolbox
+from tools import embedding, toolbox
+from tools.hub import ModelMissing
+from tools.kinds.catalogue import kind_of
+from tools.models import ToolConfig
 from voiceapp.calls.models import Agent
 from voiceapp.calls.setups import setup_for
 from voiceapp.doctor.findings import Finding, fault, ok, warning
 from voiceapp.doctor.live import try_provider
-from voiceapp.providers.catalogue import PROVIDERS, provider_named
+from voiceapp.providers.base import Provider, ProviderError, Setup
+from voiceapp.providers.catalogue import provider_named
 
 
 def agents(*, live: bool) -> Iterator[Finding]:
-    if settings.PROVIDER not in PROVIDERS:
-        yield fault(f"VOICEAPP_PROVIDER must be one of: {', '.join(PROVIDERS)}.")
-        return
-    everyone = Agent.objects.all()
+    everyone = list(Agent.objects.all())
     if not everyone:
         yield fault("There is no agent. Add one in the admin.")
         return
     for agent in everyone:
         for name in agent.providers:
             yield from _agent_on(agent, name, live=live)
-        for config in agent.tools.filter(enabled=True):
-            if problem := toolbox.problem(config):
-                yield fault(f"{agent} goes without its tool {config}: {problem}")
+        yield from _tools(agent)
+        yield from _embedder(agent)
     for name, key in {"xai": settings.XAI_API_KEY, "openai": settings.OPENAI_API_KEY}.items():
         if key and not any(name in agent.providers for agent in everyone):
             yield warning(
@@ -39,10 +40,38 @@ def agents(*, live: bool) -> Iterator[Finding]:
 def _agent_on(agent: Agent, name: str, *, live: bool) -> Iterator[Finding]:
     provider = provider_named(name)
     setups = [setup_for(agent, name, language)[0] for language in agent.languages]
-    problems = dict.fromkeys(filter(None, map(provider.problem, setups)))
-    for problem in problems:
-        yield fault(f"{agent}: {problem}")
-    if not problems:
-        yield ok(f"{agent}: {provider.label} has what it needs ({', '.join(agent.languages)}).")
-    if live and not problems:
+    problems = (provider.problem(setup) or _voice_problem(provider, setup) for setup in setups)
+    if found := dict.fromkeys(filter(None, problems)):
+        yield from (fault(f"{agent}: {problem}") for problem in found)
+        return
+    yield ok(f"{agent}: {provider.label} has what it needs ({', '.join(agent.languages)}).")
+    if live:
         yield from try_provider(provider, setups[0])
+
+
+def _voice_problem(provider: type[Provider], setup: Setup) -> str:
+    """A call can start without a voice, so it is tried, where that costs nothing."""
+    try:
+        if not provider.capabilities().paid:
+            asyncio.run(provider.render(setup, "1"))
+    except ProviderError as error:
+        return str(error)
+    return ""
+
+
+def _tools(agent: Agent) -> Iterator[Finding]:
+    for config in agent.tools.filter(enabled=True):
+        if problem := toolbox.problem(config):
+            yield fault(f"{agent} goes without its tool {config}: {problem}")
+        elif remark := kind_of(config).remark():
+            yield warning(f"{agent}, its tool {config}: {remark} See the tool's page in the admin.")
+
+
+def _embedder(agent: Agent) -> Iterator[Finding]:
+    searches = agent.tools.filter(enabled=True, kind=ToolConfig.Kind.FILE_SEARCH).exists()
+    if searches or "builtin" in agent.providers:
+        for language in agent.languages:
+            try:
+                embedding.embed(["1"], language)
+            except ModelMissing as error:
+                yield warning(f"{agent} can match words, but not their meaning: {error}")

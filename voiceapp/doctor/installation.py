@@ -57,7 +57,7 @@ def database() -> Iterator[Finding]:
         yield ok(f"{connection.display_name} is up to date.")
 
 
-def keys() -> Iterator[Finding]:
+def signing_keys() -> Iterator[Finding]:
     signing = {"SECRET": settings.SECRET_KEY, "IDENTITY": min(settings.IDENTITY_KEYS, key=len)}
     for name, key in signing.items():
         if len(key) < MIN_KEY_CHARS:
@@ -65,6 +65,9 @@ def keys() -> Iterator[Finding]:
                 f"VOICEAPP_{name}_KEY could be guessed. "
                 f"Make it {MIN_KEY_CHARS} or more random characters: `openssl rand -base64 32`."
             )
+
+
+def encryption_keys() -> Iterator[Finding]:
     try:
         for key in settings.ENCRYPTION_KEYS:
             Fernet(key)

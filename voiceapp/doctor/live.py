@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tools.hub import ModelMissing
 from tools.specs import ToolSpec
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import seconds
@@ -26,11 +27,11 @@ LINE_TEST = ToolSpec(
 
 def try_provider(provider: type[Provider], setup: Setup) -> Iterator[Finding]:
     setup = replace(setup, tools=[LINE_TEST, *setup.tools])
-    provider.prepare(setup)
     exchange = Exchange(provider, setup)
     try:
+        provider.prepare(setup)
         asyncio.run(asyncio.wait_for(exchange.hold(), TIMEOUT_S))
-    except ProviderError as error:
+    except (ModelMissing, ProviderError) as error:
         exchange.findings.append(fault(str(error)))
     except TimeoutError:
         waited = f"{provider.label} did not {exchange.awaited} within {TIMEOUT_S} seconds."

@@ -79,6 +79,7 @@ def test_settings_that_are_never_accepted_end_the_connection(provider, start, mo
         ("response_cancel_not_active", "Cancellation failed: no active response found"),
         ("conversation_already_has_active_response", "Conversation already has an active response"),
         ("invalid_value", "Audio content of 400ms is already shorter than 900ms"),
+        ("invalid_event", "Unknown event type: conversation.item.truncate"),
         ("unsupported_content_type", "Only model output audio messages can be truncated"),
     ],
 )

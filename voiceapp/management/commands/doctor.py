@@ -37,11 +37,12 @@ class Command(BaseCommand):
 
 def _examine(*, live: bool) -> Iterator[Finding]:
     yield from installation.data_directory()
+    yield from installation.signing_keys()
     yield from installation.queue()
     yield from deployment.address()
     yield from deployment.provider_addresses()
     # What comes after each of these would only fail for the same reason.
-    for foundation in (installation.database, installation.keys):
+    for foundation in (installation.database, installation.encryption_keys):
         yield from (findings := list(foundation()))
         if any(finding.level == "fault" for finding in findings):
             return
