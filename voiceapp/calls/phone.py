@@ -16,7 +16,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 from django.utils import translation
 from django.utils.crypto import constant_time_compare
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
@@ -26,6 +26,8 @@ from voiceapp.calls.models import Agent, Call
 logger = logging.getLogger(__name__)
 
 TWILIO_LANGUAGES = {"en": "en-GB", "fr": "fr-FR"}
+NO_STREAM = _("Sorry, we were cut off. Please call again.")
+NO_ANSWER = _("Sorry, nobody could take your call. Please try again later.")
 
 
 def webhook(view: Callable[..., list[Element]]) -> Callable[..., HttpResponse]:
@@ -52,7 +54,7 @@ def answer(request: HttpRequest) -> list[Element]:
         with translation.override(language):
             call = admit(agent, line=Call.Line.PHONE, address=request.POST.get("From") or "unknown")
     except Refused as refusal:
-        return [_say(str(refusal), language), _verb("Hangup")]
+        return _part_with(refusal, language)
     # Twilio drops a stream's query string, so the token travels as a parameter.
     token = _verb("Parameter", name="token", value=token_for(call))
     stream = _verb(
@@ -67,24 +69,17 @@ def after_stream(request: HttpRequest, call_id: UUID) -> list[Element]:
     if call.end_reason == "forwarded" and call.agent.transfer_number:
         number = _dialable(call.agent.transfer_number)
         return [_verb("Dial", text=number, action=_address(after_dial, call))]
-    if call.end_reason:
-        return [_verb("Hangup")]
-    # The stream never opened, or its server died.
-    with translation.override(call.language):
-        return [
-            _say(_("Sorry, we were cut off. Please call again."), call.language),
-            _verb("Hangup"),
-        ]
+    if call.state == Call.State.DIALLING:
+        logger.warning("Twilio could not open a stream to /ws/twilio/: check the proxy.")
+        return _part_with(NO_STREAM, call.language)
+    return [_verb("Hangup")]
 
 
 @webhook
 def after_dial(request: HttpRequest, call_id: UUID) -> list[Element]:
     if request.POST.get("DialCallStatus") in ("completed", "answered"):
         return [_verb("Hangup")]
-    language = get_object_or_404(Call, pk=call_id).language
-    with translation.override(language):
-        apology = _("Sorry, nobody could take your call. Please try again later.")
-    return [_say(apology, language), _verb("Hangup")]
+    return _part_with(NO_ANSWER, get_object_or_404(Call, pk=call_id).language)
 
 
 def _signature_fault(request: HttpRequest) -> str:
@@ -126,8 +121,9 @@ def _address(view: Callable[..., HttpResponse], call: Call) -> str:
     return settings.PUBLIC_URL + reverse(view, args=[call.pk])
 
 
-def _say(text: str, language: str) -> Element:
-    return _verb("Say", text=text, language=TWILIO_LANGUAGES[language])
+def _part_with(words: object, language: str) -> list[Element]:
+    with translation.override(language):
+        return [_verb("Say", text=str(words), language=TWILIO_LANGUAGES[language]), _verb("Hangup")]
 
 
 def _verb(tag: str, *children: Element, text: str | None = None, **attributes: str) -> Element:
