@@ -56,7 +56,7 @@ def recording(request: StaffRequest, id: UUID) -> HttpResponseBase:
         raise Http404
     audit.log_once(request.user, audit.Action.RECORDING, id)
     # Django's own file response has no ranges, without which a player cannot seek.
-    served = StaticFile(file.path, [("Content-Type", "audio/wav")])
+    served = StaticFile(file.path, [("Content-Type", "audio/wav"), ("Accept-Ranges", "bytes")])
     return async_to_sync(ServeStaticMiddleware.aserve)(served, request)
 
 
