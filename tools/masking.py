@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from itertools import groupby
 from typing import Any
 
 from tools.spoken import FORMATS
@@ -97,16 +96,26 @@ def _secrets(sentence: Sentence, stretches: list[list[Piece]], secrets: set[str]
 
 
 def _cards(sentence: Sentence, stretch: list[Piece]) -> Iterator[Span]:
-    for is_number, group in groupby(stretch, lambda piece: piece.characters.isdecimal()):
-        pieces = list(group)
+    for pieces in _numbers(stretch):
         digits = "".join(piece.characters for piece in pieces)
-        if not is_number or len(digits) < CARD_LENGTHS.start:
-            continue
-        if len(digits) in CARD_LENGTHS and not digits.startswith("0") and _passes_luhn(digits):
+        is_phone = digits.startswith("0") or pieces[0].gap.endswith("+")
+        if len(digits) in CARD_LENGTHS and not is_phone and _passes_luhn(digits):
             if not _is_known(digits):
                 yield _span(sentence, pieces[0], pieces[-1])
         elif len(digits) > 17:  # A card with its expiry date or an order number in the same breath.
             yield from _cards_within(sentence, pieces)
+
+
+def _numbers(stretch: list[Piece]) -> list[list[Piece]]:
+    """Its strings of digits. The parts of a time of day, "18:30:07+01", do not make one."""
+    numbers: list[list[Piece]] = [[]]
+    for piece in stretch:
+        is_digits = piece.characters.isdecimal()
+        if not is_digits or piece.gap in (":", "+"):
+            numbers.append([])
+        if is_digits:
+            numbers[-1].append(piece)
+    return [pieces for pieces in numbers if pieces]
 
 
 def _cards_within(sentence: Sentence, pieces: list[Piece]) -> Iterator[Span]:

@@ -1,5 +1,6 @@
 """What callers open: the call page, and the widget that frames it on a shop's site."""
 
+from functools import partial
 from pathlib import Path
 
 from csp.constants import SELF
@@ -31,7 +32,7 @@ def embedded_call_page(request: HttpRequest) -> HttpResponseBase:
     """The same page, which only the agent's own sites may frame."""
     agent = _agent(request)
     for_its_sites = csp_replace({"frame-ancestors": [SELF, *agent.allowed_origins]})
-    return for_its_sites(_page)(request, agent, with_suggestions=False)
+    return for_its_sites(partial(_page, agent=agent, with_suggestions=False))(request)
 
 
 @require_safe
@@ -52,7 +53,7 @@ def _page(request: HttpRequest, agent: Agent, *, with_suggestions: bool) -> Http
     """In the visitor's language, and the call too if the agent speaks it."""
     page_language = request.GET.get("language", "")
     if page_language not in dict(settings.LANGUAGES):
-        page_language = translation.get_language()
+        page_language = translation.get_language_from_request(request)
     call_language = page_language if page_language in agent.languages else agent.languages[0]
     context = {
         "agent": agent,

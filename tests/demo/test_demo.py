@@ -69,10 +69,12 @@ def test_removing_it_leaves_what_was_there_before():
     assert Order.objects.get().status == "delivered"
 
 
-def test_the_first_real_order_retires_it(client):
+def test_the_first_real_order_retires_it(client, agent):
     load_demo()
     assert "CMD-1042" in client.get("/").text
     import_a_real_order()
+    agent.refresh_from_db()
+    assert not agent.key_terms
     assert not Order.objects.filter(shop__is_demo=True)
     assert not ToolConfig.objects.filter(name="track_parcel")
     assert not Document.objects.all()

@@ -33,6 +33,14 @@ def test_a_long_number_that_is_no_card_stays():
     assert mask("parcel 4111111111111112", "en") == "parcel 4111111111111112"
 
 
+@pytest.mark.parametrize(
+    "shape", ["2027-01-02 18:30:0{}", "+49 151 2345 678{}", "0033 6399 8482{}"]
+)
+def test_times_and_phone_numbers_are_never_taken_for_cards(shape):
+    texts = [shape.format(digit) for digit in range(10)]
+    assert [mask(text, "en") for text in texts] == texts
+
+
 def test_a_known_number_stays_and_only_cards_are_asked_about():
     asked = []
     masking.known_numbers(lambda digits: asked.append(digits) or True)

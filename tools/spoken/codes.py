@@ -55,6 +55,7 @@ AROUND_APOLOGIES = vocabulary(
 # The British and Canadian forms, which nothing else resembles.
 LETTERED_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]?\d[A-Z]{2}|[A-Z]\d[A-Z]\d[A-Z]\d")
 DAY_OR_YEAR = re.compile(r"\d{0,2}((19|20)\d\d)?")
+THOUSANDS_AND_REST = re.compile(r"[1-9]\d?000 [1-9]\d\d?")  # "1000, 42" was said as 1042.
 WRITTEN_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/(\d\d){1,2}")
 
 
@@ -100,8 +101,7 @@ def codes(sentence: Sentence) -> list[Code]:
 
 def _joined(pieces: list[Piece]) -> str:
     parts = [piece.characters for piece in pieces]
-    # "Mille quarante-deux" may be written "1000 42".
-    if len(parts) > 1 and re.fullmatch(r"[1-9]\d?000 [1-9]\d\d?", " ".join(parts[-2:])):
+    if len(parts) > 1 and THOUSANDS_AND_REST.fullmatch(" ".join(parts[-2:])):
         parts[-2] = parts[-2][: -len(parts[-1])]
     return "".join(parts)
 
@@ -140,6 +140,8 @@ def _postcode_end(stretch: list[Piece], index: int) -> int:
 def _starts_another(stretch: list[Piece], index: int) -> bool:
     before, piece = stretch[index - 1].characters, stretch[index]
     if " " not in piece.gap or not before.isdecimal() or len(before) < 4:
+        return False
+    if THOUSANDS_AND_REST.fullmatch(f"{before} {piece.characters}"):
         return False
     if not piece.characters.isdecimal():  # The next one's prefix, unless it ends "1012 AB".
         return piece.gap != " " or len(piece.characters) > 2

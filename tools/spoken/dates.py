@@ -15,7 +15,7 @@ MONTHS = {
     fold(name).rstrip("."): number
     for language in LANGUAGES
     for width in ("wide", "abbreviated")
-    for number, name in get_month_names(width, locale=language).items()  # type: ignore[arg-type]
+    for number, name in get_month_names(width, locale=language).items()
 }
 WEEKDAYS = {
     fold(name): number

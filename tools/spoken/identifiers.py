@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from tools.spoken.codes import CUES, Code, Cue, codes
+from tools.spoken.codes import CUES, LETTERED_POSTCODE, Code, Cue, codes
 from tools.spoken.words import Found, Sentence, vocabulary
 
 LONGEST_ORDER_NUMBER = 40
 # Five digits (France, the United States) or nine (ZIP+4), four and two letters (the Netherlands),
 # or four alone (Belgium, Switzerland, Australia). `codes` knows the lettered ones by sight.
 POSTCODE_SHAPES = [re.compile(shape) for shape in (r"\d{5}(\d{4})?|\d{4}[A-Z]{2}", r"\d{4}")]
+# A British one ends in a digit and two letters, which settles what sounds alike: "A" or "eight".
+AS_DIGIT, AS_LETTER = str.maketrans("AHO", "880"), str.maketrans("8", "A")
 SHORT_WORDS = vocabulary(
     "am an as at be by do he hi id if im in is it me my no of oh ok on or so to uh um up us we "
     "au ca ce de du en et il je la le ma ne ou sa se si"
@@ -41,7 +43,13 @@ def _is_order_number(code: Code) -> bool:
 def postcodes(sentence: Sentence) -> Iterator[Found]:
     candidates = [_with_dutch_letters(c, sentence) for c in _cued_first(sentence, Cue.POSTCODE)]
     for code in candidates:
-        if code.cue and code.digits and 3 <= len(code.value) <= 10:
+        mended = code.value[:-3] + code.value[-3:][:1].translate(AS_DIGIT)
+        mended += code.value[-2:].translate(AS_LETTER)
+        if LETTERED_POSTCODE.fullmatch(code.value):
+            yield code.found(sentence)
+        elif not code.value[-3:].isdecimal() and LETTERED_POSTCODE.fullmatch(mended):
+            yield code.found(sentence, mended)
+        elif code.cue and code.digits and 3 <= len(code.value) <= 10:
             yield code.found(sentence)
     for shape in POSTCODE_SHAPES:
         for code in candidates:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from tools.spoken.words import REPEATS, Sentence, Word, vocabulary
+from tools.spoken.words import HOMOPHONES, REPEATS, Sentence, Word, vocabulary
 
 ALPHABET = vocabulary(
     "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike "
@@ -35,7 +35,7 @@ NEVER_SPELT = vocabulary(
     "svp stp thx kg km cm"
 )
 ORDINAL_ENDINGS = vocabulary("st nd rd th er ere eme e")
-OUTWARD_CODE = re.compile(r"\b[a-z]{1,2}\d[a-z\d]? ?$", re.IGNORECASE)
+OUTWARD_CODE = re.compile(r"\b[a-z]{1,2}\d[a-z\d]?,? ?$", re.IGNORECASE)
 WORD_IN_CAPITALS = re.compile(r"\b(?=[A-Z]{2,12}\b)[A-Z]*[AEIOUY]")
 UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{6}|^[^aeiouy]{4}|^[^aeiouy]+$")
 
@@ -93,6 +93,8 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
         )
     if not text.isascii() or (text in NEVER_SPELT and not _is_glued(sentence, index, ("",), 2)):
         return None
+    if text in HOMOPHONES and len(after) <= 2 and _follows_outward_code(sentence, word):
+        return piece(HOMOPHONES[text]) if sentence.text[word.end : word.end + 2].isupper() else None
     if letter := TWO_WORD_LETTERS.get((text, after)):
         return piece(letter, 2)
     if text in REPEATS and len(after) == 1:
@@ -153,8 +155,13 @@ def _in_written_ordinal(sentence: Sentence, index: int) -> bool:
         and bool(number.gap or not index)
         and not ending.gap
         and ending.written.islower()
-        and not OUTWARD_CODE.search(sentence.text[max(number.start - 6, 0) : number.start])
+        and not _follows_outward_code(sentence, number)
     )
+
+
+def _follows_outward_code(sentence: Sentence, word: Word) -> bool:
+    """The first half of a British postcode, after which "for BT" is 4BT."""
+    return bool(OUTWARD_CODE.search(sentence.text, max(word.start - 6, 0), word.start))
 
 
 def _trimmed(stretch: list[Piece]) -> Iterator[list[Piece]]:

@@ -19,6 +19,7 @@ RESPELT |= {"post code": "postcode", "under score": "underscore"}
 
 ZEROS = {"zero", "oh", "o", "nought", "naught"}
 HOMOPHONES = {"won": "1", "to": "2", "too": "2", "de": "2", "for": "4", "cette": "7", "ate": "8"}
+PREFIX = re.compile(r"[A-Z]{2,4}")
 REPEATS = {"double": 2, "triple": 3, "treble": 3}
 # text2num would read these its own way: a decimal is for `quantities`, and a zero is one digit.
 KEPT_FROM_TEXT2NUM = ZEROS | {"point", "virgule", "ones", "hundreds", "thousands", "seconds"}
@@ -123,7 +124,9 @@ class _Token:
     def text(self) -> str:
         return self.word.written.lower().replace("ieme", "ième")
 
-    def nt_separated(self, previous: object) -> bool:
+    def nt_separated(self, previous: "_Token") -> bool:
+        if previous.word.text in ("thousand", "mille") and self.word.gap == ", ":
+            return False
         return not self.word.follows_on
 
     def not_a_number_part(self) -> bool:
@@ -132,7 +135,7 @@ class _Token:
 
 def _with_numbers(words: list[Word], language: str) -> list[Word]:
     result, position = [], 0
-    for number in find_numbers([_Token(word) for word in words], language, 0):  # type: ignore[misc]
+    for number in find_numbers([_Token(word) for word in words], language, 0):
         first, last = words[number.start], words[number.end - 1]
         written = " ".join(word.written for word in words[number.start : number.end])
         digits = re.sub(r"\D", "", number.text)
@@ -168,7 +171,8 @@ def _with_homophones(words: list[Word]) -> list[Word]:
     for index, word in enumerate(words):
         if word.text in HOMOPHONES:
             earlier, before, _, after, later = is_digit[index : index + 5]
-            if before and after and (earlier or later):
+            follows_prefix = index > 0 and PREFIX.fullmatch(words[index - 1].written)
+            if after and ((before and (earlier or later)) or (follows_prefix and later)):
                 word.text = HOMOPHONES[word.text]
     return words
 

@@ -6,6 +6,6 @@ class DemoConfig(AppConfig):
 
     def ready(self) -> None:
         from orders.signals import demo_retired
-        from voiceapp.demo.loading import remove_tools_and_policies
+        from voiceapp.demo.loading import remove_the_rest
 
-        demo_retired.connect(remove_tools_and_policies)
+        demo_retired.connect(remove_the_rest)

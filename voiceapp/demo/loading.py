@@ -28,6 +28,7 @@ def load() -> None:
         if is_new:
             options = [DeliveryOption(shop=demo, **fields) for fields in shop.DELIVERY_OPTIONS]
             DeliveryOption.objects.bulk_create(options)
+            _swap_key_terms([], shop.KEY_TERMS)
         documents = [_add_policy(path) for path in POLICIES if is_new]
         _add_carrier()
     save_orders(demo, shop.orders())
@@ -35,12 +36,20 @@ def load() -> None:
         library.index(document.pk)
 
 
-def remove_tools_and_policies(**_: Any) -> None:
+def remove_the_rest(**_: Any) -> None:
     """The orders app deletes the demo's orders, then calls this."""
+    _swap_key_terms(shop.KEY_TERMS, [])
     for path in POLICIES:
         library.remove_document(path.name)
     if _carrier_is_ours():
         ToolConfig.objects.filter(name=CARRIER_TOOL, kind="function", options={}).delete()
+
+
+def _swap_key_terms(old: list[str], new: list[str]) -> None:
+    agent = Agent.objects.named(None)
+    if agent.key_terms == old:
+        agent.key_terms = new
+        agent.save(update_fields=["key_terms"])
 
 
 def _add_policy(path: Path) -> Document:

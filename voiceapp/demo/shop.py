@@ -52,6 +52,7 @@ GOODS = {
 }
 CARRIERS = ["DHL", "UPS", "FedEx"]
 
+KEY_TERMS = ["CMD"]  # Without the hint, a recogniser may write "C and D".
 FIRST_NUMBER = 1001
 # The first forty are history: most delivered, and the oldest past the return window.
 SETBACKS = {7: Status.CANCELLED, 18: Status.RETURNED, 29: Status.REFUNDED}
@@ -96,7 +97,7 @@ def orders() -> Iterator[OrderRecord]:
         yield OrderRecord(
             number=f"CMD-{FIRST_NUMBER + index}",
             status=story.status,
-            total=sum((line.price or 0) * line.quantity for line in lines) or None,
+            total=sum((Decimal(GOODS[line.title]) for line in lines), Decimal()),
             currency="EUR",
             placed_at=_day(story.placed),
             expected_on=None if story.due is None else _day(story.due).date(),

@@ -62,8 +62,8 @@ class Encoder:
         self._history = samples[count * RATIO :].copy()
         if not count:
             return b""
-        mixed = sum(map(np.convolve, rows.T[::-1], PHASES, ["valid"] * RATIO))
-        return BYTES[_whole(mixed).view(np.uint16)].tobytes()
+        parts = [np.convolve(rows[:, -1 - n], phase, "valid") for n, phase in enumerate(PHASES)]
+        return BYTES[_whole(np.sum(parts, axis=0)).view(np.uint16)].tobytes()
 
 
 def _whole(samples: NDArray[np.float32]) -> NDArray[np.int16]:

@@ -100,7 +100,6 @@ function showState(state) {
   $("status").textContent = words(state);
   $("call-words").textContent = words(state === "ended" ? "again" : "start");
   if (focusWasOnCallButton) $(line ? "hang-up" : "call").focus();
-  if ($("languages")) $("languages").inert = Boolean(line);
   showMicrophone();
   tellShop({ type: "state", live: Boolean(line) });
 }
@@ -176,4 +175,5 @@ for (const button of document.querySelectorAll(".suggestion")) {
 }
 addEventListener("pagehide", () => line?.hangUp());
 addEventListener("keydown", ({ key }) => key === "Escape" && tellShop({ type: "close" }));
+$("call").disabled = $("message").disabled = false;
 showState("idle");

@@ -53,4 +53,4 @@ def _choose(provider: str) -> None:
     agent = Agent.objects.named(None)
     if agent.provider not in ("", provider):
         raise CommandError(f"“{agent}” is set to use {agent.provider}. Change that in the admin.")
-    settings.PROVIDER = provider  # type: ignore[misc]
+    settings.PROVIDER = provider
