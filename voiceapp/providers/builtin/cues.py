@@ -8,8 +8,9 @@ import numpy as np
 from tools import spoken
 from voiceapp.providers.builtin.sound import HEARING_RATE
 
-DONE_S = 0.28
+DONE_S = 0.35
 PERHAPS_DONE_S = 0.5
+BARELY_BEGUN_S = 0.8
 UNFINISHED_S = 1.4
 RHYTHM_MARGIN_S = 0.25
 
@@ -27,15 +28,16 @@ HUM = re.compile(r"(?=.*[mh])(?:[aeomhn ]{1,10}|[umh ]{1,10})")
 
 def silence_needed_s(text: str, language: str, expected: Sequence[str], pause_s: float) -> float:
     """How long a silence ends the turn. `pause_s` is the longest that the caller has made in it."""
+    words = spoken.plain(text, language).split()
     if spoken.unfinished(text, language):
         return UNFINISHED_S
-    done = (
-        text.endswith("?")
-        or spoken.answer(text, language) is not None
-        or any(spoken.find(format, text, language) for format in expected)
-    )
-    needed_s = DONE_S if done else PERHAPS_DONE_S
-    if spoken.plain(text, language)[-1:].isdecimal():  # one who dictates slowly may have more
+    if not words or text.endswith("?") or any(spoken.find(f, text, language) for f in expected):
+        needed_s = DONE_S
+    elif len(words) == 1 and words[0].isalpha() and spoken.answer(text, language) is None:
+        needed_s = BARELY_BEGUN_S  # "Hello", "Sorry", "Wait"
+    else:
+        needed_s = PERHAPS_DONE_S
+    if words and words[-1].isdecimal():  # one who dictates slowly may have another digit to say
         return min(max(needed_s, pause_s + RHYTHM_MARGIN_S), UNFINISHED_S)
     return needed_s
 

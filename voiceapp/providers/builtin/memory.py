@@ -83,14 +83,6 @@ class Memory:
     def add(self, item: Item) -> None:
         self._items.append(item)
 
-    def add_speech(self, text: str) -> None:
-        """Words that follow the caller's own, with no answer heard between, carry them on."""
-        last = self.last
-        if isinstance(last, Message) and last.role == "caller":
-            last.text += f" {text}"
-        else:
-            self.add(Message("caller", text))
-
     def add_output(self, tool_call_id: str, output: Json) -> None:
         for item in self._items:
             if isinstance(item, ToolUse) and item.tool_call_id == tool_call_id:

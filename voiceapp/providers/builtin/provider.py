@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.hub import ModelMissing
 from voiceapp.conversation import commands, events
-from voiceapp.conversation.history import Json
+from voiceapp.conversation.history import Json, Message
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
 from voiceapp.providers.builtin.echo import Echo
@@ -140,7 +140,7 @@ class BuiltinProvider(Provider):
         self.emit(events.SpeechStopped(turn.id, ago_s))
         self.emit(events.CallerTranscribed(turn.id, turn.text))
         if turn.text:
-            self._memory.add_speech(turn.text)
+            self._memory.add(Message("caller", turn.text))
             self._responder.respond()
             return
         # A cough or an "okay" was taken for an interruption: what it stopped is still to be said.

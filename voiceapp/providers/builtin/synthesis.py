@@ -21,7 +21,8 @@ from voiceapp.providers.builtin.sound import to_pcm
 
 REPOSITORY = "rhasspy/piper-voices"
 VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<size>\w+)")
-CLAUSE_END = re.compile(r"(?<=[,;:.!?…])\s+")
+# Piper garbles a syllable or two said alone, so a very short clause stays with the next.
+CLAUSE = re.compile(r"\S.{7,}?[,;:.!?…](?=\s)|\S.*", re.DOTALL)
 LONGEST_CLAUSE_CHARS = 120  # a core is not to be held for long by one caller
 CACHED_CLAUSES = 400  # about 30 MB
 VOLUME = 0.8
@@ -75,11 +76,9 @@ class Voice:
 
 
 def clauses(text: str, language: str) -> list[str]:
-    return [
-        spoken.for_the_ear(piece, language)
-        for clause in CLAUSE_END.split(text)
-        for piece in textwrap.wrap(clause, LONGEST_CLAUSE_CHARS, break_on_hyphens=False)
-    ]
+    """Cut where a speaker would breathe. In "Order C M D, 1 0 4 2 is late" the first is cached."""
+    clauses = CLAUSE.findall(spoken.for_the_ear(text, language))
+    return [piece for clause in clauses for piece in textwrap.wrap(clause, LONGEST_CLAUSE_CHARS)]
 
 
 @cache
