@@ -47,6 +47,27 @@ def silence(seconds):
     return bytes(2 * round(seconds * SAMPLE_RATE))
 
 
+def hum(pitch_hz=120):
+    """An "mm-hm": two notes through the nose, which passes little above 300 Hz."""
+    times = np.arange(SAMPLE_RATE // 4) / SAMPLE_RATE
+    notes = [
+        np.hanning(len(times)) ** 0.3
+        * sum(
+            np.sin(2 * np.pi * hz * times * (1 + rise * times)) / (1 + (hz / 300) ** 3)
+            for hz in pitch_hz * np.arange(1, 20)
+        )
+        for rise in (-0.1, 0.4)
+    ]
+    return silence(0.06).join(to_pcm(0.15 * note) for note in notes)
+
+
+def bang(seed=0):
+    """A burst of noise that dies away, as from a door or a cough."""
+    chance, length = np.random.default_rng(seed), SAMPLE_RATE // 2
+    noise = np.convolve(chance.normal(size=length), np.hanning(chance.integers(3, 40)), "same")
+    return to_pcm(0.6 * noise / np.abs(noise).max() * np.exp(-np.linspace(0, 4, length)))
+
+
 def by_telephone(audio):
     """As it arrives after 8 kHz mu-law."""
     line = wav(audio, rate=8000, subtype="ULAW")
