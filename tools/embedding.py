@@ -1,24 +1,22 @@
 """The one text embedder: texts that mean the same get vectors that point the same way.
 
 English has a small model of its own. Any other language uses a multilingual one, which is twenty
-times the download and so is fetched only for an agent that speaks such a language.
+times the download and so is fetched only for an agent that speaks such a language. The runtimes
+are imported on first use, which a process that only relays to a hosted provider never comes to.
 """
 
 import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-import ctranslate2
 import numpy as np
-import onnxruntime
-from ctranslate2 import specs
 from django.conf import settings
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from tools.hub import model_file
+from tools.hub import ModelMissing, model_file
 
 Vectors = NDArray[np.float32]
 
@@ -28,12 +26,15 @@ MAX_TOKENS = 256
 
 class _English:
     repository = "Xenova/all-MiniLM-L6-v2"
+    weights = "onnx/model_quantized.onnx"
 
     def __init__(self, fetch: bool) -> None:
+        import onnxruntime
+
         self.tokenizer = _tokenizer(self.repository, fetch)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        graph = model_file(self.repository, "onnx/model_quantized.onnx", fetch=fetch)
+        graph = model_file(self.repository, self.weights, fetch=fetch)
         self.session = onnxruntime.InferenceSession(graph, options)
 
     def states(self, token_ids: list[int]) -> Vectors:
@@ -44,12 +45,15 @@ class _English:
 
 class _Multilingual:
     repository = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    weights = "model.safetensors"
 
     def __init__(self, fetch: bool) -> None:
+        import ctranslate2
+
         self.tokenizer = _tokenizer(self.repository, fetch)
         folder = settings.MODELS_DIR / f"{self.repository.replace('/', '--')}-int8"
         if not folder.exists():
-            _convert(model_file(self.repository, "model.safetensors", fetch=fetch), folder)
+            _convert(model_file(self.repository, self.weights, fetch=fetch), folder)
         self.encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
 
     def states(self, token_ids: list[int]) -> Vectors:
@@ -71,6 +75,11 @@ def embed(texts: Sequence[str], language: str) -> Vectors:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+def is_word(word: str, language: str) -> bool:
+    """Whether the model knows it whole, as it does common words and no misspelt ones."""
+    return len(_model(language).tokenizer.encode(word, add_special_tokens=False)) == 1
+
+
 def model_id(language: str) -> str:
     """Vectors can be compared only if they come from the same model."""
     return _kind(language).repository
@@ -79,6 +88,15 @@ def model_id(language: str) -> str:
 def prepare(language: str) -> None:
     """Download the model for a language, with progress, and load it."""
     _model(language, fetch=True)
+
+
+def problem(language: str) -> str:
+    """Why `embed` cannot work, or "". It loads nothing."""
+    try:
+        model_file(model_id(language), _kind(language).weights)
+    except ModelMissing as error:
+        return str(error)
+    return ""
 
 
 def _kind(language: str) -> type[_Model]:
@@ -102,13 +120,16 @@ def _tokenizer(repository: str, fetch: bool) -> Tokenizer:
 
 def _convert(checkpoint: Path, folder: Path) -> None:
     """Save a 12-layer BERT for CTranslate2, whose own converter would need torch."""
+    from ctranslate2 import specs
+    from safetensors.numpy import load_file
+
     weights = load_file(checkpoint)
 
-    def linear(spec: specs.common_spec.LinearSpec, *names: str) -> None:
+    def linear(spec: Any, *names: str) -> None:
         spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
         spec.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
 
-    def norm(spec: specs.common_spec.LayerNormSpec, name: str) -> None:
+    def norm(spec: Any, name: str) -> None:
         spec.gamma = weights[f"{name}.LayerNorm.weight"]
         spec.beta = weights[f"{name}.LayerNorm.bias"]
 

@@ -1,15 +1,29 @@
 """A call with a mind alone: text in, text out, and tools that answer at once."""
 
 import json
+import tomllib
+from pathlib import Path
 
+from tools.models import ToolConfig
+from tools.toolbox import toolbox_for
+from voiceapp import ready_made
 from voiceapp.conversation.events import ToolRequested
 from voiceapp.conversation.history import Message, ToolUse
 from voiceapp.providers.builtin.thinking.minds import mind_for, prepare
 
 
+def ready_made_tools():
+    """As a provider is given them, without a database."""
+    configs = [
+        ToolConfig(name=path.stem, **tomllib.loads(path.read_text("utf-8")))
+        for path in sorted(Path(ready_made.__file__).parent.glob("*.toml"))
+    ]
+    return [tool.spec for tool in toolbox_for(configs).tools.values()]
+
+
 class Talk:
     def __init__(self, setup, run_tool):
-        """`run_tool(name, arguments)` gives a tool's output, or None to leave it running."""
+        """`await run_tool(name, arguments)` gives a tool's output, or None to leave it running."""
         prepare(setup)
         self.setup = setup
         self.mind = mind_for(setup)

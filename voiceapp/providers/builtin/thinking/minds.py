@@ -1,14 +1,22 @@
 """Which mind a call gets."""
 
+from django.conf import settings
+
 from tools import embedding
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.thinking.base import Mind
+from voiceapp.providers.builtin.thinking.chat import ChatMind
 from voiceapp.providers.builtin.thinking.rules import RuleMind
 from voiceapp.providers.builtin.thinking.understanding import Understanding
 
 
 def mind_for(setup: Setup) -> Mind:
-    return RuleMind(setup)
+    return ChatMind(setup) if settings.LLM_URL else RuleMind(setup)
+
+
+def problem(setup: Setup) -> str:
+    """Why there can be no mind, or "". It loads nothing."""
+    return embedding.problem(setup.language)
 
 
 def prepare(setup: Setup) -> None:

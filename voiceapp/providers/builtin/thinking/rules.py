@@ -53,8 +53,7 @@ class RuleMind(Mind):
     def response(self, dialogue: Dialogue) -> Iterator[str | Event]:
         yield from dialogue.events
         for task in dialogue.calls:
-            arguments = json.dumps(task.arguments, ensure_ascii=False)
-            yield ToolRequested(new_tool_call_id(), task.tool, arguments)
+            yield tool_requested(task.tool, json.dumps(task.arguments, ensure_ascii=False))
         words = "\n".join([*dialogue.statements, dialogue.question])
         if not (words.strip() or dialogue.calls or dialogue.events):
             words = wording_for(self.setup.language).say("how_can_i_help")
@@ -76,8 +75,8 @@ class RuleMind(Mind):
             return dialogue
 
 
-def new_tool_call_id() -> str:
-    return f"call_{uuid.uuid4().hex[:20]}"
+def tool_requested(name: str, arguments: str) -> ToolRequested:
+    return ToolRequested(f"call_{uuid.uuid4().hex[:20]}", name, arguments)
 
 
 def _turns(history: Sequence[Item]) -> Iterator[Item]:
@@ -106,13 +105,13 @@ def _after(before: Dialogue, item: Item, busy: bool) -> Dialogue:
         case Message():
             dialogue.hint_given(item.text)
         case ToolUse(output=dict(output)):
-            dialogue.tool_answered(item.name, _arguments(item), output)
+            dialogue.tool_answered(item.name, arguments_of(item), output)
         case _:
             dialogue.tool_started()
     return dialogue
 
 
-def _arguments(use: ToolUse) -> Json:
+def arguments_of(use: ToolUse) -> Json:
     """A model that had the call before us may have written anything."""
     with suppress(ValueError):
         if isinstance(arguments := json.loads(use.arguments), dict):

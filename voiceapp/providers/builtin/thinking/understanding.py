@@ -13,11 +13,13 @@ from voiceapp.providers.builtin.thinking.router import Router
 from voiceapp.providers.builtin.thinking.wording import name_in_words, wording_for
 
 # Router scores. A tool is chosen if it is likely and leads; a sure one may interrupt a question.
-POSSIBLE = 0.22
-LIKELY = 0.3
+POSSIBLE = 0.2
+LIKELY = 0.25
 SURE = 0.55
-LEAD = 0.06
+LEAD = 0.04
 MAX_CLAUSES = 8
+FEW_EXAMPLES = 20
+MAX_EXAMPLES = 300
 
 
 class Remark(StrEnum):
@@ -175,8 +177,10 @@ class Understanding:
 
 def _examples(tool: ToolSpec, language: str) -> tuple[str, ...]:
     own = tool.examples.get(language) or [text for each in tool.examples.values() for text in each]
+    if len(own) >= FEW_EXAMPLES:
+        return tuple(own[:MAX_EXAMPLES])
     described = [name_in_words(tool.name), tool.description.partition(". ")[0]]
-    return tuple(filter(None, own if len(own) >= 10 else [*own, *described]))
+    return tuple(filter(None, [*own, *described]))
 
 
 _training = threading.Lock()
@@ -186,4 +190,9 @@ _training = threading.Lock()
 def _router(tools: tuple[tuple[str, tuple[str, ...]], ...], language: str) -> Router:
     """Calls with the same examples share one. No tool's name has a colon in it."""
     remarks = {f":{name}": texts for name, texts in wording_for(language).remarks.items()}
-    return Router({**dict(tools), **remarks}, language)
+    return Router(
+        {**dict(tools), **remarks},
+        language,
+        background=f":{Remark.OUT_OF_SCOPE}",
+        newcomers=[name for name, examples in tools if len(examples) < FEW_EXAMPLES],
+    )

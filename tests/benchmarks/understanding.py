@@ -1,0 +1,129 @@
+"""Scores the built-in engine's choice of tool, and times its replies.
+
+python -m tests.benchmarks.understanding [FILE.jsonl] [--map INTENT=TOOL]... [--misses]
+
+Each line of the file has `text`, `intent` and `lang`, and is the first turn of a call. Asking which
+tool was meant is a miss. The default file is model-written, and nothing was tuned on it; choose a
+method on utterances/development.jsonl instead.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import statistics
+import time
+import tomllib
+from collections import defaultdict
+from pathlib import Path
+
+import django
+
+UTTERANCES = Path(__file__).parent / "utterances"
+TOOL_BY_INTENT = {
+    "order_status": "check_order",
+    "cancel_order": "request_cancellation",
+    "change_address": "request_address_change",
+    "delivery_options": "delivery_schedule",
+    "return_or_refund": "request_return",
+    "policy_question": "search_documents",
+    "human": "transfer_to_operator",
+    "goodbye": "end_call",
+    "out_of_scope": "",
+}
+ASKED = "(asked which)"
+
+
+async def choose(tools, rows):
+    """The tool chosen for each row, and how long each reply took."""
+    from voiceapp.conversation.events import ToolChosen
+    from voiceapp.conversation.history import Message
+    from voiceapp.providers.base import Setup
+    from voiceapp.providers.builtin.thinking.minds import prepare
+    from voiceapp.providers.builtin.thinking.rules import RuleMind
+    from voiceapp.providers.builtin.thinking.wording import wording_for
+
+    setup = Setup(language=rows[0]["lang"], tools=tools)
+    prepare(setup)
+    asking_which = wording_for(setup.language).say("did_you_mean", first="").partition(".")[0]
+    choices, times_ms = [], []
+    for row in rows:
+        mind = RuleMind(setup)
+        await mind.warm()
+        started = time.perf_counter()
+        parts = [part async for part in mind.reply([Message("caller", row["text"])])]
+        times_ms.append(1000 * (time.perf_counter() - started))
+        chosen = [part.name for part in parts if isinstance(part, ToolChosen)]
+        choices.append(chosen[0] if chosen else ASKED * (f"{asking_which}." in parts))
+    return choices, times_ms
+
+
+def score(title, tools, rows, tool_by_intent, options, *, by_intent=False):
+    choices, times_ms = asyncio.run(choose(tools, rows))
+    groups = defaultdict(list)
+    for row, chosen in zip(rows, choices, strict=True):
+        wanted = tool_by_intent[row["intent"]]
+        groups["requests" if wanted else "out of scope"].append(chosen == wanted)
+        if by_intent and wanted:
+            groups[row["intent"]].append(chosen == wanted)
+        if options.misses and chosen != wanted:
+            print(f"    {row['text']!r}: {chosen or 'nothing'}, not {wanted or 'nothing'}")
+    p50, p95 = (statistics.quantiles(times_ms * 2, n=20)[at] for at in (9, 18))
+    print(f"{title}: asked which {choices.count(ASKED)}, reply p50 {p50:.1f} ms, p95 {p95:.1f} ms")
+    for name in sorted(groups, key=lambda name: (name in tool_by_intent, name)):
+        right = groups[name]
+        print(f"  {name:18} {sum(right):4}/{len(right):<4} {statistics.mean(right):6.1%}")
+
+
+def mistyped(row, chance):
+    """One letter of a long word dropped, doubled, replaced or swapped with the next."""
+    words = row["text"].split()
+    index = chance.choice([i for i, word in enumerate(words) if len(word) > 3] or [0])
+    word = words[index]
+    at = chance.randrange(len(word))
+    pair = word[at : at + 2]
+    slips = [pair[1:], pair[0] + pair, chance.choice("aeinrst") + pair[1:], pair[::-1]]
+    words[index] = word[:at] + chance.choice(slips) + word[at + 2 :]
+    return row | {"text": " ".join(words)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("file", nargs="?", type=Path, default=UTTERANCES / "held_out.jsonl")
+    parser.add_argument("--map", action="append", default=[], metavar="INTENT=TOOL")
+    parser.add_argument("--misses", action="store_true", help="print each miss")
+    options = parser.parse_args()
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
+    django.setup()
+    from tests.support.talk import ready_made_tools
+    from tools.specs import ToolSpec
+
+    tool_by_intent = TOOL_BY_INTENT | dict(pair.split("=") for pair in options.map)
+    rows = [json.loads(line) for line in options.file.read_text("utf-8").splitlines() if line]
+    if unmapped := {row["intent"] for row in rows} - tool_by_intent.keys():
+        parser.error(f"say with --map which tool serves: {', '.join(sorted(unmapped))}")
+    print(*(f"{intent}={tool}" for intent, tool in tool_by_intent.items()))
+    tools = ready_made_tools()
+    added = tomllib.loads((UTTERANCES / "added_tools.toml").read_text("utf-8"))
+    for language in sorted({row["lang"] for row in rows}):
+        own = [row for row in rows if row["lang"] == language]
+        score(f"\n{language}", tools, own, tool_by_intent, options, by_intent=True)
+        chance = random.Random(0)
+        typos = [mistyped(row, chance) for row in own]
+        score(f"{language}, with a typo in each", tools, typos, tool_by_intent, options)
+        specs = [
+            ToolSpec(name, tool["description"], {}, examples=tool["examples"])
+            for name, tool in added.items()
+        ]
+        requests = [
+            {"text": text, "intent": name, "lang": language}
+            for name, tool in added.items()
+            for text in tool["requests"][language]
+        ]
+        title = f"{language}, for {len(added)} added tools of five examples (a development set)"
+        score(title, tools + specs, requests, {name: name for name in added}, options)
+
+
+if __name__ == "__main__":
+    main()
