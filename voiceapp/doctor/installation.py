@@ -83,7 +83,8 @@ def encryption_keys() -> Iterator[Finding]:
     if settings.REDIS_URL and _is_generated("encryption", settings.ENCRYPTION_KEYS[0]):
         yield warning(
             f"The keys are in {settings.DATA_DIR / 'keys'}. Servers and workers that do not share "
-            "it need them as VOICEAPP_SECRET_KEY, VOICEAPP_ENCRYPTION_KEY and VOICEAPP_IDENTITY_KEY."
+            "it need them as VOICEAPP_SECRET_KEY, VOICEAPP_ENCRYPTION_KEY and "
+            "VOICEAPP_IDENTITY_KEY."
         )
 
 

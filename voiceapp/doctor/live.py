@@ -21,7 +21,7 @@ LINE_TEST = ToolSpec(
     "Tests the line. Call it at once when the caller asks for the line test.",
     {"type": "object", "properties": {}},
     examples={language: [QUESTION] for language in ("en", "fr")},
-    reply={language: "{summary}" for language in ("en", "fr")},
+    reply=dict.fromkeys(("en", "fr"), "{summary}"),
 )
 
 
