@@ -1,6 +1,6 @@
 """Makes the README's pictures: `python -m tests.screenshots`.
 
-The live calls are real ones, typed to the built-in engine. The past calls are made up.
+The calls in them are real ones, typed to the built-in engine on the demo shop.
 """
 
 import os
@@ -26,23 +26,26 @@ def save(page, name):
 
 
 @contextmanager
-def busy_shop():
-    """A server with three months behind it, and a browser in which its admin is signed in."""
+def open_shop():
+    """A server, and a browser in which its admin is signed in."""
     with (
         demo_installation(VOICEAPP_MAX_BUILTIN_CALLS="10") as installation,
         ExitStack() as stack,
     ):
         from tests.support.desk import colleague, sign_in
-        from tests.support.past import add_past_calls
         from voiceapp.desk.roles import Role
 
         os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright runs a loop on this thread
-        add_past_calls(3000)
         installation.run("fetch_models")
         url = stack.enter_context(installation.server()).url
         browser = stack.enter_context(sync_playwright()).chromium.launch(
             executable_path=find("chromium", "chromium-browser", "google-chrome"),
-            args=["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"],
+            args=[
+                "--use-fake-device-for-media-stream",
+                "--use-fake-ui-for-media-stream",
+                "--font-render-hinting=none",
+                "--disable-lcd-text",
+            ],
         )
         page = browser.new_context(base_url=url, viewport=WINDOW).new_page()
         page.goto("/desk/")
@@ -60,18 +63,23 @@ def call(url, *turns, email=None):
 
 
 def main():
-    with busy_shop() as (url, desk):
+    with open_shop() as (url, desk):
         phone = desk.context.new_page()
         phone.add_init_script(SILENT_MICROPHONE)
         phone.goto("/")
         phone.get_by_role("button", name="Start a call").click()
         expect(phone.get_by_role("log")).to_contain_text("help", timeout=60_000)
-        for turn, answer in [("Where is my order CMD-1042?", "postcode"), ("75011", "shipped")]:
+        for turn, answer in [
+            ("Where is my order CMD-1042?", "postcode"),
+            ("75011", "The order is for"),
+        ]:
             phone.get_by_label("Your message").fill(turn)
             phone.keyboard.press("Enter")
             expect(phone.get_by_role("log")).to_contain_text(answer, timeout=60_000)
         save(phone, "call")
 
+        call(url, "What is your returns policy?", "Thanks, goodbye")
+        call(url, "Please cancel order CMD-1043", "Yes", email="jordan@example.com")
         call(url, "What have I ordered?", email="oliver@example.com")
         call(url, "Do you deliver on Saturdays?")
         turns = ["Where is order CMD-1041?", "SW1A 1AA", "That's late, can I speak to someone?"]
@@ -79,14 +87,13 @@ def main():
         desk.locator("#ringing").wait_for()
         desk.locator("#answer").click()
         waiting.gets("state", state="operator")
-        desk.locator("#write input").fill("Hello, I'm sorry about the delay. I'm asking DHL now.")
+        desk.locator("#write input").fill("Hello, I'm sorry about the delay. I'm asking UPS now.")
         desk.keyboard.press("Enter")
         expect(desk.locator(".bubble.operator")).to_be_visible(timeout=60_000)
         expect(desk.locator(".summary")).to_contain_text("speak to someone")
+        desk.locator("#timeline").click(position={"x": 5, "y": 5})
         save(desk, "desk")
 
-        phone.goto("/desk/reports/")
-        save(phone, "reports")
         phone.goto("/admin/tools/toolconfig/")
         save(phone, "tools")
 

@@ -1,4 +1,5 @@
 import json
+from uuid import uuid4
 
 import httpx2
 import pytest
@@ -96,6 +97,11 @@ def test_one_timeline_holds_words_tool_runs_and_waits_in_order(staff, add_call):
     page = staff.get(f"/desk/calls/{call.pk}/").text
     parts = ["Where is it?", "42\xa0ms", "DHL", "6.1\xa0s", "on its way"]
     assert sorted(parts, key=page.index) == parts
+
+
+def test_a_link_to_an_erased_call_says_what_became_of_it(staff):
+    response = staff.get(f"/desk/calls/{uuid4()}/")
+    assert (response.status_code, "erased" in response.text) == (404, True)
 
 
 def test_the_summary_gives_the_request_and_each_tools_last_word(add_call):

@@ -2,6 +2,7 @@ import csv
 from datetime import UTC, date, datetime
 
 import pytest
+from django.utils.html import strip_tags
 
 from tools.signals import sweeping
 from voiceapp.calls.models import Call
@@ -40,6 +41,14 @@ def test_a_days_figures_count_ended_calls_and_no_rehearsal(staff, add_call):
         "tool_failures": 1,
         "cost_usd": 0.25,
     }
+
+
+def test_the_page_gives_shares_and_tool_failures(staff, add_call):
+    add_call({"name": "a"}, {"name": "b"}, {"name": "b", "state": "unknown"})
+    add_call(outcome="abandoned")
+    words = " ".join(strip_tags(staff.get("/desk/reports/").text).split())
+    for tile in ("Calls2", "Resolved50% 1", "Abandoned50% 1", "Tool failures1 / 3"):
+        assert tile in words
 
 
 def test_a_call_counts_on_its_local_day(staff, add_call, settings):

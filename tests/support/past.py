@@ -1,4 +1,4 @@
-"""Made-up past calls for the demo shop, to fill benchmarks and screenshots. Model-written."""
+"""Made-up past calls for the demo shop, to fill a benchmark. Model-written."""
 
 import random
 from datetime import timedelta

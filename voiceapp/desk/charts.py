@@ -72,4 +72,5 @@ def _chart(days: Days, stack: bool) -> Chart:
 def _round_step(least: float) -> int:
     """The smallest round, whole number that is not below `least`."""
     power = 10 ** math.floor(math.log10(max(least, 1)))
-    return next(step * power for step in (1, 2, 3, 4, 5, 6, 8, 10) if step * power >= least)
+    steps = (int(step * power) for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10))
+    return next(step for step in steps if step >= least)

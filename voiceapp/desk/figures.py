@@ -57,6 +57,14 @@ class Figures:
         return self.outcomes.total()
 
     @property
+    def runs(self) -> int:
+        return self.tool_runs.total()
+
+    @property
+    def failures(self) -> int:
+        return self.tool_failures.total()
+
+    @property
     def wait_p50_ms(self) -> int | None:
         return self._wait_ms(0.5)
 

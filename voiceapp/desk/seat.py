@@ -30,7 +30,15 @@ REPORT_IN_EVERY_S = 3
 
 class Command(BaseModel):
     type: Literal[
-        "here", "watch", "available", "listen", "leave", "take", "hand_back", "write", "hang_up"
+        "here",
+        "watch",
+        "available",
+        "listen",
+        "stop_listening",
+        "take",
+        "hand_back",
+        "write",
+        "hang_up",
     ]
     call: UUID | None = None
     text: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MOST_CHARACTERS)] = ""
@@ -95,9 +103,9 @@ class Seat:
                     availability.set_available(self.user, command.on)
                 case "listen":
                     self._listen(_live_call(command))
-                case "leave":
-                    self.leave()
-                case "take":
+                case "stop_listening" if not self.holding:
+                    self._tune(None)
+                case "take" if not (self.holding and command.call == self.call_id):
                     self._take(_live_call(command))
                 case "hand_back" if self.call_id and self.holding:
                     if control.hand_back(self.call_id, self.user):

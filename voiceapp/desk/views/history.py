@@ -40,7 +40,8 @@ def history(request: StaffRequest) -> HttpResponse:
 
 @requires(Role.OPERATOR)
 def call(request: StaffRequest, id: UUID) -> HttpResponse:
-    call = get_object_or_404(CALLS, pk=id)
+    if not (call := CALLS.filter(pk=id).first()):
+        return render(request, "desk/gone.html", status=404)
     if call.state in Call.LIVE and not call.is_rehearsal:
         return redirect(reverse("desk:board", query={"call": call.pk}))
     context = story_of(call)

@@ -57,4 +57,4 @@ def change(request: StaffRequest, source: str, id: int) -> HttpResponse:
         inbox.change(item, state=state, owner=owner)
     else:
         messages.error(request, _("Nothing was changed: that owner or state no longer exists."))
-    return redirect(reverse("desk:inbox", query=request.GET))
+    return redirect(reverse("desk:inbox", query=request.GET, fragment=f"{source}-{id}"))

@@ -48,7 +48,7 @@ def spreadsheet(request: StaffRequest) -> HttpResponse:
     for day, each in figures.by_day(**form.cleaned_data).items():
         outcomes = [each.outcomes[outcome] for outcome in Call.Outcome.values]
         measures = [getattr(each, measure) for measure in MEASURES]
-        tools = [each.tool_runs.total(), each.tool_failures.total()]
+        tools = [each.runs, each.failures]
         sheet.writerow([day, each.calls, *outcomes, *measures, *tools, f"{each.cost:.4f}"])
     return response
 

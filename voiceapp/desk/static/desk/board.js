@@ -27,7 +27,7 @@ function refreshIn(ms) {
 
 function choose(call) {
   if (call === chosen) return;
-  if (seat.hearing && !seat.holding) socket.send("leave");
+  if (seat.hearing) socket.send("stop_listening");
   chosen = call;
   history.replaceState(null, "", call ? `?call=${call}` : location.pathname);
   panes.clearTimeline();
@@ -61,29 +61,33 @@ function showTrouble(text) {
 function showControls() {
   const { state } = byId("chosen").dataset;
   const isLive = ["agent", "queued", "operator"].includes(state);
-  const isMine = seat.holding && seat.hearing === chosen;
   const shown = {
     accept: !seat.holding && state === "queued",
     take: !seat.holding && state === "agent",
     listen: !seat.holding && isLive,
-    microphone: isMine,
-    "hand-back": isMine,
+    microphone: seat.holding,
+    "hand-back": seat.holding,
     "hang-up": isLive,
-    write: isMine || state === "agent",
+    write: seat.holding || state === "agent",
   };
   for (const [id, is] of Object.entries(shown)) byId(id).hidden = !is;
   byId("listen").ariaPressed = seat.hearing === chosen;
   byId("microphone").ariaPressed = headset.isSpeaking();
   byId("microphone").dataset.icon = headset.isSpeaking() ? "mic" : "mic_off";
-  message.placeholder = isMine ? message.dataset.say : message.dataset.hint;
+  message.placeholder = seat.holding ? message.dataset.say : message.dataset.hint;
 }
 
 function follow(next) {
   const before = seat;
   seat = next;
   if (seat.hearing !== before.hearing) headset.silence();
-  if (seat.holding && !before.holding) startSpeaking();
-  if (!seat.holding) headset.stopSpeaking();
+  if (seat.holding !== before.holding) {
+    byId("write").reset(); // a half-written hint must not go to the caller
+    showTrouble("");
+    if (seat.holding) startSpeaking();
+    else headset.stopSpeaking();
+  }
+  if (seat.holding) choose(seat.hearing);
   if (seat.available !== before.available) refreshIn(GATHER_MS);
   showControls();
 }
@@ -100,6 +104,7 @@ socket.on("close", () => follow({ hearing: null, holding: false }));
 socket.on("status", follow);
 socket.on("error", (error) => showTrouble(error.message));
 socket.on("watching", () => {
+  panes.forgetNews();
   refresh();
   refreshIn(SAVED_WITHIN_MS);
 });
@@ -118,7 +123,7 @@ byId("hand-back").onclick = () => socket.send("hand_back");
 byId("end").onclick = () => socket.send("hang_up", { call: chosen });
 byId("listen").onclick = async () => {
   await headset.putOn();
-  socket.send(seat.hearing === chosen ? "leave" : "listen", { call: chosen });
+  socket.send(seat.hearing === chosen ? "stop_listening" : "listen", { call: chosen });
 };
 byId("microphone").onclick = () => {
   if (headset.isSpeaking()) headset.stopSpeaking();
@@ -141,7 +146,7 @@ addEventListener("click", (event) => {
   if (!link || event.ctrlKey || event.metaKey) return;
   if ("call" in link.dataset) {
     event.preventDefault();
-    choose(link.dataset.call || null);
+    if (!seat.holding) choose(link.dataset.call || null);
   } else if (seat.holding) {
     event.preventDefault(); // leaving this page would drop the caller
     open(link.href);

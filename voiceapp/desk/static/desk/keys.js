@@ -20,7 +20,7 @@ addEventListener("keydown", (event) => {
   if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
   else if (key === "?") document.getElementById("shortcuts").togglePopover();
   else if (target?.matches("input")) target.focus();
-  else if (target) target.click();
+  else if (target && !event.repeat) target.click();
   else return;
   event.preventDefault();
 });

@@ -4,7 +4,9 @@ const byId = (id) => document.getElementById(id);
 const timeline = byId("timeline");
 const lastLines = new Map(); // by call: news is fresher than the database
 let serverAheadS = byId("rows").dataset.now - Date.now() / 1000;
+const toldLive = new Set(); // ids of moments, for the same reason
 let latestRequest = 0;
+let followsEnd = true; // unless the reader has scrolled back
 
 /** Fetch the page again and take its changing parts. */
 export async function refresh() {
@@ -23,38 +25,52 @@ export async function refresh() {
   }
   byId(focused)?.focus({ preventScroll: true });
   for (const moment of [...page.getElementById("timeline").children]) {
-    if (!byId(moment.id)) place(moment);
+    if (!toldLive.has(moment.id)) place(moment);
   }
-  for (const [call, line] of lastLines) showLastLine(call, line);
+  for (const [call, line] of lastLines) {
+    if (byId(`call-${call}`)) showLastLine(call, line);
+    else lastLines.delete(call);
+  }
   serverAheadS = byId("rows").dataset.now - Date.now() / 1000;
   tick();
 }
 
 export function clearTimeline() {
+  latestRequest++; // a page on its way is about another call
   timeline.replaceChildren();
+  followsEnd = true;
+}
+
+/** After a gap in the news, the database knows best. */
+export function forgetNews() {
+  lastLines.clear();
+  toldLive.clear();
 }
 
 export function showMoment(html) {
   const template = document.createElement("template");
   template.innerHTML = html;
+  toldLive.add(template.content.firstElementChild.id);
   place(template.content.firstElementChild);
 }
 
 export function showLastLine(call, line) {
   lastLines.set(call, line);
-  const shown = byId(`call-${call}`)?.querySelector(".line");
-  if (shown) shown.textContent = line;
-  else lastLines.delete(call);
+  byId(`call-${call}`)?.querySelector(".line").replaceChildren(line);
 }
 
 function place(moment) {
-  const wasAtEnd = timeline.scrollHeight - timeline.scrollTop - timeline.clientHeight < 60;
   const earlier = byId(moment.id);
   if (earlier?.querySelector("[open]")) moment.querySelector("details").open = true;
-  earlier?.remove();
+  if (earlier?.isEqualNode(moment)) return;
   const next = [...timeline.children].find((each) => +each.dataset.at > +moment.dataset.at);
-  timeline.insertBefore(moment, next ?? null);
-  if (wasAtEnd) timeline.scrollTop = timeline.scrollHeight;
+  if (earlier) earlier.replaceWith(moment);
+  else timeline.insertBefore(moment, next ?? null);
+  followEnd();
+}
+
+function followEnd() {
+  if (followsEnd) timeline.scrollTop = timeline.scrollHeight;
 }
 
 function tick() {
@@ -66,4 +82,10 @@ function tick() {
 
 tick();
 setInterval(tick, 1000);
-timeline.scrollTop = timeline.scrollHeight;
+new ResizeObserver(followEnd).observe(timeline);
+let scrolledTo = 0;
+timeline.onscroll = () => {
+  const isAtEnd = timeline.scrollHeight - timeline.scrollTop - timeline.clientHeight < 40;
+  followsEnd = isAtEnd || (followsEnd && timeline.scrollTop >= scrolledTo);
+  scrolledTo = timeline.scrollTop;
+};

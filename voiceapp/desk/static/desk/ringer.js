@@ -1,4 +1,4 @@
-// Two soft notes every few seconds, and a notification if the desk is out of sight.
+// Two soft notes every few seconds, and a notification if the desk is not in front.
 
 const EVERY_MS = 3000;
 let context, timer, notification;
@@ -6,6 +6,7 @@ let context, timer, notification;
 function chime() {
   context ??= new AudioContext();
   context.resume();
+  if (context.state !== "running") return; // until the page has been clicked
   [660, 880].forEach((frequency, index) => {
     const at = context.currentTime + 0.18 * index;
     const note = new OscillatorNode(context, { frequency });
@@ -25,7 +26,7 @@ export function ring(caller) {
   } else if (!timer) {
     chime();
     timer = setInterval(chime, EVERY_MS);
-    if (document.hidden && window.Notification?.permission === "granted") {
+    if (!document.hasFocus() && window.Notification?.permission === "granted") {
       notification = new Notification(document.querySelector("#ringing strong").textContent, { tag: "ringing" });
       notification.onclick = () => focus();
     }
