@@ -42,7 +42,7 @@ def brief(order: Order) -> Json:
 
 def headline(order: Order) -> str:
     sentences: dict[str, str] = {
-        Status.PENDING: _("Order %(number)s is awaiting payment."),
+        Status.PENDING: _("Order %(number)s is pending payment or confirmation."),
         Status.PROCESSING: _("Order %(number)s is being prepared."),
         Status.ON_HOLD: _("Order %(number)s is on hold."),
         Status.PARTLY_SHIPPED: _("Order %(number)s has been partly shipped."),
@@ -71,9 +71,13 @@ def parcels_of(order: Order) -> list[Shipment]:
 
 def _progress(order: Order, parcels: list[Shipment]) -> list[str]:
     if order.status in UNSENT:
-        if order.expected_on:
-            return [_expectation(order.expected_on)]
-        return [_("I have no shipping date for it yet.")]
+        booked = order.shipments.filter(status=Parcel.PENDING).exclude(carrier="").first()
+        return [
+            _("It will go with %(carrier)s.") % {"carrier": booked.carrier} if booked else "",
+            _expectation(order.expected_on)
+            if order.expected_on
+            else _("I have no shipping date for it yet."),
+        ]
     if len(parcels) > 1:
         sentences = [_("There are %(count)d parcels.") % {"count": len(parcels)}]
         for place, parcel in enumerate(parcels[:MOST_TOLD], 1):

@@ -2,12 +2,41 @@
 
 from typing import Any
 
+from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
-from orders import privacy
+from orders import numbers, privacy, tasks, uploads
+from orders.models import Order, OrderRequest, Shipment, Upload
+from orders.signals import request_changed
+from orders.webhooks import outgoing
+from tools.masking import known_numbers
 from tools.signals import sweeping
 
 
 @receiver(sweeping)
 def sweep(**_: Any) -> None:
     privacy.drop_expired()
+    uploads.drop_expired()
+    for request_id in outgoing.due().values_list("pk", flat=True):
+        tasks.queue(tasks.send_request, request_id)
+    for upload_id in uploads.waiting().values_list("pk", flat=True):
+        tasks.queue(tasks.work_on_upload, upload_id)
+
+
+@receiver(request_changed)
+def send_to_shop(request: OrderRequest, **_: Any) -> None:
+    if request.sending == OrderRequest.Sending.PENDING:
+        tasks.queue(tasks.send_request, request.pk)
+
+
+@receiver(post_delete, sender=Upload)
+def delete_file(instance: Upload, **_: Any) -> None:
+    instance.file.delete(save=False)
+
+
+@known_numbers
+def is_order_or_tracking_number(digits: str) -> bool:
+    return (
+        Order.objects.filter(core=numbers.core(digits)).exists()
+        or Shipment.objects.filter(tracking_number=digits).exists()
+    )

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from orders.database import locked
 from orders.models import Order, OrderRequest
+from orders.numbers import spelled
 from orders.signals import request_changed
 
 
@@ -16,10 +17,12 @@ def already_filed(
 ) -> OrderRequest | None:
     """The open request that says the same, unless this caller is better identified than its own."""
     latest = order.requests.filter(kind=kind, state=OrderRequest.State.OPEN).first()
-    is_same = latest and latest.detail.casefold() == detail.casefold()
-    return (
-        latest if latest and is_same and latest.identity_confirmed >= identity_confirmed else None
+    if not latest or latest.identity_confirmed < identity_confirmed:
+        return None
+    is_elsewhere = kind == OrderRequest.Kind.ADDRESS_CHANGE and spelled(latest.detail) != spelled(
+        detail
     )
+    return None if is_elsewhere else latest
 
 
 def file_request(

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from orders.webhooks import incoming
+
+urlpatterns = [path("<uuid:token>/", incoming.receive, name="order-webhook")]

@@ -20,6 +20,7 @@ from orders.models import Order, OrderRequest, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.phrases import local_day
 from orders.requests import already_filed, file_request
+from tools.masking import mask
 from tools.registry import Json, ToolContext, ToolError, tool
 
 Kind = OrderRequest.Kind
@@ -38,14 +39,15 @@ def _read_back(kind: Kind) -> Callable[..., str]:
     def question(context: ToolContext, **arguments: str) -> str:
         order, detail = _checked(kind, context, **arguments)
         if already_filed(order, kind, detail, access.owns(context, order)):
-            message = _("That request for order %(number)s has already been passed on.")
+            message = _(
+                "That request for order %(number)s has already been passed on. "
+                "To add to it, you can ask for a person."
+            )
             raise ToolError(message % {"number": order.number}, code="already_requested")
         texts = {
             Kind.CANCELLATION: _("You would like to cancel order %(number)s."),
             Kind.ADDRESS_CHANGE: _("You would like order %(number)s sent to %(detail)s."),
-            Kind.RETURN: _("You would like to make a return from order %(number)s: %(detail)s.")
-            if detail
-            else _("You would like to return order %(number)s."),
+            Kind.RETURN: _("You would like a return or refund for order %(number)s."),
         }
         wish = texts[kind] % {"number": order.number, "detail": detail}
         return f"{wish} {_('Shall I pass that request on?')}"
@@ -137,7 +139,9 @@ def _checked(
     if obstacle := _obstacle(order, kind):
         message = f"{obstacle} {_('Would you like to speak to a person?')}"
         raise ToolError(message, code="not_possible", offer=refusals.PERSON)
-    detail = " ".join((new_address or reason).split()).rstrip(".")
+    # A reason may be the caller's whole sentence, proof included.
+    detail = new_address or mask(reason, context.language, list(filter(None, proofs.values())))
+    detail = " ".join(detail.replace("\0", "").split()).rstrip(".")
     if kind == Kind.ADDRESS_CHANGE and " " not in detail:
         message = _("What is the new address, with its town and postcode?")
         raise ToolError(message, code="needs_address", ask=["new_address"])

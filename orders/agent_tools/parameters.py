@@ -72,13 +72,9 @@ NewAddress = Annotated[
 ]
 Reason = Annotated[
     str,
-    StringConstraints(max_length=300),
+    StringConstraints(max_length=4000),
     parameter(
         "Which items the caller wants to return and why, if they said.",
-        format="text",
-        ask={
-            "en": "What would you like to return, and why?",
-            "fr": "Que souhaitez-vous retourner, et pourquoi ?",
-        },
+        format="utterance",
     ),
 ]

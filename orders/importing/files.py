@@ -28,6 +28,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
 _BLOCK = 2**18
 _END = "\ufdd0"  # a character that no text holds
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{])')
 _WRAPPED_LIST = re.compile(r'\s*\{\s*"(orders|data|results)"\s*:\s*\[')
 
 csv.field_size_limit(MAX_CELL_CHARS)
@@ -49,7 +50,8 @@ class File:
                 self.opening = text.read(1000)
             if not self.opening.strip():
                 raise BadFile(_("The file is empty."))
-        self.is_json = bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', self.opening))
+        is_named_json = path.suffix.lower() == ".json" and "{" in self.opening
+        self.is_json = is_named_json or bool(_JSON.match(self.opening))
 
     def sheets(self) -> dict[str, Rows]:
         try:

@@ -96,6 +96,10 @@ class Import:
     def orders(self) -> list[OrderRecord]:
         return [record for record in self.records if not record.parcels_only]
 
+    def sample(self, place: int) -> str:
+        """The first value in a column."""
+        return next((row[place][:60] for row in self.samples if any(row[place : place + 1])), "")
+
     def count_known(self) -> int:
         """How many of its orders we already have."""
         keys = [numbers.key(record.number) for record in self.orders()]

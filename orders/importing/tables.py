@@ -1,6 +1,7 @@
 """Reading a table: finding its header, and gathering the rows of each order into one draft."""
 
 import marshal
+import re
 from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from orders.importing.values import text_of
 
 HEADER_WITHIN_ROWS = 50
 _SAMPLED_ROWS = 20
-_TOTALS = frozenset({"total", "totals", "totaux", "sum", "somme", "subtotal"})
+_SUM = re.compile(r"(?i)(grand |sub-?|sous-)?(totals?|totaux|sum|somme)( général| ttc| ht)? ?:?")
 _PARCEL_FIELDS = ("carrier", "tracking_number", "shipped_at", "delivered_at")
 # A row with none of these, and no number, is a note or a sum rather than an order.
 _SIGNS_OF_AN_ORDER = frozenset({"email", "placed_at", "name", "last_name", *STATUS_FIELDS})
@@ -145,17 +146,18 @@ def _is_an_order(row: Draft, cells: list[Any], titles: list[str]) -> bool:
     number = row.values.get("number", "")
     is_signed = not _SIGNS_OF_AN_ORDER.isdisjoint(row.values)
     if number and is_signed:
-        return number not in titles and (number[-1].isdigit() or not _is_sum(number))
+        return number not in titles and not _is_sum(number)
     if any(_is_sum(text_of(cell)) for cell in cells):
-        return bool(number) and not _is_sum(number)
+        return False
     if number:
-        return bool(row.items) or len(row.values) > 1 or (" " not in number and number[-1].isdigit())
+        return (
+            bool(row.items) or len(row.values) > 1 or (" " not in number and number[-1].isdigit())
+        )
     return is_signed or bool(row.items) or "postcode" in row.values
 
 
 def _is_sum(text: str) -> bool:
-    found = words(text)
-    return len(found) <= 3 and not _TOTALS.isdisjoint(found)
+    return bool(_SUM.fullmatch(text))
 
 
 def _may_be_an_items(title: str) -> bool:

@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db import models
 from django.utils import timezone
@@ -82,8 +82,7 @@ class Order(models.Model):
         # A webhook that still brings news would have told us of a change.
         if self.source and self.source.kind != Source.Kind.FILE and self.source.fresh_at:
             known_at = max(known_at, self.source.fresh_at)
-        is_old = timezone.now() - known_at > timedelta(hours=self.shop.stale_after_hours)
-        return known_at if is_old and not self.shop.is_demo else None
+        return known_at if self.shop.is_stale(known_at) else None
 
 
 class Line(models.Model):

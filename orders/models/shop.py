@@ -1,7 +1,9 @@
 import uuid
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tools.fields import EncryptedTextField
@@ -11,7 +13,7 @@ class Status(models.TextChoices):
     """In order of progress: of two statuses with the same date, the later one here is believed."""
 
     UNKNOWN = "unknown", _("Unknown")
-    PENDING = "pending", _("Awaiting payment")
+    PENDING = "pending", _("Pending")
     PROCESSING = "processing", _("Being prepared")
     ON_HOLD = "on_hold", _("On hold")
     PARTLY_SHIPPED = "partly_shipped", _("Partly shipped")
@@ -57,6 +59,10 @@ class Shop(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def is_stale(self, known_at: datetime) -> bool:
+        is_old = timezone.now() - known_at > timedelta(hours=self.stale_after_hours)
+        return is_old and not self.is_demo
 
     @classmethod
     def default(cls) -> "Shop":
@@ -116,8 +122,7 @@ class Source(models.Model):
     shop = models.ForeignKey(Shop, models.CASCADE, verbose_name=_("shop"), related_name="sources")
     name = models.CharField(_("name"), max_length=100)
     kind = models.CharField(_("kind"), max_length=12, choices=Kind, default=Kind.FILE)
-    # In a webhook's address. For files, it is made from the shop and the column titles.
-    token = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    token = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)  # in its address
     secret = EncryptedTextField(_("signing secret"), blank=True)
     mapping = models.JSONField(_("mapping"), default=dict, blank=True)
     total_is_proof = models.BooleanField(

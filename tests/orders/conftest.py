@@ -1,7 +1,10 @@
+import io
+import json
 from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
+from django.core.management import call_command
 
 from orders.models import Order, Shop
 from orders.records import LineRecord, OrderRecord
@@ -72,3 +75,29 @@ def stranger(calling):
 @pytest.fixture
 def ada(calling):
     return calling("adas-call", email="ada@example.com")
+
+
+@pytest.fixture
+def exported(db):
+    """Every order, by number, as `export_orders` gives it."""
+
+    def export():
+        call_command("export_orders", format="json", stdout=(out := io.StringIO()))
+        return {order["number"]: order for order in json.loads(out.getvalue())}
+
+    return export
+
+
+@pytest.fixture
+def load(tmp_path, exported):
+    """Import text, bytes or a JSON value with the command, and return every order."""
+
+    def run(content, *options, name="orders.csv"):
+        if isinstance(content, dict | list):
+            content = json.dumps(content)
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        call_command("import_orders", path, *options)
+        return exported()
+
+    return run

@@ -1,0 +1,131 @@
+"""Orders and customers. They mirror the shop's, so they are read here and changed there."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin, TabularInline
+from unfold.decorators import action, display
+
+from orders import numbers
+from orders.exporting import amount, csv_text
+from orders.models import Customer, Line, Order, OrderRequest, Shipment, Status, StatusChange
+from orders.stored import records_of
+
+_COLOURS = {
+    Status.UNKNOWN: "danger",
+    Status.PENDING: "warning",
+    Status.ON_HOLD: "warning",
+    Status.PARTLY_SHIPPED: "info",
+    Status.SHIPPED: "info",
+    Status.OUT_FOR_DELIVERY: "info",
+    Status.DELIVERED: "success",
+}
+
+
+class ReadOnly:
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class Part(ReadOnly, TabularInline):
+    hide_title = True
+    can_delete = False
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("orders.view_order")
+
+
+class LineInline(Part):
+    model = Line
+    fields = readonly_fields = ["title", "quantity", "sku", "unit_price"]
+
+    @display(description=_("unit price"))
+    def unit_price(self, line: Line) -> str:
+        return amount(line.price) or "-"
+
+
+class ShipmentInline(Part):
+    model = Shipment
+    fields = ["carrier", "tracking_number", "status", "shipped_at", "expected_on", "delivered_at"]
+
+
+class HistoryInline(Part):
+    model = StatusChange
+    fields = ["at", "status"]
+
+
+class RequestInline(Part):
+    model = OrderRequest
+    fields = readonly_fields = ["created_at", "kind", "detail", "identity", "state"]
+
+    @display(description=_("caller"))
+    def identity(self, request: OrderRequest) -> str:
+        return request.identity
+
+
+class OrderInline(Part):
+    model = Order
+    fields = ["number", "status", "placed_at"]
+    hide_title, show_change_link, per_page = False, True, 20
+
+
+@admin.register(Order)
+class OrderAdmin(ReadOnly, ModelAdmin):
+    list_display = ["number", "progress", "placed_at", "name", "customer", "paid", "shop"]
+    list_filter = ["status", "shop"]
+    list_select_related = ["shop", "customer"]
+    search_fields = ["number"]
+    search_help_text = _("An order number, an email address or a tracking number")
+    show_full_result_count = False
+    actions = ["export"]
+    actions_list = ["upload"]
+    inlines = [LineInline, ShipmentInline, HistoryInline, RequestInline]
+    fieldsets = [
+        (None, {"fields": [("number", "progress"), ("placed_at", "expected_on"), "paid"]}),
+        (_("Customer"), {"fields": [("name", "customer"), ("address", "postcode"), "phone"]}),
+        (_("Source"), {"fields": [("shop", "source"), ("as_of", "status_word")]}),
+    ]
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        """Only by what is indexed, as there may be millions."""
+        if not (term := search_term.strip()):
+            return queryset, False
+        ids = Order.objects.filter(Q(core=numbers.core(term)) | Q(customer=term.lower()))
+        tracked = Shipment.objects.filter(tracking_number=term).values("order")
+        return queryset.filter(pk__in=ids.values("pk").union(tracked)), False
+
+    @display(description=_("status"), label=_COLOURS, ordering="status")
+    def progress(self, order: Order) -> tuple[str, str]:
+        return order.status, order.get_status_display()
+
+    @display(description=_("total"))
+    def paid(self, order: Order) -> str:
+        return f"{amount(order.total) or '-'} {order.currency}"
+
+    @action(description=_("Import orders"), icon="upload", permissions=["orders.add_upload"])
+    def upload(self, request: HttpRequest) -> Any:
+        return redirect("admin:orders_upload_add")
+
+    @admin.action(description=_("Export as CSV"), permissions=["view"])
+    def export(self, request: HttpRequest, orders: QuerySet[Order]) -> HttpResponse:
+        # The mark tells Excel that the file is UTF-8.
+        text = ["\ufeff", *csv_text(records_of(orders))]
+        headers = {"Content-Disposition": 'attachment; filename="orders.csv"'}
+        return HttpResponse(text, content_type="text/csv; charset=utf-8", headers=headers)
+
+
+@admin.register(Customer)
+class CustomerAdmin(ReadOnly, ModelAdmin):
+    list_display = search_fields = ["email", "name"]
+    show_full_result_count = False
+    inlines = [OrderInline]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # the next import would undo it. The desk erases a customer for good

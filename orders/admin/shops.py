@@ -1,0 +1,179 @@
+"""A shop's rules, and the sources of its orders."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.dates import WEEKDAYS
+from django.utils.timesince import timesince
+from django.utils.translation import gettext_lazy as _
+from unfold import widgets
+from unfold.admin import ModelAdmin, StackedInline, TabularInline
+from unfold.decorators import display
+
+from orders.importing.columns import FIELDS
+from orders.models import DeliveryOption, Shop, Source, StatusWord
+from orders.status_words import learn
+
+
+class SecretForm(forms.ModelForm):
+    """A stored secret can be replaced, and is never shown."""
+
+    secret_field = "secret"
+    new_secret = forms.CharField(
+        label=_("Signing secret"),
+        required=False,
+        min_length=8,
+        max_length=500,
+        widget=widgets.UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
+        help_text=_("The same as in the shop's system. Leave it blank to keep the stored one."),
+    )
+
+    def needs_secret(self) -> bool:
+        return "kind" in self.fields
+
+    def clean_new_secret(self) -> str:
+        if secret := self.cleaned_data["new_secret"]:
+            setattr(self.instance, self.secret_field, secret)
+        elif self.needs_secret() and not getattr(self.instance, self.secret_field):
+            raise forms.ValidationError(_("A webhook needs a secret."))
+        return secret
+
+
+class ShopForm(SecretForm):
+    secret_field = "request_secret"
+
+    def needs_secret(self) -> bool:
+        return bool(self.data.get("request_url"))
+
+
+class WeekdaysField(forms.MultipleChoiceField):
+    def prepare_value(self, value: Any) -> list[str]:
+        return list(value or "")
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(list(initial or ""), data)
+
+    def clean(self, value: Any) -> str:
+        return "".join(sorted(set(super().clean(value))))
+
+
+class DeliveryOptionForm(forms.ModelForm):
+    weekdays = WeekdaysField(
+        label=_("Delivery days"),
+        choices=WEEKDAYS,
+        initial="01234",
+        required=False,
+        widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
+    )
+
+    def clean_max_days(self) -> int:
+        if self.cleaned_data["max_days"] < self.cleaned_data.get("min_days", 0):
+            raise forms.ValidationError(_("This is less than the fewest days."))
+        return self.cleaned_data["max_days"]
+
+
+class DeliveryOptionInline(StackedInline):
+    model = DeliveryOption
+    form = DeliveryOptionForm
+    extra = 0
+    fields = [
+        ("name", "name_fr"),
+        ("min_days", "max_days"),
+        "weekdays",
+        ("from_time", "until_time", "order_by"),
+    ]
+
+
+class StatusWordInline(TabularInline):
+    model = StatusWord
+    extra = 0
+    hide_title = True
+
+
+@admin.register(Shop)
+class ShopAdmin(ModelAdmin):
+    form = ShopForm
+    list_display = ["name", "slug", "return_window_days"]
+    prepopulated_fields = {"slug": ["name"]}
+    inlines = [DeliveryOptionInline, StatusWordInline]
+    fieldsets = [
+        (None, {"fields": [("name", "slug"), ("return_window_days", "stale_after_hours")]}),
+        (
+            _("What proves an order"),
+            {
+                "description": _(
+                    "A caller who is not signed in gives its number and one of these."
+                ),
+                "fields": ["postcode_is_proof", "phone_is_proof", "email_is_proof"],
+            },
+        ),
+        (_("Sending requests to the shop"), {"fields": ["request_url", "new_secret"]}),
+    ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        Shop.default()
+        return super().changelist_view(request, extra_context)
+
+    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+        words = [each for each in formset.save() if isinstance(each, StatusWord)]
+        learn(form.instance, {each.word: each.status for each in words})
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """One click must not take a shop's orders and open requests with it."""
+        return super().has_delete_permission(request, obj) and not (obj and obj.orders.exists())
+
+
+@admin.register(Source)
+class SourceAdmin(ModelAdmin):
+    form = SecretForm
+    list_display = ["name", "kind", "shop", "freshness", "fault"]
+    list_select_related = ["shop"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        if not obj:
+            return ["name", "shop", "kind", "new_secret"]
+        if obj.kind == Source.Kind.FILE:
+            return ["name", "shop", "freshness", "corrections", "total_is_proof"]
+        secret = ["new_secret"] if self.has_change_permission(request, obj) else []
+        return ["name", "shop", "kind", "address", *secret, "freshness", "fault", "total_is_proof"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["shop", "kind", "address", "freshness", "corrections", "fault"] if obj else []
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"shop": Shop.default().pk}
+
+    def formfield_for_choice_field(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        webhooks = [choice for choice in Source.Kind.choices if choice[0] != Source.Kind.FILE]
+        return super().formfield_for_choice_field(db_field, request, choices=webhooks, **kwargs)
+
+    def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        shops = Shop.objects.filter(is_demo=False)
+        return super().formfield_for_foreignkey(db_field, request, queryset=shops, **kwargs)
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> Any:
+        messages.success(request, _("Added. Now give its address to the shop's system."))
+        return redirect("admin:orders_source_change", obj.pk)
+
+    @display(description=_("latest data"), label={"fresh": "success", "stale": "warning"})
+    def freshness(self, source: Source) -> tuple[str, str]:
+        if not source.fresh_at:
+            return "stale", str(_("none yet"))
+        is_stale = source.shop.is_stale(source.fresh_at)
+        age = _("%(age)s ago") % {"age": timesince(source.fresh_at, depth=1)}
+        return "stale" if is_stale else "fresh", age
+
+    @display(description=_("address to post to"))
+    def address(self, source: Source) -> str:
+        host = settings.PUBLIC_URL or _("(this server's public address)")
+        return f"{host}{reverse('order-webhook', args=[source.token])}"
+
+    @display(description=_("corrected columns"))
+    def corrections(self, source: Source) -> str:
+        columns = source.mapping.get("columns", {}).items()
+        return ", ".join(f"{t}: {FIELDS.get(f, _('Not used'))}" for t, f in columns) or "-"

@@ -1,0 +1,1 @@
+"""Signed webhooks: orders in from a shop, and requests out to it."""

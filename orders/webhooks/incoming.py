@@ -1,0 +1,111 @@
+"""Orders pushed by a shop. Repeats and disorder do no harm: `save_orders` goes by their dates."""
+
+import json
+import re
+from decimal import Decimal
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, JsonResponse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from orders.importing.checking import Checker
+from orders.importing.columns import lay_out
+from orders.importing.objects import Objects
+from orders.models import Source, Status
+from orders.models.order import UNSENT
+from orders.records import OrderRecord
+from orders.status_words import learn, meanings
+from orders.webhooks import signing
+from orders.writing import save_orders
+
+
+class Sender(NamedTuple):
+    signature_header: str
+    topic_header: str = ""
+    order_topics: str = ""  # a pattern. Any other topic is acknowledged and dropped
+
+
+SENDERS: dict[str, Sender] = {
+    Source.Kind.SHOPIFY: Sender(
+        "X-Shopify-Hmac-SHA256",
+        "X-Shopify-Topic",
+        r"fulfillments/\w+|orders/(create|updated|paid|cancelled|delete|(partially_)?fulfilled)",
+    ),
+    Source.Kind.WOOCOMMERCE: Sender("X-WC-Webhook-Signature", "X-WC-Webhook-Topic", r"order\.\w+"),
+    Source.Kind.JSON: Sender(signing.HEADER),
+}
+
+
+class Refused(Exception):
+    def __init__(self, reason: str, status: int = 400) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+@csrf_exempt
+@require_POST
+def receive(request: HttpRequest, token: UUID) -> JsonResponse:
+    sources = Source.objects.filter(token=token, kind__in=SENDERS)
+    if not (source := sources.select_related("shop").first()):
+        return JsonResponse({"error": "No source has this address."}, status=404)
+    try:
+        counts = _take(request, source)
+    except Refused as refusal:
+        sources.update(fault=f"{timezone.localtime():%Y-%m-%d %H:%M}: {refusal}")
+        return JsonResponse({"error": str(refusal)}, status=refusal.status)
+    if counts and source.fault:
+        sources.update(fault="")
+    return JsonResponse(counts)
+
+
+def _take(request: HttpRequest, source: Source) -> dict[str, int]:
+    sender = SENDERS[source.kind]
+    try:
+        body = request.body
+    except RequestDataTooBig:
+        raise Refused("The body is too large. Send fewer orders at a time.", 413) from None
+    # WooCommerce tries a new address with this, unsigned, and must be answered.
+    if source.kind == Source.Kind.WOOCOMMERCE and re.fullmatch(rb"webhook_id=\d+", body):
+        return {}
+    signed = request.headers.get(sender.signature_header, "")
+    if not (
+        source.secret and constant_time_compare(signed, signing.signature(body, source.secret))
+    ):
+        raise Refused(f"{sender.signature_header} is missing or wrong. Check the secret.", 401)
+    topic = request.headers.get(sender.topic_header, "")
+    if topic and not re.fullmatch(sender.order_topics, topic):
+        return {}
+    try:
+        payload = json.loads(body, parse_float=Decimal)
+        json.dumps(payload, ensure_ascii=False, default=str).encode()  # no half of a surrogate pair
+    except (ValueError, RecursionError):
+        raise Refused("The body is not JSON.") from None
+    is_deletion = "delete" in topic and isinstance(payload, dict) and payload.keys() == {"id"}
+    records = _deleted(source, str(payload["id"])) if is_deletion else _read(source, payload)
+    return dict(save_orders(source.shop, records, source=source))
+
+
+def _read(source: Source, payload: Any) -> list[OrderRecord]:
+    checker = Checker(meanings(source.shop), usual_mark=".")
+    records, refusals = checker.check(Objects([payload]).drafts(lambda keys: lay_out(keys, {})))
+    if refusals:
+        raise Refused(" ".join(f"Order {line}: {reason}." for line, reason in refusals[:10]))
+    if example := checker.date_order.open_example or checker.decimal_mark.open_example:
+        raise Refused(f"“{example}” can be read two ways. Use ISO dates and a decimal point.")
+    if not all(record.updated_at or record.parcels_only for record in records):
+        raise Refused("Each order needs updated_at, so that a late repeat cannot undo a change.")
+    unknown = {r.status_word for r in records if r.status == Status.UNKNOWN and r.status_word}
+    learn(source.shop, {}, unknown)
+    return records
+
+
+def _deleted(source: Source, external_id: str) -> list[OrderRecord]:
+    """An order deleted before it was sent never will be. One that was sent keeps its story."""
+    orders = source.shop.orders.filter(external_id=external_id, status__in=UNSENT)
+    numbers = orders.exclude(external_id="").values_list("number", flat=True)
+    return [OrderRecord(number, Status.CANCELLED.value) for number in numbers]

@@ -1,0 +1,212 @@
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.contrib.auth.models import Permission
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+from playwright.sync_api import expect
+
+from orders import uploads
+from orders.models import Customer, Order, Source, Upload
+from orders.requests import file_request
+from tests.support.pages import visit
+
+ADMIN = "/admin/orders"
+
+
+def form_data(form):
+    return {
+        field.html_name: value for field in form if (value := field.value()) not in (None, False)
+    }
+
+
+@pytest.fixture
+def upload(admin_client, shop):
+    def send(text):
+        file = SimpleUploadedFile("orders.csv", text.encode())
+        return admin_client.post(
+            f"{ADMIN}/upload/add/", {"file": file, "shop": shop.pk}, follow=True
+        )
+
+    return send
+
+
+def press_import(client, preview, **changes):
+    data = form_data(preview.context["mapping"]) | changes | {"import": ""}
+    return client.post(preview.request["PATH_INFO"], data, follow=True)
+
+
+def test_a_manager_corrects_and_imports_a_large_file_in_a_browser(
+    server, chromium, admin_client, tmp_path
+):
+    rows = "".join(f"B-{n},Unterwegs,03/04/2026,{'x' * 100}\n" for n in range(2000))
+    (path := tmp_path / "orders.csv").write_text(f"Bestellung,Status,Date,Note\n{rows}")
+    cookie = {"name": "sessionid", "value": admin_client.cookies["sessionid"].value}
+    with visit(chromium(), f"{server.url}/admin/login/") as page:
+        page.context.add_cookies([cookie | {"url": server.url}])
+        page.goto(f"{server.url}{ADMIN}/order/")
+        page.get_by_role("link", name="Import orders").click()
+        page.get_by_label("File").set_input_files(path)
+        page.get_by_role("button", name="Check the file").click()
+        page.get_by_label("Bestellung").select_option("number")
+        page.get_by_role("button", name="Check again").click()
+        page.get_by_label("Unterwegs").select_option("shipped")
+        page.get_by_label("Dates such as").select_option("day-first")
+        page.get_by_role("button", name="Check again").click()
+        expect(page.get_by_text("Does the day or the month")).to_have_count(0)
+        page.get_by_role("button", name="Import", exact=True).click()
+        expect(page.get_by_text("Imported: 2000 new.")).to_be_visible()
+
+    assert Order.objects.filter(status="shipped", placed_at__month=4).count() == 2000
+    assert Upload.objects.get().exported_at.timestamp() == pytest.approx(
+        path.stat().st_mtime, abs=0.01
+    )
+
+
+def test_refused_rows_are_shown_as_text_and_hold_the_import_until_skipped(admin_client, upload):
+    preview = upload("Order,Total,<i>x</i>\n1,5,<u>\n2,<b>five</b>,\n")
+    assert "“&lt;b&gt;five&lt;/b&gt;” is not a number" in preview.text
+    assert "<i>x" not in preview.text
+    assert "<u>" not in preview.text
+
+    press_import(admin_client, preview)
+    assert not Order.objects.exists()
+
+    assert "Rows skipped: 1" in press_import(admin_client, preview, skip_refused="on").text
+    assert Order.objects.count() == 1
+
+
+def test_the_total_is_offered_as_proof_when_orders_have_no_other(admin_client, upload, stranger):
+    preview = upload("Reference,Status,Total\nQWERTY,Shipped,55.00\n")
+    assert preview.context["preview"]["unprovable"] == 1
+
+    press_import(admin_client, preview, total_is_proof="on")
+
+    assert stranger.check("QWERTY", total="fifty-five euros")["status"] == "shipped"
+
+
+def test_a_correction_is_previewed_before_it_is_imported(admin_client, upload):
+    preview = upload("Order,Status,Code\n1,Shipped,X\n")
+
+    press_import(admin_client, preview, **{"column-2": "number"})
+
+    assert not Order.objects.exists()
+
+
+def test_an_unreadable_upload_says_why(upload):
+    assert "No table was found" in upload("Dear Sir\n").text
+
+
+def test_an_uploaded_file_is_deleted_once_imported_or_a_day_old(admin_client, upload):
+    preview = upload("Order,Status\n1,Shipped\n")
+    upload("Order,Status\n2,Shipped\n")
+    paths = [Path(each.file.path) for each in Upload.objects.all()]
+
+    press_import(admin_client, preview)
+    assert sum(path.exists() for path in paths) == 1
+    Upload.objects.update(created_at=timezone.now() - timedelta(days=2))
+    uploads.drop_expired()
+
+    assert not any(path.exists() for path in paths)
+
+
+def test_an_import_whose_worker_died_is_taken_up_again(upload):
+    upload("Order,Status\n1,Shipped\n")
+    Upload.objects.update(state="writing")
+    assert not uploads.waiting()
+    Upload.objects.update(worked_at=timezone.now() - timedelta(hours=1))
+
+    uploads.work_on(uploads.waiting().get().pk)
+
+    assert Order.objects.count() == 1
+
+
+def test_staff_who_may_only_view_cannot_import(client, django_user_model):
+    user = django_user_model.objects.create(username="viewer", is_staff=True)
+    user.user_permissions.set(Permission.objects.filter(codename__startswith="view_"))
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+
+    assert client.get(f"{ADMIN}/upload/add/").status_code == 403
+    assert "Import orders" not in client.get(f"{ADMIN}/order/").text
+
+
+@pytest.mark.parametrize("term", ["1042", "cmd-1042", "ADA@example.com"])
+def test_orders_are_found_by_number_or_email(admin_client, add_order, term):
+    order = add_order()
+    add_order("CMD-2000", email="bo@example.com")
+
+    found = admin_client.get(f"{ADMIN}/order/", {"q": term}).context["cl"].result_list
+
+    assert list(found) == [order]
+
+
+def test_chosen_orders_are_exported(admin_client, add_order):
+    data = {"action": "export", "_selected_action": add_order().pk}
+
+    assert "CMD-1042,processing,71.51" in admin_client.post(f"{ADMIN}/order/", data).text
+
+
+def test_a_request_on_a_proof_is_marked_wherever_it_shows(admin_client, add_order):
+    request = file_request(order := add_order(), "cancellation")
+
+    for path in (
+        "orderrequest/",
+        f"orderrequest/{request.pk}/change/",
+        f"order/{order.pk}/change/",
+    ):
+        assert "identity not confirmed" in admin_client.get(f"{ADMIN}/{path}").text
+
+
+def test_closing_a_request_dates_it(admin_client, add_order):
+    request = file_request(add_order(), "cancellation")
+
+    admin_client.post(f"{ADMIN}/orderrequest/{request.pk}/change/", {"state": "done"})
+
+    request.refresh_from_db()
+    assert (request.state, bool(request.closed_at)) == ("done", True)
+
+
+def test_a_customers_page_lists_their_orders(admin_client, add_order):
+    add_order()
+
+    assert (
+        "CMD-1042" in admin_client.get(f"{ADMIN}/customer/{Customer.objects.get().pk}/change/").text
+    )
+
+
+def test_a_webhook_needs_a_secret_which_is_never_shown(admin_client, shop):
+    data = {"name": "Store", "shop": shop.pk, "kind": "shopify"}
+    assert "needs a secret" in admin_client.post(f"{ADMIN}/source/add/", data).text
+
+    page = admin_client.post(
+        f"{ADMIN}/source/add/", data | {"new_secret": "hush-hush"}, follow=True
+    )
+
+    source = Source.objects.get(kind="shopify")
+    assert source.secret == "hush-hush"
+    assert f"/webhooks/{source.token}/" in page.text
+    assert "hush-hush" not in page.text
+
+
+def test_each_source_shows_its_age(admin_client, shop, add_order):
+    add_order(source=shop.sources.create(name="Files"), as_of=timezone.now() - timedelta(days=3))
+
+    assert "3\xa0days ago" in admin_client.get(f"{ADMIN}/source/").text
+
+
+def test_the_shops_page_maps_a_word_and_adds_a_delivery_option(admin_client, shop, load, ada):
+    load("Order,Status,Email\n1,With courier,ada@example.com\n")
+    page = admin_client.get(url := f"{ADMIN}/shop/{shop.pk}/change/")
+    data = form_data(page.context["adminform"].form)
+    for inline in page.context["inline_admin_formsets"]:
+        for form in (inline.formset.management_form, *inline.formset):
+            data |= form_data(form)
+    option = {"name": "Express", "min_days": 1, "max_days": 1, "weekdays": ["5", "0"]}
+    data |= {f"delivery_options-0-{name}": value for name, value in option.items()}
+    data |= {"delivery_options-TOTAL_FORMS": 1, "status_words-0-status": "shipped"}
+
+    admin_client.post(url, data)
+
+    assert ada.check("1")["status"] == "shipped"
+    assert ada.run("delivery_schedule")["summary"].endswith("on Monday and Saturday.")

@@ -1,0 +1,178 @@
+"""Cancelling, changing an address and returning, and telling the shop."""
+
+import hmac
+import json
+import threading
+from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from orders.models import OrderRequest
+from orders.records import ShipmentRecord
+from orders.requests import change_request, file_request
+from orders.webhooks import outgoing
+from tests.support.waiting import eventually
+from tools.signals import sweeping
+
+ADDRESS = "3 Mill Lane, Leeds LS1 4AB"
+
+
+def test_a_read_back_names_the_order_and_address_and_files_nothing(ada, add_order):
+    add_order()
+
+    answer = ada.read_back("request_address_change", order_number="1042", new_address=ADDRESS)
+
+    assert answer["read_back"].startswith(f"You would like order CMD-1042 sent to {ADDRESS}.")
+    assert not OrderRequest.objects.exists()
+
+
+def test_the_address_is_asked_for_only_once_the_order_allows_a_change(ada, add_order):
+    add_order("1")
+    add_order("2", status="shipped")
+
+    assert ada.read_back("request_address_change", order_number="1")["ask"] == ["new_address"]
+    assert ada.read_back("request_address_change", order_number="2")["error"] == "not_possible"
+
+
+def test_a_request_is_passed_on_and_leaves_the_order_alone(ada, add_order):
+    order = add_order()
+
+    assert "passed on" in ada.run("request_cancellation")["summary"]
+
+    order.refresh_from_db()
+    assert (order.status, order.requests.get().identity_confirmed) == ("processing", True)
+
+
+def test_a_request_made_on_a_proof_is_marked_and_does_not_keep_the_proof(stranger, add_order):
+    add_order(status="delivered")
+    reason = "It is broken, my postcode is SW1A 1AA"
+
+    stranger.run("request_return", order_number="1042", postcode="SW1A1AA", reason=reason)
+
+    request = OrderRequest.objects.get()
+    assert request.identity == "identity not confirmed"
+    assert "broken" in request.detail
+    assert "SW1A" not in request.detail
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [
+        ("request_cancellation", "shipped"),
+        ("request_cancellation", "cancelled"),
+        ("request_return", "processing"),
+        ("request_return", "refunded"),
+    ],
+)
+def test_a_request_that_the_orders_state_rules_out_is_not_filed(ada, add_order, name, status):
+    add_order(status=status)
+
+    assert ada.run(name, order_number="1042")["error"] == "not_possible"
+    assert not OrderRequest.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("event", "days_ago", "is_open"),
+    [
+        ("delivered_at", 30, True),
+        ("delivered_at", 31, False),
+        ("shipped_at", 37, True),
+        ("shipped_at", 38, False),
+    ],
+)
+def test_a_return_must_be_within_the_window(ada, add_order, event, days_ago, is_open):
+    parcel = ShipmentRecord(**{event: timezone.now() - timedelta(days_ago)})
+    add_order(status="delivered", shipments=(parcel,))
+
+    assert ("read_back" in ada.read_back("request_return")) == is_open
+
+
+def test_a_repeated_request_is_filed_once_but_another_address_is_a_new_one(ada, add_order):
+    add_order()
+    for address in (ADDRESS, ADDRESS.upper(), "9 Quay Street, Hull"):
+        ada.run("request_address_change", new_address=address)
+
+    again = ada.read_back("request_address_change", new_address="9 Quay Street, Hull")
+
+    assert (OrderRequest.objects.count(), again["error"]) == (2, "already_requested")
+
+
+def test_a_retried_run_files_nothing_even_once_its_request_is_closed(calling, add_order):
+    add_order()
+    caller = calling(email="ada@example.com", run_id="run-1")
+    caller.run("request_cancellation")
+    change_request(OrderRequest.objects.get(), state="declined", owner=None)
+
+    assert caller.run("request_cancellation")["status"] == "passed_on"
+    assert OrderRequest.objects.count() == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_parallel_runs_file_one_request(calling, add_order):
+    add_order()
+
+    def cancel(n):
+        try:
+            return calling(email="ada@example.com", run_id=str(n)).run("request_cancellation")
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert {answer["status"] for answer in pool.map(cancel, range(6))} == {"passed_on"}
+    assert OrderRequest.objects.count() == 1
+
+
+@pytest.fixture
+def shops_system(shop, settings):
+    """The shop's end of the webhook. It answers with `statuses` in turn, and then 200."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            system.posts.append((self.headers["X-Voiceapp-Signature"], body))
+            self.send_response(system.statuses.pop(0) if system.statuses else 200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as system:
+        system.posts, system.statuses = [], []
+        settings.ALLOWED_PRIVATE_HOSTS = [host := f"127.0.0.1:{system.server_port}"]
+        shop.request_url, shop.request_secret = f"http://{host}/requests", "shared secret"
+        shop.save()
+        threading.Thread(target=system.serve_forever, args=[0.02], daemon=True).start()
+        yield system
+        system.shutdown()
+
+
+def test_a_request_is_sent_signed_and_retried_until_the_shop_takes_it(
+    server, shops_system, add_order
+):
+    shops_system.statuses = [503]
+    file_request(add_order(), "cancellation")
+    eventually(OrderRequest.objects.filter(fault="HTTP 503").exists)
+
+    OrderRequest.objects.update(send_at=timezone.now())
+    sweeping.send(None)
+
+    eventually(OrderRequest.objects.filter(sending="sent").exists)
+    (signature, body), repeat = shops_system.posts
+    assert repeat == (signature, body)
+    assert signature == b64encode(hmac.digest(b"shared secret", body, "sha256")).decode()
+    assert json.loads(body)["identity"] == "identity not confirmed"
+
+
+def test_sending_waits_between_attempts_and_gives_up_in_the_end(shops_system, add_order):
+    shops_system.statuses = [500] * 20
+    request = file_request(add_order(), "cancellation")
+
+    for _ in range(outgoing.MOST_ATTEMPTS + 1):
+        OrderRequest.objects.update(send_at=timezone.now())
+        outgoing.attempt(request.pk)
+        outgoing.attempt(request.pk)
+
+    assert len(shops_system.posts) == outgoing.MOST_ATTEMPTS
+    assert OrderRequest.objects.get().sending == "failed"
