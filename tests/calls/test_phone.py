@@ -87,9 +87,7 @@ def test_the_answer_is_the_twiml_that_twilios_library_writes(url):
 
 
 def test_the_number_dialled_chooses_the_agent(url):
-    paris = Agent.objects.create(
-        slug="paris", phone_number="+33 (0)1 99 00 12 34", languages=["fr"]
-    )
+    paris = Agent.objects.create(slug="paris", phone_number="+33199001234", languages=["fr"])
     post(f"{url}/twilio/voice/", To="+33199001234")
     call = Call.objects.get()
     assert (call.agent, call.language, call.line, call.email) == (paris, "fr", "phone", "")
@@ -215,7 +213,7 @@ def test_an_operator_takes_a_phone_call_over(fake_xai, ring, admin_user):
 
 
 def test_with_nobody_at_the_desk_a_caller_is_put_through_to_a_number(fake_xai, ring, agent):
-    agent.transfer_number = "+44 20 7946 0000"
+    agent.transfer_number = "+442079460000"
     agent.save()
     call = ring()
     with fake_xai.connection().turn("A person, please") as response:

@@ -1,11 +1,11 @@
 """The codes in a sentence, each with what the caller said it was, after their corrections."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from tools.spoken.spelling import Piece, spellings
+from tools.spoken.parting import LETTERED_POSTCODE, joined, parted
+from tools.spoken.spelling import spellings
 from tools.spoken.words import Found, Sentence, vocabulary
 
 
@@ -52,10 +52,8 @@ AROUND_APOLOGIES = vocabulary(
     "i im its it is thats that oh ah uh um er or wrong "
     "je veux voulais me suis moi cest euh ou le la"
 )
-# The British and Canadian forms, which nothing else resembles.
-LETTERED_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]?\d[A-Z]{2}|[A-Z]\d[A-Z]\d[A-Z]\d")
+DENIAL = re.compile(r"\b(not|isnt|(^|non |cest |nest )pas( l[ae])?|(^|no |its )not order)$")
 DAY_OR_YEAR = re.compile(r"\d{0,2}((19|20)\d\d)?")
-THOUSANDS_AND_REST = re.compile(r"[1-9]\d?000 [1-9]\d\d?")  # "1000, 42" was said as 1042.
 WRITTEN_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/(\d\d){1,2}")
 
 
@@ -81,14 +79,14 @@ class Code:
 def codes(sentence: Sentence) -> list[Code]:
     result: list[Code] = []
     for stretch in spellings(sentence):
-        for pieces in _parted(stretch):
-            code = Code(_joined(pieces), pieces[0].first, pieces[-1].last)
+        for pieces in parted(stretch):
+            code = Code(joined(pieces), pieces[0].first, pieces[-1].last)
             before = result[-1] if result else None
             start = before.last + 1 if before else 0
             between = [word.text for word in sentence.words[start : code.first][-12:]]
-            if _is_denied(between):
+            if DENIAL.search(" ".join(between)) and sentence.words[code.first].follows_on:
                 continue
-            if before and _is_correction(between, code, sentence):
+            if before and _is_correction(before, between, code, sentence):
                 result[-1] = _corrected(before, code)
                 continue
             _label(code, sentence, between)
@@ -99,77 +97,12 @@ def codes(sentence: Sentence) -> list[Code]:
     return result
 
 
-def _joined(pieces: list[Piece]) -> str:
-    parts = [piece.characters for piece in pieces]
-    if len(parts) > 1 and THOUSANDS_AND_REST.fullmatch(" ".join(parts[-2:])):
-        parts[-2] = parts[-2][: -len(parts[-1])]
-    return "".join(parts)
-
-
-def _parted(stretch: list[Piece]) -> Iterator[list[Piece]]:
-    """Part two codes said in one breath: "CMD-1042, 75011", "1042 SW1A 1AA"."""
-    start = index = 0
-    five_digits_at = _closing_five_digits(stretch)
-    while index < len(stretch):
-        if end := _postcode_end(stretch, index):
-            if start < index:
-                yield stretch[start:index]
-            yield stretch[index:end]
-            start = index = end
-            continue
-        if start < index and (index == five_digits_at or _starts_another(stretch, index)):
-            yield stretch[start:index]
-            start = index
-        index += 1
-    if start < len(stretch):
-        yield stretch[start:]
-
-
-def _postcode_end(stretch: list[Piece], index: int) -> int:
-    """Where a lettered postcode that starts here ends, if one does and is not inside a code."""
-    if not stretch[index].characters.isalpha() or (index and " " not in stretch[index].gap):
-        return 0
-    spelt = ""
-    for end, piece in enumerate(stretch[index : index + 7], index + 1):
-        spelt += piece.characters
-        if LETTERED_POSTCODE.fullmatch(spelt) and (end == len(stretch) or " " in stretch[end].gap):
-            return end
-    return 0
-
-
-def _starts_another(stretch: list[Piece], index: int) -> bool:
-    before, piece = stretch[index - 1].characters, stretch[index]
-    if " " not in piece.gap or not before.isdecimal() or len(before) < 4:
-        return False
-    if THOUSANDS_AND_REST.fullmatch(f"{before} {piece.characters}"):
-        return False
-    if not piece.characters.isdecimal():  # The next one's prefix, unless it ends "1012 AB".
-        return piece.gap != " " or len(piece.characters) > 2
-    return piece.gap != " " and (len(piece.characters) > 1 or index < len(stretch) - 1)
-
-
-def _closing_five_digits(stretch: list[Piece]) -> int | None:
-    """Where five digits start that are set apart from a short number: "10 42, 7 5 0 1 1"."""
-    pauses = [i for i, piece in enumerate(stretch) if i and piece.gap.strip() in (",", ".")]
-    index = pauses[0] if len(pauses) == 1 else len(stretch) - 1
-    both = f"{_joined(stretch[:index])} {_joined(stretch[index:])}"
-    fits = " " in stretch[index].gap and re.fullmatch(r"[A-Z]*[1-9]\d{3,6} \d{5}", both)
-    return index if fits else None
-
-
-def _is_denied(between: list[str]) -> bool:
-    return between[-1:] in (["not"], ["pas"], ["isnt"]) or between[-2:] in (
-        ["pas", "la"],
-        ["pas", "le"],
-        ["not", "order"],
-    )
-
-
-def _is_correction(between: list[str], code: Code, sentence: Sentence) -> bool:
+def _is_correction(before: Code, between: list[str], code: Code, sentence: Sentence) -> bool:
     after = sentence.words[code.last + 1 : code.last + 2]
     if len(code.value) <= 2 and after and after[0].follows_on:  # "Sorry, 2 of them are broken"
         return False
-    words = set(between)
+    same_kind = before.cue or Cue.ORDER  # "order 1234, sorry, order 1243"
+    words = {word for word in between if (CUES.get(word) or WEAK_CUES.get(word)) is not same_kind}
     return bool(words & APOLOGIES) and words <= APOLOGIES | AROUND_APOLOGIES
 
 
@@ -186,9 +119,8 @@ def _corrected(wrong: Code, right: Code) -> Code:
 
 def _is_listed(before: Code, between: list[str], code: Code) -> bool:
     """As in "orders 1042 and 1043"."""
-    return set(between) <= {"and", "or", "et", "ou", "la"} and len(before.digits) == len(
-        code.digits
-    )
+    is_alike = len(before.digits) == len(code.digits)
+    return is_alike and set(between) <= {"and", "or", "et", "ou", "la"}
 
 
 def _label(code: Code, sentence: Sentence, between: list[str]) -> None:

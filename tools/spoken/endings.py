@@ -2,7 +2,8 @@
 
 import re
 
-from tools.spoken.codes import CUES, LETTERED_POSTCODE, WEAK_CUES, Code, Cue, codes
+from tools.spoken.codes import CUES, WEAK_CUES, Code, Cue, codes
+from tools.spoken.parting import LETTERED_POSTCODE
 from tools.spoken.words import Sentence, vocabulary
 
 DANGLING = {

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from tools.spoken.codes import CUES, LETTERED_POSTCODE, Code, Cue, codes
+from tools.spoken.codes import CUES, Code, Cue, codes
+from tools.spoken.parting import LETTERED_POSTCODE
 from tools.spoken.words import Found, Sentence, vocabulary
 
 LONGEST_ORDER_NUMBER = 40
 # Five digits (France, the United States) or nine (ZIP+4), four and two letters (the Netherlands),
-# or four alone (Belgium, Switzerland, Australia). `codes` knows the lettered ones by sight.
+# or four alone (Belgium, Switzerland, Australia).
 POSTCODE_SHAPES = [re.compile(shape) for shape in (r"\d{5}(\d{4})?|\d{4}[A-Z]{2}", r"\d{4}")]
 # A British one ends in a digit and two letters, which settles what sounds alike: "A" or "eight".
 AS_DIGIT, AS_LETTER = str.maketrans("AHO", "880"), str.maketrans("8", "A")

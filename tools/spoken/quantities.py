@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from tools.spoken.codes import CURRENCIES, Cue, codes
-from tools.spoken.words import Found, Sentence
+from tools.spoken.words import ONES, Found, Sentence
 
 CURRENCY = rf"(?:[€£$]|(?:{'|'.join(CURRENCIES)})\b)"
 WHOLE = r"(?<![\w.,])(?P<whole>\d{1,3}(?:[,. ]\d{3}){1,3}|\d{1,12})(?!\d)"
@@ -44,7 +44,7 @@ def integers(sentence: Sentence) -> Iterator[Found]:
     ]
 
     def doubt(number: Found) -> tuple[bool, bool]:
-        is_article = sentence.text[number.start : number.end].lower() in ("one", "un", "une")
+        is_article = sentence.text[number.start : number.end].lower() in ONES
         return cues.get(number.start) in (Cue.ORDER, Cue.POSTCODE, Cue.PHONE), is_article
 
     return iter(sorted(found, key=doubt))

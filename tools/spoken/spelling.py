@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from tools.spoken.words import HOMOPHONES, REPEATS, Sentence, Word, vocabulary
+from tools.spoken.words import HOMOPHONES, ONES, REPEATS, Sentence, Word, vocabulary
 
 ALPHABET = vocabulary(
     "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike "
@@ -88,9 +88,7 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
     if word.is_number:
         if text == "4" and sentence.at(index - 1) == "last":
             return None
-        return piece(
-            text, doubt=Doubt.ONE if word.written.lower() in ("one", "un", "une") else None
-        )
+        return piece(text, doubt=Doubt.ONE if word.written.lower() in ONES else None)
     if not text.isascii() or (text in NEVER_SPELT and not _is_glued(sentence, index, ("",), 2)):
         return None
     if text in HOMOPHONES and len(after) <= 2 and _follows_outward_code(sentence, word):
@@ -131,7 +129,7 @@ def _example_at(sentence: Sentence, index: int) -> int:
 def _is_glued(sentence: Sentence, index: int, gaps: tuple[str, ...], most: int = 12) -> bool:
     """Whether letters are written in one with digits, as in "cmd-1042" or "1aa" (not "3-day")."""
     word = sentence.words[index]
-    before: list[Word] = sentence.words[max(index - 1, 0) : index]
+    before = sentence.words[max(index - 1, 0) : index]
     after = sentence.words[index + 1 : index + 2]
     return (
         len(word.text) <= most

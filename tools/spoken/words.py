@@ -17,6 +17,7 @@ WORD = re.compile(rf"(?i:n[°º]|post code|under score)|#|\d+|{LETTERS}(?:['’]
 RESPELT = {"#": "number", "n°": "number", "nº": "number"}
 RESPELT |= {"post code": "postcode", "under score": "underscore"}
 
+ONES = {"one", "un", "une"}
 ZEROS = {"zero", "oh", "o", "nought", "naught"}
 HOMOPHONES = {"won": "1", "to": "2", "too": "2", "de": "2", "for": "4", "cette": "7", "ate": "8"}
 PREFIX = re.compile(r"[A-Z]{2,4}")

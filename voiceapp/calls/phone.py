@@ -48,7 +48,8 @@ def webhook(view: Callable[..., list[Element]]) -> Callable[..., HttpResponse]:
 
 @webhook
 def answer(request: HttpRequest) -> list[Element]:
-    agent = _agent_at(request.POST.get("To", ""))
+    dialled = Agent.objects.exclude(phone_number="").filter(phone_number=request.POST.get("To"))
+    agent = dialled.first() or Agent.objects.named(None)
     language = agent.languages[0]
     try:
         with translation.override(language):
@@ -67,8 +68,7 @@ def answer(request: HttpRequest) -> list[Element]:
 def after_stream(request: HttpRequest, call_id: UUID) -> list[Element]:
     call = get_object_or_404(Call, pk=call_id)
     if call.end_reason == "forwarded" and call.agent.transfer_number:
-        number = _dialable(call.agent.transfer_number)
-        return [_verb("Dial", text=number, action=_address(after_dial, call))]
+        return [_verb("Dial", text=call.agent.transfer_number, action=_address(after_dial, call))]
     if call.state == Call.State.DIALLING:
         logger.warning("Twilio could not open a stream to /ws/twilio/: check the proxy.")
         return _part_with(NO_STREAM, call.language)
@@ -104,17 +104,6 @@ def _signed_origins() -> tuple[str, str]:
     public = urlsplit(settings.PUBLIC_URL)
     bare = settings.PUBLIC_URL.removesuffix(f":{public.port}")
     return bare, f"{bare}:{public.port or (443 if public.scheme == 'https' else 80)}"
-
-
-def _agent_at(number: str) -> Agent:
-    numbered = Agent.objects.exclude(phone_number="")
-    matching = (agent for agent in numbered if _dialable(agent.phone_number) == number)
-    return next(matching, None) or Agent.objects.named(None)
-
-
-def _dialable(number: str) -> str:
-    """Staff write "+44 (0)20 7946 0000" for +442079460000."""
-    return "".join(c for c in number.replace("(0)", "") if c in "+0123456789")
 
 
 def _address(view: Callable[..., HttpResponse], call: Call) -> str:

@@ -48,6 +48,8 @@ def values(format, text, language="en"):
         ("WHERE IS MY ORDER CMD-1042 PLEASE", "CMD1042"),
         ("order 1042, 3rd time I call", "1042"),
         ("6, 1, for, 0", "6140"),
+        ("order 1234, no sorry, order number 1243", "1243"),
+        ("postcode 75011, sorry, order 1042", "1042"),
         ("CMD for seven oh seven", "CMD4707"),
         ("CMD, one thousand, thirty-four", "CMD1034"),
         ("8000, 994", "8994"),
@@ -78,6 +80,9 @@ def test_an_english_order_number(text, number):
         ("ma commande 1042 a un problème", "1042"),
         ("1234, non pardon, 1243", "1243"),
         ("un neuf neuf un", "1991"),
+        ("ma commande n'arrive pas, 1042", "1042"),
+        ("je ne trouve pas la 1042", "1042"),
+        ("la 1043, pas la 1042", "1043"),
         ("commande 1000 42", "1042"),
     ],
 )

@@ -1,0 +1,68 @@
+"""Where one code ends and the next begins, when nothing but a breath is between them."""
+
+import re
+from collections.abc import Iterator
+
+from tools.spoken.spelling import Piece
+
+# The British and Canadian forms, which nothing else resembles.
+LETTERED_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]?\d[A-Z]{2}|[A-Z]\d[A-Z]\d[A-Z]\d")
+THOUSANDS_AND_REST = re.compile(r"[1-9]\d?000 [1-9]\d\d?")  # "1000, 42" was said as 1042.
+
+
+def joined(pieces: list[Piece]) -> str:
+    parts = [piece.characters for piece in pieces]
+    if len(parts) > 1 and THOUSANDS_AND_REST.fullmatch(" ".join(parts[-2:])):
+        parts[-2] = parts[-2][: -len(parts[-1])]
+    return "".join(parts)
+
+
+def parted(stretch: list[Piece]) -> Iterator[list[Piece]]:
+    """Part two codes said in one breath: "CMD-1042, 75011", "1042 SW1A 1AA"."""
+    start = index = 0
+    five_digits_at = _closing_five_digits(stretch)
+    while index < len(stretch):
+        if end := _postcode_end(stretch, index):
+            if start < index:
+                yield stretch[start:index]
+            yield stretch[index:end]
+            start = index = end
+            continue
+        if start < index and (index == five_digits_at or _starts_another(stretch, index)):
+            yield stretch[start:index]
+            start = index
+        index += 1
+    if start < len(stretch):
+        yield stretch[start:]
+
+
+def _postcode_end(stretch: list[Piece], index: int) -> int:
+    """Where a lettered postcode that starts here ends, if one does and is not inside a code."""
+    if not stretch[index].characters.isalpha() or (index and " " not in stretch[index].gap):
+        return 0
+    spelt = ""
+    for end, piece in enumerate(stretch[index : index + 7], index + 1):
+        spelt += piece.characters
+        if LETTERED_POSTCODE.fullmatch(spelt) and (end == len(stretch) or " " in stretch[end].gap):
+            return end
+    return 0
+
+
+def _starts_another(stretch: list[Piece], index: int) -> bool:
+    before, piece = stretch[index - 1].characters, stretch[index]
+    if " " not in piece.gap or not before.isdecimal() or len(before) < 4:
+        return False
+    if THOUSANDS_AND_REST.fullmatch(f"{before} {piece.characters}"):
+        return False
+    if not piece.characters.isdecimal():  # The next one's prefix, unless it ends "1012 AB".
+        return piece.gap != " " or len(piece.characters) > 2
+    return piece.gap != " " and (len(piece.characters) > 1 or index < len(stretch) - 1)
+
+
+def _closing_five_digits(stretch: list[Piece]) -> int | None:
+    """Where five digits start that are set apart from a short number: "10 42, 7 5 0 1 1"."""
+    pauses = [i for i, piece in enumerate(stretch) if i and piece.gap.strip() in (",", ".")]
+    index = pauses[0] if len(pauses) == 1 else len(stretch) - 1
+    both = f"{joined(stretch[:index])} {joined(stretch[index:])}"
+    fits = " " in stretch[index].gap and re.fullmatch(r"[A-Z]*[1-9]\d{3,6} \d{5}", both)
+    return index if fits else None
