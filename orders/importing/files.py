@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from orders.importing.drafts import BadFile
 
 MAX_FILE_MB = 1000  # for a workbook, once unpacked
 MAX_CELL_CHARS = 1_000_000
+MAX_DEPTH = 50
 
 Row = tuple[int, list[Any]]  # with its line
 Rows = Callable[[], Iterator[Row]]
@@ -28,6 +29,7 @@ _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
 _BLOCK = 2**18
 _END = "\ufdd0"  # a character that no text holds
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{])')
 _WRAPPED_LIST = re.compile(r'\s*\{\s*"(orders|data|results)"\s*:\s*\[')
 
@@ -70,13 +72,24 @@ class File:
         wrapped = _WRAPPED_LIST.match(self.opening)
         is_list = self.opening.lstrip().startswith("[")
         prefix = f"{wrapped[1]}.item" if wrapped else "item" if is_list else ""
-        with self.path.open("rb") as file:
-            try:
-                utf8 = codecs.EncodedFile(file, "utf-8", self.encoding)
-                yield from ijson.items(utf8, prefix, multiple_values=True)
-            except (ijson.JSONError, UnicodeError) as error:
-                fault = " ".join(str(error).replace("(right here) ------^", "").split())
-                raise BadFile(_("The JSON is broken: %(fault)s") % {"fault": fault}) from None
+        try:
+            # Checked first, as `ijson.items` needs memory by the square of the depth.
+            with self._utf8() as file:
+                events = ijson.basic_parse(file, multiple_values=True)
+                depths = accumulate(
+                    _NESTING[event] for event, _value in events if event in _NESTING
+                )
+                if any(depth > MAX_DEPTH for depth in depths):
+                    message = _("The JSON is nested more than %(most)d levels deep.")
+                    raise BadFile(message % {"most": MAX_DEPTH})
+            with self._utf8() as file:
+                yield from ijson.items(file, prefix, multiple_values=True)
+        except (ijson.JSONError, UnicodeError) as error:
+            fault = " ".join(str(error).replace("(right here) ------^", "").split())
+            raise BadFile(_("The JSON is broken: %(fault)s") % {"fault": fault}) from None
+
+    def _utf8(self) -> codecs.StreamRecoder:
+        return codecs.EncodedFile(self.path.open("rb"), "utf-8", self.encoding)
 
     def _size(self) -> int:
         if self.magic != _ZIP:

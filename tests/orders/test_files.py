@@ -168,7 +168,7 @@ def test_a_dry_run_counts_unprovable_orders_and_writes_nothing(load, capsys):
         ('Order,Status\n1,"Paid\n2,Paid\n', "Line 2 opens a quotation mark"),
         (f"Order,Status\n1,{'x' * 1_000_001}\n", "Line 2 .* too long"),
         ('[{"number": "1", "status": "shipped"}, {"num', "JSON is broken"),
-        ("[" * 100_000, "JSON is broken"),
+        ("[" * 1000, "more than 50 levels"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "bytes",
 )
