@@ -4,6 +4,7 @@ python -m tests.benchmarks.spoken
 """
 
 import os
+import time
 import timeit
 from functools import partial
 
@@ -25,7 +26,9 @@ JOBS = {
 
 
 def ms(function, *arguments, repeat):
-    return 1000 * min(timeit.repeat(lambda: function(*arguments), number=1, repeat=repeat))
+    """Of processor time, which other programs on the machine do not add to."""
+    timer = timeit.Timer(lambda: function(*arguments), timer=time.process_time)
+    return 1000 * min(timer.repeat(repeat, number=1))
 
 
 def worst(job, characters):
