@@ -86,6 +86,13 @@ class Agenda:
         task = Task(first.tool, first.arguments | first.guess)
         self.tasks = (task if right else self._asking(first, first.asked[0]), *self.tasks)
 
+    def ask_for_another(self) -> bool:
+        """The caller lacks the first thing asked for. False if nothing else would do."""
+        first = self.tasks[0]
+        if others := first.asked[1:]:
+            self.tasks = (replace(self._asking(first, others[0]), asked=others), *self.tasks[1:])
+        return bool(others)
+
     def take_value(self, text: str) -> bool:
         """A number out of the blue is for a task set aside, or else for the likeliest look-up."""
         self.tasks, self._set_aside = self._set_aside, ()

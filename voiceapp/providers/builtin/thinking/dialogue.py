@@ -118,7 +118,7 @@ class Dialogue:
             pass
         elif self._is_only_yes_or_no(meaning):
             self._yes_or_no(bool(meaning.yes), proposal)
-        elif meaning.requests:
+        elif meaning.requests and (meaning.sure or not agenda.tasks):
             agenda.start(meaning.requests, text)
         elif (
             meaning.remark in (Remark.GIVING, None) and not agenda.tasks and agenda.take_value(text)
@@ -141,9 +141,13 @@ class Dialogue:
         self.calls = self.agenda.take_ready()
         for task in (*self.calls, *self.agenda.tasks)[:1]:
             self.events = (*self.events, ToolChosen(task.tool))
-            self.question = "" if self.calls else task.question
+            self.question = "" if self.calls or self._has_just_offered(task) else task.question
         if self._hint and not (self.calls or self.agenda.tasks or self._proposal):
             self.question, self._proposal, self._hint = self._hint.question, self._hint, None
+
+    def _has_just_offered(self, task: Task) -> bool:
+        """A result that ends with an offer is question enough."""
+        return bool(self._proposal and self.statements and not task.confirming)
 
     def _tell(self, name: str, arguments: Json, output: Json) -> None:
         tool = self._tools[name]
@@ -218,6 +222,7 @@ class Dialogue:
 
     def _yes_or_no(self, yes: bool, proposal: Proposal | None) -> None:
         agenda = self.agenda
+        asked_for_more = self._last_question == self._wording.say("anything_else")
         if agenda.confirming:
             agenda.pop()
             self._say("left_as_it_is", "anything_else")
@@ -225,7 +230,7 @@ class Dialogue:
             self._proposal, self.question = proposal, proposal.question
         elif agenda.tasks and agenda.tasks[0].guess:
             agenda.take_guess(right=False)
-        elif not yes and self._last_question == self._wording.say("anything_else"):
+        elif not yes and asked_for_more:
             if goodbye := self._understanding.goodbye:
                 agenda.start([Request(goodbye, "")], "")
             else:
@@ -233,7 +238,8 @@ class Dialogue:
         else:
             if not yes:
                 agenda.drop()
-            self._say("all_right", "how_can_i_help")
+            is_done = (proposal or agenda.last_tool) and not asked_for_more
+            self._say("all_right", "anything_else" if is_done else "how_can_i_help")
 
     def _ask_which(self, meaning: Meaning) -> None:
         titles = dict(
@@ -285,7 +291,7 @@ class Dialogue:
     def _miss(self, meaning: Meaning, misses: int) -> None:
         waiting = bool(self.agenda.tasks)
         if meaning.remark is Remark.OUT_OF_SCOPE and (meaning.sure or not waiting):
-            self._say("out_of_scope", "how_can_i_help")
+            self._say("out_of_scope", "anything_else")
             self.events = (QuestionUnanswered(meaning.text),)
         else:
             self._say("yes_or_no" if self.agenda.confirming else "not_understood", "how_can_i_help")
@@ -301,6 +307,9 @@ class Dialogue:
         helper = self._understanding.tool_for(request) if wanted.is_code else ""
         if helper and not self.agenda.parameters(helper) and not self._tools[helper].changes_things:
             self.calls, self.events = (Task(helper),), (ToolChosen(helper),)
+        elif self.agenda.ask_for_another():
+            self._say("all_right")
+            self._go_on()
         else:
             self._say("cannot_go_on")
             self._offer_person()

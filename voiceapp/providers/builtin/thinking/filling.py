@@ -50,20 +50,19 @@ class Filler:
         values: Json = {}
         further: list[Json] = []
         taken: set[int] = set()
-        spare = []
         for parameter, (value, span) in claims:
-            if parameter.name in values:
-                spare.append((parameter, value, span))
-            elif taken.isdisjoint(span):
-                taken.update(span)
-                is_news = parameter.name in asked or value != have.get(parameter.name)
-                if value is not None and is_news:
-                    values[parameter.name] = value
-        for parameter, value, span in spare:
-            is_order = parameter.format == "order-number" and not value.isalpha()
-            if is_order and taken.isdisjoint(span):
-                further.append(values | {parameter.name: value})
-        return [values, *further]
+            name = parameter.name
+            if not taken.isdisjoint(span):
+                continue
+            if name not in values:
+                if value is not None and (name in asked or value != have.get(name)):
+                    values[name] = value
+            elif parameter.format == "order-number" and _is_sibling(value, values[name]):
+                further.append({name: value})
+            else:
+                continue
+            taken.update(span)
+        return [values, *(values | each for each in further)]
 
     def _candidates(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
         if parameter.choices:
@@ -212,15 +211,25 @@ def _precedence(
 ) -> tuple[float, ...]:
     """Who gets words that fit several parameters, as four digits do. The lowest wins."""
     is_asked = parameter.name in asked
-    said, before = (
-        re.sub(r"\D", "", str(v)) for v in (candidate.value, have.get(parameter.name, ""))
-    )
-    likeness = fuzz.ratio(said, before) if before and len(said) == len(before) else 0
+    before = have.get(parameter.name, "")
+    likeness = _likeness(candidate.value, before)
     return (
         # An address or a reason may hold any number.
         not (parameter.is_free_text and (is_asked or parameter.format == TEXT)),
         # What we had, said again or put right.
-        -likeness if likeness >= (50 if is_asked else 100) else 0,
+        -likeness if is_asked or likeness == 100 else 0,
         not is_asked,
         0 if parameter.is_code and not before else STRICTEST_FIRST.get(parameter.format, 9),
     )
+
+
+def _likeness(one: Any, other: Any) -> float:
+    """From 0 to 100. A misheard number is like the right one, and a shop's numbers are alike."""
+    first, second = (re.sub(r"\D", "", str(each)) for each in (one, other))
+    return fuzz.ratio(first, second, score_cutoff=50) if first and len(first) == len(second) else 0
+
+
+def _is_sibling(number: str, first: str) -> bool:
+    """A second order, and not the postcode or phone digits that follow the first."""
+    has_prefix = number[0].isalpha() and not number.isalpha()
+    return has_prefix or _likeness(number, first) > 0

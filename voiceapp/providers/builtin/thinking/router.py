@@ -25,14 +25,14 @@ from voiceapp.providers.builtin.thinking.spelling import Speller
 
 BUCKETS = 8192
 GRAM_LENGTHS = (3, 4, 5)
-MEANING_SHARE = 0.6
+MEANING_SHARE = 0.7
 SHARPNESS = 1.3
 RIDGE = 0.08
 # How near to a newcomer's examples another example must be to be dropped, and to become its own.
 DROPPED_FROM = 0.38
 ADOPTED_FROM = 0.55
 # The score that their examples aim at, where any other set's aim at 1.
-NEWCOMER_WORTH = 1.3
+NEWCOMER_WORTH = 1.4
 BACKGROUND_WORTH = 0.9
 
 Indices = NDArray[np.intp]

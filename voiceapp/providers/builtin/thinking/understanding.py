@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from tools.specs import ToolSpec
 from tools.spoken import answer, find
@@ -15,7 +16,9 @@ from voiceapp.providers.builtin.thinking.wording import name_in_words, wording_f
 # Router scores. A tool is chosen if it is likely and leads; a sure one may interrupt a question.
 POSSIBLE = 0.2
 LIKELY = 0.25
-SURE = 0.55
+LIKELY_GOODBYE = 0.35  # since hanging up cannot be put right
+SURE = 0.45
+CERTAIN = 0.75
 LEAD = 0.04
 MAX_CLAUSES = 8
 FEW_EXAMPLES = 20
@@ -51,14 +54,24 @@ class Meaning:
     requests: tuple[Request, ...] = ()
     remark: Remark | None = None
     maybe: tuple[str, ...] = ()
-    sure: bool = False
+    score: float = 0.0
     refused: str = ""  # a tool that the caller said not to use
     yes: bool | None = None  # if it can be read as a yes or a no
     opens_with_value: bool = False
 
     @property
+    def sure(self) -> bool:
+        return self.score >= SURE
+
+    @property
     def tools(self) -> tuple[str, ...]:
         return tuple(request.tool for request in self.requests)
+
+
+class _Examples(NamedTuple):
+    name: str
+    texts: tuple[str, ...]
+    is_few: bool
 
 
 class Understanding:
@@ -68,9 +81,10 @@ class Understanding:
         self.tools = {tool.name: tool for tool in tools}
         self.wording = wording_for(language)
         with _training:
-            self._router = _router(tuple((t.name, _examples(t, language)) for t in tools), language)
+            self._router = _router(tuple(_examples(tool, language) for tool in tools), language)
         self._whole = lru_cache(maxsize=64)(self._routed)
         # It knows no tool by name, so it asks which would serve these requests.
+        self.goodbye = ""
         self.person = self.tool_for(self.wording.requests["person"])
         self.goodbye = self.tool_for(self.wording.requests["goodbye"])
 
@@ -108,21 +122,21 @@ class Understanding:
         refused = next(iter(refusals.values()))
         rest = self._whole(", ".join(clause for clause in clauses if clause not in refusals))
         if not (rest.requests and rest.sure):
-            rest = Meaning(text, remark=Remark.NEVER_MIND, sure=True)
+            rest = Meaning(text, remark=Remark.NEVER_MIND, score=SURE)
         return replace(rest, refused=refused)
 
     def _routed(self, text: str) -> Meaning:
         scores = self._router.scores(self._in_digits(text))
         (best, score), (second, next_score) = list(scores.items())[:2]
-        if score < POSSIBLE:
+        if score < POSSIBLE or not re.search(r"\w", text):
             return Meaning(text, remark=Remark.OUT_OF_SCOPE)
         if best not in self.tools:
-            return Meaning(text, remark=Remark(best.removeprefix(":")), sure=score >= SURE)
+            return Meaning(text, remark=Remark(best.removeprefix(":")), score=score)
         if score - next_score < LEAD and second in self.tools:
             return Meaning(text, maybe=(best, second))
-        if score < LIKELY:
+        if score < (LIKELY_GOODBYE if best == self.goodbye else LIKELY):
             return Meaning(text, maybe=(best,))
-        return Meaning(text, requests=(Request(best, text),), sure=score >= SURE)
+        return Meaning(text, requests=(Request(best, text),), score=score)
 
     def _with_parts(self, whole: Meaning, clauses: list[str]) -> Meaning:
         """Find two requests in one turn, or one that a long story has buried."""
@@ -134,9 +148,9 @@ class Understanding:
             if tool and tool != self.goodbye and self._is_asking(clause, tool):
                 parts.setdefault(tool, Request(tool, clause))
         if len(parts) > 1:
-            return Meaning(whole.text, tuple(parts.values()), sure=True)
-        if parts and whole.tools != tuple(parts):
-            return Meaning(whole.text, (Request(next(iter(parts)), whole.text),), sure=True)
+            return Meaning(whole.text, tuple(parts.values()), score=SURE)
+        if parts and whole.tools != tuple(parts) and whole.score < CERTAIN:
+            return Meaning(whole.text, (Request(next(iter(parts)), whole.text),), score=SURE)
         return whole
 
     def _is_asking(self, clause: str, tool: str) -> bool:
@@ -146,12 +160,16 @@ class Understanding:
         return self.tool_for(clause.split()[0]) == tool
 
     def _refused(self, clause: str) -> str:
-        """Embeddings hardly see a "don't", so what follows one is read by itself."""
-        if refusal := self.wording.patterns["refusal"].search(clause):
-            verb = clause[refusal.end() :].split()[:3]
-            tool = self.tool_for(" ".join(verb))
-            if tool and self.tools[tool].changes_things:
-                return tool
+        """Embeddings hardly see the "don't" in "don't cancel it", so its verb is read alone."""
+        refusal = self.wording.patterns["refusal"].search(clause)
+        for verb in clause[refusal.end() :].split()[:1] if refusal else ():
+            scores = self._router.scores(verb)
+            for tool in self._whole(clause).tools or self._whole(verb).tools:
+                is_its_verb = (
+                    scores[tool] >= POSSIBLE or verb.lower() in self.title(tool).lower().split()
+                )
+                if is_its_verb and self.tools[tool].changes_things:
+                    return tool
         return ""
 
     def _clauses(self, text: str) -> list[str]:
@@ -167,32 +185,44 @@ class Understanding:
         return clauses[-MAX_CLAUSES:]
 
     def _in_digits(self, text: str) -> str:
-        """A spoken number, as the examples write it."""
-        numbers = find("order-number", text, self.wording.language)
-        for number in sorted(numbers, key=lambda number: -number.start):
-            if not number.value.isalpha():
-                text = f"{text[: number.start]}1234{text[number.end :]}"
+        """A spoken code, as the examples write it."""
+        for format in ("postcode", "order-number"):
+            codes = find(format, text, self.wording.language)
+            for code in sorted(codes, key=lambda code: -code.start):
+                if not code.value.isalpha():
+                    text = f"{text[: code.start]}1234{text[code.end :]}"
         return text
 
 
-def _examples(tool: ToolSpec, language: str) -> tuple[str, ...]:
-    own = tool.examples.get(language) or [text for each in tool.examples.values() for text in each]
-    if len(own) >= FEW_EXAMPLES:
-        return tuple(own[:MAX_EXAMPLES])
-    described = [name_in_words(tool.name), tool.description.partition(". ")[0]]
-    return tuple(filter(None, [*own, *described]))
+def _examples(tool: ToolSpec, language: str) -> _Examples:
+    own = tool.examples.get(language, [])
+    texts = [text for each in _sources(language) for text in tool.examples.get(each, [])]
+    is_few = len(own) < FEW_EXAMPLES
+    if is_few:
+        texts += filter(None, [name_in_words(tool.name), tool.description.partition(". ")[0]])
+    return _Examples(tool.name, tuple(texts[:MAX_EXAMPLES]), is_few)
+
+
+def _sources(language: str) -> list[str]:
+    """The embedder of any other language reads English too, and so learns from twice as much."""
+    return list(dict.fromkeys([language, "en"]))
 
 
 _training = threading.Lock()
 
 
 @lru_cache(maxsize=16)
-def _router(tools: tuple[tuple[str, tuple[str, ...]], ...], language: str) -> Router:
+def _router(tools: tuple[_Examples, ...], language: str) -> Router:
     """Calls with the same examples share one. No tool's name has a colon in it."""
-    remarks = {f":{name}": texts for name, texts in wording_for(language).remarks.items()}
+    remarks = {
+        f":{name}": [
+            text for each in _sources(language) for text in wording_for(each).remarks[name]
+        ]
+        for name in Remark
+    }
     return Router(
-        {**dict(tools), **remarks},
+        {**{tool.name: tool.texts for tool in tools}, **remarks},
         language,
         background=f":{Remark.OUT_OF_SCOPE}",
-        newcomers=[name for name, examples in tools if len(examples) < FEW_EXAMPLES],
+        newcomers=[tool.name for tool in tools if tool.is_few],
     )
