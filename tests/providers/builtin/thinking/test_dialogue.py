@@ -137,8 +137,8 @@ async def test_it_is_the_order_last_discussed_but_another_is_asked_for(talk_with
     talk = talk_with(check_order=[SHIPPED])
     await talk.say("Where is order 1042?")
 
-    await talk.say("I want to return it")
-    assert talk.calls == [("request_return", {"order_number": "CMD-1042"})]
+    await talk.say("I want to cancel it")
+    assert talk.calls == [("request_cancellation", {"order_number": "CMD-1042"})]
     assert await talk.say("Can you check another order?") == "What is the order number?"
 
 

@@ -181,8 +181,8 @@ class Dialogue:
             return False
         if not agenda.take_answer(meaning.text, is_value=meaning.remark is Remark.GIVING):
             return False
-        if meaning.sure and not is_free_text:
-            under_way = {task.tool for task in agenda.tasks}
+        if meaning.sure and meaning.yes is None and not is_free_text:
+            under_way = {self._understanding.goodbye, *(task.tool for task in agenda.tasks)}
             agenda.add([r for r in meaning.requests if r.tool not in under_way], meaning.text)
         return True
 

@@ -217,7 +217,7 @@ def _precedence(
         # An address or a reason may hold any number.
         not (parameter.is_free_text and (is_asked or parameter.format == TEXT)),
         # What we had, said again or put right.
-        -likeness if is_asked or likeness == 100 else 0,
+        -likeness,
         not is_asked,
         0 if parameter.is_code and not before else STRICTEST_FIRST.get(parameter.format, 9),
     )
