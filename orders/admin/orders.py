@@ -73,6 +73,7 @@ class RequestInline(Part):
 class OrderInline(Part):
     model = Order
     fields = ["number", "status", "placed_at"]
+    ordering = ["-pk"]
     hide_title, show_change_link, per_page = False, True, 20
 
 
@@ -98,7 +99,7 @@ class OrderAdmin(ReadOnly, ModelAdmin):
         if not (term := search_term.strip()):
             return queryset, False
         ids = Order.objects.filter(Q(core=numbers.core(term)) | Q(customer=term.lower()))
-        tracked = Shipment.objects.filter(tracking_number=term).values("order")
+        tracked = Shipment.objects.filter(tracking_number=term).order_by().values("order")
         return queryset.filter(pk__in=ids.values("pk").union(tracked)), False
 
     @display(description=_("status"), label=_COLOURS, ordering="status")

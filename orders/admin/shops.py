@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
+from django.db import models
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -98,6 +99,7 @@ class StatusWordInline(TabularInline):
 @admin.register(Shop)
 class ShopAdmin(ModelAdmin):
     form = ShopForm
+    formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
     list_display = ["name", "slug", "return_window_days"]
     prepopulated_fields = {"slug": ["name"]}
     inlines = [DeliveryOptionInline, StatusWordInline]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import ijson
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -26,7 +26,8 @@ Row = tuple[int, list[Any]]  # with its line
 Rows = Callable[[], Iterator[Row]]
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+_NARROW = ["utf_8", "cp1252", "mac_roman"]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _BLOCK = 2**18
 _END = "\ufdd0"  # a character that no text holds
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
@@ -102,13 +103,15 @@ class File:
 
     def _encoding(self) -> str:
         """Judged from the first block that is not ASCII, as a whole file may not fit in memory."""
+        is_wide = b"\0" in self.magic
         with self.path.open("rb") as file:
             sample = file.read(_BLOCK)
-            if b"\0" not in self.magic:
+            if not is_wide:
                 while sample and sample.isascii():
                     sample = file.read(_BLOCK)
                 sample += file.readline(_BLOCK)
-        best = from_bytes(sample, cp_isolation=_ENCODINGS).best()
+        possible = from_bytes(sample, cp_isolation=_WIDE if is_wide else _NARROW, threshold=1)
+        best = possible.best() if is_wide else max(possible, key=_likelihood, default=None)
         if not best:
             raise BadFile(_("This is not a CSV, Excel or JSON file, or its encoding is unknown."))
         return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
@@ -133,9 +136,15 @@ class File:
         raise BadFile(message % {"line": line})
 
 
+def _likelihood(match: CharsetMatch) -> tuple[bool, int, bool]:
+    """The library ranks by how much like prose the text is, and misjudges a table of figures."""
+    french = sum(map(str(match).count, "éèàç€"))
+    return match.encoding == "utf_8", french, match.encoding == "cp1252"
+
+
 def _sheet_rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:
     try:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     except CalamineError:
         raise BadFile(_unreadable_workbook()) from None
     return enumerate(sheet.iter_rows() if sheet.height else [], 1)

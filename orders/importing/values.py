@@ -27,7 +27,7 @@ _AMOUNT = re.compile(r"(-?)([^\d.,-]*|Rs\.\s*)(-?)([\d.,][\d.,'’ ]*)(?:-|([^\d
 _GROUPS = re.compile(r"\d*|[1-9]\d{0,2}(?:([.,'’ ])\d{2,3})*[.,'’ ]\d{3}")
 _SIGNS = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "₹": "INR", "US$": "USD"}
 _SIGNS |= {"$US": "USD", "CA$": "CAD", "C$": "CAD", "$CA": "CAD", "A$": "AUD", "AU$": "AUD"}
-_SIGNS |= {"NZ$": "NZD", "R$": "BRL", "ZŁ": "PLN"}
+_SIGNS |= {"£GB": "GBP", "NZ$": "NZD", "R$": "BRL", "ZŁ": "PLN"}
 _SIGNS |= dict.fromkeys(
     ["", "$", "¥", "KR", "RS", "TTC"], ""
 )  # each is several currencies', or none's

@@ -16,9 +16,8 @@ ADMIN = "/admin/orders"
 
 
 def form_data(form):
-    return {
-        field.html_name: value for field in form if (value := field.value()) not in (None, False)
-    }
+    values = {field.html_name: field.value() for field in form}
+    return {name: v for name, v in values.items() if v is not None and v is not False}
 
 
 @pytest.fixture
@@ -206,7 +205,7 @@ def test_the_shops_page_maps_a_word_and_adds_a_delivery_option(admin_client, sho
     data |= {f"delivery_options-0-{name}": value for name, value in option.items()}
     data |= {"delivery_options-TOTAL_FORMS": 1, "status_words-0-status": "shipped"}
 
-    admin_client.post(url, data)
+    assert admin_client.post(url, data).status_code == 302
 
     assert ada.check("1")["status"] == "shipped"
     assert ada.run("delivery_schedule")["summary"].endswith("on Monday and Saturday.")

@@ -62,6 +62,12 @@ def test_a_resaved_file_gives_the_same_orders(load, way):
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "mac-roman", "utf-16-le"])
+def test_one_accent_or_sign_is_enough_to_tell_the_encoding(load, encoding):
+    assert load("Order,Total\n1,€9.00\n".encode(encoding))["1"]["currency"] == "EUR"
+    assert load("Order,Status\n1,Livré\n".encode(encoding))["1"]["status"] == "delivered"
+
+
 def test_an_accent_late_in_a_large_file_still_sets_its_encoding(load):
     rows = [["Order", "Status", "Note", "Name"], *([n, "Paid", "x" * 9000, "A"] for n in range(40))]
 
@@ -161,7 +167,7 @@ def test_a_dry_run_counts_unprovable_orders_and_writes_nothing(load, capsys):
     ("content", "cause"),
     [
         (b"", "empty"),
-        (bytes(range(256)) * 9, "not a CSV"),
+        (b"%PDF-1.7\n\xe2\xe3\xcf\xd3\n", "No table"),
         (b"PK\x03\x04 broken", "damaged"),
         ("Dear Sir\nThank you\n", "No table"),
         ("id,name,price\n1,Hat,5\n", "Which columns"),

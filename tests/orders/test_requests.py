@@ -18,6 +18,7 @@ from orders.requests import change_request, file_request
 from orders.webhooks import outgoing
 from tests.support.waiting import eventually
 from tools.signals import sweeping
+from voiceapp.worker import start_embedded_worker
 
 ADDRESS = "3 Mill Lane, Leeds LS1 4AB"
 
@@ -149,8 +150,9 @@ def shops_system(shop, settings):
 
 
 def test_a_request_is_sent_signed_and_retried_until_the_shop_takes_it(
-    server, shops_system, add_order
+    transactional_db, shops_system, add_order
 ):
+    start_embedded_worker()
     shops_system.statuses = [503]
     file_request(add_order(), "cancellation")
     eventually(OrderRequest.objects.filter(fault="HTTP 503").exists)

@@ -1,0 +1,210 @@
+"""Import speed and memory, the wait of live calls meanwhile, and look-up time.
+
+    python -m tests.benchmarks.orders import [--orders 100000] [--format csv|json|xlsx]
+    python -m tests.benchmarks.orders live [--orders 100000] [--through command|admin]
+    python -m tests.benchmarks.orders lookup [--orders 10000 1000000]
+
+For PostgreSQL, put `python -m tests.support.programs` in front.
+"""
+
+import argparse
+import csv
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import django
+
+SHOPIFY_COLUMNS = 79
+
+
+def rows(count):
+    """A Shopify export as wide as a real one, with 2.5 items an order on average."""
+    titles = ["Name", "Email", "Financial Status", "Fulfillment Status", "Fulfilled at", "Currency", "Total", "Created at", "Shipping Name", "Shipping Address1", "Shipping City", "Shipping Zip", "Shipping Country", "Phone", "Id", "Lineitem quantity", "Lineitem name", "Lineitem price", "Lineitem sku"]
+    padding = SHOPIFY_COLUMNS - len(titles)
+    yield titles + [f"Other {n}" for n in range(padding)]
+    for n in range(count):
+        at = f"2026-{n % 12 + 1:02}-{n % 28 + 1:02} 10:{n % 60:02}:{n % 59:02} -0500"
+        email, shipping = f"customer{n // 2}@example.com", ["fulfilled", at] if n % 4 else ["", ""]
+        order = [f"#{n + 1000}", email, "paid", *shipping, "USD", f"{n % 900}.50", at]
+        order += [f"Customer {n // 2}", f"{n} High Street", "Springfield", f"{n % 90000 + 10000}"]
+        order += ["US", f"+1202{n:07}", str(5 * 10**12 + n)]
+        for place in range(n % 4 + 1):
+            product = (n * 7 + place) % 5000
+            item = ["1", f"Product {product} in blue", f"{product % 90}.99", f"SKU-{product}"]
+            yield order + item + ["0.00" if n % 3 == 0 else "" for n in range(padding)]
+            order = [order[0], email, *[""] * 5, at, *[""] * 7]
+
+
+def write_file(folder, count, format="csv"):
+    path = folder / f"orders-{count}.{format}"
+    if format == "xlsx":
+        import openpyxl
+
+        book = openpyxl.Workbook(write_only=True)
+        sheet = book.create_sheet()
+        for row in rows(count):
+            sheet.append([cell or None for cell in row[:19]])
+        book.save(path)
+        return path
+    with path.open("w", newline="") as file:
+        if format == "csv":
+            csv.writer(file).writerows(rows(count))
+        else:
+            run("import_orders", write_file(folder, count))
+            run("export_orders", "--format", "json", stdout=file)
+    return path
+
+
+def start(*arguments, stdout=subprocess.DEVNULL):
+    return subprocess.Popen([sys.executable, "-m", "voiceapp", *map(str, arguments)], stdout=stdout)
+
+
+def run(*arguments, **options):
+    """Seconds, start-up included, and peak megabytes."""
+    began, process = time.perf_counter(), start(*arguments, **options)
+    _pid, status, usage = os.wait4(process.pid, 0)
+    assert not status
+    return time.perf_counter() - began, usage.ru_maxrss / 1024
+
+
+def spread(seconds):
+    ms = sorted(1000 * each for each in seconds)
+    return (
+        f"median {statistics.median(ms):.1f} ms, p99 {ms[len(ms) * 99 // 100]:.1f} ms, "
+        f"worst {ms[-1]:.1f} ms ({len(ms)} samples)"
+    )
+
+
+def time_imports(folder, options):
+    from orders.models import Shop
+
+    for count in options.orders or [10_000, 100_000]:
+        path = write_file(folder, count, options.format)
+        shop = Shop.objects.create(name=count, slug=count)
+        size = f"{count} orders, {path.stat().st_size / 1e6:.0f} MB of {options.format}"
+        for name in ("first import", "same again"):
+            seconds, megabytes = run("import_orders", path, "--shop", shop.slug)
+            print(f"{size}, {name}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+        assert shop.orders.count() == count
+
+
+def time_lookups(folder, options):
+    from django.db import connection
+
+    from orders.models import Order, Shop
+    from orders.records import LineRecord, OrderRecord, ShipmentRecord
+    from orders.writing import save_orders
+    from tools import running
+    from tools.models import ToolConfig
+    from tools.registry import ToolContext
+    from tools.toolbox import toolbox_for
+
+    def order(n):
+        parts = {"lines": (LineRecord("Teapot"),), "shipments": (ShipmentRecord("UPS"),)}
+        email = f"customer{n // 5}@example.com"
+        return OrderRecord(f"CMD-{n}", "shipped", email=email, postcode="75011", **parts)
+
+    tool = toolbox_for([ToolConfig(name="check_order")]).tools["check_order"]
+    for count in options.orders or [10_000, 1_000_000]:
+        save_orders(Shop.default(), map(order, range(Order.objects.count(), count)))
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("ANALYZE")  # as its own daemon soon would
+        for name, postcode in ("signed in", ""), ("right proof", "75011"), ("wrong proof", "69002"):
+            times = []
+            for n in random.sample(range(count), 500):
+                email = "" if postcode else order(n).email
+                context = ToolContext(call_id=f"{name} {count} {n}", email=email)
+                began = time.perf_counter()
+                output = running.run(tool, context, {"order_number": str(n), "postcode": postcode})
+                times.append(time.perf_counter() - began)
+                assert ("error" in output) == (name == "wrong proof")
+            print(f"{connection.vendor}, {count} orders, {name}: {spread(times)}", flush=True)
+
+
+def time_live_calls(folder, options):
+    """Typed calls that prove an order, and the server's answer to a ping, with an import and not."""
+    import httpx2
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from orders.models import Order, Upload
+    from tests.support.caller import Caller
+    from tests.support.programs import Installation
+    from tools.models import ToolRun
+
+    (count,) = options.orders or [100_000]
+    run("import_orders", write_file(folder, 10))
+    path = write_file(folder, count)
+    shared = {name: os.environ[name] for name in ["DATABASE_URL"] if name in os.environ}
+
+    def call_while(name, is_going):
+        waits, pings = [], []
+        while is_going(len(waits)):
+            caller = Caller(server.url)
+            caller.hears()
+            for _ in range(5):
+                began = time.perf_counter()
+                assert caller.socket.ping().wait(30)
+                pings.append(time.perf_counter() - began)
+                time.sleep(0.05)
+            began = time.perf_counter()
+            assert "shipped" in caller.ask("Where is my order 1001? My postcode is 10001.")
+            waits.append(time.perf_counter() - began)
+            caller.hang_up()
+        print(f"{name}: answer {spread(waits)}\n{name}: socket {spread(pings)}", flush=True)
+        return len(waits)
+
+    with Installation(folder, **shared).server() as server:
+        calls = call_while("warming up", lambda made: made < 2)
+        calls += call_while("idle", lambda made: made < 15)
+        began = time.perf_counter()
+        if options.through == "command":
+            process = start("import_orders", path)
+            calls += call_while("importing", lambda made: process.poll() is None)
+        else:
+            (signed := Client()).force_login(
+                User.objects.create_superuser("manager"),
+                "django.contrib.auth.backends.ModelBackend",
+            )
+            cookies = {"sessionid": signed.cookies["sessionid"].value, "csrftoken": "a" * 32}
+            admin = httpx2.Client(
+                cookies=cookies, headers={"X-CSRFToken": "a" * 32}, trust_env=False, timeout=60
+            )
+            url = f"{server.url}/admin/orders/upload/add/"
+            admin.post(
+                url, data={"shop": Order.objects.first().shop_id}, files={"file": path.open("rb")}
+            )
+            calls += call_while("checking", lambda made: Upload.objects.get().state == "checking")
+            upload = Upload.objects.get()
+            from orders.admin.upload_forms import MappingForm
+
+            form = {field.name: field.value() or "" for field in MappingForm(upload, None)}
+            admin.post(url.replace("add", f"{upload.pk}/change"), data=form | {"import": ""})
+            calls += call_while("importing", lambda made: Upload.objects.get().state == "writing")
+        print(f"{Order.objects.count()} orders in {time.perf_counter() - began:.1f} s")
+    print(f"{ToolRun.objects.filter(state='done').count()} of {calls} look-ups were recorded")
+
+
+def main():
+    benchmarks = {"import": time_imports, "live": time_live_calls, "lookup": time_lookups}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=benchmarks)
+    parser.add_argument("--orders", type=int, nargs="+")
+    parser.add_argument("--format", choices=["csv", "json", "xlsx"], default="csv")
+    parser.add_argument("--through", choices=["command", "admin"], default="command")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ |= {"VOICEAPP_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "voiceapp.settings"}
+        django.setup()
+        run("migrate")
+        benchmarks[options.benchmark](Path(folder), options)
+
+
+if __name__ == "__main__":
+    main()
