@@ -2,11 +2,14 @@
 
 from string import ascii_uppercase, digits
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tools.masking import MASK, mask
 from tools.spoken import FORMATS, answer, find, for_the_ear, plain, unfinished
+
+pytestmark = pytest.mark.django_db  # Masking asks whether a card number is an order number.
 
 LETTERS = ascii_uppercase.replace("O", "")  # After a digit, nobody can tell it from a zero.
 
