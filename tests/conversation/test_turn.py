@@ -213,6 +213,15 @@ def test_a_caller_who_speaks_over_the_goodbye_is_not_hung_up_on(turn):
     assert not turn.times(do.HangUp)
 
 
+def test_nor_is_one_who_spoke_before_the_tool_had_answered(turn):
+    turn.model_calls("bye", name="end_call", lead_in_s=4)
+    turn.send(on.SpeechStarted(), on.ToolFinished("bye", {}, "hang_up"), on.SpeechStopped("wait"))
+    turn.model_says(1)
+    turn.wait(10)
+
+    assert not turn.times(do.HangUp)
+
+
 def test_a_silent_caller_is_asked_after_and_then_left():
     turn = Clocked(idle_s=30)
     turn.wait(60)

@@ -312,7 +312,8 @@ class TurnMachine:
         self._submit(tool_call_id, output)
         if self._suspended:
             return
-        if then:
+        has_more_to_say = self._caller_has_the_floor or not self._rounds
+        if then == "transfer" or (then and not has_more_to_say):
             command = do.Transfer() if then == "transfer" else do.HangUp("goodbye")
             self._ending = Ending(command, unannounced=True)
         else:
