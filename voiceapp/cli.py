@@ -2,12 +2,15 @@
 
 import os
 import sys
+import threading
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line, get_commands
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+
+EXIT_WITHIN_S = 10
 
 
 def main() -> None:
@@ -19,8 +22,13 @@ def main() -> None:
         execute_from_command_line(["voiceapp", *sys.argv[1:]])
     except ImproperlyConfigured as error:
         sys.exit(str(error))
-    except OperationalError as error:
+    except DatabaseError as error:
         sys.exit(f"The database cannot be used: {error}")
+    finally:
+        # Python waits for every thread before it exits, and a tool may hang for ever.
+        last_resort = threading.Timer(EXIT_WITHIN_S, os._exit, [int(sys.exception() is not None)])
+        last_resort.daemon = True
+        last_resort.start()
 
 
 def migrate_embedded() -> None:

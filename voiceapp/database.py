@@ -1,14 +1,19 @@
-"""Querying from async code."""
+"""Querying from async code, and through a restart of the database."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
 from django.conf import settings
+from django.db import InterfaceError, OperationalError, close_old_connections
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+AWAY = (OperationalError, InterfaceError)  # what a query raises while the database is down
+PATIENCE_S = 60
 
 _threads = ThreadPoolExecutor(settings.DATABASE_THREADS, thread_name_prefix="database")
 
@@ -21,3 +26,15 @@ async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
     """
     run = database_sync_to_async(work, thread_sensitive=False, executor=_threads)
     return await run(*args, **kwargs)
+
+
+def persistently(work: Callable[[], T]) -> T:
+    """For a write that must not be lost and is safe to repeat. It keeps its thread meanwhile."""
+    give_up_at = time.monotonic() + PATIENCE_S
+    while time.monotonic() < give_up_at:
+        try:
+            return work()
+        except AWAY:
+            close_old_connections()
+            time.sleep(1)
+    return work()

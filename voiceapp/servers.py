@@ -16,7 +16,7 @@ from voiceapp.conversation.events import EndOrdered
 
 MAX_FRAME_BYTES = 2**20
 # A client that has stopped reading answers no ping, which is how it is found and dropped.
-PING_EVERY_S = PING_TIMEOUT_S = 15
+PING_EVERY_S = PING_TIMEOUT_S = 10
 LAST_WORDS_S = 10
 
 

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from celery import Celery
@@ -13,8 +14,13 @@ from voiceapp.celery import app, new_app, send_sweep
 @cache
 def start_embedded_worker() -> None:
     """Safe to repeat, and does nothing where there are workers of their own."""
-    if settings.REDIS_URL:
-        return
+    if not settings.REDIS_URL:
+        # Celery touches the database as it starts, which it may not do on an event loop's thread.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(_start_workers).result()
+
+
+def _start_workers() -> None:
     _start(app, "tools", threads=32)
     # A second worker, so that imports cannot take every thread from callers. Celery keeps the
     # queues to read on the application, so this one needs its own; the memory broker is shared.

@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[2]
 def find(*names):
     """The program's path, or skip the test."""
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
-    path = os.pathsep.join([*debian, os.environ["PATH"]])
+    path = os.pathsep.join([*debian, os.environ["PATH"], "/usr/sbin"])
     found = next(filter(None, (shutil.which(name, path=path) for name in names)), None)
     return found or pytest.skip(f"{names[0]} is not installed")
 
@@ -52,6 +52,7 @@ class Program:
             self.stop()
         finally:
             self.process.kill()
+            print(self.log[-3000:])  # shown if the test fails
 
     @property
     def log(self):
@@ -129,11 +130,17 @@ class Installation:
         return server
 
     def worker(self, *arguments):
-        line = [sys.executable, "-m", "celery", "-A", "voiceapp", "worker", *arguments]
-        worker = Program(line, env=self.env | {"C_FORCE_ROOT": "1"})
-        worker.is_ready = lambda: "[queues]" in worker.log
-        worker.stop_signal = signal.SIGKILL
-        return worker
+        return self._celery("[queues]", "worker", *arguments)
+
+    def beat(self):
+        return self._celery("maxinterval", "beat")
+
+    def _celery(self, ready_when, *arguments):
+        line = [sys.executable, "-um", "celery", "-A", "voiceapp", *arguments]
+        program = Program(line, env=self.env | {"C_FORCE_ROOT": "1"})
+        program.is_ready = lambda: ready_when in program.log
+        program.stop_signal = signal.SIGKILL
+        return program
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The caller's socket."""
 
 import asyncio
-import time
 from collections import deque
 from contextlib import suppress
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from channels.consumer import AsyncConsumer
 
 from voiceapp.calls.admission import Refused, claim
+from voiceapp.calls.allowance import Allowance
 from voiceapp.calls.session import Session
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import BYTES_PER_SECOND
@@ -17,25 +17,8 @@ from voiceapp.transports.base import BadFrame, Frame, Transport
 
 TOKEN_WAIT_S = 10
 MAX_BAD_FRAMES = 20
-MAX_UNSENT_BYTES = 120 * BYTES_PER_SECOND
+TYPING_COST_S, MESSAGE_COST_S = 2.0, 0.1
 CLOSE_NORMAL, CLOSE_REFUSED, CLOSE_BROKE_LIMIT = 1000, 4403, 4429
-
-
-class Allowance:
-    """How far a client may run ahead of real time. Everything that it sends costs seconds."""
-
-    BURST_S = 60.0
-    SPEED = 2.0  # room for a fast clock, and for catching up after a stall
-    FRAME_S = 0.002  # however small the frame
-    TURN_S = 2.0
-
-    def __init__(self) -> None:
-        self._paid_until = 0.0
-
-    def spend(self, cost_s: float) -> bool:
-        now = time.monotonic()
-        self._paid_until = max(self._paid_until, now) + (cost_s + self.FRAME_S) / self.SPEED
-        return self._paid_until - now <= self.BURST_S / self.SPEED
 
 
 class CallConsumer(AsyncConsumer):
@@ -48,7 +31,9 @@ class CallConsumer(AsyncConsumer):
     def __init__(self, transport: type[Transport]) -> None:
         self.transport = transport()
         self._outbox: deque[Frame] = deque()
-        self._unsent = 0
+        # daphne buffers without limit for a client that does not read, until a ping finds it out.
+        self._sending = Allowance(burst_s=600, speed=4)
+        self._overrun = False
         self._has_mail = asyncio.Event()
         self._close_code: int | None = None
 
@@ -70,7 +55,7 @@ class CallConsumer(AsyncConsumer):
     def deliver(self, command: commands.TransportCommand) -> None:
         if self._close_code is None and (frame := self.transport.encode(command)):
             self._outbox.append(frame)
-            self._unsent += len(frame)
+            self._overrun |= not self._sending.spend(len(frame) / BYTES_PER_SECOND)
             self._has_mail.set()
         if isinstance(command, commands.HangUp):
             self._close(CLOSE_NORMAL)
@@ -104,18 +89,15 @@ class CallConsumer(AsyncConsumer):
                     cost_s = len(decoded) / BYTES_PER_SECOND
                 elif decoded:
                     session.handle(decoded)
-                    cost_s = Allowance.TURN_S if isinstance(decoded, events.CallerTyped) else 0.1
-            if not allowance.spend(cost_s) or bad_frames >= MAX_BAD_FRAMES:
-                return self._cut_off(session, "Too much, or too many bad frames: the call is over.")
-            if self._unsent > MAX_UNSENT_BYTES:
-                return self._cut_off(session, "The client is not reading: the call is over.")
+                    cost_s = (
+                        TYPING_COST_S if isinstance(decoded, events.CallerTyped) else MESSAGE_COST_S
+                    )
+            if not allowance.spend(cost_s) or bad_frames >= MAX_BAD_FRAMES or self._overrun:
+                self.deliver(commands.ShowError("Too much, too fast, or too many bad frames."))
+                self._close(CLOSE_BROKE_LIMIT)
+                session.end("broke_limit")
+                break
         session.handle(events.CallerLeft())
-        return None
-
-    def _cut_off(self, session: Session, message: str) -> None:
-        self.deliver(commands.ShowError(message))
-        self._close(CLOSE_BROKE_LIMIT)
-        session.end("broke_limit")
 
     def _close(self, code: int) -> None:
         self._close_code = self._close_code or code
@@ -130,7 +112,6 @@ class CallConsumer(AsyncConsumer):
                     await self._has_mail.wait()
                     continue
                 frame = self._outbox.popleft()
-                self._unsent -= len(frame)
                 kind = "text" if isinstance(frame, str) else "bytes"
                 await self.base_send({"type": "websocket.send", kind: frame})
             await self.base_send({"type": "websocket.close", "code": self._close_code})

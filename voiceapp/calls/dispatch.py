@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any, TypeVar
 from uuid import UUID, uuid5
 
 import orjson
-from django.db import DatabaseError, close_old_connections
+from django.db import close_old_connections
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -23,7 +24,7 @@ from voiceapp.calls.models import Call
 from voiceapp.calls.recorder import Recorder
 from voiceapp.calls.tasks import run_tool
 from voiceapp.conversation.history import Item, read_back_in
-from voiceapp.database import in_database
+from voiceapp.database import AWAY, in_database
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -120,22 +121,25 @@ class Dispatcher:
     ) -> Json:
         try:
             async with asyncio.timeout(tool.config.timeout_s):
-                return await _on_thread(act, tool, self._context(run.id), run.arguments)
+                work = (act, tool, self._context(run.id), run.arguments)
+                return await asyncio.wrap_future(_threads.submit(_tidily, *work))
         except TimeoutError:
             return running.failure(tool, self._call.language, "timeout")
 
     async def _saved(self, tool: Tool, run: ToolRun, context: ToolContext) -> Json:
-        result = self._results[str(run.id)] = asyncio.get_running_loop().create_future()
+        loop = asyncio.get_running_loop()
+        result = self._results[str(run.id)] = loop.create_future()
+        deliver = partial(loop.call_soon_threadsafe, self.deliver, str(run.id))
         self._recorder.saved_elsewhere.add(run.id)
-        # One piece of work, shielded: a caller who says yes and hangs up still gets their change.
-        launch = _on_thread(_launch, tool, run, context, set(self._recorder.secrets))
+        # Nothing cancels this: a caller who says yes and hangs up still gets their change.
+        _threads.submit(_tidily, _launch, tool, run, context, self._recorder.secrets, deliver)
         try:
             async with asyncio.timeout(tool.config.timeout_s):
-                output = await asyncio.shield(launch)
-                while output is None:
-                    await asyncio.wait([result], timeout=READ_ROW_EVERY_S)
-                    output = result.result() if result.done() else await _read_row(run)
-                return output
+                while not (await asyncio.wait([result], timeout=READ_ROW_EVERY_S))[0]:
+                    with suppress(*AWAY):  # it may be back before the deadline
+                        if output := await in_database(runs.saved_output, run.id):
+                            return output
+                return result.result()
         except TimeoutError:
             async with asyncio.timeout(GIVE_UP_S):
                 return await in_database(runs.give_up, run, tool, context.language)
@@ -147,36 +151,38 @@ class Dispatcher:
         return ToolContext(str(call.id), call.language, call.email, call.address, str(run_id))
 
 
-def _launch(tool: Tool, run: ToolRun, context: ToolContext, secrets: set[str]) -> Json | None:
-    """Save the run and set it going. Returns its output, unless a worker is to send that."""
-    row = runs.masked(run, context.language, secrets)
-    row.state = ToolRun.State.PENDING
-    row.save(force_insert=True)
+def _launch(
+    tool: Tool,
+    run: ToolRun,
+    context: ToolContext,
+    secrets: Collection[str],
+    deliver: Callable[[Json], object],
+) -> None:
+    """Save the run and set it going, here or on a worker."""
+    try:
+        row = runs.masked(run, context.language, secrets)
+        row.state = ToolRun.State.PENDING
+        row.save(force_insert=True)
+    except Exception:
+        logger.exception("A run could not be saved, so is not run", extra={"call": run.call_id})
+        deliver(running.failure(tool, context.language))
+        return
     if not tool.config.slow:
-        return runs.perform(run.id, tool, context, run.arguments)
+        runs.perform(run.id, tool, context, run.arguments, deliver)
+        return
     try:
         arguments = [str(run.id), run.name, asdict(context), run.arguments]
         run_tool.apply_async(arguments, expires=tool.config.timeout_s, argsrepr="(…)")
     except run_tool.OperationalError:
-        logger.exception("The queue is unreachable", extra={"call": context.call_id})
-        return runs.give_up(run, tool, context.language)
-    return None
+        logger.exception("The queue is unreachable", extra={"call": run.call_id})
+        deliver(runs.give_up(run, tool, context.language))
 
 
-async def _read_row(run: ToolRun) -> Json | None:
-    with suppress(DatabaseError):  # it may be back before the deadline
-        return await in_database(runs.saved_output, run.id)
-    return None
-
-
-def _on_thread(work: Callable[..., T], *arguments: Any) -> asyncio.Future[T]:
-    def tidily() -> T:
-        try:
-            return work(*arguments)
-        finally:
-            close_old_connections()
-
-    return asyncio.get_running_loop().run_in_executor(_threads, tidily)
+def _tidily(work: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return work(*arguments)
+    finally:
+        close_old_connections()
 
 
 def _parse(arguments_json: str) -> Json | None:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import orjson
 from channels.layers import get_channel_layer
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError
 from redis import RedisError
 
 from voiceapp.calls import control, lines
@@ -17,7 +16,7 @@ from voiceapp.calls.connection import MINUTES_SPENT
 from voiceapp.calls.models import Call, Entry
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
-from voiceapp.database import in_database
+from voiceapp.database import AWAY, in_database
 from voiceapp.publishing import subscription
 
 if TYPE_CHECKING:
@@ -46,8 +45,7 @@ class Handover:
         """Follow the call's row, and keep it alive. A message only makes us look sooner."""
         session = self._session
         session.spawn(self._read_messages())
-        with suppress(DatabaseError, InterfaceError):
-            await in_database(control.announce, self._call.id)
+        await session.recorder.announce()
         while True:
             with suppress(TimeoutError):
                 async with asyncio.timeout(
@@ -56,7 +54,7 @@ class Handover:
                     await self._moved.wait()
             self._moved.clear()
             self._call.paid_seconds = session.connection.paid_s
-            with suppress(DatabaseError, InterfaceError):  # a call outlives a restart of it
+            with suppress(*AWAY):  # a call outlives a restart of it
                 await session.recorder.save()
                 self._follow(*await in_database(_holder, self._call))
                 if session.connection.is_paid and await in_database(paid_minutes_are_spent):
@@ -140,7 +138,7 @@ class Handover:
         loop, told, told_at = asyncio.get_running_loop(), 0, 0.0
         gives_up_at = loop.time() + settings.MAX_QUEUE_SECONDS
         while True:
-            with suppress(DatabaseError, InterfaceError):
+            with suppress(*AWAY):
                 if loop.time() >= gives_up_at:
                     await in_database(control.leave_queue, self._call.id)
                     self._moved.set()

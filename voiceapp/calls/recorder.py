@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from copy import copy
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -17,7 +19,7 @@ from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.scribe import Note, Words, scribe
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import read_back_in
-from voiceapp.database import in_database
+from voiceapp.database import AWAY, in_database, persistently
 
 logger = logging.getLogger(__name__)
 
@@ -110,30 +112,40 @@ class Recorder:
             run.duration_ms / 1000
         )
         self._note(run, save=run.id not in self.saved_elsewhere)
+        if output.get("error") == "no_answer":
+            self.write(Entry.Kind.UNANSWERED, str(run.arguments.get("query", run.name)))
         done = run.state == ToolRun.State.DONE and not read_back_in(output)
         self._found_an_answer |= answers and done
 
     async def save(self, **more: Any) -> None:
         """Bring the row up to date, which also shows that the call's server is alive."""
-        fields = {name: getattr(self.call, name) for name in OWN_FIELDS}
-        row = Call.objects.filter(pk=self.call.pk)
-        await in_database(row.update, seen_at=timezone.now(), **fields, **more)
+        await in_database(self._update, **more)
 
-    async def announce(self, **more: Any) -> None:
-        await self.save(**more)
-        await in_database(control.announce, self.call.id)
+    async def announce(self) -> None:
+        with suppress(*AWAY):  # the next save will do
+            await self.save()
+            await in_database(control.announce, self.call.id)
 
     async def close(self, reason: str) -> None:
         logger.info("Call ended: %s", reason)
         metrics.calls.labels(self.call.provider, reason).inc()
         for tool_call_id in list(self._hosted):
             self.observe(events.HostedToolFinished(tool_call_id, ok=False))
-        await asyncio.wrap_future(scribe.flush())
-        # An outcome that the desk has set, such as a callback, stands.
-        outcome = Coalesce(NullIf("outcome", Value("")), Value(self._outcome(reason)))
-        await self.announce(
-            state=Call.State.ENDED, ended_at=timezone.now(), end_reason=reason, outcome=outcome
+        ending = partial(
+            self._update,
+            state=Call.State.ENDED,
+            ended_at=timezone.now(),
+            end_reason=reason,
+            # An outcome that the desk has set, such as a callback, stands.
+            outcome=Coalesce(NullIf("outcome", Value("")), Value(self._outcome(reason))),
         )
+        await asyncio.wrap_future(scribe.flush())
+        await in_database(persistently, ending)
+        await in_database(control.announce, self.call.id)
+
+    def _update(self, **more: Any) -> None:
+        fields = {name: getattr(self.call, name) for name in OWN_FIELDS}
+        Call.objects.filter(pk=self.call.pk).update(seen_at=timezone.now(), **fields, **more)
 
     def _outcome(self, reason: str) -> str:
         if reason == "forwarded":

@@ -7,7 +7,7 @@ tool, and a deadline that finds it still pending knows that nothing was done.
 import json
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from copy import copy
 from datetime import timedelta
 from typing import Any
@@ -21,6 +21,7 @@ from tools.kinds.base import Tool
 from tools.masking import mask_json
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
+from voiceapp.database import AWAY, persistently
 
 State = ToolRun.State
 UNFINISHED = (State.PENDING, State.RUNNING)
@@ -51,20 +52,36 @@ def masked(run: ToolRun, language: str, secrets: Collection[str]) -> ToolRun:
     return run
 
 
-def perform(run_id: UUID | str, tool: Tool, context: ToolContext, arguments: Json) -> Json | None:
-    """Run a saved run and save its output. None if it was taken already, or called off."""
+def perform(
+    run_id: UUID | str,
+    tool: Tool,
+    context: ToolContext,
+    arguments: Json,
+    deliver: Callable[[Json], object],
+) -> None:
+    """Run a saved run, unless it was taken already or called off; save and deliver its output."""
     row = ToolRun.objects.filter(pk=run_id)
     if not row.filter(state=State.PENDING).update(state=State.RUNNING):
-        return None
+        return
     began = time.monotonic()
     output = running.run(tool, context, arguments)
-    # A change that outlived its deadline is settled after all. A late answer is still a timeout.
-    row.filter(state__in=[State.RUNNING, State.UNKNOWN]).update(
-        state=state_of(output),
-        output=_storable(output, context.language, secrets_in(tool, arguments)),
-        duration_ms=round(1000 * (time.monotonic() - began)),
-    )
-    return output
+    duration_ms = round(1000 * (time.monotonic() - began))
+
+    def save() -> None:
+        # A change that outlived its deadline is settled after all. A late answer stays a timeout.
+        row.filter(state__in=[State.RUNNING, State.UNKNOWN]).update(
+            state=state_of(output),
+            output=_storable(output, context.language, secrets_in(tool, arguments)),
+            duration_ms=duration_ms,
+        )
+
+    try:
+        save()
+    except AWAY:
+        deliver(output)
+        persistently(save)
+    else:
+        deliver(output)
 
 
 def saved_output(run_id: UUID) -> Json | None:

@@ -13,20 +13,20 @@ from datetime import datetime
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError, close_old_connections, transaction
+from django.db import close_old_connections, transaction
 
 from tools.masking import mask
 from tools.models import ToolConfig, ToolRun
 from voiceapp.calls import runs
 from voiceapp.calls.control import BOARD
 from voiceapp.calls.models import Call, Entry
+from voiceapp.database import persistently
 from voiceapp.publishing import publish
 
 logger = logging.getLogger(__name__)
 
 GATHER_S = 0.04
 SAVE_EVERY_S = 1.0
-MAX_UNSAVED_ROWS = 50_000  # while the database is away
 
 Row = Entry | ToolRun
 Key = tuple[Any, ...]
@@ -64,7 +64,6 @@ class Scribe:
         self._unsaved: dict[Key, Row] = {}
         # The board must not wait for the database, so saving has a thread of its own.
         self._saver = ThreadPoolExecutor(1, thread_name_prefix="scribe-saver")
-        self._backlog: dict[Key, Row] = {}
         threading.Thread(target=self._work, name="scribe", daemon=True).start()
 
     def note(self, note: Note) -> None:
@@ -85,9 +84,8 @@ class Scribe:
                 self._announce({each.key: each for each in mail if isinstance(each, Note)})
             except Exception:
                 logger.exception("Lines of the timeline were lost")
-            due = time.monotonic() - saved_at >= SAVE_EVERY_S
-            if waiting or (due and (self._unsaved or self._backlog)):
-                self._saver.submit(self._save, self._unsaved, waiting)
+            if waiting or (self._unsaved and time.monotonic() - saved_at >= SAVE_EVERY_S):
+                self._saver.submit(_save, list(self._unsaved.values()), waiting)
                 self._unsaved, saved_at = {}, time.monotonic()
 
     def _collect(self) -> list[Note | Future[None]]:
@@ -112,18 +110,16 @@ class Scribe:
         if news:
             publish(BOARD, {"type": "calls.news", "news": news})
 
-    def _save(self, rows: dict[Key, Row], waiting: list[Future[None]]) -> None:
-        self._backlog |= rows
-        try:
-            _upsert(list(self._backlog.values()))
-            self._backlog = {}
-        except (DatabaseError, InterfaceError):
-            logger.exception("The timeline could not be saved, and will be tried again")
-            self._backlog = dict(list(self._backlog.items())[-MAX_UNSAVED_ROWS:])
-        finally:
-            close_old_connections()
-            for future in waiting:
-                future.set_result(None)
+
+def _save(rows: list[Row], waiting: list[Future[None]]) -> None:
+    try:
+        persistently(lambda: _upsert(rows))
+    except Exception:
+        logger.exception("Lines of the timeline were lost")
+    finally:
+        close_old_connections()
+        for future in waiting:
+            future.set_result(None)
 
 
 def _entry(words: Words, note: Note) -> tuple[Row, dict[str, Any]]:

@@ -152,8 +152,10 @@ class Session:
             case on.TroubleNoted(text, tell_caller=True):
                 self.send(do.Caption("trouble", "notice", text))
             case _:
-                for command in self.turn.handle(event, self._loop.time()):
+                for command in self.turn.handle(event, now := self._loop.time()):
                     self._obey(command)
+                if isinstance(event, on.MarkPlayed) and self.turn.speaker.playback.silent_at <= now:
+                    self.connection.cleared()
                 if self.turn.wake_at < self._timer_at:  # one that rings too early does no harm
                     self._set_timer(self.turn.wake_at)
 

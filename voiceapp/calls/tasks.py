@@ -26,9 +26,12 @@ def run_tool(run_id: str, name: str, context: Json, arguments: Json) -> None:
     if tool is None:
         logger.error("This worker lacks the tool %s", name, extra={"call": context["call_id"]})
         return
-    if (output := runs.perform(run_id, tool, ToolContext(**context), arguments)) is not None:
+
+    def deliver(output: Json) -> None:
         message = {"type": "tool_finished", "run": run_id, "output": output}
         publish(control.session_group(context["call_id"]), message)
+
+    runs.perform(run_id, tool, ToolContext(**context), arguments, deliver)
 
 
 @shared_task

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from voiceapp.calls.admission import Refused, admit, token_for
 from voiceapp.calls.identity import signed_email
 from voiceapp.calls.models import Agent
+from voiceapp.database import AWAY
 
 MAX_BODY_BYTES = 8192
 
@@ -28,6 +30,8 @@ def start_call(request: HttpRequest) -> HttpResponse:
         response = HttpResponse(status=204) if request.method == "OPTIONS" else _start(request)
     except Refused as refusal:
         response = JsonResponse({"error": str(refusal)}, status=refusal.status)
+    except AWAY:
+        response = JsonResponse({"error": _("We cannot take calls just now.")}, status=503)
     # Any page may read a refusal. Only a listed origin gets more than that.
     response["Access-Control-Allow-Origin"] = "*"
     response["Access-Control-Allow-Headers"] = "Content-Type"

@@ -98,4 +98,4 @@ class Provider(ABC):
         """This was queued for the caller, so its echo may come back."""
 
     def cleared(self) -> None:  # noqa: B027
-        """What was queued for the caller has been dropped."""
+        """Nothing is waiting to be played any more."""

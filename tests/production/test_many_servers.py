@@ -1,0 +1,121 @@
+"""Two servers and two workers behind nginx, as docs/deployment.md sets them up."""
+
+import json
+import os
+import re
+import ssl
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import pytest
+from websockets.sync.client import connect
+
+from tests.support.caller import post_call
+from tests.support.programs import ROOT, Program, find, free_port
+from tests.support.waiting import eventually
+
+
+def operator_socket(site, server):
+    site.env["DJANGO_SUPERUSER_PASSWORD"] = "a long password"
+    site.run("createsuperuser", "--noinput", "--username", "ada", "--email", "")
+    with httpx2.Client(base_url=server.url, trust_env=False) as browser:
+        token = browser.get("/desk/sign-in/").cookies["csrftoken"]
+        form = {"username": "ada", "password": "a long password", "csrfmiddlewaretoken": token}
+        session = browser.post("/desk/sign-in/", data=form).cookies["sessionid"]
+    return connect(
+        f"{server.url.replace('http', 'ws')}/desk/socket/",
+        origin=server.url,
+        additional_headers={"Cookie": f"sessionid={session}"},
+        proxy=None,
+    )
+
+
+def test_the_caller_the_operator_and_the_tool_are_each_in_a_process_of_their_own(site):
+    one, other = site.start(site.server()), site.start(site.server("--server", "uvicorn"))
+    tools = site.start(site.worker("--queues", "tools"))
+    site.start(site.worker("--queues", "background"))
+    site.let_tools_finish()
+    caller = site.dial(one)
+
+    with operator_socket(site, other) as desk:
+
+        def wait_for(text):
+            eventually(lambda: text in str(desk.recv(30)))
+
+        desk.send(json.dumps({"type": "watch", "call": caller.id}))
+        wait_for("watching")
+        site.provider.will_call("look")
+        assert caller.ask("Where is it?") == "Found it."
+        assert site.runs_of("looked") == [tools.process.pid]
+        wait_for("Found it.")
+
+        desk.send(json.dumps({"type": "take", "call": caller.id}))
+        caller.gets("state", state="operator")
+        desk.send(b"AB" * 480)
+        caller.until(lambda: b"AB" * 480 in caller.audio)
+        eventually(lambda: caller.socket.send(b"CD" * 480) or "CDCD" in str(desk.recv(30)))
+
+        desk.send(json.dumps({"type": "hand_back"}))
+        caller.gets("state", state="agent")
+    assert caller.ask("Hello again") == "I see."
+
+
+@pytest.mark.parametrize(
+    ("limit", "status"), [("VOICEAPP_MAX_CALLS", 503), ("VOICEAPP_CALLS_PER_MINUTE_PER_IP", 429)]
+)
+def test_limits_hold_across_servers(site, limit, status):
+    site.env[limit] = "3"
+    urls = [site.start(site.server()).url for _ in range(2)]
+
+    with ThreadPoolExecutor(12) as threads:
+        statuses = [response.status_code for response in threads.map(post_call, urls * 6)]
+
+    assert sorted(statuses) == [201] * 3 + [status] * 9
+
+
+def test_an_address_cannot_be_forged_without_a_proxy(site):
+    post_call(site.start(site.server()).url, headers={"X-Forwarded-For": "203.0.113.9"})
+
+    assert site.sql("SELECT address FROM calls_call") == [("127.0.0.1",)]
+
+
+def nginx_for(servers, port, folder):
+    """The shipped configuration, with this machine's addresses and a certificate of its own."""
+    subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"]
+    files = ["-keyout", folder / "privkey.pem", "-out", folder / "fullchain.pem"]
+    make = [find("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, *files]
+    subprocess.run(make, check=True, capture_output=True)
+    shipped = (ROOT / "deploy" / "nginx.conf").read_text()
+    site = re.sub(
+        r"server-(\d):8000", lambda m: f"127.0.0.1:{servers[int(m[1]) - 1].port}", shipped
+    )
+    site = site.replace("listen 443", f"listen 127.0.0.1:{port}").replace(
+        "/etc/nginx/tls", str(folder)
+    )
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    paths = "".join(f"{kind}_temp_path {folder}; " for kind in kinds)
+    top = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
+    (folder / "nginx.conf").write_text(f"{top} http {{ access_log off; {paths} {site} }}")
+    return Program([find("nginx"), "-e", os.devnull, "-c", folder / "nginx.conf"], port)
+
+
+def test_a_call_goes_through_nginx_and_tls_from_its_true_address(site, tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("nginx"), free_port()
+    public = f"https://127.0.0.1:{port}"
+    site.env |= {"VOICEAPP_PUBLIC_URL": public, "VOICEAPP_TRUSTED_PROXIES": "127.0.0.1"}
+    site.start(nginx_for([site.start(site.server()) for _ in range(2)], port, folder))
+    tls = ssl.create_default_context(cafile=folder / "fullchain.pem")
+    from_elsewhere = httpx2.HTTPTransport(verify=tls, local_address="127.0.0.7")
+
+    with httpx2.Client(transport=from_elsewhere, trust_env=False) as browser:
+        headers = {"Origin": public, "X-Forwarded-For": "203.0.113.9"}
+        call = browser.post(f"{public}/api/calls/", json={}, headers=headers).json()
+        page = browser.get(public)
+    with connect(call["socket_url"], ssl=tls, proxy=None) as socket:
+        eventually(lambda: "Hello" in str(socket.recv(30)))
+
+    assert site.sql("SELECT address FROM calls_call") == [("127.0.0.7",)]
+    assert "max-age" in page.headers["Strict-Transport-Security"]
+    assert "unsafe" not in page.headers["Content-Security-Policy"]
+    assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING").stdout

@@ -1,0 +1,105 @@
+"""Settings, monitoring, backups and keys."""
+
+import json
+import logging
+import sys
+import tarfile
+
+import pytest
+from cryptography.fernet import Fernet
+
+from tests.support.programs import Installation
+from voiceapp.logs import CallFilter, PrivateFormatter, current_call
+
+STORE = "from tools.models import ToolConfig as T; T.objects.update(secret='hunter2')"
+READ = "from tools.models import ToolConfig as T; print(T.objects.first().secret)"
+
+
+def stored_secret(installation):
+    done = installation.run("shell", "--no-imports", "-c", READ, check=False)
+    return done.stdout.strip() or done.stderr
+
+
+@pytest.fixture
+def used(installation):
+    """An installation with orders, documents and a secret."""
+    installation.run("load_demo")
+    installation.run("shell", "-c", STORE)
+    return installation
+
+
+def test_a_backup_unpacks_as_a_whole_installation(used, tmp_path):
+    used.run("backup", archive := tmp_path / "backup.tar.gz")
+    with tarfile.open(archive) as backup:
+        backup.extractall(tmp_path / "restored", filter="data")
+    restored = Installation(tmp_path / "restored")
+
+    exports = [each.run("export_orders", "--format", "json").stdout for each in (used, restored)]
+    assert exports[0] == exports[1]
+    assert json.loads(exports[1])
+    assert stored_secret(restored) == "hunter2"
+    uploads = [
+        sorted(path.name for path in (tmp_path / name / "uploads").rglob("*.*"))
+        for name in ("data", "restored")
+    ]
+    assert uploads[0] == uploads[1] != []
+    assert archive.stat().st_mode & 0o077 == 0
+    assert "File exists" in used.run("backup", archive, check=False).stderr
+
+
+def test_the_encryption_key_can_be_replaced(used, tmp_path):
+    old, new = (tmp_path / "data/keys/encryption").read_text(), Fernet.generate_key().decode()
+
+    used.env["VOICEAPP_ENCRYPTION_KEY"] = new
+    assert "stored under another encryption key" in stored_secret(used)
+    used.env["VOICEAPP_ENCRYPTION_KEY"] = f"{new},{old}"
+    used.run("reencrypt")
+    used.env["VOICEAPP_ENCRYPTION_KEY"] = new
+    assert stored_secret(used) == "hunter2"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("VOICEAPP_MAX_CALLS", "many"),
+        ("VOICEAPP_PROVIDER", "grok"),
+        ("VOICEAPP_TIME_ZONE", "Paris"),
+    ],
+)
+def test_a_bad_setting_is_named(installation, name, value):
+    installation.env[name] = value
+
+    assert installation.run("check", check=False).stderr.startswith(f"{name} cannot be used")
+
+
+def test_no_change_to_a_model_lacks_its_migration(installation):
+    assert "No changes" in installation.run("makemigrations", "--check", "--dry-run").stdout
+
+
+def test_a_healthy_server_says_so(client, db):
+    assert client.get("/healthz").json() == {"accepting": True, "database": True}
+
+
+def test_metrics_are_for_the_holder_of_the_token(client, settings, fake_xai, dial):
+    dial().ask("Hello")
+    assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
+
+    settings.METRICS_TOKEN = "scraper"
+    assert client.get("/metrics", headers={"Authorization": "Bearer no"}).status_code == 404
+    metrics = client.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
+    assert "voiceapp_live_calls 1.0" in metrics
+
+
+def test_a_log_line_names_the_call_but_does_not_quote_the_exception(caplog):
+    caplog.handler.addFilter(CallFilter())
+    caplog.handler.setFormatter(PrivateFormatter("call=%(call)s %(message)s"))
+    before, postcode = current_call.set("c1"), "75011"
+    try:
+        raise KeyError(postcode)
+    except KeyError:
+        record = logging.makeLogRecord({"msg": "A tool raised", "exc_info": sys.exc_info()})
+        caplog.handler.handle(record)
+    current_call.reset(before)
+
+    assert caplog.text.startswith("call=c1 A tool raised")
+    assert caplog.text.endswith("KeyError\n")

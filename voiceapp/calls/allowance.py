@@ -1,0 +1,16 @@
+import time
+
+
+class Allowance:
+    """Limits how far a stream may run ahead of real time. All that it carries costs seconds."""
+
+    FRAME_S = 0.002  # however small the frame
+
+    def __init__(self, burst_s: float = 60, speed: float = 2) -> None:
+        self._burst_s, self._speed = burst_s, speed
+        self._paid_until = 0.0
+
+    def spend(self, cost_s: float) -> bool:
+        now = time.monotonic()
+        self._paid_until = max(self._paid_until, now) + (cost_s + self.FRAME_S) / self._speed
+        return (self._paid_until - now) * self._speed <= self._burst_s
