@@ -5,6 +5,7 @@ import textwrap
 from pathlib import PurePath
 
 MAX_SPOKEN_CHARS = 320
+STOPS = (".", "!", "?", "…", '."', ".”", ".)", "»")
 # A stop ends a sentence when a capital or a figure follows, unless it ends an abbreviation.
 _SENTENCE_END = re.compile(
     r"(?<=[.!?…])(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|no|ex|cf)\.)(?<!\b(?:Mrs|Mme|art)\.)"

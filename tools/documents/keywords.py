@@ -6,6 +6,7 @@ import zlib
 
 import numpy as np
 from numpy.typing import NDArray
+from Stemmer import Stemmer
 
 # Grammar, and the padding of a spoken question. They are written without accents.
 _COMMON = {
@@ -22,21 +23,29 @@ _COMMON = {
     quelle quelles quels question qui quoi s sa savoir se ses si son sont suis sur t tous tout un
     une veux voudrais vos votre vous y""",
 }
+# These would make a question about any policy resemble every other policy.
+GENERIC_WORDS = re.compile(r"\b(polic(y|ies)|politiques?)\b", re.I)
 COMMON_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
 
 
 def terms(text: str, language: str) -> NDArray[np.uint32]:
     """A hash of the stem of each telling word, so that an index is a plain array."""
-    common = COMMON_WORDS.get(language, frozenset())
-    stems = [word.rstrip("s")[:5] for word in _words(text) if word not in common]
-    return np.array([zlib.crc32(stem.encode()) for stem in stems], dtype=np.uint32)
+    common = COMMON_WORDS[language]
+    telling = [word for word in _words(GENERIC_WORDS.sub("", text)) if _bare(word) not in common]
+    stems = Stemmer(language, 0).stemWords(telling)  # one each time: they are not thread-safe
+    return np.array([zlib.crc32(_bare(stem).encode()) for stem in stems], dtype=np.uint32)
 
 
 def language_of(text: str) -> str:
-    words = _words(text)
+    words = _words(_bare(text))
     return max(COMMON_WORDS, key=lambda each: sum(word in COMMON_WORDS[each] for word in words))
 
 
 def _words(text: str) -> list[str]:
-    bare = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return re.findall(r"[^\W_]+", bare)
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def _bare(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tools.documents.reading import Block
-from tools.text import sentences
+from tools.text import STOPS, sentences
 
 MAX_PASSAGE_CHARS = 500
-_STOPS = (".", "!", "?", "…", '."', ".”", ".)", "»")
 _QUESTION_OR_ANSWER = re.compile(r"^[QAR] ?: ")
 _BARE_TITLE = re.compile(r"(\d+[.\d]* )?[^\d:.!,;]{1,80}")
 
@@ -32,31 +31,41 @@ def _paragraphs(blocks: list[Block]) -> Iterator[tuple[str, str]]:
     """A list, or a run of short lines such as opening hours, stays with the line before it."""
     heading = ""
     gathered: list[str] = []
-    for block, following in pairwise([*blocks, Block("", "row")]):
+    for block, following in pairwise([*_marked(blocks), Block("", "row")]):
         text = _QUESTION_OR_ANSWER.sub("", block.text)
-        if following.text and (block.role == "heading" or _is_title(block, following)):
+        if block.role == "heading" and following.text:
             heading = text[:200]
             continue
         gathered.append(text)
-        unfinished = block.role != "row" and not text.endswith(_STOPS)
+        unfinished = block.role != "row" and not text.endswith(STOPS)
         if not (following.role == "item" or (unfinished and _is_line(following))):
             *lines, last = gathered
             joined = [
-                line if line.endswith((*_STOPS, ":", ";", ",")) else f"{line};" for line in lines
+                line if line.endswith((*STOPS, ":", ";", ",")) else f"{line};" for line in lines
             ]
-            yield heading, " ".join([*joined, last if last.endswith(_STOPS) else f"{last}."])
+            yield (
+                heading,
+                " ".join([*joined, last if last.endswith(STOPS) else f"{last.rstrip(':;,')}."]),
+            )
             gathered = []
 
 
-def _is_title(block: Block, following: Block) -> bool:
-    """Whether a line is a heading that its file does not mark as one."""
-    if block.role != "text":
-        return False
-    return (block.text.endswith("?") and len(block.text) < 150) or bool(
-        _BARE_TITLE.fullmatch(block.text) and not _BARE_TITLE.fullmatch(following.text)
-    )
+def _marked(blocks: list[Block]) -> Iterator[Block]:
+    """Find the headings and list items that a file, such as a PDF, does not mark as such."""
+    listing = False
+    for block, following in pairwise([*blocks, Block("")]):
+        role = block.role
+        if role == "text":
+            asks = block.text.endswith("?") and len(block.text) < 150
+            bare = _BARE_TITLE.fullmatch(block.text)
+            ends_list = listing and (following.role == "heading" or not following.text)
+            if asks or (bare and not ends_list and not _BARE_TITLE.fullmatch(following.text)):
+                role = "heading"
+            elif listing and _is_line(block):
+                role = "item"
+        listing = role == "item" or block.text.endswith(":")
+        yield Block(block.text, role)
 
 
 def _is_line(block: Block) -> bool:
-    short = len(block.text) < 80 and not block.text.endswith(_STOPS)
-    return block.role == "text" and short and not _BARE_TITLE.fullmatch(block.text)
+    return block.role == "text" and len(block.text) < 80 and not block.text.endswith(STOPS)

@@ -16,6 +16,8 @@ from typing import Any, Literal
 import charset_normalizer
 from django.utils.translation import gettext as _
 
+from tools.text import STOPS
+
 Role = Literal["text", "heading", "item", "row"]
 
 MAX_CHARS = 5_000_000
@@ -42,8 +44,7 @@ def read(file_name: str, content: bytes) -> list[Block]:
     blocks, size = [], 0
     try:
         for block in reader_for(file_name)(content):
-            if (size := size + len(block.text)) > MAX_CHARS:
-                raise Unreadable(_("It has more than 5 million characters. Split it up."))
+            _check_length(size := size + len(block.text))
             words = unicodedata.normalize("NFKC", block.text).replace("\0", "").split()
             blocks += [Block(" ".join(words), block.role)] if words else []
     except Unreadable:
@@ -95,29 +96,30 @@ def _html(content: bytes | str) -> Iterator[Block]:
     from bs4 import BeautifulSoup
 
     page = BeautifulSoup(content, "lxml")
-    for tag in page(_NOT_CONTENT):
-        tag.decompose()
-    for tag in page("br"):
-        tag.replace_with(" ")
     parts: list[str] = []
-    holder = table = None
-    for text in page.strings:
-        inside = text.find_parent(_BLOCKS)
-        if inside is not holder:
+    # The tree is walked with a stack, each node beside the block that holds it.
+    stack: list[tuple[Any, Any]] = [(page, page)]
+    holder = page
+    while stack:
+        node, inside = stack.pop()
+        # A table with headers is data. Any other is layout, and its cells are paragraphs.
+        is_data = node.name == "table" and node.tr and node.tr.th and not node.table
+        if is_data or (inside is not holder and node.name is None):
             yield _html_block(parts, holder)
             parts, holder = [], inside
-        # A table with headers is data. Any other is layout, and its cells are paragraphs.
-        if (around := text.find_parent("table")) is None or not around.th:
-            parts.append(text)
-        elif around is not table:
-            table = around
-            yield from _rows([[c.get_text(" ") for c in tr(["th", "td"])] for tr in table("tr")])
+        if is_data:
+            yield from _rows([[c.get_text(" ") for c in tr(["th", "td"])] for tr in node("tr")])
+        elif node.name in (None, "br"):
+            parts.append(node.get_text() if node.name is None else " ")
+        elif node.name not in _NOT_CONTENT:
+            inside = node if node.name in _BLOCKS else inside
+            stack += [(child, inside) for child in reversed(node.contents)]
     yield _html_block(parts, holder)
 
 
 def _html_block(parts: list[str], holder: Any) -> Block:
-    name = holder.name if holder else ""
-    role: Role = "heading" if name in _HEADINGS else "item" if name == "li" else "text"
+    is_item = holder.name == "li" or (holder.name == "p" and holder.parent.name == "li")
+    role: Role = "heading" if holder.name in _HEADINGS else "item" if is_item else "text"
     return Block("".join(parts), role)
 
 
@@ -136,7 +138,13 @@ def _decoded(content: bytes) -> str:
     usual = ["utf_8", "utf_16", "cp1252"]
     if (best := charset_normalizer.from_bytes(content, cp_isolation=usual).best()) is None:
         raise Unreadable(_("It is not text. Save it as UTF-8."))
+    _check_length(len(str(best)))
     return str(best)
+
+
+def _check_length(characters: int) -> None:
+    if characters > MAX_CHARS:
+        raise Unreadable(_("It has more than 5 million characters. Split it up."))
 
 
 def _unwrapped(text: str) -> Iterator[Block]:
@@ -147,7 +155,11 @@ def _unwrapped(text: str) -> Iterator[Block]:
     for line, following in pairwise([*lines, ""]):
         gathered.append(line)
         full = width <= _WIDEST_WRAP and len(line) > 0.75 * max(width, 60)
-        if line and following and not _BULLET.match(following) and (full or following[0].islower()):
+        before_title = (
+            line.endswith(STOPS) and len(following) < 50 and not following.endswith(STOPS)
+        )
+        runs_on = following[:1].islower() or (full and following and not before_title)
+        if line and runs_on and not _BULLET.match(following):
             continue
         paragraph, gathered = " ".join(gathered), []
         bullet = _BULLET.match(paragraph)

@@ -6,23 +6,24 @@ Each process keeps the arrays of the collections that it searches, until a docum
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db.models import Count, Max, QuerySet
 from numpy.typing import NDArray
 
 from tools import embedding
-from tools.documents.keywords import terms
+from tools.documents import gist
+from tools.documents.keywords import GENERIC_WORDS, terms
 from tools.hub import ModelMissing
 from tools.models import Document, Embedding, Passage
-from tools.text import opening, sentences
 
 # A passage scores its cosine with the question, plus this much for having all its keywords.
-KEYWORD_WEIGHT = 0.4
-ANSWER_SCORE = 0.5  # below this, a passage is not an answer
-ANSWER_SCORE_BY_KEYWORDS = 0.5 * KEYWORD_WEIGHT  # the same, where there are no vectors
+KEYWORD_WEIGHT = 0.35
+ANSWER_SCORE = 0.43  # below this, a passage is not an answer
+ANSWER_SCORE_BY_KEYWORDS = 0.2 * KEYWORD_WEIGHT  # the same, where there are no vectors
 OWN_LANGUAGE_BONUS = 0.2
+OVERVIEW_PASSAGES = 4
 _K1, _B = 1.2, 0.3  # BM25's constants; passages differ little in length
 
 Scores = NDArray[np.float32]
@@ -63,7 +64,8 @@ class _Shelf:
     def answers(self, query: str, vector: Scores, most: int) -> list[tuple[float, int]]:
         """The score and key of the best passages that are good enough."""
         meaning = self.vectors @ vector
-        scores = meaning + KEYWORD_WEIGHT * self._keywords(query)
+        # Squared, as half the keywords is often another subject: gift cards, for gift wrapping.
+        scores = meaning + KEYWORD_WEIGHT * np.minimum(self._keywords(query), 1) ** 2
         (good,) = np.nonzero(scores >= np.where(meaning, ANSWER_SCORE, ANSWER_SCORE_BY_KEYWORDS))
         best = good[np.argsort(-scores[good], kind="stable")[:most]]
         return list(zip(scores[best].tolist(), self.ids[best].tolist(), strict=True))
@@ -89,20 +91,42 @@ def search(query: str, language: str, collections: Sequence[str], most: int) -> 
     """The best passages first, and none if nothing answers the question."""
     if not (shelves := _shelves_of(collections, embedding.model_id(language))):
         return []
-    (vector,) = _embed([query], language)
+    (vector,) = _embed([GENERIC_WORDS.sub("", query)], language)
     ranked = sorted(
         (-score - OWN_LANGUAGE_BONUS * (shelf.language == language), key)
         for shelf in shelves
         for score, key in shelf.answers(query, vector, most)
     )
     keys = [key for _score, key in ranked[:most]]
-    rows = Passage.objects.filter(pk__in=keys).values_list(
-        "pk", "document__title", "text", "heading"
-    )
-    return [
-        Hit(title, text, heading, gist=_gist(text, vector, language) if key == keys[0] else "")
-        for key, title, text, heading in sorted(rows, key=lambda row: keys.index(row[0]))
-    ]
+    found = Passage.objects.select_related("document").defer("document__content").in_bulk(keys)
+    if not (passages := [found[key] for key in keys if key in found]):
+        return []
+    best = passages[0]
+    if section := _section_named(query, best):
+        number, words = gist.overview([each.text for each in section[:OVERVIEW_PASSAGES]])
+        passages = list(dict.fromkeys([section[number], *passages]))[:most]
+    else:
+        words = gist.nearest(best.text, query, lambda parts: _embed(parts, language) @ vector)
+    first, *others = (Hit(each.document.title, each.text, each.heading) for each in passages)
+    return [replace(first, gist=words), *others]
+
+
+def _section_named(query: str, best: Passage) -> list[Passage]:
+    """The passages on a subject, if the question does no more than name a title or a heading."""
+    document = best.document
+
+    def words(*texts: str) -> set[int]:
+        return set(terms(" ".join(texts), document.language).tolist())
+
+    passages = document.passages.order_by("pk")
+    start = list(passages[:30])
+    if not (asked := words(query)) or not start:
+        return []
+    if asked == words(document.title):
+        return start
+    if asked <= words(document.title, start[0].heading):
+        return [each for each in start if asked <= words(each.heading, each.text)]
+    return list(passages.filter(heading=best.heading)[:30]) if asked <= words(best.heading) else []
 
 
 def _shelves_of(collections: Sequence[str], model: str) -> list[_Shelf]:
@@ -114,19 +138,6 @@ def _shelves_of(collections: Sequence[str], model: str) -> list[_Shelf]:
             languages = set(documents.values_list("language", flat=True))
             _shelves[key] = version, [_Shelf(documents, each, model) for each in languages]
         return _shelves[key][1]
-
-
-def _gist(text: str, question: Scores, language: str) -> str:
-    """The sentence nearest to the question, with the one after it, or before it if it is last."""
-    parts = sentences(text)
-    if len(parts) > 2:
-        best = int(np.argmax(_embed(parts, language) @ question))
-        with_previous = " ".join(parts[-2:])
-        text = " ".join(parts[best:])
-        if best == len(parts) - 1 and opening(with_previous) == with_previous:
-            return with_previous
-        return opening(text)
-    return text
 
 
 def _embed(texts: list[str], language: str) -> Scores:

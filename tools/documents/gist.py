@@ -1,0 +1,41 @@
+"""Choosing, from what was found, the sentence or two to say."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tools.embedding import Vectors
+from tools.text import opening, sentences
+
+_TIME_LIMIT = re.compile(r"\b(days?|weeks?|months?|years?|jours?|semaines?|mois|ans)\b")
+_HOW_LONG = re.compile(r"\b(how (long|many)|when|combien de|quand|délais?)\b", re.I)
+_FEWEST_WORDS = 6  # fewer make a caption, such as "Last updated in May"
+
+
+def nearest(text: str, question: str, nearness: Callable[[list[str]], Vectors]) -> str:
+    """The sentence nearest to the question with the next one, or the one before if it is last."""
+    parts = sentences(text)
+    if len(parts) <= 2:
+        return text
+    # Vectors tell what a sentence is about, and hardly whether it says how long.
+    timely = [bool(_HOW_LONG.search(question) and _TIME_LIMIT.search(part)) for part in parts]
+    best = int(np.argmax(nearness(parts) + 0.15 * np.array(timely)))
+    last_two = " ".join(parts[-2:])
+    if best == len(parts) - 1 and opening(last_two) == last_two:
+        return last_two
+    return opening(" ".join(parts[best:]))
+
+
+def overview(texts: Sequence[str]) -> tuple[int, str]:
+    """Which of a section's first passages sums it up, and in what words.
+
+    A policy tends to open with courtesies, and to get to the point where it names a time limit.
+    """
+    starts = [
+        (bool(_TIME_LIMIT.search(part)), number, opening(" ".join(parts[at:])))
+        for number, parts in enumerate(map(sentences, texts))
+        for at, part in enumerate(parts)
+        if len(part.split()) >= _FEWEST_WORDS
+    ]
+    return max(starts, key=lambda start: start[0])[1:] if starts else (0, opening(texts[0]))
