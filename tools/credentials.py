@@ -19,7 +19,10 @@ MASK = "********"
 _TELLING_NAME = re.compile(
     r"auth(?!or(?!i))|token|secret|passw|pwd|cookie|signature|credential|session|key$", re.I
 )
-_TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])[\w.=+~-]{24,}", re.I)
+# A long jumble of letters and figures, or a UUID.
+_TOKEN = re.compile(
+    r"(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16}|\b[a-f\d]{8}(-[a-f\d]{4}){3}-", re.I
+)
 _SHORTEST_REDACTED = 6  # anything shorter would match ordinary words and numbers
 
 
@@ -30,18 +33,23 @@ def credentials(config: ToolConfig) -> Json:
 
 def stow(config: ToolConfig, url_option: str) -> None:
     """Move whatever looks like a credential out of the options, leaving a placeholder."""
-    hidden = credentials(config)["hidden"]
     options = config.options
+    used, stored = placeholders(options), credentials(config)["hidden"]
+    hidden = {key: value for key, value in stored.items() if f"hidden.{key}" in used}
 
     def hide(place: str, name: str, value: Any) -> Any:
         if isinstance(value, dict):
             return {key: hide(f"{place}-{name}", key, part) for key, part in value.items()}
+        if isinstance(value, list):
+            return [hide(f"{place}-{at}", name, part) for at, part in enumerate(value)]
         if not isinstance(value, str) or not value or PLACEHOLDER.search(value):
             return value
-        if not (_TELLING_NAME.search(name) or _TOKEN.fullmatch(value)):
+        if not (_TELLING_NAME.search(name) or _TOKEN.search(value)):
             return value
         key = re.sub(r"\W+", "-", f"{place}-{name}").strip("-").lower()
-        hidden[key] = unquote_plus(value) if place == "query" else value
+        while key in hidden:
+            key += "-2"
+        hidden[key] = {"query": unquote_plus, "path": unquote}.get(place, str)(value)
         return f"{{hidden.{key}}}"
 
     if url := options.get(url_option):
@@ -53,12 +61,11 @@ def stow(config: ToolConfig, url_option: str) -> None:
         query = re.sub(
             r"([^&=]+)=([^&]*)", lambda m: f"{m[1]}={hide('query', m[1], m[2])}", parts.query
         )
-        options[url_option] = parts._replace(netloc=host, query=query).geturl()
+        path = "/".join(hide("path", "", step) for step in parts.path.split("/"))
+        options[url_option] = parts._replace(netloc=host, path=path, query=query).geturl()
     for place in {"headers", "body"} & set(options):
         options[place] = hide("", place, options[place])
-    used = placeholders(options)
-    kept = {key: value for key, value in hidden.items() if f"hidden.{key}" in used}
-    config.hidden = json.dumps(kept) if kept else ""
+    config.hidden = json.dumps(hidden) if hidden else ""
 
 
 def redact(value: Any, config: ToolConfig) -> Any:

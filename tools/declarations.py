@@ -99,6 +99,8 @@ def _parse(text: str | bytes) -> list[Json]:
         raise DeclarationError(_("Declarations may take up 1 MB at most."))
     try:
         found = json.loads(text)
+        if b"\\u0000" in json.dumps(found, allow_nan=False, ensure_ascii=False).encode():
+            raise ValueError("\\u0000")  # like NaN and half a character, no database takes it
     except (ValueError, RecursionError) as error:
         raise DeclarationError(_("This is not JSON: %s") % error) from None
     for wrapper in ("session", "tools"):  # as in a whole `session.update`

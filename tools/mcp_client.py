@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
+import httpx2
+
 from tools import outbound
 from tools.registry import Json
 
@@ -49,9 +51,15 @@ class Server:
         from mcp.client.streamable_http import streamable_http_client
 
         sent = threading.Event()
+        refusals: list[int] = []
+
+        async def note(response: httpx2.Response) -> None:
+            if response.request.method == "POST":  # the SDK's errors leave the status out
+                refusals[:] = [response.status_code] if response.is_error else []
 
         async def session() -> T:
             http = outbound.client(self.headers)
+            http.event_hooks["response"].append(note)
             transport = (
                 sse_client(self.url, httpx_client_factory=lambda *_, **__: http)
                 if self.transport == "sse"
@@ -62,8 +70,9 @@ class Server:
                     sent.set()
                     return await work(client)
             except* MCPError as errors:
-                raise outbound.OutboundError(
-                    f"The MCP exchange failed: {str(outbound.first_error(errors))[:200]}"
-                ) from None
+                if refusals:
+                    raise outbound.status_error(refusals[0]) from None
+                cause = str(outbound.first_error(errors))[:200]
+                raise outbound.OutboundError(f"The MCP exchange failed: {cause}") from None
 
         return outbound.complete(session(), self.timeout_s, sent)

@@ -116,6 +116,11 @@ def _redirected(response: httpx2.Response, onward: httpx2.Request) -> httpx2.Req
     raise OutboundError(f"The server redirects to {new.scheme}://{new.host}: use that address.")
 
 
+def status_error(status: int) -> OutboundError:
+    gateway_gave_up = status in (502, 504)
+    return OutboundError(f"The server answered with status {status}.", unsure=gateway_gave_up)
+
+
 def first_error(error: BaseException) -> BaseException:
     return first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
@@ -125,7 +130,7 @@ def _cause(error: BaseException) -> str:
         case OutboundError():
             return str(error)
         case httpx2.HTTPStatusError():
-            return f"The server answered with status {error.response.status_code}."
+            return str(status_error(error.response.status_code))
         case httpx2.ConnectError() | httpx2.ConnectTimeout():
             return f"The server could not be reached ({error})."
         case httpx2.InvalidURL() | httpx2.UnsupportedProtocol():

@@ -1,6 +1,7 @@
 """Cutting a result down to what can be said aloud."""
 
 import json
+import re
 from typing import Any
 
 from tools.registry import Json
@@ -9,6 +10,7 @@ MAX_OUTPUT_CHARS = 4000
 # Items in a list, characters in a text, and levels: tried in turn until the result fits.
 _CUTS = ((5, 1000, 6), (3, 400, 4), (2, 120, 3), (1, 60, 1))
 _MAX_FIELDS = 30
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")  # PostgreSQL refuses these
 
 
 def trim(result: Any) -> Json:
@@ -23,7 +25,7 @@ def trim(result: Any) -> Json:
 
 def _cut(value: Any, items: int, chars: int, levels: int) -> Any:
     if isinstance(value, str):
-        return value if len(value) <= chars else value[:chars] + "…"
+        return _UNSTORABLE.sub("", value[:chars]) + ("…" if len(value) > chars else "")
     if not isinstance(value, list | dict):
         return value
     if not levels:

@@ -21,6 +21,34 @@ _ICONS = {
 _INDIGO = "eef2ff e0e7ff c7d2fe a5b4fc 818cf8 6366f1 4f46e5 4338ca 3730a3 312e81 1e1b4b"
 _SHADES = ["50", *map(str, range(100, 1000, 100)), "950"]
 
+# The theme comes with no translations. Naming its words here keeps them in our catalogue.
+THEME_WORDS = [
+    _("After you've created a user, you’ll be able to edit more user options."),
+    _("Apply Filters"),
+    _("Choose file to upload"),
+    _("Dark"),
+    _("False"),
+    _("Filters"),
+    _("General"),
+    _("Go back"),
+    _("Light"),
+    _("More actions"),
+    _("No results found"),
+    _("Reset filters"),
+    _("Return to site"),
+    _("Run"),
+    _("Select action"),
+    _("Select all rows"),
+    _("Select record"),
+    _("Select value"),
+    _("System"),
+    _("This page yielded into no results. Create a new item or reset your filters."),
+    _("True"),
+    _("Type to search"),
+    _("Welcome back to"),
+    _("You have been successfully logged out from the administration"),
+]
+
 
 def navigation(request: HttpRequest) -> list[dict[str, Any]]:
     """Every model that this user may see, under a link to the desk."""

@@ -20,7 +20,7 @@ from tools.kinds.python import PythonFunction
 from tools.kinds.remote import RemoteKind
 from tools.models import ServerTool, ToolConfig
 from tools.outbound import OutboundError
-from tools.registry import python_tools
+from tools.registry import Json, python_tools
 from tools.timings import BUDGET_MS, FAILED, timings_of
 from tools.toolbox import problem
 
@@ -114,7 +114,7 @@ class ToolAdmin(ModelAdmin):
         sections = [
             (None, self.first_fields),
             (kind.config.get_kind_display(), own),
-            (_("Running"), running),
+            (_("Timing and trust"), running),
             (_("Built-in engine"), wording),
         ]
         phrases = ["start_phrase", "waiting_phrases", "failure_phrase"]
@@ -181,9 +181,14 @@ class ToolAdmin(ModelAdmin):
             context |= {"form": form, "tools": list(tools), "spec": tool.spec}
             if form.is_valid():
                 output, ms = form.run()
+                context["words"] = self.in_words(form, output)
                 self.log_change(request, config, str(_("Tried it.")))
                 context |= {"output": as_json(output), "ms": ms, "over_budget": ms > BUDGET_MS}
         return page(self, request, "tools/try", **context)
+
+    def in_words(self, form: TrialForm, output: Json) -> str:
+        """What would be said of an output."""
+        return output.get("message", "") if "error" in output else output.get("read_back", "")
 
 
 def _kind(request: HttpRequest, config: ToolConfig | None) -> Kind:

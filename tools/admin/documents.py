@@ -10,7 +10,7 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
-from unfold.widgets import INPUT_CLASSES
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from tools.admin.pages import page
 from tools.admin.widgets import dress
@@ -22,12 +22,12 @@ from tools.tasks import index_document
 PASSAGES_SHOWN = 30
 
 
-class FilesInput(forms.FileInput):
+class FilesInput(UnfoldAdminFileFieldWidget):
     allow_multiple_selected = True
 
 
 class FilesField(forms.Field):
-    widget = FilesInput({"accept": ",".join(READERS), "class": " ".join(INPUT_CLASSES)})
+    widget = FilesInput({"accept": ",".join(READERS)})
 
     def validate(self, files: Any) -> None:
         super().validate(files)
@@ -80,7 +80,7 @@ class DocumentAdmin(QuietDeletion):
     list_filter = ["collection", "state"]
     list_select_related = ["collection"]
     search_fields = ["title", "file_name"]
-    readonly_fields = ["file_name", "collection", "language", "progress", "problem", "sample"]
+    readonly_fields = ["file_name", "collection", "language", "state", "problem", "sample"]
     fields = ["title", *readonly_fields]
 
     @display(description=_("state"), label={"ready": "success", "failed": "danger"})

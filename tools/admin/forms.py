@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from tools.admin.parameters import ParametersField
 from tools.admin.widgets import ByLanguageField, dress
 from tools.checking import check_read_back, settle
+from tools.credentials import MASK
 from tools.kinds.base import Kind
 from tools.kinds.file_search import FileSearch
 from tools.kinds.http import HttpFunction
@@ -47,6 +48,8 @@ class ToolForm(WordingForm):
         config = kwargs["instance"] = kwargs.get("instance") or self.kind.config
         kwargs["initial"] = config.options | kwargs.get("initial", {})
         super().__init__(data, files, **kwargs)
+        if config.secret and "new_secret" in self.fields:
+            self.fields["new_secret"].widget.attrs["placeholder"] = MASK
 
     def _post_clean(self) -> None:
         super()._post_clean()  # type: ignore[misc]

@@ -42,14 +42,17 @@ class TrialForm(forms.Form):
             del self.fields["confirmed"]
         dress(self)
 
-    def run(self) -> tuple[Json, int]:
-        """What the agent would get, and how many milliseconds that took."""
-        tool, given = self.tool, self.cleaned_data
-        arguments = {
+    @property
+    def arguments(self) -> Json:
+        return {
             name.removeprefix("argument-"): value
-            for name, value in given.items()
+            for name, value in self.cleaned_data.items()
             if name.startswith("argument-") and value not in (None, "")
         }
+
+    def run(self) -> tuple[Json, int]:
+        """What the agent would get, and how many milliseconds that took."""
+        tool, given, arguments = self.tool, self.cleaned_data, self.arguments
         run_id = str(uuid.uuid4())
         context = ToolContext(run_id, given["language"], given["email"].lower(), run_id=run_id)
         only_asks = tool.spec.changes_things and not given["confirmed"]

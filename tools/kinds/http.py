@@ -26,6 +26,11 @@ class MethodField(forms.ChoiceField):
         return str(value or "").upper()
 
 
+class BodyField(forms.JSONField):
+    def prepare_value(self, value: Any) -> Any:
+        return "" if value is None else super().prepare_value(value)
+
+
 class Options(forms.Form):
     method = MethodField(label=_("Method"), choices=[(m, m) for m in METHODS], required=False)
     url = AddressField(
@@ -35,7 +40,7 @@ class Options(forms.Form):
         help_text=_("Put parameters in braces: https://shop.example/api/stock/{product}"),
     )
     headers = HeadersField()
-    body = forms.JSONField(
+    body = BodyField(
         label=_("Body"),
         required=False,
         error_messages={"invalid": _('This must be JSON, with placeholders in quotes: "{size}".')},

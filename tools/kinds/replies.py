@@ -5,7 +5,7 @@ from typing import Any
 import httpx2
 from django.utils.translation import gettext as _
 
-from tools.outbound import OutboundError
+from tools.outbound import OutboundError, status_error
 from tools.registry import Json, ToolError
 
 _NEXT_PAGE = {"next", "nextpage", "nextcursor", "nextpagetoken", "hasmore", "hasnextpage"}
@@ -20,9 +20,7 @@ def nothing_found() -> ToolError:
 def json_of(response: httpx2.Response) -> Any:
     """The JSON of a successful reply, or None if it has no body."""
     if not response.is_success:
-        gateway_gave_up = response.status_code in (502, 504)
-        cause = f"The server answered with status {response.status_code}."
-        raise OutboundError(cause, unsure=gateway_gave_up)
+        raise status_error(response.status_code)
     try:
         return response.json() if response.content.strip() else None
     except (ValueError, RecursionError):

@@ -41,8 +41,8 @@ class Options(SearchOptions):
         help_text=_("One a line, twenty at most. Leave it empty to search all of X."),
     )
     excluded_x_handles = LinesField(label=_("Excluded handles"), most=MAX_HANDLES, each=bare_handle)
-    from_date = DayField(label=_("From"))
-    to_date = DayField(label=_("Until"))
+    from_date = DayField(label=_("Posted from"))
+    to_date = DayField(label=_("Posted until"))
     enable_image_understanding = forms.BooleanField(label=_("Look at images"), required=False)
     enable_video_understanding = forms.BooleanField(label=_("Look at videos"), required=False)
 

@@ -12,12 +12,16 @@ from unfold.decorators import action
 from tools.admin.configs import ToolAdmin
 from tools.admin.forms import ToolForm
 from tools.admin.pages import page
+from tools.admin.trying import TrialForm
 from tools.admin.widgets import dress
 from tools.declarations import DeclarationError
 from tools.models import ToolConfig
+from tools.registry import Json
 from voiceapp.calls.admin.agents import prepare_after_saving
 from voiceapp.calls.equipping import import_for
 from voiceapp.calls.models import Agent
+from voiceapp.providers.builtin.thinking import replies
+from voiceapp.providers.builtin.thinking.wording import wording_for
 
 
 class AgentToolForm(ToolForm):
@@ -51,6 +55,17 @@ class AgentToolAdmin(ToolAdmin):
         form.instance.agents.set(form.cleaned_data["agents"])
         for agent in form.cleaned_data["agents"]:
             prepare_after_saving(agent)
+
+    def in_words(self, form: TrialForm, output: Json) -> str:
+        if fixed := super().in_words(form, output):
+            return fixed
+        wording = wording_for(form.cleaned_data["language"])
+        if template := form.tool.spec.reply.get(wording.language):
+            try:
+                return replies.from_template(template, form.arguments | output, wording)
+            except KeyError as field:
+                return _("(The reply template names %s, which this result lacks.)") % field
+        return replies.from_output(output, wording)
 
     @action(
         description=_("Paste declarations"), icon="content_paste", permissions=["add", "change"]
