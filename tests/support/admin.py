@@ -1,0 +1,26 @@
+"""Filling in an admin's form as a browser would, without one."""
+
+from collections import defaultdict
+
+from bs4 import BeautifulSoup
+
+
+def submit(client, url, /, **typed):
+    """Send the page's form as it stands, but for what is `typed`, and follow where it leads."""
+    page = BeautifulSoup(client.get(url).text, "lxml")
+    data = defaultdict(list)
+    for box in page.select("#content form :is(input, select, textarea)[name]:not(template *)"):
+        if box.name == "select":
+            data[box["name"]].append((box.select_one("[selected]") or box.option)["value"])
+        elif box.name == "textarea":
+            data[box["name"]].append(box.text.removeprefix("\n"))
+        elif box.get("type") != "checkbox":
+            data[box["name"]].append(box.get("value", ""))
+        elif box.has_attr("checked"):
+            data[box["name"]].append(box.get("value", "on"))
+    return client.post(url, data | typed, follow=True)
+
+
+def errors_in(response):
+    """What an add or change form complained of, if anything."""
+    return " ".join(str(text) for each in response.context.get("errors") or [] for text in each)

@@ -1,0 +1,154 @@
+import pytest
+
+from tests.tools.servers import Workshop
+from tools.kinds.mcp import McpServer
+from tools.outbound import OutboundError
+from tools.toolbox import toolbox_for
+
+ALL = ["book_repair", "opening_hours", "spare_parts"]
+HOSTS_MCP = frozenset({"mcp"})
+
+
+@pytest.fixture
+def connect(declare):
+    def discover(server, **more):
+        given = {"server_label": "Bike shop", "allowed_tools": ALL, **more}
+        config = declare(type="mcp", server_url=server.url, **given)
+        McpServer(config).discover()
+        config.enabled = True
+        config.save()
+        return config
+
+    return discover
+
+
+@pytest.mark.parametrize(
+    ("transport", "path"), [("http", "/mcp"), ("sse", "/sse"), ("sse", "/x"), ("http", "/sse")]
+)
+def test_a_tool_runs_over_whichever_transport_the_server_has(connect, start, use, transport, path):
+    config = connect(start(Workshop(transport, path)))
+
+    output = use(config, tool="bike_shop_opening_hours")
+
+    assert output == {"summary": "The workshop is open from nine to six."}
+
+
+def test_only_ticked_tools_are_offered(connect, workshop):
+    config = connect(workshop, allowed_tools=["opening_hours"])
+
+    assert [each.name for each in config.server_tools.all()] == ALL
+    assert list(toolbox_for([config]).tools) == ["bike_shop_opening_hours"]
+
+
+def test_a_tool_not_marked_read_only_needs_a_yes(connect, workshop):
+    tools = toolbox_for([connect(workshop)]).tools
+
+    assert [name for name in tools if tools[name].spec.changes_things] == ["bike_shop_book_repair"]
+
+
+def test_discovering_again_keeps_choices_and_follows_the_server(connect, workshop):
+    config = connect(workshop)
+    config.server_tools.filter(name="book_repair").update(enabled=False, description="Ours")
+    workshop.mcp.remove_tool("spare_parts")
+    workshop.mcp.remove_tool("opening_hours")
+    workshop.mcp.add_tool(lambda: "Changed", name="opening_hours")  # no longer read-only
+
+    McpServer(config).discover()
+
+    rows = config.server_tools.values_list("name", "enabled", "changes_things")
+    assert list(rows) == [("book_repair", False, True), ("opening_hours", True, True)]
+    assert config.server_tools.first().description == "Ours"
+
+
+def test_a_name_that_providers_would_refuse_is_mended(connect, workshop, use):
+    workshop.mcp.add_tool(lambda: "Pong", name=(name := "status.ping." + "x" * 70))
+    config = connect(workshop, allowed_tools=[name])
+
+    (offered,) = toolbox_for([config]).tools
+
+    assert offered.startswith("bike_shop_status_ping_")
+    assert len(offered) == 64
+    assert use(config, tool=offered) == {"summary": "Pong"}
+
+
+def test_credentials_and_the_verified_caller_reach_the_server(connect, workshop, use):
+    config = connect(workshop, authorization="Bearer t0ken", headers={"X-For": "{caller.email}"})
+
+    use(config, tool="bike_shop_opening_hours", email="ada@example.com")
+
+    assert workshop.headers[-1]["authorization"] == "Bearer t0ken"
+    assert workshop.headers[-1]["x-for"] == "ada@example.com"
+
+
+def test_forty_results_become_a_few_and_a_count(connect, workshop, use):
+    output = use(connect(workshop), {"count": 40}, "bike_shop_spare_parts")
+
+    assert (len(output["results"]), output["results_total"]) == (5, 40)
+
+
+@pytest.mark.parametrize(("count", "code"), [(0, "no_answer"), (-1, "failed"), (60_000, "failed")])
+def test_an_empty_failed_or_huge_result_is_admitted(connect, workshop, use, count, code):
+    output = use(connect(workshop, timeout_s=60), {"count": count}, "bike_shop_spare_parts")
+
+    assert output["error"] == code
+    assert "svc_parts" not in str(output)
+
+
+@pytest.mark.parametrize("transport", ["http", "sse"])
+def test_a_change_on_a_dead_server_has_plainly_failed(connect, start, use, transport):
+    config = connect(server := start(Workshop(transport)))
+    server.stop()
+
+    assert use(config, {"day": "Monday"}, "bike_shop_book_repair")["error"] == "failed"
+
+
+def test_a_change_that_hangs_has_an_unknown_outcome(connect, workshop, use):
+    config = connect(workshop)
+    config.timeout_s = 3
+    config.save()
+
+    assert use(config, {"day": "never"}, "bike_shop_book_repair")["error"] == "outcome_unknown"
+    assert workshop.booked == ["never"]
+
+
+def test_a_private_server_must_be_listed(connect, workshop, settings):
+    settings.ALLOWED_PRIVATE_HOSTS = []
+
+    with pytest.raises(OutboundError, match="private"):
+        connect(workshop)
+
+
+def test_a_server_that_refuses_the_key_says_so(connect, web):
+    web.answers({}, 401)
+
+    with pytest.raises(OutboundError, match="401"):
+        connect(web)
+
+
+def test_we_run_the_tools_unless_told_otherwise(connect, workshop):
+    assert not toolbox_for([connect(workshop)], "xai", HOSTS_MCP).hosted
+
+
+@pytest.mark.parametrize(
+    ("name", "particular"),
+    [
+        ("xai", {"authorization": "Bearer t0ken"}),
+        ("openai", {"authorization": "t0ken", "require_approval": "never"}),
+    ],
+)
+def test_a_provider_is_handed_only_what_changes_nothing(connect, workshop, name, particular):
+    config = connect(workshop, run_by="provider", authorization="t0ken")
+
+    toolbox = toolbox_for([config], name, HOSTS_MCP)
+
+    common = {"type": "mcp", "server_url": workshop.url, "server_label": "bike-shop"}
+    assert toolbox.hosted == [common | {"allowed_tools": ALL[1:]} | particular]
+    assert list(toolbox.tools) == ["bike_shop_book_repair"]
+
+
+def test_a_provider_is_handed_nothing_that_needs_a_verified_caller(connect, workshop):
+    config = connect(workshop, run_by="provider", needs_verified_caller=True)
+
+    toolbox = toolbox_for([config], "xai", HOSTS_MCP)
+
+    assert (toolbox.hosted, len(toolbox.tools)) == ([], 3)
