@@ -110,7 +110,10 @@ class OrderAdmin(ReadOnly, ModelAdmin):
     def paid(self, order: Order) -> str:
         return f"{amount(order.total) or '-'} {order.currency}"
 
-    @action(description=_("Import orders"), icon="upload", permissions=["orders.add_upload"])
+    def has_upload_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("orders.add_upload")
+
+    @action(description=_("Import orders"), icon="upload", permissions=["upload"])
     def upload(self, request: HttpRequest) -> Any:
         return redirect("admin:orders_upload_add")
 

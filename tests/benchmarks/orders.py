@@ -25,7 +25,10 @@ SHOPIFY_COLUMNS = 79
 
 def rows(count):
     """A Shopify export as wide as a real one, with 2.5 items an order on average."""
-    titles = ["Name", "Email", "Financial Status", "Fulfillment Status", "Fulfilled at", "Currency", "Total", "Created at", "Shipping Name", "Shipping Address1", "Shipping City", "Shipping Zip", "Shipping Country", "Phone", "Id", "Lineitem quantity", "Lineitem name", "Lineitem price", "Lineitem sku"]
+    titles = ["Name", "Email", "Financial Status", "Fulfillment Status", "Fulfilled at", "Currency"]
+    titles += ["Total", "Created at"]
+    titles += [f"Shipping {part}" for part in ("Name", "Address1", "City", "Zip", "Country")]
+    titles += ["Phone", "Id", *(f"Lineitem {x}" for x in ("quantity", "name", "price", "sku"))]
     padding = SHOPIFY_COLUMNS - len(titles)
     yield titles + [f"Other {n}" for n in range(padding)]
     for n in range(count):
@@ -128,7 +131,7 @@ def time_lookups(folder, options):
 
 
 def time_live_calls(folder, options):
-    """Typed calls that prove an order, and the server's answer to a ping, with an import and not."""
+    """Typed calls that prove an order, and the server's answer to a ping, during an import."""
     import httpx2
     from django.contrib.auth.models import User
     from django.test import Client
