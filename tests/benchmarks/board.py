@@ -5,8 +5,9 @@ and says a line every five seconds, which a fake provider answers.
 """
 
 import argparse
+import multiprocessing
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
@@ -22,10 +23,25 @@ WATCH = """() => {
     window.shownAt = {};
     new MutationObserver((changes) => {
         const added = changes.flatMap((change) => [...change.addedNodes]);
-        for (const [, number] of added.map((node) => node.textContent).join().matchAll(/Line (\\d+)/g))
-            shownAt[number] ??= Date.now();
+        const text = added.map((node) => node.textContent).join();
+        for (const [, number] of text.matchAll(/Line (\\d+)/g)) shownAt[number] ??= Date.now();
     }).observe(document.querySelector(".board"), { childList: true, subtree: true });
 }"""
+
+
+def provide(pipe):
+    with FakeProvider("xai") as fake:
+        pipe.send(fake.environ)
+        pipe.recv()
+
+
+@contextmanager
+def provider():
+    """In a process of its own, where its threads cannot hold up the callers."""
+    ours, theirs = multiprocessing.Pipe()
+    multiprocessing.Process(target=provide, args=[theirs], daemon=True).start()
+    yield ours.recv()
+    ours.send("stop")
 
 
 def talk(callers, seconds):
@@ -48,7 +64,7 @@ def main():
     parser.add_argument("--redis", action="store_true")
     options = parser.parse_args()
     with ExitStack() as stack:
-        variables = stack.enter_context(FakeProvider("xai")).environ
+        variables = stack.enter_context(provider())
         variables |= {"VOICEAPP_MAX_CALLS": str(options.calls)}
         variables |= {"REDIS_URL": stack.enter_context(Redis()).url} if options.redis else {}
         installation = stack.enter_context(demo_installation(**variables))

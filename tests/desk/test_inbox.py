@@ -7,7 +7,7 @@ from voiceapp.desk.roles import Role
 
 
 def listed(client, show="open"):
-    return [item for _, item, _ in client.get("/desk/inbox/", {"show": show}).context["rows"]]
+    return [row[1] for row in client.get("/desk/inbox/", {"show": show}).context["rows"]]
 
 
 def callback(call):

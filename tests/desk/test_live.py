@@ -4,11 +4,13 @@ from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+from django.test import Client
 from django.utils import timezone
 from websockets import ConnectionClosed
 
 from tests.fakes.realtime import voice
-from tests.support.desk import colleague
+from tests.support.caller import Caller
+from tests.support.desk import Headset, colleague
 from tests.support.waiting import eventually
 from tools.signals import sweeping
 from voiceapp.calls import control
@@ -192,3 +194,25 @@ def test_audio_far_ahead_of_real_time_closes_the_socket(headset):
         for _ in range(20):
             headset.socket.send(bytes(480_000))
     assert headset.is_closed_with() == 4429
+
+
+def test_an_operator_on_one_server_takes_a_call_on_another(fake_xai, redis, postgres, installation):
+    installation.env |= fake_xai.environ | {"REDIS_URL": redis.url, "DATABASE_URL": postgres.url}
+    installation.run("migrate")
+    script = "from tests.support.desk import *; print(signed_in(colleague()).session.session_key)"
+    client = Client()
+    client.cookies["sessionid"] = installation.run("shell", "-v0", "-c", script).stdout.strip()
+    with installation.server() as first, installation.server() as second:
+        caller, headset = Caller(first.url), Headset(second.url, client)
+        headset.send("available", on=True)
+        headset.sees(available=True)
+        ask_for_a_person(fake_xai, caller)
+        headset.sees(waiting=1)
+        take(headset, caller)
+
+        theirs, ours = voice("caller", 0.02), voice("operator", 0.02)
+        eventually(lambda: caller.socket.send(theirs) or b"\0" + theirs in headset.frames)
+        eventually(lambda: headset.socket.send(ours) or ours in caller.audio)
+        headset.socket.close()
+        caller.gets("state", state="queued")
+        caller.hang_up()

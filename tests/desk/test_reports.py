@@ -87,6 +87,14 @@ def test_a_chart_in_french_keeps_points_in_its_coordinates(staff, add_call):
     assert 'width="2.33%"' in page
 
 
+def test_a_long_period_is_charted_by_the_week(staff, add_call):
+    for day in (7, 8, 14):  # a Sunday, a Monday and a Sunday
+        add_call(started_at=datetime(2024, 1, day, 12, tzinfo=UTC))
+    context = staff.get("/desk/reports/", {"first": "2024-01-03", "last": "2024-06-30"}).context
+    bars = [(bar.day.day, bar.marks[0].value) for bar in context["calls_chart"].columns[:2]]
+    assert bars == [(3, 1), (8, 2)]
+
+
 def test_a_period_of_over_a_year_is_refused(staff):
     for url, status in (("/desk/reports/", 200), ("/desk/reports/calls.csv", 400)):
         response = staff.get(url, {"first": "2020-01-01"})

@@ -37,12 +37,12 @@ class Chart:
 
 
 def stacked(days: Days) -> Chart:
-    """A bar a day, with each series on top of the one before."""
+    """A bar a date, with each series on top of the one before."""
     return _chart(days, stack=True)
 
 
 def overlaid(days: Days) -> Chart:
-    """A bar a day, with each series in front of the one before."""
+    """A bar a date, with each series in front of the one before."""
     return _chart(days, stack=False)
 
 

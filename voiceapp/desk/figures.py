@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
 
 from django.conf import settings
 from django.db.models import Count, Max, Min, QuerySet
@@ -87,6 +88,12 @@ def by_day(first: date, last: date) -> dict[date, Figures]:
     known = {row.day: Figures.load(row.figures) for row in stored}
     known |= _add_up(max(first, _first_unstored_day() or first), last)
     return {day: known.get(day) or Figures() for day in _days(first, last)}
+
+
+def by_week(days: dict[date, Figures]) -> dict[date, Figures]:
+    """Keyed by each week's first day. Weeks begin on Monday."""
+    weeks = (list(week) for _, week in groupby(days, lambda day: day.isocalendar().week))
+    return {week[0]: Figures.total(days[day] for day in week) for week in weeks}
 
 
 def store_finished_days() -> None:

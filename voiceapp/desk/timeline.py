@@ -8,6 +8,8 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from django.db.models import OuterRef, Subquery
+
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk.callers import Caller
@@ -36,20 +38,24 @@ def moment_from(news: dict[str, Any]) -> Moment:
     return ToolRun(started_at=at, duration_ms=duration_ms, **fields)
 
 
-def lines_of(calls: Sequence[Call]) -> dict[UUID, list[Entry]]:
-    """What was said in each of these calls, in one query."""
-    lines = defaultdict(list)
-    for entry in Entry.objects.filter(call__in=calls).only("call", "kind", "text").order_by("at"):
-        if entry.kind in SPOKEN and entry.text:
-            lines[entry.call_id].append(entry)
-    return lines
+def last_line() -> Subquery:
+    """To annotate a call with."""
+    said = Entry.objects.filter(call=OuterRef("pk")).exclude(kind__in=set(Kind) - set(SPOKEN))
+    return Subquery(said.order_by("-at").values("text")[:1])
 
 
-def requests_in(moments: Sequence[Moment]) -> list[str]:
-    """What the caller asked for, in their own words."""
-    said = [m.text for m in moments if isinstance(m, Entry) and m.kind == Kind.CALLER]
-    requests = [text for text in said if len(text.split()) >= SHORTEST_REQUEST_WORDS]
-    return list(dict.fromkeys(requests or said[:1]))
+def topics_of(calls: Sequence[Call]) -> dict[UUID, str]:
+    """Each caller's first request, in one query."""
+    said = defaultdict(list)
+    for id, kind, text in Entry.objects.filter(call__in=calls).values_list("call", "kind", "text"):
+        if kind == Kind.CALLER:
+            said[id].append(text)
+    return {id: _requests(turns)[0] for id, turns in said.items()}
+
+
+def _requests(turns: list[str]) -> list[str]:
+    requests = [turn for turn in turns if len(turn.split()) >= SHORTEST_REQUEST_WORDS]
+    return list(dict.fromkeys(requests or turns[:1]))
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ def summarise(moments: Sequence[Moment]) -> Summary:
         for run in runs
         if run.name not in (TRANSFER, "end_call")
     }
-    asked = requests_in(moments)
+    asked = _requests([m.text for m in moments if isinstance(m, Entry) and m.kind == Kind.CALLER])
     return Summary(
         reason=str(reasons[-1]) if reasons else "",
         asked=asked[:1] + asked[1:][1 - MOST_IN_A_SUMMARY :],

@@ -13,12 +13,12 @@ from voiceapp.desk.views.history import CALLS, story_of
 @requires(Role.OPERATOR)
 def board(request: StaffRequest) -> HttpResponse:
     """The page fetches itself again whenever its socket says that a call has changed."""
-    calls = sorted(live_calls().select_related("operator"), key=_urgency)
-    lines = timeline.lines_of(calls)
+    live = live_calls().select_related("operator").annotate(last_line=timeline.last_line())
+    calls = sorted(live, key=_urgency)
     form = BoardForm(request.GET)
     chosen = CALLS.filter(pk=form.cleaned_data["call"]).first() if form.is_valid() else None
     context = {
-        "rows": [(caller, lines[caller.call.pk][-1:]) for caller in callers_of(calls)],
+        "callers": callers_of(calls),
         "waiting": sum(call.state == Call.State.QUEUED for call in calls),
         "operators": availability.available_operators().count(),
         "is_open": availability.is_open(),

@@ -33,8 +33,8 @@ def history(request: StaffRequest) -> HttpResponse:
     search.index_latest()
     page = page_of(search.find(**form.cleaned_data).values_list("call", flat=True), request)
     calls = list(Call.objects.filter(pk__in=page.rows).order_by("-started_at"))
-    lines = timeline.lines_of(calls)
-    rows = [(caller, timeline.requests_in(lines[caller.call.pk])) for caller in callers_of(calls)]
+    topics = timeline.topics_of(calls)
+    rows = [(caller, topics.get(caller.call.pk)) for caller in callers_of(calls)]
     return render(request, "desk/history.html", {"form": form, "page": page, "rows": rows})
 
 

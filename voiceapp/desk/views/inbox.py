@@ -29,16 +29,16 @@ def items(request: StaffRequest) -> HttpResponse:
     found = inbox.load(page.rows)
     call_ids = [item.call_id for _source, item in found if isinstance(item, Task)]
     calls = list(Call.objects.filter(pk__in=call_ids))
-    lines = timeline.lines_of(calls)
-    about = {
-        caller.call.pk: {"caller": caller, "asked": timeline.requests_in(lines[caller.call.pk])}
-        for caller in callers_of(calls)
-    }
+    callers = {caller.call.pk: caller for caller in callers_of(calls)}
+    topics = timeline.topics_of(calls)
     context = {
         "tabs": [(name, title) for name, (title, *_rest) in tabs.items()],
         "shown": shown,
         "page": page,
-        "rows": [(source, item, about.get(item.call_id)) for source, item in found],
+        "rows": [
+            (source, item, callers.get(item.call_id), topics.get(item.call_id))
+            for source, item in found
+        ],
         "staff": list(staff()),
     }
     return render(request, "desk/inbox.html", context)

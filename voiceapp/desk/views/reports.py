@@ -15,6 +15,7 @@ from voiceapp.desk.views.downloads import download
 
 USUAL_PERIODS = (7, 30, 90)
 MOST_QUESTIONS = 10
+MOST_DAILY_BARS = 92
 HEADLINES = (Call.Outcome.RESOLVED, Call.Outcome.TRANSFERRED, Call.Outcome.ABANDONED)
 MEASURES = ("wait_p50_ms", "wait_p95_ms", "longest_silence_ms", "unanswered")
 
@@ -56,17 +57,19 @@ def spreadsheet(request: StaffRequest) -> HttpResponse:
 def _report(first: date, last: date) -> dict[str, Any]:
     days = figures.by_day(first, last)
     total = Figures.total(days.values())
+    bars = days if len(days) <= MOST_DAILY_BARS else figures.by_week(days)
     labels = [(outcome.value, str(outcome.label)) for outcome in Call.Outcome]
     outcomes = {
         day: [(value, label, each.outcomes[value]) for value, label in labels]
-        for day, each in days.items()
+        for day, each in bars.items()
     }
     waits = {
         day: [("p95", "p95", each.wait_p95_ms or 0), ("p50", "p50", each.wait_p50_ms or 0)]
-        for day, each in days.items()
+        for day, each in bars.items()
     }
     return {
         "total": total,
+        "by_week": bars is not days,
         "outcomes": [(outcome, total.outcomes[outcome]) for outcome in Call.Outcome],
         "headline_outcomes": [(outcome, total.outcomes[outcome]) for outcome in HEADLINES],
         "tools": [
