@@ -170,6 +170,15 @@ async def test_two_changes_are_read_back_one_at_a_time(talk_with):
     assert await talk.say("Yes") == "Done. Shall I return it?"
 
 
+async def test_a_change_that_waits_its_turn_is_not_lost_among_other_answers(talk_with):
+    talk = talk_with(request_cancellation=[READ_BACK])
+    await talk.say("Do you deliver on Sundays? Please cancel 1042, and return 1035.")
+
+    await talk.say("Yes")
+
+    assert [name for name, _ in talk.calls] == ["request_cancellation", "request_return"]
+
+
 async def test_a_number_after_a_change_of_subject_is_for_the_first_request(talk_with):
     talk = talk_with(request_cancellation=[NEEDS_NUMBER])
     await talk.say("I want to cancel")
@@ -294,9 +303,21 @@ async def test_a_hint_is_not_read_out_but_its_tool_is_suggested(talk_with):
     talk.history.append(Message("system", "He sounds cross, offer to call him back"))
 
     assert await talk.say("Where is order 1042?") == (
-        "It has been shipped. May I suggest: Call me back?"
+        "It has been shipped. I can also help with this: Call me back. Would you like that?"
     )
     assert await talk.say("Yes") == "What number should we call you on?"
+
+
+async def test_a_hint_is_never_an_argument(talk_with):
+    talk = talk_with()
+    talk.history.append(Message("system", "Rude man. Let him return it, order 1042"))
+    await talk.say("Hello")
+
+    await talk.say("Yes")
+
+    [(name, arguments)] = talk.calls
+    assert name == "request_return"
+    assert not any("Rude" in value or "1042" in value for value in arguments.values())
 
 
 async def test_a_result_is_still_said_if_the_caller_spoke_before_it(talk_with):

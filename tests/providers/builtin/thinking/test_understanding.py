@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from tests.support.talk import ready_made_tools
 from tools import embedding
 from tools.specs import ToolSpec
+from voiceapp.providers.builtin.thinking.meaning import Remark
 from voiceapp.providers.builtin.thinking.switching import language_asked_for
-from voiceapp.providers.builtin.thinking.understanding import MAX_EXAMPLES, Remark, Understanding
+from voiceapp.providers.builtin.thinking.understanding import MAX_EXAMPLES, Understanding
 
 
 def understanding(language="en", *added):

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from tools.registry import Json
 from tools.specs import ToolSpec
 from voiceapp.providers.builtin.thinking.filling import Filler
+from voiceapp.providers.builtin.thinking.meaning import Meaning, Remark, Request
 from voiceapp.providers.builtin.thinking.parameters import UTTERANCE, Parameter
-from voiceapp.providers.builtin.thinking.understanding import Request
 from voiceapp.providers.builtin.thinking.wording import Wording
 
 MAX_TASKS = 4
@@ -37,7 +37,7 @@ class Agenda:
         self._fillers = {name: Filler(tool, wording) for name, tool in tools.items()}
         self.tasks: tuple[Task, ...] = ()  # the first has the floor
         self.last_tool = ""
-        self._set_aside: tuple[Task, ...] = ()  # at a change of subject
+        self._set_aside: tuple[Task, ...] = ()
         self._known: Json = {}
         self._listed: Sequence[Json] = ()
 
@@ -54,15 +54,14 @@ class Agenda:
 
     def start(self, requests: Sequence[Request], text: str) -> None:
         """Take up a new subject."""
+        self.set_aside()
+        self._add(requests, text)
+
+    def set_aside(self) -> None:
+        """Stop asking. A value that comes later can still take a task up again."""
         for task in self.tasks:
             self._remember(task.tool, task.arguments)
-        self._set_aside = tuple(task for task in self.tasks if task.asked)
-        self.tasks = ()
-        self.add(requests, text)
-
-    def add(self, requests: Sequence[Request], text: str) -> None:
-        tasks = [task for request in requests for task in self._tasks_for(request, text)]
-        self.tasks = (*self.tasks, *tasks)[:MAX_TASKS]
+        self._set_aside, self.tasks = tuple(task for task in self.tasks if task.asked), ()
 
     def drop(self) -> None:
         self.tasks = self._set_aside = ()
@@ -71,13 +70,19 @@ class Agenda:
         first, self.tasks = self.tasks[0], self.tasks[1:]
         return first
 
-    def take_answer(self, text: str, *, is_value: bool) -> bool:
-        """Give the tasks what the turn holds for them. False if it has nothing for the first."""
-        first = self.tasks[0]
-        answered = [self._answered(task, text, first.asked, is_value) for task in self.tasks]
-        if answered[0] == [first]:
+    def take_answer(self, meaning: Meaning) -> bool:
+        """Fill the tasks from a turn. False if it is no answer to the first one."""
+        if not self.tasks or self._changes_subject(meaning):
             return False
-        self.tasks = tuple(task for tasks in answered for task in tasks)[:MAX_TASKS]
+        may_ask_more = meaning.sure and meaning.yes is None and not meaning.is_leaving
+        may_ask_more &= not any(each.is_free_text for each in self.awaited)
+        if not self._fill(meaning.text, is_value=meaning.remark is Remark.GIVING):
+            return False
+        if may_ask_more:
+            under_way = {task.tool for task in self.tasks}
+            self._add(
+                [each for each in meaning.requests if each.tool not in under_way], meaning.text
+            )
         return True
 
     def take_guess(self, *, right: bool) -> None:
@@ -96,7 +101,7 @@ class Agenda:
     def take_value(self, text: str) -> bool:
         """A number out of the blue is for a task set aside, or else for the likeliest look-up."""
         self.tasks, self._set_aside = self._set_aside, ()
-        if self.tasks and self.take_answer(text, is_value=False):
+        if self.tasks and self._fill(text, is_value=False):
             return True
         self.tasks = ()
         picked = self._picked(text)
@@ -116,7 +121,7 @@ class Agenda:
             return name == self.last_tool, len(examples)
 
         if tool := max(filter(takes, self._tools), key=likelihood, default=""):
-            self.add([Request(tool, text)], text)
+            self._add([Request(tool, text)], text)
         return bool(tool)
 
     def take_output(self, tool: str, arguments: Json, output: Json) -> bool:
@@ -156,6 +161,31 @@ class Agenda:
             changing = changing or changes
         self.tasks = tuple(waiting)
         return tuple(ready)
+
+    def _changes_subject(self, meaning: Meaning) -> bool:
+        awaited = self.awaited
+        if meaning.yes is not None and any(each.type == "boolean" for each in awaited):
+            return False
+        is_elsewhere = (
+            meaning.sure and bool(meaning.tools) and self.tasks[0].tool not in meaning.tools
+        )
+        if any(each.is_free_text for each in awaited):
+            # A reason may sound like any request, so only a question or a way out counts as one.
+            is_request = is_elsewhere and (meaning.is_question or meaning.is_leaving)
+            return is_request or meaning.is_aside or meaning.is_yes_or_no
+        return bool(meaning.refused) or (is_elsewhere and not meaning.opens_with_value)
+
+    def _fill(self, text: str, *, is_value: bool) -> bool:
+        first = self.tasks[0]
+        answered = [self._answered(task, text, first.asked, is_value) for task in self.tasks]
+        if answered[0] == [first]:
+            return False
+        self.tasks = tuple(task for tasks in answered for task in tasks)[:MAX_TASKS]
+        return True
+
+    def _add(self, requests: Sequence[Request], text: str) -> None:
+        tasks = [task for request in requests for task in self._tasks_for(request, text)]
+        self.tasks = (*self.tasks, *tasks)[:MAX_TASKS]
 
     def _tasks_for(self, request: Request, text: str) -> list[Task]:
         tool, filler = request.tool, self._fillers[request.tool]

@@ -55,7 +55,7 @@ class ChatMind(RuleMind):
                     f"The language model failed ({_cause(error)}), so the built-in rules answered. "
                     "Check VOICEAPP_LLM_URL, VOICEAPP_LLM_MODEL and VOICEAPP_LLM_API_KEY."
                 )
-        for part in self.response(dialogue):
+        async for part in super().reply(history):
             yield part
 
     async def _ask(self, history: Sequence[Item]) -> AsyncGenerator[str | Event]:
@@ -85,8 +85,9 @@ async def _in_time(parts: AsyncIterator[str | Event]) -> str | Event | None:
 
 def _must_be_exact(dialogue: Dialogue, history: Sequence[Item]) -> bool:
     reads_back = dialogue.agenda.confirming and isinstance(history[-1], ToolUse)
-    confirms = any(task.confirming for task in dialogue.calls)
-    return reads_back or confirms or any(isinstance(e, LanguageRequested) for e in dialogue.events)
+    confirms = any(task.confirming for task in dialogue.next.calls)
+    switches = any(isinstance(event, LanguageRequested) for event in dialogue.next.events)
+    return reads_back or confirms or switches
 
 
 def _cause(error: Exception) -> str:

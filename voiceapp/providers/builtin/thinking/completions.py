@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from voiceapp.conversation.events import Event, UsageReported
-from voiceapp.providers.builtin.thinking.rules import tool_requested
+from voiceapp.providers.builtin.thinking.response import tool_requested
 from voiceapp.providers.builtin.thinking.wording import SENTENCE_END, sentences
 
 THOUGHTS = re.compile(r"<think>.*?</think>", re.DOTALL)

@@ -46,7 +46,7 @@ class Filler:
             for candidate in self._candidates(parameter, text, parameter.name in asked)
             if candidate.value is None or _allows(parameter, candidate.value)
         ]
-        claims.sort(key=lambda claim: _precedence(*claim, have, asked))
+        claims.sort(key=lambda claim: _precedence(claim[0], claim[1], have, asked))
         values: Json = {}
         further: list[Json] = []
         taken: set[int] = set()

@@ -1,11 +1,14 @@
 """A tool's JSON Schema, as the things to ask a caller for."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from tools.registry import Json
 from tools.specs import ToolSpec
 from tools.spoken import FORMATS
+from voiceapp.conversation.history import ToolUse
 from voiceapp.providers.builtin.thinking.wording import Wording, name_in_words
 
 # Beside those of `tools.spoken`: the caller's whole request, and their whole answer to a question.
@@ -102,6 +105,14 @@ def parameters_of(tool: ToolSpec) -> dict[str, Parameter]:
         name: Parameter(name, name in required, _flattened(schema, tool.parameters))
         for name, schema in tool.parameters.get("properties", {}).items()
     }
+
+
+def arguments_of(use: ToolUse) -> Json:
+    """A model may have written anything."""
+    with suppress(ValueError):
+        if isinstance(arguments := json.loads(use.arguments), dict):
+            return arguments
+    return {}
 
 
 def _flattened(schema: Any, root: Json) -> Json:

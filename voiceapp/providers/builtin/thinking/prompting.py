@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from voiceapp.conversation.history import Item, Json, Message, ToolUse
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.thinking.rules import arguments_of
+from voiceapp.providers.builtin.thinking.parameters import arguments_of
 
 MAX_ITEMS = 60
 MAX_TOKENS = 1024

@@ -3,69 +3,28 @@
 import re
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum, auto
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.utils import default_process
 
 from tools.specs import ToolSpec
 from tools.spoken import answer, find
+from voiceapp.providers.builtin.thinking.meaning import SURE, Meaning, Remark, Request
 from voiceapp.providers.builtin.thinking.router import Router
 from voiceapp.providers.builtin.thinking.wording import name_in_words, wording_for
 
-# Router scores. A tool is chosen if it is likely and leads; a sure one may interrupt a question.
+# Router scores. Below these a turn is out of scope, or the caller is asked if a tool was meant.
 POSSIBLE = 0.2
 LIKELY = 0.25
 LIKELY_GOODBYE = 0.35  # since hanging up cannot be put right
-SURE = 0.45
-CERTAIN = 0.75
-LEAD = 0.04
+LEAD = 0.04  # over the next tool
+CERTAIN = 0.75  # from here, a turn is not overruled by one of its clauses
 MAX_CLAUSES = 8
 FEW_EXAMPLES = 20
 MAX_EXAMPLES = 300
-
-
-class Remark(StrEnum):
-    """A turn that asks for no tool. Each has examples in `languages/*/remarks.toml`."""
-
-    GIVING = auto()  # a value, or a choice from a list
-    GREETING = auto()
-    THANKS = auto()
-    REPEAT = auto()
-    NEVER_MIND = auto()
-    WAIT = auto()
-    UNKNOWN = auto()
-    HELP = auto()
-    IDENTITY = auto()
-    OUT_OF_SCOPE = auto()
-
-
-@dataclass(frozen=True)
-class Request:
-    tool: str
-    words: str  # the part of the turn that asks for it
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """One of: requests, a remark, or the tools that it might be."""
-
-    text: str
-    requests: tuple[Request, ...] = ()
-    remark: Remark | None = None
-    maybe: tuple[str, ...] = ()
-    score: float = 0.0
-    refused: str = ""  # a tool that the caller said not to use
-    yes: bool | None = None  # if it can be read as a yes or a no
-    opens_with_value: bool = False
-
-    @property
-    def sure(self) -> bool:
-        return self.score >= SURE
-
-    @property
-    def tools(self) -> tuple[str, ...]:
-        return tuple(request.tool for request in self.requests)
 
 
 class _Examples(NamedTuple):
@@ -94,13 +53,29 @@ class Understanding:
         return meaning.requests[0].tool if meaning.requests and meaning.sure else ""
 
     def read(self, text: str) -> Meaning:
-        clauses = self._clauses(text)
-        opening = self._whole(clauses[0]).remark if len(clauses) > 1 else None
+        clauses, patterns = self._clauses(text), self.wording.patterns
+        meaning = self._asked_for(text, clauses)
+        yes = answer(text, self.wording.language)
+        is_bare = patterns["yes_or_no"].fullmatch(text.strip(" .!"))
+        agrees = yes and not meaning.tools and meaning.remark is not Remark.THANKS
         return replace(
-            self._asked_for(text, clauses),
+            meaning,
             text=text,
-            yes=answer(text, self.wording.language),
-            opens_with_value=opening is Remark.GIVING,
+            yes=yes,
+            is_yes_or_no=yes is not None and bool(is_bare or agrees),
+            is_question=text.endswith("?") or bool(patterns["asking"].match(text)),
+            is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
+            opens_with_value=len(clauses) > 1 and self._whole(clauses[0]).remark is Remark.GIVING,
+        )
+
+    def example_like(self, name: str, text: str) -> str:
+        """One of the tool's examples with no number in it, since that would be made up."""
+        examples = self.tools[name].examples.get(self.wording.language, ())
+        plain = [example.rstrip(" .?!") for example in examples if not re.search(r"\d", example)]
+        return max(
+            plain,
+            key=partial(fuzz.token_set_ratio, text, processor=default_process),
+            default=self.title(name),
         )
 
     def title(self, name: str) -> str:
@@ -109,6 +84,8 @@ class Understanding:
         return examples[0].rstrip(" .?!") if examples else name_in_words(name)
 
     def main_titles(self) -> list[str]:
+        """Of the three tools with the most examples."""
+
         def size(name: str) -> int:
             return len(self.tools[name].examples.get(self.wording.language, ()))
 
@@ -165,10 +142,8 @@ class Understanding:
         for verb in clause[refusal.end() :].split()[:1] if refusal else ():
             scores = self._router.scores(verb)
             for tool in self._whole(clause).tools or self._whole(verb).tools:
-                is_its_verb = (
-                    scores[tool] >= POSSIBLE or verb.lower() in self.title(tool).lower().split()
-                )
-                if is_its_verb and self.tools[tool].changes_things:
+                is_in_title = verb.lower() in self.title(tool).lower().split()
+                if (is_in_title or scores[tool] >= POSSIBLE) and self.tools[tool].changes_things:
                     return tool
         return ""
 
@@ -214,12 +189,8 @@ _training = threading.Lock()
 @lru_cache(maxsize=16)
 def _router(tools: tuple[_Examples, ...], language: str) -> Router:
     """Calls with the same examples share one. No tool's name has a colon in it."""
-    remarks = {
-        f":{name}": [
-            text for each in _sources(language) for text in wording_for(each).remarks[name]
-        ]
-        for name in Remark
-    }
+    sources = [wording_for(each).remarks for each in _sources(language)]
+    remarks = {f":{name}": [text for each in sources for text in each[name]] for name in Remark}
     return Router(
         {**{tool.name: tool.texts for tool in tools}, **remarks},
         language,
