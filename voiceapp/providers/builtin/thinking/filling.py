@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Hamming
 
 from tools import embedding
 from tools.registry import Json
@@ -217,16 +218,18 @@ def _precedence(
         # An address or a reason may hold any number.
         not (parameter.is_free_text and (is_asked or parameter.format == TEXT)),
         # What we had, said again or put right.
-        -likeness,
+        -likeness if is_asked or likeness == 1 or not asked else 0,
         not is_asked,
         0 if parameter.is_code and not before else STRICTEST_FIRST.get(parameter.format, 9),
     )
 
 
 def _likeness(one: Any, other: Any) -> float:
-    """From 0 to 100. A misheard number is like the right one, and a shop's numbers are alike."""
+    """From 0 to 1. A misheard number is like the right one, and a shop's numbers are alike."""
     first, second = (re.sub(r"\D", "", str(each)) for each in (one, other))
-    return fuzz.ratio(first, second, score_cutoff=50) if first and len(first) == len(second) else 0
+    if not first or len(first) != len(second):
+        return 0
+    return Hamming.normalized_similarity(first, second, score_cutoff=0.5)
 
 
 def _is_sibling(number: str, first: str) -> bool:

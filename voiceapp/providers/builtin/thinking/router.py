@@ -85,9 +85,8 @@ class Router:
         return {self._labels[index]: float(scores[index]) for index in np.argsort(-scores)}
 
     def _by_meaning(self, meanings: Vectors) -> Vectors:
-        return MEANING_SHARE * np.exp(
-            SHARPNESS * (meanings @ self._meanings.T - 1), dtype=np.float32
-        )
+        closeness = np.exp(SHARPNESS * (meanings @ self._meanings.T - 1))
+        return np.float32(MEANING_SHARE) * closeness
 
 
 def _make_room(

@@ -68,9 +68,11 @@ def _steps(history: Sequence[Item]) -> Iterator[Step]:
         messages = [item for item in run if isinstance(item, Message)]
         if role == "caller":
             text = " ".join(each.text.strip() for each in messages).replace("’", "'")
-            yield Message(role, text[-MAX_TURN_CHARS:])
+            yield Message("caller", text[-MAX_TURN_CHARS:])
+        elif messages:
+            yield from messages
         else:
-            yield from messages or [[item for item in run if isinstance(item, ToolUse)]]
+            yield [item for item in run if isinstance(item, ToolUse)]
 
 
 def _after(before: Dialogue, step: Step) -> Dialogue:
