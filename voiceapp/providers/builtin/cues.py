@@ -42,10 +42,11 @@ def silence_needed_s(text: str, language: str, expected: Sequence[str], pause_s:
     return needed_s
 
 
-def is_hummed(samples: np.ndarray) -> bool:
-    """This tells "mm-hm" from speech in a fifth of a second, long before any words are known."""
-    power = np.abs(np.fft.rfft(samples * np.hanning(len(samples)))) ** 2
-    pitches = np.fft.rfftfreq(len(samples), 1 / HEARING_RATE)
+def is_hummed(frames: Sequence[np.ndarray]) -> bool:
+    """This tells "mm-hm" from speech at once, long before any words are known."""
+    size = len(frames[0])
+    power = (np.abs(np.fft.rfft(np.hanning(size) * frames)) ** 2).sum(axis=0)
+    pitches = np.fft.rfftfreq(size, 1 / HEARING_RATE)
     return bool(power[pitches > HUM_BELOW_HZ].sum() < HUM_LEAK * power.sum())
 
 

@@ -28,8 +28,8 @@ from voiceapp.providers.builtin.recognition import Reading, recogniser
 
 LEAD_IN_FRAMES = 8  # a word begins before the detector is sure of it
 SHORTEST_WORD_S = 0.09
-INTERRUPTS_AFTER_S = 0.15
-LONGEST_HUM_S = 1.0
+INTERRUPTS_AFTER_S = 0.12
+LONGEST_HUM_S, HUM_FRAMES = 1.0, 4
 RECOGNISE_AFTER_S = 0.09
 KEPT_SILENCE_S = 0.5
 LATE_AUDIO_S = 0.15  # later than this, the client is taken to have stopped sending
@@ -139,7 +139,7 @@ class Listener:
             return turn.voiced_s > SHORTEST_WORD_S
         if turn.voiced_s < INTERRUPTS_AFTER_S:
             return False
-        return turn.voiced_s > LONGEST_HUM_S or not cues.is_hummed(np.concatenate(self._recent))
+        return turn.voiced_s > LONGEST_HUM_S or not cues.is_hummed(turn.frames[-HUM_FRAMES:])
 
     def _review(self, turn: Turn) -> None:
         late_s = time.monotonic() - self._next_audio_at

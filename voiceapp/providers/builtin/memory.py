@@ -84,6 +84,9 @@ class Memory:
         self._items.append(item)
 
     def add_output(self, tool_call_id: str, output: Json) -> None:
-        for item in self._items:
+        """It is news, so it goes after whatever was said while the tool ran."""
+        for index, item in enumerate(self._items):
             if isinstance(item, ToolUse) and item.tool_call_id == tool_call_id:
                 item.output = output
+                self.add(self._items.pop(index))
+                return

@@ -32,7 +32,7 @@ def missing(setup: Setup) -> str:
         converted(settings.RECOGNISERS[setup.language])
     except ModelMissing as error:
         return str(error)
-    return ""
+    return minds.problem(setup)
 
 
 def prepare(setup: Setup) -> None:

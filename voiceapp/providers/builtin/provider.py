@@ -8,7 +8,6 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
-from tools.hub import ModelMissing
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import Json, Message
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
@@ -69,10 +68,7 @@ class BuiltinProvider(Provider):
         return b"".join([audio async for audio in clauses])
 
     async def run(self) -> None:
-        try:
-            await asyncio.to_thread(self._load)
-        except ModelMissing as error:
-            raise ProviderError(str(error), retry=False) from error
+        await asyncio.to_thread(self._load)
         self.emit(events.ProviderReady())
         if not self._responder.voice:
             with translation.override(self.setup.language):

@@ -23,6 +23,7 @@ REPOSITORY = "rhasspy/piper-voices"
 VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<size>\w+)")
 # Piper garbles a syllable or two said alone, so a very short clause stays with the next.
 CLAUSE = re.compile(r"\S.{7,}?[,;:.!?…](?=\s)|\S.*", re.DOTALL)
+UNSPEAKABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\[\]]")  # Piper takes [[this]] for phonemes
 LONGEST_CLAUSE_CHARS = 120  # a core is not to be held for long by one caller
 CACHED_CLAUSES = 400  # about 30 MB
 VOLUME = 0.8
@@ -77,7 +78,7 @@ class Voice:
 
 def clauses(text: str, language: str) -> list[str]:
     """Cut where a speaker would breathe. In "Order C M D, 1 0 4 2 is late" the first is cached."""
-    clauses = CLAUSE.findall(spoken.for_the_ear(text, language))
+    clauses = CLAUSE.findall(spoken.for_the_ear(UNSPEAKABLE.sub(" ", text), language))
     return [piece for clause in clauses for piece in textwrap.wrap(clause, LONGEST_CLAUSE_CHARS)]
 
 

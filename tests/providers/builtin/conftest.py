@@ -1,0 +1,122 @@
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from tests.fakes.voice import silence
+from tools.hub import ModelMissing
+from tools.specs import ToolSpec
+from voiceapp.conversation import commands, events
+from voiceapp.providers.base import Setup
+from voiceapp.providers.builtin import echo, listening
+from voiceapp.providers.builtin.provider import BuiltinProvider
+
+CHECK_ORDER = ToolSpec(
+    "check_order",
+    "Gives the status of an order.",
+    {
+        "properties": {"order_number": {"type": "string", "format": "order-number"}},
+        "required": ["order_number"],
+    },
+    examples={
+        "en": ["Where is my order?", "Has my parcel shipped?", "Check order 5", "Track my order"],
+        "fr": ["Où en est ma commande ?", "Mon colis est-il parti ?", "Suivre ma commande"],
+    },
+    reply={"en": "{summary}", "fr": "{summary}"},
+)
+SETUP = Setup(tools=[CHECK_ORDER])
+
+
+class Engine:
+    """The real provider and models, with the test in the session's place."""
+
+    def __init__(self, setup):
+        self.events = []
+        self._read_up_to = 0
+        self._news = asyncio.Event()
+        self.provider = BuiltinProvider(setup, self._take)
+        self.running = asyncio.create_task(self.provider.run())
+        self.running.add_done_callback(lambda _: self._news.set())
+
+    def hear(self, *sounds, then_silence_s=2):
+        self.provider.hear(b"".join(sounds) + silence(then_silence_s))
+
+    async def next(self, kind, **fields):
+        """The next unread event of this kind, with these fields."""
+        async with asyncio.timeout(120):
+            while True:
+                while self._read_up_to < len(self.events):
+                    event = self.events[self._read_up_to]
+                    self._read_up_to += 1
+                    if isinstance(event, kind) and replace(event, **fields) == event:
+                        return event
+                assert not self.running.done(), self.running.exception()
+                self._news.clear()
+                await self._news.wait()
+
+    async def heard(self):
+        return (await self.next(events.CallerTranscribed, final=True)).text
+
+    async def response(self):
+        """The events of the next response."""
+        await self.next(events.ResponseStarted)
+        start = self._read_up_to
+        await self.next(events.ResponseFinished)
+        return self.events[start : self._read_up_to - 1]
+
+    async def is_interrupted(self):
+        """By the sound of what it was given: that is judged at once, with no wait for a model."""
+        for _ in range(10):
+            await asyncio.sleep(0)
+        return bool(self.count(events.SpeechStarted))
+
+    def count(self, kind):
+        return sum(isinstance(event, kind) for event in self.events)
+
+    def _take(self, event):
+        self.events.append(event)
+        self._news.set()
+
+
+@pytest.fixture(scope="session")
+def english():
+    BuiltinProvider.prepare(SETUP)
+
+
+@pytest.fixture(scope="session")
+def french():
+    with suppress(ModelMissing):  # the voice, which not every mirror of the hub has
+        BuiltinProvider.prepare(replace(SETUP, language="fr"))
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Time stands at `clock.now` for the engine's ears, however slow this machine is."""
+    clock = SimpleNamespace(now=100.0, monotonic=lambda: clock.now)
+    for module in (echo, listening):
+        monkeypatch.setattr(module, "time", clock)
+    return clock
+
+
+@pytest.fixture
+async def start(english):
+    """`await start(language="fr")` gives an engine that is ready, with that change of setup."""
+    engines = []
+
+    async def start(history=(), **changes):
+        engines.append(engine := Engine(replace(SETUP, **changes)))
+        await engine.next(events.ProviderReady)
+        engine.provider.send(commands.Replay(tuple(history)))
+        return engine
+
+    yield start
+    for engine in engines:
+        engine.running.cancel()
+        await asyncio.wait([engine.running])
+
+
+@pytest.fixture
+async def engine(start):
+    return await start()

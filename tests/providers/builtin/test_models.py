@@ -1,0 +1,83 @@
+"""The models' plumbing: conversion, clauses, and the threads that they share."""
+
+import asyncio
+import threading
+
+import pytest
+
+from tests.fakes.voice import bang, say, silence
+from voiceapp.providers.builtin import workers
+from voiceapp.providers.builtin.conversion import converted
+from voiceapp.providers.builtin.recognition import Recogniser, recogniser
+from voiceapp.providers.builtin.sound import for_hearing
+from voiceapp.providers.builtin.synthesis import LONGEST_CLAUSE_CHARS, clauses, voice_named
+
+
+def test_a_freshly_converted_whisper_hears(settings, tmp_path):
+    settings.MODELS_DIR = tmp_path
+    folder = converted(settings.RECOGNISERS["en"], fetch=True)
+
+    heard = Recogniser("en").transcribe(for_hearing(say("Where is my parcel?")))
+
+    assert heard.text == "Where is my parcel?"
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+@pytest.mark.parametrize("sound", [silence(1), bang()], ids=["silence", "bang"])
+def test_no_words_are_invented(english, sound):
+    assert recogniser("en").transcribe(for_hearing(sound)).text == ""
+
+
+def test_any_number_of_key_terms_leaves_room_for_the_words(english):
+    terms = [f"Brand{number}" for number in range(500)]
+
+    heard = recogniser("en").transcribe(for_hearing(say("Where is my parcel?")), terms)
+
+    assert heard.text == "Where is my parcel?"
+
+
+def test_the_words_before_a_code_are_a_clause_of_their_own():
+    assert clauses("Order CMD-1042 costs 3.50 euros, sir.", "en") == [
+        "Order C M D,",
+        "1 0 4 2 costs 3.50 euros,",
+        "sir.",
+    ]
+
+
+def test_text_with_no_punctuation_is_still_said_in_pieces():
+    pieces = clauses("word " * 1000, "en")
+
+    assert " ".join(pieces).split() == ["word"] * 1000
+    assert max(map(len, pieces)) <= LONGEST_CLAUSE_CHARS
+
+
+async def test_a_clause_is_synthesised_once(english, settings):
+    voice = voice_named(settings.VOICES["en"])
+
+    first, again = [[audio async for audio in voice.say("Good day.", "en", due=0)] for _ in "12"]
+
+    assert first[0] is again[0]
+
+
+@pytest.mark.parametrize("text", ["", "…", "🙂", "[[", "<b>\0</b>"])
+async def test_odd_text_gives_whole_samples_or_nothing(english, settings, text):
+    pieces = [audio async for audio in voice_named(settings.VOICES["en"]).say(text, "en", due=0)]
+
+    assert all(audio and len(audio) % 2 == 0 for audio in pieces)
+
+
+async def test_the_most_urgent_job_runs_first_and_a_cancelled_one_never():
+    gates, ran = [threading.Event() for _ in range(workers.COUNT)], []
+    busy = [asyncio.create_task(workers.run(gate.wait, due=0)) for gate in gates]
+    jobs = [asyncio.create_task(workers.run(lambda d=d: ran.append(d), due=d)) for d in (3, 1, 2)]
+    await asyncio.sleep(0)
+    jobs[2].cancel()
+    await asyncio.wait([jobs[2]])
+
+    gates[0].set()
+    await asyncio.wait(jobs)
+    for gate in gates:
+        gate.set()
+    await asyncio.wait(busy)
+
+    assert ran == [1, 3]
