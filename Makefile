@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-postgres lint
 
 install: .venv/installed
 
@@ -15,6 +15,10 @@ demo: install
 
 test: install
 	$(BIN)/pytest
+
+# The tests in tests/production bring their own database, so `test` has run them already.
+test-postgres: install
+	$(BIN)/python -m tests.support.programs $(BIN)/pytest --ignore tests/production
 
 lint: install
 	$(BIN)/ruff check .

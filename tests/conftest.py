@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from django.core.cache import cache
+from django.utils import translation
 from playwright.sync_api import sync_playwright
 
 from tests.support.caller import Caller
@@ -29,8 +30,10 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(autouse=True)
-def _empty_cache():
+def _nothing_left_over():
     cache.clear()
+    with translation.override("en"):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -212,6 +212,7 @@ TEMPLATES = [
         },
     }
 ]
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000  # an MCP server's form has a dozen for each of its tools
 STATIC_URL = "/static/"
 SERVESTATIC_USE_FINDERS = True
 CONTENT_SECURITY_POLICY = {

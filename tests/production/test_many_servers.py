@@ -4,7 +4,6 @@ import json
 import os
 import re
 import ssl
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
@@ -13,6 +12,7 @@ from websockets.sync.client import connect
 
 from tests.support.caller import post_call
 from tests.support.programs import ROOT, Program, find, free_port
+from tests.support.tls import self_signed
 from tests.support.waiting import eventually
 
 
@@ -82,10 +82,7 @@ def test_an_address_cannot_be_forged_without_a_proxy(site):
 
 def nginx_for(servers, port, folder):
     """The shipped configuration, with this machine's addresses and a certificate of its own."""
-    subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"]
-    files = ["-keyout", folder / "privkey.pem", "-out", folder / "fullchain.pem"]
-    make = [find("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, *files]
-    subprocess.run(make, check=True, capture_output=True)
+    self_signed(folder)
     shipped = (ROOT / "deploy" / "nginx.conf").read_text()
     site = re.sub(
         r"server-(\d):8000", lambda m: f"127.0.0.1:{servers[int(m[1]) - 1].port}", shipped
@@ -105,7 +102,7 @@ def test_a_call_goes_through_nginx_and_tls_from_its_true_address(site, tmp_path_
     public = f"https://127.0.0.1:{port}"
     site.env |= {"VOICEAPP_PUBLIC_URL": public, "VOICEAPP_TRUSTED_PROXIES": "127.0.0.1"}
     site.start(nginx_for([site.start(site.server()) for _ in range(2)], port, folder))
-    tls = ssl.create_default_context(cafile=folder / "fullchain.pem")
+    tls = ssl.create_default_context(cafile=folder / "certificate.pem")
     from_elsewhere = httpx2.HTTPTransport(verify=tls, local_address="127.0.0.7")
 
     with httpx2.Client(transport=from_elsewhere, trust_env=False) as browser:

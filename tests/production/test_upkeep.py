@@ -29,6 +29,8 @@ def used(installation):
 
 
 def test_a_backup_unpacks_as_a_whole_installation(used, tmp_path):
+    (tmp_path / "data/uploads/recordings").mkdir(parents=True)
+    (tmp_path / "data/uploads/recordings/call.wav").write_bytes(b"audio")
     used.run("backup", archive := tmp_path / "backup.tar.gz")
     with tarfile.open(archive) as backup:
         backup.extractall(tmp_path / "restored", filter="data")
@@ -38,11 +40,7 @@ def test_a_backup_unpacks_as_a_whole_installation(used, tmp_path):
     assert exports[0] == exports[1]
     assert json.loads(exports[1])
     assert stored_secret(restored) == "hunter2"
-    uploads = [
-        sorted(path.name for path in (tmp_path / name / "uploads").rglob("*.*"))
-        for name in ("data", "restored")
-    ]
-    assert uploads[0] == uploads[1] != []
+    assert (tmp_path / "restored/uploads/recordings/call.wav").read_bytes() == b"audio"
     assert archive.stat().st_mode & 0o077 == 0
     assert "File exists" in used.run("backup", archive, check=False).stderr
 

@@ -11,10 +11,12 @@ from voiceapp.asgi import application
 from voiceapp.calls.scribe import scribe
 from voiceapp.calls.session import live_sessions
 from voiceapp.publishing import publish_through
+from voiceapp.worker import start_embedded_worker
 
 
 class LiveServer:
     def __init__(self):
+        start_embedded_worker()
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         config = uvicorn.Config(application, lifespan="off", log_config=None, proxy_headers=False)
