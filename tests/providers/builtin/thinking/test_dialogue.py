@@ -51,7 +51,8 @@ async def test_number_and_proof_over_several_turns(talk_with, answer, proof):
     [
         ("1043", {"order_number": "1043", "postcode": "75011"}),
         ("75012", {"order_number": "1042", "postcode": "75012"}),
-        ("8765", {"order_number": "1042", "phone_digits": "8765"}),
+        ("8765", {"order_number": "8765", "postcode": "75011"}),
+        ("my phone ends in 8765", {"order_number": "1042", "phone_digits": "8765"}),
     ],
 )
 async def test_a_second_try_replaces_only_what_was_put_right(talk_with, answer, arguments):
@@ -228,6 +229,26 @@ async def test_a_read_back_can_be_put_right(talk_with):
     assert talk.calls == [("request_cancellation", {"order_number": "1043"})]
 
 
+@pytest.mark.parametrize("text", ["uh-huh", "maybe", "cancel it"])
+async def test_half_a_yes_is_asked_for_again(talk_with, text):
+    talk = talk_with(request_cancellation=[READ_BACK])
+    await talk.say("Cancel order 1042")
+
+    assert await talk.say(text) == f"Please say yes or no. {READ_BACK['read_back']}"
+    assert talk.calls == []
+
+
+async def test_an_address_can_be_put_right_at_its_read_back(talk_with):
+    talk = talk_with(request_address_change=[READ_BACK])
+    await talk.say("Change my address to 10 Mill Lane, Leeds LS1 4AP")
+
+    await talk.say("No, it's 11 Mill Lane, Leeds LS1 4AP")
+
+    assert talk.calls == [
+        ("request_address_change", {"new_address": "11 Mill Lane, Leeds LS1 4AP"})
+    ]
+
+
 async def test_a_change_already_made_is_not_said_to_be_dropped(talk_with):
     talk = talk_with(request_cancellation=[READ_BACK])
     await talk.say("Cancel order 1042")
@@ -262,7 +283,7 @@ async def test_thanks_and_then_no_ends_the_call(talk_with):
     assert talk.calls == [("end_call", {})]
 
 
-@pytest.mark.parametrize("text", ["Yes", "No", "no thanks"])
+@pytest.mark.parametrize("text", ["Yes", "No", "no thanks", "go ahead", "uh huh"])
 async def test_a_yes_or_no_to_nothing_gets_an_offer_of_help(talk_with, text):
     assert await talk_with().say(text) == "All right. How can I help?"
 

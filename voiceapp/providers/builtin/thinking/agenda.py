@@ -54,6 +54,7 @@ class Agenda:
 
     def start(self, requests: Sequence[Request], text: str) -> None:
         """Take up a new subject."""
+        self._set_aside = ()
         self.set_aside()
         self._add(requests, text)
 
@@ -61,7 +62,8 @@ class Agenda:
         """Stop asking. A value that comes later can still take a task up again."""
         for task in self.tasks:
             self._remember(task.tool, task.arguments)
-        self._set_aside, self.tasks = tuple(task for task in self.tasks if task.asked), ()
+        self._set_aside = tuple(task for task in self.tasks if task.asked) or self._set_aside
+        self.tasks = ()
 
     def drop(self) -> None:
         self.tasks = self._set_aside = ()
@@ -89,14 +91,13 @@ class Agenda:
         """The caller said yes or no to "Did you mean order 1042?"."""
         first = self.pop()
         task = Task(first.tool, first.arguments | first.guess)
-        self.tasks = (task if right else self._asking(first, first.asked[0]), *self.tasks)
+        self.tasks = (task if right else self._asking(first, *first.asked), *self.tasks)
 
-    def ask_for_another(self) -> bool:
-        """The caller lacks the first thing asked for. False if nothing else would do."""
-        first = self.tasks[0]
-        if others := first.asked[1:]:
-            self.tasks = (replace(self._asking(first, others[0]), asked=others), *self.tasks[1:])
-        return bool(others)
+    def ask_again(self, *, skip: int = 0) -> bool:
+        """Ask briefly for the first thing awaited, past any to `skip`. False if there is none."""
+        if names := [each.name for each in self.awaited[skip:]]:
+            self.tasks = (self._asking(self.pop(), *names), *self.tasks)
+        return bool(names)
 
     def take_value(self, text: str) -> bool:
         """A number out of the blue is for a task set aside, or else for the likeliest look-up."""
@@ -219,9 +220,9 @@ class Agenda:
         kept = {name: value for name, value in task.arguments.items() if name not in stale}
         return [Task(task.tool, kept | values) for values in found]
 
-    def _asking(self, task: Task, name: str) -> Task:
-        question = self.parameters(task.tool)[name].question(self._wording)
-        return replace(task, question=question, asked=(name,), guess={})
+    def _asking(self, task: Task, *names: str) -> Task:
+        question = self.parameters(task.tool)[names[0]].question(self._wording)
+        return replace(task, question=question, asked=names, guess={})
 
     def _remember(self, tool: str, values: Json) -> None:
         codes = [each.name for each in self.parameters(tool).values() if each.is_code]

@@ -167,6 +167,8 @@ class Dialogue:
         """An open question gives way only to a sure request, as a misheard answer seldom is."""
         if meaning.is_yes_or_no or (self.agenda.tasks and not meaning.sure):
             return False
+        if self.agenda.confirming and meaning.tools == (self.agenda.tasks[0].tool,):
+            return False  # "cancel it" is no yes, and would only bring the same read-back
         if meaning.requests:
             self.agenda.start(meaning.requests, meaning.text)
             return True
@@ -186,7 +188,7 @@ class Dialogue:
             self.next.say("goodbye")
         else:
             if not yes:
-                self.agenda.drop()
+                self.agenda.set_aside()
             is_served = (proposal or self.agenda.last_tool) and not asked_for_more
             self._remark("all_right", "anything_else" if is_served else "how_can_i_help")
 
@@ -210,7 +212,14 @@ class Dialogue:
             case Remark.NEVER_MIND:
                 self._let_go(meaning.refused)
             case Remark.THANKS:
+                if not self.agenda.confirming:
+                    self.agenda.set_aside()
                 self._remark("welcome", "anything_else")
+            case Remark.NOD if proposal:
+                self.next.say("yes_or_no")
+                self.next.question, self._proposal = self._last.question, proposal
+            case Remark.NOD if not self.agenda.confirming:
+                self._answer_yes_or_no(True, None)
             case Remark.IDENTITY:
                 self._remark("identity")
             case Remark.HELP:
@@ -225,6 +234,7 @@ class Dialogue:
         """The question is asked only if no task has one."""
         self.next.say(statement, **values)
         self.next.ask(question)
+        self.agenda.ask_again()
         self._go_on()
 
     def _let_go(self, refused: str) -> None:
@@ -258,7 +268,7 @@ class Dialogue:
         finder = self._understanding.tool_for(request) if wanted.is_code else ""
         if finder and not self.agenda.parameters(finder) and not self._tools[finder].changes_things:
             self._call(Task(finder))
-        elif self.agenda.ask_for_another():
+        elif self.agenda.ask_again(skip=1):
             self._remark("all_right")
         else:
             self.agenda.set_aside()

@@ -43,8 +43,7 @@ class Filler:
         claims = [
             (parameter, candidate)
             for parameter in self.parameters.values()
-            if parameter.name in asked or not (parameter.is_free_text and parameter.name in have)
-            for candidate in self._candidates(parameter, text, parameter.name in asked)
+            for candidate in self._candidates(parameter, text, have, parameter.name in asked)
             if candidate.value is None or _allows(parameter, candidate.value)
         ]
         claims.sort(key=lambda claim: _precedence(claim[0], claim[1], have, asked))
@@ -65,7 +64,9 @@ class Filler:
             taken.update(span)
         return [values, *(values | each for each in further)]
 
-    def _candidates(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
+    def _candidates(
+        self, parameter: Parameter, text: str, have: Json, asked: bool
+    ) -> Iterator[Candidate]:
         if parameter.choices:
             yield from self._choice(parameter, text, asked)
         elif parameter.type == "boolean":
@@ -78,7 +79,7 @@ class Filler:
             yield from self._answer(parameter, text)
         elif parameter.format == TEXT and parameter.words.endswith("address"):
             yield from self._address(text)
-        elif parameter.required and parameter.type == "string" and not parameter.format:
+        elif parameter.identifies and parameter.required and parameter.name not in have:
             yield from self._as_in_examples(text)
 
     def _formatted(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
@@ -214,22 +215,34 @@ def _precedence(
     is_asked = parameter.name in asked
     before = have.get(parameter.name, "")
     likeness = _likeness(candidate.value, before)
+    length, length_before = len(_digits(candidate.value)), len(_digits(before))
+    if parameter.is_code:
+        is_too_long = before and length > max(length_before, 4)  # so it is a postcode or a phone
+        shape = 9 if is_too_long else 0
+    else:
+        shape = (
+            -1 if before and length == length_before else STRICTEST_FIRST.get(parameter.format, 8)
+        )
     return (
         # An address or a reason may hold any number.
         not (parameter.is_free_text and (is_asked or parameter.format == TEXT)),
         # What we had, said again or put right.
         -likeness if is_asked or likeness == 1 or not asked else 0,
         not is_asked,
-        0 if parameter.is_code and not before else STRICTEST_FIRST.get(parameter.format, 9),
+        shape,
     )
 
 
 def _likeness(one: Any, other: Any) -> float:
     """From 0 to 1. A misheard number is like the right one, and a shop's numbers are alike."""
-    first, second = (re.sub(r"\D", "", str(each)) for each in (one, other))
+    first, second = _digits(one), _digits(other)
     if not first or len(first) != len(second):
         return 0
     return Hamming.normalized_similarity(first, second, score_cutoff=0.5)
+
+
+def _digits(value: Any) -> str:
+    return re.sub(r"\D", "", str(value))
 
 
 def _is_sibling(number: str, first: str) -> bool:

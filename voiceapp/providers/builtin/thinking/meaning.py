@@ -11,6 +11,7 @@ class Remark(StrEnum):
 
     GIVING = auto()  # a value, or a choice from a list
     GREETING = auto()
+    NOD = auto()  # "uh-huh", which is no yes
     THANKS = auto()
     REPEAT = auto()
     NEVER_MIND = auto()

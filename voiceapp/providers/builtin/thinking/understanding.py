@@ -57,7 +57,9 @@ class Understanding:
         meaning = self._asked_for(text, clauses)
         yes = answer(text, self.wording.language)
         is_bare = patterns["yes_or_no"].fullmatch(text.strip(" .!"))
-        agrees = yes and not meaning.tools and meaning.remark is not Remark.THANKS
+        agrees = (
+            yes and not (meaning.tools and meaning.sure) and meaning.remark is not Remark.THANKS
+        )
         return replace(
             meaning,
             text=text,
