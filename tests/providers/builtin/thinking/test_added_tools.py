@@ -1,5 +1,7 @@
 """A tool that staff add, with five examples and no code."""
 
+from typing import Literal
+
 import pytest
 
 from voiceapp.conversation.events import ToolChosen, TroubleNoted
@@ -117,3 +119,15 @@ async def test_a_template_that_does_not_fit_is_reported_and_never_spoken(talk_wi
 
     assert await talk.say("Check the stock") == "Here is what I found. Count: 4."
     assert any(isinstance(each, TroubleNoted) and "amount" in each.text for each in talk.events)
+
+
+def test_it_works_on_a_real_call(add_tool, dial, stock_tool):
+    def check_stock(context, product: str, size: Literal["small", "large"]) -> dict:
+        return {"left": len(product), "price": 9.5}
+
+    reply = {"en": "We have {left} of the {size} {product}, at {price} each."}
+    add_tool(check_stock, examples=stock_tool().examples, reply=reply)
+    caller = dial()
+
+    assert caller.ask("Is the red mug in stock?") == "Which size: small or large?"
+    assert caller.ask("Large, please") == "We have 7 of the large red mug, at 9.5 each."

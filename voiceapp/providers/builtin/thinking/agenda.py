@@ -127,6 +127,7 @@ class Agenda:
 
     def take_output(self, tool: str, arguments: Json, output: Json) -> bool:
         """Note what a call gave. True if it has a question, which is now a task's."""
+        ask = output["ask"] if isinstance(output.get("ask"), list) else []
         listed = self._list_in(output)
         self._listed = listed or self._listed
         if output.get("status") == "needs_confirmation":
@@ -137,7 +138,7 @@ class Agenda:
                 self._known = listed[0] if len(listed) == 1 else {}
             self.last_tool = tool
             return False
-        elif asked := tuple(filter(self.parameters(tool).__contains__, output.get("ask", ()))):
+        elif asked := tuple(name for name in ask if name in self.parameters(tool)):
             guess = self._for(tool, listed[0]) if len(listed) == 1 else {}
             task = Task(tool, arguments, str(output.get("message")), asked, guess=guess)
         else:

@@ -121,7 +121,7 @@ class Dialogue:
             if not asks:
                 self.next.state(message)
             # "Okay" takes up no offer that was only mentioned beside a request to try again.
-            if output.get("offer") in self._tools and (message.endswith("?") or not asks):
+            if str(output.get("offer")) in self._tools and (message.endswith("?") or not asks):
                 self._proposal = Proposal((output["offer"],))
         elif not asks:
             self._changed = name if self._tools[name].changes_things else self._changed

@@ -122,4 +122,4 @@ def _flattened(schema: Any, root: Json) -> Json:
     options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
     schema = {**_flattened(options[0], root), **schema} if options else schema
     target = root.get("$defs", {}).get(str(schema.get("$ref")).removeprefix("#/$defs/"), {})
-    return {**target, **schema}
+    return {**target, **schema} if isinstance(target, dict) else schema

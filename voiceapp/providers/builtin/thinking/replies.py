@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Any
 
 from babel.dates import format_date, format_datetime
-from babel.numbers import format_decimal
+from babel.numbers import get_decimal_symbol
 
 from tools.registry import Json
 from tools.templating import fill
@@ -61,9 +61,7 @@ def _spoken(value: Any, wording: Wording) -> str:
         case bool():
             return wording.say("yes" if value else "no").lower()
         case float():
-            return format_decimal(
-                value, locale=wording.language, decimal_quantization=False, group_separator=False
-            )
+            return f"{value:.15g}".replace(".", get_decimal_symbol(wording.language))
         case None | []:
             return wording.say("none").lower()
         case [dict(), *_]:
