@@ -82,10 +82,10 @@ def _preview(checked: Import) -> Json:
     return {
         "format": layout.format,
         "is_json": checked.is_json,
-        "orders": len(checked.orders()),
+        "orders": checked.tally.orders,
         "known": checked.count_known(),
-        "unprovable": checked.count_unprovable(),
-        "unknown": checked.unknown_words().total(),
+        "unprovable": checked.tally.unprovable,
+        "unknown": checked.tally.unknown_words.total(),
         "refused": len(checked.refusals),
         "refusals": checked.refusals[:MOST_REFUSALS],
         "notes": checked.notes,

@@ -1,9 +1,8 @@
 """The one path that validates orders: each draft becomes a record, or a refusal with its reason."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
 from decimal import Decimal
-from sys import intern
 from typing import Any
 
 from django.db import models
@@ -13,7 +12,8 @@ from django.utils.translation import gettext as _
 from orders import numbers
 from orders.importing import dates, values
 from orders.importing.columns import FIELDS
-from orders.importing.drafts import BadValue, Draft, Refusal, Texts
+from orders.importing.drafts import BadValue, Draft, Refusal, Texts, parcel_in
+from orders.importing.shelf import Shelf
 from orders.importing.statuses import PAID, Verdict, Vocabulary, parcel_status
 from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
@@ -42,29 +42,43 @@ class Checker:
         self.date_order, self.decimal_mark = values.Choice(date_order), values.Choice(decimal_mark)
         self.usual_mark = usual_mark
         self.zone, self.now = timezone.get_default_timezone(), timezone.now()
+        self.refusals: list[Refusal] = []
         self.rounded = 0  # phone and tracking numbers that a spreadsheet has spoilt
         self._lines: dict[tuple[Any, ...], LineRecord] = {}
 
-    def check(self, drafts: Iterable[Draft | Refusal]) -> tuple[list[OrderRecord], list[Refusal]]:
-        results: list[Draft | Refusal | OrderRecord] = []
-        for draft in drafts:
+    def check(self, drafts: Iterable[Draft | Refusal]) -> Shelf[OrderRecord]:
+        """The good orders. The others go to `refusals`."""
+        results: Shelf[Any] = Shelf(self._read(drafts))
+        if self._doubts():
+            self.date_order.is_final = self.decimal_mark.is_final = True
+            results = Shelf(self._read(results))
+        self.refusals.sort()
+        return results
+
+    def _read(
+        self, values: Iterable[Draft | Refusal | OrderRecord]
+    ) -> Iterator[Draft | OrderRecord]:
+        """A draft with a value in doubt stays one, until the whole file has been seen."""
+        for value in values:
             doubts = self._doubts()
-            result = self._checked(draft)
-            # One with a value in doubt is read again once the whole file has been seen.
-            results.append(result if doubts == self._doubts() else draft)
-        self.date_order.is_final = self.decimal_mark.is_final = True
-        for place, result in enumerate(results):
-            if isinstance(result, Draft):
-                results[place] = self._checked(result)
-        records = [result for result in results if isinstance(result, OrderRecord)]
-        return records, sorted(result for result in results if isinstance(result, Refusal))
+            result = self._checked(value) if isinstance(value, Draft) else value
+            if (
+                isinstance(value, Draft)
+                and self._doubts() > doubts
+                and not self.date_order.is_final
+            ):
+                yield value
+            elif isinstance(result, Refusal):
+                self.refusals.append(result)
+            else:
+                yield result
 
     def _doubts(self) -> int:
         return self.date_order.doubts + self.decimal_mark.doubts
 
-    def _checked(self, draft: Draft | Refusal) -> OrderRecord | Refusal:
+    def _checked(self, draft: Draft) -> OrderRecord | Refusal:
         try:
-            return self._record(draft) if isinstance(draft, Draft) else draft
+            return self._record(draft)
         except BadValue as fault:
             return Refusal(draft.line, str(fault))
 
@@ -75,7 +89,7 @@ class Checker:
         if draft.parcels_only:
             return OrderRecord(number, shipments=parcels, parcels_only=True)
         total, unit = self._total(draft)
-        parcel = self._parcel({f: given[f] for f in given.keys() & _OWN_PARCEL})
+        parcel = self._parcel(parcel_in(given))
         status, word = self._verdict(draft, parcel)
         expected_on = self._day(given, "expected_on")
         if status == Status.DELIVERED and not parcel.delivered_at:
@@ -92,7 +106,7 @@ class Checker:
             status_word="" if word == status else _cut("status_word", word),
             payment_only=status == PAID or not ("status" in given or "fulfilment" in given),
             total=total,
-            currency=intern(values.currency(given.get("currency", "")) or unit),
+            currency=values.currency(given.get("currency", "")) or unit,
             placed_at=self._moment(given, "placed_at"),
             updated_at=self._moment(given, "updated_at"),
             expected_on=expected_on,
@@ -151,7 +165,7 @@ class Checker:
             return ShipmentRecord()
         count = given.get("quantity", "")
         return ShipmentRecord(
-            carrier=intern(_cut("carrier", given.get("carrier", ""))),
+            carrier=_cut("carrier", given.get("carrier", "")),
             tracking_number=self._code(given, "tracking_number"),
             status=parcel_status(given),
             shipped_at=self._past(given, "shipped_at"),
@@ -191,9 +205,6 @@ class Checker:
     def _day(self, given: Texts, field: str) -> date | None:
         found = self._moment(given, field)
         return found.astimezone(self.zone).date() if found else None
-
-
-_OWN_PARCEL = frozenset({"carrier", "tracking_number", "shipped_at", "delivered_at"})
 
 
 def _number(text: str) -> str:

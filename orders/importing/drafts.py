@@ -31,3 +31,9 @@ class Draft:
     # When each item's row has a status or an amount of its own, those of all the rows.
     item_statuses: list[Texts] = field(default_factory=list)
     item_totals: list[str] = field(default_factory=list)
+
+
+def parcel_in(values: Texts) -> Texts:
+    """What a row's own columns say of a parcel."""
+    fields = ("carrier", "tracking_number", "shipped_at", "delivered_at")
+    return {name: values[name] for name in fields if name in values}

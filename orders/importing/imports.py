@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, time
+from itertools import islice
 from pathlib import Path
 
 from django.utils import timezone
@@ -14,9 +15,9 @@ from django.utils.translation import gettext as _
 from orders import numbers
 from orders.importing.checking import Checker
 from orders.importing.columns import lay_out
-from orders.importing.drafts import Refusal
 from orders.importing.files import File
 from orders.importing.objects import Objects
+from orders.importing.shelf import Shelf
 from orders.importing.synonyms import status_key, status_words, title_key
 from orders.importing.tables import Table
 from orders.models import Shop, Source, Status
@@ -40,13 +41,21 @@ class Corrections:
     total_is_proof: bool | None = None
 
 
+@dataclass
+class Tally:
+    orders: int = 0
+    unprovable: int = 0
+    unknown_words: Counter[str] = field(default_factory=Counter)
+    latest: datetime | None = None  # placed
+
+
 class Import:
     """A file that has been read and checked. Nothing is written until `write`."""
 
     def __init__(self, path: Path, shop: Shop, corrections: Corrections | None = None) -> None:
         self.shop, self.given = shop, corrections or Corrections()
         file = File(path)
-        sources = list(shop.sources.filter(kind=Source.Kind.FILE)) if shop.pk else []
+        sources = list(shop.sources.filter(kind=Source.Kind.FILE))
         corrected = [title for each in sources for title in each.mapping.get("columns", {})]
         reader: Objects | Table
         if file.is_json:
@@ -63,13 +72,13 @@ class Import:
             meanings(shop) | self.given.statuses,
             date_order=mapping["date_order"],
             decimal_mark=mapping["decimal_mark"],
-            usual_mark="." if file.is_json or file.is_workbook or self._is_ours() else "",
+            usual_mark="." if file.is_json or file.is_workbook or self._writes_points() else "",
         )
-        self.records: list[OrderRecord] = []
-        self.refusals: list[Refusal] = []
+        self.records: Shelf[OrderRecord] = Shelf()
         if not self._lacks_columns():
-            drafts = reader.drafts(lambda titles: lay_out(titles, columns))
-            self.records, self.refusals = self.checker.check(drafts)
+            self.records = self.checker.check(reader.drafts(lambda keys: lay_out(keys, columns)))
+        self.refusals = self.checker.refusals
+        self.tally = _tally(self.records, shop, self.source)
         self.notes = reader.notes
         if self.checker.rounded:
             self.notes.append(
@@ -93,35 +102,24 @@ class Import:
             ) % {"example": example}
         return questions
 
-    def orders(self) -> list[OrderRecord]:
-        return [record for record in self.records if not record.parcels_only]
-
     def sample(self, place: int) -> str:
         """The first value in a column."""
         return next((row[place][:60] for row in self.samples if any(row[place : place + 1])), "")
 
     def count_known(self) -> int:
         """How many of its orders we already have."""
-        keys = [numbers.key(record.number) for record in self.orders()]
-        batches = (keys[start : start + BATCH] for start in range(0, len(keys), BATCH))
+        keys = (numbers.key(record.number) for record in self.records if not record.parcels_only)
+        batches = iter(lambda: list(islice(keys, BATCH)), [])
         return sum(self.shop.orders.filter(key__in=batch).count() for batch in batches)
-
-    def count_unprovable(self) -> int:
-        return sum(not proofs_of(record, self.shop, self.source) for record in self.orders())
-
-    def unknown_words(self) -> Counter[str]:
-        unknown = (record for record in self.records if record.status == Status.UNKNOWN)
-        return Counter(record.status_word for record in unknown if record.status_word)
 
     def write(
         self, exported_at: datetime, on_progress: Callable[[int], None] = lambda percent: None
     ) -> Counter[str]:
         """Save the orders that were not refused, and remember the corrections."""
-        latest = max((r.placed_at for r in self.records if r.placed_at), default=exported_at)
-        as_of = min(max(exported_at, latest), timezone.now())
+        as_of = min(max(exported_at, self.tally.latest or exported_at), timezone.now())
         self.source.name = self.source.name or _("Files like this one")
         self.source.save()
-        learn(self.shop, self.given.statuses, unknown=self.unknown_words())
+        learn(self.shop, self.given.statuses, self.tally.unknown_words)
         return save_orders(self.shop, self._counted(on_progress), source=self.source, as_of=as_of)
 
     def _counted(self, on_progress: Callable[[int], None]) -> Iterator[OrderRecord]:
@@ -172,7 +170,7 @@ class Import:
                 found |= {title: "status"} if len(known) * 2 > len(cells) else {}
         return {t: f for t, f in found.items() if f not in self.source.mapping["columns"].values()}
 
-    def _is_ours(self) -> bool:
+    def _writes_points(self) -> bool:
         return self.layout.format in ("voiceapp", "Shopify")
 
     def _lacks_columns(self) -> bool:
@@ -180,6 +178,20 @@ class Import:
         return bool(self.layout.titles) and (
             "number" not in fields or fields <= _NOT_ENOUGH_FOR_AN_ORDER
         )
+
+
+def _tally(records: Iterable[OrderRecord], shop: Shop, source: Source) -> Tally:
+    tally = Tally()
+    for record in records:
+        if record.parcels_only:
+            continue
+        tally.orders += 1
+        tally.unprovable += not proofs_of(record, shop, source)
+        if record.status == Status.UNKNOWN and record.status_word:
+            tally.unknown_words[record.status_word] += 1
+        if record.placed_at:
+            tally.latest = max(record.placed_at, tally.latest or record.placed_at)
+    return tally
 
 
 def export_date(name: str, modified_at: datetime) -> datetime:

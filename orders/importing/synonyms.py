@@ -45,6 +45,7 @@ def spellings(synonyms: list[str]) -> Iterator[str]:
             yield synonym
 
 
+@lru_cache(maxsize=1000)
 def status_key(word: str) -> str:
     """ "Expédiées" is "expedi", and WooCommerce's "wc-on-hold" is "onhold"."""
     return "".join(re.sub(r"e*s?$", "", each) for each in words(word) if each != "wc") or word

@@ -1,16 +1,17 @@
 """Reading a table: finding its header, and gathering the rows of each order into one draft."""
 
-import marshal
+import pickle
 import re
 from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from orders import numbers
 from orders.importing.columns import Layout, guess
-from orders.importing.drafts import BadFile, Draft, Refusal, Texts
+from orders.importing.drafts import BadFile, Draft, Refusal, Texts, parcel_in
 from orders.importing.files import File, Row, Rows
 from orders.importing.rows import RowReader
 from orders.importing.statuses import STATUS_FIELDS
@@ -20,7 +21,6 @@ from orders.importing.values import text_of
 HEADER_WITHIN_ROWS = 50
 _SAMPLED_ROWS = 20
 _SUM = re.compile(r"(?i)(grand |sub-?|sous-)?(totals?|totaux|sum|somme)( général| ttc| ht)? ?:?")
-_PARCEL_FIELDS = ("carrier", "tracking_number", "shipped_at", "delivered_at")
 # A row with none of these, and no number, is a note or a sum rather than an order.
 _SIGNS_OF_AN_ORDER = frozenset({"email", "placed_at", "name", "last_name", *STATUS_FIELDS})
 
@@ -53,28 +53,26 @@ class Table:
 
     def drafts(self, lay_out: Callable[[list[str]], Layout]) -> Iterator[Draft | Refusal]:
         layout = lay_out(self.titles)
-        # The rows of an order may be far apart, so all are held, packed to save memory.
-        orders: dict[str, list[bytes]] = {}
-        first_totals: dict[str, int] = {}
-        totals_are_items = False
-        for row in self._rows(RowReader(layout)):
-            if isinstance(row, Refusal):
-                yield row
-                continue
-            key = numbers.key(row.values["number"])
-            packed = marshal.dumps((row.line, row.values, row.items, row.parcels))
-            orders.setdefault(key, []).append(packed)
-            if row.items and "total" in row.values and not totals_are_items:
-                total = hash(row.values["total"])
-                totals_are_items = first_totals.setdefault(key, total) != total
-        first_totals.clear()
-        totals_are_items &= not layout.format and _may_be_an_items(layout.title_of("total"))
-        if totals_are_items:
-            note = _("“%(title)s” differs between an order's items, so its total is their sum.")
-            self.notes.append(note % {"title": layout.title_of("total")})
-        for key in list(orders):
-            rows = [Draft(*marshal.loads(packed)) for packed in orders.pop(key)]
-            yield _gathered(rows, layout, totals_are_items)
+        # The rows of an order may be far apart, so they wait on disk until all have been seen.
+        offsets: dict[str, list[int]] = {}
+        first_totals: dict[str, str] = {}
+        may_sum = not layout.format and _may_be_an_items(layout.title_of("total"))
+        must_sum = False
+        with TemporaryFile() as spool:
+            for row in self._rows(RowReader(layout)):
+                if isinstance(row, Refusal):
+                    yield row
+                    continue
+                key = numbers.key(row.values["number"])
+                offsets.setdefault(key, []).append(spool.tell())
+                pickle.dump((row.line, row.values, row.items, row.parcels), spool)
+                if may_sum and row.items and (total := row.values.get("total")):
+                    must_sum |= first_totals.setdefault(key, total) != total
+            if must_sum:
+                note = _("“%(title)s” differs between an order's items, so its total is their sum.")
+                self.notes.append(note % {"title": layout.title_of("total")})
+            for places in offsets.values():
+                yield _gathered([_row_at(spool, place) for place in places], layout, must_sum)
 
     def _rows(self, reader: RowReader) -> Iterator[Draft | Refusal]:
         width, number = len(self.titles), ""
@@ -102,6 +100,11 @@ class Table:
         if passed_over:
             note = _("These lines are titles, notes or sums, and were passed over: %(lines)s.")
             self.notes.append(note % {"lines": ", ".join(passed_over[:20])})
+
+
+def _row_at(spool: IO[bytes], offset: int) -> Draft:
+    spool.seek(offset)
+    return Draft(*pickle.load(spool))
 
 
 def _find_header(rows: Rows, known: set[str]) -> _Header:
@@ -164,14 +167,14 @@ def _may_be_an_items(title: str) -> bool:
     return {"order", "commande", "grand"}.isdisjoint(words(title))
 
 
-def _gathered(rows: list[Draft], layout: Layout, totals_are_items: bool) -> Draft | Refusal:
+def _gathered(rows: list[Draft], layout: Layout, must_sum: bool) -> Draft | Refusal:
     order = rows[0]
     if len(rows) == 1:
         return order
-    if totals_are_items:
+    if must_sum:
         order.item_totals = [row.values.pop("total") for row in rows if "total" in row.values]
     statuses = [{f: row.values[f] for f in STATUS_FIELDS if f in row.values} for row in rows]
-    parcels = _distinct([{f: r.values[f] for f in _PARCEL_FIELDS if f in r.values} for r in rows])
+    parcels = _distinct([parcel_in(row.values) for row in rows])
     is_split = len({parcel.get("tracking_number") for parcel in parcels} - {None}) > 1
     agreed = ["email", "postcode", "total"]
     if order.items or is_split:

@@ -84,7 +84,7 @@ def prose(text: str) -> str:
 
 def code(text: str) -> str | None:
     """An identifier, without what a spreadsheet adds to a number. None if it has lost digits."""
-    if text.isascii() and text.isalnum():
+    if text.isascii() and text.lstrip("#+").isalnum():
         return text
     text = unicodedata.normalize("NFKC", text)
     if _EXPONENT.fullmatch(text):

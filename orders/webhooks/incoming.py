@@ -92,8 +92,8 @@ def _take(request: HttpRequest, source: Source) -> dict[str, int]:
 
 def _read(source: Source, payload: Any) -> list[OrderRecord]:
     checker = Checker(meanings(source.shop), usual_mark=".")
-    records, refusals = checker.check(Objects([payload]).drafts(lambda keys: lay_out(keys, {})))
-    if refusals:
+    records = list(checker.check(Objects([payload]).drafts(lambda keys: lay_out(keys, {}))))
+    if refusals := checker.refusals:
         raise Refused(" ".join(f"Order {line}: {reason}." for line, reason in refusals[:10]))
     if example := checker.date_order.open_example or checker.decimal_mark.open_example:
         raise Refused(f"“{example}” can be read two ways. Use ISO dates and a decimal point.")

@@ -100,12 +100,12 @@ class Command(BaseCommand):
         say(f"Format: {layout.format or 'not recognised, so the columns were guessed'}")
         for field, places in layout.places.items():
             say(f"  {field:<16} {', '.join(layout.titles[place] for place in places)}")
-        say(f"Orders read: {len(checked.orders())}")
+        say(f"Orders read: {checked.tally.orders}")
         for note in checked.notes:
             say(note)
-        for word, count in checked.unknown_words().most_common(20):
+        for word, count in checked.tally.unknown_words.most_common(20):
             say(f"Unknown status “{word}” (orders: {count}). Map it with --status '{word}=STATUS'.")
-        if count := checked.count_unprovable():
+        if count := checked.tally.unprovable:
             hint = "" if checked.source.total_is_proof else " --total-as-proof accepts their total."
             say(f"Orders that no enabled proof can verify: {count}.{hint}")
         for line, reason in checked.refusals[:MOST_REFUSALS_SHOWN]:
