@@ -5,17 +5,16 @@ times the download and so is fetched only for an agent that speaks such a langua
 are imported on first use, which a process that only relays to a hosted provider never comes to.
 """
 
-import tempfile
 import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from tools.conversion import converted
 from tools.hub import ModelMissing, model_file
 
 Vectors = NDArray[np.float32]
@@ -26,7 +25,6 @@ MAX_TOKENS = 256
 
 class _English:
     repository = "Xenova/all-MiniLM-L6-v2"
-    weights = "onnx/model_quantized.onnx"
 
     def __init__(self, fetch: bool) -> None:
         import onnxruntime
@@ -34,8 +32,11 @@ class _English:
         self.tokenizer = _tokenizer(self.repository, fetch)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        graph = model_file(self.repository, self.weights, fetch=fetch)
-        self.session = onnxruntime.InferenceSession(graph, options)
+        self.session = onnxruntime.InferenceSession(self.files(fetch), options)
+
+    @classmethod
+    def files(cls, fetch: bool) -> Path:
+        return model_file(cls.repository, "onnx/model_quantized.onnx", fetch=fetch)
 
     def states(self, token_ids: list[int]) -> Vectors:
         ids = np.array([token_ids], dtype=np.int64)
@@ -45,16 +46,17 @@ class _English:
 
 class _Multilingual:
     repository = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    weights = "model.safetensors"
 
     def __init__(self, fetch: bool) -> None:
         import ctranslate2
 
         self.tokenizer = _tokenizer(self.repository, fetch)
-        folder = settings.MODELS_DIR / f"{self.repository.replace('/', '--')}-int8"
-        if not folder.exists():
-            _convert(model_file(self.repository, self.weights, fetch=fetch), folder)
+        folder = self.files(fetch)
         self.encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
+
+    @classmethod
+    def files(cls, fetch: bool) -> Path:
+        return converted(cls.repository, _convert, fetch=fetch)
 
     def states(self, token_ids: list[int]) -> Vectors:
         return np.array(self.encoder.forward_batch([token_ids]).last_hidden_state)[0]
@@ -93,7 +95,7 @@ def prepare(language: str) -> None:
 def problem(language: str) -> str:
     """Why `embed` cannot work, or "". It loads nothing."""
     try:
-        model_file(model_id(language), _kind(language).weights)
+        _kind(language).files(fetch=False)
     except ModelMissing as error:
         return str(error)
     return ""
@@ -118,12 +120,12 @@ def _tokenizer(repository: str, fetch: bool) -> Tokenizer:
     return tokenizer
 
 
-def _convert(checkpoint: Path, folder: Path) -> None:
+def _convert(repository: str, folder: Path) -> None:
     """Save a 12-layer BERT for CTranslate2, whose own converter would need torch."""
     from ctranslate2 import specs
     from safetensors.numpy import load_file
 
-    weights = load_file(checkpoint)
+    weights = load_file(model_file(repository, "model.safetensors", fetch=True))
 
     def linear(spec: Any, *names: str) -> None:
         spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
@@ -165,10 +167,4 @@ def _convert(checkpoint: Path, folder: Path) -> None:
     spec.config.layer_norm_epsilon = 1e-12
     spec.validate()
     spec.optimize("int8")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch) / folder.name
-        draft.mkdir()
-        spec.save(str(draft))
-        if not folder.exists():  # another process may have been quicker
-            draft.rename(folder)
+    spec.save(str(folder))

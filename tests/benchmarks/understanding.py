@@ -16,6 +16,7 @@ import statistics
 import time
 import tomllib
 from collections import defaultdict
+from itertools import cycle, islice
 from pathlib import Path
 
 import django
@@ -76,6 +77,27 @@ def score(title, tools, rows, tool_by_intent, options, *, by_intent=False):
         print(f"  {name:18} {sum(right):4}/{len(right):<4} {statistics.mean(right):6.1%}")
 
 
+async def time_long_inputs(tools, language, texts):
+    """A reply should cost the same late in a call, and little more for the longest turn."""
+    from tests.support.talk import Talk
+    from voiceapp.providers.base import Setup
+
+    async def run_tool(name, arguments):
+        return {"summary": "Done."}
+
+    async def ms(text):
+        started = time.perf_counter()
+        await talk.say(text)
+        return 1000 * (time.perf_counter() - started)
+
+    talk = Talk(Setup(language=language, tools=tools), run_tool)
+    turns = [await ms(text) for text in islice(cycle(texts), 300)]
+    first, last = statistics.median(turns[:50]), statistics.median(turns[-50:])
+    longest = await ms(" ".join(texts * 50)[:2000])
+    print(f"{language}, a turn and its result: {first:.1f} ms early in a call, ", end="")
+    print(f"{last:.1f} ms after 250 turns, {longest:.0f} ms for 2,000 characters")
+
+
 def mistyped(row, chance):
     """One letter of a long word dropped, doubled, replaced or swapped with the next."""
     words = row["text"].split()
@@ -123,6 +145,7 @@ def main():
         ]
         title = f"{language}, for {len(added)} added tools of five examples (a development set)"
         score(title, tools + specs, requests, {name: name for name in added}, options)
+        asyncio.run(time_long_inputs(tools, language, [row["text"] for row in own]))
 
 
 if __name__ == "__main__":

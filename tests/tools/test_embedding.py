@@ -42,3 +42,11 @@ def test_the_multilingual_model_matches_a_translation():
     french, english = embedding.embed([SENTENCES["fr"][2], SENTENCES["en"][2]], "fr")
 
     assert french @ english > 0.9
+
+
+def test_a_model_that_is_not_there_is_named_with_how_to_get_it(settings, tmp_path):
+    settings.MODELS_DIR = tmp_path
+
+    assert "MiniLM-L12-v2 is not downloaded yet: run `voiceapp fetch_models`" in embedding.problem(
+        "fr"
+    )
