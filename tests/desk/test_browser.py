@@ -133,9 +133,9 @@ def test_closing_the_page_requeues_the_caller(fake_xai, dial, desk):
 def test_a_recording_plays_from_a_line_of_the_timeline(server, desk, add_call):
     call = add_call(*({"kind": "agent", "text": str(n)} for n in range(9)), recorded=True)
     desk.goto(f"{server.url}/desk/calls/{call.pk}/")
+    desk.locator("audio").evaluate("a => { a.onplaying = () => (window.from ??= a.currentTime) }")
     desk.locator(".seek").nth(6).click()
-    played_from = "({ played }) => played.length && played.start(0)"
-    assert eventually(lambda: desk.locator("audio").evaluate(played_from)) == pytest.approx(6, 0.1)
+    assert 6 <= eventually(lambda: desk.evaluate("window.from")) < 9
 
 
 def test_the_chosen_theme_lasts_from_page_to_page(desk):

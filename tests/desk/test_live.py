@@ -143,10 +143,14 @@ def test_a_browser_that_falls_silent_counts_as_dropped(caller, headset, monkeypa
     assert headset.is_closed_with() == 4408
 
 
-def test_the_sweep_requeues_a_caller_whose_operators_server_died(add_call, operator):
+@pytest.mark.parametrize("is_back", [False, True])
+def test_a_caller_whose_operators_server_died_is_requeued(add_call, operator, sit, is_back):
     call = add_call(state="operator", operator=operator)
-    Presence.objects.create(user=operator, seen_at=timezone.now() - timedelta(minutes=1))
-    sweeping.send(None)
+    Presence.objects.create(user=operator, on_call_at=timezone.now() - timedelta(minutes=1))
+    if is_back:
+        sit(operator).sees(waiting=1)
+    else:
+        sweeping.send(None)
     assert list(control.queue()) == [call]
 
 

@@ -30,8 +30,8 @@ def transfer_to_operator(context: ToolContext, reason: Reason = "") -> Json:
     putting_through = _("I'll put you through to a colleague.")
     if is_open and availability.available_operators().exists():
         return {"summary": putting_through, "to": "queue"}
-    by_phone = Call.objects.filter(pk=context.call_id or None, line=Call.Line.PHONE)
-    if by_phone.exclude(agent__transfer_number="").exists():
+    call = _call(context)
+    if call and call.line == Call.Line.PHONE and call.agent.transfer_number:
         return {"summary": putting_through, "to": "phone"}
     if is_open:
         message = _("Nobody is free just now. Would you like us to call you back?")
@@ -47,13 +47,17 @@ def _read_number_back(context: ToolContext, phone: Phone) -> str:
 @tool(read_back=_read_number_back)
 def request_callback(context: ToolContext, phone: Phone) -> Json:
     """Takes the caller's phone number, so that a person can ring them back."""
-    call = Call.objects.filter(pk=context.call_id or None).first()
-    if call is None:
+    if (call := _call(context)) is None:
         raise ToolError(_("A callback can only be asked for during a call."), code="no_call")
     number = _heard(context, phone)
     if not call.is_rehearsal:
         inbox.file_callback(call, number)
     return {"summary": _("Thank you. I have asked a colleague to call you back.")}
+
+
+def _call(context: ToolContext) -> Call | None:
+    """None when a tool is being tried out."""
+    return Call.objects.filter(pk=context.call_id).first() if context.call_id else None
 
 
 def _heard(context: ToolContext, phone: str) -> str:

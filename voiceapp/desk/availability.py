@@ -39,14 +39,15 @@ def set_available(user: User, available: bool) -> None:
     )
 
 
-def report_in(user: User) -> None:
-    Presence.objects.update_or_create(user=user, defaults={"seen_at": timezone.now()})
+def report_in(user: User, *, on_call: bool) -> None:
+    times = dict.fromkeys(["seen_at", "on_call_at"] if on_call else ["seen_at"], timezone.now())
+    Presence.objects.update_or_create(user=user, defaults=times)
 
 
 def requeue_stranded_callers() -> None:
     """A socket requeues its own call as it closes. This is for one whose server died."""
     gone = timezone.now() - PRESENT_FOR
-    held = Call.objects.filter(state=Call.State.OPERATOR, operator__presence__seen_at__lt=gone)
+    held = Call.objects.filter(state=Call.State.OPERATOR, operator__presence__on_call_at__lt=gone)
     for call in held.select_related("operator"):
         if call.operator:
             control.requeue(call.pk, call.operator)

@@ -32,7 +32,7 @@ class Column:
 @dataclass(frozen=True)
 class Chart:
     columns: list[Column]
-    ticks: list[tuple[float, float]]  # value and y
+    ticks: list[tuple[int, float]]  # value and y
     bar_width: float
 
 

@@ -30,7 +30,8 @@ logger = logging.getLogger(__name__)
 BEAT_S = 4.0
 SILENT_FOR_S = 3 * BEAT_S  # a page answers every beat, so by now its network has gone
 CLOSE_TRY_AGAIN = 4408
-COMMAND_COST_S = 0.2
+COMMAND_COST_S = 0.05
+STATUS_GAP_S = 0.2
 SOURCES = {"caller": b"\0", "agent": b"\1", "operator": b"\2"}  # an audio frame's first byte
 
 
@@ -84,7 +85,9 @@ class DeskConsumer(AsyncWebsocketConsumer):
     async def calls_news(self, message: dict[str, Any]) -> None:
         if any(piece["what"] == "call" for piece in message["news"]):
             self._changed.set()
-        if self._on_board and (news := list(filter(None, map(self._for_board, message["news"])))):
+        if self.seat and self._on_board:
+            with translation.override(self.seat.language):
+                news = [_for_board(piece, self._watched) for piece in message["news"]]
             await self._send_json({"type": "news", "news": news})
 
     async def call_audio(self, message: dict[str, Any]) -> None:
@@ -126,7 +129,7 @@ class DeskConsumer(AsyncWebsocketConsumer):
                         status = await in_database(seat.status)
                         await self._join(seat.call_id)
                         await self._send_json(status)
-                await asyncio.sleep(COMMAND_COST_S)  # the page's answers stay within its allowance
+                await asyncio.sleep(STATUS_GAP_S)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._changed.wait(), BEAT_S)
         except Forbidden:
@@ -135,17 +138,6 @@ class DeskConsumer(AsyncWebsocketConsumer):
             logger.exception("An operator's socket failed")
         self._beating = None
         await self._shut(code)
-
-    def _for_board(self, piece: dict[str, Any]) -> dict[str, Any] | None:
-        """All of the call that is open on the board; of the others, only what their rows show."""
-        news = {"call": piece["call"], "what": piece["what"]}
-        if piece.get("kind") in timeline.SPOKEN:
-            news["line"] = piece["text"]
-        if self.seat and piece["what"] != "call" and piece["call"] == self._watched:
-            context = {"moment": timeline.moment_from(piece), "partial": not piece.get("final", 1)}
-            with translation.override(self.seat.language):
-                news["html"] = render_to_string("desk/parts/moment.html", context)
-        return None if news.keys() == {"call", "what"} and piece["what"] == "entry" else news
 
     async def _join(self, call_id: UUID | None) -> None:
         await self._belong_to({control.BOARD, *([control.audio_group(call_id)] if call_id else [])})
@@ -172,6 +164,17 @@ class DeskConsumer(AsyncWebsocketConsumer):
 
     async def _send_json(self, content: dict[str, Any]) -> None:
         await self.send(orjson.dumps(content).decode())
+
+
+def _for_board(piece: dict[str, Any], watched: str) -> dict[str, Any]:
+    """All of the call that is open on the board; of the others, only what their rows show."""
+    news = {"call": piece["call"], "what": piece["what"]}
+    if piece.get("kind") in timeline.SPOKEN:
+        news["line"] = piece["text"]
+    if piece["call"] == watched and piece["what"] != "call":
+        context = {"moment": timeline.moment_from(piece), "partial": piece.get("final") is False}
+        news["html"] = render_to_string("desk/parts/moment.html", context)
+    return news
 
 
 def _is_from_our_page(scope: dict[str, Any]) -> bool:

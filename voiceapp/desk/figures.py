@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import date, datetime, time, timedelta
 from itertools import groupby
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Count, Max, Min, QuerySet
@@ -48,7 +49,10 @@ class Figures:
 
     @classmethod
     def load(cls, stored: dict) -> "Figures":
-        return cls(**{k: Counter(v) if isinstance(v, dict) else v for k, v in stored.items()})
+        values: dict[str, Any] = {
+            k: Counter(v) if type(v) is dict else v for k, v in stored.items()
+        }
+        return cls(**values)
 
     def dump(self) -> dict:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -96,10 +100,14 @@ def by_week(days: dict[date, Figures]) -> dict[date, Figures]:
     return {week[0]: Figures.total(days[day] for day in week) for week in weeks}
 
 
-def store_finished_days() -> None:
+def first_unfinished_day() -> date:
     """A day is finished once the last call that could have begun in it must be over."""
     margin = timedelta(minutes=settings.MAX_CALL_MINUTES, hours=1)
-    unfinished = timezone.localdate(timezone.now() - margin)
+    return timezone.localdate(timezone.now() - margin)
+
+
+def store_finished_days() -> None:
+    unfinished = first_unfinished_day()
     calls = Call.objects.filter(started_at__lt=midnight(unfinished))
     if first := _first_unstored_day():
         calls = calls.filter(started_at__gte=midnight(first))

@@ -14,6 +14,7 @@ class Presence(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     available = models.BooleanField(default=False)
     seen_at = models.DateTimeField(default=timezone.now)  # when a page of theirs last reported in
+    on_call_at = models.DateTimeField(null=True)  # and when one that held a call did
 
     def __str__(self) -> str:
         return str(self.user)

@@ -14,7 +14,7 @@ from orders.models import Order
 from tools.models import ToolRun
 from voiceapp.calls import control
 from voiceapp.calls.models import Call, Entry
-from voiceapp.desk import phones, search, timeline
+from voiceapp.desk import figures, phones, search, timeline
 from voiceapp.desk.models import Task
 
 BATCH = 200  # calls a transaction, so that live calls are never kept from writing for long
@@ -25,6 +25,7 @@ def erase_expired_calls() -> None:
     if not settings.RETENTION_DAYS:
         return
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
+    cutoff = min(cutoff, figures.midnight(figures.first_unfinished_day()))  # not yet counted
     awaited = Task.objects.filter(state=Task.State.OPEN).values("call")
     erase_calls(Call.objects.filter(started_at__lt=cutoff).exclude(pk__in=awaited))
     # Runs outside any call, such as trials in the admin.
@@ -55,7 +56,7 @@ class Person:
     phone: str = ""
 
     def orders(self) -> QuerySet[Order]:
-        return Order.objects.filter(customer=self.email)
+        return Order.objects.filter(customer__email=self.email)
 
     def calls(self) -> QuerySet[Call]:
         """Those made signed in, about their orders, or from or for their phone."""

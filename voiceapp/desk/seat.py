@@ -75,8 +75,9 @@ class Seat:
         self.check()
         if time.monotonic() - self._reported_at >= REPORT_IN_EVERY_S:
             self._reported_at = time.monotonic()
-            availability.report_in(self.user)
-        held = Call.objects.filter(state=Call.State.OPERATOR, operator=self.user)
+            availability.report_in(self.user, on_call=self.holding)
+            availability.requeue_stranded_callers()
+        held = self._held()
         if self.call_id:
             if (held if self.holding else live_calls()).filter(pk=self.call_id).exists():
                 control.listen(self.call_id, self._id)
@@ -133,7 +134,7 @@ class Seat:
 
     def _take(self, call: Call) -> None:
         self._must_be_free()
-        availability.report_in(self.user)
+        availability.report_in(self.user, on_call=True)
         if not control.take_over(call.pk, self.user):
             raise Declined(_("A colleague has taken this call."))
         self._tune(call.pk, holding=True)
@@ -156,8 +157,12 @@ class Seat:
         audit.log(self.user, Action.HANG_UP, call.pk)
         control.hang_up(call.pk)
 
+    def _held(self) -> QuerySet[Call]:
+        """On any of the operator's pages."""
+        return Call.objects.filter(state=Call.State.OPERATOR, operator=self.user)
+
     def _must_be_free(self) -> None:
-        if self.holding:
+        if self._held().exists():
             raise Declined(_("Hand back or end the call that you are on first."))
 
     def _tune(self, call_id: UUID | None, *, holding: bool = False) -> None:
@@ -171,6 +176,6 @@ def live_calls() -> QuerySet[Call]:
 
 
 def _live_call(command: Command) -> Call:
-    if call := live_calls().filter(pk=command.call).first():
+    if command.call and (call := live_calls().filter(pk=command.call).first()):
         return call
     raise Declined(_("This call has ended."))

@@ -102,6 +102,11 @@ def as_rehearsal(caller: Caller, moments: Sequence[Moment]) -> dict[str, Any]:
             # To `rehearse`, a turn that ends like this is the name of a file.
             turns.append(re.sub(r"(?i)\.wav\s*$", ".wav.", moment.text))
     email = call.email or next((order.email for order in caller.orders), "")
-    line = {"name": f"Call {call.pk}", "lang": call.language, "as": email, "turns": turns}
-    line["expect"] = {"tools": list(dict.fromkeys(tools))}
+    line = {
+        "name": f"Call {call.pk}",
+        "lang": call.language,
+        "as": email,
+        "turns": turns,
+        "expect": {"tools": list(dict.fromkeys(tools))},
+    }
     return {key: value for key, value in line.items() if value != ""}

@@ -26,19 +26,11 @@ def items(request: StaffRequest) -> HttpResponse:
     shown = request.GET.get("show", "") if request.GET.get("show") in tabs else "open"
     _title, which, order = tabs[shown]
     page = page_of(inbox.listing(which).order_by(order), request)
-    found = inbox.load(page.rows)
-    call_ids = [item.call_id for _source, item in found if isinstance(item, Task)]
-    calls = list(Call.objects.filter(pk__in=call_ids))
-    callers = {caller.call.pk: caller for caller in callers_of(calls)}
-    topics = timeline.topics_of(calls)
     context = {
         "tabs": [(name, title) for name, (title, *_rest) in tabs.items()],
         "shown": shown,
         "page": page,
-        "rows": [
-            (source, item, callers.get(item.call_id), topics.get(item.call_id))
-            for source, item in found
-        ],
+        "rows": _with_callers(inbox.load(page.rows)),
         "staff": list(staff()),
     }
     return render(request, "desk/inbox.html", context)
@@ -58,3 +50,12 @@ def change(request: StaffRequest, source: str, id: int) -> HttpResponse:
     else:
         messages.error(request, _("Nothing was changed: that owner or state no longer exists."))
     return redirect(reverse("desk:inbox", query=request.GET, fragment=f"{source}-{id}"))
+
+
+def _with_callers(found: list[tuple[str, inbox.Item]]) -> list[tuple]:
+    """A task says only what to do: its call says for whom, and about what."""
+    ids = [item.call_id for _source, item in found if isinstance(item, Task)]
+    calls = list(Call.objects.filter(pk__in=ids))
+    topics = timeline.topics_of(calls)
+    about = {str(each.call.pk): (each, topics.get(each.call.pk)) for each in callers_of(calls)}
+    return [(source, item, *about.get(str(item.call_id), (None, None))) for source, item in found]

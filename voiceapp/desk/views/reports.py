@@ -15,7 +15,7 @@ from voiceapp.desk.views.downloads import download
 
 USUAL_PERIODS = (7, 30, 90)
 MOST_QUESTIONS = 10
-MOST_DAILY_BARS = 92
+MOST_DAILY_BARS = 62
 HEADLINES = (Call.Outcome.RESOLVED, Call.Outcome.TRANSFERRED, Call.Outcome.ABANDONED)
 MEASURES = ("wait_p50_ms", "wait_p95_ms", "longest_silence_ms", "unanswered")
 

@@ -113,7 +113,7 @@ socket.on("news", ({ news }) => {
     if (line) panes.showLastLine(call, line);
     if (html && call === chosen) panes.showMoment(html);
     if (what === "call") refreshIn(GATHER_MS);
-    if (what === "tool" || call === chosen) refreshIn(SAVED_WITHIN_MS);
+    if (what === "tool" || (line && call === chosen)) refreshIn(SAVED_WITHIN_MS);
   }
 });
 if (socket.isOpen) begin();
