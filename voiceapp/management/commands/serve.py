@@ -8,12 +8,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
+from django.utils.module_loading import import_string
 
 from voiceapp.asgi import application
 from voiceapp.calls import preparing
 from voiceapp.calls.models import Agent
 from voiceapp.calls.setups import Casting
-from voiceapp.servers import SERVERS
 from voiceapp.worker import start_embedded_beat, start_embedded_worker
 
 
@@ -23,9 +23,10 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
-        parser.add_argument("--server", choices=SERVERS, default="daphne")
+        parser.add_argument("--server", choices=["daphne", "uvicorn"], default="daphne")
 
     def handle(self, *, host: str, port: int, server: str, **_: Any) -> None:
+        run = import_string(f"voiceapp.servers.{server}.run")
         listener = socket.socket()
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
@@ -43,7 +44,7 @@ class Command(BaseCommand):
         listener.setblocking(False)
         self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
         self.stdout.flush()
-        SERVERS[server](application, listener)
+        run(application, listener)
 
     def _load_models(self) -> list[Casting]:
         """An agent that cannot work is no reason to withhold the admin, where it can be mended."""
