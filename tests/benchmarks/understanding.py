@@ -3,8 +3,8 @@
 python -m tests.benchmarks.understanding [FILE.jsonl] [--map INTENT=TOOL]... [--misses]
 
 Each line of the file has `text`, `intent` and `lang`, and is the first turn of a call. Asking which
-tool was meant is a miss. The default file is model-written, and nothing was tuned on it; choose a
-method on utterances/development.jsonl instead.
+tool was meant is a miss. The default file is model-written and held out: look at misses, and choose
+a method, on utterances/development.jsonl alone.
 """
 
 import argparse

@@ -64,6 +64,13 @@ async def test_an_optional_value_is_neither_asked_for_nor_made_up(talk_with, sto
     assert talk.calls == [("check_stock", {})]
 
 
+async def test_a_bare_id_is_not_carried_over_to_the_next_request(talk_with, stock_tool):
+    talk = talk_with(stock_tool({"id": STRING}))
+    await talk.say("Is AB-123 in stock?")
+
+    assert await talk.say("Check the stock") == "What is the id?"
+
+
 async def test_a_number_out_of_range_is_asked_for_again(talk_with, stock_tool):
     talk = talk_with(stock_tool({"count": {"type": "integer", "minimum": 1, "maximum": 9}}))
     await talk.say("Check the stock")

@@ -82,9 +82,8 @@ class Agenda:
             return False
         if may_ask_more:
             under_way = {task.tool for task in self.tasks}
-            self._add(
-                [each for each in meaning.requests if each.tool not in under_way], meaning.text
-            )
+            more = [each for each in meaning.requests if each.tool not in under_way]
+            self._add(more, meaning.text)
         return True
 
     def take_guess(self, *, right: bool) -> None:
@@ -226,7 +225,8 @@ class Agenda:
         return replace(task, question=question, asked=names, guess={})
 
     def _remember(self, tool: str, values: Json) -> None:
-        codes = [each.name for each in self.parameters(tool).values() if each.is_code]
+        # One tool's `order_number` is another's, but its `id` or `code` need not be.
+        codes = [p.name for p in self.parameters(tool).values() if p.is_code and " " in p.words]
         self._known = self._known | {name: values[name] for name in codes if values.get(name)}
 
     def _list_in(self, output: Json) -> list[Json]:

@@ -1,9 +1,9 @@
 """Picking a tool's arguments out of a turn. Every value is one that the caller gave."""
 
-import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator
@@ -27,7 +27,7 @@ SYNONYM_LEAD = 0.12
 
 
 class Candidate(NamedTuple):
-    value: Any
+    value: Any  # None only keeps the words from other parameters
     span: range = range(0)  # of the text, which no other parameter may then use
 
 
@@ -89,9 +89,8 @@ class Filler:
             if numeric and not asked:
                 beside = " ".join(text[:start].split()[-2:] + text[end:].split()[:1])
                 is_article = text[start:end].lower() in ("one", "un", "une")
-                if (rivals or is_article or parameter.is_secret) and not self._mentions(
-                    beside, parameter.words
-                ):
+                must_be_named = rivals or is_article or parameter.is_secret
+                if must_be_named and not self._mentions(beside, parameter.words):
                     continue
             if parameter.type in ("integer", "number") and re.fullmatch(r"[\d.]+", value):
                 number = float(value)
@@ -102,10 +101,8 @@ class Filler:
     def _codes(self, text: str) -> Iterator[Candidate]:
         """As written, since only the tool knows whether the hyphen in "AB-12" matters."""
         for value, start, end in find("order-number", text, self._language):
-            written = text[start:end]
-            yield Candidate(
-                written if WRITTEN_CODE.fullmatch(written) else value, range(start, end)
-            )
+            written = WRITTEN_CODE.fullmatch(text[start:end])
+            yield Candidate(written[0] if written else value, range(start, end))
         for match in WRITTEN_CODE.finditer(text):
             if match[0][0].isalpha():
                 yield Candidate(match[0], range(*match.span()))
@@ -166,29 +163,23 @@ class Filler:
         leads = Counter(
             before
             for example in examples
-            for before, word in itertools.pairwise(example)
+            for before, word in pairwise(example)
             if is_function_word(before) and varies(word)
         )
         words = list(WORD.finditer(text))
         spans = []
         for index, lead in enumerate(words):
-            last = index
-            while (
-                leads[lead[0].lower()] > 1 and last + 1 < len(words) and varies(words[last + 1][0])
-            ):
-                last += 1
-            if last > index:
-                spans.append(range(words[index + 1].start(), words[last].end()))
+            value = list(takewhile(lambda word: varies(word[0]), words[index + 1 :]))
+            if value and leads[lead[0].lower()] > 1:
+                spans.append(range(value[0].start(), value[-1].end()))
         free = [each for each in self.parameters.values() if each.is_free_text and each.required]
         if len(spans) == len(free) == 1:
             yield Candidate(text[spans[0].start : spans[0].stop], spans[0])
 
     def _bare(self, text: str) -> str:
         """An answer without the "um, it's" before it or the "please" after."""
-        patterns = self._wording.patterns
-        around = (
-            rf"^(?:{patterns['lead_in'].pattern}[\s,.]+)+|[\s,]+{patterns['sign_off'].pattern}$"
-        )
+        before, after = (self._wording.patterns[name].pattern for name in ("lead_in", "sign_off"))
+        around = rf"^(?:{before}[\s,.]+)+|[\s,]+{after}$"
         return re.sub(around, "", text.strip(" .!?"), flags=re.IGNORECASE).strip(" .,")
 
     def _mentions(self, text: str, name: str, *, even_negated: bool = False) -> bool:

@@ -42,16 +42,16 @@ class RuleMind(Mind):
 
     async def follow(self, history: Sequence[Item]) -> Dialogue:
         """The dialogue as it stands at the end of this history."""
-        return await asyncio.to_thread(self._play, list(_steps(history)))
+        return await asyncio.to_thread(self._play, list(history))
 
-    def _play(self, steps: list[Step]) -> Dialogue:
+    def _play(self, history: Sequence[Item]) -> Dialogue:
         with self._playing:
             if not self._start:
                 understanding = Understanding(self.setup.tools, self.setup.language)
                 self._start = Dialogue(understanding, self.setup.languages)
             dialogue, played = self._start, []
             earlier = iter(self._played)
-            for step in steps:
+            for step in _steps(history):
                 same_step, after = next(earlier, (None, dialogue))
                 if same_step != step:
                     earlier, after = iter(()), _after(dialogue, step)
