@@ -1,13 +1,17 @@
 """What the ORM lacks: a named lock, and writing many rows without making an object of each."""
 
+import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
 
+T = TypeVar("T")
 Rows = Sequence[Sequence[Any]]
+
+_COURTESY_S = 5
 
 
 @contextmanager
@@ -18,6 +22,26 @@ def locked(name: str) -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [zlib.crc32(name.encode())])
         yield
+
+
+def giving_way(batches: Iterable[T]) -> Iterator[T]:
+    """Pause between batches for as long as each took, while anyone else is writing to SQLite.
+
+    It has no queue for its one writer: a call that finds it busy only looks again, ever later.
+    """
+    last_version, polite_until, busy_s = None, 0.0, 0.0
+    for batch in batches:
+        if connection.vendor == "sqlite":
+            with connection.cursor() as cursor:
+                version = cursor.execute("PRAGMA data_version").fetchone()
+            if last_version and version != last_version:
+                polite_until = time.monotonic() + _COURTESY_S
+            last_version = version
+            if time.monotonic() < polite_until:
+                time.sleep(busy_s)
+        began = time.monotonic()
+        yield batch
+        busy_s = time.monotonic() - began
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Rows) -> None:

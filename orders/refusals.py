@@ -12,26 +12,28 @@ PERSON = "transfer_to_operator"
 MOST_OFFERED = 3
 
 
+def for_a_person(reason: str, code: str) -> ToolError:
+    offer = _("Would you like to speak to a person?")
+    return ToolError(f"{reason} {offer}", code=code, offer=PERSON)
+
+
 def number_needed() -> ToolError:
     return ToolError(_("What is the order number?"), code="needs_number", ask=["order_number"])
 
 
 def proof_needed(enabled: list[str]) -> ToolError:
     if not enabled:
-        message = _(
-            "I can only look up orders for customers who are signed in on our website. "
-            "Would you like to speak to a person?"
-        )
-        return ToolError(message, code="needs_sign_in", offer=PERSON)
+        reason = _("I can only look up orders for customers who are signed in on our website.")
+        return for_a_person(reason, "needs_sign_in")
     message = _("To check that the order is yours, please give me %(proofs)s.")
     return ToolError(message % {"proofs": _named(enabled)}, code="needs_proof", ask=enabled)
 
 
 def not_verified(enabled: list[str], misses: int) -> ToolError:
     """The one answer to a wrong proof, an order that nothing proves, and an unknown order."""
-    message = f"{_('I could not find an order with that number and those details.')} "
-    ask = ["order_number", *enabled]
-    return ToolError(message + _way_out(misses), code="not_verified", ask=ask, offer=PERSON)
+    no_match = _("I could not find an order with that number and those details.")
+    message = f"{no_match} {_way_out(misses)}"
+    return ToolError(message, code="not_verified", ask=["order_number", *enabled], offer=PERSON)
 
 
 def not_on_account(said: str, enabled: list[str], misses: int) -> ToolError:

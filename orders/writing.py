@@ -13,7 +13,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from orders import numbers
-from orders.database import insert, locked, update
+from orders.database import giving_way, insert, locked, update
 from orders.erasures import without_erased
 from orders.merging import add_parcels, merge, status_of
 from orders.models import (
@@ -55,7 +55,7 @@ def save_orders(
     as_of = as_of or timezone.now()
     counts: Counter[str] = Counter()
     records = iter(records)
-    while batch := list(islice(records, BATCH)):
+    for batch in giving_way(iter(lambda: list(islice(records, BATCH)), [])):
         with locked("orders"):
             counts += _Batch(shop, source, as_of).save(batch)
     if source:

@@ -8,7 +8,7 @@ from unfold.widgets import INPUT_CLASSES
 
 from orders.importing.columns import FIELDS
 from orders.importing.dates import DAY_FIRST, MONTH_FIRST
-from orders.importing.files import MAX_FILE_MB
+from orders.importing.files import MAX_FILE_MB, too_large
 from orders.models import Shop, Status, Upload
 from tools.admin.widgets import dress
 from tools.registry import Json
@@ -50,8 +50,7 @@ class FileForm(forms.Form):
 
     def clean_file(self) -> Any:
         if self.cleaned_data["file"].size > MAX_FILE_MB * 10**6:
-            message = _("The file holds more than %(most)d MB. Export it in several parts.")
-            raise forms.ValidationError(message % {"most": MAX_FILE_MB})
+            raise forms.ValidationError(too_large())
         return self.cleaned_data["file"]
 
 

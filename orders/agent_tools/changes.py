@@ -50,7 +50,7 @@ def _read_back(kind: Kind) -> Callable[..., str]:
             Kind.RETURN: _("You would like a return or refund for order %(number)s."),
         }
         wish = texts[kind] % {"number": order.number, "detail": detail}
-        return f"{wish} {_('Shall I pass that request on?')}"
+        return " ".join([wish, _("Shall I pass that request on?")])
 
     return question
 
@@ -137,8 +137,7 @@ def _checked(
     else:
         order = _only_order(context, kind)
     if obstacle := _obstacle(order, kind):
-        message = f"{obstacle} {_('Would you like to speak to a person?')}"
-        raise ToolError(message, code="not_possible", offer=refusals.PERSON)
+        raise refusals.for_a_person(obstacle, "not_possible")
     # A reason may be the caller's whole sentence, proof included.
     detail = new_address or mask(reason, context.language, list(filter(None, proofs.values())))
     detail = " ".join(detail.replace("\0", "").split()).rstrip(".")

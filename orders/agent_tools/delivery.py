@@ -6,8 +6,8 @@ from django.utils.translation import ngettext
 
 from orders.models import DeliveryOption
 from orders.phrases import clock, in_french, listed, locale
-from orders.refusals import PERSON
-from tools.registry import Json, ToolContext, ToolError, tool
+from orders.refusals import for_a_person
+from tools.registry import Json, ToolContext, tool
 
 MOST_OPTIONS = 5
 
@@ -19,8 +19,7 @@ def delivery_schedule(context: ToolContext) -> Json:
     """
     options = list(DeliveryOption.objects.all()[:MOST_OPTIONS])
     if not options:
-        message = _("I don't have our delivery times. Would you like to speak to a person?")
-        raise ToolError(message, code="no_schedule", offer=PERSON)
+        raise for_a_person(_("I don't have our delivery times."), "no_schedule")
     return {
         "summary": " ".join(map(_told, options)),
         "options": [

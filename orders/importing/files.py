@@ -5,8 +5,9 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import partial, reduce
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from orders.importing.drafts import BadFile
 
 MAX_FILE_MB = 1000  # for a workbook, once unpacked
+MAX_SHEET_CELLS = 50_000_000  # up to its last, as the empty ones take memory too
 MAX_CELL_CHARS = 1_000_000
 MAX_DEPTH = 50
 
@@ -43,9 +45,8 @@ class File:
         with path.open("rb") as file:
             self.magic = file.read(4)
         self.is_workbook = self.magic in (_ZIP, _OLD_EXCEL)
-        if self._size() > MAX_FILE_MB * 10**6:
-            message = _("The file holds more than %(most)d MB. Export it in several parts.")
-            raise BadFile(message % {"most": MAX_FILE_MB})
+        if self._is_too_large():
+            raise BadFile(too_large())
         self.opening = ""
         if not self.is_workbook:
             self.encoding = self._encoding()
@@ -92,13 +93,16 @@ class File:
     def _utf8(self) -> codecs.StreamRecoder:
         return codecs.EncodedFile(self.path.open("rb"), "utf-8", self.encoding)
 
-    def _size(self) -> int:
+    def _is_too_large(self) -> bool:
         if self.magic != _ZIP:
-            return self.path.stat().st_size
+            return self.path.stat().st_size > MAX_FILE_MB * 10**6
         try:
-            with zipfile.ZipFile(self.path) as archive:
-                return sum(part.file_size for part in archive.infolist())
-        except zipfile.BadZipFile:
+            with zipfile.ZipFile(self.path) as book:
+                if sum(part.file_size for part in book.infolist()) > MAX_FILE_MB * 10**6:
+                    return True
+                sheets = [name for name in book.namelist() if name.startswith("xl/worksheets/")]
+                return any(_cells(book.open(name).read(2000)) > MAX_SHEET_CELLS for name in sheets)
+        except (zipfile.BadZipFile, zlib.error, RuntimeError):
             raise BadFile(_unreadable_workbook()) from None
 
     def _encoding(self) -> str:
@@ -134,6 +138,19 @@ class File:
                 pass  # a cell past the limit, which is how an open quote shows in a large file
         message = _("Line %(line)d opens a quotation mark that is never closed, or is too long.")
         raise BadFile(message % {"line": line})
+
+
+def too_large() -> str:
+    return _(
+        "The file is too large: the limits are %(megabytes)d MB, and %(cells)d million cells up to "
+        "a sheet's last. Export it in several parts, or as CSV."
+    ) % {"megabytes": MAX_FILE_MB, "cells": MAX_SHEET_CELLS // 10**6}
+
+
+def _cells(sheet_opening: bytes) -> int:
+    if not (last := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet_opening)):
+        return 0
+    return reduce(lambda columns, letter: columns * 26 + letter - 64, last[1], 0) * int(last[2])
 
 
 def _likelihood(match: CharsetMatch) -> tuple[bool, int, bool]:

@@ -139,7 +139,7 @@ def _score(titles: list[str], known: set[str]) -> tuple[int, int]:
 
 def _misfit(cells: list[Any], width: int) -> str:
     if any(map(text_of, cells[width:])):
-        return _("it has more cells than the header has titles: is a separator unquoted?")
+        return _("it has more cells than the header has titles, perhaps from an unquoted separator")
     if len(cells) < width and any("\n" in str(cell) for cell in cells):
         return _("a stray quotation mark has run it into the lines below")
     return ""

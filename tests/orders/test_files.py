@@ -188,7 +188,16 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(load, monkeypatch):
     with zipfile.ZipFile(out := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", bytes(2_000_000))
 
-    with pytest.raises(CommandError, match="more than 1 MB"):
+    with pytest.raises(CommandError, match="too large"):
+        load(out.getvalue())
+
+
+def test_a_sheet_with_a_stray_cell_far_away_is_refused(load):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1000000"] = "Order", "x"
+    book.save(out := io.BytesIO())
+
+    with pytest.raises(CommandError, match="too large"):
         load(out.getvalue())
 
 
