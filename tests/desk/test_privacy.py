@@ -55,9 +55,13 @@ def test_a_retention_of_zero_keeps_everything(add_call, settings):
     assert Call.objects.exists()
 
 
-def test_an_export_holds_the_customers_data_and_nobody_elses(staff, anas_calls, add_call):
+def test_an_export_holds_the_customers_data_and_nobody_elses(
+    staff, anas_calls, add_call, add_order
+):
     add_call("a stranger asks about CMD-1042 for ana@example.com")
     add_call("a friend", email="bo@example.com", order=Order.objects.get())
+    flatmates = add_order("CMD-7", "bo@example.com")
+    add_call("same phone", line="phone", address="+447700900123", order=flatmates)
     data = act(staff, "export").json()
     said = [call["transcript"][0]["text"] for call in data["calls"]]
     assert said == ["ring me", "signed in", "proved", "by phone"]

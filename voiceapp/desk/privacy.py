@@ -15,6 +15,7 @@ from tools.models import ToolRun
 from voiceapp.calls import control
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk import figures, phones, search, timeline
+from voiceapp.desk.callers import callers_of
 from voiceapp.desk.models import Task
 
 BATCH = 200  # calls a transaction, so that live calls are never kept from writing for long
@@ -69,10 +70,15 @@ class Person:
             theirs |= Q(pk__in=Task.objects.filter(phone__endswith=ending).values("call"))
         return Call.objects.filter(theirs)
 
-    def own_calls(self) -> QuerySet[Call]:
-        """What may be handed over: not a call in which somebody else was signed in."""
-        calls = self.calls().order_by("started_at")
-        return calls.filter(email__in=["", self.email]) if self.email else calls
+    def own_calls(self) -> list[Call]:
+        """What may be handed over: not a call about somebody else's account or orders."""
+        calls = list(self.calls().order_by("started_at"))
+        mine = {"", self.email}
+        return [
+            caller.call
+            for caller in callers_of(calls)
+            if not self.email or {caller.call.email, *(o.email for o in caller.orders)} <= mine
+        ]
 
     def export(self) -> dict[str, Any]:
         shop = orders_privacy.export_customer(self.email) if self.email else {}

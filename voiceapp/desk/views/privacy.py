@@ -30,7 +30,7 @@ def customer(request: StaffRequest) -> HttpResponse:
             "person": person,
             "orders": person.orders().count(),
             "calls": person.calls().count(),
-            "recorded": person.own_calls().exclude(recording=""),
+            "recorded": [call for call in person.own_calls() if call.recording],
         }
     return render(request, "desk/privacy.html", context)
 

@@ -57,4 +57,7 @@ byId("theme").onclick = () => {
 for (const field of document.querySelectorAll("[data-submits]")) {
   field.onchange = () => field.form.requestSubmit();
 }
-document.querySelector(".sidebar [aria-current=page]").scrollIntoView({ block: "nearest", inline: "center" });
+
+// On a narrow screen the sections scroll sideways.
+const current = document.querySelector(".sidebar [aria-current=page]");
+current.parentElement.scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
