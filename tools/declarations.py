@@ -110,12 +110,14 @@ def _parse(text: str | bytes) -> list[Json]:
         raise DeclarationError(
             _("Give one declaration, in braces, or a list of up to %d.") % MAX_DECLARATIONS
         )
-    return [d | d.pop("function") if isinstance(d.get("function"), dict) else d for d in found]
+    for declaration in found:
+        if isinstance(declaration.get("function"), dict):  # as chat APIs nest it
+            declaration |= declaration.pop("function")
+    return found
 
 
 def _import(declaration: Json, spared: Collection[str], saved: Collection[str]) -> Imported:
-    declaration.pop("function", None)
-    if str(kind := declaration.get("type")) not in KINDS:
+    if (kind := str(declaration.get("type"))) not in KINDS:
         raise ValidationError({"type": _("It must be one of %s.") % ", ".join(KINDS)})
     secret = _take(declaration, "authorization", str) or _take(declaration, "secret", str) or ""
     name = _take(declaration, "name", str)

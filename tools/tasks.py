@@ -2,14 +2,16 @@ from typing import Any
 
 from celery import shared_task
 from django.dispatch import receiver
+from django.utils import translation
 
 from tools.documents import library
 from tools.signals import sweeping
 
 
 @shared_task
-def index_document(document_id: int) -> None:
-    library.index(document_id)
+def index_document(document_id: int, staff_language: str = "en") -> None:
+    with translation.override(staff_language):
+        library.index(document_id)
 
 
 @receiver(sweeping)

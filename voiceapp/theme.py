@@ -15,6 +15,10 @@ _ICONS = {
     "Collection": "folder",
     "Order": "package_2",
     "Customer": "person",
+    "OrderRequest": "assignment_return",
+    "Upload": "upload",
+    "Shop": "storefront",
+    "Source": "sync",
     "User": "badge",
     "Group": "group",
 }

@@ -57,7 +57,7 @@ def times_ms(provider, url, name, arguments):
                 output = model.output(response.call(name, **arguments))
                 yield 1000 * (time.perf_counter() - began)
             assert "error" not in output, output
-            caller.hears(speaker="agent")
+            caller.hears(output["summary"])
         caller.hang_up()
 
 

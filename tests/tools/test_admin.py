@@ -223,6 +223,11 @@ def test_a_server_that_cannot_be_discovered_is_saved_with_the_cause(admin_client
     assert ToolConfig.objects.filter(kind="mcp").exists()
 
 
+@pytest.mark.parametrize("path", ["abc/change/", "999/try/", "add/?kind=function&name=end_call"])
+def test_a_stale_address_breaks_nothing(admin_client, path):
+    assert admin_client.post(TOOLS + path, {"timeout_s": 1}).status_code < 500
+
+
 def test_declarations_can_be_pasted(admin_client, agent):
     assert "not JSON" in submit(admin_client, f"{TOOLS}paste/", declarations="{").text
 
@@ -235,7 +240,7 @@ def test_uploads_are_indexed_by_the_worker_or_say_why_not(admin_client, server, 
     start_embedded_worker()
     uploads = [SimpleUploadedFile("rules.pdf", files.pdf()), SimpleUploadedFile("cut.docx", b"PK")]
 
-    submit(admin_client, "/admin/tools/document/add/", files=uploads)
+    submit(admin_client, "/admin/tools/document/add/", uploads=uploads)
 
     eventually(lambda: not Document.objects.filter(state="pending").exists())
     assert "It is damaged" in admin_client.get("/admin/tools/document/").text
@@ -249,7 +254,8 @@ def test_a_file_of_another_kind_is_refused_at_once(admin_client):
     upload = SimpleUploadedFile("rules.odt", b"text")
 
     assert (
-        "rules.odt: Only" in submit(admin_client, "/admin/tools/document/add/", files=[upload]).text
+        "rules.odt: Only"
+        in submit(admin_client, "/admin/tools/document/add/", uploads=[upload]).text
     )
     assert not Document.objects.exists()
 

@@ -83,7 +83,7 @@ def test_a_manager_adds_tools_and_the_next_call_uses_them(
 def test_a_policy_question_is_answered_from_an_uploaded_pdf(engine, manager, dial):
     manager.goto("/admin/tools/document/add/")
     pdf = {"name": "shop_rules.pdf", "mimeType": "application/pdf", "buffer": files.pdf()}
-    manager.locator("#id_files").set_input_files([pdf])
+    manager.locator("#id_uploads").set_input_files([pdf])
     with manager.expect_navigation():
         manager.get_by_role("button", name="Upload documents").click()
     eventually(lambda: library.Document.objects.filter(state="ready", claimed_at=None).exists())

@@ -64,6 +64,10 @@ def test_a_list_stays_with_what_introduces_it(name, content):
     assert texts == ["We never take back: gas; ropes.", "All else is fine."]
 
 
+def test_ligatures_are_spelt_out_and_figures_left_alone():
+    assert split("a.txt", "A ﬁne 1½ m² rug.".encode()) == [("", "A fine 1½ m² rug.")]
+
+
 def test_a_row_of_a_table_names_its_columns():
     table = b"| Service | Days | Price |\n|-|-|-|\n| Express | 1 | 7.50 |"
 
@@ -115,6 +119,14 @@ def test_a_question_with_no_answer_gets_none(add, ask, question):
     add("return_policy.md", files.markdown())
 
     assert ask(question)["error"] == "no_answer"
+
+
+def test_a_title_tells_two_manuals_apart(add, ask):
+    for model, liquid in (("KX200", "vinegar"), ("KX300", "soda")):
+        add(f"{model}_manual.md", files.markdown({"Cleaning": f"Clean the tank with {liquid}."}))
+
+    assert "soda" in ask("How do I clean the KX300?")["summary"]
+    assert "vinegar" in ask("How do I clean the KX200?")["summary"]
 
 
 def test_with_no_documents_nothing_is_found(ask):

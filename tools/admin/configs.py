@@ -87,9 +87,10 @@ class ToolAdmin(ModelAdmin):
     # The form
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        if request.GET.get("kind") in KINDS or not self.has_add_permission(request):
-            return super().add_view(request, *args, **kwargs)
         taken = set(ToolConfig.objects.values_list("name", flat=True))
+        chosen = request.GET.get("kind") in KINDS and request.GET.get("name") not in taken
+        if chosen or not self.has_add_permission(request):
+            return super().add_view(request, *args, **kwargs)
         unused = [tool for name, tool in python_tools.items() if name not in taken]
         return page(self, request, "tools/choose", title=_("Add a tool"), python_tools=unused)
 
@@ -109,7 +110,8 @@ class ToolAdmin(ModelAdmin):
             own += ["new_secret", "forget_secret"] if kind.config.secret else ["new_secret"]
         if isinstance(kind, HttpFunction):
             own.insert(0, "parameters")
-        if kind.config.kind == "function":
+        # A Python tool that words its own read-back always changes things.
+        if kind.config.kind == "function" and not kind.tools()[0].read_back:
             running += ["changes_things", "read_back"]
         sections = [
             (None, self.first_fields),
@@ -127,12 +129,14 @@ class ToolAdmin(ModelAdmin):
         return [ServerToolInline] if obj and obj.server_tools.exists() else []
 
     def get_actions_submit_line(self, request: HttpRequest, object_id: Any) -> list[Any]:
-        is_server = ToolConfig.objects.filter(pk=object_id, kind="mcp").exists()
+        config = self.get_object(request, object_id)
+        is_server = config and config.kind == "mcp"
         return super().get_actions_submit_line(request, object_id) if is_server else []
 
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if config := ToolConfig.objects.filter(pk=context["object_id"]).first():
-            context["notice"] = problem(config) or kind_of(config).remark()
+            off = "" if config.enabled else _("It is switched off, so no call uses it.")
+            context["notice"] = problem(config) or off or kind_of(config).remark()
             context["failure"] = config.runs.filter(state__in=FAILED).order_by("started_at").last()
         return super().render_change_form(request, context, **kwargs)
 

@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html_join
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
@@ -39,7 +40,7 @@ class FilesField(forms.Field):
 
 
 class UploadForm(forms.Form):
-    files = FilesField(
+    uploads = FilesField(
         label=_("Files"),
         help_text=_(
             "PDF, DOCX, Markdown, HTML or text, up to 20 MB each. Any caller may hear what they "
@@ -105,12 +106,12 @@ class DocumentAdmin(QuietDeletion):
         dress(form)
         if not form.is_valid():
             return page(self, request, "sheet", title=_("Upload documents"), form=form)
-        for file in form.cleaned_data["files"]:
+        for file in form.cleaned_data["uploads"]:
             collection = form.cleaned_data["collection"].name
             document = library.add_document(file.name, file.read(), collection)
             self.log_addition(request, document, [{"added": {}}])
             with suppress(index_document.OperationalError):  # the sweep will queue it
-                index_document.delay(document.pk)
+                index_document.delay(document.pk, get_language())
         messages.success(request, _("Uploaded. Indexing takes a moment: reload to see its state."))
         return redirect("admin:tools_document_changelist")
 

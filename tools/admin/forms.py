@@ -48,6 +48,9 @@ class ToolForm(WordingForm):
         config = kwargs["instance"] = kwargs.get("instance") or self.kind.config
         kwargs["initial"] = config.options | kwargs.get("initial", {})
         super().__init__(data, files, **kwargs)
+        if "description" in self.fields and not config.description and config.kind != "mcp":
+            default = self.kind.tools()[0].spec.description
+            self.fields["description"].widget.attrs["placeholder"] = default
         if config.secret and "new_secret" in self.fields:
             self.fields["new_secret"].widget.attrs["placeholder"] = MASK
 

@@ -55,7 +55,7 @@ class ParameterRows(forms.Widget):
         rows = value if isinstance(value, list) else _rows(value or {})
         shown = [
             {**row, "asks": [(*each, row.get(f"ask_{each[0]}", "")) for each in settings.LANGUAGES]}
-            for row in [*rows, {}]  # the last is the pattern for a new one
+            for row in [*rows, Row()]  # the last is the pattern for a new one
         ]
         types = [(key, label) for key, (label, _schema) in TYPES.items()]
         context = {"name": name, "rows": shown, "types": types, "box": " ".join(INPUT_CLASSES)}

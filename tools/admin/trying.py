@@ -74,16 +74,17 @@ class TrialForm(forms.Form):
 
 def _field(name: str, schema: Json) -> forms.Field:
     """Nothing is required here, so that staff can see what a missing argument brings."""
-    common = {"label": name, "help_text": escape(schema.get("description", "")), "required": False}
+    help_text = escape(schema.get("description", ""))  # the theme would take it for HTML
+    common: Json = {"label": name, "help_text": help_text, "required": False}
     # An optional parameter of a Python tool is "this type, or null".
-    match schema.get("anyOf", [schema])[0].get("type"):
-        case "string":
+    match schema.get("anyOf", [schema])[0]:
+        case {"type": "string"}:
             return forms.CharField(**common)
-        case "integer":
+        case {"type": "integer"}:
             return forms.IntegerField(**common)
-        case "number":
+        case {"type": "number"}:
             return forms.FloatField(**common)
-        case "boolean":
+        case {"type": "boolean"}:
             choices = [("", ""), ("true", _("Yes")), ("false", _("No"))]
             return forms.NullBooleanField(widget=forms.Select(choices=choices), **common)
-    return forms.JSONField(**common | {"label": f"{name} (JSON)"})
+    return forms.JSONField(label=f"{name} (JSON)", help_text=help_text, required=False)

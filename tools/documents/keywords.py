@@ -12,16 +12,16 @@ from Stemmer import Stemmer
 _COMMON = {
     "en": """a about actually after all also am an and any anything are as at be been but by can
     could d did do does don for from get got had has have hello hey hi how i if in into is it its
-    just know like ll m many may me much must my need no not of ok okay on one or our please
+    just know like ll long m many may me much must my need no not of ok okay on one or our please
     question re s shall should so some something t tell than thank thanks that the their them then
     there these they this to uh um us ve want was we well were what when where which who why will
     with wondering would you your""",
     "fr": """a ai aimerais alors as au aux avec avez avoir avons bonjour c ca ce ces cet cette
-    combien comment d dans de des dire dois doit donc du elle elles en est et etes etre euh faire
-    faites faut il ils j je l la le les leur lui m ma mais me merci mes moi mon n ne nos notre nous
-    on ont ou par pas peut peuvent peux plait possible pour pourquoi pouvez puis qu quand que quel
-    quelle quelles quels question qui quoi s sa savoir se ses si son sont suis sur t tous tout un
-    une veux voudrais vos votre vous y""",
+    combien comment d dans de des dire dois doit donc du dure elle elles en est et etes etre euh
+    faire faites faut il ils j je l la le les leur lui m ma mais me merci mes moi mon n ne nos
+    notre nous on ont ou par pas peut peuvent peux plait possible pour pourquoi pouvez puis qu
+    quand que quel quelle quelles quels question qui quoi s sa savoir se ses si son sont suis sur t
+    temps tous tout un une veux voudrais vos votre vous y""",
 }
 # These would make a question about any policy resemble every other policy.
 GENERIC_WORDS = re.compile(r"\b(polic(y|ies)|politiques?)\b", re.I)

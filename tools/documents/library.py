@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import PurePath
 
+import numpy as np
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -95,12 +96,16 @@ def unfinished() -> set[int]:
 def _store_passages(document: Document, ours: QuerySet[Document]) -> None:
     found = list(passages(read(document.file_name, bytes(document.content))))
     language = language_of(" ".join(text for _heading, text in found[:200]))
+    # The title speaks for every passage, but for a word that a heading gives to only some.
+    # A heading says most about a passage, so its words count twice.
+    headings = " ".join({heading for heading, _text in found})
+    shared = np.setdiff1d(terms(document.title, language), terms(headings, language)).tobytes()
     rows = [
         Passage(
             document=document,
             heading=heading,
             text=text,
-            terms=terms(f"{document.title} {heading} {text}", language).tobytes(),
+            terms=shared + terms(f"{heading} {heading} {text}", language).tobytes(),
         )
         for heading, text in found
     ]

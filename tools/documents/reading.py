@@ -25,6 +25,9 @@ MAX_PAGES = 2000
 MAX_UNZIPPED_BYTES = 100_000_000
 _WIDEST_WRAP = 130  # characters: a text with longer lines has a paragraph on each
 _BULLET = re.compile(r"[-*•◦▪–\uf0b7\x7f]\s+")
+# Ligatures are spelt out, and control characters and soft hyphens dropped. 1½ must stay 1½.
+_PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_PLAIN |= dict.fromkeys([*range(9), *range(14, 28), 0xAD, *range(0xD800, 0xE000)], "")
 _NOT_CONTENT = ["head", "script", "style", "template", "noscript", "nav", "footer", "svg"]
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6", "summary", "dt"]
 _BLOCKS = [*_HEADINGS, "p", "li", "div", "dd", "pre", "blockquote", "section", "td", "th"]
@@ -45,7 +48,7 @@ def read(file_name: str, content: bytes) -> list[Block]:
     try:
         for block in reader_for(file_name)(content):
             _check_length(size := size + len(block.text))
-            words = unicodedata.normalize("NFKC", block.text).replace("\0", "").split()
+            words = unicodedata.normalize("NFC", block.text).translate(_PLAIN).split()
             blocks += [Block(" ".join(words), block.role)] if words else []
     except Unreadable:
         raise

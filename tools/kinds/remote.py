@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, ClassVar
 from urllib.parse import quote, urlsplit
 
@@ -25,12 +26,11 @@ _PRINTABLE = "".join(map(chr, range(32, 127)))
 class AddressField(forms.CharField):
     def validate(self, value: str) -> None:
         super().validate(value)
-        try:
-            valid = not value or (re.match(r"(?i)https?://", value) and httpx2.URL(value).host)
-            server = urlsplit(value).netloc
-        except (httpx2.InvalidURL, ValueError):
-            valid = False
-        if not valid:
+        server = ""
+        with suppress(httpx2.InvalidURL, ValueError):
+            if httpx2.URL(value).scheme in ("http", "https") and httpx2.URL(value).host:
+                server = urlsplit(value).netloc
+        if value and not server:
             raise ValidationError(_("Give a whole address that starts with https:// or http://."))
         if "{" in server:
             raise ValidationError(_("The server's name cannot be filled in from a call."))
@@ -93,10 +93,8 @@ class RemoteKind(Kind):
         """The headers, without any whose argument was left out."""
         headers = {}
         for name, template in self.options.get("headers", {}).items():
-            try:
+            with suppress(KeyError):
                 headers[name] = quote(fill(template, values, as_text).strip(), safe=_PRINTABLE)
-            except KeyError:
-                continue
         placed = "secret" in self.placeholders() or "authorization" in map(str.lower, headers)
         if (secret := self.config.secret) and not placed:
             headers["Authorization"] = secret if " " in secret else f"Bearer {secret}"

@@ -30,7 +30,8 @@ def json_of(response: httpx2.Response) -> Any:
 def output_of(reply: Any, changes_things: bool) -> Json:
     """Another server's data, which cannot pose as one of our refusals or read-backs."""
     if isinstance(reply, dict):
-        if reply.get("error") or (reply.get("errors") and not reply.get("data")):
+        errors = reply.get("errors")  # as GraphQL reports them
+        if reply.get("error") or (errors and isinstance(errors, list) and not reply.get("data")):
             raise OutboundError("The server's reply reports an error.")
         output = {name: value for name, value in reply.items() if name != "error"}
     else:
