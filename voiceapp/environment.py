@@ -39,9 +39,7 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 def keys(name: str, folder: Path, size: int) -> list[str]:
     """The current key, then any that it replaces."""
-    return setting(f"VOICEAPP_{name.upper()}_KEY", [], listed) or listed(
-        _stored(folder / name, size)
-    )
+    return listed(setting(f"VOICEAPP_{name.upper()}_KEY", "") or _stored(folder / name, size))
 
 
 def _stored(path: Path, size: int) -> str:

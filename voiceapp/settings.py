@@ -78,8 +78,8 @@ TWILIO_AUTH_TOKEN = setting("TWILIO_AUTH_TOKEN", "")
 
 # Tools and orders
 
-TOOL_MODULES: list[str] = setting("VOICEAPP_TOOL_MODULES", [], listed)
-ALLOWED_PRIVATE_HOSTS: list[str] = setting("VOICEAPP_ALLOWED_PRIVATE_HOSTS", [], listed)
+TOOL_MODULES = listed(setting("VOICEAPP_TOOL_MODULES", ""))
+ALLOWED_PRIVATE_HOSTS = listed(setting("VOICEAPP_ALLOWED_PRIVATE_HOSTS", ""))
 SEARXNG_URL = setting("VOICEAPP_SEARXNG_URL", "")
 
 # Limits
@@ -147,11 +147,11 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # The web
 
 PUBLIC_URL = setting("VOICEAPP_PUBLIC_URL", "").rstrip("/")
-TRUSTED_PROXIES: list[str] = setting("VOICEAPP_TRUSTED_PROXIES", [], listed)
+TRUSTED_PROXIES = listed(setting("VOICEAPP_TRUSTED_PROXIES", ""))
 METRICS_TOKEN = setting("VOICEAPP_METRICS_TOKEN", "")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("VOICEAPP_ALLOWED_HOSTS", [], listed)]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *listed(setting("VOICEAPP_ALLOWED_HOSTS", ""))]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True

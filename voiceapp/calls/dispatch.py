@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 from uuid import UUID, uuid5
 
 import orjson
@@ -121,18 +121,22 @@ class Dispatcher:
     ) -> Json:
         try:
             async with asyncio.timeout(tool.config.timeout_s):
-                work = (act, tool, self._context(run.id), run.arguments)
-                return await asyncio.wrap_future(_threads.submit(_tidily, *work))
+                work = partial(act, tool, self._context(run.id), run.arguments)
+                return await asyncio.wrap_future(_threads.submit(_tidily, work))
         except TimeoutError:
             return running.failure(tool, self._call.language, "timeout")
 
     async def _saved(self, tool: Tool, run: ToolRun, context: ToolContext) -> Json:
         loop = asyncio.get_running_loop()
         result = self._results[str(run.id)] = loop.create_future()
-        deliver = partial(loop.call_soon_threadsafe, self.deliver, str(run.id))
+
+        def deliver(output: Json) -> None:
+            loop.call_soon_threadsafe(self.deliver, str(run.id), output)
+
         self._recorder.saved_elsewhere.add(run.id)
         # Nothing cancels this: a caller who says yes and hangs up still gets their change.
-        _threads.submit(_tidily, _launch, tool, run, context, self._recorder.secrets, deliver)
+        launch = partial(_launch, tool, run, context, self._recorder.secrets, deliver)
+        _threads.submit(_tidily, launch)
         try:
             async with asyncio.timeout(tool.config.timeout_s):
                 while not (await asyncio.wait([result], timeout=READ_ROW_EVERY_S))[0]:
@@ -178,9 +182,9 @@ def _launch(
         deliver(runs.give_up(run, tool, context.language))
 
 
-def _tidily(work: Callable[..., T], *arguments: Any) -> T:
+def _tidily(work: Callable[[], T]) -> T:
     try:
-        return work(*arguments)
+        return work()
     finally:
         close_old_connections()
 

@@ -16,7 +16,7 @@ from tools.models import ToolRun
 from tools.registry import Json
 from voiceapp.calls import control, metrics, runs
 from voiceapp.calls.models import Call, Entry
-from voiceapp.calls.scribe import Note, Words, scribe
+from voiceapp.calls.scribe import Note, Row, scribe
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import read_back_in
 from voiceapp.database import AWAY, in_database, persistently
@@ -45,26 +45,24 @@ class Recorder:
         self.runs: list[ToolRun] = []  # finished, and not masked
         self.saved_elsewhere: set[UUID] = set()
         self.chosen_tool = self.last_trouble = ""
-        self._call_id = str(call.id)
-        self._entries: dict[str, Words] = {}
+        self._entries: dict[str, Entry] = {}  # not masked
+        self._unfinished: set[str] = set()
         self._hosted: dict[str, ToolRun] = {}
         self._found_an_answer = self._gave_an_answer = False
 
     def write(
         self, kind: str, text: str, *, key: str = "", duration_ms: int = 0, final: bool = True
     ) -> None:
-        key = key or f"{kind}-{len(self._entries)}"
-        at = self._entries[key].at if key in self._entries else timezone.now()
-        self._entries[key] = Words(self._call_id, key, kind, at, text, duration_ms, final)
-        self._note(self._entries[key])
+        entry = self._entry(key or f"{kind}-{len(self._entries)}", kind)
+        entry.text, entry.duration_ms = text, duration_ms
+        (self._unfinished.discard if final else self._unfinished.add)(entry.key)
+        self._note(entry, final=final)
 
     def observe(self, event: events.Event) -> None:
         """Note what concerns the record alone."""
         match event:
-            case events.SpeechStopped(item_id) if item_id not in self._entries:
-                # Keeps the turn's place, as its transcript may come after the answer.
-                words = Words(self._call_id, item_id, "caller", timezone.now(), "", 0, False)
-                self._entries[item_id] = words
+            case events.SpeechStopped(item_id):  # its words may come after the answer to them
+                self._entry(item_id, Entry.Kind.CALLER)
             case events.UsageReported(input_tokens, output_tokens, cost):
                 self.call.input_tokens += input_tokens
                 self.call.output_tokens += output_tokens
@@ -99,10 +97,10 @@ class Recorder:
         if not secrets <= self.secrets:
             # A proof is known for one only now, after it was said and written down.
             self.secrets |= secrets
-            for words in self._entries.values():
-                if words.text:
-                    self._note(words)
-        self._note(copy(run), save=False)
+            for entry in self._entries.values():
+                if entry.text:
+                    self._note(entry, final=entry.key not in self._unfinished)
+        self._note(run, final=False)
 
     def tool_finished(self, run: ToolRun, output: Json, *, answers: bool) -> None:
         run.output, run.state = output, runs.state_of(output)
@@ -131,6 +129,8 @@ class Recorder:
         metrics.calls.labels(self.call.provider, reason).inc()
         for tool_call_id in list(self._hosted):
             self.observe(events.HostedToolFinished(tool_call_id, ok=False))
+        for key in self._unfinished:
+            self._note(self._entries[key])
         ending = partial(
             self._update,
             state=Call.State.ENDED,
@@ -156,5 +156,11 @@ class Recorder:
             return Call.Outcome.ABANDONED
         return Call.Outcome.RESOLVED if reason == "goodbye" else Call.Outcome.ANSWERED
 
-    def _note(self, subject: Words | ToolRun, *, save: bool = True) -> None:
-        scribe.note(Note(subject, self.call.language, self.secrets, save))
+    def _entry(self, key: str, kind: str) -> Entry:
+        key = key[-100:]
+        if key not in self._entries:
+            self._entries[key] = Entry(call_id=self.call.id, key=key, kind=kind)
+        return self._entries[key]
+
+    def _note(self, row: Row, *, final: bool = True, save: bool = True) -> None:
+        scribe.note(Note(copy(row), self.call.language, self.secrets, final, save))

@@ -1,5 +1,6 @@
 import logging
 from datetime import timedelta
+from uuid import UUID
 
 from celery import shared_task
 from django.db.models import F
@@ -22,7 +23,7 @@ DEAD_AFTER = timedelta(seconds=60)
 
 @shared_task
 def run_tool(run_id: str, name: str, context: Json, arguments: Json) -> None:
-    tool = toolbox_for(ToolConfig.objects.filter(runs=run_id)).tools.get(name)
+    tool = toolbox_for(ToolConfig.objects.filter(runs=UUID(run_id))).tools.get(name)
     if tool is None:
         logger.error("This worker lacks the tool %s", name, extra={"call": context["call_id"]})
         return
