@@ -43,8 +43,6 @@ def open_shop():
             args=[
                 "--use-fake-device-for-media-stream",
                 "--use-fake-ui-for-media-stream",
-                "--font-render-hinting=none",
-                "--disable-lcd-text",
             ],
         )
         page = browser.new_context(base_url=url, viewport=WINDOW).new_page()
