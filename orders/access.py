@@ -15,7 +15,7 @@ from orders.limits import Guesses
 from orders.models import Enquiry, Miss, Order
 from orders.proofs import COMPARABLE, enabled_proofs, proofs_of
 from tools import spoken
-from tools.registry import ToolContext
+from tools.registry import ToolContext, ToolError
 
 _FORMATS = {
     "postcode": "postcode",
@@ -128,13 +128,14 @@ def _prove(
     raise refusals.not_verified(enabled, _misses(context))
 
 
-def _no_such_order(context: ToolContext, said: str) -> Exception:
-    if near := _near_misses(context, said):
-        return refusals.near_miss(said, near, enabled_proofs())
+def _no_such_order(context: ToolContext, said: str) -> ToolError:
+    near, enabled = _near_misses(context, said), enabled_proofs()
     if not context.email:
-        return refusals.proof_needed(enabled_proofs())
+        return refusals.proof_needed(enabled, near)
     Miss.objects.create(call_id=context.call_id)
-    return refusals.not_on_account(said, enabled_proofs(), _misses(context))
+    if near:
+        return refusals.near_miss(said, near, enabled, _misses(context))
+    return refusals.not_on_account(said, enabled, _misses(context))
 
 
 def _near_misses(context: ToolContext, said: str) -> list[Order]:

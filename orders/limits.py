@@ -60,4 +60,4 @@ def _network(address: str) -> str:
 
 
 def _hashed(text: str) -> str:
-    return salted_hmac("orders.limits", text, algorithm="sha256").hexdigest()
+    return salted_hmac("orders.limits", ascii(text), algorithm="sha256").hexdigest()

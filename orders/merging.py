@@ -24,7 +24,10 @@ def merge(older: OrderRecord, newer: OrderRecord) -> OrderRecord:
     )
     merged.updated_at = newer.updated_at
     merged.lines = newer.lines or older.lines
-    merged.shipments = _merge_parcels(older.shipments, newer.shipments)
+    # A new tracking number corrects the old one, unless the shop's own ids say that both exist.
+    tracked = {parcel.tracking_number for parcel in newer.shipments} - {""}
+    kept = [p for p in older.shipments if p.external_id or p.tracking_number in {"", *tracked}]
+    merged.shipments = _merge_parcels(tuple(kept) if tracked else older.shipments, newer.shipments)
     says_less = newer.payment_only and newer.status in UNSENT and older.status in _LEFT_THE_SHOP
     believed = older if says_less or not newer.status else newer
     merged.status, merged.status_word = believed.status, believed.status_word
@@ -74,7 +77,8 @@ def _merge_parcels(
         place = next((i for i in unmatched if _same(parcels[i], parcel)), None)
         if place is None:
             # A parcel that nothing tells apart is taken for one that we know.
-            place = next((i for i in unmatched if not _named(parcels[i], parcel)), None)
+            live = (i for i in unmatched if parcels[i].status != Parcel.CANCELLED)
+            place = next((i for i in live if not _named(parcels[i], parcel)), None)
         if place is None:
             parcels.append(parcel)
             continue

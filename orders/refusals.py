@@ -21,10 +21,15 @@ def number_needed() -> ToolError:
     return ToolError(_("What is the order number?"), code="needs_number", ask=["order_number"])
 
 
-def proof_needed(enabled: list[str]) -> ToolError:
+def proof_needed(enabled: list[str], near: Sequence[Order]) -> ToolError:
+    """`near` are orders that this call has proved. It may mean one, or their neighbour."""
     if not enabled:
         reason = _("I can only look up orders for customers who are signed in on our website.")
         return for_a_person(reason, "needs_sign_in")
+    if near:
+        message = _("For another order, I need %(proofs)s. Or did you mean %(numbers)s?")
+        message %= {"proofs": _named(enabled[:1]), "numbers": _numbers(near)}
+        return _choice(message, "near_miss", near, enabled)
     message = _("To check that the order is yours, please give me %(proofs)s.")
     return ToolError(message % {"proofs": _named(enabled)}, code="needs_proof", ask=enabled)
 
@@ -53,10 +58,12 @@ def too_many_tries() -> ToolError:
     return ToolError(message, code="too_many_tries", offer=PERSON)
 
 
-def near_miss(said: str, orders: Sequence[Order], enabled: list[str]) -> ToolError:
-    names = listed([order.number for order in orders[:MOST_OFFERED]], "or")
-    message = _("I heard %(said)s. Did you mean your order %(numbers)s?")
-    return _choice(message % {"said": said, "numbers": names}, "near_miss", orders, enabled)
+def near_miss(said: str, near: Sequence[Order], enabled: list[str], misses: int) -> ToolError:
+    message = _("I can't find %(said)s. Did you mean your order %(numbers)s?")
+    message %= {"said": said, "numbers": _numbers(near)}
+    if misses > 1:
+        message = f"{_way_out(2)} {message}"
+    return _choice(message, "near_miss", near, enabled)
 
 
 def which_order(orders: Sequence[Order]) -> ToolError:
@@ -80,6 +87,10 @@ def _choice(
     error = ToolError(message, code=code, ask=["order_number", *proofs])
     error.output["orders"] = [{"order_number": name} for name in _names(orders)[:MOST_OFFERED]]
     return error
+
+
+def _numbers(orders: Sequence[Order]) -> str:
+    return listed(_names(orders)[:MOST_OFFERED], "or")
 
 
 def _names(orders: Sequence[Order]) -> list[str]:

@@ -16,6 +16,7 @@ from orders.models import Customer, Line, Order, OrderRequest, Shipment, Status,
 from orders.stored import records_of
 
 _COLOURS = {
+    **dict.fromkeys(Status.values, ""),
     Status.UNKNOWN: "danger",
     Status.PENDING: "warning",
     Status.ON_HOLD: "warning",
@@ -65,10 +66,6 @@ class RequestInline(Part):
     model = OrderRequest
     fields = readonly_fields = ["created_at", "kind", "detail", "identity", "state"]
 
-    @display(description=_("caller"))
-    def identity(self, request: OrderRequest) -> str:
-        return request.identity
-
 
 class OrderInline(Part):
     model = Order
@@ -82,14 +79,15 @@ class OrderAdmin(ReadOnly, ModelAdmin):
     list_display = ["number", "progress", "placed_at", "name", "customer", "paid", "shop"]
     list_filter = ["status", "shop"]
     list_select_related = ["shop", "customer"]
+    ordering = ["-placed_at"]
     search_fields = ["number"]
-    search_help_text = _("An order number, an email address or a tracking number")
+    search_help_text = _("Order or tracking number, or email")
     show_full_result_count = False
     actions = ["export"]
     actions_list = ["upload"]
     inlines = [LineInline, ShipmentInline, HistoryInline, RequestInline]
     fieldsets = [
-        (None, {"fields": [("number", "progress"), ("placed_at", "expected_on"), "paid"]}),
+        (None, {"fields": [("number", "status"), ("placed_at", "expected_on"), "paid"]}),
         (_("Customer"), {"fields": [("name", "customer"), ("address", "postcode"), "phone"]}),
         (_("Source"), {"fields": [("shop", "source"), ("as_of", "status_word")]}),
     ]

@@ -14,7 +14,7 @@ from orders.webhooks import outgoing
 
 @admin.register(OrderRequest)
 class RequestAdmin(ModelAdmin):
-    list_display = ["__str__", "detail", "identity", "state", "owner", "sending", "created_at"]
+    list_display = ["__str__", "detail", "badge", "state", "owner", "sending", "created_at"]
     list_filter = ["state", "kind", "identity_confirmed", "sending"]
     list_select_related = ["order", "owner"]
     search_fields = ["order__number"]
@@ -29,7 +29,7 @@ class RequestAdmin(ModelAdmin):
         change_request(OrderRequest.objects.get(pk=obj.pk), state=obj.state, owner=obj.owner)
 
     @display(description=_("caller"), label={"confirmed": "success", "unconfirmed": "warning"})
-    def identity(self, request: OrderRequest) -> tuple[str, str]:
+    def badge(self, request: OrderRequest) -> tuple[str, str]:
         return "confirmed" if request.identity_confirmed else "unconfirmed", request.identity
 
     @admin.action(description=_("Send to the shop again"), permissions=["change"])

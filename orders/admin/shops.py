@@ -86,7 +86,9 @@ class DeliveryOptionInline(StackedInline):
         ("name", "name_fr"),
         ("min_days", "max_days"),
         "weekdays",
-        ("from_time", "until_time", "order_by"),
+        "from_time",
+        "until_time",
+        "order_by",
     ]
 
 
@@ -140,12 +142,12 @@ class SourceAdmin(ModelAdmin):
         if not obj:
             return ["name", "shop", "kind", "new_secret"]
         if obj.kind == Source.Kind.FILE:
-            return ["name", "shop", "freshness", "corrections", "total_is_proof"]
+            return ["name", "shop", "fresh_at", "corrections", "total_is_proof"]
         secret = ["new_secret"] if self.has_change_permission(request, obj) else []
-        return ["name", "shop", "kind", "address", *secret, "freshness", "fault", "total_is_proof"]
+        return ["name", "shop", "kind", "address", *secret, "fresh_at", "fault", "total_is_proof"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["shop", "kind", "address", "freshness", "corrections", "fault"] if obj else []
+        return ["shop", "kind", "address", "fresh_at", "corrections", "fault"] if obj else []
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         return {"shop": Shop.default().pk}

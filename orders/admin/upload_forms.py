@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import INPUT_CLASSES
+from unfold.widgets import INPUT_CLASSES, UnfoldAdminFileFieldWidget
 
 from orders.importing.columns import FIELDS
 from orders.importing.dates import DAY_FIRST, MONTH_FIRST
@@ -29,7 +29,7 @@ class FileForm(forms.Form):
             "Your shop's order export, as it is: CSV, TSV, Excel or JSON. "
             "You will see what was found before anything is imported."
         ),
-        widget=forms.FileInput({"class": " ".join(INPUT_CLASSES)}),
+        widget=UnfoldAdminFileFieldWidget,
     )
     shop = forms.ModelChoiceField(
         Shop.objects.filter(is_demo=False), label=_("Shop"), empty_label=None

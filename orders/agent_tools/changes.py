@@ -1,7 +1,7 @@
 """Tools that ask the shop to change an order. They file a request, and never say it is done."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -31,8 +31,9 @@ _POSSIBLE = {
     Kind.ADDRESS_CHANGE: (*UNSENT, Status.UNKNOWN),
     Kind.RETURN: (*ON_THE_WAY, Status.DELIVERED, Status.UNKNOWN),
 }
-# Many shops never learn of a delivery. Their window is counted from shipping, with this added.
-_TRANSIT = timedelta(days=7)
+# Many shops never learn when a parcel arrived. We then allow it this long, generously.
+_SINCE_SHIPPED = timedelta(days=7)
+_SINCE_PLACED = timedelta(days=30)
 
 
 def _read_back(kind: Kind) -> Callable[..., str]:
@@ -174,17 +175,21 @@ def _obstacle(order: Order, kind: Kind) -> str:
 
 
 def _closed_window(order: Order) -> str:
-    """With no date to count from, the window is left for staff to judge."""
-    if not order.shop.return_window_days:
+    days, arrived_at = order.shop.return_window_days, _arrival(order)
+    if not days:
         return _("I can't take return requests.")
-    starts = [
-        parcel.delivered_at or (parcel.shipped_at and parcel.shipped_at + _TRANSIT)
-        for parcel in answers.parcels_of(order)
-    ]
-    if not starts or not all(starts) or order.status == Status.PARTLY_SHIPPED:
-        return ""
-    last_day = local_day(max(filter(None, starts))) + timedelta(order.shop.return_window_days)
-    if timezone.localdate() <= last_day:
+    if not arrived_at or timezone.localdate() <= local_day(arrived_at) + timedelta(days):
         return ""
     closed = _("Order %(number)s is past our return window of %(days)d days.")
-    return closed % {"number": order.number, "days": order.shop.return_window_days}
+    return closed % {"number": order.number, "days": days}
+
+
+def _arrival(order: Order) -> datetime | None:
+    """When the last parcel arrived. With nothing to go by, the window is for staff to judge."""
+    if order.status not in (Status.SHIPPED, Status.DELIVERED):
+        return None
+    known = [
+        parcel.delivered_at or (parcel.shipped_at and parcel.shipped_at + _SINCE_SHIPPED)
+        for parcel in answers.parcels_of(order)
+    ]
+    return max(filter(None, known), default=order.placed_at and order.placed_at + _SINCE_PLACED)

@@ -20,6 +20,7 @@ from orders.models.order import ON_THE_WAY, UNSENT
 from orders.records import LineRecord, OrderRecord, ShipmentRecord
 
 MAX_QUANTITY = 10**9
+_OF_SHIPPING = ("status", "fulfilment")
 
 
 def _widths(model: type[models.Model]) -> dict[str, int]:
@@ -104,7 +105,7 @@ class Checker:
             number=number,
             status=Status.PROCESSING.value if status == PAID else status,
             status_word="" if word == status else _cut("status_word", word),
-            payment_only=status == PAID or not ("status" in given or "fulfilment" in given),
+            payment_only=not parcels and (status == PAID or given.keys().isdisjoint(_OF_SHIPPING)),
             total=total,
             currency=values.currency(given.get("currency", "")) or unit,
             placed_at=self._moment(given, "placed_at"),

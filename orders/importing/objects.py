@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 
 from orders.importing.columns import Layout
 from orders.importing.drafts import Draft, Refusal
+from orders.importing.gathering import gather
 from orders.importing.parts import listed, parcels_in
-from orders.importing.rows import RowReader
+from orders.importing.rows import ITEM_FIELDS, RowReader
 from orders.importing.values import text_of
 
 _WRAPPERS = ("orders", "order", "commandes", "data", "results", "fulfillment", "fulfillments")
@@ -31,7 +32,15 @@ class Objects:
         self.samples = [[text_of(order.get(title)) for title in self.titles] for order in flat]
 
     def drafts(self, lay_out: Callable[[list[str]], Layout]) -> Iterator[Draft | Refusal]:
-        @cache
+        layout = lay_out(self.titles)
+        is_a_table = (
+            not ITEM_FIELDS.keys().isdisjoint(layout.places) and "items" not in layout.places
+        )
+        drafts = self._drafts(lay_out)
+        return gather(drafts, layout, self.notes) if is_a_table else drafts
+
+    def _drafts(self, lay_out: Callable[[list[str]], Layout]) -> Iterator[Draft | Refusal]:
+        @lru_cache(maxsize=100)
         def reader(titles: tuple[str, ...]) -> RowReader:
             return RowReader(lay_out(list(titles)))
 

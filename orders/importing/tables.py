@@ -1,21 +1,19 @@
-"""Reading a table: finding its header, and gathering the rows of each order into one draft."""
+"""Reading a table: finding its header, and telling the rows of orders from titles and sums."""
 
-import pickle
 import re
 from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
-from tempfile import TemporaryFile
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
-from orders import numbers
 from orders.importing.columns import Layout, guess
-from orders.importing.drafts import BadFile, Draft, Refusal, Texts, parcel_in
+from orders.importing.drafts import BadFile, Draft, Refusal
 from orders.importing.files import File, Row, Rows
+from orders.importing.gathering import gather
 from orders.importing.rows import RowReader
 from orders.importing.statuses import STATUS_FIELDS
-from orders.importing.synonyms import title_key, words
+from orders.importing.synonyms import title_key
 from orders.importing.values import text_of
 
 HEADER_WITHIN_ROWS = 50
@@ -53,26 +51,7 @@ class Table:
 
     def drafts(self, lay_out: Callable[[list[str]], Layout]) -> Iterator[Draft | Refusal]:
         layout = lay_out(self.titles)
-        # The rows of an order may be far apart, so they wait on disk until all have been seen.
-        offsets: dict[str, list[int]] = {}
-        first_totals: dict[str, str] = {}
-        may_sum = not layout.format and _may_be_an_items(layout.title_of("total"))
-        must_sum = False
-        with TemporaryFile() as spool:
-            for row in self._rows(RowReader(layout)):
-                if isinstance(row, Refusal):
-                    yield row
-                    continue
-                key = numbers.key(row.values["number"])
-                offsets.setdefault(key, []).append(spool.tell())
-                pickle.dump((row.line, row.values, row.items, row.parcels), spool)
-                if may_sum and row.items and (total := row.values.get("total")):
-                    must_sum |= first_totals.setdefault(key, total) != total
-            if must_sum:
-                note = _("“%(title)s” differs between an order's items, so its total is their sum.")
-                self.notes.append(note % {"title": layout.title_of("total")})
-            for places in offsets.values():
-                yield _gathered([_row_at(spool, place) for place in places], layout, must_sum)
+        return gather(self._rows(RowReader(layout)), layout, self.notes)
 
     def _rows(self, reader: RowReader) -> Iterator[Draft | Refusal]:
         width, number = len(self.titles), ""
@@ -100,11 +79,6 @@ class Table:
         if passed_over:
             note = _("These lines are titles, notes or sums, and were passed over: %(lines)s.")
             self.notes.append(note % {"lines": ", ".join(passed_over[:20])})
-
-
-def _row_at(spool: IO[bytes], offset: int) -> Draft:
-    spool.seek(offset)
-    return Draft(*pickle.load(spool))
 
 
 def _find_header(rows: Rows, known: set[str]) -> _Header:
@@ -161,43 +135,3 @@ def _is_an_order(row: Draft, cells: list[Any], titles: list[str]) -> bool:
 
 def _is_sum(text: str) -> bool:
     return bool(_SUM.fullmatch(text))
-
-
-def _may_be_an_items(title: str) -> bool:
-    return {"order", "commande", "grand"}.isdisjoint(words(title))
-
-
-def _gathered(rows: list[Draft], layout: Layout, must_sum: bool) -> Draft | Refusal:
-    order = rows[0]
-    if len(rows) == 1:
-        return order
-    if must_sum:
-        order.item_totals = [row.values.pop("total") for row in rows if "total" in row.values]
-    statuses = [{f: row.values[f] for f in STATUS_FIELDS if f in row.values} for row in rows]
-    parcels = _distinct([parcel_in(row.values) for row in rows])
-    is_split = len({parcel.get("tracking_number") for parcel in parcels} - {None}) > 1
-    agreed = ["email", "postcode", "total"]
-    if order.items or is_split:
-        order.item_statuses = statuses if len(_distinct(statuses)) > 1 else []
-    else:
-        agreed += STATUS_FIELDS
-    for row in rows[1:]:
-        for field, text in row.values.items():
-            first = order.values.setdefault(field, text)
-            if first != text and field in agreed and _spoken(first) != _spoken(text):
-                reason = _("order %(number)s is also on line %(line)d, with another “%(title)s”")
-                facts = {"number": order.values["number"], "title": layout.title_of(field)}
-                return Refusal(row.line, reason % (facts | {"line": order.line}))
-        order.items += row.items
-        order.parcels += row.parcels
-    if is_split:
-        order.parcels += [parcel for parcel in parcels if "tracking_number" in parcel]
-    return order
-
-
-def _distinct(values: list[Texts]) -> list[Texts]:
-    return list({tuple(each.items()): each for each in values if each}.values())
-
-
-def _spoken(text: str) -> str:
-    return text.casefold().replace(" ", "")

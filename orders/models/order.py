@@ -64,6 +64,7 @@ class Order(models.Model):
             models.Index(fields=["core"]),
             models.Index(fields=["customer"]),
             models.Index(fields=["external_id"]),
+            models.Index(fields=["placed_at"]),
         ]
         verbose_name = _("order")
         verbose_name_plural = _("orders")

@@ -1,6 +1,7 @@
 import uuid
 
 from django.conf import settings
+from django.contrib import admin
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -67,6 +68,7 @@ class OrderRequest(models.Model):
         return f"{self.get_kind_display()} {self.order}"
 
     @property
+    @admin.display(description=_("caller"))
     def identity(self) -> str:
         """To be shown wherever the request is."""
         return str(_("signed in") if self.identity_confirmed else _("identity not confirmed"))

@@ -1,9 +1,11 @@
 """Each shop system's export, untouched."""
 
+import csv
 import json
 
 import pytest
 
+from orders.models import Order
 from tests.orders.shops import SHOPIFY_CSV, shopify_fulfilment, shopify_order, woocommerce_order
 
 
@@ -61,6 +63,13 @@ def test_shopify_json_is_known_by_its_name_however_it_is_wrapped(load, text):
 
     assert (order["number"], order["email"]) == ("#2001", "ada@example.com")
     assert items(order) == [("Teapot", 1), ("Cup", 2)]
+
+
+def test_a_table_saved_as_json_gives_the_same_orders(load):
+    as_table = load(SHOPIFY_CSV)
+    Order.objects.all().delete()
+
+    assert load(list(csv.DictReader(SHOPIFY_CSV.splitlines()))) == as_table
 
 
 def test_a_fulfilment_is_no_order_and_waits_for_its_own(load):
@@ -178,6 +187,14 @@ def test_a_delivery_date_is_only_expected_until_the_order_is_delivered(load):
 
     assert (orders["1"]["expected_on"], orders["1"]["shipments"]) == ("2026-03-05", [])
     assert orders["2"]["shipments"][0]["delivered_at"].startswith("2026-03-05")
+
+
+def test_a_new_tracking_number_replaces_the_old(load):
+    load("Order,Status,Tracking\n1,Shipped,T1\n")
+
+    parcels = load("Order,Status,Tracking\n1,Shipped,T2\n")["1"]["shipments"]
+
+    assert [parcel["tracking_number"] for parcel in parcels] == ["T2"]
 
 
 def test_a_shipping_date_still_to_come_ships_nothing(load):

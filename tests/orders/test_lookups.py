@@ -77,8 +77,17 @@ def test_a_near_miss_is_read_back_and_not_answered(ada, add_order, said):
 
     answer = ada.check(said)
 
-    assert answer["message"] == f"I heard {said}. Did you mean your order CMD-6140?"
+    assert answer["message"] == f"I can't find {said}. Did you mean your order CMD-6140?"
     assert "status" not in answer
+
+
+def test_the_neighbour_of_a_proved_order_can_be_proved_too(stranger, add_order):
+    add_order("1042")
+    add_order("1043", postcode="N1 9GU")
+    stranger.check("1042", postcode="SW1A 1AA")
+
+    assert stranger.check("1043")["message"].endswith("postcode. Or did you mean 1042?")
+    assert stranger.check("1043", postcode="N1 9GU")["order_number"] == "1043"
 
 
 def test_a_misheard_prefix_is_owned_up_to(ada, add_order):

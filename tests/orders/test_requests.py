@@ -50,7 +50,7 @@ def test_a_request_is_passed_on_and_leaves_the_order_alone(ada, add_order):
 
 
 def test_a_request_made_on_a_proof_is_marked_and_does_not_keep_the_proof(stranger, add_order):
-    add_order(status="delivered")
+    add_order(status="delivered", placed_at=timezone.now())
     reason = "It is broken, my postcode is SW1A 1AA"
 
     stranger.run("request_return", order_number="1042", postcode="SW1A1AA", reason=reason)
@@ -89,6 +89,13 @@ def test_a_request_that_the_orders_state_rules_out_is_not_filed(ada, add_order, 
 def test_a_return_must_be_within_the_window(ada, add_order, event, days_ago, is_open):
     parcel = ShipmentRecord(**{event: timezone.now() - timedelta(days_ago)})
     add_order(status="delivered", shipments=(parcel,))
+
+    assert ("read_back" in ada.read_back("request_return")) == is_open
+
+
+@pytest.mark.parametrize(("days_ago", "is_open"), [(60, True), (61, False)])
+def test_with_no_parcel_dates_the_window_allows_a_month_more(ada, add_order, days_ago, is_open):
+    add_order(status="delivered", placed_at=timezone.now() - timedelta(days_ago))
 
     assert ("read_back" in ada.read_back("request_return")) == is_open
 

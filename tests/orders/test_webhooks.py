@@ -19,12 +19,13 @@ LATER = "2026-03-07T09:00:00+01:00"
 
 @pytest.fixture
 def post(shop):
+    client = Client(enforce_csrf_checks=True)
+
     def send(kind, payload, topic="", secret="the secret"):
         source, _ = shop.sources.get_or_create(kind=kind, defaults={"secret": "the secret"})
         body = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         signature = b64encode(hmac.digest(secret.encode(), body, "sha256")).decode()
         headers = dict(zip(HEADERS[kind], (signature, topic), strict=True))
-        client = Client(enforce_csrf_checks=True)
         return client.post(f"/webhooks/{source.token}/", body, "application/json", headers=headers)
 
     return send

@@ -3,11 +3,11 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandError
 
 from orders.exporting import csv_text, json_text
 from orders.management.shops import named_shop
-from orders.models import Order
+from orders.models import Order, Shop
 from orders.stored import records_of
 
 
@@ -16,11 +16,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--format", choices=["csv", "json"], default="csv")
-        parser.add_argument("--shop", help="only this shop's orders, by its short name")
+        parser.add_argument("--shop", help="the shop's short name, if there are several")
 
     def handle(self, *, format: str, shop: str | None, **_: Any) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", newline="")
+        if not shop and Shop.objects.filter(is_demo=False).count() > 1:
+            raise CommandError("Shops may use the same order numbers, so name one with --shop.")
         orders = named_shop(shop).orders.all() if shop else Order.objects.all()
         for text in (csv_text if format == "csv" else json_text)(records_of(orders)):
             self.stdout.write(text, ending="")

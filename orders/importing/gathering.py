@@ -1,0 +1,82 @@
+"""Gathering the rows of each order into one draft, for files with a row for each item."""
+
+import pickle
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
+from typing import IO
+
+from django.utils.translation import gettext as _
+
+from orders import numbers
+from orders.importing.columns import Layout
+from orders.importing.drafts import Draft, Refusal, Texts, parcel_in
+from orders.importing.statuses import STATUS_FIELDS
+from orders.importing.synonyms import words
+
+
+def gather(
+    rows: Iterable[Draft | Refusal], layout: Layout, notes: list[str]
+) -> Iterator[Draft | Refusal]:
+    """The rows of an order may be far apart, so they wait on disk until all have been seen."""
+    offsets: dict[str, list[int]] = {}
+    first_totals: dict[str, str] = {}
+    title = layout.title_of("total")
+    # A plain "Amount" is the order's, unless it turns out to differ between an order's items.
+    may_sum = not layout.format and {"order", "commande", "grand"}.isdisjoint(words(title))
+    must_sum = False
+    with TemporaryFile() as spool:
+        for row in rows:
+            if isinstance(row, Refusal) or "number" not in row.values:
+                yield row
+                continue
+            key = numbers.key(row.values["number"])
+            offsets.setdefault(key, []).append(spool.tell())
+            pickle.dump((row.line, row.values, row.items, row.parcels), spool)
+            if may_sum and row.items and (total := row.values.get("total")):
+                must_sum |= first_totals.setdefault(key, total) != total
+        if must_sum:
+            note = _("“%(title)s” differs between an order's items, so its total is their sum.")
+            notes.append(note % {"title": title})
+        for places in offsets.values():
+            yield _gathered([_row_at(spool, place) for place in places], layout, must_sum)
+
+
+def _row_at(spool: IO[bytes], offset: int) -> Draft:
+    spool.seek(offset)
+    return Draft(*pickle.load(spool))
+
+
+def _gathered(rows: list[Draft], layout: Layout, must_sum: bool) -> Draft | Refusal:
+    order = rows[0]
+    if len(rows) == 1:
+        return order
+    if must_sum:
+        order.item_totals = [row.values.pop("total") for row in rows if "total" in row.values]
+    statuses = [{f: row.values[f] for f in STATUS_FIELDS if f in row.values} for row in rows]
+    parcels = _distinct([parcel_in(row.values) for row in rows])
+    is_split = len({parcel.get("tracking_number") for parcel in parcels} - {None}) > 1
+    agreed = ["email", "postcode", "total"]
+    if order.items or is_split:
+        order.item_statuses = statuses if len(_distinct(statuses)) > 1 else []
+    else:
+        agreed += STATUS_FIELDS
+    for row in rows[1:]:
+        for field, text in row.values.items():
+            first = order.values.setdefault(field, text)
+            if first != text and field in agreed and _plain(first) != _plain(text):
+                reason = _("order %(number)s is also on line %(line)d, with another “%(title)s”")
+                facts = {"number": order.values["number"], "title": layout.title_of(field)}
+                return Refusal(row.line, reason % (facts | {"line": order.line}))
+        order.items += row.items
+        order.parcels += row.parcels
+    if is_split:
+        order.parcels += [parcel for parcel in parcels if "tracking_number" in parcel]
+    return order
+
+
+def _distinct(values: list[Texts]) -> list[Texts]:
+    return list({tuple(each.items()): each for each in values if each}.values())
+
+
+def _plain(text: str) -> str:
+    return text.casefold().replace(" ", "")
