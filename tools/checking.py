@@ -1,7 +1,5 @@
 """What is checked whenever a tool is saved, from the admin or from a declaration."""
 
-from collections.abc import Iterable
-
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from rapidfuzz import fuzz, utils
@@ -10,9 +8,10 @@ from tools.kinds.catalogue import kind_of
 from tools.models import ToolConfig
 from tools.registry import Json, python_tools
 from tools.templating import placeholders
-from tools.toolbox import toolbox_for
+from tools.toolbox import Toolbox
 
 FEWEST_WORDS = 5
+MOST_WARNINGS = 5
 NEAR_DUPLICATE = 85  # out of 100
 
 
@@ -35,10 +34,10 @@ def check_read_back(templates: Json, schema: Json) -> None:
             raise ValidationError(_("{%s} is not one of this tool's parameters.") % path)
 
 
-def warnings(config: ToolConfig, others: Iterable[ToolConfig]) -> list[str]:
+def warnings(config: ToolConfig, others: Toolbox) -> list[str]:
     """What may make a model choose badly between this config's tools and the others'."""
     found = []
-    rivals = toolbox_for(other for other in others if other.pk != config.pk).tools.values()
+    rivals = [tool for tool in others.tools.values() if tool.config.pk != config.pk]
     for tool in kind_of(config).tools():
         name, description = tool.spec.name, tool.spec.description
         if len(description.split()) < FEWEST_WORDS:
@@ -55,4 +54,4 @@ def warnings(config: ToolConfig, others: Iterable[ToolConfig]) -> list[str]:
             )
             >= NEAR_DUPLICATE
         ]
-    return found
+    return found[:MOST_WARNINGS]

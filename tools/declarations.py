@@ -18,6 +18,7 @@ from tools.kinds.catalogue import KINDS, kind_of
 from tools.kinds.mcp import McpServer
 from tools.models import ToolConfig
 from tools.registry import Json, python_tools
+from tools.toolbox import problem, toolbox_for
 
 MAX_BYTES = 1_000_000
 MAX_DECLARATIONS = 200
@@ -57,16 +58,23 @@ def import_declarations(text: str | bytes, spared: Collection[str] = ()) -> list
     A declaration replaces the tool of its name. One without a name takes its kind's, with a
     number if that would alter a tool in `spared`, such as another agent's.
     """
-    saved: dict[str, Imported] = {}
+    known = set(ToolConfig.objects.values_list("name", flat=True))
+    saved: dict[str, ToolConfig] = {}
     for number, declaration in enumerate(_parse(text), 1):
         try:
-            imported = _import(dict(declaration), spared, saved)
+            config = _import(dict(declaration), spared, saved)
         except ValidationError as error:
             label = declaration.get("name") or declaration.get("type")
             where = _("Declaration %(number)d (%(label)s)") % {"number": number, "label": label}
             raise DeclarationError(f"{where}: {_explain(error)}") from None
-        saved[imported.config.name] = imported
-    return list(saved.values())
+        saved[config.name] = config
+    rivals = toolbox_for(ToolConfig.objects.all())
+    return [
+        Imported(
+            config, name not in known, [*filter(None, [problem(config)]), *warnings(config, rivals)]
+        )
+        for name, config in saved.items()
+    ]
 
 
 def export_declaration(config: ToolConfig) -> Json:
@@ -116,7 +124,7 @@ def _parse(text: str | bytes) -> list[Json]:
     return found
 
 
-def _import(declaration: Json, spared: Collection[str], saved: Collection[str]) -> Imported:
+def _import(declaration: Json, spared: Collection[str], saved: Collection[str]) -> ToolConfig:
     if (kind := str(declaration.get("type"))) not in KINDS:
         raise ValidationError({"type": _("It must be one of %s.") % ", ".join(KINDS)})
     secret = _take(declaration, "authorization", str) or _take(declaration, "secret", str) or ""
@@ -127,25 +135,28 @@ def _import(declaration: Json, spared: Collection[str], saved: Collection[str]) 
     config = ToolConfig.objects.filter(name=name).first() or ToolConfig(name=name, kind=kind)
     if name in saved or config.kind != kind:
         raise ValidationError({"name": _("Another tool has this name.")})
-    created, was_working = not config.pk, bool(config.pk and _can_work(config))
+    _update(config, fields, options, secret)
+    return config
 
+
+def _update(config: ToolConfig, fields: Json, options: Json, secret: str) -> None:
+    """Apply a declaration. What it does not speak of stays as staff set it."""
+    was_switched_off = not config.enabled and _can_work(config)
+    before = _defaults(config) if config.pk else {}
+    if config.kind == "function":  # a provider's declaration does not say how it is bound here
+        options = options or config.options
+    elif config.kind == "mcp" and config.pk:
+        options = McpServer(config).redeclare(options)
     for key, value in fields.items():
         setattr(config, key, value)
     config.full_clean()
-    before = _defaults(config)
-    # A provider's declaration of a function says nothing of how it is bound here.
-    settle(config, options or (config.options if kind == "function" else {}), secret)
-    for key, default in _defaults(config).items():
-        if key not in fields and key != "enabled" and (created or default != before[key]):
-            setattr(config, key, default or getattr(config, key))
-    if "allowed_tools" in options and not created:
-        config.server_tools.update(enabled=False)
-        config.server_tools.filter(name__in=options["allowed_tools"]).update(enabled=True)
-    # A tool that worked, and that staff switched off, stays off.
-    config.enabled = _can_work(config) and fields.get("enabled", config.enabled or not was_working)
+    settle(config, options, secret)
+    after = _defaults(config)
+    for key in {"slow", "changes_things"} - set(fields):
+        if after[key] and not before.get(key):
+            setattr(config, key, True)
+    config.enabled = _can_work(config) and fields.get("enabled", not was_switched_off)
     config.save()
-    notes = [kind_of(config).problem(), *warnings(config, ToolConfig.objects.all())]
-    return Imported(config, created, [note for note in notes if note])
 
 
 def _take(declaration: Json, key: str, expected: Any) -> Any:

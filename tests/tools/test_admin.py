@@ -228,6 +228,19 @@ def test_a_stale_address_breaks_nothing(admin_client, path):
     assert admin_client.post(TOOLS + path, {"timeout_s": 1}).status_code < 500
 
 
+def test_what_a_server_calls_its_tools_stays_text(admin_client, workshop):
+    markup = "<img src=x>"
+    workshop.mcp.add_tool(lambda: markup, name=markup, description=markup)
+
+    pages = [submit(admin_client, f"{TOOLS}add/?kind=mcp", server_url=workshop.url)]
+    config = ToolConfig.objects.get(kind="mcp")
+    config.server_tools.filter(name=markup).update(enabled=True)
+    pages.append(submit(admin_client, f"{TOOLS}{config.pk}/try/"))
+    pages.append(submit(admin_client, f"{TOOLS}paste/", declarations=json.dumps({"type": markup})))
+
+    assert all("&lt;img" in page.text and markup not in page.text for page in pages)
+
+
 def test_declarations_can_be_pasted(admin_client, agent):
     assert "not JSON" in submit(admin_client, f"{TOOLS}paste/", declarations="{").text
 

@@ -74,6 +74,12 @@ def test_a_row_of_a_table_names_its_columns():
     assert split("a.md", table) == [("", "Service: Express, Days: 1, Price: 7.50.")]
 
 
+def test_a_line_with_no_full_stop_is_not_lost_as_a_heading():
+    page = b"## Payment\n\nCards only\n\n## Step 2: delivery\n\nBy van."
+
+    assert split("a.md", page) == [("Payment", "Cards only."), ("Step 2: delivery", "By van.")]
+
+
 def test_a_question_heads_its_answer():
     faq = b"Q: Do you ship to Canada?\nA: Yes, by air."
 

@@ -60,6 +60,24 @@ def test_discovering_again_keeps_choices_and_follows_the_server(connect, worksho
     assert config.server_tools.first().description == "Ours"
 
 
+def test_declaring_a_server_again_keeps_what_was_discovered(connect, declare, start, use):
+    connect(server := start(Workshop("sse", "/x")))
+
+    config = declare(type="mcp", name="bike_shop", server_url=server.url, allowed_tools=ALL[1:2])
+
+    assert list(toolbox_for([config]).tools) == ["bike_shop_opening_hours"]
+    assert "summary" in use(config, tool="bike_shop_opening_hours")
+
+
+def test_another_servers_tools_must_be_discovered_afresh(connect, declare, workshop):
+    connect(workshop)
+
+    config = declare(type="mcp", name="bike_shop", server_url="https://other.example/mcp")
+
+    assert not config.enabled
+    assert not config.server_tools.exists()
+
+
 def test_a_name_that_providers_would_refuse_is_mended(connect, workshop, use):
     workshop.mcp.add_tool(lambda: "Pong", name=(name := "status.ping." + "x" * 70))
     config = connect(workshop, allowed_tools=[name])

@@ -22,7 +22,7 @@ from tools.models import ServerTool, ToolConfig
 from tools.outbound import OutboundError
 from tools.registry import Json, python_tools
 from tools.timings import BUDGET_MS, FAILED, timings_of
-from tools.toolbox import problem
+from tools.toolbox import problem, toolbox_for
 
 _COLOURS = {"success": "success", "warning": "warning", "danger": "danger"}
 
@@ -142,7 +142,7 @@ class ToolAdmin(ModelAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
-        for warning in warnings(form.instance, ToolConfig.objects.all()):
+        for warning in warnings(form.instance, toolbox_for(ToolConfig.objects.all())):
             messages.warning(request, warning)
 
     # Discovery waits for the server, so it comes after the form's transaction.

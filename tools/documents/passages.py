@@ -10,6 +10,7 @@ from tools.text import STOPS, sentences
 
 MAX_PASSAGE_CHARS = 500
 _QUESTION_OR_ANSWER = re.compile(r"^[QAR] ?: ")
+_TITLE_WORDS = 6
 _BARE_TITLE = re.compile(r"(\d+[.\d]* )?[^\d:.!,;]{1,80}")
 
 
@@ -39,32 +40,34 @@ def _paragraphs(blocks: list[Block]) -> Iterator[tuple[str, str]]:
         gathered.append(text)
         unfinished = block.role != "row" and not text.endswith(STOPS)
         if not (following.role == "item" or (unfinished and _is_line(following))):
-            *lines, last = gathered
-            joined = [
-                line if line.endswith((*STOPS, ":", ";", ",")) else f"{line};" for line in lines
-            ]
-            yield (
-                heading,
-                " ".join([*joined, last if last.endswith(STOPS) else f"{last.rstrip(':;,')}."]),
-            )
+            yield heading, _joined(gathered)
             gathered = []
+
+
+def _joined(lines: list[str]) -> str:
+    text = " ".join(line if line.endswith((*STOPS, *":;,")) else f"{line};" for line in lines)
+    return text if text.endswith(STOPS) else f"{text[:-1]}."
 
 
 def _marked(blocks: list[Block]) -> Iterator[Block]:
     """Find the headings and list items that a file, such as a PDF, does not mark as such."""
     listing = False
-    for block, following in pairwise([*blocks, Block("")]):
+    for block, following in pairwise([*blocks, Block("", "heading")]):
         role = block.role
-        if role == "text":
-            asks = block.text.endswith("?") and len(block.text) < 150
-            bare = _BARE_TITLE.fullmatch(block.text)
-            ends_list = listing and (following.role == "heading" or not following.text)
-            if asks or (bare and not ends_list and not _BARE_TITLE.fullmatch(following.text)):
-                role = "heading"
-            elif listing and _is_line(block):
-                role = "item"
+        if role == "text" and following.role != "heading" and _is_title(block, following):
+            role = "heading"
+        elif listing and _is_line(block):
+            role = "item"
         listing = role == "item" or block.text.endswith(":")
         yield Block(block.text, role)
+
+
+def _is_title(block: Block, following: Block) -> bool:
+    """A question, or a few bare words that are not one of several such lines."""
+    if block.text.endswith("?"):
+        return len(block.text) < 150
+    bare, next_bare = (_BARE_TITLE.fullmatch(each.text) for each in (block, following))
+    return bool(bare and not next_bare and len(block.text.split()) <= _TITLE_WORDS)
 
 
 def _is_line(block: Block) -> bool:

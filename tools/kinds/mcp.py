@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
@@ -92,6 +93,19 @@ class McpServer(RemoteKind):
         if provider == "openai":
             declaration["require_approval"] = "never"
         return {key: value for key, value in declaration.items() if value}
+
+    def redeclare(self, options: Json) -> Json:
+        """Bring what was discovered in line with new options, and return them completed."""
+        rows = self.config.server_tools
+        if (
+            urlsplit(options["server_url"]).hostname
+            != urlsplit(self.options["server_url"]).hostname
+        ):
+            rows.all().delete()
+            return options
+        if "allowed_tools" in options:
+            rows.update(enabled=Q(name__in=options["allowed_tools"]))
+        return {"transport": self.options.get("transport")} | options
 
     def discover(self) -> list[str]:
         """Store the server's tools, keeping staff's choices. Returns why any was left out."""
