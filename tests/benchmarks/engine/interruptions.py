@@ -21,20 +21,18 @@ NODS = ["Okay.", "Yeah.", "[[mˈhm]]"]
 
 def trial(url, sound, echo):
     """How long the agent took to stop, if it did, and whether it took its answer up again."""
-    caller = Microphone(url, echo=echo)
-    caller.listens_to_the_end()
-    caller.marks = "played"
-    caller.ask("When do you deliver?")
+    caller = Microphone(url, echo=echo, marks="played")
+    caller.gets("mark")
+    caller.ask("When do you deliver?")  # typing stops the greeting
+    clears = len(caller.cleared_at)
     time.sleep(1)
     began_at = caller.utter(sound) - seconds(sound)
-    sentences = caller.captions("agent")
     time.sleep(2)
     caller.hang_up()
-    if not caller.cleared_at:
+    if len(caller.cleared_at) == clears:
         return None, False
-    return caller.cleared_at[-1] - began_at, "Express" in " ".join(
-        caller.captions("agent")[len(sentences) :]
-    )
+    afterwards = " ".join(caller.captions("agent")[1:])
+    return caller.cleared_at[clears] - began_at, "Express" in afterwards
 
 
 def main():
@@ -47,7 +45,7 @@ def main():
         "noise": ([bang(seed) for seed in range(8)], 0),
         "a spoken nod": ([spoken(text, "en", voice) for text in NODS for voice in VOICES], 0),
     }
-    with demo_server("en") as server, ThreadPoolExecutor(4) as pool:
+    with demo_server("en") as server, ThreadPoolExecutor(5) as pool:
         for name, (sounds, echo) in kinds.items():
             trials = [pool.submit(trial, server.url, sound, echo) for sound in sounds]
             stops = [each.result() for each in trials if each.result()[0] is not None]

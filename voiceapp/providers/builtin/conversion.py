@@ -2,35 +2,22 @@
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 
 import numpy as np
 from ctranslate2.specs import WhisperSpec
 from ctranslate2.specs.attention_spec import MultiHeadAttentionSpec
 from ctranslate2.specs.common_spec import LayerNormSpec, LinearSpec
-from django.conf import settings
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from tools.hub import ModelMissing, model_file
+from tools import conversion
+from tools.hub import model_file
 
 
 def converted(repository: str, *, fetch: bool = False) -> Path:
     """The folder of the converted model. Only with `fetch` is it downloaded and made."""
-    folder = settings.MODELS_DIR / f"{repository.replace('/', '--')}-int8"
-    if folder.exists():
-        return folder
-    if not fetch:
-        raise ModelMissing(f"{repository} is not downloaded yet: run `voiceapp fetch_models`.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "model")
-        draft.mkdir()
-        _convert(repository, draft)
-        if not folder.exists():  # another process may have been quicker
-            draft.rename(folder)
-    return folder
+    return conversion.converted(repository, _convert, fetch=fetch)
 
 
 def _convert(repository: str, folder: Path) -> None:

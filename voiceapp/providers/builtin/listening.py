@@ -26,7 +26,8 @@ from voiceapp.providers.builtin.detection import FRAME_S, Detector, Frame
 from voiceapp.providers.builtin.echo import Echo
 from voiceapp.providers.builtin.recognition import Reading, recogniser
 
-LEAD_IN_FRAMES = 8  # a word begins before the detector is sure of it
+LEAD_IN_FRAMES = 24  # the detector is late on a soft first word, or misses it
+ECHO_FRAMES = 8
 SHORTEST_WORD_S = 0.09
 INTERRUPTS_AFTER_S = 0.12
 LONGEST_HUM_S, HUM_FRAMES = 1.0, 4
@@ -71,7 +72,7 @@ class Listener:
         self._inbox: deque[bytes] = deque()
         self._news = asyncio.Event()
         self._next_audio_at = 0.0
-        self._recent: deque[np.ndarray] = deque(maxlen=LEAD_IN_FRAMES)
+        self._recent: list[np.ndarray] = []
         self._turn: Turn | None = None
 
     @property
@@ -103,12 +104,12 @@ class Listener:
         self._news.clear()
 
     def _take(self, frame: Frame) -> None:
-        self._recent.append(frame.samples)
-        voiced = frame.voiced and (
-            self.caller_has_floor or not self._echo.explains(np.concatenate(self._recent))
-        )
+        self._recent = [*self._recent[-LEAD_IN_FRAMES:], frame.samples]
+        voiced, latest = frame.voiced, self._recent[-ECHO_FRAMES:]
+        if voiced and not self.caller_has_floor and self._echo.explains(np.concatenate(latest)):
+            voiced, self._recent = False, latest
         if voiced and not self._turn:
-            lead_in, expected = list(self._recent)[:-1], self._audience.expected_formats()
+            lead_in, expected = self._recent[:-1], self._audience.expected_formats()
             self._turn = Turn(lead_in, self._echo.still_to_play_s > NODS_BEFORE_END_S, expected)
         if not (turn := self._turn):
             return
@@ -156,6 +157,7 @@ class Listener:
             self._read(turn, [part.result() for part in (*turn.parts, turn.guess)])
         if turn.ends_after_s is not None and quiet_s >= turn.ends_after_s:
             self._forget_turn()
+            del self._recent[:-ECHO_FRAMES]  # or its last word would lead in to the next
             if turn.has_floor:
                 self._audience.turn_ended(turn, quiet_s)
 

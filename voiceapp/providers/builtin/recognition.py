@@ -31,7 +31,7 @@ COUNTING = {"en": "five, eight, twenty-six, nine hundred"}
 # Scores are mean log probabilities: clear speech is over -0.5, a cough "heard" as a word under -1.
 DOUBTFUL = -0.7
 FAR_BEHIND = 0.4
-BRIEF_S = 1.5
+BRIEF_S = 2.0
 SOUND_EFFECT = re.compile(r"\[.*?\]|\(.*?\)|\*.*?\*")
 
 
