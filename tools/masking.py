@@ -1,17 +1,19 @@
 """Hides card numbers and callers' proofs in text that is about to be stored."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
-from tools.spoken import FORMATS
+from tools.spoken import FORMATS, plain
+from tools.spoken.codes import CUES
 from tools.spoken.spelling import Piece, spellings
 from tools.spoken.words import Sentence
 
 MASK = "••••"
 CARD_LENGTHS = range(13, 20)
 # Within a longer string of digits, only the usual shapes: one in ten of anything passes Luhn.
-USUAL_CARD = re.compile(r"3[47]\d{13}|[2-6]\d{15}")
+USUAL_CARD = re.compile(r"3[47]\d{13}|(2[2-7]|[3-6]\d)\d{14}")
+MOST_WORDS_BETWEEN_GROUPS = 2  # "4111, and then 1111, okay, 1111"
 PROOF_FORMATS = ("postcode", "phone-digits", "email", "amount")
 SHORTEST_SECRET = 3
 
@@ -47,10 +49,23 @@ def mask_json(value: Any, language: str, secrets: Collection[str] = ()) -> Any:
     return masked(value)
 
 
+def pieces_of_a_card(turns: Sequence[str], language: str) -> set[str]:
+    """The digits of each of the latest turns, if together they make a card number. No query."""
+    pieces: list[str] = []
+    for turn in reversed(turns):
+        pieces.insert(0, re.sub(r"\D", "", plain(turn, language)))
+        if len(pieces[0]) < SHORTEST_SECRET:
+            break
+        whole = "".join(pieces)
+        if len(pieces) > 1 and USUAL_CARD.fullmatch(whole) and _passes_luhn(whole):
+            return set(pieces)
+    return set()
+
+
 def _mask(text: str, language: str, secrets: set[str]) -> str:
     sentence = Sentence(text, language)
     stretches = list(spellings(sentence))
-    spans = [span for stretch in stretches for span in _cards(sentence, stretch)]
+    spans = list(_cards(sentence, stretches))
     if secrets:
         spans += _secrets(sentence, stretches, secrets)
     kept, position = [], 0
@@ -95,14 +110,17 @@ def _secrets(sentence: Sentence, stretches: list[list[Piece]], secrets: set[str]
                     yield _span(sentence, pieces[first], pieces[last])
 
 
-def _cards(sentence: Sentence, stretch: list[Piece]) -> Iterator[Span]:
-    for pieces in _numbers(stretch):
-        digits = "".join(piece.characters for piece in pieces)
-        is_phone = digits.startswith("0") or pieces[0].gap.endswith("+")
+def _cards(sentence: Sentence, stretches: list[list[Piece]]) -> Iterator[Span]:
+    numbers = [pieces for stretch in stretches for pieces in _numbers(stretch)]
+    for index, pieces in enumerate(numbers):
+        digits = _digits(pieces)
+        is_phone = digits.startswith("0") or (pieces[0].gap.endswith("+") and len(digits) < 16)
         if len(digits) in CARD_LENGTHS and not is_phone and _passes_luhn(digits):
             if not _is_known(digits):
                 yield _span(sentence, pieces[0], pieces[-1])
-        elif len(digits) > 17:  # A card with its expiry date or an order number in the same breath.
+        elif len(digits) < 15:
+            yield from _card_in_parts(sentence, numbers[index : index + 8])
+        else:
             yield from _cards_within(sentence, pieces)
 
 
@@ -118,13 +136,37 @@ def _numbers(stretch: list[Piece]) -> list[list[Piece]]:
     return [pieces for pieces in numbers if pieces]
 
 
+def _card_in_parts(sentence: Sentence, numbers: list[list[Piece]]) -> Iterator[Span]:
+    """A card that starts with the first number, and has a word or two between its groups."""
+    pieces = numbers[0]
+    for more in numbers[1:]:
+        between = {word.text for word in sentence.words[pieces[-1].last + 1 : more[0].first][:3]}
+        if not 0 < len(between) <= MOST_WORDS_BETWEEN_GROUPS or between & CUES.keys():
+            return
+        pieces = pieces + more
+        is_grouped = all(len(piece.characters) <= 6 for piece in pieces)  # Not two order numbers.
+        if is_grouped and _is_usual_card(_digits(pieces)):
+            yield _span(sentence, pieces[0], pieces[-1])
+
+
 def _cards_within(sentence: Sentence, pieces: list[Piece]) -> Iterator[Span]:
+    """A card with its expiry date or an order number in the same breath."""
+    if len(_digits(pieces)) <= 17:  # Unless grouped as a card, it is a marketplace's order number.
+        pieces = [piece for piece in pieces if len(piece.characters) >= 4]
     for index, first in enumerate(pieces):
         digits = ""
         for last in pieces[index : index + 16]:
             digits += last.characters
-            if USUAL_CARD.fullmatch(digits) and _passes_luhn(digits) and not _is_known(digits):
+            if _is_usual_card(digits):
                 yield _span(sentence, first, last)
+
+
+def _digits(pieces: list[Piece]) -> str:
+    return "".join(piece.characters for piece in pieces)
+
+
+def _is_usual_card(digits: str) -> bool:
+    return bool(USUAL_CARD.fullmatch(digits)) and _passes_luhn(digits) and not _is_known(digits)
 
 
 def _span(sentence: Sentence, first: Piece, last: Piece) -> Span:

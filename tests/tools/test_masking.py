@@ -1,7 +1,7 @@
 import pytest
 
 from tools import masking
-from tools.masking import MASK, mask, mask_json
+from tools.masking import MASK, mask, mask_json, pieces_of_a_card
 
 
 @pytest.fixture(autouse=True)
@@ -16,6 +16,8 @@ def no_known_numbers(monkeypatch):
         ("4111 1111 1111 1111", "en"),
         ("4242, 4242, 4242, 4242", "en"),
         ("3782-822463-10005", "en"),
+        ("4111, then 1111, okay, 1111 and 1111", "en"),
+        ("4111 puis 1111 puis 1111 et 1111", "fr"),
         ("four two " * 7 + "four two", "en"),
         ("four triple one " + "double one " * 5 + "one one", "en"),
         ("quarante-deux " * 7 + "quarante-deux", "fr"),
@@ -27,6 +29,33 @@ def test_a_card_is_hidden_however_it_is_said(card, language):
 
 def test_a_card_is_hidden_beside_other_digits():
     assert mask("1042 4111 1111 1111 1111 09 29", "en") == f"1042 {MASK} 09 29"
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("4111 1111 1111 1111 1", f"{MASK} 1"),
+        ("3782 822463 10005 12", f"{MASK} 12"),
+        ("+4111111111111111", f"+{MASK}"),
+    ],
+)
+def test_a_stray_digit_or_sign_does_not_save_a_card(text, masked):
+    assert mask(text, "en") == masked
+
+
+def test_a_card_given_over_several_turns_is_noticed():
+    turns = ["order 1042", "my card is 4012 8888", "double eight double eight", "1881"]
+    assert pieces_of_a_card(turns, "en") == {"40128888", "8888", "1881"}
+    assert not pieces_of_a_card(turns[:-1], "en")
+
+
+@pytest.mark.parametrize(
+    "shape",
+    ["41234567 and 4123456{}", "2001 2002 2003 2004 200{}", "order 41234 zip 75011 or 12345{}"],
+)
+def test_neighbouring_numbers_are_not_made_into_a_card(shape):
+    texts = [shape.format(digit) for digit in range(10)]
+    assert [mask(text, "en") for text in texts] == texts
 
 
 def test_a_long_number_that_is_no_card_stays():
