@@ -19,6 +19,11 @@ from tools.spoken import answer, for_the_ear, plain, unfinished
         "D’accord",
         "c'est bien ça",
         "Oui, annulez-la",
+        "yes, let's do it",
+        "that would be great",
+        "Yes, pass it on",
+        "c'est bon",
+        "je valide",
     ],
 )
 @pytest.mark.parametrize("language", ["en", "fr"])
@@ -72,10 +77,34 @@ def test_a_refusal(text):
         "je ne sais pas",
         "oui mais l'autre",
         "peut-être",
+        "I'm okay",
+        "that's okay, thanks",
+        "c'est bon merci",
+        "you sure",
+        "vous confirmez",
+        "please confirm",
+        "correct it",
+        "yes, correct the address",
+        "yes, and cancel my order",
+        "yeah, cancel that please",
+        "yeah, pass",
+        "ok um",
+        "okay so",
+        "yes...",
+        "oui et",
+        "d'accord alors",
+        "yes 👎",
+        "no, go ahead",
     ],
 )
 def test_anything_else_is_neither(text):
     assert answer(text, "en") is None
+
+
+def test_a_yes_that_names_another_change_is_no_yes():
+    question = "You would like to cancel order 1042. Shall I pass that request on?"
+    assert answer("Yes, cancel it", "en", question) is True
+    assert answer("Yeah, I want to change the address", "en", question) is None
 
 
 @pytest.mark.parametrize(
