@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from tools.spoken.parting import LETTERED_POSTCODE, joined, parted
-from tools.spoken.spelling import spellings
+from tools.spoken.spelling import CURRENCIES, UNITS, spellings
 from tools.spoken.words import Found, Sentence, vocabulary
 
 
@@ -35,25 +35,25 @@ WEAK_CUES = _cues(
     AMOUNT="cost coute",
 )
 CUE_REACH_WORDS = 7
-CURRENCIES = vocabulary("euro euros eur pound pounds quid gbp dollar dollars bucks usd livres")
 MONTHS = vocabulary(
     "january february march april june july august september october november december janvier "
     "fevrier mars avril mai juin juillet aout septembre octobre novembre decembre"
 )
-UNITS = MONTHS | vocabulary(
-    "day days week weeks month months hours minutes times items digits percent jour jours semaine "
-    "semaines mois heures fois articles chiffres derniers"
-)
+BEFORE_A_COUNT = vocabulary("ordered bought of commandé acheté")
 APOLOGIES = vocabulary(
-    "no sorry mean meant actually rather wait correction oops make scratch non pardon plutot "
-    "desole desolee excusez dire attendez enfin trompe trompee"
+    "no sorry mean meant actually rather wait correction oops make scratch mistake bad excuse non "
+    "pardon plutot desole desolee excusez dire attendez enfin trompe trompee corrige recommence"
 )
 AROUND_APOLOGIES = vocabulary(
-    "i im its it is thats that oh ah uh um er or wrong "
-    "je veux voulais me suis moi cest euh ou le la"
+    "i im its it is thats that oh ah uh um er or wrong not my me to say said let start again hang "
+    "hold on should be je veux voulais suis moi cest euh ou le la pas autant au temps pour"
 )
-DENIAL = re.compile(r"\b(not|isnt|(^|non |cest |nest )pas( l[ae])?|(^|no |its )not order)$")
+DENIAL = re.compile(
+    r"\b(not|isnt|wasnt|instead of|rather than|(^|no |its )not order"
+    r"|((^|non |et |cest |nest )pas|et non|au lieu de)( l[ae])?)$"
+)
 DAY_OR_YEAR = re.compile(r"\d{0,2}((19|20)\d\d)?")
+TIME = re.compile(r"\d\d?[:h]\d\d")
 WRITTEN_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/(\d\d){1,2}")
 
 
@@ -89,6 +89,11 @@ def codes(sentence: Sentence) -> list[Code]:
             if before and _is_correction(before, between, code, sentence):
                 result[-1] = _corrected(before, code)
                 continue
+            # "Order 1043, postcode 75011, sorry, order 1042"
+            earlier = result[-2] if len(result) > 1 else None
+            is_named_again = earlier and earlier.cue and earlier.cue in map(CUES.get, between)
+            if earlier and is_named_again and _is_correction(earlier, between, code, sentence):
+                del result[-2]
             _label(code, sentence, between)
             if before and not code.cue and _is_listed(before, between, code):
                 code.cue = before.cue
@@ -103,6 +108,7 @@ def _is_correction(before: Code, between: list[str], code: Code, sentence: Sente
         return False
     same_kind = before.cue or Cue.ORDER  # "order 1234, sorry, order 1243"
     words = {word for word in between if (CUES.get(word) or WEAK_CUES.get(word)) is not same_kind}
+    words.discard(before.value)  # "1042, sorry, not 1042, 1043"
     return bool(words & APOLOGIES) and words <= APOLOGIES | AROUND_APOLOGIES
 
 
@@ -131,7 +137,8 @@ def _label(code: Code, sentence: Sentence, between: list[str]) -> None:
     if after[0] in CURRENCIES or set(around) & set("€£$"):
         code.cue = Cue.AMOUNT
     elif (
-        (after[0] in UNITS and len(code.value) < 4)
+        _is_count(code, sentence)
+        or (before in ("at", "around", "vers") and TIME.fullmatch(sentence.text, start, end))
         or (before in MONTHS and DAY_OR_YEAR.fullmatch(code.value))
         or "@" in around
         or WRITTEN_DATE.fullmatch(sentence.text, start, end)
@@ -147,6 +154,14 @@ def _label(code: Code, sentence: Sentence, between: list[str]) -> None:
         code.cue = _cue_before(between[-CUE_REACH_WORDS:]) or _cue_after(after)
         if not code.named and LETTERED_POSTCODE.fullmatch(code.value):
             code.cue = Cue.POSTCODE
+
+
+def _is_count(code: Code, sentence: Sentence) -> bool:
+    # As written, since only its accent tells "commandé 2 lampes" from "commande 2".
+    before = sentence.words[code.first - 1].written.lower() if code.first else ""
+    after = sentence.at(code.last + 1)
+    is_counting = after in UNITS or after in MONTHS or (before in BEFORE_A_COUNT and after != "")
+    return is_counting and len(code.value) < 4
 
 
 def _cue_before(words: list[str]) -> Cue | None:

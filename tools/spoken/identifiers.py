@@ -11,6 +11,7 @@ LONGEST_ORDER_NUMBER = 40
 # Five digits (France, the United States) or nine (ZIP+4), four and two letters (the Netherlands),
 # or four alone (Belgium, Switzerland, Australia).
 POSTCODE_SHAPES = [re.compile(shape) for shape in (r"\d{5}(\d{4})?|\d{4}[A-Z]{2}", r"\d{4}")]
+REGION = re.compile(r"^[A-Z]{1,2}(?=\d{5}(\d{4})?$)")  # "NY 10001", "F-75011"
 # A British one ends in a digit and two letters, which settles what sounds alike: "A" or "eight".
 AS_DIGIT, AS_LETTER = str.maketrans("AHO", "880"), str.maketrans("8", "A")
 SHORT_WORDS = vocabulary(
@@ -28,9 +29,10 @@ def order_numbers(sentence: Sentence) -> Iterator[Found]:
             yield code.found(sentence)
 
 
-def _doubt(code: Code) -> tuple[bool, bool]:
-    # Letters alone may be a carrier's name or a word in capitals, so they come last.
-    return not code.digits, not code.named
+def _doubt(code: Code) -> tuple[bool, ...]:
+    """A few letters may be a carrier's name, and five bare digits a postcode."""
+    is_word = not code.digits and len(code.value) < 7
+    return is_word, not code.named, len(code.value) == 5 and code.value.isdecimal(), not code.digits
 
 
 def _is_order_number(code: Code) -> bool:
@@ -50,12 +52,13 @@ def postcodes(sentence: Sentence) -> Iterator[Found]:
             yield code.found(sentence)
         elif not code.value[-3:].isdecimal() and LETTERED_POSTCODE.fullmatch(mended):
             yield code.found(sentence, mended)
-        elif code.cue and code.digits and 3 <= len(code.value) <= 10:
+        elif (
+            code.cue and code.digits and not REGION.match(code.value) and 3 <= len(code.value) <= 10
+        ):
             yield code.found(sentence)
     for shape in POSTCODE_SHAPES:
         for code in candidates:
-            # A state may come first: "NY 10001".
-            if shape.fullmatch(value := re.sub(r"^[A-Z]{2}(?=\d{5})", "", code.value)):
+            if shape.fullmatch(value := REGION.sub("", code.value)):
                 yield code.found(sentence, value)
 
 

@@ -8,6 +8,12 @@ from tools.spoken.spelling import Piece
 # The British and Canadian forms, which nothing else resembles.
 LETTERED_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]?\d[A-Z]{2}|[A-Z]\d[A-Z]\d[A-Z]\d")
 THOUSANDS_AND_REST = re.compile(r"[1-9]\d?000 [1-9]\d\d?")  # "1000, 42" was said as 1042.
+AMAZON_GROUPS = [3, 7, 7]
+# An order number and a postcode in figures, either way round. A phone number starts with a zero.
+NUMBER_AND_POSTCODE = re.compile(
+    r"([A-Z]*[1-9]\d{3,6}|[A-Z]+\d{3,}|[A-Z]{7,}|\d{17}) (\d{5}|\d{4}[A-Z]{2})"
+    r"|[1-9]\d{4} ([A-Z]+\d{3,}|[A-Z]{7,}|[1-9]\d{3}|\d{17})"
+)
 
 
 def joined(pieces: list[Piece]) -> str:
@@ -20,7 +26,7 @@ def joined(pieces: list[Piece]) -> str:
 def parted(stretch: list[Piece]) -> Iterator[list[Piece]]:
     """Part two codes said in one breath: "CMD-1042, 75011", "1042 SW1A 1AA"."""
     start = index = 0
-    five_digits_at = _closing_five_digits(stretch)
+    postcode_edge = _postcode_edge(stretch)
     while index < len(stretch):
         if end := _postcode_end(stretch, index):
             if start < index:
@@ -28,7 +34,7 @@ def parted(stretch: list[Piece]) -> Iterator[list[Piece]]:
             yield stretch[index:end]
             start = index = end
             continue
-        if start < index and (index == five_digits_at or _starts_another(stretch, index)):
+        if start < index and (index == postcode_edge or _starts_another(stretch, index)):
             yield stretch[start:index]
             start = index
         index += 1
@@ -54,15 +60,24 @@ def _starts_another(stretch: list[Piece], index: int) -> bool:
         return False
     if THOUSANDS_AND_REST.fullmatch(f"{before} {piece.characters}"):
         return False
+    if [len(each.characters) for each in stretch[max(index - 2, 0) : index + 1]] == AMAZON_GROUPS:
+        return False
     if not piece.characters.isdecimal():  # The next one's prefix, unless it ends "1012 AB".
         return piece.gap != " " or len(piece.characters) > 2
     return piece.gap != " " and (len(piece.characters) > 1 or index < len(stretch) - 1)
 
 
-def _closing_five_digits(stretch: list[Piece]) -> int | None:
-    """Where five digits start that are set apart from a short number: "10 42, 7 5 0 1 1"."""
-    pauses = [i for i, piece in enumerate(stretch) if i and piece.gap.strip() in (",", ".")]
-    index = pauses[0] if len(pauses) == 1 else len(stretch) - 1
-    both = f"{joined(stretch[:index])} {joined(stretch[index:])}"
-    fits = " " in stretch[index].gap and re.fullmatch(r"[A-Z]*[1-9]\d{3,6} \d{5}", both)
-    return index if fits else None
+def _postcode_edge(stretch: list[Piece]) -> int | None:
+    """Where a postcode in figures meets an order number: "10 42, 7 5 0 1 1", "75011 1042"."""
+    breaks = [i for i, piece in enumerate(stretch) if i and " " in piece.gap]
+    pauses = [i for i in breaks if stretch[i].gap.strip() in (",", ".")]
+    if len(pauses) == 1:
+        breaks = pauses
+    elif len(breaks) > 3:  # Evenly dictated, it is one code, unless its end was written whole.
+        breaks = [i for i in breaks[-1:] if len(stretch[i].characters) == 5]
+    for index in breaks:
+        is_grouped = len(stretch[index - 1].characters) <= 3 and len(stretch[index].characters) < 5
+        both = f"{joined(stretch[:index])} {joined(stretch[index:])}"
+        if (index in pauses or not is_grouped) and NUMBER_AND_POSTCODE.fullmatch(both):
+            return index
+    return None

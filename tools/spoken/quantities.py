@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from tools.spoken.codes import CURRENCIES, Cue, codes
+from tools.spoken.codes import Cue, codes
+from tools.spoken.spelling import CURRENCIES
 from tools.spoken.words import ONES, Found, Sentence
 
 CURRENCY = rf"(?:[€£$]|(?:{'|'.join(CURRENCIES)})\b)"

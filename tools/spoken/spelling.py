@@ -1,7 +1,7 @@
 """Which words spell a code, and with which characters: "B as in Bravo", "double A", "see MD"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -28,8 +28,23 @@ TWO_WORD_LETTERS = {
     ("i", "grec"): "Y",
     ("x", "ray"): "X",
 }
-# Said in the middle of a code without being part of it.
-SILENT = vocabulary("dash hyphen slash space tiret espace uh um er erm euh heu")
+# Said in the middle of a code without being part of it, and how each would be written.
+ASIDES = {
+    aside: gap
+    for gap, listed in {
+        "-": "dash, hyphen, slash, tiret, tiret du 6, trait dunion",
+        " ": "space, espace, capital, majuscule, uh, um, er, erm, hm, hmm, like, euh, heu",
+        ", ": "then, and then, let me see, lets see, hang on, puis, et puis, ensuite, alors",
+    }.items()
+    for aside in listed.split(", ")
+}
+EXAMPLE_LINKS = {"as in", "like in", "comme dans", "as for", "for", "like", "comme", "de"}
+CURRENCIES = vocabulary("euro euros eur pound pounds quid gbp dollar dollars bucks usd livres")
+UNITS = vocabulary(
+    "day days week weeks month months hours minutes times item items parcels digits percent jour "
+    "jours semaine semaines mois heures fois article articles produit produits chiffres derniers"
+)
+OF_THEM = {"of them", "of the", "of those", "of these", "of my", "des"}
 NEVER_SPELT = vocabulary(
     "order commande number numero no nr num ref id is ok zip cp tel mm hm hmm mhm mmm mr mrs pls "
     "svp stp thx kg km cm"
@@ -37,7 +52,11 @@ NEVER_SPELT = vocabulary(
 ORDINAL_ENDINGS = vocabulary("st nd rd th er ere eme e")
 OUTWARD_CODE = re.compile(r"\b[a-z]{1,2}\d[a-z\d]?,? ?$", re.IGNORECASE)
 WORD_IN_CAPITALS = re.compile(r"\b(?=[A-Z]{2,12}\b)[A-Z]*[AEIOUY]")
-UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{6}|^[^aeiouy]{4}|^[^aeiouy]+$")
+UNPRONOUNCEABLE = re.compile(
+    r"[^aeiouy]{6}|^[^aeiouy]{4}|^[^aeiouy]+$"
+    # PrestaShop's references are nine letters, so at that length one odd pair is enough.
+    r"|^(?=.{9}$).*(q[^u]|j[^aeiou]|v[^aeiouyr]|[^aeiouyn]x|x[bdgjkmnrvwz]|[bdfghkmpsw]z|z[^aeiouyzl])"
+)
 
 
 class Doubt(Enum):
@@ -64,16 +83,27 @@ def spellings(sentence: Sentence) -> Iterator[list[Piece]]:
     # Capitals mark a code, unless a whole sentence is in them.
     shouted = sentence.text.isupper() and len(WORD_IN_CAPITALS.findall(sentence.text)) > 1
     stretch: list[Piece] = []
-    index = 0
+    index, gap = 0, ""
     while index < len(sentence.words):
-        piece = _piece(sentence, index, shouted)
-        if piece:
+        if stretch and (aside := _phrase_at(sentence, index, ASIDES)):
+            gap = "" if ASIDES[aside] == " " else ASIDES[aside]
+            index += len(aside.split())
+        elif piece := _piece(sentence, index, shouted):
+            piece.gap = gap or piece.gap
             stretch.append(piece)
-        elif stretch and sentence.at(index) not in SILENT:
-            yield from _trimmed(stretch)
-            stretch = []
-        index = piece.last + 1 if piece else index + 1
-    yield from _trimmed(stretch)
+            index, gap = piece.last + 1, ""
+        else:
+            yield from _without_count(sentence, stretch)
+            stretch, index, gap = [], index + 1, ""
+    yield from _without_count(sentence, stretch)
+
+
+def _phrase_at(sentence: Sentence, index: int, phrases: Container[str]) -> str:
+    """The longest of the phrases that starts at this word, if any does."""
+    words = [word.text for word in sentence.words[index : index + 3]]
+    while words and " ".join(words) not in phrases:
+        words.pop()
+    return " ".join(words)
 
 
 def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
@@ -101,8 +131,13 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
         return piece(sentence.at(example)[0], example - index + 1)
     if _is_glued(sentence, index, ("", "-", "_")):
         return piece(text)
+    if (text, after) == ("y", "a") and word.written == "y" and sentence.language == "fr":
+        return None
     if len(text) == 1:
-        is_word = word.written in ("a", "à", "À", "i", "I", "y")
+        # "c" and "u" are words in a text message.
+        is_word = word.written in ("a", "à", "À", "i", "I", "y") or (
+            word.written in ("c", "u") and len(after) > 2 and after.isalpha()
+        )
         return piece(text, doubt=Doubt.ARTICLE if is_word else None)
     if word.written.isalpha() and (
         (word.written.isupper() and not shouted) or UNPRONOUNCEABLE.search(text)
@@ -116,14 +151,14 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
 
 def _example_at(sentence: Sentence, index: int) -> int:
     """Where the example is in "B as in Bravo", "B for Bob" or "B comme Bernard", if this is one."""
-    letter, link = sentence.at(index), sentence.at(index + 1)
-    if (link, sentence.at(index + 2)) == ("as", "in"):
-        example = sentence.at(index + 3)
-        # The example is heard better than the letter, which may be written "Be" or "D".
-        fits = len(letter) <= 3 and (example in ALPHABET or example[:1] == letter[0])
-        return index + 3 if fits else 0
-    fits = link in ("for", "like", "comme") and sentence.at(index + 2)[:1] == letter
-    return index + 2 if fits else 0
+    letter = sentence.at(index)
+    if len(letter) > 3 or not (link := _phrase_at(sentence, index + 1, EXAMPLE_LINKS)):
+        return 0
+    place = index + 1 + len(link.split())
+    example = sentence.at(place)
+    if link == "as in":  # The example is heard better than the letter, written "Be" or "D".
+        return place if example in ALPHABET or example[:1] == letter[0] else 0
+    return place if example[:1] == letter else 0
 
 
 def _is_glued(sentence: Sentence, index: int, gaps: tuple[str, ...], most: int = 12) -> bool:
@@ -160,6 +195,25 @@ def _in_written_ordinal(sentence: Sentence, index: int) -> bool:
 def _follows_outward_code(sentence: Sentence, word: Word) -> bool:
     """The first half of a British postcode, after which "for BT" is 4BT."""
     return bool(OUTWARD_CODE.search(sentence.text, max(word.start - 6, 0), word.start))
+
+
+def _without_count(sentence: Sentence, stretch: list[Piece]) -> Iterator[list[Piece]]:
+    """Set apart a last number that counts what follows it: "order 1042, 2 weeks ago"."""
+    if not stretch:
+        return
+    *code, count = stretch
+    after = sentence.words[count.last + 1 : count.last + 2]
+    if (
+        after
+        and after[0].follows_on
+        and (after[0].text in UNITS | CURRENCIES or _phrase_at(sentence, count.last + 1, OF_THEM))
+        and " " in count.gap
+        and len(count.characters) < 4
+        and sum(len(piece.characters) for piece in code) >= 4
+    ):
+        yield from _trimmed(code)
+        stretch = [count]
+    yield from _trimmed(stretch)
 
 
 def _trimmed(stretch: list[Piece]) -> Iterator[list[Piece]]:

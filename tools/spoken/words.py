@@ -22,8 +22,10 @@ ZEROS = {"zero", "oh", "o", "nought", "naught"}
 HOMOPHONES = {"won": "1", "to": "2", "too": "2", "de": "2", "for": "4", "cette": "7", "ate": "8"}
 PREFIX = re.compile(r"[A-Z]{2,4}")
 REPEATS = {"double": 2, "triple": 3, "treble": 3}
+FEW = set("2345678")
 # text2num would read these its own way: a decimal is for `quantities`, and a zero is one digit.
-KEPT_FROM_TEXT2NUM = ZEROS | {"point", "virgule", "ones", "hundreds", "thousands", "seconds"}
+KEPT_FROM_TEXT2NUM = ZEROS | {"point", "virgule", "zeros", "ones", "hundreds", "thousands"}
+KEPT_FROM_TEXT2NUM |= {"seconds"}
 
 
 class Found(NamedTuple):
@@ -161,7 +163,8 @@ def _is_zero(before: Word, oh: Word, after: Word) -> bool:
     if oh.text == "o" and (letter_next or not after.gap or (before.text and not oh.gap)):
         return False
     if before.text in REPEATS or (before.is_number and len(before.text) < 4):
-        return oh.follows_on or digit_next or not after.text
+        is_spelt = letter_next and after.written.isupper() and after.text != "i"
+        return oh.follows_on or digit_next or is_spelt or not after.text
     spelling = digit_next or (letter_next and len(before.text) == 1)
     return oh.text == "oh" and spelling and after.follows_on
 
@@ -179,12 +182,17 @@ def _with_homophones(words: list[Word]) -> list[Word]:
 
 
 def _with_repeats(words: list[Word]) -> list[Word]:
-    """Read "double four" as 44, and "7400 and 99" as the 7499 that was said."""
+    """Read "double four" and "deux fois quatre" as 44, and "7400 and 99" as 7499."""
     result: list[Word] = []
     for word in words:
         before = result[-1].text if result else ""
         if before in REPEATS and word.is_number and len(word.text) == 1:
             result[-1].text, result[-1].end = word.text * REPEATS[before], word.end
+        elif word.text == "zeros" and before in FEW and word.follows_on:
+            result[-1].text, result[-1].end = "0" * int(before), word.end
+        elif before == "fois" and len(result) > 1 and _multiplies(result[-2], word):
+            result.pop()
+            result[-1].text, result[-1].end = word.text * int(result[-1].text), word.end
         elif before == "and" and len(result) > 1 and _completes(result[-2], word):
             result.pop()
             result[-1].text = result[-1].text[: -len(word.text)] + word.text
@@ -192,6 +200,11 @@ def _with_repeats(words: list[Word]) -> list[Word]:
         else:
             result.append(word)
     return result
+
+
+def _multiplies(times: Word, digit: Word) -> bool:
+    """Not in "deux fois un article"."""
+    return times.text in FEW and digit.text in FEW | {"0", "9"} and digit.follows_on
 
 
 def _completes(hundreds: Word, rest: Word) -> bool:
