@@ -30,7 +30,7 @@ def orders_of_call(call_id: str | UUID, email: str = "") -> QuerySet[Order]:
     """The orders that a call has proved or that its signed-in customer owns, newest first."""
     ids = Enquiry.objects.filter(call_id=str(call_id)).values("order")
     if email:
-        ids = ids.union(Order.objects.filter(customer=email.lower()).values("pk"), all=True)
+        ids = ids.union(Order.objects.filter(customer__email=email.lower()).values("pk"), all=True)
     return _orders().filter(pk__in=ids).order_by(F("placed_at").desc(nulls_last=True), "-pk")
 
 

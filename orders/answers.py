@@ -21,6 +21,8 @@ def describe(order: Order, *, to_owner: bool) -> Json:
     """A proof unlocks status, dates, carrier and items. The rest is for a signed-in owner."""
     lines, parcels = list(order.lines.all()), parcels_of(order)
     sentences = [headline(order), *_progress(order, parcels), _contents(lines), staleness([order])]
+    if order.status == Status.UNKNOWN:
+        sentences.append(_("You can ask for a person, who can find out more."))
     answer = brief(order) | {
         "summary": " ".join(filter(None, sentences)),
         "expected_on": _iso(order.expected_on) if order.status in UNSENT + ON_THE_WAY else None,
@@ -30,8 +32,6 @@ def describe(order: Order, *, to_owner: bool) -> Json:
     }
     if to_owner:
         answer |= {"total": amount(order.total), "currency": order.currency}
-    if order.status == Status.UNKNOWN:
-        answer["summary"] += " " + _("You can ask for a person, who can find out more.")
     return _stated(answer)
 
 

@@ -23,7 +23,7 @@ def amount(value: Decimal | None) -> str | None:
 
 
 def as_json(record: OrderRecord) -> Json:
-    order = {name: _plain(getattr(record, name)) for name in ORDER_FIELDS}
+    order: Json = {name: _plain(getattr(record, name)) for name in ORDER_FIELDS}
     for name, parts in (("lines", record.lines), ("shipments", record.shipments)):
         order[name] = [{k: _plain(v) for k, v in part._asdict().items()} for part in parts]
     return order

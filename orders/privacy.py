@@ -18,12 +18,12 @@ EARLY_UPDATES_KEPT = timedelta(days=30)
 
 def calls_of_customer(email: str) -> list[str]:
     """The ids of the calls that asked about this customer's orders, signed in or not."""
-    enquiries = Enquiry.objects.filter(order__customer=_plain(email))
+    enquiries = Enquiry.objects.filter(order__customer__email=_plain(email))
     return list(enquiries.values_list("call_id", flat=True).distinct())
 
 
 def export_customer(email: str) -> Json:
-    orders = Order.objects.filter(customer=_plain(email))
+    orders = Order.objects.filter(customer__email=_plain(email))
     requests = OrderRequest.objects.filter(order__in=orders).select_related("order")
     return {
         "orders": [as_json(record) for record in records_of(orders)],
@@ -45,7 +45,7 @@ def erase_customer(email: str) -> int:
     if not (email := _plain(email)):
         return 0
     with locked("orders"):
-        orders = list(Order.objects.filter(customer=email).values_list("shop", "number"))
+        orders = list(Order.objects.filter(customer__email=email).values_list("shop", "number"))
         for digest in (email_digest(email), *(order_digest(*order) for order in orders)):
             Erasure.objects.update_or_create(digest=digest, defaults={"at": timezone.now()})
         Customer.objects.filter(email=email).delete()

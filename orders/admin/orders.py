@@ -96,7 +96,7 @@ class OrderAdmin(ReadOnly, ModelAdmin):
         """Only by what is indexed, as there may be millions."""
         if not (term := search_term.strip()):
             return queryset, False
-        ids = Order.objects.filter(Q(core=numbers.core(term)) | Q(customer=term.lower()))
+        ids = Order.objects.filter(Q(core=numbers.core(term)) | Q(customer__email=term.lower()))
         tracked = Shipment.objects.filter(tracking_number=term).order_by().values("order")
         return queryset.filter(pk__in=ids.values("pk").union(tracked)), False
 

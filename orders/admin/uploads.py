@@ -7,7 +7,6 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
@@ -38,7 +37,7 @@ class UploadAdmin(ModelAdmin):
             file=given["file"],
             name=name,
             exported_at=given["exported_at"] or export_date(name, modified_at),
-            language=get_language(),
+            language=request.LANGUAGE_CODE,
         )
         self.log_addition(request, upload, [{"added": {}}])
         return self._start(upload)

@@ -15,11 +15,13 @@ from orders.importing.columns import FIELDS
 from orders.importing.drafts import BadValue, Draft, Refusal, Texts, parcel_in
 from orders.importing.shelf import Shelf
 from orders.importing.statuses import PAID, Verdict, Vocabulary, parcel_status
+from orders.importing.synonyms import status_key
 from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.records import LineRecord, OrderRecord, ShipmentRecord
 
 MAX_QUANTITY = 10**9
+_YES, _NO = ("yes", "y", "oui", "true", "vrai", "1", "x"), ("no", "n", "non", "false", "faux", "0")
 _OF_SHIPPING = ("status", "fulfilment")
 
 
@@ -104,7 +106,7 @@ class Checker:
         return OrderRecord(
             number=number,
             status=Status.PROCESSING.value if status == PAID else status,
-            status_word="" if word == status else _cut("status_word", word),
+            status_word="" if status_key(word) == status_key(status) else _cut("status_word", word),
             payment_only=not parcels and (status == PAID or given.keys().isdisjoint(_OF_SHIPPING)),
             total=total,
             currency=values.currency(given.get("currency", "")) or unit,
@@ -122,7 +124,8 @@ class Checker:
         )
 
     def _verdict(self, draft: Draft, parcel: ShipmentRecord) -> Verdict:
-        if self._moment(draft.values, "cancelled_at"):
+        flag = draft.values.get("cancelled_at", "no").lower()  # a date, or a yes or no
+        if flag in _YES or (flag not in _NO and self._moment(draft.values, "cancelled_at")):
             return Verdict(Status.CANCELLED.value)
         if draft.item_statuses:
             verdict = self.vocabulary.verdict_of_items(draft.item_statuses)
@@ -138,7 +141,7 @@ class Checker:
         if not draft.item_totals:
             return self._amount(draft.values, "total")
         parts = [self._amount({"total": text}, "total") for text in draft.item_totals]
-        return sum((part or 0 for part, _unit in parts), Decimal(0)), parts[0][1]
+        return sum((part for part, _unit in parts if part), Decimal(0)), parts[0][1]
 
     def _line(self, item: Texts) -> LineRecord:
         spelling = tuple(item.items())
@@ -173,7 +176,7 @@ class Checker:
             expected_on=self._day(given, "expected_on"),
             delivered_at=self._past(given, "delivered_at"),
             quantity=int(count) if count.isdecimal() and len(count) < 10 else None,
-            external_id=_cut("external_id", given.get("external_id", "")),
+            external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
             updated_at=self._moment(given, "updated_at"),
         )
 

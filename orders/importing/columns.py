@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import product
 
 from django.utils.translation import gettext_lazy as _
 
@@ -77,6 +78,21 @@ def lay_out(titles: Sequence[str], corrections: Mapping[str, str]) -> Layout:
         if found := theirs + ours if field in _WITH_FALLBACKS else theirs or ours[:1]:
             places[field] = found
     return Layout(tuple(titles), name, places)
+
+
+def by_content(
+    titles: Sequence[str], samples: list[list[str]], corrections: Mapping[str, str]
+) -> dict[str, str]:
+    """The fields of titles such as "State", which is a status in one file and Texas in the next."""
+    taken = {*lay_out(titles, corrections).places} - {"number"} | {*corrections.values()}
+    found = {}
+    for rule, (place, title) in product(table()["by_content"], enumerate(titles)):
+        if rule["field"] not in taken and title_key(title) in map(title_key, rule["titles"]):
+            cells = [row[place] for row in samples if any(row[place : place + 1])]
+            fitting = [cell for cell in cells if re.fullmatch(rule["pattern"], cell, re.I)]
+            if len(fitting) * 2 > len(cells):
+                found[title] = rule["field"]
+    return found
 
 
 @lru_cache(maxsize=1000)

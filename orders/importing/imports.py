@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime, time
+from datetime import date, datetime, time
 from itertools import islice
 from pathlib import Path
 
@@ -14,11 +14,11 @@ from django.utils.translation import gettext as _
 
 from orders import numbers
 from orders.importing.checking import Checker
-from orders.importing.columns import lay_out
+from orders.importing.columns import by_content, lay_out
 from orders.importing.files import File
 from orders.importing.objects import Objects
 from orders.importing.shelf import Shelf
-from orders.importing.synonyms import status_key, status_words, title_key
+from orders.importing.synonyms import title_key
 from orders.importing.tables import Table
 from orders.models import Shop, Source, Status
 from orders.proofs import proofs_of
@@ -65,7 +65,7 @@ class Import:
         self.is_json, self.samples = file.is_json, reader.samples
         self.source = self._source(sources, reader.titles)
         mapping = self.source.mapping
-        columns = self._by_content(reader.titles) | mapping["columns"]
+        columns = by_content(reader.titles, reader.samples, mapping["columns"]) | mapping["columns"]
         self.layout = lay_out(reader.titles, columns)
         self.source.name = self.source.name or self.layout.format
         self.checker = Checker(
@@ -155,21 +155,6 @@ class Import:
             source.total_is_proof = self.given.total_is_proof
         return source
 
-    def _by_content(self, titles: list[str]) -> dict[str, str]:
-        """Two titles that only their values can explain."""
-        guessed = lay_out(titles, self.source.mapping["columns"]).places
-        found = {}
-        for place, title in enumerate(titles):
-            cells = [row[place] for row in self.samples if place < len(row) and row[place]]
-            if not cells:
-                continue
-            if title_key(title) == "name" and all(re.fullmatch(r"#\S*\d\S*", c) for c in cells):
-                found[title] = "number"
-            elif title_key(title) == "state" and "status" not in guessed:
-                known = [cell for cell in cells if status_key(cell) in status_words("order")]
-                found |= {title: "status"} if len(known) * 2 > len(cells) else {}
-        return {t: f for t, f in found.items() if f not in self.source.mapping["columns"].values()}
-
     def _writes_points(self) -> bool:
         return self.layout.format in ("voiceapp", "Shopify")
 
@@ -199,7 +184,7 @@ def export_date(name: str, modified_at: datetime) -> datetime:
     days = re.findall(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)", name)
     with suppress(ValueError):
         if len(days) == 1:  # two are the period that it covers
-            day = datetime(*map(int, days[0]), tzinfo=UTC).date()
+            day = date(*map(int, days[0]))
             return min(modified_at, timezone.make_aware(datetime.combine(day, time.max)))
     return modified_at
 

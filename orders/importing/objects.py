@@ -8,14 +8,14 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from orders.importing.columns import Layout
+from orders.importing.columns import Layout, guess
 from orders.importing.drafts import Draft, Refusal
 from orders.importing.gathering import gather
 from orders.importing.parts import listed, parcels_in
 from orders.importing.rows import ITEM_FIELDS, RowReader
 from orders.importing.values import text_of
 
-_WRAPPERS = ("orders", "order", "commandes", "data", "results", "fulfillment", "fulfillments")
+_WRAPPERS = ("orders", "order", "commandes", "data", "results", "fulfillment")
 _LEVELS = 4
 # Shopify names the parcels of order #1001 "#1001.1" or "#1001-F1".
 _PARCEL_NAME = re.compile(r"(.+)(?:\.|-F)\d+")
@@ -67,24 +67,26 @@ def _is_an_order(value: Any) -> bool:
 
 def _unwrapped(value: Any, levels: int = _LEVELS) -> Iterator[Any]:
     for each in listed(value):
-        inner = None
-        if levels and isinstance(each, dict) and {"id", "number", "status"}.isdisjoint(each):
-            lists = [part for part in each.values() if isinstance(part, list)]
-            only_list = lists[0] if len(lists) == 1 and _is_an_envelope(each) else None
-            wrapped = (each[key] for key in _WRAPPERS if isinstance(each.get(key), dict | list))
-            inner = next(wrapped, only_list)
-        if inner is None:
-            yield each
-        else:
+        if levels and isinstance(each, dict) and (inner := _contents(each)) is not None:
             yield from _unwrapped(inner, levels - 1)
+        else:
+            yield each
 
 
-def _is_an_envelope(value: dict[str, Any]) -> bool:
-    return not any(re.search("(?i)order|commande|num|ref|name", key) for key in value)
+def _contents(envelope: dict[str, Any]) -> Any:
+    """What an object wraps, or None if it is itself an order."""
+    if "id" in envelope or "number" in envelope:
+        return None
+    for key in _WRAPPERS:
+        if isinstance(envelope.get(key), dict | list):
+            return envelope[key]
+    lists = [part for part in envelope.values() if isinstance(part, list)]
+    is_numbered = "number" in guess("columns", tuple(envelope)) or "name" in envelope
+    return lists[0] if len(lists) == 1 and not is_numbered else None
 
 
 def _flattened(value: dict[str, Any], path: str = "", levels: int = _LEVELS) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, part in value.items():
         if type(part) is dict and levels and "nodes" not in part and "edges" not in part:
             flat |= _flattened(part, f"{path}{key}.", levels - 1)

@@ -29,7 +29,7 @@ def title_keys(title: str) -> tuple[str, str]:
     text = _CAMEL_HUMP.sub(" ", re.sub(r"(?i)\be[-_ ]?mail", "email", title))
     if "TTC" not in text:
         text = _UNIT.sub("", text)
-    found = words(text.replace("#", " number "))
+    found = words(text.replace("#", " number ").replace("(s)", "s"))
     return " ".join(sorted(set(found) - _SMALL_WORDS)), "".join(found)
 
 

@@ -73,6 +73,8 @@ def _spelled(cell: Any) -> str:
     if isinstance(cell, float):
         # A workbook keeps 15 digits. Longer numbers are given an exponent, and so are refused.
         return f"{cell:.15g}"
+    if isinstance(cell, bool):
+        return str(cell).lower()
     if isinstance(cell, date):
         return cell.isoformat()
     return str(cell) if type(cell) in (int, Decimal, time, timedelta) else ""
@@ -86,7 +88,7 @@ def code(text: str) -> str | None:
     """An identifier, without what a spreadsheet adds to a number. None if it has lost digits."""
     if text.isascii() and text.lstrip("#+").isalnum():
         return text
-    text = unicodedata.normalize("NFKC", text)
+    text = unicodedata.normalize("NFKC", text).strip('"')
     if _EXPONENT.fullmatch(text):
         number = Decimal(text.replace(",", "."))
         is_whole = number < 10**11 or number.as_tuple().exponent == 0

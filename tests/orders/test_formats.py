@@ -182,6 +182,12 @@ def test_items_under_merged_cells_belong_to_the_order_above(load):
     assert items(order) == [("Hat", 1), ("1.5 × Cheese", 1)]
 
 
+def test_columns_of_yes_and_no_tell_of_shipping_and_cancellation(load):
+    orders = load("Order,Status,Shipped,Cancelled\n1,Paid,Yes,No\n2,Paid,No,No\n3,Paid,No,Yes\n")
+
+    assert [order["status"] for order in orders.values()] == ["shipped", "processing", "cancelled"]
+
+
 def test_a_delivery_date_is_only_expected_until_the_order_is_delivered(load):
     orders = load("Order,Status,Delivery date\n1,Shipped,2026-03-05\n2,Delivered,2026-03-05\n")
 

@@ -1,5 +1,6 @@
 import hmac
 import json
+import random
 from base64 import b64encode
 from itertools import permutations
 
@@ -119,6 +120,17 @@ def test_a_new_status_word_is_listed_for_the_manager(post, shop):
     post("woocommerce", woocommerce_order(status="at-engraver"))
 
     assert (Order.objects.get().status, shop.status_words.get().word) == ("unknown", "at-engraver")
+
+
+def test_no_value_of_the_wrong_kind_crashes_a_webhook(post):
+    odd = [None, True, -1, 1e30, 10**40, "", "\0", "²", "é" * 3000, "[{", [], [None], {"nodes": 1}]
+    pick = random.Random(5).choice
+    for _ in range(200):
+        order = shopify_order(fulfillments=[parcel := shopify_fulfilment()])
+        part = pick([order, order, parcel, order["line_items"][0], order["shipping_address"]])
+        part[pick(list(part))] = pick(odd)
+
+        assert post("shopify", pick([order, order, parcel])).status_code in (200, 400)
 
 
 def test_any_system_can_post_our_own_json(post):
