@@ -163,7 +163,8 @@ class Listener:
 
     def _read(self, turn: Turn, readings: list[Reading]) -> None:
         language, text = self._setup.language, " ".join(each.text for each in readings).strip()
-        is_murmur = turn.voiced_s < LONGEST_HUM_S and readings[-1].is_doubtful
+        is_brief = turn.voiced_s < LONGEST_HUM_S and len(text.split()) <= 2
+        is_murmur = is_brief and readings[-1].is_doubtful
         if turn.cut_in and (is_murmur or cues.is_nod(text, language)):
             text = ""
         turn.text = text

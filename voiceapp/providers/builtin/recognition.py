@@ -32,6 +32,7 @@ COUNTING = {"en": "five, eight, twenty-six, nine hundred"}
 DOUBTFUL = -0.7
 FAR_BEHIND = 0.4
 BRIEF_S = 2.0
+LOOP = re.compile(r"(.*?\w)(?:\W+\1)+\W*", re.IGNORECASE)
 SOUND_EFFECT = re.compile(r"\[.*?\]|\(.*?\)|\*.*?\*")
 
 
@@ -100,13 +101,20 @@ class Recogniser:
             return_no_speech_prob=True,
         )
         readings = [
-            Reading(SOUND_EFFECT.sub("", tokenizer.decode(tokens)).strip(), score)
+            Reading(self._tidy(tokenizer.decode(tokens)), score)
             for tokens, score in zip(result.sequences_ids, result.scores, strict=True)
             if score > result.scores[0] - FAR_BEHIND
         ]
         is_brief = seconds < BRIEF_S
         is_noise = result.no_speech_prob > (0.3 if is_brief and readings[0].is_doubtful else 0.8)
         return [Reading("")] if is_noise or not re.search(r"\w", readings[0].text) else readings
+
+    def _tidy(self, text: str) -> str:
+        """Without "[Music]", and only once: Whisper may write a short turn several times over."""
+        text = SOUND_EFFECT.sub("", text).strip()
+        loop = LOOP.fullmatch(text)
+        is_long = loop and len(spoken.plain(loop[1], self._language).replace(" ", "")) >= 4
+        return loop[1] if loop and is_long else text  # "twenty twenty" is a number
 
     def _digits(self, text: str) -> str:
         return re.sub(r"\D", "", spoken.plain(text, self._language))
