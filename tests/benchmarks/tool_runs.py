@@ -51,6 +51,7 @@ def times_ms(provider, url, name, arguments):
     for _ in range(CALLS):
         caller = Caller(url)
         model = provider.connection()
+        caller.ask("Hello")  # so that connecting is not counted
         for _ in range(RUNS_A_CALL):
             with model.turn("Go on") as response:
                 began = time.perf_counter()
