@@ -15,13 +15,25 @@ T = TypeVar("T")
 
 
 def setting(name: str, default: T, parse: Callable[[str], T] | None = None) -> T:
-    """A variable, read by `parse` or as its default's type. Blank is the same as unset."""
+    """A variable, read by `parse` or as its default's type. Blank is the same as unset.
+
+    No number among the settings may be negative.
+    """
     if not (text := os.environ.get(name, "").strip()):
         return default
     try:
-        return (parse or type(default))(text)  # type: ignore[call-arg]
+        value = (parse or type(default))(text)  # type: ignore[call-arg]
+        if isinstance(value, int | float) and not value >= 0:
+            raise ValueError("it must be 0 or more")
     except (ValueError, LookupError) as error:
         raise ImproperlyConfigured(f"{name} cannot be used: {error}") from None
+    return value
+
+
+def positive(text: str) -> float:
+    if not (number := float(text)):
+        raise ValueError("it must be more than 0")
+    return number
 
 
 def listed(text: str) -> list[str]:
@@ -39,7 +51,11 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 def keys(name: str, folder: Path, size: int) -> list[str]:
     """The current key, then any that it replaces."""
-    return listed(setting(f"VOICEAPP_{name.upper()}_KEY", "") or _stored(folder / name, size))
+    variable = f"VOICEAPP_{name.upper()}_KEY"
+    found = listed(setting(variable, "") or _stored(folder / name, size))
+    if not found or min(map(len, found)) < 32:
+        raise ImproperlyConfigured(f"{variable} cannot be used: a key has 32 characters or more")
+    return found
 
 
 def _stored(path: Path, size: int) -> str:

@@ -12,7 +12,7 @@ import dj_database_url
 import platformdirs
 from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 
-from voiceapp.environment import keys, listed, one_of, setting
+from voiceapp.environment import keys, listed, one_of, positive, setting
 from voiceapp.theme import UNFOLD  # noqa: F401
 
 PACKAGE_DIR = Path(__file__).resolve().parent
@@ -48,14 +48,14 @@ XAI_API_URL = setting("XAI_API_URL", "https://api.x.ai/v1")
 XAI_REALTIME_URL = setting("XAI_REALTIME_URL", "wss://api.x.ai/v1/realtime")
 XAI_REALTIME_MODEL = setting("XAI_REALTIME_MODEL", "grok-voice-3.0")
 XAI_SEARCH_MODEL = setting("XAI_SEARCH_MODEL", "grok-4.20-0309-non-reasoning")
-XAI_CONNECTION_MINUTES = setting("XAI_CONNECTION_MINUTES", 120.0)
+XAI_CONNECTION_MINUTES = setting("XAI_CONNECTION_MINUTES", 120.0, positive)
 XAI_PRICES = {"minute": 0.08, "item": 0.004} | setting("XAI_PRICES", {}, json.loads)
 OPENAI_API_KEY = setting("OPENAI_API_KEY", "")
 OPENAI_API_URL = setting("OPENAI_API_URL", "https://api.openai.com/v1")
 OPENAI_REALTIME_URL = setting("OPENAI_REALTIME_URL", "wss://api.openai.com/v1/realtime")
 OPENAI_REALTIME_MODEL = setting("OPENAI_REALTIME_MODEL", "gpt-realtime-2.1")
 OPENAI_TRANSCRIPTION_MODEL = setting("OPENAI_TRANSCRIPTION_MODEL", "gpt-transcribe")
-OPENAI_CONNECTION_MINUTES = setting("OPENAI_CONNECTION_MINUTES", 60.0)
+OPENAI_CONNECTION_MINUTES = setting("OPENAI_CONNECTION_MINUTES", 60.0, positive)
 OPENAI_PRICES = {  # dollars for a million tokens
     "audio_in": 32,
     "audio_out": 64,
@@ -87,8 +87,8 @@ SEARXNG_URL = setting("VOICEAPP_SEARXNG_URL", "")
 MAX_CALLS = setting("VOICEAPP_MAX_CALLS", 50)
 MAX_BUILTIN_CALLS = setting("VOICEAPP_MAX_BUILTIN_CALLS", 3 * (os.cpu_count() or 1))
 CALLS_PER_MINUTE_PER_IP = setting("VOICEAPP_CALLS_PER_MINUTE_PER_IP", 10)
-MAX_CALL_MINUTES = setting("VOICEAPP_MAX_CALL_MINUTES", 30.0)
-MAX_IDLE_SECONDS = setting("VOICEAPP_MAX_IDLE_SECONDS", 90.0)
+MAX_CALL_MINUTES = setting("VOICEAPP_MAX_CALL_MINUTES", 30.0, positive)
+MAX_IDLE_SECONDS = setting("VOICEAPP_MAX_IDLE_SECONDS", 90.0, positive)
 MAX_QUEUE_SECONDS = setting("VOICEAPP_MAX_QUEUE_SECONDS", 180.0)
 PAID_MINUTES_PER_DAY = setting("VOICEAPP_PAID_MINUTES_PER_DAY", 600.0)
 RETENTION_DAYS = setting("VOICEAPP_RETENTION_DAYS", 90)

@@ -61,6 +61,9 @@ def test_the_encryption_key_can_be_replaced(used, tmp_path):
     [
         ("VOICEAPP_MAX_CALLS", "many"),
         ("VOICEAPP_PROVIDER", "grok"),
+        ("VOICEAPP_RETENTION_DAYS", "-1"),
+        ("VOICEAPP_MAX_IDLE_SECONDS", "0"),
+        ("VOICEAPP_ENCRYPTION_KEY", "abc"),
         ("VOICEAPP_TIME_ZONE", "Paris"),
     ],
 )
