@@ -24,7 +24,7 @@ services:
       postgres: { condition: service_healthy }
   server-1: &server
     <<: *voiceapp
-    stop_grace_period: 75s # VOICEAPP_DRAIN_SECONDS, then the last words
+    stop_grace_period: 90s # VOICEAPP_DRAIN_SECONDS, then the last words
   server-2: *server
   tools:
     <<: *voiceapp

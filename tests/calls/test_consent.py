@@ -7,7 +7,8 @@ import pytest
 from tests.support.waiting import eventually
 from tools.models import ToolRun
 from tools.registry import ToolContext
-from voiceapp.calls import dispatch
+from voiceapp.calls import changes
+from voiceapp.calls.session import live_sessions
 
 READ_BACK = "I will book slot 12 for your parcel. Shall I go ahead?"
 
@@ -77,6 +78,50 @@ def test_a_change_is_made_once_however_often_it_is_asked_for(scene, booked):
     assert booked == [12]
 
 
+def test_going_back_to_an_earlier_choice_is_a_new_change(scene, booked):
+    scene.says(READ_BACK)
+    scene.books(after="Yes")
+    for slot in (13, 12):
+        scene.says(scene.books(after=f"Make it {slot}", slot=slot)["read_back"])
+        scene.books(after="Yes", slot=slot)
+
+    assert booked == [12, 13, 12]
+
+
+def test_a_caller_who_says_yes_and_hangs_up_gets_their_change(scene, booked):
+    scene.says(READ_BACK)
+    scene.caller.send("confirm", yes=True)
+    scene.caller.hang_up()
+
+    eventually(ToolRun.objects.filter(changes_things=True, state="done").exists)
+    assert booked == [12]
+
+
+def test_a_yes_to_are_you_still_there_does_not_count(fake_xai, dial, booked, settings):
+    settings.MAX_IDLE_SECONDS = 6
+    scene = Scene(fake_xai, dial)
+    scene.says(READ_BACK)
+    scene.caller.hears("still there")
+
+    assert asks_again(scene.books(after="Yes"))
+
+
+def test_a_change_that_cannot_be_saved_in_time_is_not_made_twice(scene, booked, monkeypatch):
+    may_save, save = threading.Event(), ToolRun.save
+    monkeypatch.setattr(
+        ToolRun, "save", lambda *row, **how: may_save.wait(30) and save(*row, **how)
+    )
+    (session,) = live_sessions
+    session.casting.toolbox.tools["book"].config.timeout_s = 0.5
+    scene.says(READ_BACK)
+
+    assert scene.books(after="Yes")["error"] == "outcome_unknown"
+    may_save.set()
+    assert scene.books(after="Yes")["error"] == "outcome_unknown"
+    eventually(ToolRun.objects.filter(changes_things=True, state__in=["unknown", "done"]).exists)
+    assert len(booked) <= 1
+
+
 def test_the_model_cannot_confirm_by_itself(scene, booked):
     scene.says(f"{READ_BACK} Yes.")
 
@@ -142,7 +187,7 @@ def test_the_change_waits_for_a_transcript_that_comes_after_the_tool_call(scene,
 
 
 def test_a_transcript_that_is_not_final_is_no_yes(scene, booked, monkeypatch):
-    monkeypatch.setattr(dispatch, "TRANSCRIPT_WAIT_S", 0.1)
+    monkeypatch.setattr(changes, "TRANSCRIPT_WAIT_S", 0.1)
     scene.says(READ_BACK)
     scene.model.transcribe(scene.model.speech_stopped(), "Yes", final=False)
 

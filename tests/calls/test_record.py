@@ -51,6 +51,25 @@ def test_proofs_and_card_numbers_are_not_stored(fake_xai, dial, add_tool, slow):
     assert not [secret for secret in ("75011", "seven five", "4111 1111") if secret in str(stored)]
 
 
+def test_nor_is_a_card_number_that_comes_in_pieces(dial):
+    caller = dial()
+    for words in ("My card is 4539 1488", "0343", "six four six seven"):
+        caller.ask(words)
+
+    stored = str(list(record_of(caller).entries.values_list("text")))
+    assert not [piece for piece in ("4539", "0343", "six four") if piece in stored]
+
+
+def test_a_yes_spoken_over_the_question_starts_no_recording(fake_xai, dial):
+    Agent.objects.update(record_calls=True, voice="a slow one")
+    fake_xai.clip_seconds = 10
+    caller = dial(marks="never")
+    fake_xai.connection().caller_says("Yes")
+    caller.hears("I see")
+
+    assert not record_of(caller).recording
+
+
 def test_a_caller_who_agrees_is_recorded(dial):
     Agent.objects.update(record_calls=True)
     caller = dial(marks="played")

@@ -46,20 +46,27 @@ def admit(
         raise Refused(message, 400)
     now, address = timezone.now(), _network_of(address)
     with transaction.atomic():
-        # One admission at a time: any fixed row serves as the lock.
-        Agent.objects.select_for_update(no_key=True).values("pk").earliest("pk")
+        _lock()
         recent = Call.objects.filter(address=address, started_at__gt=now - timedelta(minutes=1))
         if address and recent.count() >= settings.CALLS_PER_MINUTE_PER_IP:
             raise Refused(_("Too many calls from here. Please try again in a minute."), 429)
         return Call.objects.create(
             agent=agent,
-            provider=_provider_with_room(agent),
+            provider=_provider_with_room(agent.providers, new_call=True),
             line=line,
             language=language,
             email=email,
             address=address,
             is_rehearsal=is_rehearsal,
         )
+
+
+@transaction.atomic
+def move(call: Call, provider: str) -> None:
+    """Give a live call to another provider, or raise `Refused` if that one has no room."""
+    _lock()
+    call.provider = _provider_with_room([provider], new_call=False)
+    Call.objects.filter(pk=call.pk).update(provider=provider)
 
 
 def token_for(call: Call) -> str:
@@ -94,12 +101,17 @@ def _could_speak(agent: Agent, language: str) -> bool:
     return language in dict(settings.LANGUAGES) and not provider.problem(Setup(language))
 
 
-def _provider_with_room(agent: Agent) -> str:
+def _lock() -> None:
+    """One admission at a time, until the transaction ends. Any fixed row will serve."""
+    Agent.objects.select_for_update(no_key=True).values("pk").earliest("pk")
+
+
+def _provider_with_room(providers: list[str], *, new_call: bool) -> str:
     dialling = Q(state=Call.State.DIALLING, started_at__gt=timezone.now() - TOKEN_LIFE)
     calls = Call.objects.filter(dialling | Q(state__in=Call.LIVE))
     live = dict(calls.values_list("provider").annotate(Count("pk")))
-    if sum(live.values()) < settings.MAX_CALLS and not draining.is_set():
-        for name in agent.providers:
+    if not new_call or (sum(live.values()) < settings.MAX_CALLS and not draining.is_set()):
+        for name in providers:
             can = provider_named(name).capabilities()
             if live.get(name, 0) < can.max_calls and not (can.paid and paid_minutes_are_spent()):
                 return name

@@ -34,9 +34,7 @@ class Clips(dict[str, bytes]):
                 self[text] = _read(path)
 
     def load_shipped(self, text: str, name: str) -> None:
-        """For a line that is needed just when no provider can render it."""
-        if (SHIPPED / name).exists():
-            self[text] = _decode(SHIPPED / name)
+        self[text] = _decode(SHIPPED / f"{name}.{self._setup.language}.ogg")
 
     async def render(self, text: str, *, keep: bool = True) -> None:
         """See that `text` is here. Words that are not a fixed line are not to be kept on disk."""

@@ -25,8 +25,10 @@ def agreed(since_read_back: Sequence[Item], read_back: str, language: str) -> bo
     if not reply.final or spoken.answer(reply.text, language) is not True:
         return False
     before = messages[turns[-2] + 1 if len(turns) > 1 else 0 : turns[-1]]
+    if reply.answers == read_back:
+        return True
     said = " ".join(each.text for each in before if each.role == "agent")
-    return reply.answers == read_back or _ends_with(said, read_back, language)
+    return not any(each.fixed for each in before) and _ends_with(said, read_back, language)
 
 
 def awaits_transcript(history: Sequence[Item]) -> bool:

@@ -7,12 +7,12 @@ from typing import Any
 
 from channels.consumer import AsyncConsumer
 
-from voiceapp.calls.admission import Refused, claim
+from voiceapp.calls.admission import Refused, claim, draining
 from voiceapp.calls.allowance import Allowance
 from voiceapp.calls.session import Session
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import BYTES_PER_SECOND
-from voiceapp.database import in_database
+from voiceapp.database import AWAY, in_database
 from voiceapp.transports.base import BadFrame, Frame, Transport
 
 TOKEN_WAIT_S = 10
@@ -40,6 +40,9 @@ class CallConsumer(AsyncConsumer):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         self.scope, self._receive, self.base_send = scope, receive, send
         await receive()
+        if draining.is_set():  # a refused handshake lets the proxy try another server
+            await send({"type": "websocket.close"})
+            return
         await send({"type": "websocket.accept"})
         writing = asyncio.create_task(self._write())
         try:
@@ -47,6 +50,8 @@ class CallConsumer(AsyncConsumer):
         except Refused as refusal:
             self.deliver(commands.ShowError(str(refusal)))
             self._close(CLOSE_REFUSED)
+        except AWAY:
+            self.deliver(commands.ShowError("We cannot take calls just now."))
         finally:
             self._close(CLOSE_NORMAL)
             await asyncio.wait([writing], timeout=2)

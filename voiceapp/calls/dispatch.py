@@ -5,10 +5,10 @@ import logging
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 from typing import TypeVar
-from uuid import UUID, uuid5
+from uuid import UUID
 
 import orjson
 from django.db import close_old_connections
@@ -19,7 +19,8 @@ from tools import running
 from tools.kinds.base import Tool
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
-from voiceapp.calls import consent, runs
+from voiceapp.calls import runs
+from voiceapp.calls.changes import Change, Changes
 from voiceapp.calls.models import Call
 from voiceapp.calls.recorder import Recorder
 from voiceapp.calls.tasks import run_tool
@@ -30,7 +31,6 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 MAX_ARGUMENTS_CHARS = 10_000
-TRANSCRIPT_WAIT_S = 3.0
 READ_ROW_EVERY_S = 2.0  # a result's message can be lost; its row cannot
 GIVE_UP_S = 1.0
 
@@ -38,24 +38,20 @@ GIVE_UP_S = 1.0
 _threads = ThreadPoolExecutor(64, thread_name_prefix="tool")
 
 
-@dataclass(frozen=True)
-class Question:
-    """A change that has been read back, and where in the history that was."""
-
-    change: UUID
-    asked_at: int
-
-
 class Dispatcher:
     def __init__(self, call: Call, history: list[Item], recorder: Recorder) -> None:
-        self._call, self._history, self._recorder = call, history, recorder
+        self._call, self._recorder = call, recorder
         self._results: dict[str, asyncio.Future[Json]] = {}  # awaited from workers, by run
-        self._questions: dict[str, Question] = {}  # by read-back
-        self._changes: dict[UUID, Json] = {}  # the outputs of those made
+        self._changes = Changes(call.id, history)
         self._one_change_at_a_time = asyncio.Lock()
 
-    async def answer(self, tool: Tool | None, name: str, arguments_json: str) -> Json:
-        """The one output of a tool call. It comes by the tool's deadline, and never raises."""
+    async def answer(
+        self, tool: Tool | None, name: str, arguments_json: str, *, confirmed: bool = False
+    ) -> Json:
+        """The one output of a tool call. It comes by the tool's deadline, and never raises.
+
+        Only the session's own calls are ever `confirmed`; a model's go through the read-back.
+        """
         run = ToolRun(call_id=self._call.id, name=name, state=ToolRun.State.RUNNING)
         arguments, language = _parse(arguments_json), self._call.language
         if tool is None:
@@ -66,62 +62,52 @@ class Dispatcher:
         else:
             run.config_id, run.arguments = tool.config.pk, running.tidy(tool, arguments)
             self._recorder.tool_started(run, runs.secrets_in(tool, run.arguments))
-            try:
-                output = await (self._change if tool.spec.changes_things else self._run)(tool, run)
-            except Exception:
-                logger.exception("Tool %s could not be run", tool.spec.name)
-                code = "outcome_unknown" if run.changes_things else "failed"
-                output = running.failure(tool, language, code)
-        self._recorder.tool_finished(run, output, answers=bool(tool and not tool.then))
+            if tool.spec.changes_things:
+                async with self._one_change_at_a_time:
+                    output = await self._change(tool, run, confirmed)
+            elif tool.config.slow:
+                output = await self._saved(tool, run, self._context(run.id))
+            else:
+                output = await self._quickly(running.run, tool, run)
+        self._recorder.tool_finished(run, output, then=tool.then if tool else "")
         return output
 
     def deliver(self, run_id: str, output: Json) -> None:
         if (result := self._results.get(run_id)) and not result.done():
             result.set_result(output)
 
-    async def _change(self, tool: Tool, run: ToolRun) -> Json:
-        arguments = orjson.dumps(run.arguments, option=orjson.OPT_SORT_KEYS).decode()
-        change = uuid5(self._call.id, run.name + arguments)
-        async with self._one_change_at_a_time:
-            if change in self._changes:
-                return self._changes[change]
-            if not await self._agreed(change):
-                output = await self._quickly(running.read_back, tool, run)
-                if text := read_back_in(output):
-                    self._questions[text] = Question(change, len(self._history))
-                return output
-            if self._call.is_rehearsal:
-                with translation.override(self._call.language):
-                    return {"summary": _("This is a rehearsal, so nothing was changed.")}
-            run.changes_things = True
-            output = await self._saved(tool, run, self._context(change))
-            if runs.state_of(output) in (ToolRun.State.DONE, ToolRun.State.UNKNOWN):
-                self._changes[change] = output
+    async def close(self) -> None:
+        """A caller who says yes and hangs up still gets their change."""
+        for change in self._changes.agreed_but_not_made():
+            arguments = orjson.dumps(change.arguments).decode()
+            answer = self.answer(change.tool, change.tool.spec.name, arguments, confirmed=True)
+            with suppress(TimeoutError):  # by then it is saved, and will see to itself
+                await asyncio.wait_for(answer, GIVE_UP_S)
+
+    async def _change(self, tool: Tool, run: ToolRun, confirmed: bool) -> Json:
+        change, language = Change(tool, run.arguments), self._call.language
+        if (output := self._changes.output_if_made(change)) is not None:
             return output
-
-    async def _agreed(self, change: UUID) -> bool:
-        """Whether the caller said yes to this change. A read-back serves once."""
-        text = next((text for text, asked in self._questions.items() if asked.change == change), "")
-        if not text:
-            return False
-        with suppress(TimeoutError):
-            async with asyncio.timeout(TRANSCRIPT_WAIT_S):
-                while consent.awaits_transcript(self._history):
-                    await asyncio.sleep(0.02)
-        since = self._history[self._questions.pop(text).asked_at :]
-        return consent.agreed(since, text, self._call.language)
-
-    async def _run(self, tool: Tool, run: ToolRun) -> Json:
-        if tool.config.slow:
-            return await self._saved(tool, run, self._context(run.id))
-        return await self._quickly(running.run, tool, run)
+        if not (confirmed or await self._changes.take_yes(change)):
+            output = await self._quickly(running.read_back, tool, run)
+            if text := read_back_in(output):
+                self._changes.asked(change, text, language)
+            return output
+        if self._call.is_rehearsal:
+            with translation.override(language):
+                return {"summary": _("This is a rehearsal, so nothing was changed.")}
+        run.changes_things = True
+        output = await self._saved(tool, run, self._context(self._changes.idempotency_key(change)))
+        if runs.state_of(output) in (ToolRun.State.DONE, ToolRun.State.UNKNOWN):
+            self._changes.made(change, output)
+        return output
 
     async def _quickly(
         self, act: Callable[[Tool, ToolContext, Json], Json], tool: Tool, run: ToolRun
     ) -> Json:
+        work = partial(act, tool, self._context(run.id), run.arguments)
         try:
             async with asyncio.timeout(tool.config.timeout_s):
-                work = partial(act, tool, self._context(run.id), run.arguments)
                 return await asyncio.wrap_future(_threads.submit(_tidily, work))
         except TimeoutError:
             return running.failure(tool, self._call.language, "timeout")
@@ -133,10 +119,9 @@ class Dispatcher:
         def deliver(output: Json) -> None:
             loop.call_soon_threadsafe(self.deliver, str(run.id), output)
 
-        self._recorder.saved_elsewhere.add(run.id)
-        # Nothing cancels this: a caller who says yes and hangs up still gets their change.
+        # The end of the call does not cancel this.
         launch = partial(_launch, tool, run, context, self._recorder.secrets, deliver)
-        _threads.submit(_tidily, launch)
+        launching = _threads.submit(_tidily, launch)
         try:
             async with asyncio.timeout(tool.config.timeout_s):
                 while not (await asyncio.wait([result], timeout=READ_ROW_EVERY_S))[0]:
@@ -145,8 +130,14 @@ class Dispatcher:
                             return output
                 return result.result()
         except TimeoutError:
-            async with asyncio.timeout(GIVE_UP_S):
-                return await in_database(runs.give_up, run, tool, context.language)
+            if launching.cancel():
+                return running.failure(tool, context.language, "timeout")
+            with suppress(TimeoutError, *AWAY):
+                giving_up = in_database(runs.give_up, run, tool, context.language)
+                if output := await asyncio.wait_for(giving_up, GIVE_UP_S):
+                    return output
+            code = "outcome_unknown" if run.changes_things else "timeout"
+            return running.failure(tool, context.language, code)
         finally:
             del self._results[str(run.id)]
 
@@ -179,7 +170,8 @@ def _launch(
         run_tool.apply_async(arguments, expires=tool.config.timeout_s, argsrepr="(…)")
     except run_tool.OperationalError:
         logger.exception("The queue is unreachable", extra={"call": run.call_id})
-        deliver(runs.give_up(run, tool, context.language))
+        if output := runs.give_up(run, tool, context.language):
+            deliver(output)
 
 
 def _tidily(work: Callable[[], T]) -> T:

@@ -1,11 +1,10 @@
-"""The call's side of the desk: the queue, take-overs, and the way out when no provider works."""
+"""The call's side of the desk: the queue, take-overs, and what staff send."""
 
 import asyncio
 import logging
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-import orjson
 from channels.layers import get_channel_layer
 from django.conf import settings
 from redis import RedisError
@@ -14,6 +13,7 @@ from voiceapp.calls import control, lines
 from voiceapp.calls.admission import paid_minutes_are_spent
 from voiceapp.calls.connection import MINUTES_SPENT
 from voiceapp.calls.models import Call, Entry
+from voiceapp.calls.rescue import CALLBACK_TOOL
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.database import AWAY, in_database
@@ -27,19 +27,15 @@ logger = logging.getLogger(__name__)
 HEARTBEAT_S = 15.0
 QUEUE_POLL_S = 2.0
 SAY_PLACE_EVERY_S = 30.0
-NUMBER_WAIT_S = 45.0
-TRANSFER_TOOL, CALLBACK_TOOL = "transfer_to_operator", "request_callback"
 
 State = Call.State
 
 
 class Handover:
     def __init__(self, session: "Session") -> None:
-        self.destination = "queue"  # where the transfer tool said to send the caller
         self._session, self._call = session, session.call
         self._moved = asyncio.Event()
         self._queueing: asyncio.Task[None] | None = None
-        self._reply: asyncio.Future[str] | None = None
 
     async def watch(self) -> None:
         """Follow the call's row, and keep it alive. A message only makes us look sooner."""
@@ -60,45 +56,16 @@ class Handover:
                 if session.connection.is_paid and await in_database(paid_minutes_are_spent):
                     session.handle(on.ProviderLost(MINUTES_SPENT, retry=False))
 
-    async def transfer(self) -> None:
-        if self.destination == "phone" or self._call.is_rehearsal:
+    async def transfer(self, destination: str) -> None:
+        """To where the transfer tool said: the `"phone"`, or else the queue."""
+        session = self._session
+        if destination == "phone" or self._call.is_rehearsal:
             # The carrier asks where to send the caller as soon as the socket closes.
-            await self._session.recorder.save(end_reason="forwarded")
-            self._session.handle(on.EndOrdered("forwarded"))
-        else:
-            await in_database(control.enqueue, self._call.id)
-            self._moved.set()
-
-    async def rescue(self) -> None:
-        """No provider is left. Apologise, then find a person, or else take a number."""
-        self._say(lines.APOLOGY)
-        if TRANSFER_TOOL in self._session.casting.toolbox.tools:
-            output = await self._session.use_tool(TRANSFER_TOOL)
-            if "error" not in output:
-                self.destination = output.get("to", "queue")
-                await self.transfer()
-                return
-        await self._take_number()
-
-    def caller_said(self, text: str) -> None:
-        if self._reply and not self._reply.done():
-            self._reply.set_result(text)
-
-    async def _take_number(self) -> None:
-        session, last_words = self._session, lines.GOODBYE
-        if CALLBACK_TOOL in session.casting.toolbox.tools:
-            number = self._call.address if self._call.line == Call.Line.PHONE else await self._ask()
-            arguments = orjson.dumps({"phone": number}).decode()
-            if number and "error" not in await session.use_tool(CALLBACK_TOOL, arguments):
-                last_words = lines.WE_WILL_CALL
-        if self._call.state == State.AGENT:  # unless someone took the call meanwhile
-            session.handle(on.EndOrdered("failed", session.words(last_words)))
-
-    async def _ask(self) -> str:
-        self._say(lines.LEAVE_A_NUMBER)
-        self._reply = asyncio.get_running_loop().create_future()
-        await asyncio.wait([self._reply], timeout=NUMBER_WAIT_S)
-        return self._reply.result() if self._reply.done() else ""
+            await session.recorder.save(end_reason="forwarded")
+            session.handle(on.EndOrdered("forwarded"))
+        elif await in_database(control.enqueue, self._call.id):
+            self._follow(State.QUEUED, None)
+        self._moved.set()
 
     def _follow(self, state: str, operator_id: int | None) -> None:
         session, call, before = self._session, self._call, self._call.state
@@ -124,10 +91,11 @@ class Handover:
 
     def _resume(self, *, nobody_came: bool) -> None:
         session = self._session
-        if nobody_came and self._call.failure:
+        if nobody_came and session.rescue:
             session.handle(on.AgentSuspended(on_hold=False))
-            session.spawn(self._take_number())
+            session.spawn(session.rescue.take_number())
             return
+        session.rescue = None
         session.handle(on.AgentResumed())
         if nobody_came and CALLBACK_TOOL in session.casting.toolbox.tools:
             self._say(lines.NOBODY_CAME, remember=True, offer=CALLBACK_TOOL)
@@ -145,8 +113,10 @@ class Handover:
                 place = await in_database(_place, self._call)
                 if place and (place != told or loop.time() - told_at > SAY_PLACE_EVERY_S):
                     told, told_at = place, loop.time()
-                    text = self._session.words(lines.PLACE_IN_QUEUE) % {"place": place}
-                    self._session.handle(on.LineOrdered(text))
+                    line = lines.PLEASE_HOLD if self._session.rescue else lines.PLACE_IN_QUEUE
+                    self._session.handle(
+                        on.LineOrdered(self._session.words(line) % {"place": place})
+                    )
             await asyncio.sleep(QUEUE_POLL_S)
 
     async def _read_messages(self) -> None:

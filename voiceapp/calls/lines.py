@@ -14,6 +14,7 @@ from voiceapp.conversation.script import Holding, Script
 APOLOGY = gettext_lazy("I'm sorry, we have a technical problem, and I can't go on with this call.")
 MAY_WE_RECORD = gettext_lazy("May we record this call, to improve our service? Say yes or no.")
 PLACE_IN_QUEUE = gettext_lazy("You are number %(place)d in the queue. Please stay on the line.")
+PLEASE_HOLD = gettext_lazy("Please hold for a member of our team.")
 NOBODY_CAME = gettext_lazy("I'm sorry, nobody is free. Would you like us to call you back?")
 OPERATOR_JOINED = gettext_lazy("A member of our team has joined the call.")
 AGENT_IS_BACK = gettext_lazy("This is the AI assistant again. Is there anything else I can do?")
@@ -22,6 +23,16 @@ LEAVE_A_NUMBER = gettext_lazy("Type your phone number, and we will call you back
 WE_WILL_CALL = gettext_lazy("We will call you back. Goodbye.")
 GOODBYE = gettext_lazy("Thank you for calling. Goodbye.")
 RESTARTING = gettext_lazy("I'm sorry, I have to end this call. Please call again in a moment.")
+
+# These are needed just when no provider can render them, so their audio ships in sounds/.
+SHIPPED = {
+    "apology": APOLOGY,
+    "please_hold": PLEASE_HOLD,
+    "operator_joined": OPERATOR_JOINED,
+    "leave_a_number": LEAVE_A_NUMBER,
+    "we_will_call": WE_WILL_CALL,
+    "goodbye": GOODBYE,
+}
 
 
 def greeting(agent: Agent) -> str:

@@ -6,12 +6,12 @@ from contextlib import suppress
 from copy import copy
 from functools import partial
 from typing import Any
-from uuid import UUID
 
 from django.db.models import Value
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
+from tools.masking import pieces_of_a_card
 from tools.models import ToolRun
 from tools.registry import Json
 from voiceapp.calls import control, metrics, runs
@@ -43,12 +43,11 @@ class Recorder:
         self.call = call
         self.secrets: frozenset[str] = frozenset()  # the proofs that the caller has given
         self.runs: list[ToolRun] = []  # finished, and not masked
-        self.saved_elsewhere: set[UUID] = set()
         self.chosen_tool = self.last_trouble = ""
         self._entries: dict[str, Entry] = {}  # not masked
         self._unfinished: set[str] = set()
         self._hosted: dict[str, ToolRun] = {}
-        self._found_an_answer = self._gave_an_answer = False
+        self._found_an_answer = self._gave_an_answer = self._said_goodbye = False
 
     def write(
         self, kind: str, text: str, *, key: str = "", duration_ms: int = 0, final: bool = True
@@ -56,6 +55,9 @@ class Recorder:
         entry = self._entry(key or f"{kind}-{len(self._entries)}", kind)
         entry.text, entry.duration_ms = text, duration_ms
         (self._unfinished.discard if final else self._unfinished.add)(entry.key)
+        if final and kind == Entry.Kind.CALLER:
+            turns = [each.text for each in self._entries.values() if each.kind == kind]
+            self._learn(pieces_of_a_card(turns[-4:], self.call.language))
         self._note(entry, final=final)
 
     def observe(self, event: events.Event) -> None:
@@ -78,7 +80,7 @@ class Recorder:
                 self._hosted.setdefault(tool_call_id, run)
             case events.HostedToolFinished(tool_call_id, ok) if tool_call_id in self._hosted:
                 output = {"run_by": self.call.provider} | ({} if ok else {"error": "failed"})
-                self.tool_finished(self._hosted.pop(tool_call_id), output, answers=True)
+                self.tool_finished(self._hosted.pop(tool_call_id), output)
 
     def waited(self, wait: commands.RecordWait) -> None:
         self.write(Entry.Kind.WAIT, "", key=f"turn-{wait.turn}", duration_ms=wait.answer_ms)
@@ -94,26 +96,22 @@ class Recorder:
 
     def tool_started(self, run: ToolRun, secrets: set[str]) -> None:
         self.chosen_tool = run.name
-        if not secrets <= self.secrets:
-            # A proof is known for one only now, after it was said and written down.
-            self.secrets |= secrets
-            for entry in self._entries.values():
-                if entry.text:
-                    self._note(entry, final=entry.key not in self._unfinished)
+        self._learn(secrets)
         self._note(run, final=False)
 
-    def tool_finished(self, run: ToolRun, output: Json, *, answers: bool) -> None:
+    def tool_finished(self, run: ToolRun, output: Json, *, then: str = "") -> None:
         run.output, run.state = output, runs.state_of(output)
         run.duration_ms = round(1000 * (timezone.now() - run.started_at).total_seconds())
         self.runs.append(run)
         metrics.tool_runs.labels(run.name if run.config_id else "other", run.state).observe(
             run.duration_ms / 1000
         )
-        self._note(run, save=run.id not in self.saved_elsewhere)
+        self._note(run)
         if output.get("error") == "no_answer":
             self.write(Entry.Kind.UNANSWERED, str(run.arguments.get("query", run.name)))
         done = run.state == ToolRun.State.DONE and not read_back_in(output)
-        self._found_an_answer |= answers and done
+        self._found_an_answer |= done and not then
+        self._said_goodbye = done and then == "hang_up"
 
     async def save(self, **more: Any) -> None:
         """Bring the row up to date, which also shows that the call's server is alive."""
@@ -154,7 +152,18 @@ class Recorder:
             return Call.Outcome.FAILED
         if not self._gave_an_answer or self.call.state == Call.State.QUEUED:
             return Call.Outcome.ABANDONED
-        return Call.Outcome.RESOLVED if reason == "goodbye" else Call.Outcome.ANSWERED
+        return Call.Outcome.RESOLVED if self._said_goodbye else Call.Outcome.ANSWERED
+
+    def _learn(self, secrets: set[str]) -> None:
+        """A secret is known for one only after it was said and written down, so write again."""
+        if secrets <= self.secrets:
+            return
+        self.secrets |= secrets
+        for entry in self._entries.values():
+            if entry.text:
+                self._note(entry, final=entry.key not in self._unfinished)
+        for run in self.runs:
+            self._note(run)
 
     def _entry(self, key: str, kind: str) -> Entry:
         key = key[-100:]
@@ -162,5 +171,5 @@ class Recorder:
             self._entries[key] = Entry(call_id=self.call.id, key=key, kind=kind)
         return self._entries[key]
 
-    def _note(self, row: Row, *, final: bool = True, save: bool = True) -> None:
-        scribe.note(Note(copy(row), self.call.language, self.secrets, final, save))
+    def _note(self, row: Row, *, final: bool = True) -> None:
+        scribe.note(Note(copy(row), self.call.language, self.secrets, final))

@@ -89,8 +89,8 @@ def saved_output(run_id: UUID) -> Json | None:
     return finished.values_list("output", flat=True).first()
 
 
-def give_up(run: ToolRun, tool: Tool | None, language: str) -> Json:
-    """Close a run whose time is up, and say how it stands."""
+def give_up(run: ToolRun, tool: Tool, language: str) -> Json | None:
+    """Close a run whose time is up, and say how it stands. None if it is still being saved."""
     row = ToolRun.objects.filter(pk=run.pk)
     waited_ms = round(1000 * (timezone.now() - run.started_at).total_seconds())
     for state in UNFINISHED:
@@ -99,7 +99,7 @@ def give_up(run: ToolRun, tool: Tool | None, language: str) -> Json:
         closed = {"state": state_of(output), "output": output, "duration_ms": waited_ms}
         if row.filter(state=state).update(**closed):
             return output
-    return saved_output(run.pk) or running.failure(tool, language)
+    return saved_output(run.pk)
 
 
 def close_abandoned() -> None:

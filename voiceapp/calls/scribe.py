@@ -24,7 +24,7 @@ from voiceapp.publishing import publish
 
 logger = logging.getLogger(__name__)
 
-GATHER_S = 0.04
+GATHER_S = 0.015
 SAVE_EVERY_S = 1.0
 
 Row = Entry | ToolRun
@@ -36,7 +36,6 @@ class Note:
     language: str
     secrets: Collection[str]
     final: bool  # what is not is only for the board
-    save: bool = True  # false for a run that is saved by whoever runs it
 
     @property
     def key(self) -> Hashable:
@@ -89,7 +88,7 @@ class Scribe:
         except Exception:
             logger.exception("A line could not be masked", extra={"call": note.row.call_id})
             return None
-        if note.final and note.save:
+        if note.final:
             self._unsaved[note.key] = row
         if isinstance(row, Entry):
             news = {"what": "entry", "at": row.at.isoformat(), "final": note.final}
@@ -133,7 +132,10 @@ def _upsert(rows: list[Row]) -> None:
         configs = set(ToolConfig.objects.values_list("pk", flat=True))
         for run in tool_runs:
             run.config_id = run.config_id if run.config_id in configs else None
-        ToolRun.objects.bulk_create(tool_runs, ignore_conflicts=True)
+        # A run that is there already was saved by whoever ran it, who knows best how it ended.
+        ToolRun.objects.bulk_create(
+            tool_runs, update_conflicts=True, unique_fields=["id"], update_fields=["arguments"]
+        )
 
 
 scribe = Scribe()

@@ -13,13 +13,14 @@ from django.utils import timezone, translation
 
 from tools import spoken
 from tools.registry import Json
-from voiceapp.calls import lines, metrics
+from voiceapp.calls import admission, lines, metrics
 from voiceapp.calls.connection import Connection
 from voiceapp.calls.dispatch import Dispatcher
 from voiceapp.calls.handover import Handover
 from voiceapp.calls.models import Call
 from voiceapp.calls.recorder import Recorder
 from voiceapp.calls.recording import Recording
+from voiceapp.calls.rescue import Rescue
 from voiceapp.calls.setups import Casting, cast
 from voiceapp.calls.taps import Taps
 from voiceapp.conversation import commands as do
@@ -55,6 +56,9 @@ class Session:
         self.connection = Connection(self.handle)
         self.dispatcher = Dispatcher(call, self.turn.transcript.items, self.recorder)
         self.handover = Handover(self)
+        self.rescue: Rescue | None = None  # while no provider is left
+        self._transfer_to = ""
+        self._has_crashed = False
         self._events: deque[on.Event] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
         self._connecting: asyncio.Task[None] | None = None
@@ -130,8 +134,9 @@ class Session:
         task.add_done_callback(self._reap)
         return task
 
-    async def use_tool(self, name: str, arguments: str = "{}") -> Json:
-        return await self.dispatcher.answer(self.casting.toolbox.tools.get(name), name, arguments)
+    async def use_tool(self, name: str, arguments: str = "{}", *, confirmed: bool = False) -> Json:
+        tool = self.casting.toolbox.tools.get(name)
+        return await self.dispatcher.answer(tool, name, arguments, confirmed=confirmed)
 
     def _greet(self) -> None:
         self.send(do.ShowState("agent", self.call.language))
@@ -144,13 +149,16 @@ class Session:
         self.recorder.observe(event)
         if self._ended.done():
             return
+        if self._asked_to_record and isinstance(event, on.SpeechStarted):
+            # One who speaks over the question has not heard it, bar its closing "yes or no".
+            self._asked_to_record = self.turn.speaker.is_done(self._loop.time() + 1.5)
         match event:
             case on.CallerLeft():
                 self.end("caller_left")
             case on.LanguageRequested(language) if language in self.call.agent.languages:
                 self.spawn(self._change_language(language))
             case on.TroubleNoted(text, tell_caller=True):
-                self.send(do.Caption("trouble", "notice", text))
+                self._deliver(do.Caption("trouble", "notice", text))
             case _:
                 for command in self.turn.handle(event, now := self._loop.time()):
                     self._obey(command)
@@ -182,9 +190,10 @@ class Session:
                 self.recorder.provider_lost(cause)
             case do.GiveUp():
                 self.call.failure = self.recorder.last_trouble
-                self.spawn(self.handover.rescue())
+                self.rescue = Rescue(self)
+                self.spawn(self.rescue.run())
             case do.Transfer():
-                self.spawn(self.handover.transfer())
+                self.spawn(self.handover.transfer(self._transfer_to))
 
     def _set_timer(self, at: float) -> None:
         if self._timer:
@@ -201,7 +210,7 @@ class Session:
         output = await self.use_tool(command.name, command.arguments)
         then = tool.then if tool and "error" not in output else ""
         if then == "transfer":
-            self.handover.destination = output.get("to", "queue")
+            self._transfer_to = output.get("to", "")
         self.handle(on.ToolFinished(command.tool_call_id, output, then))
 
     async def _render(self, text: str, keep: bool) -> None:
@@ -210,7 +219,12 @@ class Session:
 
     async def _connect(self, fall_back: bool, after_s: float) -> None:
         if fall_back:
-            self.call.provider = self._fallbacks.pop(0)
+            try:
+                await in_database(admission.move, self.call, self._fallbacks.pop(0))
+            except admission.Refused:
+                cause = f"{self.recorder.last_trouble} The fallback provider has no room."
+                self.handle(on.ProviderLost(cause, retry=False))
+                return
             await self._recast()
         await asyncio.sleep(after_s)
         self.turn.link.limit_s = self.casting.provider.capabilities().connection_limit_s
@@ -237,7 +251,8 @@ class Session:
         self.spawn(self.recorder.announce())
 
     def _caller_said(self, text: str) -> None:
-        self.handover.caller_said(text)
+        if self.rescue:
+            self.rescue.caller_said(text)
         if self._asked_to_record:  # only the turn after the question can answer it
             self._asked_to_record = False
             if spoken.answer(text, self.call.language):
@@ -254,9 +269,10 @@ class Session:
             self._fail()
 
     def _fail(self) -> None:
-        if self.call.failure:
+        if self._has_crashed:
             self.end("failed")
         else:
+            self._has_crashed = True
             self.call.failure = "A fault in the server. See its log."
             self.handle(on.EndOrdered("failed", self.words(lines.APOLOGY)))
 
@@ -269,6 +285,7 @@ class Session:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         self.call.paid_seconds = self.connection.paid_s
         try:
+            await self.dispatcher.close()
             await self.recorder.close(self._ended.result())
         finally:
             live_sessions.discard(self)

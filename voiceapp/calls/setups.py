@@ -83,6 +83,11 @@ class Casting:
         later = [text for holding in holdings for text in holding.later]
         return list(dict.fromkeys([self.greeting, *starts, *later]))
 
+    def load_shipped(self, names: list[str]) -> None:
+        with translation.override(self.setup.language):
+            for name in names:
+                self.clips.load_shipped(str(lines.SHIPPED[name]), name)
+
 
 def cast(agent: Agent, provider_name: str, language: str, *, signed_in: bool = False) -> Casting:
     provider = provider_named(provider_name)
@@ -93,6 +98,6 @@ def cast(agent: Agent, provider_name: str, language: str, *, signed_in: bool = F
         casting = Casting(
             provider_name, provider, setup, toolbox, lines.greeting(agent), script, clips
         )
-        clips.load(casting.urgent_lines)
-        clips.load_shipped(str(lines.APOLOGY), f"apology.{language}.ogg")
+    clips.load(casting.urgent_lines)
+    casting.load_shipped(["apology"])
     return casting

@@ -160,8 +160,8 @@ class _Caller:
     def _has_finished(self) -> bool:
         """The agent has sent all that it has to say, or the call has gone to a person."""
         session = self._session
-        stranded = session.call.failure or session.call.state != Call.State.AGENT
-        return session.turn.is_listening or bool(stranded and not session.turn.speaker.lines)
+        stranded = session.rescue or session.call.state != Call.State.AGENT
+        return session.turn.is_listening or bool(stranded and self._words("line"))
 
     def _skip_playback(self) -> None:
         """One who types has read the captions, and need not sit through the audio."""

@@ -13,6 +13,7 @@ class Message:
     text: str
     final: bool = True  # false while the words are still being transcribed
     offer: str = ""  # a tool that these words propose, to be called if the caller says yes
+    fixed: bool = False  # one of our own lines
     answers: str = ""  # the read-back on whose button the caller pressed
 
 

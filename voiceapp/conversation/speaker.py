@@ -62,6 +62,10 @@ class Speaker:
                 return
             self.lines.popleft()
 
+    def is_done(self, at: float) -> bool:
+        """Whether all that we have to say will have been heard by then."""
+        return not self.lines and self.playback.speech_ends_at <= at
+
     def stop(self, now: float) -> None:
         if now < max(self.playback.silent_at, self.playback.drained_at):
             self._order(ClearPlayback())

@@ -439,6 +439,8 @@ class TurnMachine:
             if self._due(quiet_since + self._idle_s / 3):
                 self._nudged_at = self._now
                 self._say(on.LineOrdered(script.still_there))
+                # The provider need not know of it, but a yes now answers this and no read-back.
+                self.transcript.items.append(Message("agent", script.still_there, fixed=True))
         elif self._due(self._nudged_at + self._idle_s * 2 / 3):
             self._end("idle", script.idle_goodbye)
 
@@ -507,7 +509,7 @@ class TurnMachine:
         """Rule 5."""
         self._order(self.transcript.caption("operator" if line.by_operator else "line", line.text))
         if line.remember:
-            self._remember(Message("agent", line.text, offer=line.offer))
+            self._remember(Message("agent", line.text, offer=line.offer, fixed=True))
         self.speaker.queue(line.text, self._now, keep=not line.by_operator)
 
     def _show_read_back(self, text: str) -> None:

@@ -11,8 +11,7 @@ from django.conf import settings
 from voiceapp.calls import admission, lines
 from voiceapp.calls.session import live_sessions
 from voiceapp.conversation.events import EndOrdered
-
-LAST_WORDS_S = 10
+from voiceapp.conversation.turn import LAST_WORDS_S
 
 
 def stop_on_signals(loop: asyncio.AbstractEventLoop, stop: Callable[[], None]) -> None:

@@ -38,6 +38,8 @@ class Command(BaseCommand):
             is_rehearsal=True,
         )
         faults = rehearsal.expect.faults(report)
+        if unplayed := len(turns) - len(report.turns):
+            faults.append(f"ended with {unplayed} of the turns still to come")
         if options["json"]:
             line = as_json(report, rehearsal.name) | {"faults": faults}
             self.stdout.write(json.dumps(line, ensure_ascii=False))

@@ -1,0 +1,30 @@
+"""Renders the fixed lines that ship as audio: `python -m tests.support.render_sounds`.
+
+English is Piper's ljspeech voice (public domain). French is Kokoro's ff_siwis (Apache-2.0), which
+learnt from the SIWIS French Speech Synthesis Database (CC BY 4.0).
+"""
+
+import os
+
+import django
+import numpy as np
+import soundfile
+from django.utils import translation
+
+
+def main():
+    from tests.fakes.voice import say
+    from voiceapp.calls import clips, lines
+    from voiceapp.conversation.audio import SAMPLE_RATE
+
+    for language in ("en", "fr"):
+        for name, line in lines.SHIPPED.items():
+            with translation.override(language):
+                audio = say(str(line), language, voice="en_US-ljspeech-medium")
+            path = clips.SHIPPED / f"{name}.{language}.ogg"
+            soundfile.write(path, np.frombuffer(audio, "<i2"), SAMPLE_RATE, compression_level=0.9)
+
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+django.setup()
+main()
