@@ -31,12 +31,12 @@ def fits(said: str, number: str) -> bool:
 
 
 def is_near(said: str, number: str) -> bool:
-    """Whether one could be a mishearing, or only the end, of the other."""
+    """Whether this could be the number misheard, cut short or said twice."""
     heard, real = core(said), core(number)
-    slips = 1 if len(real) < 8 else 2
-    if len(heard) < 3:
+    if min(len(heard), len(real)) < 3:
         return False
-    return real.endswith(heard) or OSA.distance(heard, real, score_cutoff=slips) <= slips
+    slips = 1 if len(real) < 8 else 2
+    return real.endswith(heard) or real in heard or OSA.distance(heard, real) <= slips
 
 
 def _letters(code: str) -> str:

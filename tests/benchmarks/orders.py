@@ -136,6 +136,7 @@ def time_live_calls(folder, options):
     from django.contrib.auth.models import User
     from django.test import Client
 
+    from orders.admin.upload_forms import MappingForm
     from orders.models import Order, Upload
     from tests.support.caller import Caller
     from tests.support.programs import Installation
@@ -185,8 +186,6 @@ def time_live_calls(folder, options):
             )
             calls += call_while("checking", lambda made: Upload.objects.get().state == "checking")
             upload = Upload.objects.get()
-            from orders.admin.upload_forms import MappingForm
-
             form = {field.name: field.value() or "" for field in MappingForm(upload, None)}
             admin.post(url.replace("add", f"{upload.pk}/change"), data=form | {"import": ""})
             calls += call_while("importing", lambda made: Upload.objects.get().state == "writing")

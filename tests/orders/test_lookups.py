@@ -71,7 +71,7 @@ def test_two_shops_orders_with_one_number_can_be_told_apart(ada, add_order):
     assert {ada.check(**choice)["status"] for choice in offered} == {"shipped", "processing"}
 
 
-@pytest.mark.parametrize("said", ["6141", "6410", "140"])
+@pytest.mark.parametrize("said", ["6141", "6410", "140", "61406140"])
 def test_a_near_miss_is_read_back_and_not_answered(ada, add_order, said):
     add_order("CMD-6140")
 
