@@ -55,15 +55,15 @@ def _page(request: HttpRequest, agent: Agent, *, with_suggestions: bool) -> Http
     if page_language not in dict(settings.LANGUAGES):
         page_language = translation.get_language_from_request(request)
     call_language = page_language if page_language in agent.languages else agent.languages[0]
-    context = {
-        "agent": agent,
-        "name": settings.SHOP_NAME or agent.name,
-        "page_language": page_language,
-        "call_language": call_language,
-        "longest_message": MAX_TYPED_CHARS,
-        "suggestions": suggestions(call_language) if with_suggestions else [],
-    }
     with translation.override(page_language):
+        context = {
+            "agent": agent,
+            "name": settings.SHOP_NAME or agent.name,
+            "page_language": page_language,
+            "call_language": call_language,
+            "longest_message": MAX_TYPED_CHARS,
+            "suggestions": suggestions(call_language) if with_suggestions else [],
+        }
         response = render(request, "call/page.html", context)
     response["Content-Language"] = page_language
     return response

@@ -115,6 +115,13 @@ def test_keyed_digits_make_a_turn(page):
     expect(page.locator(".bubble.caller").last).to_contain_text("1042")
 
 
+def test_the_open_keypad_takes_the_keyboards_digits(page):
+    call(page)
+    press(page, "Keypad")
+    page.keyboard.type("1042#")
+    expect(page.locator(".bubble.caller").last).to_contain_text("1042")
+
+
 def test_a_change_waits_for_the_yes_button(page, fake_xai, add_tool):
     booked = []
 
@@ -132,6 +139,7 @@ def test_a_change_waits_for_the_yes_button(page, fake_xai, add_tool):
     press(page, "Yes, go ahead")
     expect(page.get_by_role("log")).to_contain_text("It is booked.")
     expect(page.get_by_role("group", name="Shall I book it?")).to_be_hidden()
+    expect(page.get_by_role("log")).to_be_focused()
     assert booked == [True]
 
 
@@ -162,6 +170,24 @@ def test_the_caller_can_choose_french(page, agent):
     assert eventually(Call.objects.first).language == "fr"
 
 
+def test_choosing_french_keeps_the_identity_and_translates_the_demo(page, server, agent):
+    load()
+    agent.languages = ["en", "fr"]
+    agent.save()
+    page.goto(f"{server.url}/?language=en#identity={identity('camille@example.com')}")
+    page.get_by_role("link", name="français").click()
+    expect(page.locator(".suggestion small").first).to_contain_text("code postal")
+    press(page, "Lancer un appel")
+    assert eventually(Call.objects.first).email == "camille@example.com"
+
+
+def test_the_call_button_is_in_sight_on_a_phone_held_sideways(page):
+    load()
+    page.set_viewport_size({"width": 700, "height": 340})
+    page.reload()
+    expect(page.get_by_role("button", name="Start a call")).to_be_in_viewport(ratio=1)
+
+
 def test_a_suggestion_is_sent_as_a_message(page):
     load()
     page.reload()
@@ -176,12 +202,21 @@ def test_a_busy_line_is_explained(page, settings):
     expect(page.get_by_role("button", name="Start a call")).to_be_visible()
 
 
+def test_a_message_that_could_not_be_sent_is_kept(page, settings):
+    settings.MAX_CALLS = 0
+    type_message(page, "Where is my order?")
+    expect(page.get_by_role("alert")).to_contain_text("All our lines are busy")
+    expect(page.get_by_label("Your message")).to_have_value("Where is my order?")
+
+
 def test_a_dropped_line_is_explained_and_the_caller_can_call_again(page):
     page.evaluate("""() => {
         WebSocket = class extends WebSocket { constructor(url) { window.socket = super(url); } };
     }""")
     call(page)
+    press(page, "Mute")
     page.evaluate("socket.close()")
+    expect(page.get_by_role("button", name="Call again")).to_be_focused()
     expect(page.get_by_role("alert")).to_contain_text("The line dropped")
     press(page, "Call again")
     expect(page.get_by_role("alert")).to_be_hidden()

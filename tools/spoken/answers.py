@@ -23,8 +23,8 @@ MILD_YES = _phrases(
     certainly, of course, confirm, confirmed, go for it, do it, please do, proceed, thats right,
     that is right, thats it, thats fine, sounds good, perfect, i agree, i do, daccord, bien sur,
     exact, exactement, absolument, tout a fait, cest ca, cest bien ca, cest cela, cest bon, vas y,
-    confirmer, confirmez, faites le, parfait, volontiers, entendu, ca marche,
-    ca me va, ca me convient, bien entendu, sure thing, go on then, that works, affirmative,
+    confirmer, confirmez, faites le, parfait, volontiers, entendu, ca marche, ca me va,
+    ca me convient, bien entendu, sure thing, go on then, that works, affirmative,
     (?:that would|thatd) be (?:great|good|fine), (?:sounds good|fine) (?:to|by|with) me"""
 )
 COURTESIES = _phrases(
@@ -70,7 +70,7 @@ UNSURE = _phrases(
 )
 
 
-CHANGES = [re.compile(stems) for stems in ("cancel|annul", "chang|add?ress", "return|retour")]
+CHANGES = list(map(re.compile, ["cancel|annul", "chang|add?ress|sent to", "return|retour"]))
 
 
 def answer(text: str, language: str, question: str = "") -> bool | None:

@@ -20,7 +20,10 @@ let startedAt = null;
 
 // A shop may link here with its customer's token, after a # so that no server logs it.
 const identity = new URLSearchParams(location.hash.slice(1)).get("identity") ?? undefined;
-if (identity) history.replaceState(null, "", location.pathname + location.search);
+if (identity) {
+  for (const link of document.querySelectorAll("#languages a")) link.hash = location.hash;
+  history.replaceState(null, "", location.pathname + location.search);
+}
 
 /** With a first message the call is a typed one, until the caller turns the microphone on. */
 async function call(typed) {
@@ -36,6 +39,7 @@ async function call(typed) {
   if (line !== current) return;
   if (!answer.socket_url) {
     showProblem(answer.error ?? words("unreachable"));
+    if (typed) $("message").value ||= typed.text;
     return current.hangUp();
   }
   bubbles.clear();
@@ -87,6 +91,8 @@ const handlers = {
 };
 
 function finish() {
+  // Whichever control had the focus is about to be hidden.
+  if (document.activeElement.closest("#controls, #keypad, #confirm, #hold")) $("hang-up").focus();
   line = startedAt = null;
   showReadBack("");
   showKeypad(false);
@@ -117,6 +123,7 @@ function showProblem(text) {
 
 function showReadBack(text) {
   $("read-back").textContent = text;
+  if (!text && $("confirm").contains(document.activeElement)) $("captions").focus();
   $("confirm").hidden = !text;
 }
 
@@ -174,6 +181,10 @@ for (const button of document.querySelectorAll(".suggestion")) {
   button.onclick = () => type(button.querySelector("q").textContent);
 }
 addEventListener("pagehide", () => line?.hangUp());
-addEventListener("keydown", ({ key }) => key === "Escape" && tellShop({ type: "close" }));
+addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+  if (key === "Escape") tellShop({ type: "close" });
+  if ($("keypad").hidden || ctrlKey || metaKey) return;
+  $("keypad").querySelector(`[value="${CSS.escape(key)}"]`)?.click();
+});
 $("call").disabled = $("message").disabled = false;
 showState("idle");
