@@ -16,7 +16,8 @@ def _phrases(listed: str) -> re.Pattern[str]:
 
 
 FIRM_YES = _phrases(
-    "yes, yeah, yep, yup, go ahead, i confirm, oui, mais oui, ouais, allez y, je confirme, je valide"
+    """yes, ^y$, yeah, yep, yup, go ahead, i confirm,
+    oui, mais oui, ouais, allez y, je confirme, je valide"""
 )
 MILD_YES = _phrases(
     """yea, aye, sure, ok, okay, alright, all right, correct, exactly, absolutely, definitely,
@@ -24,7 +25,8 @@ MILD_YES = _phrases(
     that is right, thats it, thats fine, sounds good, perfect, i agree, i do, daccord, bien sur,
     exact, exactement, absolument, tout a fait, cest ca, cest bien ca, cest cela, cest bon, vas y,
     confirmer, confirmez, faites le, parfait, volontiers, entendu, ca marche, ca me va,
-    ca me convient, bien entendu, sure thing, go on then, that works, affirmative,
+    ca me convient, bien entendu, sure thing, go on then, that works, affirmative, im sure,
+    (?:its|it is|this is) (?:right|correct),
     (?:that would|thatd) be (?:great|good|fine), (?:sounds good|fine) (?:to|by|with) me"""
 )
 COURTESIES = _phrases(
@@ -53,8 +55,7 @@ NOT_QUITE = _phrases(
     annule[rz] (?:ca|lannulation|(?:la|le|ma|cette) (?:demande|retour)), pass(?! (?:it|that|the)),
     ^(?:thats (?:ok|okay|alright|all right|fine|it)|cest bon) (?:thanks|thank you|merci),"""
     # Something to mend, or something more.
-    """correct (?:it|that|this|the|my), (?:and|et) (?:\\w+ )*(?:cancel|change|return|send),
-    et (?:\\w+ )*(?:annule|change|retourne)[rz],"""
+    """correct (?:it|that|this|the|my), (?:yes|yeah) and(?! thank), oui et(?! merci),"""
     # The opening of a longer sentence.
     "(?:so|well|alors|donc|bon(?<!cest bon))$"
 )
@@ -63,13 +64,12 @@ NO = _phrases(
     keep it, changed my mind, non, nan, pas, jamais, faux, arretez, laissez tomber, laisse tomber,
     gardez, change davis"""
 )
+TAKEN_BACK = _phrases("(?:yes|oui|allez y|(?<!not )(?<!dont )go ahead)$")
 UNSURE = _phrases(
     """know, not (?:\\w+ )?(?:sure|certain), idea, understand, hear, catch, remember, dont mind,
     why not, maybe, perhaps, sais, pas sure?, compris, comprends, entendu, pourquoi pas,
     peut etre"""
 )
-
-
 CHANGES = list(map(re.compile, ["cancel|annul", "chang|add?ress|sent to", "return|retour"]))
 
 
@@ -84,9 +84,7 @@ def answer(text: str, language: str, question: str = "") -> bool | None:
     if NO.search(words):
         agrees = FIRM_YES.match(words) or MILD_YES.match(words)
         is_mixed = agrees and not NO.fullmatch(rest.strip())
-        takes_it_back = words.endswith(("yes", "oui", "go ahead", "allez y"))
-        takes_it_back &= not words.endswith(("not go ahead", "dont go ahead"))
-        return None if is_mixed or takes_it_back or UNSURE.search(words) else False
+        return None if is_mixed or TAKEN_BACK.search(words) or UNSURE.search(words) else False
     if not (firm or mild) or NOT_QUITE.search(words) or _leaves_doubt(text):
         return None
     asked = question.lower()

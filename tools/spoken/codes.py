@@ -41,12 +41,12 @@ MONTHS = vocabulary(
 )
 BEFORE_A_COUNT = vocabulary("ordered bought of commandé acheté")
 APOLOGIES = vocabulary(
-    "no sorry mean meant actually rather wait correction oops make scratch mistake bad excuse non "
+    "no sorry mean meant actually rather wait correction oops make scratch mistake excuse non "
     "pardon plutot desole desolee excusez dire attendez enfin trompe trompee corrige recommence"
 )
 AROUND_APOLOGIES = vocabulary(
     "i im its it is thats that oh ah uh um er or wrong not my me to say said let start again hang "
-    "hold on should be je veux voulais suis moi cest euh ou le la pas autant au temps pour"
+    "bad on should be je veux voulais suis moi cest euh ou le la pas autant au temps pour"
 )
 DENIAL = re.compile(
     r"\b(not|isnt|wasnt|instead of|rather than|(^|no |its )not order"
@@ -79,7 +79,8 @@ class Code:
 def codes(sentence: Sentence) -> list[Code]:
     result: list[Code] = []
     for stretch in spellings(sentence):
-        for pieces in parted(stretch):
+        cue = sentence.at(stretch[0].first - 1)
+        for pieces in parted(stretch, is_named=cue in CUES or cue in WEAK_CUES):
             code = Code(joined(pieces), pieces[0].first, pieces[-1].last)
             before = result[-1] if result else None
             start = before.last + 1 if before else 0
@@ -160,7 +161,8 @@ def _is_count(code: Code, sentence: Sentence) -> bool:
     # As written, since only its accent tells "commandé 2 lampes" from "commande 2".
     before = sentence.words[code.first - 1].written.lower() if code.first else ""
     after = sentence.at(code.last + 1)
-    is_counting = after in UNITS or after in MONTHS or (before in BEFORE_A_COUNT and after != "")
+    is_plural = len(after) > 3 and after.endswith(("s", "x"))
+    is_counting = after in UNITS or after in MONTHS or (before in BEFORE_A_COUNT and is_plural)
     return is_counting and len(code.value) < 4
 
 

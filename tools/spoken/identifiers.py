@@ -11,6 +11,7 @@ LONGEST_ORDER_NUMBER = 40
 # Five digits (France, the United States) or nine (ZIP+4), four and two letters (the Netherlands),
 # or four alone (Belgium, Switzerland, Australia).
 POSTCODE_SHAPES = [re.compile(shape) for shape in (r"\d{5}(\d{4})?|\d{4}[A-Z]{2}", r"\d{4}")]
+DUTCH = re.compile(r"\d{4}[A-Z]{2}")
 REGION = re.compile(r"^[A-Z]{1,2}(?=\d{5}(\d{4})?$)")  # "NY 10001", "F-75011"
 # A British one ends in a digit and two letters, which settles what sounds alike: "A" or "eight".
 AS_DIGIT, AS_LETTER = str.maketrans("AHO", "880"), str.maketrans("8", "A")
@@ -22,6 +23,8 @@ SHORT_WORDS = vocabulary(
 
 def order_numbers(sentence: Sentence) -> Iterator[Found]:
     fitting = [code for code in _cued_first(sentence, Cue.ORDER) if _is_order_number(code)]
+    if len(fitting) > 1 and not fitting[-1].named and DUTCH.fullmatch(fitting[-1].value):
+        fitting.pop()
     # Beside "order 1042", a bare 1043 may be another order, but a house number is not.
     lengths = {len(code.digits) for code in fitting if code.named and code.digits}
     for code in sorted(fitting, key=_doubt):

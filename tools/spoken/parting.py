@@ -9,11 +9,12 @@ from tools.spoken.spelling import Piece
 LETTERED_POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]?\d[A-Z]{2}|[A-Z]\d[A-Z]\d[A-Z]\d")
 THOUSANDS_AND_REST = re.compile(r"[1-9]\d?000 [1-9]\d\d?")  # "1000, 42" was said as 1042.
 AMAZON_GROUPS = [3, 7, 7]
-# An order number and a postcode in figures, either way round. A phone number starts with a zero.
-NUMBER_AND_POSTCODE = re.compile(
-    r"([A-Z]*[1-9]\d{3,6}|[A-Z]+\d{3,}|[A-Z]{7,}|\d{17}) (\d{5}|\d{4}[A-Z]{2})"
-    r"|[1-9]\d{4} ([A-Z]+\d{3,}|[A-Z]{7,}|[1-9]\d{3}|\d{17})"
+# An order number and a postcode in figures. A phone number starts with a zero.
+LONG_OR_LETTERED = r"[A-Z]+\d{3,}|[A-Z]{7,}|\d{17}"
+POSTCODE_LAST = re.compile(
+    rf"([A-Z]*[1-9]\d{{3,6}}|{LONG_OR_LETTERED}) (\d{{5}}|\d{{4}}[A-Z]{{2}})"
 )
+POSTCODE_FIRST = re.compile(rf"[1-9]\d{{4}} ([1-9]\d{{3}}|{LONG_OR_LETTERED})")
 
 
 def joined(pieces: list[Piece]) -> str:
@@ -23,10 +24,10 @@ def joined(pieces: list[Piece]) -> str:
     return "".join(parts)
 
 
-def parted(stretch: list[Piece]) -> Iterator[list[Piece]]:
+def parted(stretch: list[Piece], *, is_named: bool) -> Iterator[list[Piece]]:
     """Part two codes said in one breath: "CMD-1042, 75011", "1042 SW1A 1AA"."""
     start = index = 0
-    postcode_edge = _postcode_edge(stretch)
+    postcode_edge = _postcode_edge(stretch, is_named)
     while index < len(stretch):
         if end := _postcode_end(stretch, index):
             if start < index:
@@ -67,8 +68,10 @@ def _starts_another(stretch: list[Piece], index: int) -> bool:
     return piece.gap != " " and (len(piece.characters) > 1 or index < len(stretch) - 1)
 
 
-def _postcode_edge(stretch: list[Piece]) -> int | None:
+def _postcode_edge(stretch: list[Piece], is_named: bool) -> int | None:
     """Where a postcode in figures meets an order number: "10 42, 7 5 0 1 1", "75011 1042"."""
+    if "+" in stretch[0].gap:
+        return None
     breaks = [i for i, piece in enumerate(stretch) if i and " " in piece.gap]
     pauses = [i for i in breaks if stretch[i].gap.strip() in (",", ".")]
     if len(pauses) == 1:
@@ -78,6 +81,8 @@ def _postcode_edge(stretch: list[Piece]) -> int | None:
     for index in breaks:
         is_grouped = len(stretch[index - 1].characters) <= 3 and len(stretch[index].characters) < 5
         both = f"{joined(stretch[:index])} {joined(stretch[index:])}"
-        if (index in pauses or not is_grouped) and NUMBER_AND_POSTCODE.fullmatch(both):
+        # After "order", "12345 6789" is all one number.
+        fits = POSTCODE_LAST.fullmatch(both) or (not is_named and POSTCODE_FIRST.fullmatch(both))
+        if fits and (index in pauses or not is_grouped):
             return index
     return None

@@ -44,7 +44,7 @@ UNITS = vocabulary(
     "day days week weeks month months hours minutes times item items parcels digits percent jour "
     "jours semaine semaines mois heures fois article articles produit produits chiffres derniers"
 )
-OF_THEM = {"of them", "of the", "of those", "of these", "of my", "des"}
+OF_THEM = {"of them", "of the", "of those", "of these", "des"}
 NEVER_SPELT = vocabulary(
     "order commande number numero no nr num ref id is ok zip cp tel mm hm hmm mhm mmm mr mrs pls "
     "svp stp thx kg km cm"
@@ -158,7 +158,7 @@ def _example_at(sentence: Sentence, index: int) -> int:
     example = sentence.at(place)
     if link == "as in":  # The example is heard better than the letter, written "Be" or "D".
         return place if example in ALPHABET or example[:1] == letter[0] else 0
-    return place if example[:1] == letter else 0
+    return place if example[:1] == letter and len(example) > 2 else 0
 
 
 def _is_glued(sentence: Sentence, index: int, gaps: tuple[str, ...], most: int = 12) -> bool:
@@ -199,21 +199,24 @@ def _follows_outward_code(sentence: Sentence, word: Word) -> bool:
 
 def _without_count(sentence: Sentence, stretch: list[Piece]) -> Iterator[list[Piece]]:
     """Set apart a last number that counts what follows it: "order 1042, 2 weeks ago"."""
-    if not stretch:
-        return
-    *code, count = stretch
-    after = sentence.words[count.last + 1 : count.last + 2]
-    if (
-        after
-        and after[0].follows_on
-        and (after[0].text in UNITS | CURRENCIES or _phrase_at(sentence, count.last + 1, OF_THEM))
-        and " " in count.gap
-        and len(count.characters) < 4
-        and sum(len(piece.characters) for piece in code) >= 4
-    ):
-        yield from _trimmed(code)
-        stretch = [count]
+    if len(stretch) > 1 and _counts(sentence, stretch[-1], stretch[:-1]):
+        yield from _trimmed(stretch[:-1])
+        stretch = stretch[-1:]
     yield from _trimmed(stretch)
+
+
+def _counts(sentence: Sentence, number: Piece, code: list[Piece]) -> bool:
+    after = sentence.words[number.last + 1 : number.last + 2]
+    if not (after and after[0].follows_on and " " in number.gap and number.characters.isdecimal()):
+        return False
+    length = sum(len(piece.characters) for piece in code)
+    if len(number.characters) > 3 or length < 4 or 12 <= length < 16:  # The last may end a card.
+        return False
+    if after[0].text in UNITS | CURRENCIES or _phrase_at(sentence, number.last + 1, OF_THEM):
+        return True
+    # Before any other word, only a digit that breaks the rhythm of the code.
+    is_only_pause = "," in number.gap and not any("," in piece.gap for piece in code[1:])
+    return len(number.characters) == 1 and (is_only_pause or len(code[-1].characters) >= 4)
 
 
 def _trimmed(stretch: list[Piece]) -> Iterator[list[Piece]]:

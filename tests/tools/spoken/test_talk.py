@@ -24,6 +24,8 @@ from tools.spoken import answer, for_the_ear, plain, unfinished
         "Yes, pass it on",
         "c'est bon",
         "je valide",
+        "Yes, go ahead and cancel it",
+        "it's correct",
     ],
 )
 @pytest.mark.parametrize("language", ["en", "fr"])
@@ -39,6 +41,7 @@ def test_a_plain_yes(text, language):
         "don't cancel it",
         "Please do not do it",
         "never mind",
+        "don't go ahead",
         "that's not right",
         "absolutely not",
         "yeah, no",
@@ -105,6 +108,7 @@ def test_a_yes_that_names_another_change_is_no_yes():
     question = "You would like to cancel order 1042. Shall I pass that request on?"
     assert answer("Yes, cancel it", "en", question) is True
     assert answer("Yeah, I want to change the address", "en", question) is None
+    assert answer("Yes, change the address", "en", "You would like it sent to 3 High St.") is True
 
 
 @pytest.mark.parametrize(
