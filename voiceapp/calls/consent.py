@@ -22,7 +22,7 @@ def agreed(since_read_back: Sequence[Item], read_back: str, language: str) -> bo
     if not turns:
         return False
     reply = messages[turns[-1]]
-    if not reply.final or spoken.answer(reply.text, language) is not True:
+    if not reply.final or spoken.answer(reply.text, language, read_back) is not True:
         return False
     before = messages[turns[-2] + 1 if len(turns) > 1 else 0 : turns[-1]]
     if reply.answers == read_back:
