@@ -114,7 +114,7 @@ class Listener:
         if not (turn := self._turn):
             return
         turn.length_s += FRAME_S
-        if voiced:
+        if voiced and turn.length_s < LONGEST_TURN_S:
             self._take_voice(turn, frame)
         else:
             turn.quiet_s += FRAME_S
@@ -145,16 +145,15 @@ class Listener:
     def _review(self, turn: Turn) -> None:
         late_s = time.monotonic() - self._next_audio_at
         quiet_s = turn.quiet_s + (late_s if late_s > LATE_AUDIO_S else 0)
-        if turn.length_s > LONGEST_TURN_S:
-            quiet_s = cues.UNFINISHED_S
         if quiet_s < RECOGNISE_AFTER_S:
             return
         if not turn.has_floor and turn.voiced_s < INTERRUPTS_AFTER_S:  # a click
             self._forget_turn()
             return
         turn.guess = turn.guess or self._recognise(turn)
-        if turn.ends_after_s is None and all(part.done() for part in (*turn.parts, turn.guess)):
-            self._read(turn, [part.result() for part in (*turn.parts, turn.guess)])
+        parts = [*turn.parts, turn.guess]
+        if turn.ends_after_s is None and all(part.done() for part in parts):
+            self._read(turn, [part.result() for part in parts])
         if turn.ends_after_s is not None and quiet_s >= turn.ends_after_s:
             self._forget_turn()
             del self._recent[:-ECHO_FRAMES]  # or its last word would lead in to the next

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from piper import PiperConfig, PiperVoice
+from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from tools import spoken
 from tools.hub import ModelMissing, model_file
@@ -26,6 +26,9 @@ CLAUSE = re.compile(r"\S.{7,}?[,;:.!?…](?=\s)|\S.*", re.DOTALL)
 UNSPEAKABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\[\]]")  # Piper takes [[this]] for phonemes
 LONGEST_CLAUSE_CHARS = 120  # a core is not to be held for long by one caller
 CACHED_CLAUSES = 400  # about 30 MB
+SYNTHESIS_S = 0.2  # about what a clause takes
+# Without its random variation Piper is as clear, and what is heard once is heard every time.
+STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0)
 VOLUME = 0.8
 AUDIBLE = 0.01
 CLAUSE_PAUSE_S, SENTENCE_PAUSE_S = 0.12, 0.3
@@ -56,7 +59,7 @@ class Voice:
         for clause in clauses(text, language):
             audio = self._said.pop(clause, None)
             if audio is None:
-                audio = await workers.run(partial(self.synthesise, clause), due=due)
+                audio = await workers.run(partial(self.synthesise, clause), due=due - SYNTHESIS_S)
             self._said[clause] = audio
             if len(self._said) > CACHED_CLAUSES:
                 self._said.popitem(last=False)
@@ -66,7 +69,7 @@ class Voice:
 
     def synthesise(self, clause: str) -> bytes:
         """From its first sound, since the caller is waiting, to the end of the pause after it."""
-        chunks = [chunk.audio_float_array for chunk in self._piper.synthesize(clause)]
+        chunks = [chunk.audio_float_array for chunk in self._piper.synthesize(clause, STEADY)]
         samples = np.concatenate([np.zeros(0, np.float32), *chunks])
         if not len(audible := np.flatnonzero(np.abs(samples) > AUDIBLE)):
             return b""
