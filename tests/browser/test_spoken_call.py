@@ -8,7 +8,7 @@ from django.core.management import call_command
 from faster_whisper import decode_audio
 from playwright.sync_api import expect
 
-from tests.fakes.voice import say, silence, transcribe, wav
+from tests.fakes.voice import mentions, say, silence, transcribe, wav
 from tests.support.pages import visit
 from tests.support.waiting import eventually
 from voiceapp.conversation.audio import SAMPLE_RATE
@@ -63,10 +63,10 @@ def ask_with(server, chromium, tmp_path):
 
 def test_an_order_number_and_its_postcode_bring_its_status_aloud(ask_with):
     heard, _ = ask_with("7 5 0 1 1", last_words="shipped")
-    assert "shipped" in heard
+    assert mentions(heard, "1042 has been shipped")
 
 
 def test_a_wrong_postcode_reveals_nothing(ask_with):
     heard, captions = ask_with("6 9 0 0 2", last_words="person")
-    assert "person" in heard
+    assert mentions(heard, "or ask for a person")
     assert not any(fact in heard + captions for fact in ("shipped", "fedex", "pan"))

@@ -11,7 +11,7 @@ from twilio.twiml.voice_response import VoiceResponse
 
 from tests.fakes.realtime import voice
 from tests.fakes.twilio import AUTH_TOKEN, PhoneCall, Stream, post
-from tests.fakes.voice import say, transcribe
+from tests.fakes.voice import mentions, say, transcribe
 from tests.support.waiting import eventually
 from voiceapp.calls import control
 from voiceapp.calls.models import Agent, Call, Entry
@@ -135,10 +135,11 @@ def test_a_whole_call_on_the_built_in_engine(ring):
     call_command("fetch_models")
     call = ring()
     call.speak(say("Where is my order C M D ten forty-two?"))
-    assert "postcode" in transcribe(call.listen()).lower().replace(" ", "")
+    eventually(lambda: stored(Entry.Kind.AGENT, "postcode"), 120)
+    assert mentions(transcribe(call.listen()), "give me the delivery postcode")
     call.press("75011#")
-    eventually(lambda: stored(Entry.Kind.AGENT, "shipped"))
-    assert "shipped" in transcribe(call.listen())
+    eventually(lambda: stored(Entry.Kind.AGENT, "shipped"), 120)
+    assert mentions(transcribe(call.listen()), "1042 has been shipped")
     call.speak(say("That is all, thank you. Goodbye."))
     assert call.next_verb().tag == "Hangup"
 

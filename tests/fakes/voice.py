@@ -17,8 +17,10 @@ from django.conf import settings
 from faster_whisper import WhisperModel
 from piper import PiperVoice, SynthesisConfig
 from piper.phonemize_espeak import EspeakPhonemizer
+from rapidfuzz.fuzz import partial_ratio
 
 from tools.hub import model_file
+from tools.spoken import plain
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.providers.builtin.conversion import converted
 from voiceapp.providers.builtin.sound import for_hearing, to_pcm, to_samples
@@ -41,6 +43,11 @@ def transcribe(audio, language="en"):
         for_hearing(audio), language=language, temperature=0, without_timestamps=True
     )
     return "".join(segment.text for segment in segments).strip()
+
+
+def mentions(transcript, phrase):
+    """Allowing for a slip of the recogniser's in a phrase of several words."""
+    return partial_ratio(plain(phrase, "en"), plain(transcript, "en")) >= 80
 
 
 def silence(seconds):

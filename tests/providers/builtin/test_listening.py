@@ -54,7 +54,7 @@ async def test_a_turn_longer_than_whispers_window_keeps_both_ends(engine):
     assert digits(heard) == "1042"
 
 
-async def test_a_caller_who_never_pauses_is_answered_in_the_end(engine):
+async def test_a_caller_who_never_pauses_is_answered_in_the_end(engine, clock):
     engine.hear(say("and then it went on and on and on and") * 30, then_silence_s=0)
 
     assert "on and on" in await engine.heard()

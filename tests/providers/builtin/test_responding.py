@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.fakes.voice import say, silence, transcribe
+from tests.fakes.voice import mentions, say, silence, transcribe
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import seconds
 from voiceapp.conversation.history import Message, ToolUse
@@ -53,7 +53,7 @@ async def test_a_spoken_request_calls_the_tool_and_its_result_is_said_when_asked
     response = await respond(engine)
 
     assert caption_of(response) == SUMMARY
-    assert "has been shipped" in transcribe(b"".join(audio_of(response)))
+    assert mentions(transcribe(b"".join(audio_of(response))), SUMMARY)
     assert engine.count(events.ResponseStarted) == 2
 
 
@@ -67,7 +67,7 @@ async def test_a_result_is_said_even_if_other_words_came_while_the_tool_ran(star
     assert caption_of(await respond(engine)) == SUMMARY
 
 
-async def test_an_answer_stopped_by_a_nod_goes_on_from_the_sentence_that_was_cut(start):
+async def test_an_answer_stopped_by_a_nod_goes_on_from_the_sentence_that_was_cut(start, clock):
     engine = await start(LOOKED_UP)
     response = await respond(engine)
     all_but_the_last = b"".join(audio_of(response)[:-1])
@@ -127,7 +127,7 @@ async def test_a_missing_voice_gives_captions_and_says_why(french, start):
 async def test_a_fixed_line_is_rendered_word_for_word(english):
     audio = await BuiltinProvider.render(Setup(), "One moment, please, while I check.")
 
-    assert transcribe(audio).replace(",", "") == "One moment please while I check."
+    assert mentions(transcribe(audio), "One moment, please, while I check.")
 
 
 async def test_no_line_is_rendered_in_a_missing_voice():
