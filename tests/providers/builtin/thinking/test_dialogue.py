@@ -377,3 +377,115 @@ async def test_only_the_end_of_an_endless_turn_is_read(talk_with):
     await talk.say("Order 1042. " + "Well, " * MAX_TURN_CHARS + "where is my order?")
 
     assert talk.calls == [("check_order", {})]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "I'm not done"),
+        ("en", "no that's wrong"),
+        ("en", "I'm done waiting"),
+        ("en", "I'm not leaving until I get an answer"),
+        ("en", "later today?"),
+        ("fr", "j'ai pas fini"),
+        ("fr", "c'est tout ce que j'ai reçu"),
+    ],
+)
+async def test_what_only_sounds_like_a_goodbye_does_not_hang_up(talk_with, language, text):
+    talk = talk_with(language=language)
+
+    assert (await talk.say(text)).endswith("?")
+    assert talk.calls == []
+
+
+@pytest.mark.parametrize("turns", [["ok thanks bye"], ["That's all"], ["no I'm good", "no"]])
+async def test_a_goodbye_hangs_up_once_it_is_beyond_doubt(talk_with, turns):
+    talk = talk_with()
+
+    for text in turns:
+        await talk.say(text)
+
+    assert talk.calls == [("end_call", {})]
+
+
+@pytest.mark.parametrize("text", ["actually just cancel the order", "you are useless", "what?"])
+async def test_a_change_of_subject_is_no_address(talk_with, text):
+    needs_address = {"error": "needs_address", "message": "Where to?", "ask": ["new_address"]}
+    talk = talk_with(request_address_change=[needs_address])
+    await talk.say("Change my address")
+
+    await talk.say(text)
+
+    assert "request_address_change" not in dict(talk.calls)
+
+
+async def test_a_yes_that_names_another_change_confirms_nothing(talk_with):
+    talk = talk_with(request_return=[READ_BACK | {"read_back": "Shall I return it?"}])
+    await talk.say("Return order 1042")
+
+    await talk.say("Yes, cancel it")
+
+    assert "request_return" not in dict(talk.calls)
+
+
+@pytest.mark.parametrize("text", ["I don't know", "I can't find my order number"])
+async def test_a_caller_with_no_number_and_no_list_is_offered_a_person(talk_with, text):
+    no_list = {"error": "needs_sign_in", "message": "By its number?", "offer": "check_order"}
+    talk = talk_with(check_order=[NEEDS_NUMBER], list_orders=[no_list])
+    await talk.say("Where is my order?")
+
+    assert (await talk.say(text)).endswith("speak to a person?")
+
+
+@pytest.mark.parametrize(
+    ("text", "reply"),
+    [
+        ("can I give you my email instead", "What is your email address?"),
+        ("why do you need that", "I need it to go on with your request. What is the delivery"),
+        ("that's the wrong order", "What is the order number?"),
+    ],
+)
+async def test_a_question_about_the_proof_is_answered(talk_with, text, reply):
+    talk = talk_with(check_order=[NEEDS_PROOF])
+    await talk.say("Where is order 1042?")
+
+    assert (await talk.say(text)).startswith(reply)
+
+
+@pytest.mark.parametrize(
+    "text", ["what address is it going to", "how much did I pay", "that's not good enough"]
+)
+async def test_private_details_and_anger_bring_the_offer_of_a_person(talk_with, text):
+    talk = talk_with()
+
+    assert (await talk.say(text)).endswith("speak to a person?")
+    assert talk.calls == []
+
+
+async def test_a_postcode_that_ends_in_letters_is_no_corrected_order_number(talk_with):
+    talk = talk_with(check_order=[NOT_FOUND])
+    await talk.say("Where is order 1048?")
+
+    await talk.say("1012 AB")
+
+    assert talk.calls == [("check_order", {"order_number": "1048", "postcode": "1012AB"})]
+
+
+async def test_the_other_one_of_two(talk_with):
+    talk = talk_with(list_orders=[LIST])
+    await talk.say("List my orders")
+    await talk.say("The first one")
+
+    await talk.say("And the other one?")
+
+    assert talk.calls == [("check_order", {"order_number": "A-55"})]
+
+
+async def test_it_is_the_order_whose_change_was_just_refused(talk_with):
+    talk = talk_with(request_cancellation=[{"error": "not_possible", "message": "Too late."}])
+    await talk.say("Where is order 1035?")
+    await talk.say("Cancel order 1042")
+
+    await talk.say("Where is it?")
+
+    assert talk.calls == [("check_order", {"order_number": "1042"})]

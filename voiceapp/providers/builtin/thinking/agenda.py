@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from tools.registry import Json
 from tools.specs import ToolSpec
+from tools.spoken import plain
 from voiceapp.providers.builtin.thinking.filling import Filler
 from voiceapp.providers.builtin.thinking.meaning import Meaning, Remark, Request
 from voiceapp.providers.builtin.thinking.parameters import UTTERANCE, Parameter
@@ -98,6 +99,21 @@ class Agenda:
             self.tasks = (self._asking(self.pop(), *names), *self.tasks)
         return bool(names)
 
+    def ask_instead(self, text: str) -> bool:
+        """Ask for what a turn speaks of but does not give: "my email?", or "not that order"."""
+        if not self.tasks:
+            return False
+        patterns, first = self._wording.patterns, self.tasks[0]
+        named = [p.name for p in self.awaited if self._wording.speaks_of(text, p.format)]
+        if named:
+            task = self._asking(first, *dict.fromkeys([named[-1], *first.asked]))
+        elif patterns["another"].search(text) and (code := self._code_of(first.tool)):
+            task = self._asking(Task(first.tool), code)
+        else:
+            return False
+        self.tasks = (task, *self.tasks[1:])
+        return True
+
     def take_value(self, text: str) -> bool:
         """A number out of the blue is for a task set aside, or else for the likeliest look-up."""
         self.tasks, self._set_aside = self._set_aside, ()
@@ -141,6 +157,7 @@ class Agenda:
             guess = self._for(tool, listed[0]) if len(listed) == 1 else {}
             task = Task(tool, arguments, str(output.get("message")), asked, guess=guess)
         else:
+            self._remember(tool, arguments)
             return False
         # Its question comes next, unless a read-back has the floor.
         begun = int(self.confirming)
@@ -173,6 +190,9 @@ class Agenda:
         if any(each.is_free_text for each in awaited):
             # A reason may sound like any request, so only a question or a way out counts as one.
             is_request = is_elsewhere and (meaning.is_question or meaning.is_leaving)
+            has_number = any(map(str.isdigit, plain(meaning.text, self._wording.language)))
+            if any(each.is_address for each in awaited) and not has_number:
+                is_request = is_elsewhere or meaning.text.endswith("?")
             return is_request or meaning.is_aside or meaning.is_yes_or_no
         return bool(meaning.refused) or (is_elsewhere and not meaning.opens_with_value)
 
@@ -195,9 +215,9 @@ class Agenda:
         # In "where is 1042, and cancel it", the number is in the other request's words.
         shared = filler.values(text, own)[0] | self._for(tool, self._picked(text))
         shared |= self._for(tool, self._picked(request.words))
-        codes = [each.name for each in parameters if each.is_code and each.name not in shared]
-        if codes and self._wording.patterns["another"].search(request.words):
-            return [self._asking(Task(tool, own | shared), codes[0])]
+        code = self._code_of(tool)
+        if code and code not in shared and self._wording.patterns["another"].search(request.words):
+            return [self._asking(Task(tool, own | shared), code)]
         shared = self._for(tool, self._known) | own | shared
         return [Task(tool, shared | values) for values in filler.values(request.words, own)]
 
@@ -224,6 +244,9 @@ class Agenda:
         question = self.parameters(task.tool)[names[0]].question(self._wording)
         return replace(task, question=question, asked=names, guess={})
 
+    def _code_of(self, tool: str) -> str:
+        return next((each.name for each in self.parameters(tool).values() if each.is_code), "")
+
     def _remember(self, tool: str, values: Json) -> None:
         # One tool's `order_number` is another's, but its `id` or `code` need not be.
         codes = [p.name for p in self.parameters(tool).values() if p.is_code and " " in p.words]
@@ -239,6 +262,10 @@ class Agenda:
         return []
 
     def _picked(self, text: str) -> Json:
+        others = [each for each in self._listed if not each.items() <= self._known.items()]
+        is_a_pair = len(self._listed) == 2 and len(others) == 1
+        if is_a_pair and self._wording.patterns["the_other"].search(text):
+            return others[0]
         place = self._wording.place(text, len(self._listed))
         return {} if place is None else self._listed[place]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from tools.text import sentences
 from voiceapp.conversation.events import Event, UsageReported
 from voiceapp.providers.builtin.thinking.response import tool_requested
-from voiceapp.providers.builtin.thinking.wording import SENTENCE_END, sentences
 
 THOUGHTS = re.compile(r"<think>.*?</think>", re.DOTALL)
 MARKDOWN = re.compile(r"[*`]+|^(?:#+|-) ")
@@ -84,8 +84,10 @@ class Completion:
                 self._add_to_call(delta)
         if "<think>" in self._text:
             return []
-        *whole, self._text = SENTENCE_END.split(self._text)
-        return self._spoken(whole)
+        *lines, last = self._text.split("\n")
+        *whole, begun = sentences(last) or [""]
+        self._text = f"{begun} " if last[-1:].isspace() else begun
+        return self._spoken([*lines, *whole])
 
     def end(self) -> list[str | Event]:
         cut_off = self._finish_reason == "length"

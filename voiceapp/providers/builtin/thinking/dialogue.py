@@ -75,15 +75,20 @@ class Dialogue:
         self._begin_response()
         proposal, self._proposal = self._proposal, None
         misses, self._misses = self._misses, 0
-        meaning = self._understanding.read(text)
+        read_back = self.agenda.tasks[0].question if self.agenda.confirming else ""
+        meaning = self._understanding.read(text, read_back)
         if language := language_asked_for(text, self._languages):
             self._switch(language)
         elif meaning.yes and self.agenda.confirming:
             self._confirm()
+        elif meaning.sure and meaning.tools == (self._finder(),):
+            self._do_without()
         elif self._take_answer(meaning, proposal) or self._take_request(meaning):
             self._go_on()
         elif self._is_busy and meaning.remark is not Remark.NEVER_MIND:
             self.next.say("still_working")
+        elif meaning.remark is Remark.GIVING and self.agenda.ask_instead(text):
+            self._go_on()
         elif meaning.is_yes_or_no or (meaning.yes is False and self.agenda.confirming):
             self._answer_yes_or_no(bool(meaning.yes), proposal)
         elif meaning.maybe and not self.agenda.tasks:
@@ -115,8 +120,11 @@ class Dialogue:
     # Outputs
 
     def _take_output(self, name: str, arguments: Json, output: Json) -> None:
+        is_dead_end = "error" in output and name == self._finder()
         asks = self.agenda.take_output(name, arguments, output)
-        if "error" in output:
+        if is_dead_end:
+            self._give_up("cannot_go_on")
+        elif "error" in output:
             message = str(output.get("message") or self._wording.say("failed"))
             if not asks:
                 self.next.state(message)
@@ -169,14 +177,24 @@ class Dialogue:
             return False
         if self.agenda.confirming and meaning.tools == (self.agenda.tasks[0].tool,):
             return False  # "cancel it" is no yes, and would only bring the same read-back
+        if self._may_not_be_goodbye(meaning):
+            return False
         if meaning.requests:
             self.agenda.start(meaning.requests, meaning.text)
             return True
         is_value = meaning.remark is Remark.GIVING or bool(meaning.maybe)
         return is_value and not self.agenda.tasks and self.agenda.take_value(meaning.text)
 
+    def _may_not_be_goodbye(self, meaning: Meaning) -> bool:
+        """Hanging up cannot be put right, and "I'm done waiting" sounds like "I'm done"."""
+        is_plain = meaning.is_farewell or (meaning.sure and self._asked_for_more())
+        return meaning.tools == (self._understanding.goodbye,) and not is_plain
+
+    def _asked_for_more(self) -> bool:
+        return self._last.question == self._wording.say("anything_else")
+
     def _answer_yes_or_no(self, yes: bool, proposal: Proposal | None) -> None:
-        asked_for_more = self._last.question == self._wording.say("anything_else")
+        asked_for_more = self._asked_for_more()
         if yes and proposal:  # to "this, or that?"
             self._ask_which(proposal)
         elif self.agenda.confirming:
@@ -209,6 +227,10 @@ class Dialogue:
                 self._proposal = proposal
             case Remark.UNKNOWN if self.agenda.awaited:
                 self._do_without()
+            case Remark.WHY if self.agenda.awaited:
+                self._remark("why")
+            case Remark.UPSET | Remark.PRIVATE if meaning.sure:
+                self._give_up(meaning.remark)
             case Remark.NEVER_MIND:
                 self._let_go(meaning.refused)
             case Remark.THANKS:
@@ -227,6 +249,10 @@ class Dialogue:
                 self._remark("help", examples=self._wording.listed(titles, "or"))
             case Remark.GREETING | Remark.REPEAT:
                 self._remark("listening")
+            case None if meaning.tools == (self._understanding.goodbye,):
+                self.agenda.set_aside()
+                self._remark("all_right", "anything_else")
+                self.next.chosen = self._understanding.goodbye
             case _:
                 self._miss(meaning, misses + 1)
 
@@ -242,7 +268,7 @@ class Dialogue:
         is_too_late = self._changed and meant == self._changed and not self.agenda.tasks
         self.agenda.drop()
         if is_too_late:
-            self._offer_person("too_late")
+            self._give_up("too_late")
         else:
             self._remark("left_as_it_is" if refused else "all_right", "anything_else")
 
@@ -258,23 +284,28 @@ class Dialogue:
             self._misses = misses
             self._remark(statement, question)
         else:
-            self.agenda.set_aside()
-            self._offer_person(statement)
+            self._give_up(statement)
 
     def _do_without(self) -> None:
-        """Another tool may find what the caller lacks, as a list of orders gives a number."""
-        wanted = self.agenda.awaited[0]
-        request = self._wording.requests["unknown"].format(name=wanted.noun(self._wording))
-        finder = self._understanding.tool_for(request) if wanted.is_code else ""
-        if finder and not self.agenda.parameters(finder) and not self._tools[finder].changes_things:
+        if finder := self._finder():
             self._call(Task(finder))
         elif self.agenda.ask_again(skip=1):
             self._remark("all_right")
         else:
-            self.agenda.set_aside()
-            self._offer_person("cannot_go_on")
+            self._give_up("cannot_go_on")
 
-    def _offer_person(self, statement: str) -> None:
+    def _finder(self) -> str:
+        """A tool that may find the code that is awaited, as a list of orders gives a number."""
+        for wanted in self.agenda.awaited[:1]:
+            request = self._wording.requests["unknown"].format(name=wanted.noun(self._wording))
+            tool = self._understanding.tool_for(request) if wanted.is_code else ""
+            if tool and not self.agenda.parameters(tool) and not self._tools[tool].changes_things:
+                return tool
+        return ""
+
+    def _give_up(self, statement: str) -> None:
+        """Stop asking, say why, and offer a person."""
+        self.agenda.set_aside()
         self.next.say(statement)
         if person := self._understanding.person:
             self._proposal = Proposal((person,))

@@ -77,7 +77,7 @@ class Filler:
             yield from codes
         elif asked:
             yield from self._answer(parameter, text)
-        elif parameter.format == TEXT and parameter.words.endswith("address"):
+        elif parameter.is_address:
             yield from self._address(text)
         elif parameter.identifies and parameter.required and parameter.name not in have:
             yield from self._as_in_examples(text)
@@ -209,7 +209,7 @@ def _precedence(
     length, length_before = len(_digits(candidate.value)), len(_digits(before))
     if parameter.is_code:
         is_too_long = before and length > max(length_before, 4)  # so it is a postcode or a phone
-        shape = 9 if is_too_long else 0
+        shape = 9 if is_too_long or (before and not _end_alike(candidate.value, before)) else 0
     else:
         shape = (
             -1 if before and length == length_before else STRICTEST_FIRST.get(parameter.format, 8)
@@ -227,9 +227,14 @@ def _precedence(
 def _likeness(one: Any, other: Any) -> float:
     """From 0 to 1. A misheard number is like the right one, and a shop's numbers are alike."""
     first, second = _digits(one), _digits(other)
-    if not first or len(first) != len(second):
+    if not first or len(first) != len(second) or not _end_alike(one, other):
         return 0
     return Hamming.normalized_similarity(first, second, score_cutoff=0.5)
+
+
+def _end_alike(one: Any, other: Any) -> bool:
+    """Both in a digit or both in a letter, unlike order 1048 and the postcode 1012 AB."""
+    return str(one)[-1:].isdigit() == str(other)[-1:].isdigit()
 
 
 def _digits(value: Any) -> str:

@@ -19,6 +19,9 @@ class Remark(StrEnum):
     UNKNOWN = auto()
     HELP = auto()
     IDENTITY = auto()
+    WHY = auto()  # "why do you need that?"
+    UPSET = auto()
+    PRIVATE = auto()  # it asks to be told an address or a payment
     OUT_OF_SCOPE = auto()
 
 
@@ -42,6 +45,7 @@ class Meaning:
     is_yes_or_no: bool = False  # and no more, unlike "no, where is it?" or "okay, thanks"
     is_question: bool = False
     is_leaving: bool = False  # for a person, or for good
+    is_farewell: bool = False  # if it is a goodbye, it is one beyond doubt
     opens_with_value: bool = False  # as in "it's 1042, and do you deliver on Sundays?"
 
     @property

@@ -65,6 +65,10 @@ class Parameter:
         return plain or self.format in (TEXT, UTTERANCE)
 
     @property
+    def is_address(self) -> bool:
+        return self.format == TEXT and self.words.endswith("address")
+
+    @property
     def is_code(self) -> bool:
         """It names one thing, such as an order, that "it" may mean later in the call."""
         plain = self.is_free_text and not self.format

@@ -5,9 +5,10 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tools.text import sentences
 from voiceapp.conversation.events import Event, ToolChosen, ToolRequested
 from voiceapp.providers.builtin.thinking.agenda import Task
-from voiceapp.providers.builtin.thinking.wording import Wording, sentences
+from voiceapp.providers.builtin.thinking.wording import Wording
 
 
 @dataclass
@@ -42,7 +43,8 @@ class Response:
             yield ToolChosen(self.chosen)
         for task in self.calls:
             yield tool_requested(task.tool, json.dumps(task.arguments, ensure_ascii=False))
-        yield from sentences("\n".join([*self.statements, self.question]))
+        for words in (*self.statements, self.question):
+            yield from sentences(words)
 
 
 def tool_requested(name: str, arguments: str) -> ToolRequested:

@@ -21,7 +21,7 @@ POSSIBLE = 0.2
 LIKELY = 0.25
 LIKELY_GOODBYE = 0.35  # since hanging up cannot be put right
 LEAD = 0.04  # over the next tool
-CERTAIN = 0.75  # from here, a turn is not overruled by one of its clauses
+CERTAIN = 0.75  # from here, a turn is not overruled by a clause, and a goodbye is not checked
 MAX_CLAUSES = 8
 FEW_EXAMPLES = 20
 MAX_EXAMPLES = 300
@@ -52,10 +52,10 @@ class Understanding:
         meaning = self._whole(request)
         return meaning.requests[0].tool if meaning.requests and meaning.sure else ""
 
-    def read(self, text: str) -> Meaning:
+    def read(self, text: str, read_back: str = "") -> Meaning:
         clauses, patterns = self._clauses(text), self.wording.patterns
         meaning = self._asked_for(text, clauses)
-        yes = answer(text, self.wording.language)
+        yes = answer(text, self.wording.language, read_back)
         is_bare = patterns["yes_or_no"].fullmatch(text.strip(" .!"))
         agrees = (
             yes and not (meaning.tools and meaning.sure) and meaning.remark is not Remark.THANKS
@@ -67,6 +67,8 @@ class Understanding:
             is_yes_or_no=yes is not None and bool(is_bare or agrees),
             is_question=text.endswith("?") or bool(patterns["asking"].match(text)),
             is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
+            is_farewell=bool(patterns["farewell"].search(text))
+            or (meaning.score >= CERTAIN and not text.endswith("?")),
             opens_with_value=len(clauses) > 1 and self._whole(clauses[0]).remark is Remark.GIVING,
         )
 
@@ -111,6 +113,8 @@ class Understanding:
             return Meaning(text, remark=Remark.OUT_OF_SCOPE)
         if best not in self.tools:
             return Meaning(text, remark=Remark(best.removeprefix(":")), score=score)
+        if best == self.goodbye and self.wording.patterns["not_finished"].search(text):
+            return Meaning(text, remark=Remark.GREETING, score=score)
         if score - next_score < LEAD and second in self.tools:
             return Meaning(text, maybe=(best, second))
         if score < (LIKELY_GOODBYE if best == self.goodbye else LIKELY):
@@ -141,12 +145,15 @@ class Understanding:
     def _refused(self, clause: str) -> str:
         """Embeddings hardly see the "don't" in "don't cancel it", so its verb is read alone."""
         refusal = self.wording.patterns["refusal"].search(clause)
-        for verb in clause[refusal.end() :].split()[:1] if refusal else ():
-            scores = self._router.scores(verb)
-            for tool in self._whole(clause).tools or self._whole(verb).tools:
-                is_in_title = verb.lower() in self.title(tool).lower().split()
-                if (is_in_title or scores[tool] >= POSSIBLE) and self.tools[tool].changes_things:
-                    return tool
+        if not (words := clause[refusal.end() :].split() if refusal else []):
+            return ""
+        verb, scores = words[0].lower(), self._router.scores(words[0])
+        for tool in self._whole(clause).tools or self._whole(verb).tools:
+            if tool == self.person:  # "to a person" refuses one, and "to a robot" asks for one
+                return tool if self.wording.patterns["person"].match(" ".join(words)) else ""
+            is_named = verb in self.title(tool).lower().split() or scores[tool] >= POSSIBLE
+            if is_named and self.tools[tool].changes_things:
+                return tool
         return ""
 
     def _clauses(self, text: str) -> list[str]:
@@ -159,7 +166,15 @@ class Understanding:
                 clauses.append(text[start : cut.start()].strip())
                 start = cut.end()
         clauses = [clause for clause in (*clauses, text[start:].strip()) if clause]
-        return clauses[-MAX_CLAUSES:]
+        return [part for clause in clauses[-MAX_CLAUSES:] for part in self._parted(clause)]
+
+    def _parted(self, clause: str) -> list[str]:
+        """A refusal ends where the caller starts again: "I don't want to cancel I just…"."""
+        patterns = self.wording.patterns
+        refusal = patterns["refusal"].search(clause)
+        if restart := refusal and patterns["restart"].search(clause, refusal.end() + 1):
+            return [clause[: restart.start()].strip(), clause[restart.start() :]]
+        return [clause]
 
     def _in_digits(self, text: str) -> str:
         """A spoken code, as the examples write it."""

@@ -9,8 +9,6 @@ from typing import Literal
 
 from babel.lists import format_list
 
-SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Dr|St)\.)\s+(?=[^\sa-z»])|\n+")
-
 
 class Wording:
     def __init__(self, language: str) -> None:
@@ -33,6 +31,9 @@ class Wording:
     def listed(self, items: Iterable[str], style: Literal["standard", "or"] = "standard") -> str:
         return format_list(list(items), style, self.language)
 
+    def speaks_of(self, text: str, format: str) -> bool:
+        return format in self.patterns and bool(self.patterns[format].search(text))
+
     def place(self, text: str, count: int) -> int | None:
         """Which of `count` things "the second one" is, if the text names exactly one of them."""
         named = [place for place, pattern in self._places.items() if pattern.search(text)]
@@ -42,10 +43,6 @@ class Wording:
 @cache
 def wording_for(language: str) -> Wording:
     return Wording(language)
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence.strip() for sentence in SENTENCE_END.split(text) if sentence.strip()]
 
 
 def name_in_words(name: str) -> str:
