@@ -1,11 +1,10 @@
 import json
 import socket
-import ssl
-import subprocess
 
 import pytest
 
 from tests.fakes.realtime import FakeProvider, voice
+from tests.support.tls import self_signed
 from voiceapp.conversation import events
 from voiceapp.providers.realtime import client as client_module
 from voiceapp.providers.realtime import link
@@ -178,12 +177,7 @@ def test_stopping_closes_the_connection(provider, connect):
 
 @pytest.fixture
 def fake_over_tls(tmp_path, settings):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    request = "req -x509 -nodes -newkey rsa:2048 -subj /CN=fake -addext subjectAltName=IP:127.0.0.1"
-    command = ["openssl", *request.split(), "-keyout", key, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
+    tls, certificate = self_signed(tmp_path)
     link.tls_context.cache_clear()
     with FakeProvider("xai", tls) as fake:
         settings.XAI_API_KEY, settings.XAI_REALTIME_URL = fake.key, fake.url
