@@ -44,19 +44,20 @@ def word(sections=POLICY):
     return saved.getvalue()
 
 
-def pdf(sections=POLICY, password=None):
+def pdf(sections=POLICY, password=None, pages=None):
     def entries(**values):
         named = {k: NameObject(v) if isinstance(v, str) else v for k, v in values.items()}
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in named.items()})
 
     writer = pypdf.PdfWriter()
-    page = writer.add_blank_page(595, 842)
     font = entries(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
-    page[NameObject("/Resources")] = entries(Font=entries(F=font))
-    drawing = StreamObject()
-    shown = "".join(f"({line}) Tj T* " for line in lines(sections))
-    drawing.set_data(f"BT /F 11 Tf 14 TL 60 780 Td {shown} ET".encode())
-    page.replace_contents(drawing)
+    for its_lines in pages or [lines(sections)]:
+        page = writer.add_blank_page(595, 842)
+        page[NameObject("/Resources")] = entries(Font=entries(F=font))
+        drawing = StreamObject()
+        shown = "".join(f"({line}) Tj T* " for line in its_lines)
+        drawing.set_data(f"BT /F 11 Tf 14 TL 60 780 Td {shown} ET".encode())
+        page.replace_contents(drawing)
     if password:
         writer.encrypt(password)
     writer.write(saved := io.BytesIO())

@@ -8,7 +8,14 @@ import numpy as np
 from tools.embedding import Vectors
 from tools.text import opening, sentences
 
-_TIME_LIMIT = re.compile(r"\b(days?|weeks?|months?|years?|jours?|semaines?|mois|ans)\b")
+# A number and a unit, with up to two words between. "Every day of the year" sets no limit.
+_TIME_LIMIT = re.compile(
+    r"\b(\d+|one|two|three|four|five|six|seven|ten|twelve|\w+teen|"
+    r"twenty|thirty|forty|sixty|ninety|"
+    r"une?|deux|trois|quatre|cinq|sept|huit|dix|douze|quatorze|quinze|trente|soixante)"
+    r"(\W+\w+){0,2}?\W+(days?|weeks?|months?|years?|jours?|semaines?|mois|ans?)\b",
+    re.I,
+)
 _HOW_LONG = re.compile(r"\b(how (long|many)|when|combien de|quand|délais?)\b", re.I)
 _FEWEST_WORDS = 6  # fewer make a caption, such as "Last updated in May"
 

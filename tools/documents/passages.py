@@ -11,7 +11,7 @@ from tools.text import STOPS, sentences
 MAX_PASSAGE_CHARS = 500
 _QUESTION_OR_ANSWER = re.compile(r"^[QAR] ?: ")
 _TITLE_WORDS = 6
-_BARE_TITLE = re.compile(r"(\d+[.\d]* )?[^\d:.!,;]{1,80}")
+_BARE_TITLE = re.compile(r"(?P<number>\d+\.[.\d]* )?(\d+ )?[^\d:.!,;]{1,80}")
 
 
 def passages(blocks: list[Block]) -> Iterator[tuple[str, str]]:
@@ -63,11 +63,16 @@ def _marked(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _is_title(block: Block, following: Block) -> bool:
-    """A question, or a few bare words that are not one of several such lines."""
+    """A question, or a few bare words that are not one of several such lines.
+
+    A numbered title may stand over a list whose items have no numbers.
+    """
     if block.text.endswith("?"):
         return len(block.text) < 150
     bare, next_bare = (_BARE_TITLE.fullmatch(each.text) for each in (block, following))
-    return bool(bare and not next_bare and len(block.text.split()) <= _TITLE_WORDS)
+    if not bare or len(block.text.split()) > _TITLE_WORDS:
+        return False
+    return not next_bare or bool(bare["number"] and not next_bare["number"])
 
 
 def _is_line(block: Block) -> bool:

@@ -4,9 +4,11 @@ Each parser is imported by its reader, so that a process that only takes calls n
 """
 
 import io
+import logging
 import re
 import unicodedata
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -23,6 +25,7 @@ Role = Literal["text", "heading", "item", "row"]
 MAX_CHARS = 5_000_000
 MAX_PAGES = 2000
 MAX_UNZIPPED_BYTES = 100_000_000
+_MARGIN_LINES = 2
 _WIDEST_WRAP = 130  # characters: a text with longer lines has a paragraph on each
 _BULLET = re.compile(r"[-*•◦▪–\uf0b7\x7f]\s+")
 # Ligatures are spelt out, and control characters and soft hyphens dropped. 1½ must stay 1½.
@@ -69,12 +72,32 @@ def reader_for(file_name: str) -> Callable[[bytes], Iterable[Block]]:
 def _pdf(content: bytes) -> Iterator[Block]:
     import pypdf
 
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # staff get our reason instead
     reader = pypdf.PdfReader(io.BytesIO(content))
     if reader.is_encrypted and not reader.decrypt(""):
         raise Unreadable(_("It is locked by a password."))
     if len(reader.pages) > MAX_PAGES:
         raise Unreadable(_("It has more than %d pages. Split it up.") % MAX_PAGES)
-    return _unwrapped("\n".join(page.extract_text().strip() for page in reader.pages))
+    pages = [page.extract_text().strip().splitlines() for page in reader.pages]
+    return _unwrapped("\n".join(_without_margins(pages)))
+
+
+def _without_margins(pages: list[list[str]]) -> Iterator[str]:
+    """The lines, less headers and footers: those at an edge of every page, but for its number."""
+
+    def forms(line: str, number: int) -> set[str]:
+        spans = (match.span() for match in re.finditer(rf"\b{number}\b", line))
+        return {line, *(f"{line[:start]}#{line[end:]}" for start, end in spans)}
+
+    edges = [
+        {line: forms(line, number) for line in lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:]}
+        for number, lines in enumerate(pages, 1)
+    ]
+    seen = Counter(form for edge in edges for form in set().union(*edge.values()))
+    running = {form for form, count in seen.items() if count == len(pages) > 1}
+    for lines, edge in zip(pages, edges, strict=True):
+        margins = {line for line in edge if edge[line] & running and not line.endswith(STOPS)}
+        yield from (line for line in lines if line not in margins)
 
 
 def _docx(content: bytes) -> Iterator[Block]:
@@ -98,7 +121,8 @@ def _docx(content: bytes) -> Iterator[Block]:
 def _html(content: bytes | str) -> Iterator[Block]:
     from bs4 import BeautifulSoup
 
-    page = BeautifulSoup(content, "lxml")
+    whole = BeautifulSoup(content, "lxml")
+    page = whole.main or whole
     parts: list[str] = []
     # The tree is walked with a stack, each node beside the block that holds it.
     stack: list[tuple[Any, Any]] = [(page, page)]

@@ -22,8 +22,10 @@ from tools.models import Document, Embedding, Passage
 KEYWORD_WEIGHT = 0.35
 ANSWER_SCORE = 0.43  # below this, a passage is not an answer
 ANSWER_SCORE_BY_KEYWORDS = 0.2 * KEYWORD_WEIGHT  # the same, where there are no vectors
+SURE_SCORE = 0.52  # below this, it must also be near the question's words that it lacks
+NEAR_THE_REST = 0.25
 OWN_LANGUAGE_BONUS = 0.2
-OVERVIEW_PASSAGES = 4
+OVERVIEW_PASSAGES = 6
 _K1, _B = 1.2, 0.3  # BM25's constants; passages differ little in length
 
 Scores = NDArray[np.float32]
@@ -93,15 +95,17 @@ def search(query: str, language: str, collections: Sequence[str], most: int) -> 
         return []
     (vector,) = _embed([GENERIC_WORDS.sub("", query)], language)
     ranked = sorted(
-        (-score - OWN_LANGUAGE_BONUS * (shelf.language == language), key)
+        (-score - OWN_LANGUAGE_BONUS * (shelf.language == language), key, score)
         for shelf in shelves
         for score, key in shelf.answers(query, vector, most)
     )
-    keys = [key for _score, key in ranked[:most]]
-    found = Passage.objects.select_related("document").defer("document__content").in_bulk(keys)
-    if not (passages := [found[key] for key in keys if key in found]):
+    scores = {key: score for _rank, key, score in ranked[:most]}
+    found = Passage.objects.select_related("document").defer("document__content").in_bulk(scores)
+    if not (passages := [found[key] for key in scores if key in found]):
         return []
     best = passages[0]
+    if scores[best.pk] < SURE_SCORE and _misses_the_point(best, query, language):
+        return []
     if section := _section_named(query, best):
         number, words = gist.overview([each.text for each in section[:OVERVIEW_PASSAGES]])
         passages = list(dict.fromkeys([section[number], *passages]))[:most]
@@ -109,6 +113,17 @@ def search(query: str, language: str, collections: Sequence[str], most: int) -> 
         words = gist.nearest(best.text, query, lambda parts: _embed(parts, language) @ vector)
     first, *others = (Hit(each.document.title, each.text, each.heading) for each in passages)
     return [replace(first, gist=words), *others]
+
+
+def _misses_the_point(passage: Passage, query: str, language: str) -> bool:
+    """Whether it shares a word and no more, as one on gift cards does with "gift wrapping"."""
+    own = np.frombuffer(passage.terms, dtype=np.uint32)
+    telling = {word: stems for word in query.split() if len(stems := terms(word, language))}
+    lacked = [word for word, stems in telling.items() if not np.isin(stems, own).all()]
+    if len(lacked) in (0, len(telling)):
+        return False
+    rest, whole = _embed([" ".join(lacked), f"{passage.heading}: {passage.text}"], language)
+    return bool(rest.any() and rest @ whole < NEAR_THE_REST)
 
 
 def _section_named(query: str, best: Passage) -> list[Passage]:
@@ -122,7 +137,11 @@ def _section_named(query: str, best: Passage) -> list[Passage]:
     start = list(passages[:30])
     if not (asked := words(query)) or not start:
         return []
-    if asked == words(document.title):
+    # A first heading that alone says "policy" is the document's real title.
+    policies = {each.heading for each in start if GENERIC_WORDS.search(each.heading)}
+    if asked == words(document.title) or (
+        policies == {start[0].heading} and asked <= words(*policies)
+    ):
         return start
     if asked <= words(document.title, start[0].heading):
         return [each for each in start if asked <= words(each.heading, each.text)]
