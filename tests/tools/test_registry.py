@@ -2,6 +2,7 @@ from typing import Annotated
 
 import pytest
 
+from tests.support.programs import Installation
 from tools import running
 from tools.registry import ToolContext, ToolError, parameter, python_tools
 from tools.toolbox import toolbox_for
@@ -116,3 +117,10 @@ def test_a_change_is_read_back(add_tool, wording, question):
 
 def test_a_tool_that_is_switched_off_is_not_offered(add_tool):
     assert not toolbox_for([add_tool(stock, enabled=False)]).tools
+
+
+def test_a_mistyped_module_is_named_without_a_traceback(tmp_path):
+    done = Installation(tmp_path, VOICEAPP_TOOL_MODULES="shop.tols").run("check", check=False)
+
+    assert done.returncode == 1
+    assert done.stderr.startswith("VOICEAPP_TOOL_MODULES lists shop.tols")
