@@ -9,6 +9,7 @@ from tools.models import ToolConfig
 from tools.registry import Json, python_tools
 from tools.templating import placeholders
 from tools.toolbox import Toolbox
+from tools.validators import validate_placeholders
 
 FEWEST_WORDS = 5
 MOST_WARNINGS = 5
@@ -21,17 +22,11 @@ def settle(config: ToolConfig, options: Json, secret: str = "") -> None:
     if config.name in python_tools and (config.kind != "function" or "url" in options):
         raise ValidationError(_("%s is a Python tool. Choose another name.") % config.name)
     config.options = options
-    kind_of(config).clean(ToolConfig.objects.filter(pk=config.pk).first(), secret)
+    kind = kind_of(config)
+    kind.clean(ToolConfig.objects.filter(pk=config.pk).first(), secret)
     if config.kind == "function":
-        python = python_tools.get(config.name)
-        schema = python.parameters if python else config.parameters
-        check_read_back(config.read_back, schema)
-
-
-def check_read_back(templates: Json, schema: Json) -> None:
-    for path in placeholders(templates):
-        if path.partition(".")[0] not in schema.get("properties", {}):
-            raise ValidationError(_("{%s} is not one of this tool's parameters.") % path)
+        (tool,) = kind.tools()
+        validate_placeholders(placeholders(config.read_back), tool.spec.parameters)
 
 
 def warnings(config: ToolConfig, others: Toolbox) -> list[str]:

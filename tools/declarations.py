@@ -1,6 +1,7 @@
 """Tools as the providers' JSON, in and out. Neither direction makes a network request."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -33,6 +34,7 @@ _PLAIN = {
 _TEXTS = ("reply", "read_back", "start_phrase", "failure_phrase")
 _LISTS = ("examples", "waiting_phrases")
 _OPENAI_ONLY = ("strict", "require_approval")  # we check arguments, and ask for a yes, ourselves
+_VALUE_START = re.compile(r"[^\s,]")
 
 
 class DeclarationError(Exception):
@@ -106,7 +108,7 @@ def _parse(text: str | bytes) -> list[Json]:
     if len(text) > MAX_BYTES:
         raise DeclarationError(_("Declarations may take up 1 MB at most."))
     try:
-        found = json.loads(text)
+        found = _loads(text)
         if b"\\u0000" in json.dumps(found, allow_nan=False, ensure_ascii=False).encode():
             raise ValueError("\\u0000")  # like NaN and half a character, no database takes it
     except (ValueError, RecursionError) as error:
@@ -122,6 +124,16 @@ def _parse(text: str | bytes) -> list[Json]:
         if isinstance(declaration.get("function"), dict):  # as chat APIs nest it
             declaration |= declaration.pop("function")
     return found
+
+
+def _loads(text: str | bytes) -> Any:
+    """JSON. Declarations that follow one another, as in a manual, make a list."""
+    text = text if isinstance(text, str) else text.decode(json.detect_encoding(text))
+    values, end = [], 0
+    while start := _VALUE_START.search(text, end):
+        value, end = json.JSONDecoder().raw_decode(text, start.start())
+        values.append(value)
+    return values[0] if len(values) == 1 else values
 
 
 def _import(declaration: Json, spared: Collection[str], saved: Collection[str]) -> ToolConfig:

@@ -45,7 +45,7 @@ class Server:
         return self._use(lambda client: client.call_tool(name, arguments))
 
     def _use(self, work: Callable[[Client], Awaitable[T]]) -> T:
-        # The SDK takes half a second to load, which a shop with no MCP server should not pay.
+        # Slow to load: see `tasks.load_mcp_sdk`.
         from mcp import Client, MCPError
         from mcp.client.sse import sse_client
         from mcp.client.streamable_http import streamable_http_client

@@ -5,6 +5,7 @@ the deadline cover everything: the name lookup, redirects, and a reply that arri
 """
 
 import asyncio
+import logging
 import socket
 import threading
 from collections.abc import AsyncIterator, Coroutine, Mapping
@@ -22,6 +23,10 @@ MAX_REPLY_BYTES = 2_000_000
 MAX_REDIRECTS = 5
 _CONNECT_S = 4  # for each of a host's addresses
 _GLOBAL_UNICAST = ip_network("2000::/3")  # leaves out mapped and NAT64 forms of IPv4 addresses
+
+# At any log level: these quote addresses and messages, which hold credentials and callers' words.
+for _library in ("httpx2", "httpcore2", "mcp.client"):
+    logging.getLogger(_library).setLevel(logging.CRITICAL)
 
 
 class OutboundError(Exception):

@@ -91,8 +91,8 @@ def _attempt(
                 rule = f"{fault.json_path} must have {fault.validator} {fault.validator_value}"
                 detail = fault.message if names else rule
                 return failure(tool, context.language, "bad_arguments") | {"detail": detail[:300]}
-            result = act(context, arguments)
-            return trim(json.loads(json.dumps(result, cls=DjangoJSONEncoder, allow_nan=False)))
+            result = json.dumps(act(context, arguments), cls=DjangoJSONEncoder, allow_nan=False)
+            return trim(json.loads(result), tool.most_items)
         except ToolError as error:
             return error.output
         except OutboundError as error:

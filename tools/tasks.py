@@ -1,10 +1,13 @@
+from importlib import import_module
 from typing import Any
 
 from celery import shared_task
+from celery.signals import worker_ready
 from django.dispatch import receiver
 from django.utils import translation
 
 from tools.documents import library
+from tools.models import ServerTool
 from tools.signals import sweeping
 
 
@@ -18,3 +21,10 @@ def index_document(document_id: int, staff_language: str = "en") -> None:
 def index_unfinished(**_: Any) -> None:
     for document_id in library.unfinished():
         index_document.apply_async([document_id], expires=60)
+
+
+@receiver([sweeping, worker_ready])
+def load_mcp_sdk(**_: Any) -> None:
+    """It takes half a second, which no caller should wait for, nor a shop without MCP spend."""
+    if ServerTool.objects.filter(enabled=True, config__enabled=True).exists():
+        import_module("mcp.client.streamable_http")

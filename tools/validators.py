@@ -1,6 +1,7 @@
 """What providers accept as a tool's name and parameters."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -46,6 +47,12 @@ def validate_parameters(schema: Any) -> None:
     for name in [*properties, *schema.get("required", [])]:
         if not isinstance(properties.get(name), dict):
             raise ValidationError(_("The parameter %s is not described under properties.") % name)
+
+
+def validate_placeholders(paths: Iterable[str], schema: Any) -> None:
+    for path in paths:
+        if path.partition(".")[0] not in schema.get("properties", {}):
+            raise ValidationError(_("{%s} is not one of this tool's parameters.") % path)
 
 
 def _deeper_than(value: Any, levels: int) -> bool:

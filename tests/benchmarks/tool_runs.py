@@ -51,7 +51,7 @@ def times_ms(provider, url, name, arguments):
     for _ in range(CALLS):
         caller = Caller(url)
         model = provider.connection()
-        caller.ask("Hello")  # so that connecting is not counted
+        caller.ask("Hello")  # the fake takes a second to load its schemas, the first time
         for _ in range(RUNS_A_CALL):
             with model.turn("Go on") as response:
                 began = time.perf_counter()

@@ -210,7 +210,7 @@ def test_the_list_shows_times_failures_and_trouble(admin_client, stock, declare)
     page = BeautifulSoup(admin_client.get(TOOLS).text, "lxml")
 
     rows = {row.a.text: " ".join(row.get_text(" ").split()) for row in page.select("tbody tr")}
-    assert rows["stock"].endswith("Over the 3 s budget 200 ms 4000 ms 25% / 4")
+    assert rows["stock"].endswith("Over the 3 s budget 200 ms 4000 ms 25% of 4")
     assert "Cannot work yet" in rows["search_x"]
 
 

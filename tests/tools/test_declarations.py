@@ -305,3 +305,10 @@ def test_any_declaration_is_saved_or_clearly_refused(db, sound, key, value):
         assert str(refusal)
     else:
         assert imported.config.pk
+
+
+@pytest.mark.parametrize("between", ["\n", ",\n"])
+def test_declarations_may_simply_follow_one_another(db, between):
+    imported = import_declarations(between.join(json.dumps(each, indent=2) for each in FIVE_KINDS))
+
+    assert [each.config.kind for each in imported] == [each["type"] for each in FIVE_KINDS]

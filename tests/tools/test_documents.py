@@ -80,6 +80,33 @@ def test_a_line_with_no_full_stop_is_not_lost_as_a_heading():
     assert split("a.md", page) == [("Payment", "Cards only."), ("Step 2: delivery", "By van.")]
 
 
+def test_a_pdfs_headers_and_footers_are_left_out():
+    pages = [
+        ["Acme Cycles", *files.lines({title: text}), f"Page {number} of 3"]
+        for number, (title, text) in enumerate(files.POLICY.items(), 1)
+    ]
+
+    assert split("a.pdf", files.pdf(pages=pages)) == list(files.POLICY.items())
+
+
+def test_lines_that_only_look_alike_are_not_taken_for_headers():
+    pages = [["Steamer 200", "Use vinegar."], ["Steamer 300", "Use soda."]]
+
+    assert "Steamer 300" in str(split("a.pdf", files.pdf(pages=pages)))
+
+
+def test_a_numbered_title_heads_a_list_without_bullets():
+    page = b"1. Fees\nThere are none.\n2. Exclusions\nSocks\nInsoles"
+
+    assert split("a.txt", page)[-1] == ("2. Exclusions", "Socks; Insoles.")
+
+
+def test_only_the_main_part_of_a_page_is_read():
+    page = b"<header>Basket (0)</header><main><p>We ship daily.</p></main><aside>Offers!</aside>"
+
+    assert split("a.html", page) == [("", "We ship daily.")]
+
+
 def test_a_question_heads_its_answer():
     faq = b"Q: Do you ship to Canada?\nA: Yes, by air."
 
@@ -127,6 +154,25 @@ def test_a_question_with_no_answer_gets_none(add, ask, question):
     assert ask(question)["error"] == "no_answer"
 
 
+def test_a_passage_that_only_shares_a_word_is_no_answer(add, ask):
+    add("rules.md", files.markdown({"Discounts": "Students get 10% off with a valid ID."}))
+
+    assert "10%" in ask("Is there a discount for undergraduates?")["summary"]
+    assert ask("Is there a discount for nurses?").get("error") == "no_answer"
+
+
+@pytest.mark.parametrize("name", ["returns-policy.pdf", "scan_0042.pdf"])
+def test_a_policy_is_summed_up_by_its_rule_not_its_courtesies(add, ask, name):
+    policy = {
+        "Acme Returns Policy": "We work hard to delight you on every single day of the year.",
+        "1. Time allowed": "Unworn items can be sent back within 37 days of delivery.",
+        "2. Postage": "We take the price of the return label off your refund.",
+    }
+    add(name, files.pdf(policy))
+
+    assert "37 days" in ask("What is your return policy?")["summary"]
+
+
 def test_a_title_tells_two_manuals_apart(add, ask):
     for model, liquid in (("KX200", "vinegar"), ("KX300", "soda")):
         add(f"{model}_manual.md", files.markdown({"Cleaning": f"Clean the tank with {liquid}."}))
@@ -139,13 +185,23 @@ def test_with_no_documents_nothing_is_found(ask):
     assert ask("What's your return policy?")["error"] == "no_answer"
 
 
-@pytest.mark.parametrize("most", [1, 4])
+@pytest.mark.parametrize("most", [1, 4, 8])
 def test_the_number_of_results_is_honoured(add, declare, use, most):
     add("a.md", files.markdown({f"Zone {n}": f"Shipping costs {n} pounds." for n in range(9)}))
 
     output = use(declare(type="file_search", max_num_results=most), {"query": "shipping costs"})
 
     assert len(output["results"]) == most
+
+
+def test_results_that_would_not_fit_are_dropped_whole_and_counted(add, declare, use):
+    text = "Shipping costs " + "very " * 80 + "little."
+    add("a.md", files.markdown({f"Zone {n}": text for n in range(20)}))
+
+    output = use(declare(type="file_search", max_num_results=20), {"query": "shipping costs"})
+
+    assert 5 < len(output["results"]) < output["results_total"] == 20
+    assert {each["text"] for each in output["results"]} == {text}
 
 
 def test_a_tool_searches_only_its_own_collections(add, ask, declare, use):

@@ -67,6 +67,25 @@ def test_a_body_keeps_types_and_drops_what_was_left_out(request_to, web, use):
     assert web.requests[0].json == {"lines": [{"quantity": 2}], "gift": False}
 
 
+def test_lists_and_objects_in_a_query_are_not_written_as_python(declare, web, use):
+    parameters = {"properties": {"sizes": {}, "near": {}}}
+    config = declare(type="function", name="find", parameters=parameters, http={"url": web.url})
+
+    use(config, {"sizes": [8, 9], "near": {"open": True}})
+
+    query = parse_qs(web.requests[0].target.removeprefix("/?"))
+    assert query == {"sizes": ["8", "9"], "near": ['{"open": true}']}
+
+
+def test_an_address_stays_out_of_a_talkative_log(request_to, use, caplog):
+    caplog.set_level("DEBUG")
+
+    use(request_to("/{item}?key=s3cret-key"), {"item": "private-item"})
+
+    assert "s3cret-key" not in caplog.text
+    assert "private-item" not in caplog.text
+
+
 def test_a_body_can_be_a_form(request_to, web, use):
     headers = {"Content-Type": "application/x-www-form-urlencoded"}
 

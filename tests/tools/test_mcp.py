@@ -1,7 +1,9 @@
 import pytest
 
+from tests.support.programs import Installation
 from tests.tools.servers import Workshop
 from tools.kinds.mcp import McpServer
+from tools.mcp_client import MAX_TOOLS
 from tools.outbound import OutboundError
 from tools.toolbox import toolbox_for
 
@@ -87,6 +89,51 @@ def test_a_name_that_providers_would_refuse_is_mended(connect, workshop, use):
     assert offered.startswith("bike_shop_status_ping_")
     assert len(offered) == 64
     assert use(config, tool=offered) == {"summary": "Pong"}
+
+
+def test_a_server_with_too_many_tools_is_refused(connect, workshop):
+    for number in range(MAX_TOOLS + 1 - len(ALL)):
+        workshop.mcp.add_tool(lambda: "Pong", name=f"ping_{number}")
+
+    with pytest.raises(OutboundError, match="more than 200 tools"):
+        connect(workshop)
+
+
+def test_a_name_too_long_to_store_is_left_out_with_the_reason(connect, workshop):
+    config = connect(workshop)
+    workshop.mcp.add_tool(lambda: "Pong", name="x" * 129)
+
+    (reason,) = McpServer(config).discover()
+
+    assert "128 characters" in reason
+    assert [each.name for each in config.server_tools.all()] == ALL
+
+
+def test_the_sdk_is_loaded_ahead_only_for_a_shop_that_needs_it(tmp_path):
+    script = """
+import sys
+from tools.models import ToolConfig
+from tools.signals import sweeping
+server = ToolConfig.objects.create(name="shop", kind="mcp")
+for ticked in (False, True):
+    server.server_tools.create(name=ticked, enabled=ticked)
+    sweeping.send(None)
+    print("mcp" in sys.modules)
+"""
+    (installation := Installation(tmp_path)).run("migrate")
+
+    assert installation.run("shell", "-v0", "-c", script).stdout.split() == ["False", "True"]
+
+
+def test_a_key_in_the_address_stays_out_of_the_log(declare, web, caplog):
+    caplog.set_level("DEBUG")
+    web.answers(b"", 302, Location="/moved/s3cret-key")
+    config = declare(type="mcp", server_url=f"{web.url}/mcp?key=s3cret-key")
+
+    with pytest.raises(OutboundError) as refusal:
+        McpServer(config).discover()
+
+    assert "s3cret-key" not in f"{caplog.text} {refusal.value}"
 
 
 def test_credentials_and_the_verified_caller_reach_the_server(connect, workshop, use):

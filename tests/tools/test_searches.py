@@ -6,6 +6,7 @@ import pytest
 
 from tests.tools.servers import WebServer
 from tools.toolbox import problem, toolbox_for
+from voiceapp.providers.builtin.thinking.understanding import Understanding
 
 XAI_HOSTS = frozenset({"web_search", "x_search", "file_search"})
 QUESTION = {"query": "Any delays?"}
@@ -140,3 +141,23 @@ def test_openai_stores_are_searched_by_us_even_on_xai(declare, use, api, setting
         f"/v1/vector_stores/vs_{n}/search" for n in "12"
     ]
     assert not toolbox_for([config], "xai", XAI_HOSTS).hosted
+
+
+@pytest.mark.parametrize(
+    ("request_", "tool"),
+    [
+        ("Any news about the rail strike?", "search_web"),
+        ("Please look up the price of gold on the web", "search_web"),
+        ("Did you tweet about the sale?", "search_x"),
+        ("Where is my parcel?", "check_order"),
+        ("How long do I have to exchange a jumper?", "search_documents"),
+    ],
+)
+def test_the_built_in_engine_chooses_a_search_that_has_no_examples(
+    declare, api, agent, embedder, request_, tool
+):
+    declare(type="web_search")
+    declare(type="x_search")
+    specs = [each.spec for each in toolbox_for(agent.tools.all()).tools.values()]
+
+    assert [each.tool for each in Understanding(specs, "en").read(request_).requests] == [tool]

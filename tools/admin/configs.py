@@ -24,8 +24,6 @@ from tools.registry import Json, python_tools
 from tools.timings import BUDGET_MS, FAILED, timings_of
 from tools.toolbox import problem, toolbox_for
 
-_COLOURS = {"success": "success", "warning": "warning", "danger": "danger"}
-
 
 class ServerToolInline(StackedInline):
     model = ServerTool
@@ -62,7 +60,7 @@ class ToolAdmin(ModelAdmin):
             config.timings = timings_of(config)
         return changelist
 
-    @display(description=_("state"), label=_COLOURS)
+    @display(description=_("state"), label={c: c for c in ("success", "warning", "danger")})
     def state(self, config: Any) -> tuple[str, Any]:
         if problem(config):
             return "danger", _("Cannot work yet")
@@ -82,7 +80,12 @@ class ToolAdmin(ModelAdmin):
 
     @display(description=_("failures"))
     def failure_rate(self, config: Any) -> str | None:
-        return config.timings and f"{config.timings.failure_rate:.0%} / {config.timings.runs}"
+        if not (timings := config.timings):
+            return None
+        return _("%(rate)s of %(runs)d") % {
+            "rate": f"{timings.failure_rate:.0%}",
+            "runs": timings.runs,
+        }
 
     # The form
 

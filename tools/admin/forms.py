@@ -8,13 +8,15 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.admin.parameters import ParametersField
 from tools.admin.widgets import ByLanguageField, dress
-from tools.checking import check_read_back, settle
+from tools.checking import settle
 from tools.credentials import MASK
 from tools.kinds.base import Kind
 from tools.kinds.file_search import FileSearch
 from tools.kinds.http import HttpFunction
 from tools.kinds.remote import RemoteKind
 from tools.models import Collection, ServerTool, ToolConfig
+from tools.templating import placeholders
+from tools.validators import validate_placeholders
 
 
 class WordingForm(forms.ModelForm):
@@ -31,8 +33,9 @@ class ServerToolForm(WordingForm):
     instance: ServerTool
 
     def clean_read_back(self) -> Any:
-        check_read_back(self.cleaned_data["read_back"], self.instance.parameters)
-        return self.cleaned_data["read_back"]
+        read_back = self.cleaned_data["read_back"]
+        validate_placeholders(placeholders(read_back), self.instance.parameters)
+        return read_back
 
 
 class ToolForm(WordingForm):

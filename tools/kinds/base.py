@@ -8,6 +8,7 @@ from django import forms
 from tools.models.config import ToolConfig, Wording
 from tools.registry import Json, Sequel, ToolContext
 from tools.specs import ToolSpec
+from tools.trimming import FEW_ITEMS
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Tool:
     read_back: Callable[[ToolContext, Json], str] | None = None  # in place of a template
     then: Sequel = ""
     wording: Wording | None = None  # in place of the config's
+    most_items: int = FEW_ITEMS  # in any list of its output
 
 
 class Kind(ABC):
@@ -28,6 +30,7 @@ class Kind(ABC):
     # Its fields are the keys of `config.options`. It checks declarations and the admin's form.
     options_form: ClassVar[type[forms.Form]]
     default_name: ClassVar[str] = ""  # for a declaration that has none
+    examples: ClassVar[Json] = {}  # for a config that has none
 
     def __init__(self, config: ToolConfig) -> None:
         self.config = config
@@ -72,6 +75,6 @@ class Kind(ABC):
             description=self.config.description or description,
             parameters={"type": "object", "properties": {}, **parameters},
             changes_things=self.config.changes_things or changes_things,
-            examples=self.config.examples,
+            examples=self.config.examples or self.examples,
             reply=self.config.reply,
         )

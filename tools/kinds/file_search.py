@@ -8,12 +8,10 @@ from tools.documents.search import Hit, search
 from tools.formfields import LinesField
 from tools.kinds.remote import in_url
 from tools.kinds.replies import nothing_found
-from tools.kinds.search import Search, SearchOptions, sourced
+from tools.kinds.search import Search, SearchOptions, lacking, sourced
 from tools.models import Collection, Passage
 from tools.registry import Json
 from tools.text import opening, title_of
-
-DEFAULT_RESULTS = 3
 
 
 class Options(SearchOptions):
@@ -48,9 +46,7 @@ class FileSearch(Search):
 
     def problem(self) -> str:
         key = "OPENAI_API_KEY" if self._at_openai() else "XAI_API_KEY"
-        if not self.stores or getattr(settings, key):
-            return ""
-        return str(_("It needs %s in the server's environment.") % key)
+        return lacking(key) if self.stores else ""
 
     def remark(self) -> str:
         passages = Passage.objects.filter(document__collection__name__in=self.collections)
@@ -65,7 +61,7 @@ class FileSearch(Search):
         return bool(self.stores)
 
     def search(self, query: str, language: str) -> Json:
-        most = self.options.get("max_num_results", DEFAULT_RESULTS)
+        most = self.most_results
         if not self.stores:
             hits = search(query, language, self.collections, most)
         else:

@@ -14,7 +14,7 @@ from tools.credentials import redact
 from tools.formfields import LinesField
 from tools.kinds.base import Tool
 from tools.kinds.remote import AddressField, HeadersField, RemoteKind, as_text, in_url
-from tools.kinds.replies import has_next_page, json_of, nothing_found, output_of
+from tools.kinds.replies import MORE_RESULTS, json_of, nothing_found, output_of
 from tools.registry import Json, ToolContext
 from tools.templating import PLACEHOLDER, fill, pick
 
@@ -92,11 +92,10 @@ class HttpFunction(RemoteKind):
             raise nothing_found()
         reply = redact(json_of(response), self.config)
         output = output_of(reply, changes_things)
+        is_paged = "next" in response.links or output.get("more_results") is True
         if paths := self.options.get("keep"):
             output = output_of(_kept(reply, [path.split(".") for path in paths]), changes_things)
-        if "next" in response.links or has_next_page(reply):
-            output = {"more_results": True} | output
-        return output
+        return MORE_RESULTS | output if is_paged else output
 
     def _request(self, context: ToolContext, arguments: Json) -> Json:
         values = self.values(context, arguments)
@@ -110,11 +109,12 @@ class HttpFunction(RemoteKind):
             headers.setdefault("Idempotency-Key", context.run_id)
         if "body" not in self.options and self.method in ("GET", "DELETE"):
             # What staff fixed in the address wins over an argument of the same name.
-            added = {name: value for name, value in rest.items() if name not in url.params}
+            added = _flat({name: value for name, value in rest.items() if name not in url.params})
             return {"url": str(url.copy_merge_params(added) if added else url), "headers": headers}
         body = _body(self.options["body"], values) if "body" in self.options else rest
-        is_form = "x-www-form-urlencoded" in headers.get("Content-Type", "")
-        return {"url": str(url), "headers": headers, "data" if is_form else "json": body}
+        if isinstance(body, dict) and "x-www-form-urlencoded" in headers.get("Content-Type", ""):
+            return {"url": str(url), "headers": headers, "data": _flat(body)}
+        return {"url": str(url), "headers": headers, "json": body}
 
 
 def _url(template: str, values: Json) -> httpx2.URL:
@@ -147,6 +147,14 @@ def _body(template: Any, values: Json) -> Any:
         with suppress(KeyError):
             filled[key] = _body(part, values)
     return filled if isinstance(template, dict) else list(filled.values())
+
+
+def _flat(fields: Json) -> dict[str, list[str]]:
+    """For a query or a form: a list repeats its name, and an object is written as JSON."""
+    return {
+        name: [as_text(each) for each in (value if isinstance(value, list) else [value])]
+        for name, value in fields.items()
+    }
 
 
 def _kept(value: Any, paths: list[list[str]]) -> Any:

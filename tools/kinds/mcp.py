@@ -18,7 +18,7 @@ from tools.credentials import credentials, redact
 from tools.formfields import LinesField
 from tools.kinds.base import Tool
 from tools.kinds.remote import AddressField, HeadersField, RemoteKind, in_url
-from tools.kinds.replies import has_next_page, output_of
+from tools.kinds.replies import output_of
 from tools.mcp_client import MAX_TOOLS, Server
 from tools.models import ServerTool
 from tools.outbound import OutboundError
@@ -143,7 +143,8 @@ class McpServer(RemoteKind):
 
     def _store(self, tool: Any) -> None:
         validate_parameters(tool.input_schema)
-        row, new = self.config.server_tools.get_or_create(name=tool.name[:128])
+        ServerTool._meta.get_field("name").run_validators(tool.name)
+        row, new = self.config.server_tools.get_or_create(name=tool.name)
         read_only = bool(tool.annotations and tool.annotations.read_only_hint)
         if new or read_only != row.read_only:
             row.changes_things = not read_only
@@ -172,9 +173,7 @@ class McpServer(RemoteKind):
         result = server.call_tool(name, arguments)
         if result.is_error:
             raise OutboundError("The server's tool reports an error.")
-        reply = redact(_reply(result), self.config)
-        output = output_of(reply, spec.changes_things)
-        return {"more_results": True} | output if has_next_page(reply) else output
+        return output_of(redact(_reply(result), self.config), spec.changes_things)
 
     def _server_for(self, values: Json, transport: str = "") -> Server:
         url = fill(self.options["server_url"], values, in_url)

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from itertools import filterfalse
 from typing import Any, ClassVar
 from urllib.parse import quote, urlsplit
 
@@ -17,6 +18,7 @@ from tools.kinds.base import Kind
 from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
 from tools.templating import fill, pick, placeholders
+from tools.validators import validate_placeholders
 
 _OF_THE_CALL = {"caller.email", "caller.language", "call.id"}
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
@@ -66,10 +68,8 @@ class RemoteKind(Kind):
                 )
         config.secret = secret or config.secret
         stow(config, self.url_option)
-        parameters = config.parameters.get("properties", {})
-        for path in self.placeholders():
-            if not (path in _OF_THE_CALL or _is_credential(path) or _root(path) in parameters):
-                raise ValidationError(_("{%s} is not one of this tool's parameters.") % path)
+        others = (path for path in self.placeholders() if path not in _OF_THE_CALL)
+        validate_placeholders(filterfalse(_is_credential, others), config.parameters)
         config.needs_verified_caller |= "caller.email" in self.placeholders()
 
     def missing_credential(self) -> str:
@@ -110,10 +110,6 @@ def as_text(value: Any) -> str:
 
 def in_url(value: Any) -> str:
     return quote(as_text(value), safe="")
-
-
-def _root(path: str) -> str:
-    return path.partition(".")[0]
 
 
 def _is_credential(path: str) -> bool:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from tools.outbound import OutboundError, status_error
 from tools.registry import Json, ToolError
 
+MORE_RESULTS = {"more_results": True}
 _NEXT_PAGE = {"next", "nextpage", "nextcursor", "nextpagetoken", "hasmore", "hasnextpage"}
 _PAGING_SECTIONS = {"links", "meta", "pagination", "paging", "pageinfo"}
 _COUNTS = {"count", "total", "totalcount"}
@@ -41,12 +42,13 @@ def output_of(reply: Any, changes_things: bool) -> Json:
             return {"summary": _("That's done.")}
         raise nothing_found()
     poses = output.get("status") == "needs_confirmation" or "read_back" in output
-    return {"result": output} if poses else output
+    output = {"result": output} if poses else output
+    return MORE_RESULTS | output if _has_next_page(reply) else output
 
 
-def has_next_page(reply: Any) -> bool:
+def _has_next_page(reply: Any) -> bool:
     return isinstance(reply, dict) and any(
-        value if _plain(name) in _NEXT_PAGE else has_next_page(value)
+        value if _plain(name) in _NEXT_PAGE else _has_next_page(value)
         for name, value in reply.items()
         if _plain(name) in _NEXT_PAGE | _PAGING_SECTIONS
     )

@@ -17,6 +17,7 @@ from tools.kinds.replies import json_of, nothing_found
 from tools.registry import Json, ToolContext
 from tools.text import opening
 
+DEFAULT_RESULTS = 3
 MAX_QUERY_CHARS = 1000
 PARAMETERS = {
     "properties": {
@@ -53,6 +54,10 @@ class SearchOptions(forms.Form):
 class Search(Kind):
     description: ClassVar[str]
 
+    @property
+    def most_results(self) -> int:
+        return self.options.get("max_num_results", DEFAULT_RESULTS)
+
     @abstractmethod
     def search(self, query: str, language: str) -> Json: ...
 
@@ -62,7 +67,8 @@ class Search(Kind):
                 raise nothing_found()
             return self.search(query, context.language)
 
-        return [Tool(self.config, self.spec(self.description, PARAMETERS), run)]
+        spec = self.spec(self.description, PARAMETERS)
+        return [Tool(self.config, spec, run, most_items=self.most_results)]
 
     def hosted(self, provider: str) -> Json | None:
         return None if self.options.get("run_by") == "us" else self.declaration()
@@ -103,6 +109,13 @@ class Search(Kind):
             raise nothing_found()
         source = site_of(sources[0]) if sources else ""
         return {"summary": sourced(opening(text), source), "answer": text, "sources": sources}
+
+
+def lacking(key: str) -> str:
+    """The problem of a search that needs a provider's key, or ""."""
+    if getattr(settings, key):
+        return ""
+    return _("It needs %s in the server's environment.") % key
 
 
 def sourced(answer: str, source: str) -> str:

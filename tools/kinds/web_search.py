@@ -16,7 +16,6 @@ from tools.registry import Json
 from tools.text import opening
 
 MAX_DOMAINS = 5
-MAX_RESULTS = 3
 _PLACE = ("country", "city", "region", "timezone")
 
 
@@ -54,6 +53,27 @@ class WebSearch(Search):
     options_form = Options
     default_name = "search_web"
     description = "Searches the web for news and current facts that no other tool covers."
+    examples = {
+        "en": [
+            "Can you search the web for something?",
+            "Look it up online",
+            "Could you check on the internet?",
+            "Google it for me",
+            "What's in the news today?",
+            "What is the weather forecast for tomorrow?",
+            "Is there a postal strike this week?",
+            "Who won the match last night?",
+            "What is the exchange rate of the dollar?",
+            "What is the capital of Peru?",
+        ],
+        "fr": [
+            "Pouvez-vous faire une recherche sur le web ?",
+            "Cherchez sur internet",
+            "Quelles sont les actualités du jour ?",
+            "Quel temps fera-t-il demain ?",
+            "Y a-t-il une grève cette semaine ?",
+        ],
+    }
 
     def problem(self) -> str:
         if settings.SEARXNG_URL or settings.XAI_API_KEY:
@@ -84,7 +104,7 @@ class WebSearch(Search):
             {"source": site_of(each["url"]), "title": each.get("title"), "text": each["content"]}
             for each in (json_of(response) or {}).get("results", [])
             if each.get("content") and self._allows(each["url"])  # not every engine obeys `site:`
-        ][:MAX_RESULTS]
+        ][: self.most_results]
         if not results:
             raise nothing_found()
         best = results[0]

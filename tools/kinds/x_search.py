@@ -5,12 +5,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from tools.formfields import LinesField
-from tools.kinds.search import Search, SearchOptions
+from tools.kinds.search import Search, SearchOptions, lacking
 from tools.registry import Json
 
 MAX_HANDLES = 20
@@ -57,11 +56,24 @@ class XSearch(Search):
     options_form = Options
     default_name = "search_x"
     description = "Searches recent posts on X (Twitter) for announcements and news."
+    examples = {
+        "en": [
+            "What have you posted on X?",
+            "What are your latest tweets?",
+            "Search Twitter for it",
+            "What are people saying on X?",
+            "Have you announced anything on social media?",
+        ],
+        "fr": [
+            "Qu'avez-vous publié sur X ?",
+            "Quels sont vos derniers tweets ?",
+            "Que dit-on sur Twitter ?",
+            "Avez-vous fait une annonce sur les réseaux sociaux ?",
+        ],
+    }
 
     def problem(self) -> str:
-        if settings.XAI_API_KEY:
-            return ""
-        return str(_("It needs %s in the server's environment.") % "XAI_API_KEY")
+        return lacking("XAI_API_KEY")
 
     def search(self, query: str, language: str) -> Json:
         return self.ask_grok(query, language, self.declaration(), self._allows)
