@@ -138,3 +138,20 @@ def test_it_works_on_a_real_call(add_tool, dial, stock_tool):
 
     assert caller.ask("Is the red mug in stock?") == "Which size: small or large?"
     assert caller.ask("Large, please") == "We have 7 of the large red mug, at 9.5 each."
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("product", "actually cancel my order"),
+        ("sku", "actually cancel my order"),
+        ("sku", "what have you got in stock"),
+    ],
+)
+async def test_a_request_is_not_taken_for_the_value_awaited(talk_with, stock_tool, name, text):
+    talk = talk_with(stock_tool({name: STRING}))
+    await talk.say("Check the stock")
+
+    await talk.say(text)
+
+    assert "check_stock" not in dict(talk.calls)

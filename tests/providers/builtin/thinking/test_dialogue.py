@@ -489,3 +489,12 @@ async def test_it_is_the_order_whose_change_was_just_refused(talk_with):
     await talk.say("Where is it?")
 
     assert talk.calls == [("check_order", {"order_number": "1042"})]
+
+
+async def test_a_question_in_place_of_an_answer_is_a_change_of_subject(talk_with):
+    talk = talk_with(request_return=[NEEDS_NUMBER])
+    await talk.say("I want to return something")
+
+    await talk.say("have you got my parcel")
+
+    assert talk.calls == [("check_order", {})]

@@ -31,6 +31,7 @@ def understanding(language="en", *added):
         ("en", "I don't want to talk to a robot", "transfer_to_operator"),
         ("fr", "je veux pas annuler je veux juste savoir où elle est", "check_order"),
         ("fr", "je veux pas parler à un robot", "transfer_to_operator"),
+        ("fr", "je ne veux plus ma commande", "request_cancellation"),
         ("fr", "je n'ai pas recu mon colis", "check_order"),
         ("fr", "vous livrez au Luxembourg ?", "delivery_schedule"),
         ("fr", "je ne veux plus de cette commande", "request_cancellation"),

@@ -187,14 +187,19 @@ class Agenda:
         is_elsewhere = (
             meaning.sure and bool(meaning.tools) and self.tasks[0].tool not in meaning.tools
         )
-        if any(each.is_free_text for each in awaited):
-            # A reason may sound like any request, so only a question or a way out counts as one.
-            is_request = is_elsewhere and (meaning.is_question or meaning.is_leaving)
-            has_number = any(map(str.isdigit, plain(meaning.text, self._wording.language)))
-            if any(each.is_address for each in awaited) and not has_number:
-                is_request = is_elsewhere or meaning.text.endswith("?")
-            return is_request or meaning.is_aside or meaning.is_yes_or_no
-        return bool(meaning.refused) or (is_elsewhere and not meaning.opens_with_value)
+        if not any(each.is_free_text for each in awaited):
+            return bool(meaning.refused) or (is_elsewhere and not meaning.opens_with_value)
+        if meaning.is_aside or meaning.is_yes_or_no:
+            return True
+        words = plain(meaning.text, self._wording.language)
+        if not any(map(str.isdigit, words)):  # and so it is seldom a code or an address
+            if any(each.is_code for each in awaited):
+                return is_elsewhere or meaning.is_question
+            if any(each.is_address for each in awaited):
+                return is_elsewhere or meaning.text.endswith("?")
+        # A reason may sound like any request, so it takes more than that.
+        is_command = meaning.is_command and " " in words
+        return is_elsewhere and (meaning.is_question or is_command or meaning.is_leaving)
 
     def _fill(self, text: str, *, is_value: bool) -> bool:
         first = self.tasks[0]

@@ -172,8 +172,9 @@ class Dialogue:
         return next((tool for tool in named if tool in proposal.tools), "")
 
     def _take_request(self, meaning: Meaning) -> bool:
-        """An open question gives way only to a sure request, as a misheard answer seldom is."""
-        if meaning.is_yes_or_no or (self.agenda.tasks and not meaning.sure):
+        """An open question gives way only to a clear request, as a misheard answer seldom is."""
+        is_clear = meaning.sure or (meaning.is_question and not self.agenda.confirming)
+        if meaning.is_yes_or_no or (self.agenda.tasks and not is_clear):
             return False
         if self.agenda.confirming and meaning.tools == (self.agenda.tasks[0].tool,):
             return False  # "cancel it" is no yes, and would only bring the same read-back

@@ -120,7 +120,7 @@ class Filler:
         elif (place := self._wording.place(text, len(choices))) is not None:
             yield Candidate(choices[place])
         elif len(choices) > 1:
-            said, *vectors = embedding.embed([self._bare(text), *names], self._language)
+            said, *vectors = embedding.embed([self._wording.bare(text), *names], self._language)
             (best, index), (second, _), *_ = sorted(
                 ((float(said @ vector), index) for index, vector in enumerate(vectors)),
                 reverse=True,
@@ -136,7 +136,7 @@ class Filler:
             yield Candidate(self._mentions(text, parameter.words.removeprefix("is ")))
 
     def _answer(self, parameter: Parameter, text: str) -> Iterator[Candidate]:
-        if not (bare := self._bare(text)):
+        if not (bare := self._wording.bare(text)):
             return
         if parameter.type == "array":
             items = re.split(f",|{self._wording.patterns['joint'].pattern}", bare)
@@ -147,7 +147,7 @@ class Filler:
     def _address(self, text: str) -> Iterator[Candidate]:
         """One with no postcode must still be asked for, but its house number is no order's."""
         if street := self._wording.patterns["street"].search(text):
-            address = self._bare(text[street.start() :])
+            address = self._wording.bare(text[street.start() :])
             is_whole = find("postcode", address[len(street[0]) :], self._language)
             yield Candidate(address if is_whole else None, range(street.start(), len(text)))
 
@@ -175,12 +175,6 @@ class Filler:
         free = [each for each in self.parameters.values() if each.is_free_text and each.required]
         if len(spans) == len(free) == 1:
             yield Candidate(text[spans[0].start : spans[0].stop], spans[0])
-
-    def _bare(self, text: str) -> str:
-        """An answer without the "um, it's" before it or the "please" after."""
-        before, after = (self._wording.patterns[name].pattern for name in ("lead_in", "sign_off"))
-        around = rf"^(?:{before}[\s,.]+)+|[\s,]+{after}$"
-        return re.sub(around, "", text.strip(" .!?"), flags=re.IGNORECASE).strip(" .,")
 
     def _mentions(self, text: str, name: str, *, even_negated: bool = False) -> bool:
         words, wanted = plain(text, self._language).split(), plain(name, self._language)

@@ -44,6 +44,7 @@ class Meaning:
     yes: bool | None = None  # if it can be read as a yes or a no
     is_yes_or_no: bool = False  # and no more, unlike "no, where is it?" or "okay, thanks"
     is_question: bool = False
+    is_command: bool = False
     is_leaving: bool = False  # for a person, or for good
     is_farewell: bool = False  # if it is a goodbye, it is one beyond doubt
     opens_with_value: bool = False  # as in "it's 1042, and do you deliver on Sundays?"

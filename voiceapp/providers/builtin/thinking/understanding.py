@@ -66,6 +66,7 @@ class Understanding:
             yes=yes,
             is_yes_or_no=yes is not None and bool(is_bare or agrees),
             is_question=text.endswith("?") or bool(patterns["asking"].match(text)),
+            is_command=any(self._is_command(text, tool) for tool in meaning.tools),
             is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
             is_farewell=bool(patterns["farewell"].search(text))
             or (meaning.score >= CERTAIN and not text.endswith("?")),
@@ -138,14 +139,19 @@ class Understanding:
 
     def _is_asking(self, clause: str, tool: str) -> bool:
         """A question or an order, unlike "it arrived broken", which only gives the background."""
-        if self.wording.patterns["asking"].search(clause):
-            return True
-        return self.tool_for(clause.split()[0]) == tool
+        is_question = self.wording.patterns["asking"].search(clause)
+        return bool(is_question) or self._is_command(clause, tool)
+
+    def _is_command(self, text: str, tool: str) -> bool:
+        """It opens with the tool's own verb, as "actually, cancel it" does."""
+        words = self.wording.bare(text).split()
+        return bool(words) and self.tool_for(words[0]) == tool
 
     def _refused(self, clause: str) -> str:
         """Embeddings hardly see the "don't" in "don't cancel it", so its verb is read alone."""
         refusal = self.wording.patterns["refusal"].search(clause)
-        if not (words := clause[refusal.end() :].split() if refusal else []):
+        words = clause[refusal.end() :].split() if refusal else []
+        if not words or self.wording.patterns["function_word"].fullmatch(words[0]):
             return ""
         verb, scores = words[0].lower(), self._router.scores(words[0])
         for tool in self._whole(clause).tools or self._whole(verb).tools:

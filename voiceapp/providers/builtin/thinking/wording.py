@@ -31,6 +31,12 @@ class Wording:
     def listed(self, items: Iterable[str], style: Literal["standard", "or"] = "standard") -> str:
         return format_list(list(items), style, self.language)
 
+    def bare(self, text: str) -> str:
+        """An answer without the "um, it's" before it or the "please" after."""
+        before, after = (self.patterns[name].pattern for name in ("lead_in", "sign_off"))
+        around = rf"^(?:{before}[\s,.]+)+|[\s,]+{after}$"
+        return re.sub(around, "", text.strip(" .!?"), flags=re.IGNORECASE).strip(" .,")
+
     def speaks_of(self, text: str, format: str) -> bool:
         return format in self.patterns and bool(self.patterns[format].search(text))
 
