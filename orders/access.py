@@ -81,8 +81,8 @@ def find_order(context: ToolContext, order_number: str, proofs: dict[str, str]) 
         raise refusals.number_needed()
     namesakes = list(_orders().filter(core=core))
     enquiries = Enquiry.objects.filter(call_id=context.call_id)
-    proved = set(enquiries.values_list("order", flat=True))
-    theirs = [order for order in namesakes if order.pk in proved or owns(context, order)]
+    proved = enquiries.values_list("order", flat=True)  # only fetched if it is needed
+    theirs = [order for order in namesakes if owns(context, order) or order.pk in proved]
     if not any(numbers.fits(said, order.number) for order in theirs):
         theirs = _prove(context, core, namesakes, proofs) or theirs
     if not theirs:

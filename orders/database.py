@@ -44,6 +44,13 @@ def giving_way(batches: Iterable[T]) -> Iterator[T]:
         busy_s = time.monotonic() - began
 
 
+def analyse(*tables: type[models.Model]) -> None:
+    """Until PostgreSQL has looked at a new table, it reads all of it for every batch."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {', '.join(model._meta.db_table for model in tables)}")
+
+
 def insert(model: type[models.Model], columns: Sequence[str], rows: Rows) -> None:
     if not rows:
         return

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
+from itertools import groupby, islice
 from operator import attrgetter
 
 from django.db import transaction
@@ -13,7 +13,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from orders import numbers
-from orders.database import giving_way, insert, locked, update
+from orders.database import analyse, giving_way, insert, locked, update
 from orders.erasures import without_erased
 from orders.merging import add_parcels, merge, status_of
 from orders.models import (
@@ -33,6 +33,7 @@ from orders.stored import Stored, load
 
 # On SQLite, a call that has something to write waits for the batch in hand.
 BATCH = 250
+_ANALYSED_AT = (8, 64)  # batches
 
 _COLUMNS = (*ORDER_FIELDS, "shop_id", "source_id", "key", "core", "as_of")
 _EMAIL = ORDER_FIELDS.index("email")
@@ -55,7 +56,10 @@ def save_orders(
     as_of = as_of or timezone.now()
     counts: Counter[str] = Counter()
     records = iter(records)
-    for batch in giving_way(iter(lambda: list(islice(records, BATCH)), [])):
+    batches = iter(lambda: list(islice(records, BATCH)), [])
+    for place, batch in enumerate(giving_way(batches)):
+        if place in _ANALYSED_AT:
+            analyse(Order, Line, Shipment, Customer)
         with locked("orders"):
             counts += _Batch(shop, source, as_of).save(batch)
     if source:
@@ -140,7 +144,9 @@ class _Batch:
         insert(Order, _COLUMNS, [self._row(each) for each in new])
         update(Order, _COLUMNS, [(*self._row(each), each.pk) for each in changed])
         confirmed = [each for each in old if each.record == before[each.key].record]
-        update(Order, ("source_id", "as_of"), [(s.source_id, s.as_of, s.pk) for s in confirmed])
+        for (source_id, as_of), group in groupby(confirmed, attrgetter("source_id", "as_of")):
+            same = Order.objects.filter(pk__in=[each.pk for each in group])
+            same.update(source=source_id, as_of=as_of)
 
         ids = dict(self.orders.filter(key__in=[each.key for each in new]).values_list("key", "pk"))
         nothing = OrderRecord("")
