@@ -95,6 +95,12 @@ def test_lines_that_only_look_alike_are_not_taken_for_headers():
     assert "Steamer 300" in str(split("a.pdf", files.pdf(pages=pages)))
 
 
+def test_a_documents_title_is_not_a_passage():
+    page = b"Delivery information\nCouriers\nWe use two."
+
+    assert split("a.txt", page) == [("Couriers", "We use two.")]
+
+
 def test_a_numbered_title_heads_a_list_without_bullets():
     page = b"1. Fees\nThere are none.\n2. Exclusions\nSocks\nInsoles"
 

@@ -54,7 +54,9 @@ def _marked(blocks: list[Block]) -> Iterator[Block]:
     listing = False
     for block, following in pairwise([*blocks, Block("", "heading")]):
         role = block.role
-        if role == "text" and following.role != "heading" and _is_title(block, following):
+        names_the_document = block is blocks[0] and _bare_title(block)
+        heads = following.role != "heading" and _is_title(block, following)
+        if role == "text" and (names_the_document or heads):
             role = "heading"
         elif listing and _is_line(block):
             role = "item"
@@ -69,10 +71,12 @@ def _is_title(block: Block, following: Block) -> bool:
     """
     if block.text.endswith("?"):
         return len(block.text) < 150
-    bare, next_bare = (_BARE_TITLE.fullmatch(each.text) for each in (block, following))
-    if not bare or len(block.text.split()) > _TITLE_WORDS:
-        return False
-    return not next_bare or bool(bare["number"] and not next_bare["number"])
+    bare, next_bare = _bare_title(block), _BARE_TITLE.fullmatch(following.text)
+    return bool(bare and (not next_bare or (bare["number"] and not next_bare["number"])))
+
+
+def _bare_title(block: Block) -> re.Match[str] | None:
+    return _BARE_TITLE.fullmatch(block.text) if len(block.text.split()) <= _TITLE_WORDS else None
 
 
 def _is_line(block: Block) -> bool:
