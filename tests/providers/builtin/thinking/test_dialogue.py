@@ -249,12 +249,13 @@ async def test_an_address_can_be_put_right_at_its_read_back(talk_with):
     ]
 
 
-async def test_a_change_already_made_is_not_said_to_be_dropped(talk_with):
+@pytest.mark.parametrize("text", ["Wait, don't cancel it", "actually no"])
+async def test_a_change_already_made_is_not_said_to_be_dropped(talk_with, text):
     talk = talk_with(request_cancellation=[READ_BACK])
     await talk.say("Cancel order 1042")
     await talk.say("Yes")
 
-    assert "already been sent" in await talk.say("Wait, don't cancel it")
+    assert "already been sent" in await talk.say(text)
 
 
 async def test_a_new_address_gives_no_order_number_and_no_proof(talk_with):
@@ -498,3 +499,20 @@ async def test_a_question_in_place_of_an_answer_is_a_change_of_subject(talk_with
     await talk.say("have you got my parcel")
 
     assert talk.calls == [("check_order", {})]
+
+
+async def test_a_request_made_with_a_proof_is_for_the_same_order(talk_with):
+    talk = talk_with(check_order=[NEEDS_PROOF])
+    await talk.say("Where is order 1042?")
+
+    await talk.say("it's 75011 and I want to cancel it")
+
+    assert talk.calls[1] == ("request_cancellation", {"order_number": "1042", "postcode": "75011"})
+
+
+async def test_a_second_change_is_known_by_its_verb(talk_with):
+    talk = talk_with()
+
+    await talk.say("Cancel 1042 and change the address of 1043")
+
+    assert [name for name, _ in talk.calls] == ["request_cancellation", "request_address_change"]

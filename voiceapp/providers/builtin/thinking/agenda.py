@@ -84,7 +84,7 @@ class Agenda:
         if may_ask_more:
             under_way = {task.tool for task in self.tasks}
             more = [each for each in meaning.requests if each.tool not in under_way]
-            self._add(more, meaning.text)
+            self._add(more, meaning.text, self.tasks[0].arguments)
         return True
 
     def take_guess(self, *, right: bool) -> None:
@@ -209,14 +209,20 @@ class Agenda:
         self.tasks = tuple(task for tasks in answered for task in tasks)[:MAX_TASKS]
         return True
 
-    def _add(self, requests: Sequence[Request], text: str) -> None:
-        tasks = [task for request in requests for task in self._tasks_for(request, text)]
+    def _add(self, requests: Sequence[Request], text: str, given: Json | None = None) -> None:
+        """`given` are the arguments of a task that the same turn has answered."""
+        tasks = [task for each in requests for task in self._tasks_for(each, text, given or {})]
         self.tasks = (*self.tasks, *tasks)[:MAX_TASKS]
 
-    def _tasks_for(self, request: Request, text: str) -> list[Task]:
+    def _tasks_for(self, request: Request, text: str, given: Json) -> list[Task]:
         tool, filler = request.tool, self._fillers[request.tool]
         parameters = filler.parameters.values()
         own = {each.name: request.words for each in parameters if each.format == UTTERANCE}
+        own |= {
+            p.name: given[p.name]
+            for p in parameters
+            if p.name in given and (p.is_code or p.is_secret)
+        }
         # In "where is 1042, and cancel it", the number is in the other request's words.
         shared = filler.values(text, own)[0] | self._for(tool, self._picked(text))
         shared |= self._for(tool, self._picked(request.words))

@@ -91,7 +91,7 @@ class Dialogue:
             self._go_on()
         elif meaning.is_yes_or_no or (meaning.yes is False and self.agenda.confirming):
             self._answer_yes_or_no(bool(meaning.yes), proposal)
-        elif meaning.maybe and not self.agenda.tasks:
+        elif meaning.maybe and self._has_the_floor(meaning):
             self._ask_which(Proposal(meaning.maybe, text))
         else:
             self._answer_remark(meaning, proposal, misses)
@@ -172,9 +172,7 @@ class Dialogue:
         return next((tool for tool in named if tool in proposal.tools), "")
 
     def _take_request(self, meaning: Meaning) -> bool:
-        """An open question gives way only to a clear request, as a misheard answer seldom is."""
-        is_clear = meaning.sure or (meaning.is_question and not self.agenda.confirming)
-        if meaning.is_yes_or_no or (self.agenda.tasks and not is_clear):
+        if meaning.is_yes_or_no or not self._has_the_floor(meaning):
             return False
         if self.agenda.confirming and meaning.tools == (self.agenda.tasks[0].tool,):
             return False  # "cancel it" is no yes, and would only bring the same read-back
@@ -185,6 +183,11 @@ class Dialogue:
             return True
         is_value = meaning.remark is Remark.GIVING or bool(meaning.maybe)
         return is_value and not self.agenda.tasks and self.agenda.take_value(meaning.text)
+
+    def _has_the_floor(self, meaning: Meaning) -> bool:
+        """An open question gives way only to a clear request, as a misheard answer seldom is."""
+        is_clear = meaning.sure or (meaning.is_question and not self.agenda.confirming)
+        return is_clear or not self.agenda.tasks
 
     def _may_not_be_goodbye(self, meaning: Meaning) -> bool:
         """Hanging up cannot be put right, and "I'm done waiting" sounds like "I'm done"."""
@@ -205,6 +208,8 @@ class Dialogue:
             self._call(Task(self._understanding.goodbye))
         elif asked_for_more and not yes:
             self.next.say("goodbye")
+        elif not (yes or proposal or self._last.question) and self._is_too_late(""):
+            self._give_up("too_late")
         else:
             if not yes:
                 self.agenda.set_aside()
@@ -264,9 +269,12 @@ class Dialogue:
         self.agenda.ask_again()
         self._go_on()
 
-    def _let_go(self, refused: str) -> None:
+    def _is_too_late(self, refused: str) -> bool:
         meant = refused or self.agenda.last_tool
-        is_too_late = self._changed and meant == self._changed and not self.agenda.tasks
+        return bool(self._changed) and meant == self._changed and not self.agenda.tasks
+
+    def _let_go(self, refused: str) -> None:
+        is_too_late = self._is_too_late(refused)
         self.agenda.drop()
         if is_too_late:
             self._give_up("too_late")

@@ -117,7 +117,9 @@ class Understanding:
         if best == self.goodbye and self.wording.patterns["not_finished"].search(text):
             return Meaning(text, remark=Remark.GREETING, score=score)
         if score - next_score < LEAD and second in self.tools:
-            return Meaning(text, maybe=(best, second))
+            return Meaning(
+                text, maybe=tuple(each for each in (best, second) if each != self.goodbye)
+            )
         if score < (LIKELY_GOODBYE if best == self.goodbye else LIKELY):
             return Meaning(text, maybe=(best,))
         return Meaning(text, requests=(Request(best, text),), score=score)
@@ -144,8 +146,10 @@ class Understanding:
 
     def _is_command(self, text: str, tool: str) -> bool:
         """It opens with the tool's own verb, as "actually, cancel it" does."""
-        words = self.wording.bare(text).split()
-        return bool(words) and self.tool_for(words[0]) == tool
+        verb = self.wording.bare(text).lower().partition(" ")[0]
+        if self.wording.patterns["function_word"].fullmatch(verb):
+            return False
+        return self.title(tool).lower().startswith(f"{verb} ") or self.tool_for(verb) == tool
 
     def _refused(self, clause: str) -> str:
         """Embeddings hardly see the "don't" in "don't cancel it", so its verb is read alone."""
