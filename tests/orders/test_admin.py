@@ -46,6 +46,7 @@ def test_a_manager_corrects_and_imports_a_large_file_in_a_browser(
         page.context.add_cookies([cookie | {"url": server.url}])
         page.goto(f"{server.url}{ADMIN}/order/")
         page.get_by_role("link", name="Import orders").click()
+        page.wait_for_url("**/add/")
         page.set_input_files("[name=file]", path)
         page.get_by_role("button", name="Check the file").click()
         page.get_by_label("Bestellung").select_option("number")

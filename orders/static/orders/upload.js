@@ -1,6 +1,7 @@
 // An upload does not carry the file's date, which tells the server how old its orders are.
-const { file, modified_at: modifiedAt } = document.querySelector(".sheet form").elements;
+const form = document.querySelector(".sheet form");
 
-file.addEventListener("change", () => {
-  modifiedAt.value = file.files.length ? new Date(file.files[0].lastModified).toISOString() : "";
+form.addEventListener("submit", () => {
+  const [file] = form.elements.file.files;
+  form.elements.modified_at.value = file ? new Date(file.lastModified).toISOString() : "";
 });
