@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from orders.exporting import amount
-from orders.models import Line, Order, Shipment, Status
+from orders.models import Line, Order, OrderRequest, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.phrases import day, listed, local_day, on_day
 from tools.registry import Json
@@ -17,10 +17,16 @@ MOST_TOLD = 3  # items, parcels or orders in one answer
 Parcel = Shipment.State
 
 
-def describe(order: Order, *, to_owner: bool) -> Json:
+def describe(order: Order, *, to_owner: bool, call_id: str) -> Json:
     """A proof unlocks status, dates, carrier and items. The rest is for a signed-in owner."""
     lines, parcels = list(order.lines.all()), parcels_of(order)
     sentences = [headline(order), *_progress(order, parcels), _contents(lines), staleness([order])]
+    tracked = [p.tracking_number for p in parcels if p.tracking_number]
+    if to_owner and len(tracked) == 1 and order.status in ON_THE_WAY:
+        sentences.append(_("The tracking number is %(number)s.") % {"number": tracked[0]})
+    requests = order.requests.filter(state=OrderRequest.State.OPEN)
+    if (requests if to_owner else requests.filter(call_id=call_id)).exists():
+        sentences.insert(1, _("A request about it is waiting for our team."))
     if order.status == Status.UNKNOWN:
         sentences.append(_("You can ask for a person, who can find out more."))
     answer = brief(order) | {

@@ -142,7 +142,8 @@ def _checked(
     # A reason may be the caller's whole sentence, proof included.
     detail = new_address or mask(reason, context.language, list(filter(None, proofs.values())))
     detail = " ".join(detail.replace("\0", "").split()).rstrip(".")
-    if kind == Kind.ADDRESS_CHANGE and " " not in detail:
+    # "My office" is no address, and nor is a postcode alone.
+    if kind == Kind.ADDRESS_CHANGE and len(detail.split()) < 3:
         message = _("What is the new address, with its town and postcode?")
         raise ToolError(message, code="needs_address", ask=["new_address"])
     return order, detail

@@ -37,7 +37,7 @@ def check_order(
             before %= {"said": said, "number": order.number}
     else:
         order, after = _likeliest(context)
-    answer = answers.describe(order, to_owner=access.owns(context, order))
+    answer = answers.describe(order, to_owner=access.owns(context, order), call_id=context.call_id)
     answer["summary"] = f"{before} {answer['summary']} {after}".strip()
     return answer
 

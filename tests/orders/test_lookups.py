@@ -172,6 +172,12 @@ def test_each_parcel_of_a_split_order_is_told_and_a_late_one_is_called_late(ada,
     assert "UPS. It was expected on Thursday 7 April 2022, so it seems to be late." in summary
 
 
+def test_a_signed_in_owner_hears_the_tracking_number(ada, add_order):
+    add_order(status="shipped", shipments=(ShipmentRecord("UPS", "1Z999"),))
+
+    assert "The tracking number is 1Z999." in ada.check()["summary"]
+
+
 def test_many_items_are_counted_rather_than_read(ada, add_order):
     add_order(lines=tuple(LineRecord(f"Cup {letter}") for letter in "ABCDEFG"))
 

@@ -49,6 +49,22 @@ def test_a_request_is_passed_on_and_leaves_the_order_alone(ada, add_order):
     assert (order.status, order.requests.get().identity_confirmed) == ("processing", True)
 
 
+def test_an_open_request_is_told_to_the_owner_and_not_to_another_call(ada, stranger, add_order):
+    add_order()
+    ada.run("request_cancellation")
+
+    assert "waiting for our team" in ada.check()["summary"]
+    assert "waiting" not in stranger.check("1042", postcode="SW1A 1AA")["summary"]
+
+
+def test_two_words_are_no_address(ada, add_order):
+    add_order()
+
+    assert ada.read_back("request_address_change", new_address="my office")["ask"] == [
+        "new_address"
+    ]
+
+
 def test_a_request_made_on_a_proof_is_marked_and_does_not_keep_the_proof(stranger, add_order):
     add_order(status="delivered", placed_at=timezone.now())
     reason = "It is broken, my postcode is SW1A 1AA"
