@@ -1,6 +1,6 @@
-"""A tool as a provider knows it: plain data, with no way to run it."""
+"""A tool as a provider knows it: what it is for, with no way to run it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from tools.registry import Json
@@ -14,6 +14,8 @@ class ToolSpec:
     changes_things: bool = False
     examples: Mapping[str, list[str]] = field(default_factory=dict)  # by language
     reply: Mapping[str, str] = field(default_factory=dict)  # a template, by language
+    # Whether it could answer a question in a language, for a search that can tell at once.
+    knows: Callable[[str, str], bool] | None = field(default=None, compare=False)
 
     def declaration(self) -> Json:
         """The function declaration that a model is sent, without our own schema keywords."""

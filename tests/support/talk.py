@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 from tools.models import ToolConfig
@@ -18,7 +19,7 @@ def ready_made_tools():
         ToolConfig(name=path.stem, **tomllib.loads(path.read_text("utf-8")))
         for path in sorted(Path(ready_made.__file__).parent.glob("*.toml"))
     ]
-    return [tool.spec for tool in toolbox_for(configs).tools.values()]
+    return [replace(tool.spec, knows=None) for tool in toolbox_for(configs).tools.values()]
 
 
 class Talk:

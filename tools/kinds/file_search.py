@@ -1,7 +1,10 @@
 """Document search: in our own collections, or in stores that a provider keeps."""
 
+from dataclasses import replace
+
 from django import forms
 from django.conf import settings
+from django.db import OperationalError, close_old_connections
 from django.utils.translation import gettext_lazy as _
 
 from tools.documents.search import Hit, search
@@ -11,6 +14,7 @@ from tools.kinds.replies import nothing_found
 from tools.kinds.search import Search, SearchOptions, lacking, sourced
 from tools.models import Collection, Passage
 from tools.registry import Json
+from tools.specs import ToolSpec
 from tools.text import opening, title_of
 
 
@@ -57,6 +61,10 @@ class FileSearch(Search):
             return None
         return super().hosted(provider)
 
+    def spec(self, description: str, parameters: Json, changes_things: bool = False) -> ToolSpec:
+        spec = super().spec(description, parameters)
+        return spec if self.stores else replace(spec, knows=self._knows)
+
     def is_remote(self) -> bool:
         return bool(self.stores)
 
@@ -73,6 +81,14 @@ class FileSearch(Search):
             "summary": sourced(hits[0].gist or opening(hits[0].text), hits[0].source),
             "results": [{key: text for key, text in each.items() if text} for each in results],
         }
+
+    def _knows(self, question: str, language: str) -> bool:
+        try:
+            return bool(search(question, language, self.collections, 1))
+        except OperationalError:
+            return False
+        finally:
+            close_old_connections()  # the thread is not ours
 
     def _at_openai(self) -> bool:
         return all(store.startswith("vs_") for store in self.stores)

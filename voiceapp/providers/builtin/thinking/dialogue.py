@@ -258,7 +258,6 @@ class Dialogue:
             case None if meaning.tools == (self._understanding.goodbye,):
                 self.agenda.set_aside()
                 self._remark("all_right", "anything_else")
-                self.next.chosen = self._understanding.goodbye
             case _:
                 self._miss(meaning, misses + 1)
 

@@ -55,6 +55,9 @@ class Understanding:
     def read(self, text: str, read_back: str = "") -> Meaning:
         clauses, patterns = self._clauses(text), self.wording.patterns
         meaning = self._asked_for(text, clauses)
+        is_question = text.endswith("?") or bool(patterns["asking"].match(text))
+        if is_question and meaning.remark is Remark.OUT_OF_SCOPE:
+            meaning = self._known(text) or meaning
         yes = answer(text, self.wording.language, read_back)
         is_bare = patterns["yes_or_no"].fullmatch(text.strip(" .!"))
         agrees = (
@@ -65,7 +68,7 @@ class Understanding:
             text=text,
             yes=yes,
             is_yes_or_no=yes is not None and bool(is_bare or agrees),
-            is_question=text.endswith("?") or bool(patterns["asking"].match(text)),
+            is_question=is_question,
             is_command=any(self._is_command(text, tool) for tool in meaning.tools),
             is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
             is_farewell=bool(patterns["farewell"].search(text))
@@ -106,6 +109,13 @@ class Understanding:
         if not (rest.requests and rest.sure):
             rest = Meaning(text, remark=Remark.NEVER_MIND, score=SURE)
         return replace(rest, refused=refused)
+
+    def _known(self, question: str) -> Meaning | None:
+        """No examples could foresee all that a shop's documents answer."""
+        for tool in self.tools.values():
+            if tool.knows and tool.knows(question, self.wording.language):
+                return Meaning(question, (Request(tool.name, question),), score=LIKELY)
+        return None
 
     def _routed(self, text: str) -> Meaning:
         scores = self._router.scores(self._in_digits(text))
