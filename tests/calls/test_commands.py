@@ -67,6 +67,16 @@ def test_a_broken_wav_is_named_before_any_call_is_made(run, tmp_path, content, c
     assert not Call.objects.exists()
 
 
+def test_files_past_the_limits_are_refused(run, tmp_path):
+    soundfile.write(tmp_path / "long.wav", np.zeros(121 * 8000), 8000)
+    (tmp_path / "large.jsonl").write_text("\n" * 6 * 2**20)
+
+    with pytest.raises(CommandError, match="at most 120 seconds"):
+        run("call", tmp_path / "long.wav")
+    with pytest.raises(CommandError, match="over 5 MB"):
+        run("rehearse", tmp_path / "large.jsonl")
+
+
 def rehearsals(tmp_path, *lines):
     (path := tmp_path / "calls.jsonl").write_text(
         "\r\n\r\n".join(map(json.dumps, lines)), "utf-8-sig"

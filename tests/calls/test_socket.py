@@ -131,3 +131,11 @@ def test_a_call_that_uses_up_the_days_paid_minutes_is_ended_aloud(dial, settings
     assert caller.hears("technical problem")
     caller.hang_up()
     assert "paid minutes" in eventually(Call.objects.filter(state="ended").first).failure
+
+
+def test_keys_past_the_fortieth_are_dropped(dial):
+    caller = dial()
+    for key in "7" * 45 + "#":
+        caller.send("key", key=key)
+
+    assert caller.gets("caption", speaker="caller")["text"] == "7" * 40

@@ -78,6 +78,13 @@ def test_a_tool_that_hangs_is_given_up_on(fake_xai, dial, add_tool, slow):
     assert eventually(ToolRun.objects.first).output["error"] == "timeout"
 
 
+def test_arguments_past_the_limit_are_refused(fake_xai, dial):
+    fake_xai.will_call("search_documents", query="a" * 10_000)
+    dial().ask("Search")
+
+    assert eventually(ToolRun.objects.first).output["error"] == "bad_arguments"
+
+
 def test_a_blocked_query_holds_up_no_other_call(fake_xai, dial, add_tool):
     blocked, released = threading.Event(), threading.Event()
 

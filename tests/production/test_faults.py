@@ -8,6 +8,7 @@ from contextlib import suppress
 import httpx2
 import psutil
 import pytest
+from websockets import ConnectionClosed
 from websockets.client import ClientProtocol
 from websockets.uri import parse_uri
 
@@ -145,3 +146,15 @@ def test_a_client_that_talks_but_never_reads_is_dropped(site, name, answers_s):
             return site.sql(CALLS)[0][0] == "ended"
 
         eventually(is_dropped, 90)
+
+
+@pytest.mark.parametrize("name", SERVERS)
+def test_a_frame_of_over_a_mebibyte_ends_its_own_call_and_no_other(site, name):
+    server = site.start(site.server("--server", name))
+    greedy, other = site.dial(server), site.dial(server)
+
+    with suppress(ConnectionClosed):
+        greedy.socket.send(bytes(2**20 + 2))
+
+    greedy.is_hung_up_on()
+    assert other.ask("Still there?") == "I see."

@@ -2,13 +2,14 @@
 
 import json
 import logging
+import subprocess
 import sys
 import tarfile
 
 import pytest
 from cryptography.fernet import Fernet
 
-from tests.support.programs import Installation
+from tests.support.programs import Installation, find
 from voiceapp.logs import CallFilter, PrivateFormatter, current_call
 
 STORE = "from tools.models import ToolConfig as T; T.objects.update(secret='hunter2')"
@@ -43,6 +44,21 @@ def test_a_backup_unpacks_as_a_whole_installation(used, tmp_path):
     assert (tmp_path / "restored/uploads/recordings/call.wav").read_bytes() == b"audio"
     assert archive.stat().st_mode & 0o077 == 0
     assert "File exists" in used.run("backup", archive, check=False).stderr
+
+
+def test_postgres_is_restored_from_its_own_dump(site, tmp_path):
+    site.run("load_demo")
+    site.run("shell", "-c", STORE)
+    orders = site.run("export_orders").stdout
+    dump = [find("pg_dump"), "--format", "custom", "--file", tmp_path / "dump", site.postgres.url]
+    subprocess.run(dump, check=True)
+
+    site.sql("CREATE DATABASE restored")
+    url = site.env["DATABASE_URL"] = site.postgres.url.removesuffix("postgres") + "restored"
+    subprocess.run([find("pg_restore"), "--dbname", url, tmp_path / "dump"], check=True)
+
+    assert site.run("export_orders").stdout == orders
+    assert stored_secret(site) == "hunter2"
 
 
 def test_the_encryption_key_can_be_replaced(used, tmp_path):

@@ -52,7 +52,8 @@ class Program:
             self.stop()
         finally:
             self.process.kill()
-            print(self.log[-3000:])  # shown if the test fails
+            if "PYTEST_CURRENT_TEST" in os.environ:
+                print(self.log[-3000:])  # shown if the test fails
 
     @property
     def log(self):
