@@ -14,7 +14,7 @@ from tests.support.desk import Headset, colleague
 from tests.support.waiting import eventually
 from tools.signals import sweeping
 from voiceapp.calls import control
-from voiceapp.calls.models import Call
+from voiceapp.calls.models import Call, Entry
 from voiceapp.desk import consumer
 from voiceapp.desk.models import AuditEvent, Presence, Task
 from voiceapp.desk.roles import Role
@@ -83,8 +83,9 @@ def test_a_listener_is_not_heard(caller, headset):
 
 def test_a_hint_reaches_the_agent_and_not_the_caller(fake_xai, caller, headset):
     headset.send("write", call=caller.id, text="Offer a voucher")
+    eventually(lambda: Entry.objects.filter(kind="hint").exists())
     caller.ask("Hello?")
-    eventually(lambda: "Offer a voucher" in str(fake_xai.connection().messages))
+    assert "Offer a voucher" in str(fake_xai.connection().messages)
     assert "voucher" not in str(caller.messages)
     assert logged() == ["hint"]
 
