@@ -10,6 +10,7 @@ from orders.models import Order, Shop, Source
 from orders.records import OrderRecord
 
 _NO_POSTCODE = re.compile(r"0*|X+|9{5,}|\D*")
+_WITH_COUNTRY_OR_TOWN = re.compile(r"(?:FR?|BE?|LU?|DE?|CH)?(\d{4,5})(?:\D{3,})?")
 _NO_MAILBOX = re.compile(
     r"(no|none|na|n/a|null|unknown|guest|anonymous|x+|inconnu|aucun"
     r"|(no|sans|pas[-_.]?de)[-_.]?(e?-?mail|reply)|do[-_.]?not[-_.]?reply)@"
@@ -18,6 +19,8 @@ _NO_MAILBOX = re.compile(
 
 def _postcode(text: str) -> str:
     code = numbers.spelled(text)
+    if found := _WITH_COUNTRY_OR_TOWN.fullmatch(code):  # "B-1000", "75011 Paris"
+        code = found[1]
     if code.isdigit():
         # Few people know the end of a ZIP+4, and spreadsheets drop leading zeros.
         code = (code[:5] if len(code) == 9 else code).lstrip("0")

@@ -103,6 +103,7 @@ class Checker:
         place = ", ".join(
             given[f] for f in ("address", "address_2", "city", "country") if f in given
         )
+        postcode = values.postcode(given.get("postcode", "")) or values.postcode_in(place)
         return OrderRecord(
             number=number,
             status=Status.PROCESSING.value if status == PAID else status,
@@ -114,7 +115,7 @@ class Checker:
             updated_at=self._moment(given, "updated_at"),
             expected_on=expected_on,
             email=_cut("email", values.email(given.get("email", ""))),
-            postcode=_cut("postcode", values.postcode(given.get("postcode", ""))),
+            postcode=_cut("postcode", postcode),
             phone=self._code(given, "phone"),
             name=_cut("name", values.prose(given.get("name", person))),
             address=_cut("address", values.prose(place)),
@@ -131,10 +132,16 @@ class Checker:
             verdict = self.vocabulary.verdict_of_items(draft.item_statuses)
         else:
             verdict = self.vocabulary.verdict(draft.values)
-        if verdict.status in ("", PAID) and parcel.delivered_at:
-            return Verdict(Status.DELIVERED.value)
-        if verdict.status in ("", PAID) and parcel.shipped_at:
-            return Verdict(Status.SHIPPED.value)
+        is_unpaid = verdict.status == Status.PENDING and draft.values.keys().isdisjoint(
+            _OF_SHIPPING
+        )
+        if verdict.status in ("", PAID) or is_unpaid:  # no word on shipping, so the dates decide
+            if parcel.delivered_at:
+                return Verdict(Status.DELIVERED.value)
+            if parcel.shipped_at:
+                return Verdict(Status.SHIPPED.value)
+            if not verdict.status and self._past(draft.values, "paid_at"):
+                return Verdict(PAID)
         return verdict
 
     def _total(self, draft: Draft) -> tuple[Decimal | None, str]:

@@ -20,6 +20,7 @@ FIELDS = {
     "total": _("Order total"),
     "currency": _("Currency"),
     "placed_at": _("Date placed"),
+    "paid_at": _("Date paid"),
     "updated_at": _("Date last changed"),
     "email": _("Email address"),
     "phone": _("Phone"),

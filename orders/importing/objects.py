@@ -15,7 +15,7 @@ from orders.importing.parts import listed, parcels_in
 from orders.importing.rows import ITEM_FIELDS, RowReader
 from orders.importing.values import text_of
 
-_WRAPPERS = ("orders", "order", "commandes", "data", "results", "fulfillment")
+_WRAPPERS = ("orders", "order", "commandes", "data", "results", "payload", "fulfillment")
 _LEVELS = 4
 # Shopify names the parcels of order #1001 "#1001.1" or "#1001-F1".
 _PARCEL_NAME = re.compile(r"(.+)(?:\.|-F)\d+")

@@ -14,7 +14,7 @@ PAID = "paid"  # not a status of ours: it says nothing of shipping
 STATUS_FIELDS = ("status", "fulfilment", "payment")
 _VOCABULARIES = {"status": ["order"], "fulfilment": ["fulfilment", "order"], "payment": ["payment"]}
 _SENT = (*ON_THE_WAY, Status.DELIVERED, Status.RETURNED)
-_AFTER_SHIPPING = (Status.DELIVERED, Status.RETURNED, Status.REFUNDED)
+_AFTER_SHIPPING = (Status.DELIVERED, Status.RETURNED)
 _PROGRESS = [PAID, *Status.values]
 
 
@@ -37,20 +37,21 @@ class Vocabulary:
         return self.met[field, word] if word else Verdict()
 
     def verdict(self, values: Texts) -> Verdict:
-        """Cancellation first, then shipping, then payment."""
+        """Cancellation first, then a full refund, then shipping, then payment."""
         if "status_word" in values and values.get("status") in Status.values:  # our own export
             if values["status"] == Status.UNKNOWN:
                 return self.meaning("status", values["status_word"])
             return Verdict(values["status"], values["status_word"])
         whole, shipping, payment = (self.meaning(f, values.get(f, "")) for f in STATUS_FIELDS)
-        if Status.CANCELLED in (whole.status, shipping.status):
-            return whole if whole.status == Status.CANCELLED else shipping
-        if shipping.status in _SENT:
-            return whole if whole.status in _AFTER_SHIPPING else shipping
-        if whole.status in (*_SENT, Status.REFUNDED):
-            return whole
         for verdict, decisive in (
-            (payment, (Status.CANCELLED, Status.REFUNDED)),
+            (whole, (Status.CANCELLED,)),
+            (shipping, (Status.CANCELLED,)),
+            (whole, (Status.REFUNDED,)),
+            (payment, (Status.REFUNDED,)),
+            (whole, _AFTER_SHIPPING),
+            (shipping, _SENT),
+            (whole, _SENT),
+            (payment, (Status.CANCELLED,)),
             (whole, (Status.UNKNOWN, Status.ON_HOLD, Status.PENDING, Status.PROCESSING)),
             (shipping, (Status.UNKNOWN, Status.ON_HOLD, Status.REFUNDED)),
             (payment, (Status.UNKNOWN, Status.PENDING)),

@@ -21,6 +21,15 @@ _NOTHING = frozenset(
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _ENTITY = re.compile(r"&#?\w+;")
 _EMAIL = re.compile(r"[^\s<>,;:\"()@]+@[^\s<>,;:\"()@]+")
+# French and American, British, and Canadian. Only a town or a country may follow.
+_ENDING_POSTCODE = re.compile(
+    r"(?i)(?<=[ ,])(?<!box )(?<!\bbp )(?<!\bcs )"
+    r"(\d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)([ ,]\D*)?$"
+)
+_STREET = re.compile(
+    r"(?i)\b(street|st|road|rd|avenue|ave|boulevard|blvd|drive|dr|lane|ln|court|ct|(high|park)?way"
+    r"|rue|route|chemin)\b"
+)
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][+-]\d{1,2}")
 _PLAIN_AMOUNT = re.compile(r"\d{1,12}(\.\d{1,2})?")
 _AMOUNT = re.compile(r"(-?)([^\d.,-]*|Rs\.\s*)(-?)([\d.,][\d.,'’ ]*)(?:-|([^\d]*))")
@@ -101,6 +110,12 @@ def code(text: str) -> str | None:
 def postcode(text: str) -> str:
     text = code(text) or ""
     return re.sub(r"\D", "", text) if re.fullmatch(r"\d\d[. ]\d{3}", text) else text
+
+
+def postcode_in(address: str) -> str:
+    """The postcode that ends a whole address, as against a house or box number."""
+    found = _ENDING_POSTCODE.search(address[:500])
+    return found[1] if found and not _STREET.search(found[2] or "") else ""
 
 
 def email(text: str) -> str:

@@ -205,3 +205,59 @@ def test_a_new_tracking_number_replaces_the_old(load):
 
 def test_a_shipping_date_still_to_come_ships_nothing(load):
     assert load("Order,Status,Ship date\n1,Paid,2150-01-01\n")["1"]["status"] == "processing"
+
+
+@pytest.mark.parametrize(
+    ("cells", "status"),
+    [
+        ("Refunded,Fulfilled,", "refunded"),
+        ("Refunded,,Delivered", "refunded"),
+        ("Refunded,Fulfilled,Cancelled", "cancelled"),
+        ("Partially refunded,Fulfilled,", "shipped"),
+        (",Fully Delivered,Sales Order", "delivered"),
+        (",Partially Delivered,Sales Order", "partly_shipped"),
+    ],
+)
+def test_the_weightiest_of_several_statuses_wins(load, cells, status):
+    orders = load(f"Order,Payment status,Delivery status,Status\n1,{cells}\n")
+
+    assert orders["1"]["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("cells", "status"),
+    [
+        (",05-Mar-24,", "processing"),
+        (",05-Mar-24,06-Mar-24", "shipped"),
+        ("Unpaid,,06-Mar-24", "shipped"),
+        ("Unpaid,,", "pending"),
+        (",,", "unknown"),
+    ],
+)
+def test_dates_decide_when_no_word_speaks_of_shipping(load, cells, status):
+    orders = load(f"Order,Payment status,Paid On Date,Date Posted\n1,{cells}\n")
+
+    assert orders["1"]["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("address", "postcode"),
+    [
+        ("3 rue Haute, 69001 Lyon", "69001"),
+        ("12345 Elm Road,Calder,Michigan,49628-7978", "49628-7978"),
+        ("3 Mill Lane, Leeds LS1 4AB, United Kingdom", "LS1 4AB"),
+        ("12345 Elm Road, Calder", ""),
+        ("Flat 2, 12345 Elm Road, Calder", ""),
+        ("PO Box 12345, Calder", ""),
+    ],
+)
+def test_a_postcode_is_taken_from_the_end_of_a_whole_address(load, address, postcode):
+    assert load(f"Order;Shipping Address\n1;{address}\n")["1"]["postcode"] == postcode
+
+
+def test_orders_are_found_inside_a_payload(load):
+    order = {"AmazonOrderId": "902-1", "OrderTotal": {"CurrencyCode": "USD", "Amount": "11.01"}}
+
+    found = load({"payload": {"Orders": [order]}})["902-1"]
+
+    assert (found["total"], found["currency"]) == ("11.01", "USD")

@@ -236,3 +236,13 @@ def test_a_lookup_between_read_back_and_yes_cannot_swap_the_order(ada, add_order
 
     assert ada.run("request_cancellation")["error"] == "which_order"
     assert not OrderRequest.objects.exists()
+
+
+@pytest.mark.parametrize("written", ["B-1050", "1050 Ixelles", "BE 1050 Ixelles"])
+def test_a_postcode_proves_without_the_country_or_town_written_beside_it(
+    stranger, add_order, written
+):
+    add_order(postcode=written)
+
+    assert stranger.check("1042", postcode="1051")["error"] == "not_verified"
+    assert stranger.check("1042", postcode="1050")["status"] == "processing"
