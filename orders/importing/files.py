@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 import ijson
-from charset_normalizer import CharsetMatch, from_bytes
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from orders.importing.drafts import BadFile
+from tools.decoding import encoding_of, is_wide
 
 MAX_FILE_MB = 1000  # for a workbook, once unpacked
 MAX_SHEET_CELLS = 50_000_000  # up to its last, as the empty ones take memory too
@@ -28,8 +28,6 @@ Row = tuple[int, list[Any]]  # with its line
 Rows = Callable[[], Iterator[Row]]
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_NARROW = ["utf_8", "cp1252", "mac_roman"]
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _BLOCK = 2**18
 _END = "\ufdd0"  # a character that no text holds
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
@@ -107,18 +105,15 @@ class File:
 
     def _encoding(self) -> str:
         """Judged from the first block that is not ASCII, as a whole file may not fit in memory."""
-        is_wide = b"\0" in self.magic
         with self.path.open("rb") as file:
             sample = file.read(_BLOCK)
-            if not is_wide:
+            if not is_wide(sample):
                 while sample and sample.isascii():
                     sample = file.read(_BLOCK)
                 sample += file.readline(_BLOCK)
-        possible = from_bytes(sample, cp_isolation=_WIDE if is_wide else _NARROW, threshold=1)
-        best = possible.best() if is_wide else max(possible, key=_likelihood, default=None)
-        if not best:
+        if not (encoding := encoding_of(sample)):
             raise BadFile(_("This is not a CSV, Excel or JSON file, or its encoding is unknown."))
-        return "utf_8_sig" if best.encoding == "utf_8" else best.encoding
+        return encoding
 
     def _text(self) -> io.TextIOWrapper:
         return self.path.open(encoding=self.encoding, errors="replace", newline="")
@@ -151,12 +146,6 @@ def _cells(sheet_opening: bytes) -> int:
     if not (last := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet_opening)):
         return 0
     return reduce(lambda columns, letter: columns * 26 + letter - 64, last[1], 0) * int(last[2])
-
-
-def _likelihood(match: CharsetMatch) -> tuple[bool, int, bool]:
-    """The library ranks by how much like prose the text is, and misjudges a table of figures."""
-    french = sum(map(str(match).count, "éèàç€"))
-    return match.encoding == "utf_8", french, match.encoding == "cp1252"
 
 
 def _sheet_rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:

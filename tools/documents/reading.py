@@ -15,9 +15,9 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import Any, Literal
 
-import charset_normalizer
 from django.utils.translation import gettext as _
 
+from tools.decoding import encoding_of
 from tools.text import STOPS
 
 Role = Literal["text", "heading", "item", "row"]
@@ -162,11 +162,10 @@ def _text(content: bytes) -> Iterator[Block]:
 
 
 def _decoded(content: bytes) -> str:
-    usual = ["utf_8", "utf_16", "cp1252"]
-    if (best := charset_normalizer.from_bytes(content, cp_isolation=usual).best()) is None:
+    if not (encoding := encoding_of(content)) or "\0" in (text := content.decode(encoding)):
         raise Unreadable(_("It is not text. Save it as UTF-8."))
-    _check_length(len(str(best)))
-    return str(best)
+    _check_length(len(text))
+    return text
 
 
 def _check_length(characters: int) -> None:
