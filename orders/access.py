@@ -106,23 +106,24 @@ def _prove(
     if not any(text.strip() for text in proofs.values()):
         return []
     enabled = enabled_proofs()
-    given = {
-        kind: COMPARABLE[kind](heard(_FORMATS[kind], text, context.language))
-        for kind, text in proofs.items()
-        if kind in enabled and text.strip()
-    }
+    # Four digits may be a postcode or the end of a phone number. Given as both, they are one guess.
+    given: dict[str, dict[str, str]] = {}
+    for kind, text in proofs.items():
+        if kind in enabled and text.strip():
+            said = heard(_FORMATS[kind], text, context.language)
+            given.setdefault(said, {})[kind] = COMPARABLE[kind](said)
     if not given:
         return []
     answers = [(order, proofs_of(order, order.shop, order.source)) for order in namesakes]
     # Tries that run side by side take turns here, so that none slips past a limit.
     with locked("proofs"):
         guesses = Guesses(context, core)
-        for kind, proof in given.items():
+        for guess in given.values():
             if guesses.are_spent():
                 break
-            if unlocked := [order for order, right in answers if right.get(kind) == proof]:
+            if unlocked := [order for order, right in answers if right.items() & guess.items()]:
                 return unlocked
-            guesses.add(kind, proof)
+            guesses.add(guess)
     if guesses.are_spent():
         raise refusals.too_many_tries()
     raise refusals.not_verified(enabled, _misses(context))

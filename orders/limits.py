@@ -42,8 +42,8 @@ class Guesses:
             or len(by_address) >= PER_ADDRESS
         )
 
-    def add(self, kind: str, proof: str) -> None:
-        guess = _hashed(f"{self.core} {kind} {proof}")
+    def add(self, proofs: dict[str, str]) -> None:
+        guess = _hashed(f"{self.core} {proofs}")
         self.misses.append(
             Miss.objects.create(
                 call_id=self.call_id, core=self.core, address=self.address, guess=guess

@@ -246,3 +246,17 @@ def test_a_postcode_proves_without_the_country_or_town_written_beside_it(
 
     assert stranger.check("1042", postcode="1051")["error"] == "not_verified"
     assert stranger.check("1042", postcode="1050")["status"] == "processing"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "digits", "error"),
+    [(3, "1050", None), (3, "0123", None), (4, "1050", "too_many_tries")],
+)
+def test_digits_given_as_postcode_and_phone_are_one_guess(
+    stranger, add_order, wrong, digits, error
+):
+    add_order(postcode="1050")
+    for guess in map(str, range(2001, 2001 + wrong)):
+        stranger.check("1042", postcode=guess, phone_digits=guess)
+
+    assert stranger.check("1042", postcode=digits, phone_digits=digits).get("error") == error
