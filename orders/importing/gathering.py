@@ -21,9 +21,9 @@ def gather(
     offsets: dict[str, list[int]] = {}
     first_totals: dict[str, str] = {}
     title = layout.title_of("total")
-    # A plain "Amount" is the order's, unless it turns out to differ between an order's items.
+    # A plain "Amount" is the order's, unless it differs between its items or is their price.
     may_sum = not layout.format and {"order", "commande", "grand"}.isdisjoint(words(title))
-    must_sum = False
+    must_sum, is_price = False, True
     with TemporaryFile() as spool:
         for row in rows:
             if isinstance(row, Refusal) or "number" not in row.values:
@@ -34,8 +34,10 @@ def gather(
             pickle.dump((row.line, row.values, row.items, row.parcels), spool)
             if may_sum and row.items and (total := row.values.get("total")):
                 must_sum |= first_totals.setdefault(key, total) != total
+                is_price &= total == row.items[0].get("price")
+        must_sum |= is_price and any(len(offsets[key]) > 1 for key in first_totals)
         if must_sum:
-            note = _("“%(title)s” differs between an order's items, so its total is their sum.")
+            note = _("“%(title)s” is each item's amount, so an order's total is their sum.")
             notes.append(note % {"title": title})
         for places in offsets.values():
             yield _gathered([_row_at(spool, place) for place in places], layout, must_sum)

@@ -15,8 +15,28 @@ from django.utils.translation import gettext as _
 from orders.exporting import FORMULA_STARTS
 from orders.importing.drafts import BadValue
 
+_FREE = ("free", "gratuit", "gratuite", "offert", "offerte")
 _NOTHING = frozenset(
-    {"", "-", "--", "–", "—", "n/a", "#n/a", "null", "none", "nan", "nat", "\\n", "tbd", "n/c"}
+    {
+        "",
+        "-",
+        "--",
+        "–",
+        "—",
+        "?",
+        "??",
+        "???",
+        "/",
+        "n/a",
+        "#n/a",
+        "null",
+        "none",
+        "nan",
+        "nat",
+        "\\n",
+        "tbd",
+        "n/c",
+    }
 )
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _ENTITY = re.compile(r"&#?\w+;")
@@ -145,6 +165,8 @@ def amount(text: str, field: str, mark: Choice, usual: str = "") -> tuple[Decima
         if plain[1]:
             mark.seen[field].add(".")
         return Decimal(text), ""
+    if text.lower() in _FREE:
+        return Decimal(0), ""
     written = re.sub(r"^\((.*)\)$", r"-\1", unicodedata.normalize("NFKC", text).replace("−", "-"))
     if _EXPONENT.fullmatch(written):
         return _bounded(Decimal(written.replace(",", ".")), text), ""

@@ -261,3 +261,16 @@ def test_orders_are_found_inside_a_payload(load):
     found = load({"payload": {"Orders": [order]}})["902-1"]
 
     assert (found["total"], found["currency"]) == ("11.01", "USD")
+
+
+@pytest.mark.parametrize(("amount", "total"), [("10", "20.00"), ("20", "20.00"), ("24", "24.00")])
+def test_an_amount_that_is_each_items_price_is_summed(load, amount, total):
+    text = f"Order,Product,Price,Total\n1,Hat,10,{amount}\n1,Cap,10,{amount}\n"
+
+    assert load(text)["1"]["total"] == total
+
+
+def test_a_hand_kept_sheet_may_have_a_gift_and_a_question_mark(load):
+    order = load("N° cde;Montant;Statut;Envoyé le\n41;Offert;à envoyer;?\n")["41"]
+
+    assert (order["total"], order["status"], order["shipments"]) == ("0.00", "processing", [])
