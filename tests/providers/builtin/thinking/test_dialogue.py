@@ -32,7 +32,7 @@ async def test_number_and_proof_in_one_breath(talk_with):
     ("answer", "proof"),
     [
         ("seven five zero one one", {"postcode": "75011"}),
-        ("it's 4321", {"phone_digits": "4321"}),
+        ("it's 4321", {"phone_digits": "4321", "postcode": "4321"}),
         ("jo at example dot com", {"email": "jo@example.com"}),
     ],
 )

@@ -52,7 +52,11 @@ class Filler:
         taken: set[int] = set()
         for parameter, (value, span) in claims:
             name = parameter.name
-            if not taken.isdisjoint(span):
+            # Four bare digits may be either proof, and only the tool can tell which.
+            is_shared = parameter.is_secret and any(
+                self.parameters[other].is_secret and value == values[other] for other in values
+            )
+            if not (is_shared or taken.isdisjoint(span)):
                 continue
             if name not in values:
                 if value is not None and (name in asked or value != have.get(name)):
