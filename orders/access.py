@@ -69,8 +69,13 @@ def heard(format: str, text: str, language: str) -> str:
     return str(found[0].value) if found else text
 
 
-def find_order(context: ToolContext, order_number: str, proofs: dict[str, str]) -> Order:
-    """The one order that is meant and is the caller's. Anything else raises `ToolError`."""
+def find_order(
+    context: ToolContext, order_number: str, proofs: dict[str, str], *, or_closest: bool = False
+) -> Order:
+    """The one order that is meant and is the caller's. Anything else raises `ToolError`.
+
+    With `or_closest`, a signed-in caller's only near miss will do, and must be read back.
+    """
     if order_number.endswith(")"):  # one of two shops' orders that share a number
         for order in discussed(context):
             if refusals.with_shop(order) == order_number:
@@ -86,7 +91,9 @@ def find_order(context: ToolContext, order_number: str, proofs: dict[str, str]) 
     if not any(numbers.fits(said, order.number) for order in theirs):
         theirs = _prove(context, core, namesakes, proofs) or theirs
     if not theirs:
-        raise _no_such_order(context, said)
+        theirs = _near_misses(context, said)
+        if not (or_closest and len(theirs) == 1 and owns(context, theirs[0])):
+            raise _no_such_order(context, said, theirs)
     fitting = [order for order in theirs if numbers.fits(said, order.number)] or theirs
     exact = [order for order in fitting if numbers.spelled(order.number) == numbers.spelled(said)]
     if len(fitting) > 1 and not numbers.spelled(said).isdigit():
@@ -129,8 +136,8 @@ def _prove(
     raise refusals.not_verified(enabled, _misses(context))
 
 
-def _no_such_order(context: ToolContext, said: str) -> ToolError:
-    near, enabled = _near_misses(context, said), enabled_proofs()
+def _no_such_order(context: ToolContext, said: str, near: list[Order]) -> ToolError:
+    enabled = enabled_proofs()
     if not context.email:
         return refusals.proof_needed(enabled, near)
     Miss.objects.create(call_id=context.call_id)

@@ -22,7 +22,7 @@ def check_order(
     """Tell the caller where an order is: its status, dates, carrier and items. Call it at once
     with whatever the caller has given: it says if it needs the number or a proof.
     """
-    before = after = ""
+    before = after = said = ""
     if order_number.strip():
         proofs = {
             "postcode": postcode,
@@ -30,7 +30,7 @@ def check_order(
             "email": email,
             "total": total,
         }
-        order = access.find_order(context, order_number, proofs)
+        order = access.find_order(context, order_number, proofs, or_closest=True)
         said = access.heard("order-number", order_number, context.language)
         if not numbers.fits(said, order.number) and order_number != refusals.with_shop(order):
             before = _("I heard %(said)s, and the closest I have is %(number)s.")
@@ -39,7 +39,7 @@ def check_order(
         order, after = _likeliest(context)
     answer = answers.describe(order, to_owner=access.owns(context, order), call_id=context.call_id)
     answer["summary"] = f"{before} {answer['summary']} {after}".strip()
-    return answer
+    return answer | {"heard": said} if before else answer
 
 
 @tool

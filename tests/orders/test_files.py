@@ -234,3 +234,11 @@ def test_an_export_is_safe_to_open_in_a_spreadsheet(add_order):
     (row,) = csv.DictReader(io.StringIO(out.getvalue()))
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in row.values())
     assert row["number"] == "'0042"
+
+
+def test_the_header_must_be_in_the_first_50_rows(load):
+    table = "Order,Status\n1,Shipped\n"
+    with pytest.raises(CommandError, match="No table was found"):
+        load("A note\n" * 50 + table)
+
+    assert load("A note\n" * 49 + table)["1"]["status"] == "shipped"

@@ -72,13 +72,30 @@ def test_two_shops_orders_with_one_number_can_be_told_apart(ada, add_order):
 
 
 @pytest.mark.parametrize("said", ["6141", "6410", "140", "61406140"])
-def test_a_near_miss_is_read_back_and_not_answered(ada, add_order, said):
+def test_a_customers_only_near_miss_is_read_back_and_answered(ada, add_order, said):
     add_order("CMD-6140")
 
     answer = ada.check(said)
 
-    assert answer["message"] == f"I can't find {said}. Did you mean your order CMD-6140?"
-    assert "status" not in answer
+    assert answer["summary"].startswith(f"I heard {said}, and the closest I have is CMD-6140.")
+    assert (answer["heard"], answer["status"]) == (said, "processing")
+
+
+def test_two_near_misses_are_offered_and_not_answered(ada, add_order):
+    add_order("CMD-6140")
+    add_order("CMD-6142")
+
+    answer = ada.check("6141")
+
+    assert (answer["error"], len(answer["orders"])) == ("near_miss", 2)
+
+
+def test_a_request_is_never_made_on_a_near_miss(ada, add_order):
+    add_order("CMD-6140")
+
+    answer = ada.run("request_cancellation", order_number="6141")
+
+    assert answer["message"] == "I can't find 6141. Did you mean your order CMD-6140?"
 
 
 def test_the_neighbour_of_a_proved_order_can_be_proved_too(stranger, add_order):
