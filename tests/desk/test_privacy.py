@@ -10,7 +10,7 @@ from tests.support.caller import identity
 from tools.models import ToolRun
 from tools.signals import sweeping
 from voiceapp.calls.models import Call, Entry
-from voiceapp.desk import inbox
+from voiceapp.desk import inbox, phones
 from voiceapp.desk.models import AuditEvent, IndexedCall, Task
 
 
@@ -103,3 +103,62 @@ def test_what_names_nobody_erases_nothing(staff, anas_calls, customer):
 def test_looking_a_customer_up_changes_nothing(staff, anas_calls):
     context = act(staff, "").context
     assert (context["calls"], context["orders"], len(context["recorded"])) == (4, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "other", ["a.na@example.com", "jo.ana@example.com", "ana@example.com.au", "ana@exam-ple.com"]
+)
+def test_erasure_spares_an_address_that_only_looks_alike(staff, add_call, other):
+    add_call(f"I am {other}", email=other)
+    act(staff, "erase")
+    assert Call.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "email:ANA@example.com,thanks",
+        {"name": "crm", "arguments": {"who": {"email": "ana@example.com"}}},
+        {"name": "crm", "output": {"card": "Ana\nana@example.com"}},
+    ],
+)
+def test_a_call_that_mentions_the_address_is_counted_and_erased(staff, add_call, moment):
+    add_call(moment)
+    assert act(staff, "").context["calls"] == 1
+    act(staff, "erase")
+    assert not Call.objects.exists()
+
+
+def test_a_number_in_another_area_is_neither_exported_nor_erased(staff, add_call):
+    add_call(line="phone", address="+12125550123")
+    inbox.file_callback(other := add_call(line="phone", address="+13125550123"), "3125550123")
+    assert len(act(staff, "export", "(212) 555-0123").json()["calls"]) == 1
+    act(staff, "erase", "(212) 555-0123")
+    assert Call.objects.get() == other
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("06 39 98 12 34", "+33639981234", True),
+        ("0033639981234", "+33 (0)6 39 98 12 34", True),
+        ("447700900123", "07700 900123", True),
+        ("1-212-555-0123", "2125550123", True),
+        ("+34639981234", "+33639981234", False),
+        ("01700 900123", "07700 900123", False),
+        ("555-0123", "212 555 0123", False),
+        ("0000000000", "0000000000", False),
+        ("", "", False),
+    ],
+)
+def test_two_numbers_are_the_same_only_but_for_a_country_code(one, other, is_same):
+    assert phones.same(one, other) == phones.same(other, one) == is_same
+
+
+@pytest.mark.parametrize("customer", ["ana@example.com", "07700 900123"])
+def test_an_export_leaves_out_strangers_who_gave_the_number(staff, add_call, add_order, customer):
+    add_call("mine", line="phone", address="+447700900123", order=add_order(phone="07700900123"))
+    for stranger in ({"email": "bo@example.com"}, {"order": add_order("CMD-7", email="")}):
+        inbox.file_callback(add_call("not mine", **stranger), "07700900123")
+    calls = act(staff, "export", customer).json()["calls"]
+    assert [call["transcript"][0]["text"] for call in calls] == ["mine"]

@@ -1,9 +1,8 @@
 import re
 
 _NUMBER = re.compile(r"\+?[0-9]{7,15}")
-# A number's last digits are the same with a country code as with a leading zero.
-_SIGNIFICANT_DIGITS = 9
 _FEWEST_DIGITS = 7
+_LONGEST_COUNTRY_CODE = 3
 
 
 def plain(written: str) -> str:
@@ -13,6 +12,25 @@ def plain(written: str) -> str:
 
 
 def ending(written: str) -> str:
-    """What to compare two numbers by. Nothing for a placeholder, which would match too many."""
-    digits = plain(written).lstrip("+0")[-_SIGNIFICANT_DIGITS:]
-    return digits if len(digits) >= _FEWEST_DIGITS and len(set(digits)) > 1 else ""
+    """The digits that end a number however it is written. Nothing for a placeholder."""
+    digits = _digits(written)
+    return (
+        digits[-_FEWEST_DIGITS:] if len(digits) >= _FEWEST_DIGITS and len(set(digits)) > 1 else ""
+    )
+
+
+def same(one: str, other: str) -> bool:
+    """Whether two numbers differ by nothing but a country code that one of them leaves out."""
+    short, long = sorted((one, other), key=lambda number: len(_digits(number)))
+    if not (ending(short) and _digits(long).endswith(_digits(short))):
+        return False
+    code = _digits(long).removesuffix(_digits(short))
+    if code and plain(short).startswith("+"):
+        return False
+    # Without its plus sign, a number of ten digits or fewer is taken to be national.
+    has_code = re.match(r"\+|00|[1-9][0-9]{10}", plain(long))
+    return len(code) <= (_LONGEST_COUNTRY_CODE if has_code else 0)
+
+
+def _digits(written: str) -> str:
+    return plain(written).lstrip("+0")

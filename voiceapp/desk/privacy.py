@@ -1,8 +1,11 @@
 """Forgetting: calls past the retention period, and everything about one customer."""
 
+import json
+import re
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -14,7 +17,7 @@ from orders.models import Order
 from tools.models import ToolRun
 from voiceapp.calls import control
 from voiceapp.calls.models import Call, Entry
-from voiceapp.desk import figures, phones, search, timeline
+from voiceapp.desk import figures, phones, timeline
 from voiceapp.desk.callers import callers_of
 from voiceapp.desk.models import Task
 
@@ -64,20 +67,26 @@ class Person:
         theirs = Q(pk__in=[])
         if self.email:
             theirs = Q(email=self.email) | Q(pk__in=orders_privacy.calls_of_customer(self.email))
-        numbers = [self.phone, *self.orders().values_list("phone", flat=True)]
-        for ending in set(filter(None, map(phones.ending, numbers))):
-            theirs |= Q(line=Call.Line.PHONE, address__endswith=ending)
-            theirs |= Q(pk__in=Task.objects.filter(phone__endswith=ending).values("call"))
+        for number in self._numbers():
+            ending = phones.ending(number)
+            from_it = Call.objects.filter(line=Call.Line.PHONE, address__endswith=ending)
+            for_it = Task.objects.filter(phone__endswith=ending)
+            alike = [*from_it.values_list("pk", "address"), *for_it.values_list("call", "phone")]
+            theirs |= Q(pk__in=[id for id, other in alike if phones.same(number, other)])
         return Call.objects.filter(theirs)
+
+    def calls_to_erase(self) -> QuerySet[Call]:
+        """Theirs, and any other that holds their email address."""
+        mentioning = _calls_mentioning(self.email) if self.email else set()
+        return self.calls() | Call.objects.filter(pk__in=mentioning)
 
     def own_calls(self) -> list[Call]:
         """What may be handed over: not a call about somebody else's account or orders."""
         calls = list(self.calls().order_by("started_at"))
-        mine = {"", self.email}
         return [
             caller.call
             for caller in callers_of(calls)
-            if not self.email or {caller.call.email, *(o.email for o in caller.orders)} <= mine
+            if caller.call.email in ("", self.email) and all(map(self._owns, caller.orders))
         ]
 
     def export(self) -> dict[str, Any]:
@@ -87,11 +96,27 @@ class Person:
 
     def erase(self) -> tuple[int, int]:
         """Gives the numbers of calls and of orders. The calls go first: the orders lead to them."""
-        calls = erase_calls(self.calls())
-        if self.email:
-            search.index_latest()
-            calls += erase_calls(Call.objects.filter(indexed__in=search.mentions(self.email)))
-        return calls, orders_privacy.erase_customer(self.email)
+        return erase_calls(self.calls_to_erase()), orders_privacy.erase_customer(self.email)
+
+    def _numbers(self) -> set[str]:
+        numbers = {self.phone, *self.orders().values_list("phone", flat=True)}
+        return set(filter(phones.ending, numbers))
+
+    def _owns(self, order: Order) -> bool:
+        return order.email == self.email if self.email else phones.same(order.phone, self.phone)
+
+
+def _calls_mentioning(email: str) -> set[UUID]:
+    """Read from the timelines: the search index drops the dots that tell two addresses apart."""
+    whole = re.compile(rf"(?<![\w.+-])(?<!\w'){re.escape(email)}(?![\w-]|\.\w)", re.IGNORECASE)
+    said = Entry.objects.filter(text__icontains=email).values_list("call", "text")
+    runs = ToolRun.objects.filter(Q(arguments__icontains=email) | Q(output__icontains=email))
+    # In JSON, a line break before the address would look like one more letter of it.
+    used = [
+        (id, re.sub(r"\\[nrt]", " ", json.dumps(data, ensure_ascii=False)))
+        for id, *data in runs.values_list("call_id", "arguments", "output")
+    ]
+    return {id for id, text in [*said, *used] if whole.search(text)}
 
 
 def _exported(call: Call) -> dict[str, Any]:

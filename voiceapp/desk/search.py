@@ -40,11 +40,6 @@ def find(
     return found
 
 
-def mentions(word: str) -> QuerySet[IndexedCall]:
-    """The calls that hold exactly this word."""
-    return IndexedCall.objects.filter(words__contains=f" {''.join(words_in(word))} ")
-
-
 def words_in(text: str) -> list[str]:
     bare = _PUNCTUATION.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return list(dict.fromkeys(bare.split()))

@@ -29,7 +29,7 @@ def customer(request: StaffRequest) -> HttpResponse:
         context |= {
             "person": person,
             "orders": person.orders().count(),
-            "calls": person.calls().count(),
+            "calls": person.calls_to_erase().count(),
             "recorded": [call for call in person.own_calls() if call.recording],
         }
     return render(request, "desk/privacy.html", context)
