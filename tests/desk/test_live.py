@@ -2,8 +2,10 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
+from channels.layers import get_channel_layer
 from django.test import Client
 from django.utils import timezone
 from websockets import ConnectionClosed
@@ -134,6 +136,24 @@ def test_a_dropped_browser_puts_the_caller_at_the_head_of_the_queue(caller, dial
     headset.socket.close()
     caller.gets("state", state="queued")
     assert [str(call.pk) for call in control.queue()] == [caller.id, other.id]
+
+
+def test_deleting_an_operators_account_requeues_their_caller(caller, headset, operator):
+    take(headset, caller)
+    operator.delete()
+    caller.gets("state", state="queued")
+    assert [str(call.pk) for call in control.queue()] == [caller.id]
+
+
+def test_a_page_left_open_for_a_day_still_gets_news(headset):
+    headset.send("watch")
+    eventually(lambda: headset.got("watching"))
+    members = get_channel_layer().groups[control.BOARD]
+    members.clear()  # as the layer does after a day
+    headset.send("available", on=True)
+    headset.sees(available=True)
+    control.announce(call := uuid4())
+    eventually(lambda: {"call": str(call), "what": "call"} in headset.news)
 
 
 def test_a_browser_that_falls_silent_counts_as_dropped(caller, headset, monkeypatch):

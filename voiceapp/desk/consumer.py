@@ -144,7 +144,7 @@ class DeskConsumer(AsyncWebsocketConsumer):
 
     async def _belong_to(self, groups: set[str]) -> None:
         before, self._groups = self._groups, groups
-        for group in groups - before:
+        for group in groups:  # again at each beat: the in-memory layer forgets a member after a day
             await self.channel_layer.group_add(group, self.channel_name)
         for group in before - groups:
             await self.channel_layer.group_discard(group, self.channel_name)

@@ -5,11 +5,12 @@ from typing import Any
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.signals import user_logged_out
 from django.db import transaction
-from django.db.models.signals import m2m_changed, post_delete, post_save
+from django.db.models.signals import m2m_changed, post_delete, post_save, pre_delete
 from django.dispatch import receiver
 
 from tools.signals import sweeping
 from voiceapp.calls import control
+from voiceapp.calls.models import Call
 from voiceapp.desk import availability, figures, inbox, privacy, roles, search
 from voiceapp.publishing import publish
 
@@ -40,3 +41,10 @@ def check_sockets(**_: Any) -> None:
 def stop_taking_calls(user: User | None, **_: Any) -> None:
     if user:
         availability.set_available(user, False)
+
+
+@receiver(pre_delete, sender=User)
+def requeue_their_caller(instance: User, **_: Any) -> None:
+    """Once the account has gone, nothing says whose call it was."""
+    for call in Call.objects.filter(state=Call.State.OPERATOR, operator=instance):
+        control.requeue(call.pk, instance)
