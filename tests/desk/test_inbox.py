@@ -53,3 +53,14 @@ def test_a_change_that_reports_late_shows_what_it_said(staff, add_call):
     listed(staff)
     ToolRun.objects.update(state="done")
     assert "Reported since · Done" in staff.get("/desk/inbox/").text
+
+
+def test_a_stale_page_does_not_undo_a_colleagues_work(staff, operator, add_call):
+    inbox.file_callback(add_call(), "07700900123")
+    task = Task.objects.get()
+    address = f"/desk/inbox/task/{task.pk}/"
+    assert 'name="shown" value="open:"' in staff.get("/desk/inbox/").text
+    staff.post(address, {"shown": "open:", "state": "done", "owner": operator.pk})
+    page = staff.post(address, {"shown": "open:", "state": "declined"}, follow=True)
+    assert "a colleague has just changed" in page.text
+    assert Task.objects.values_list("state", "owner").get() == ("done", operator.pk)

@@ -42,7 +42,10 @@ def change(request: StaffRequest, source: str, id: int) -> HttpResponse:
     if source not in inbox.SOURCES:
         raise Http404
     item, form = get_object_or_404(inbox.SOURCES[source], pk=id), ItemForm(request.POST)
-    if form.is_valid():
+    now = f"{item.state}:{item.owner_id or ''}"
+    if request.POST.get("shown", now) != now:
+        messages.error(request, _("Nothing was changed: a colleague has just changed this item."))
+    elif form.is_valid():
         state, owner = form.cleaned_data["state"] or item.state, form.cleaned_data["owner"]
         # Whoever closes an item that nobody owns is the one who dealt with it.
         owner = owner or (None if state == inbox.State.OPEN else request.user)
