@@ -96,8 +96,3 @@ def test_asking_again_corrects_the_number(context):
     request_callback(context, "07700900123")
     request_callback(context, "07700900456")
     assert Task.objects.get().phone == "07700900456"
-
-
-def test_a_rehearsal_files_nothing(add_call):
-    request_callback(ToolContext(str(add_call(is_rehearsal=True).pk)), "07700900123")
-    assert not Task.objects.exists()

@@ -49,9 +49,7 @@ def request_callback(context: ToolContext, phone: Phone) -> Json:
     """Takes the caller's phone number, so that a person can ring them back."""
     if (call := _call(context)) is None:
         raise ToolError(_("A callback can only be asked for during a call."), code="no_call")
-    number = _heard(context, phone)
-    if not call.is_rehearsal:
-        inbox.file_callback(call, number)
+    inbox.file_callback(call, _heard(context, phone))
     return {"summary": _("Thank you. I have asked a colleague to call you back.")}
 
 
