@@ -126,3 +126,8 @@ def test_an_open_socket_closes_when_access_is_withdrawn(sit, operator, withdraw)
     headset.sees(waiting=0)
     withdraw(operator, client)
     assert headset.is_closed_with() == 4403
+
+
+@pytest.mark.parametrize(("path", "marked"), [("", 1), ("calls/", 1), ("password/", 0)])
+def test_the_sidebar_marks_only_the_section_that_is_open(staff, path, marked):
+    assert staff.get(f"/desk/{path}").text.count('aria-current="page"') == marked

@@ -25,10 +25,12 @@ TONES = {
 def sidebar(context: template.RequestContext) -> dict[str, Any]:
     request = context["request"]
     pages = [page for page in SECTIONS if request.role >= page.role]
+    *_, nearest = (page for page in pages if request.path.startswith(str(page.url)))
+    is_elsewhere = nearest is pages[0] and request.path != nearest.url  # all are under the board
     return {
         "request": request,
         "pages": pages,
-        "current": [page for page in pages if request.path.startswith(str(page.url))][-1],
+        "current": None if is_elsewhere else nearest,
         "open_tasks": inbox.listing(inbox.OPEN).count(),
         "available": availability.is_available(request.user),
     }

@@ -60,4 +60,4 @@ for (const field of document.querySelectorAll("[data-submits]")) {
 
 // On a narrow screen the sections scroll sideways.
 const current = document.querySelector(".sidebar [aria-current=page]");
-current.parentElement.scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
+if (current) current.parentElement.scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;
