@@ -24,8 +24,11 @@ def behind_proxies(http: Any) -> Any:
     """All routes. Forwarded headers are believed from the listed proxies, and nobody else."""
     nothing = re_path("", NoSuchSocket.as_asgi())
     sockets = [
-        path("ws/calls/<token>/", CallConsumer.as_asgi(transport=BrowserTransport)),
         path("ws/twilio/", CallConsumer.as_asgi(transport=TwilioTransport)),
+        # Whatever else is under ws/ is a call's address, or a bad one.
+        re_path(
+            r"^ws/(?:calls/)?(?P<token>.*?)/?$", CallConsumer.as_asgi(transport=BrowserTransport)
+        ),
         re_path("", AuthMiddlewareStack(URLRouter([*socket_patterns, nothing]))),
     ]
     router = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})

@@ -4,13 +4,12 @@ import asyncio
 import socket
 import threading
 
-import uvicorn
-
 from tests.support.waiting import eventually
 from voiceapp.asgi import application
 from voiceapp.calls.scribe import scribe
 from voiceapp.calls.session import live_sessions
 from voiceapp.publishing import publish_through
+from voiceapp.servers.uvicorn import server_for
 from voiceapp.worker import start_embedded_worker
 
 
@@ -19,9 +18,8 @@ class LiveServer:
         start_embedded_worker()
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        config = uvicorn.Config(application, lifespan="off", log_config=None, proxy_headers=False)
         self.loop = asyncio.new_event_loop()
-        serving = uvicorn.Server(config).serve([listener])
+        serving = server_for(application).serve([listener])
         threading.Thread(target=self.loop.run_until_complete, args=[serving], daemon=True).start()
 
     def take_over_publishing(self):

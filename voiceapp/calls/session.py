@@ -72,12 +72,13 @@ class Session:
         current_call.set(str(call.id))
         return cls(call, await _cast(call), deliver)
 
-    async def run(self) -> None:
+    async def run(self, on_start: Callable[[], None] = lambda: None) -> None:
         """Hold the call until it ends, then close its record."""
         live_sessions.add(self)
         logger.info("Call began on %s", self.call.provider)
         try:
             self._greet()
+            on_start()
             self.spawn(self.handover.watch())
             await asyncio.shield(self._ended)
         finally:
@@ -85,7 +86,6 @@ class Session:
             await asyncio.shield(self._close())
 
     def hear(self, audio: bytes) -> None:
-        """The caller's audio. This runs fifty times a second for every call."""
         if self._connecting:
             self.connection.hear(audio)
         self.taps.add("caller", audio)

@@ -19,7 +19,8 @@ from django.utils import translation
 from pydantic import ValidationError
 
 from voiceapp.calls import control
-from voiceapp.calls.consumer import CLOSE_BROKE_LIMIT, CLOSE_REFUSED, Allowance
+from voiceapp.calls.allowance import Allowance
+from voiceapp.calls.sockets import CLOSE_BROKE_LIMIT, CLOSE_REFUSED
 from voiceapp.conversation import audio
 from voiceapp.database import in_database
 from voiceapp.desk import timeline
