@@ -69,7 +69,8 @@ class Dispatcher:
                 output = await self._saved(tool, run, self._context(run.id))
             else:
                 output = await self._quickly(running.run, tool, run)
-        self._recorder.tool_finished(run, output, then=tool.then if tool else "")
+        record = partial(self._recorder.tool_finished, run, output, then=tool.then if tool else "")
+        asyncio.get_running_loop().call_soon(record)  # the provider gets the output first
         return output
 
     def deliver(self, run_id: str, output: Json) -> None:

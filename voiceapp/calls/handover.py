@@ -43,25 +43,33 @@ class Handover:
         session.spawn(self._read_messages())
         await session.recorder.announce()
         while True:
+            pause_s = HEARTBEAT_S if self._call.state == State.AGENT else QUEUE_POLL_S
             with suppress(TimeoutError):
-                async with asyncio.timeout(
-                    HEARTBEAT_S if self._call.state == State.AGENT else QUEUE_POLL_S
-                ):
-                    await self._moved.wait()
+                await asyncio.wait_for(self._moved.wait(), pause_s)
             self._moved.clear()
             self._call.paid_seconds = session.connection.paid_s
             with suppress(*AWAY):  # a call outlives a restart of it
-                await session.recorder.save()
-                self._follow(*await in_database(_holder, self._call))
-                if session.connection.is_paid and await in_database(paid_minutes_are_spent):
+                holder, minutes_are_spent = await in_database(self._beat)
+                self._follow(*holder)
+                if minutes_are_spent and session.connection.is_paid:
                     session.handle(on.ProviderLost(MINUTES_SPENT, retry=False))
+
+    def _beat(self) -> tuple[tuple[str, int | None], bool]:
+        """Save the row, and say who has the call now and whether the paid minutes are spent."""
+        call = self._call
+        holder = call.state, call.operator_id
+        if not self._session.recorder.update(only_if={"state": holder[0], "operator": holder[1]}):
+            self._session.recorder.update()
+            row = Call.objects.filter(pk=call.pk).values_list("state", "operator")
+            holder = row.first() or (State.ENDED, None)
+        return holder, paid_minutes_are_spent()
 
     async def transfer(self, destination: str) -> None:
         """To where the transfer tool said: the `"phone"`, or else the queue."""
         session = self._session
         if destination == "phone" or self._call.is_rehearsal:
             # The carrier asks where to send the caller as soon as the socket closes.
-            await session.recorder.save(end_reason="forwarded")
+            await in_database(session.recorder.update, end_reason="forwarded")
             session.handle(on.EndOrdered("forwarded"))
         elif await in_database(control.enqueue, self._call.id):
             self._follow(State.QUEUED, None)
@@ -152,11 +160,6 @@ class Handover:
 
     def _say(self, line: Any, *, remember: bool = False, offer: str = "") -> None:
         self._session.handle(on.LineOrdered(self._session.words(line), remember, offer))
-
-
-def _holder(call: Call) -> tuple[str, int | None]:
-    row = Call.objects.filter(pk=call.pk).values_list("state", "operator").first()
-    return row or (State.ENDED, None)
 
 
 def _place(call: Call) -> int:

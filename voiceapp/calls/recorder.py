@@ -113,13 +113,15 @@ class Recorder:
         self._found_an_answer |= done and not then
         self._said_goodbye = done and then == "hang_up"
 
-    async def save(self, **more: Any) -> None:
+    def update(self, only_if: Json | None = None, **more: Any) -> bool:
         """Bring the row up to date, which also shows that the call's server is alive."""
-        await in_database(self._update, **more)
+        fields = {name: getattr(self.call, name) for name in OWN_FIELDS}
+        row = Call.objects.filter(pk=self.call.pk, **only_if or {})
+        return bool(row.update(seen_at=timezone.now(), **fields, **more))
 
     async def announce(self) -> None:
         with suppress(*AWAY):  # the next save will do
-            await self.save()
+            await in_database(self.update)
             await in_database(control.announce, self.call.id)
 
     async def close(self, reason: str) -> None:
@@ -130,7 +132,7 @@ class Recorder:
         for key in self._unfinished:
             self._note(self._entries[key])
         ending = partial(
-            self._update,
+            self.update,
             state=Call.State.ENDED,
             ended_at=timezone.now(),
             end_reason=reason,
@@ -140,10 +142,6 @@ class Recorder:
         await asyncio.wrap_future(scribe.flush())
         await in_database(persistently, ending)
         await in_database(control.announce, self.call.id)
-
-    def _update(self, **more: Any) -> None:
-        fields = {name: getattr(self.call, name) for name in OWN_FIELDS}
-        Call.objects.filter(pk=self.call.pk).update(seen_at=timezone.now(), **fields, **more)
 
     def _outcome(self, reason: str) -> str:
         if reason == "forwarded":

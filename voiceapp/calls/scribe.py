@@ -24,7 +24,7 @@ from voiceapp.publishing import publish
 
 logger = logging.getLogger(__name__)
 
-GATHER_S = 0.015
+GATHER_S = 0.04
 SAVE_EVERY_S = 1.0
 
 Row = Entry | ToolRun

@@ -68,3 +68,4 @@ def _favour_audio() -> None:
     sys.setswitchinterval(0.0005)  # a busy thread keeps the interpreter ten times as long otherwise
     gc.collect()
     gc.freeze()  # what start-up made is never garbage, so no collection need walk it again
+    gc.set_threshold(10_000)
