@@ -36,6 +36,7 @@ SHOP_NAME = setting("VOICEAPP_SHOP_NAME", "")
 TIME_ZONE = setting("VOICEAPP_TIME_ZONE", "UTC", lambda name: ZoneInfo(name).key)
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("fr", "Français")]
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 SECRET_KEY, *SECRET_KEY_FALLBACKS = keys("secret", DATA_DIR / "keys", 48)
 ENCRYPTION_KEYS = keys("encryption", DATA_DIR / "keys", 32)
 IDENTITY_KEYS = keys("identity", DATA_DIR / "keys", 48)
