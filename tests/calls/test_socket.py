@@ -79,6 +79,17 @@ def test_a_flood_ends_its_own_call_and_no_other(dial, flood):
     assert other.ask("Still there?") == "I see."
 
 
+def test_a_message_may_come_in_fragments(dial):
+    caller = dial()
+    caller.socket.send(['{"type": "text", ', '"text": "Hello"}'])
+    assert caller.hears("I see.")
+
+    with suppress(ConnectionClosed):
+        caller.socket.send([bytes(600_000)] * 2)
+    caller.is_hung_up_on()
+    assert caller.socket.close_code == 1009
+
+
 def test_any_frame_is_understood_or_refused():
     seeded, transport, outcomes = random.Random(0), BrowserTransport(), set()
     values = [

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.conversation.rig import Clocked, sound
+from tests.conversation.clocked import Clocked, sound
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.conversation.history import Message, ToolUse

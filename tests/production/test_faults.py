@@ -8,8 +8,9 @@ from contextlib import suppress
 import httpx2
 import psutil
 import pytest
-from websockets import ConnectionClosed
+from websockets import ConnectionClosed, InvalidStatus
 from websockets.client import ClientProtocol
+from websockets.sync.client import connect
 from websockets.uri import parse_uri
 
 from tests.support.caller import FRAME_BYTES, post_call
@@ -99,6 +100,8 @@ def test_a_server_that_is_asked_to_stop_lets_its_calls_finish(site, name):
 
     eventually(lambda: health(server).status_code == 503)
     assert post_call(server.url).status_code == 503
+    with pytest.raises(InvalidStatus, match="503"):
+        connect(brief.socket_url, proxy=None)
     site.provider.will_call("end_call")
     assert "Goodbye" in brief.ask("That's all")
     assert talkative.hears("call again")

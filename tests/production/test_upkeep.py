@@ -9,7 +9,9 @@ import tarfile
 import pytest
 from cryptography.fernet import Fernet
 
-from tests.support.programs import Installation, find
+from tests.fakes.realtime import FakeProvider
+from tests.support.caller import Caller
+from tests.support.programs import Installation, Program, find, free_port
 from voiceapp.logs import CallFilter, PrivateFormatter, current_call
 
 STORE = "from tools.models import ToolConfig as T; T.objects.update(secret='hunter2')"
@@ -91,6 +93,24 @@ def test_a_bad_setting_is_named(installation, name, value):
 
 def test_no_change_to_a_model_lacks_its_migration(installation):
     assert "No changes" in installation.run("makemigrations", "--check", "--dry-run").stdout
+
+
+def test_calls_work_under_a_plain_asgi_server(installation):
+    port = free_port()
+    command = [sys.executable, "-m", "uvicorn", "voiceapp.asgi:application", "--port", str(port)]
+    installation.run("migrate")
+    with (
+        FakeProvider("xai") as provider,
+        Program(command, port, env=installation.env | provider.environ),
+    ):
+        caller = Caller(f"http://127.0.0.1:{port}")
+        caller.socket.send(b"\1\2" * 480)
+        provider.will_call("end_call")
+
+        assert "Goodbye" in caller.ask("That's all")
+        assert provider.connection().audio == b"\1\2" * 480
+        assert caller.audio
+        assert caller.is_hung_up_on() == "goodbye"
 
 
 def test_a_healthy_server_says_so(client, db):

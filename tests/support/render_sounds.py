@@ -1,7 +1,6 @@
 """Renders the fixed lines that ship as audio: `python -m tests.support.render_sounds`.
 
-English is Piper's ljspeech voice (public domain). French is Kokoro's ff_siwis (Apache-2.0), which
-learnt from the SIWIS French Speech Synthesis Database (CC BY 4.0).
+English is Piper's ljspeech voice, and French is Kokoro's ff_siwis.
 """
 
 import os
