@@ -89,7 +89,7 @@ class Recorder:
         metrics.waits.observe(wait.answer_ms / 1000)
 
     def provider_lost(self, cause: str) -> None:
-        logger.warning("%s", cause)
+        logger.warning("%s", cause, extra={"call": self.call.id})
         metrics.provider_losses.labels(self.call.provider).inc()
         self.last_trouble = cause
         self.write(Entry.Kind.NOTICE, cause)
@@ -125,7 +125,7 @@ class Recorder:
             await in_database(control.announce, self.call.id)
 
     async def close(self, reason: str) -> None:
-        logger.info("Call ended: %s", reason)
+        logger.info("Call ended: %s", reason, extra={"call": self.call.id})
         metrics.calls.labels(self.call.provider, reason).inc()
         for tool_call_id in list(self._hosted):
             self.observe(events.HostedToolFinished(tool_call_id, ok=False))

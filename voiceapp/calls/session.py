@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable, Coroutine
+from contextvars import copy_context
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,9 @@ class Session:
         self.call, self.casting = call, casting
         self._deliver = deliver
         self._loop = asyncio.get_running_loop()
+        # Frames come by callback, outside any task of ours, so the call's id is carried by hand.
+        self._context = copy_context()
+        self._context.run(current_call.set, str(call.id))
         providers = call.agent.providers
         self._fallbacks = providers[providers.index(call.provider) + 1 :]
         self.turn = TurnMachine(
@@ -69,13 +73,12 @@ class Session:
 
     @classmethod
     async def open(cls, call: Call, deliver: Callable[[do.TransportCommand], None]) -> "Session":
-        current_call.set(str(call.id))
         return cls(call, await _cast(call), deliver)
 
     async def run(self, on_start: Callable[[], None] = lambda: None) -> None:
         """Hold the call until it ends, then close its record."""
         live_sessions.add(self)
-        logger.info("Call began on %s", self.call.provider)
+        logger.info("Call began on %s", self.call.provider, extra={"call": self.call.id})
         try:
             self._greet()
             on_start()
@@ -98,7 +101,7 @@ class Session:
             try:
                 self._step(self._events[0])
             except Exception:
-                logger.exception("The session crashed")
+                logger.exception("The session crashed", extra={"call": self.call.id})
                 self._fail()
             self._events.popleft()
 
@@ -129,7 +132,7 @@ class Session:
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run something for as long as the call lasts, at most."""
-        task = self._loop.create_task(work)
+        task = self._loop.create_task(work, context=self._context.copy())
         self._tasks.add(task)
         task.add_done_callback(self._reap)
         return task
@@ -264,8 +267,8 @@ class Session:
 
     def _reap(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        if not task.cancelled() and task.exception():
-            logger.error("Part of the session crashed", exc_info=task.exception())
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("The session crashed", exc_info=error, extra={"call": self.call.id})
             self._fail()
 
     def _fail(self) -> None:
