@@ -14,6 +14,7 @@ from pathlib import Path
 
 import httpx2
 import psutil
+from twilio.request_validator import RequestValidator
 
 from tests.benchmarks.orders import write_file
 from tests.fakes import twilio
@@ -60,7 +61,10 @@ def requests(site, server):
             yield f"GET {path}", timed(client.get, path, times=30)
         yield "POST /api/calls/", timed(client.post, "/api/calls/", times=30)
         yield "an order's webhook", timed(post_order, times=30)
-    yield "Twilio's webhook", timed(twilio.post, f"{server.url}/twilio/voice/", times=30)
+        url, fields = f"{server.url}/twilio/voice/", {"From": "+15550100", "To": "+15550199"}
+        signed = RequestValidator(twilio.AUTH_TOKEN).compute_signature(url, fields)
+        ring = {"data": fields, "headers": {"X-Twilio-Signature": signed}}
+        yield "Twilio's webhook", timed(client.post, url, times=30, **ring)
 
 
 def phone_calls(server, number):
