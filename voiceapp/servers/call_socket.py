@@ -11,7 +11,6 @@ from typing import Any
 
 from picows import (
     WSAutoPingStrategy,
-    WSCloseCode,
     WSFrame,
     WSListener,
     WSMsgType,
@@ -23,13 +22,14 @@ from picows import (
 from picows.picows import WSProtocol  # type: ignore[attr-defined]
 
 from voiceapp.calls.admission import draining
-from voiceapp.calls.sockets import Socket
+from voiceapp.calls.sockets import CLOSE_NORMAL, Socket
 from voiceapp.transports.base import Frame
 
 MAX_FRAME_BYTES = 2**20
 # A client that has stopped reading answers no ping, which is how it is found and dropped.
 PING_EVERY_S = PING_TIMEOUT_S = 10
 CLOSING_S = 2
+CLOSE_TOO_BIG = 1009
 BINARY, TEXT = WSMsgType.BINARY, WSMsgType.TEXT
 
 _consumers: set[asyncio.Task[None]] = set()
@@ -108,14 +108,14 @@ class _Listener(WSListener):
         if kind == BINARY and frame.fin:
             self._socket.take(frame.get_payload_as_bytes())
         elif kind == WSMsgType.CLOSE:
-            self._socket.close(WSCloseCode.OK)
+            self._socket.close(CLOSE_NORMAL)
             transport.disconnect()
         elif kind in (BINARY, TEXT, WSMsgType.CONTINUATION):
             self._kind = self._kind if kind == WSMsgType.CONTINUATION else kind
             self._pieces += frame.get_payload_as_memoryview()
             if len(self._pieces) > MAX_FRAME_BYTES:
                 self._pieces.clear()
-                self._socket.close(WSCloseCode.MESSAGE_TOO_BIG)
+                self._socket.close(CLOSE_TOO_BIG)
             elif frame.fin:
                 whole, self._pieces = bytes(self._pieces), bytearray()
                 self._socket.take(whole.decode(errors="replace") if self._kind == TEXT else whole)

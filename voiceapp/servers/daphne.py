@@ -26,7 +26,7 @@ class Upgrade(WebSocketProtocol):
 
 
 def run(application: Any, listener: socket.socket) -> None:
-    server = Server(
+    server: Server = Server(
         application,
         endpoints=[f"fd:fileno={listener.detach()}"],
         signal_handlers=False,

@@ -35,7 +35,8 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot listen on {host}, port {port}: {error}.") from None
         if host != "0.0.0.0":
             settings.ALLOWED_HOSTS.append(host)
-        threading.Thread(target=_render, args=[self._load_models()], daemon=True).start()
+        rendering = threading.Thread(target=_render, args=[self._load_models()], daemon=True)
+        rendering.start()
         connection.close()
         start_embedded_worker()
         start_embedded_beat()
@@ -45,6 +46,7 @@ class Command(BaseCommand):
         self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
         self.stdout.flush()
         run(application, listener)
+        rendering.join(5)
 
     def _load_models(self) -> list[Casting]:
         """An agent that cannot work is no reason to withhold the admin, where it can be mended."""

@@ -7,10 +7,8 @@ waits in silence goes before the fourth sentence of an answer whose first is sti
 import asyncio
 import itertools
 import os
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from functools import cache
+from concurrent.futures import Future, ThreadPoolExecutor
 from queue import PriorityQueue
 from typing import Any, TypeVar
 
@@ -20,27 +18,22 @@ COUNT = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 _jobs: PriorityQueue[tuple[float, int, Future[Any], Callable[[], Any]]] = PriorityQueue()
 _arrivals = itertools.count()
+# Python waits for these as it exits. A daemon thread killed inside a model aborts the process.
+_threads = ThreadPoolExecutor(COUNT, thread_name_prefix="speech")
 
 
 async def run(job: Callable[[], T], *, due: float) -> T:
     """`due` is on the monotonic clock. Cancelled before it starts, the job never runs."""
-    _start()
     future: Future[T] = Future()
     _jobs.put((due, next(_arrivals), future, job))
+    _threads.submit(_run_most_urgent)
     return await asyncio.wrap_future(future)
 
 
-@cache
-def _start() -> None:
-    for _ in range(COUNT):
-        threading.Thread(target=_work, name="speech", daemon=True).start()
-
-
-def _work() -> None:
-    while True:
-        _, _, future, job = _jobs.get()
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(job())
-            except Exception as error:
-                future.set_exception(error)
+def _run_most_urgent() -> None:
+    _, _, future, job = _jobs.get()
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(job())
+        except Exception as error:
+            future.set_exception(error)
