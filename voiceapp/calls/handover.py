@@ -45,7 +45,8 @@ class Handover:
         while True:
             pause_s = HEARTBEAT_S if self._call.state == State.AGENT else QUEUE_POLL_S
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._moved.wait(), pause_s)
+                async with asyncio.timeout(pause_s):
+                    await self._moved.wait()
             self._moved.clear()
             self._call.paid_seconds = session.connection.paid_s
             with suppress(*AWAY):  # a call outlives a restart of it

@@ -50,7 +50,8 @@ class Rescue:
         self._replies = asyncio.Queue()
         self._session.handle(on.LineOrdered(self._session.words(lines.LEAVE_A_NUMBER)))
         try:
-            return await asyncio.wait_for(self._replies.get(), NUMBER_WAIT_S)
+            async with asyncio.timeout(NUMBER_WAIT_S):
+                return await self._replies.get()
         except TimeoutError:
             return ""
 

@@ -132,7 +132,8 @@ class DeskConsumer(AsyncWebsocketConsumer):
                         await self._send_json(status)
                 await asyncio.sleep(STATUS_GAP_S)
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._changed.wait(), BEAT_S)
+                    async with asyncio.timeout(BEAT_S):
+                        await self._changed.wait()
         except Forbidden:
             code = CLOSE_REFUSED
         except Exception:
