@@ -11,10 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from tools.admin.widgets import ByLanguageField, dress
 from tools.formfields import LinesField
 from voiceapp.calls.models import Agent
+from voiceapp.providers.realtime.xai import MAX_KEY_TERM_CHARS, MAX_KEY_TERMS
 
 # xAI's limits, which are the tightest.
-MAX_KEY_TERMS = 100
-MAX_KEY_TERM_CHARS = 50
 MAX_SILENCE_MS = 10_000
 MIN_SILENCE_MS = 100
 _SAYS_AI = re.compile(
