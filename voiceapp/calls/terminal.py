@@ -48,7 +48,6 @@ class Exchange:
 @dataclass
 class Report:
     call: Call
-    greeting: str
     turns: list[Exchange]
     audio: bytes  # all that the caller heard
 
@@ -108,7 +107,7 @@ class _Caller:
         self._running = asyncio.create_task(self._session.run())
         self._session.spawn(self._stream())
         await self._until(self._has_finished)
-        greeting, exchanges = self._words("line"), []
+        exchanges = []
         for turn in turns:
             if isinstance(turn, bytes):
                 await self._until(lambda: self._loop.time() >= self._silent_at)
@@ -118,7 +117,7 @@ class _Caller:
             self._on_exchange(exchanges[-1])
         self._session.handle(events.CallerLeft())
         await self._running
-        return Report(call, greeting, exchanges, bytes(self._heard))
+        return Report(call, exchanges, bytes(self._heard))
 
     async def _exchange(self, turn: Turn) -> Exchange:
         session, stopwatch = self._session, self._session.turn.speaker.stopwatch
