@@ -16,11 +16,11 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 from referencing import Registry
 
-from tools.credentials import redact
+from tools.definitions.credentials import redact
+from tools.definitions.templating import fill
 from tools.kinds.base import Tool
 from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext, ToolError
-from tools.templating import fill
 from tools.trimming import trim
 
 logger = logging.getLogger(__name__)

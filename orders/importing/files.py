@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from orders.importing.drafts import BadFile
-from tools.decoding import encoding_of, is_wide
+from tools.language.encodings import encoding_of, is_wide
 
 MAX_FILE_MB = 1000  # for a workbook, once unpacked
 MAX_SHEET_CELLS = 50_000_000  # up to its last, as the empty ones take memory too

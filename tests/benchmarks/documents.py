@@ -22,9 +22,9 @@ def timed(work, *arguments):
 
 def searcher(collection, language="en"):
     from tools import running
+    from tools.definitions.toolbox import toolbox_for
     from tools.models import ToolConfig
     from tools.registry import ToolContext
-    from tools.toolbox import toolbox_for
 
     config = ToolConfig(name="find", kind="file_search", options={"collections": [collection]})
     tool = toolbox_for([config]).tools["find"]
@@ -32,8 +32,8 @@ def searcher(collection, language="en"):
 
 
 def quality():
-    from tools import embedding
     from tools.documents import library
+    from tools.language import embedding
 
     for language, asked in SETS.items():
         embedding.prepare(language)
@@ -51,7 +51,7 @@ def quality():
 
 
 def sections(count):
-    from tools.text import sentences
+    from tools.language.sentences import sentences
 
     pool = [
         each for each in sentences(SETS["en"]["handbook"]) if each.isascii() and "#" not in each

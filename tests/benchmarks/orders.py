@@ -104,9 +104,9 @@ def time_lookups(folder, options):
     from orders.records import LineRecord, OrderRecord, ShipmentRecord
     from orders.writing import save_orders
     from tools import running
+    from tools.definitions.toolbox import toolbox_for
     from tools.models import ToolConfig
     from tools.registry import ToolContext
-    from tools.toolbox import toolbox_for
 
     def order(n):
         parts = {"lines": (LineRecord("Teapot"),), "shipments": (ShipmentRecord("UPS"),)}

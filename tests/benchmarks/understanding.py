@@ -119,7 +119,7 @@ def main():
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
     django.setup()
     from tests.support.talk import ready_made_tools
-    from tools.specs import ToolSpec
+    from tools.definitions.spec import ToolSpec
 
     tool_by_intent = TOOL_BY_INTENT | dict(pair.split("=") for pair in options.map)
     rows = [json.loads(line) for line in options.file.read_text("utf-8").splitlines() if line]

@@ -19,7 +19,7 @@ from piper import PiperVoice, SynthesisConfig
 from piper.phonemize_espeak import EspeakPhonemizer
 from rapidfuzz.fuzz import partial_ratio
 
-from tools.hub import model_file
+from tools.language.model_files import model_file
 from tools.spoken import plain
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.providers.builtin.conversion import converted

@@ -10,9 +10,9 @@ from orders.models import Order, Shop
 from orders.records import LineRecord, OrderRecord
 from orders.writing import save_orders
 from tools import running
+from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
 from tools.registry import ToolContext
-from tools.toolbox import toolbox_for
 
 
 @pytest.fixture

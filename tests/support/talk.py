@@ -5,8 +5,8 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
+from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
-from tools.toolbox import toolbox_for
 from voiceapp import ready_made
 from voiceapp.conversation.events import ToolRequested
 from voiceapp.conversation.history import Message, ToolUse

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from tests.tools.servers import WebServer, Workshop
-from tools import embedding, running
+from tools import running
+from tools.definitions.toolbox import toolbox_for
+from tools.language import embedding
 from tools.registry import ToolContext
-from tools.toolbox import toolbox_for
 from voiceapp.calls.equipping import import_for
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.programs import Installation
 from tools import running
+from tools.definitions.toolbox import toolbox_for
 from tools.registry import ToolContext, ToolError, parameter, python_tools
-from tools.toolbox import toolbox_for
 
 
 def stock(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tools.templating import fill
+from tools.definitions.templating import fill
 from tools.trimming import MAX_OUTPUT_CHARS, trim
 
 long_texts = st.builds(lambda text, times: text * times, st.text(max_size=3), st.integers(0, 900))

@@ -9,9 +9,11 @@ from unfold.decorators import action, display
 
 from tools.admin.forms import ServerToolForm, ToolForm, form_for, option_names
 from tools.admin.pages import page
-from tools.admin.trying import TrialForm
+from tools.admin.timings import BUDGET_MS, FAILED, timings_of
+from tools.admin.try_it import TrialForm
 from tools.admin.widgets import as_json
-from tools.checking import warnings
+from tools.definitions.checks import warnings
+from tools.definitions.toolbox import problem, toolbox_for
 from tools.kinds.base import Kind
 from tools.kinds.catalogue import KINDS, kind_of
 from tools.kinds.http import HttpFunction
@@ -21,8 +23,6 @@ from tools.kinds.remote import RemoteKind
 from tools.models import ServerTool, ToolConfig
 from tools.outbound import OutboundError
 from tools.registry import Json, python_tools
-from tools.timings import BUDGET_MS, FAILED, timings_of
-from tools.toolbox import problem, toolbox_for
 
 
 class ServerToolInline(StackedInline):

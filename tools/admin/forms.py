@@ -8,14 +8,14 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.admin.parameters import ParametersField
 from tools.admin.widgets import ByLanguageField, dress
-from tools.checking import settle
-from tools.credentials import MASK
+from tools.definitions.checks import settle
+from tools.definitions.credentials import MASK
+from tools.definitions.templating import placeholders
 from tools.kinds.base import Kind
 from tools.kinds.file_search import FileSearch
 from tools.kinds.http import HttpFunction
 from tools.kinds.remote import RemoteKind
 from tools.models import Collection, ServerTool, ToolConfig
-from tools.templating import placeholders
 from tools.validators import validate_placeholders
 
 

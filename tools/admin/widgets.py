@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 from unfold import widgets
 
-from tools.formfields import LinesField
+from tools.definitions.form_fields import LinesField
 from tools.registry import Json
 
 _THEMED: dict[type[forms.Widget], Any] = {

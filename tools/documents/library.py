@@ -11,13 +11,13 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from tools import embedding
 from tools.documents.keywords import language_of, terms
 from tools.documents.passages import passages
 from tools.documents.reading import Unreadable, read, reader_for
-from tools.hub import ModelMissing
+from tools.language import embedding
+from tools.language.model_files import ModelMissing
+from tools.language.sentences import title_of
 from tools.models import Collection, Document, Embedding, Passage
-from tools.text import title_of
 
 MAX_FILE_BYTES = 20_000_000
 _CLAIM_LASTS = timedelta(minutes=15)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tools.documents.reading import Block
-from tools.text import STOPS, sentences
+from tools.language.sentences import STOPS, sentences
 
 MAX_PASSAGE_CHARS = 500
 _QUESTION_OR_ANSWER = re.compile(r"^[QAR] ?: ")

@@ -17,8 +17,8 @@ from typing import Any, Literal
 
 from django.utils.translation import gettext as _
 
-from tools.decoding import encoding_of
-from tools.text import STOPS
+from tools.language.encodings import encoding_of
+from tools.language.sentences import STOPS
 
 Role = Literal["text", "heading", "item", "row"]
 

@@ -12,10 +12,10 @@ import numpy as np
 from django.db.models import Count, Max, QuerySet
 from numpy.typing import NDArray
 
-from tools import embedding
-from tools.documents import gist
+from tools.documents import excerpt
 from tools.documents.keywords import GENERIC_WORDS, terms
-from tools.hub import ModelMissing
+from tools.language import embedding
+from tools.language.model_files import ModelMissing
 from tools.models import Document, Embedding, Passage
 
 # A passage scores its cosine with the question, plus this much for having all its keywords.
@@ -107,10 +107,10 @@ def search(query: str, language: str, collections: Sequence[str], most: int) -> 
     if scores[best.pk] < SURE_SCORE and _misses_the_point(best, query, language):
         return []
     if section := _section_named(query, best):
-        number, words = gist.overview([each.text for each in section[:OVERVIEW_PASSAGES]])
+        number, words = excerpt.overview([each.text for each in section[:OVERVIEW_PASSAGES]])
         passages = list(dict.fromkeys([section[number], *passages]))[:most]
     else:
-        words = gist.nearest(best.text, query, lambda parts: _embed(parts, language) @ vector)
+        words = excerpt.nearest(best.text, query, lambda parts: _embed(parts, language) @ vector)
     first, *others = (Hit(each.document.title, each.text, each.heading) for each in passages)
     return [replace(first, gist=words), *others]
 

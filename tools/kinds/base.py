@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from django import forms
 
+from tools.definitions.spec import ToolSpec
 from tools.models.config import ToolConfig, Wording
 from tools.registry import Json, Sequel, ToolContext
-from tools.specs import ToolSpec
 from tools.trimming import FEW_ITEMS
 
 

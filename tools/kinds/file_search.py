@@ -7,15 +7,15 @@ from django.conf import settings
 from django.db import OperationalError, close_old_connections
 from django.utils.translation import gettext_lazy as _
 
+from tools.definitions.form_fields import LinesField
+from tools.definitions.spec import ToolSpec
 from tools.documents.search import Hit, search
-from tools.formfields import LinesField
 from tools.kinds.remote import in_url
 from tools.kinds.replies import nothing_found
 from tools.kinds.search import Search, SearchOptions, lacking, sourced
+from tools.language.sentences import opening, title_of
 from tools.models import Collection, Passage
 from tools.registry import Json
-from tools.specs import ToolSpec
-from tools.text import opening, title_of
 
 
 class Options(SearchOptions):

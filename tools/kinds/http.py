@@ -10,13 +10,13 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from tools import outbound
-from tools.credentials import redact
-from tools.formfields import LinesField
+from tools.definitions.credentials import redact
+from tools.definitions.form_fields import LinesField
+from tools.definitions.templating import PLACEHOLDER, fill, pick
 from tools.kinds.base import Tool
 from tools.kinds.remote import AddressField, HeadersField, RemoteKind, as_text, in_url
 from tools.kinds.replies import MORE_RESULTS, json_of, nothing_found, output_of
 from tools.registry import Json, ToolContext
-from tools.templating import PLACEHOLDER, fill, pick
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 

@@ -14,17 +14,17 @@ from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
-from tools.credentials import credentials, redact
-from tools.formfields import LinesField
+from tools.definitions.credentials import credentials, redact
+from tools.definitions.form_fields import LinesField
+from tools.definitions.spec import ToolSpec
+from tools.definitions.templating import fill
 from tools.kinds.base import Tool
+from tools.kinds.mcp_client import MAX_TOOLS, Server
 from tools.kinds.remote import AddressField, HeadersField, RemoteKind, in_url
 from tools.kinds.replies import output_of
-from tools.mcp_client import MAX_TOOLS, Server
 from tools.models import ServerTool
 from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext
-from tools.specs import ToolSpec
-from tools.templating import fill
 from tools.validators import RESERVED_NAMES, validate_parameters
 
 

@@ -12,12 +12,12 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from tools.credentials import credentials, stow
-from tools.formfields import PairsField
+from tools.definitions.credentials import credentials, stow
+from tools.definitions.form_fields import PairsField
+from tools.definitions.templating import fill, pick, placeholders
 from tools.kinds.base import Kind
 from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
-from tools.templating import fill, pick, placeholders
 from tools.validators import validate_placeholders
 
 _OF_THE_CALL = {"caller.email", "caller.language", "call.id"}

@@ -14,8 +14,8 @@ from django.utils.translation import gettext_lazy as _
 from tools import outbound
 from tools.kinds.base import Kind, Tool
 from tools.kinds.replies import json_of, nothing_found
+from tools.language.sentences import opening
 from tools.registry import Json, ToolContext
-from tools.text import opening
 
 DEFAULT_RESULTS = 3
 MAX_QUERY_CHARS = 1000

@@ -9,11 +9,11 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from tools import outbound
-from tools.formfields import LinesField, PairsField
+from tools.definitions.form_fields import LinesField, PairsField
 from tools.kinds.replies import json_of, nothing_found
 from tools.kinds.search import Search, SearchOptions, site_of, sourced
+from tools.language.sentences import opening
 from tools.registry import Json
-from tools.text import opening
 
 MAX_DOMAINS = 5
 _PLACE = ("country", "city", "region", "timezone")

@@ -8,7 +8,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from tools.formfields import LinesField
+from tools.definitions.form_fields import LinesField
 from tools.kinds.search import Search, SearchOptions, lacking
 from tools.registry import Json
 

@@ -9,10 +9,10 @@ each schema `format` picks among them.
 from collections.abc import Callable, Iterable
 
 from tools.spoken import dates, emails, identifiers, quantities
-from tools.spoken.answers import answer
-from tools.spoken.ear import for_the_ear
-from tools.spoken.endings import unfinished
+from tools.spoken.pronunciation import for_the_ear
+from tools.spoken.unfinished_turns import unfinished
 from tools.spoken.words import Found, Sentence, plain
+from tools.spoken.yes_no import answer
 
 __all__ = ["FORMATS", "Found", "answer", "find", "for_the_ear", "plain", "unfinished"]
 

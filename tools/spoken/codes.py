@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from tools.spoken.parting import LETTERED_POSTCODE, joined, parted
 from tools.spoken.spelling import CURRENCIES, UNITS, spellings
+from tools.spoken.splitting import LETTERED_POSTCODE, joined, parted
 from tools.spoken.words import Found, Sentence, vocabulary
 
 

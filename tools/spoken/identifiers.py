@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tools.spoken.codes import CUES, Code, Cue, codes
-from tools.spoken.parting import LETTERED_POSTCODE
+from tools.spoken.splitting import LETTERED_POSTCODE
 from tools.spoken.words import Found, Sentence, vocabulary
 
 LONGEST_ORDER_NUMBER = 40

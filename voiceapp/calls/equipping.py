@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from tools.credentials import concealed
-from tools.declarations import Imported, import_declarations
+from tools.definitions.credentials import concealed
+from tools.definitions.declarations import Imported, import_declarations
+from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
 from tools.registry import Json
-from tools.toolbox import toolbox_for
 from voiceapp.calls.models import Agent
 from voiceapp.calls.setups import setup_for
 from voiceapp.providers.catalogue import provider_named

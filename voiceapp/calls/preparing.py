@@ -3,8 +3,8 @@
 import asyncio
 import logging
 
-from tools import embedding
-from tools.hub import ModelMissing
+from tools.language import embedding
+from tools.language.model_files import ModelMissing
 from voiceapp.calls.models import Agent
 from voiceapp.calls.setups import Casting, cast
 from voiceapp.providers.base import ProviderError

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.utils import timezone, translation
 
-from tools.toolbox import Toolbox, toolbox_for
+from tools.definitions.toolbox import Toolbox, toolbox_for
 from voiceapp.calls import lines
 from voiceapp.calls.clips import Clips
 from voiceapp.calls.models import Agent

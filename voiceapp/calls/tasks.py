@@ -6,10 +6,10 @@ from celery import shared_task
 from django.db.models import F
 from django.utils import timezone
 
+from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
 from tools.signals import sweeping
-from tools.toolbox import toolbox_for
 from voiceapp.calls import control, preparing, runs
 from voiceapp.calls.admission import TOKEN_LIFE
 from voiceapp.calls.models import Agent, Call

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from django.conf import settings
 
-from tools import embedding, toolbox
-from tools.hub import ModelMissing
+from tools.definitions import toolbox
 from tools.kinds.catalogue import kind_of
+from tools.language import embedding
+from tools.language.model_files import ModelMissing
 from tools.models import ToolConfig
 from voiceapp.calls.models import Agent
 from voiceapp.calls.setups import setup_for

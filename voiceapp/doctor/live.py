@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tools.hub import ModelMissing
-from tools.specs import ToolSpec
+from tools.definitions.spec import ToolSpec
+from tools.language.model_files import ModelMissing
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import seconds
 from voiceapp.conversation.history import Message

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from tools.specs import ToolSpec
+from tools.definitions.spec import ToolSpec
 from voiceapp.conversation.commands import ProviderCommand
 from voiceapp.conversation.events import Event
 from voiceapp.conversation.history import Json

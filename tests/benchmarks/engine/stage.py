@@ -14,7 +14,7 @@ from websockets import ConnectionClosed
 from tests.fakes.voice import by_telephone, say, silence
 from tests.support.caller import FRAME_BYTES, Caller
 from tests.support.programs import Installation
-from tools.hub import ModelMissing
+from tools.language.model_files import ModelMissing
 from voiceapp.conversation.audio import BYTES_PER_SECOND, seconds
 from voiceapp.providers.builtin.sound import to_pcm, to_samples
 from voiceapp.providers.builtin.synthesis import voice_files

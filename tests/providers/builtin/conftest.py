@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.fakes.voice import silence
-from tools.hub import ModelMissing
-from tools.specs import ToolSpec
+from tools.definitions.spec import ToolSpec
+from tools.language.model_files import ModelMissing
 from voiceapp.conversation import commands, events
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin import echo, listening

@@ -1,6 +1,6 @@
 import pytest
 
-from tools.specs import ToolSpec
+from tools.definitions.spec import ToolSpec
 from voiceapp.providers.base import Setup
 from voiceapp.providers.realtime.openai import OpenAIProvider
 from voiceapp.providers.realtime.xai import XaiProvider

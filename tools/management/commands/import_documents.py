@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from tools import embedding
 from tools.documents import library
 from tools.documents.reading import READERS, Unreadable
-from tools.hub import ModelMissing
+from tools.language import embedding
+from tools.language.model_files import ModelMissing
 from tools.models import Collection
 
 

@@ -9,7 +9,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from tools.admin.widgets import ByLanguageField, dress
-from tools.formfields import LinesField
+from tools.definitions.form_fields import LinesField
 from voiceapp.calls.models import Agent
 from voiceapp.providers.realtime.xai import MAX_KEY_TERM_CHARS, MAX_KEY_TERMS
 

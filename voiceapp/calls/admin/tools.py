@@ -12,9 +12,9 @@ from unfold.decorators import action
 from tools.admin.configs import ToolAdmin
 from tools.admin.forms import ToolForm
 from tools.admin.pages import page
-from tools.admin.trying import TrialForm
+from tools.admin.try_it import TrialForm
 from tools.admin.widgets import dress
-from tools.declarations import DeclarationError
+from tools.definitions.declarations import DeclarationError
 from tools.models import ToolConfig
 from tools.registry import Json
 from voiceapp.calls.admin.agents import prepare_after_saving

@@ -11,13 +11,13 @@ from ctranslate2.specs.common_spec import LayerNormSpec, LinearSpec
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from tools import conversion
-from tools.hub import model_file
+from tools.language import converted_models
+from tools.language.model_files import model_file
 
 
 def converted(repository: str, *, fetch: bool = False) -> Path:
     """The folder of the converted model. Only with `fetch` is it downloaded and made."""
-    return conversion.converted(repository, _convert, fetch=fetch)
+    return converted_models.converted(repository, _convert, fetch=fetch)
 
 
 def _convert(repository: str, folder: Path) -> None:

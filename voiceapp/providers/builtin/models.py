@@ -3,7 +3,7 @@
 import numpy as np
 from django.conf import settings
 
-from tools.hub import ModelMissing
+from tools.language.model_files import ModelMissing
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.conversion import converted
 from voiceapp.providers.builtin.detection import Detector

@@ -14,7 +14,7 @@ import onnxruntime
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from tools import spoken
-from tools.hub import ModelMissing, model_file
+from tools.language.model_files import ModelMissing, model_file
 from voiceapp.conversation.audio import seconds
 from voiceapp.providers.builtin import workers
 from voiceapp.providers.builtin.sound import to_pcm

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.talk import Talk, ready_made_tools
-from tools.specs import ToolSpec
+from tools.definitions.spec import ToolSpec
 from voiceapp.providers.base import Setup
 
 

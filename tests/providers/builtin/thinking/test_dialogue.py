@@ -1,6 +1,6 @@
 import pytest
 
-from tools.specs import ToolSpec
+from tools.definitions.spec import ToolSpec
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, ToolChosen
 from voiceapp.conversation.history import Message
 from voiceapp.providers.builtin.thinking.minds import mind_for

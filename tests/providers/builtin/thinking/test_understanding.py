@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.talk import ready_made_tools
-from tools import embedding
-from tools.specs import ToolSpec
+from tools.definitions.spec import ToolSpec
+from tools.language import embedding
 from voiceapp.providers.builtin.thinking.meaning import Remark
 from voiceapp.providers.builtin.thinking.switching import language_asked_for
 from voiceapp.providers.builtin.thinking.understanding import MAX_EXAMPLES, Understanding

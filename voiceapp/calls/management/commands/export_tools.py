@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from tools.declarations import export_declaration
+from tools.definitions.declarations import export_declaration
 from tools.models import ToolConfig
 from voiceapp.calls.equipping import preview
 from voiceapp.calls.management.arguments import agent_named

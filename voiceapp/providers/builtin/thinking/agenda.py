@@ -8,8 +8,8 @@ depends on a call having really been made, or on these rules having been the one
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from tools.definitions.spec import ToolSpec
 from tools.registry import Json
-from tools.specs import ToolSpec
 from tools.spoken import plain
 from voiceapp.providers.builtin.thinking.filling import Filler
 from voiceapp.providers.builtin.thinking.meaning import Meaning, Remark, Request

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from tools.text import sentences
+from tools.language.sentences import sentences
 from voiceapp.conversation.events import Event, UsageReported
 from voiceapp.providers.builtin.thinking.response import tool_requested
 

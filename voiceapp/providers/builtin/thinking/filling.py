@@ -10,9 +10,9 @@ from jsonschema import Draft202012Validator
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Hamming
 
-from tools import embedding
+from tools.definitions.spec import ToolSpec
+from tools.language import embedding
 from tools.registry import Json
-from tools.specs import ToolSpec
 from tools.spoken import FORMATS, answer, find, plain
 from voiceapp.providers.builtin.thinking.parameters import TEXT, Parameter, parameters_of
 from voiceapp.providers.builtin.thinking.wording import Wording, name_in_words

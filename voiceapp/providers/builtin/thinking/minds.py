@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from tools import embedding
+from tools.language import embedding
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.thinking.base import Mind
 from voiceapp.providers.builtin.thinking.chat import ChatMind

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from tools.definitions.spec import ToolSpec
 from tools.registry import Json
-from tools.specs import ToolSpec
 from tools.spoken import FORMATS
 from voiceapp.conversation.history import ToolUse
 from voiceapp.providers.builtin.thinking.wording import Wording, name_in_words

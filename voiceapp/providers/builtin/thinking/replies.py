@@ -9,8 +9,8 @@ from typing import Any
 from babel.dates import format_date, format_datetime
 from babel.numbers import get_decimal_symbol
 
+from tools.definitions.templating import fill
 from tools.registry import Json
-from tools.templating import fill
 from voiceapp.providers.builtin.thinking.wording import Wording, name_in_words
 
 MAX_FIELDS = 8

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tools.text import sentences
+from tools.language.sentences import sentences
 from voiceapp.conversation.events import Event, ToolChosen, ToolRequested
 from voiceapp.providers.builtin.thinking.agenda import Task
 from voiceapp.providers.builtin.thinking.wording import Wording

@@ -18,8 +18,8 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-from tools import embedding
-from tools.embedding import Vectors
+from tools.language import embedding
+from tools.language.embedding import Vectors
 from tools.spoken.words import fold
 from voiceapp.providers.builtin.thinking.spelling import Speller
 

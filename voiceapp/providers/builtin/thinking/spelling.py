@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from tools import embedding
+from tools.language import embedding
 from tools.spoken.words import fold
 
 WORD = re.compile(r"[^\W\d_]{3,30}")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
-from tools.specs import ToolSpec
+from tools.definitions.spec import ToolSpec
 from tools.spoken import answer, find
 from voiceapp.providers.builtin.thinking.meaning import SURE, Meaning, Remark, Request
 from voiceapp.providers.builtin.thinking.router import Router

@@ -11,9 +11,9 @@ from copy import copy
 from typing import Any
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
+from tools.definitions.templating import PLACEHOLDER, map_texts, placeholders
 from tools.models import ToolConfig
 from tools.registry import Json
-from tools.templating import PLACEHOLDER, map_texts, placeholders
 
 MASK = "********"
 _TELLING_NAME = re.compile(

@@ -4,11 +4,11 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from rapidfuzz import fuzz, utils
 
+from tools.definitions.templating import placeholders
+from tools.definitions.toolbox import Toolbox
 from tools.kinds.catalogue import kind_of
 from tools.models import ToolConfig
 from tools.registry import Json, python_tools
-from tools.templating import placeholders
-from tools.toolbox import Toolbox
 from tools.validators import validate_placeholders
 
 FEWEST_WORDS = 5

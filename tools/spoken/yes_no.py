@@ -6,7 +6,7 @@ Both languages count at once: a button says "Yes" in either, and a French caller
 import re
 import unicodedata
 
-from tools.spoken.endings import unfinished
+from tools.spoken.unfinished_turns import unfinished
 from tools.spoken.words import plain, vocabulary
 
 

@@ -8,7 +8,7 @@ from django.db import connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tools.declarations import DeclarationError, import_declarations
+from tools.definitions.declarations import DeclarationError, import_declarations
 from tools.kinds.mcp import McpServer
 from tools.models import ToolConfig
 from voiceapp.calls.models import Agent

@@ -2,10 +2,10 @@ import pytest
 
 from tests.support.programs import Installation
 from tests.tools.servers import Workshop
+from tools.definitions.toolbox import toolbox_for
 from tools.kinds.mcp import McpServer
-from tools.mcp_client import MAX_TOOLS
+from tools.kinds.mcp_client import MAX_TOOLS
 from tools.outbound import OutboundError
-from tools.toolbox import toolbox_for
 
 ALL = ["book_repair", "opening_hours", "spare_parts"]
 HOSTS_MCP = frozenset({"mcp"})

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from tools.conversion import converted
-from tools.hub import ModelMissing, model_file
+from tools.language.converted_models import converted
+from tools.language.model_files import ModelMissing, model_file
 
 Vectors = NDArray[np.float32]
 

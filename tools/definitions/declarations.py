@@ -13,13 +13,13 @@ from django.db import transaction
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from tools.checking import settle, warnings
-from tools.formfields import LinesField
+from tools.definitions.checks import settle, warnings
+from tools.definitions.form_fields import LinesField
+from tools.definitions.toolbox import problem, toolbox_for
 from tools.kinds.catalogue import KINDS, kind_of
 from tools.kinds.mcp import McpServer
 from tools.models import ToolConfig
 from tools.registry import Json, python_tools
-from tools.toolbox import problem, toolbox_for
 
 MAX_BYTES = 1_000_000
 MAX_DECLARATIONS = 200

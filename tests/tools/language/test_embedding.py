@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tools import embedding
+from tools.language import embedding
 
 SENTENCES = {
     "en": ["Where is my parcel?", "My package has not arrived.", "I love eating apples."],

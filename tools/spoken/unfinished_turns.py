@@ -3,7 +3,7 @@
 import re
 
 from tools.spoken.codes import CUES, WEAK_CUES, Code, Cue, codes
-from tools.spoken.parting import LETTERED_POSTCODE
+from tools.spoken.splitting import LETTERED_POSTCODE
 from tools.spoken.words import Sentence, vocabulary
 
 DANGLING = {

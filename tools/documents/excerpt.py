@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tools.embedding import Vectors
-from tools.text import opening, sentences
+from tools.language.embedding import Vectors
+from tools.language.sentences import opening, sentences
 
 # A number and a unit, with up to two words between. "Every day of the year" sets no limit.
 _TIME_LIMIT = re.compile(

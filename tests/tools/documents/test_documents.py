@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tools import files
-from tools import embedding
 from tools.documents import library, reading
 from tools.documents.passages import MAX_PASSAGE_CHARS, passages
-from tools.hub import ModelMissing
+from tools.language import embedding
+from tools.language.model_files import ModelMissing
 from tools.models import Document
 
 

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from tests.tools.servers import WebServer
-from tools.toolbox import problem, toolbox_for
+from tools.definitions.toolbox import problem, toolbox_for
 from voiceapp.providers.builtin.thinking.understanding import Understanding
 
 XAI_HOSTS = frozenset({"web_search", "x_search", "file_search"})

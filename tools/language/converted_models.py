@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from tools.hub import ModelMissing
+from tools.language.model_files import ModelMissing
 
 
 def converted(repository: str, convert: Callable[[str, Path], None], *, fetch: bool) -> Path:

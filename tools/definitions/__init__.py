@@ -1,0 +1,1 @@
+"""How a tool is defined: its JSON declaration, templates, credentials and checks."""

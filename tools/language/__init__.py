@@ -1,0 +1,1 @@
+"""What the product knows of each language, and the text models. It imports no other part of ours."""
