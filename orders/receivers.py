@@ -5,19 +5,21 @@ from typing import Any
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
-from orders import numbers, privacy, tasks, uploads
+from orders import numbers, tasks
+from orders.cases import sending
+from orders.importing import uploads
 from orders.models import Order, OrderRequest, Shipment, Upload
+from orders.privacy import customers
 from orders.signals import request_changed
-from orders.webhooks import outgoing
 from tools.masking import known_numbers
 from tools.signals import sweeping
 
 
 @receiver(sweeping)
 def sweep(**_: Any) -> None:
-    privacy.drop_expired()
+    customers.drop_expired()
     uploads.drop_expired()
-    for request_id in outgoing.due().values_list("pk", flat=True):
+    for request_id in sending.due().values_list("pk", flat=True):
         tasks.queue(tasks.send_request, request_id)
     for upload_id in uploads.waiting().values_list("pk", flat=True):
         tasks.queue(tasks.work_on_upload, upload_id)

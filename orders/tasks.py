@@ -2,8 +2,8 @@ from contextlib import suppress
 
 from celery import Task, shared_task
 
-from orders import uploads
-from orders.webhooks import outgoing
+from orders.cases import sending
+from orders.importing import uploads
 
 
 @shared_task
@@ -13,7 +13,7 @@ def work_on_upload(upload_id: int) -> None:
 
 @shared_task
 def send_request(request_id: int) -> None:
-    outgoing.attempt(request_id)
+    sending.attempt(request_id)
 
 
 def queue(task: Task, row_id: int) -> None:

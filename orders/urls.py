@@ -1,5 +1,5 @@
 from django.urls import path
 
-from orders.webhooks import incoming
+from orders.sources import webhook
 
-urlpatterns = [path("<uuid:token>/", incoming.receive, name="order-webhook")]
+urlpatterns = [path("<uuid:token>/", webhook.receive, name="order-webhook")]

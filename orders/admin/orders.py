@@ -11,9 +11,9 @@ from unfold.admin import ModelAdmin, TabularInline
 from unfold.decorators import action, display
 
 from orders import numbers
-from orders.exporting import amount, csv_text
 from orders.models import Customer, Line, Order, OrderRequest, Shipment, Status, StatusChange
-from orders.stored import records_of
+from orders.store.exporting import amount, csv_text
+from orders.store.reading import records_of
 
 _COLOURS = {
     **dict.fromkeys(Status.values, ""),

@@ -7,9 +7,9 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
+from orders.cases import sending
+from orders.cases.requests import change_request
 from orders.models import OrderRequest
-from orders.requests import change_request
-from orders.webhooks import outgoing
 
 
 @admin.register(OrderRequest)
@@ -34,5 +34,5 @@ class RequestAdmin(ModelAdmin):
 
     @admin.action(description=_("Send to the shop again"), permissions=["change"])
     def send_again(self, request: HttpRequest, requests: QuerySet[OrderRequest]) -> None:
-        count = outgoing.send_again(requests)
+        count = sending.send_again(requests)
         messages.info(request, _("To be sent within a minute: %(count)d.") % {"count": count})

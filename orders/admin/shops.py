@@ -18,7 +18,7 @@ from unfold.decorators import display
 
 from orders.importing.columns import FIELDS
 from orders.models import DeliveryOption, Shop, Source, StatusWord
-from orders.status_words import learn
+from orders.store.status_words import learn
 
 
 class SecretForm(forms.ModelForm):

@@ -10,8 +10,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from orders import tasks, uploads
+from orders import tasks
 from orders.admin.upload_forms import FileForm, MappingForm
+from orders.importing import uploads
 from orders.importing.imports import export_date
 from orders.models import Shop, Upload
 from tools.admin.pages import page

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders import access, answers, refusals
+from orders.access import lookup
 from orders.agent_tools.parameters import (
     Email,
     NewAddress,
@@ -16,10 +16,11 @@ from orders.agent_tools.parameters import (
     Reason,
     Total,
 )
+from orders.cases.requests import already_filed, file_request
 from orders.models import Order, OrderRequest, Status
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.phrases import local_day
-from orders.requests import already_filed, file_request
+from orders.speech import descriptions, refusals
+from orders.speech.dates import local_day
 from tools.masking import mask
 from tools.registry import Json, ToolContext, ToolError, tool
 
@@ -39,7 +40,7 @@ _SINCE_PLACED = timedelta(days=30)
 def _read_back(kind: Kind) -> Callable[..., str]:
     def question(context: ToolContext, **arguments: str) -> str:
         order, detail = _checked(kind, context, **arguments)
-        if already_filed(order, kind, detail, access.owns(context, order)):
+        if already_filed(order, kind, detail, lookup.owns(context, order)):
             message = _(
                 "That request for order %(number)s has already been passed on. "
                 "To add to it, you can ask for a person."
@@ -109,7 +110,7 @@ def _file(kind: Kind, context: ToolContext, **arguments: str) -> Json:
         order,
         kind,
         detail,
-        identity_confirmed=access.owns(context, order),
+        identity_confirmed=lookup.owns(context, order),
         call_id=context.call_id,
         run_id=context.run_id,
     )
@@ -134,7 +135,7 @@ def _checked(
 ) -> tuple[Order, str]:
     """The order and the request's detail, if the caller may ask this and the order allows it."""
     if order_number.strip():
-        order = access.find_order(context, order_number, proofs)
+        order = lookup.find_order(context, order_number, proofs)
     else:
         order = _only_order(context, kind)
     if obstacle := _obstacle(order, kind):
@@ -151,16 +152,16 @@ def _checked(
 
 def _only_order(context: ToolContext, kind: Kind) -> Order:
     """Never the latest of several: a look-up between read-back and yes could swap the order."""
-    orders = access.discussed(context)
+    orders = lookup.discussed(context)
     if not orders:
-        theirs = access.orders_of_call(context.call_id, context.email)
+        theirs = lookup.orders_of_call(context.call_id, context.email)
         few = refusals.MOST_OFFERED
         orders = list(theirs.filter(status__in=_POSSIBLE[kind])[:few] or theirs[:1])
     if not orders:
         raise refusals.number_needed()
     if len(orders) > 1:
         raise refusals.which_order(orders)
-    access.remember(context, orders)
+    lookup.remember(context, orders)
     return orders[0]
 
 
@@ -171,7 +172,7 @@ def _obstacle(order: Order, kind: Kind) -> str:
             Kind.ADDRESS_CHANGE: _("So I can't ask for its address to be changed."),
             Kind.RETURN: _("So I can't ask for a return."),
         }
-        return f"{answers.headline(order)} {consequences[kind]}"
+        return f"{descriptions.headline(order)} {consequences[kind]}"
     return _closed_window(order) if kind == Kind.RETURN else ""
 
 
@@ -191,6 +192,6 @@ def _arrival(order: Order) -> datetime | None:
         return None
     known = [
         parcel.delivered_at or (parcel.shipped_at and parcel.shipped_at + _SINCE_SHIPPED)
-        for parcel in answers.parcels_of(order)
+        for parcel in descriptions.parcels_of(order)
     ]
     return max(filter(None, known), default=order.placed_at and order.placed_at + _SINCE_PLACED)

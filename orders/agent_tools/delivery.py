@@ -5,8 +5,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from orders.models import DeliveryOption
-from orders.phrases import clock, in_french, listed, locale
-from orders.refusals import for_a_person
+from orders.speech.dates import clock, in_french, listed, locale
+from orders.speech.refusals import for_a_person
 from tools.registry import Json, ToolContext, tool
 
 MOST_OPTIONS = 5

@@ -3,10 +3,12 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from orders import access, answers, numbers, refusals
+from orders import numbers
+from orders.access import lookup
 from orders.agent_tools.parameters import Email, OrderNumber, PhoneDigits, Postcode, Total
 from orders.models import Order
 from orders.models.order import ON_THE_WAY, UNSENT
+from orders.speech import descriptions, refusals
 from tools.registry import Json, ToolContext, ToolError, tool
 
 
@@ -30,14 +32,16 @@ def check_order(
             "email": email,
             "total": total,
         }
-        order = access.find_order(context, order_number, proofs, or_closest=True)
-        said = access.heard("order-number", order_number, context.language)
+        order = lookup.find_order(context, order_number, proofs, or_closest=True)
+        said = lookup.heard("order-number", order_number, context.language)
         if not numbers.fits(said, order.number) and order_number != refusals.with_shop(order):
             before = _("I heard %(said)s, and the closest I have is %(number)s.")
             before %= {"said": said, "number": order.number}
     else:
         order, after = _likeliest(context)
-    answer = answers.describe(order, to_owner=access.owns(context, order), call_id=context.call_id)
+    answer = descriptions.describe(
+        order, to_owner=lookup.owns(context, order), call_id=context.call_id
+    )
     answer["summary"] = f"{before} {answer['summary']} {after}".strip()
     return answer | {"heard": said} if before else answer
 
@@ -45,8 +49,8 @@ def check_order(
 @tool
 def list_orders(context: ToolContext) -> Json:
     """List the caller's latest orders, with the status of each."""
-    theirs = access.orders_of_call(context.call_id, context.email)
-    latest = list(theirs[: answers.MOST_TOLD])
+    theirs = lookup.orders_of_call(context.call_id, context.email)
+    latest = list(theirs[: descriptions.MOST_TOLD])
     if not latest:
         raise _nothing_to_list(context)
     count = theirs.count()
@@ -56,24 +60,24 @@ def list_orders(context: ToolContext) -> Json:
         opening = _("You have %(count)d orders. Here are the latest.")
     else:
         opening = ngettext("You have %(count)d order.", "You have %(count)d orders.", count)
-    sentences = [opening % {"count": count}, *map(answers.headline, latest)]
+    sentences = [opening % {"count": count}, *map(descriptions.headline, latest)]
     return {
-        "summary": " ".join([*sentences, answers.staleness(latest)]).strip(),
-        "orders": [answers.brief(order) for order in latest],
+        "summary": " ".join([*sentences, descriptions.staleness(latest)]).strip(),
+        "orders": [descriptions.brief(order) for order in latest],
         "orders_total": count,
     }
 
 
 def _likeliest(context: ToolContext) -> tuple[Order, str]:
     """The order meant by "my order", and a sentence on any others that it might have been."""
-    if discussed := access.discussed(context):
+    if discussed := lookup.discussed(context):
         return discussed[0], ""
-    theirs = access.orders_of_call(context.call_id, context.email)
+    theirs = lookup.orders_of_call(context.call_id, context.email)
     in_progress = list(theirs.filter(status__in=UNSENT + ON_THE_WAY)[:2])
     order = in_progress[0] if in_progress else theirs.first()
     if not order:
         raise refusals.number_needed()
-    access.remember(context, [order])
+    lookup.remember(context, [order])
     others = _("That is your latest order in progress. For another, give me its number.")
     return order, others if len(in_progress) > 1 else ""
 

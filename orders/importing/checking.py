@@ -13,12 +13,12 @@ from orders import numbers
 from orders.importing import dates, values
 from orders.importing.columns import FIELDS
 from orders.importing.drafts import BadValue, Draft, Refusal, Texts, parcel_in
-from orders.importing.shelf import Shelf
+from orders.importing.packed_list import Shelf
 from orders.importing.statuses import PAID, Verdict, Vocabulary, parcel_status
 from orders.importing.synonyms import status_key
 from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.records import LineRecord, OrderRecord, ShipmentRecord
+from orders.store.records import LineRecord, OrderRecord, ShipmentRecord
 
 MAX_QUANTITY = 10**9
 _YES, _NO = ("yes", "y", "oui", "true", "vrai", "1", "x"), ("no", "n", "non", "false", "faux", "0")

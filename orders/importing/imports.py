@@ -13,18 +13,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders import numbers
+from orders.access.proofs import proofs_of
 from orders.importing.checking import Checker
 from orders.importing.columns import by_content, lay_out
 from orders.importing.files import File
 from orders.importing.objects import Objects
-from orders.importing.shelf import Shelf
+from orders.importing.packed_list import Shelf
 from orders.importing.synonyms import title_key
 from orders.importing.tables import Table
 from orders.models import Shop, Source, Status
-from orders.proofs import proofs_of
-from orders.records import OrderRecord
-from orders.status_words import learn, meanings
-from orders.writing import BATCH, save_orders
+from orders.store.records import OrderRecord
+from orders.store.status_words import learn, meanings
+from orders.store.writing import BATCH, save_orders
 
 _SAME_SOURCE_SHARE = 0.7  # of two files' titles
 _NOT_ENOUGH_FOR_AN_ORDER = {"number", "name", "item_title", "item_sku", "item_price", "currency"}

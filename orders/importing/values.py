@@ -12,8 +12,8 @@ from typing import Any
 from babel.numbers import list_currencies
 from django.utils.translation import gettext as _
 
-from orders.exporting import FORMULA_STARTS
 from orders.importing.drafts import BadValue
+from orders.store.exporting import FORMULA_STARTS
 
 _FREE = ("free", "gratuit", "gratuite", "offert", "offerte")
 _NOTHING = frozenset(

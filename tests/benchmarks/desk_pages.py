@@ -23,8 +23,8 @@ CALLS_AN_ORDER = 10
 
 def fill(calls):
     from orders.models import Shop
-    from orders.records import OrderRecord
-    from orders.writing import save_orders
+    from orders.store.records import OrderRecord
+    from orders.store.writing import save_orders
     from tests.support.past import add_past_calls
     from tools.signals import sweeping
 

@@ -101,8 +101,8 @@ def time_lookups(folder, options):
     from django.db import connection
 
     from orders.models import Order, Shop
-    from orders.records import LineRecord, OrderRecord, ShipmentRecord
-    from orders.writing import save_orders
+    from orders.store.records import LineRecord, OrderRecord, ShipmentRecord
+    from orders.store.writing import save_orders
     from tools import running
     from tools.definitions.toolbox import toolbox_for
     from tools.models import ToolConfig

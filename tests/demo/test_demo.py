@@ -7,8 +7,8 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from orders.models import Customer, DeliveryOption, Order, Shop, Status
-from orders.records import OrderRecord
-from orders.writing import save_orders
+from orders.store.records import OrderRecord
+from orders.store.writing import save_orders
 from tests.fakes.realtime import FakeProvider
 from tests.support.caller import Caller
 from tools.documents import library

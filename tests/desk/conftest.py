@@ -5,8 +5,8 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from orders.models import Order, Shop
-from orders.records import OrderRecord
-from orders.writing import save_orders
+from orders.store.records import OrderRecord
+from orders.store.writing import save_orders
 from tests.fakes.realtime import voice
 from tests.fakes.voice import wav
 from tests.support.desk import Headset, colleague, signed_in

@@ -9,7 +9,7 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orders.requests import file_request
+from orders.cases.requests import file_request
 from tests.support.desk import signed_in
 from tools.signals import sweeping
 from voiceapp.calls.rehearsal import read_rehearsals

@@ -1,4 +1,4 @@
-from orders.requests import file_request
+from orders.cases.requests import file_request
 from tests.support.desk import colleague, signed_in
 from tools.models import ToolRun
 from voiceapp.desk import inbox

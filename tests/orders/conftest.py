@@ -7,8 +7,8 @@ import pytest
 from django.core.management import call_command
 
 from orders.models import Order, Shop
-from orders.records import LineRecord, OrderRecord
-from orders.writing import save_orders
+from orders.store.records import LineRecord, OrderRecord
+from orders.store.writing import save_orders
 from tools import running
 from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig

@@ -7,9 +7,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from orders import uploads
+from orders.cases.requests import file_request
+from orders.importing import uploads
 from orders.models import Customer, Order, Source, Upload
-from orders.requests import file_request
 from tests.support.pages import visit
 
 ADMIN = "/admin/orders"

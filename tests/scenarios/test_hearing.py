@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from orders.models import Shop
-from orders.records import OrderRecord
-from orders.writing import save_orders
+from orders.store.records import OrderRecord
+from orders.store.writing import save_orders
 from voiceapp.conversation.audio import BYTES_PER_SECOND
 
 # The page's microphone becomes a room in which the loudspeaker is heard at a third of its volume.

@@ -1,1 +1,1 @@
-"""What the product knows of each language, and the text models. It imports no other part of ours."""
+"""What the product knows of each language, and the text models. It imports nothing of ours."""

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from orders.models import DeliveryOption, Shop
-from orders.writing import save_orders
+from orders.store.writing import save_orders
 from tools.documents import library
 from tools.models import Document, ToolConfig
 from tools.registry import python_tools

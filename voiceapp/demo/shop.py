@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from orders.models import Status
-from orders.records import LineRecord, OrderRecord, ShipmentRecord
+from orders.store.records import LineRecord, OrderRecord, ShipmentRecord
 
 
 class Buyer(NamedTuple):

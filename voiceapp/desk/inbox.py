@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 
+from orders.cases.requests import change_request
 from orders.models import OrderRequest
-from orders.requests import change_request
 from tools.models import ToolRun
 from voiceapp.calls import control
 from voiceapp.calls.models import Call

@@ -12,8 +12,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from orders import privacy as orders_privacy
 from orders.models import Order
+from orders.privacy import customers as orders_privacy
 from tools.models import ToolRun
 from voiceapp.calls import control
 from voiceapp.calls.models import Call, Entry

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from orders.exporting import csv_text, json_text
 from orders.management.shops import named_shop
 from orders.models import Order, Shop
-from orders.stored import records_of
+from orders.store.exporting import csv_text, json_text
+from orders.store.reading import records_of
 
 
 class Command(BaseCommand):

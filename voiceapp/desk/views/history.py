@@ -11,7 +11,7 @@ from django.urls import reverse
 from servestatic.middleware import ServeStaticMiddleware
 from servestatic.responders import StaticFile
 
-from orders.access import orders_of_call
+from orders.access.lookup import orders_of_call
 from orders.models import OrderRequest
 from voiceapp.calls.models import Call
 from voiceapp.desk import audit, search, timeline

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from orders.writing import retire_demo
+from orders.store.writing import retire_demo
 from voiceapp.demo import loading, shop
 
 

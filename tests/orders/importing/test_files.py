@@ -12,7 +12,7 @@ from django.core.management import CommandError, call_command
 
 from orders.importing import files
 from orders.models import Order, Source
-from orders.records import LineRecord, ShipmentRecord
+from orders.store.records import LineRecord, ShipmentRecord
 from tests.orders.shops import FRENCH_ROWS, SHOPIFY_CSV, shopify_fulfilment, shopify_order
 
 

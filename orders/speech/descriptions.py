@@ -7,10 +7,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from orders.exporting import amount
 from orders.models import Line, Order, OrderRequest, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.phrases import day, listed, local_day, on_day
+from orders.speech.dates import day, listed, local_day, on_day
+from orders.store.exporting import amount
 from tools.registry import Json
 
 MOST_TOLD = 3  # items, parcels or orders in one answer

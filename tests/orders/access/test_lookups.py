@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from orders.models import DeliveryOption, Shop, Source
-from orders.records import LineRecord, ShipmentRecord
+from orders.store.records import LineRecord, ShipmentRecord
 
 TUESDAY_NIGHT = datetime(2022, 4, 5, 23, 30, tzinfo=UTC)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from orders.models import Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.records import ORDER_FIELDS, OrderRecord, ShipmentRecord
+from orders.store.records import ORDER_FIELDS, OrderRecord, ShipmentRecord
 
 Parcel = Shipment.State
 _PARCEL_PROGRESS = ["", *Parcel.values]

@@ -12,10 +12,10 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from orders.cases import sending
+from orders.cases.requests import change_request, file_request
 from orders.models import OrderRequest
-from orders.records import ShipmentRecord
-from orders.requests import change_request, file_request
-from orders.webhooks import outgoing
+from orders.store.records import ShipmentRecord
 from tests.support.waiting import eventually
 from tools.signals import sweeping
 from voiceapp.worker import start_embedded_worker
@@ -194,10 +194,10 @@ def test_sending_waits_between_attempts_and_gives_up_in_the_end(shops_system, ad
     shops_system.statuses = [500] * 20
     request = file_request(add_order(), "cancellation")
 
-    for _ in range(outgoing.MOST_ATTEMPTS + 1):
+    for _ in range(sending.MOST_ATTEMPTS + 1):
         OrderRequest.objects.update(send_at=timezone.now())
-        outgoing.attempt(request.pk)
-        outgoing.attempt(request.pk)
+        sending.attempt(request.pk)
+        sending.attempt(request.pk)
 
-    assert len(shops_system.posts) == outgoing.MOST_ATTEMPTS
+    assert len(shops_system.posts) == sending.MOST_ATTEMPTS
     assert OrderRequest.objects.get().sending == "failed"

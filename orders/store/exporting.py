@@ -9,7 +9,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from orders.records import ORDER_FIELDS, OrderRecord
+from orders.store.records import ORDER_FIELDS, OrderRecord
 from tools.registry import Json
 
 # A spreadsheet runs a cell that starts with one of these. The quote is there to escape itself.

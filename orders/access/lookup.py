@@ -9,11 +9,12 @@ from uuid import UUID
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from orders import numbers, refusals
-from orders.database import locked
-from orders.limits import Guesses
+from orders import numbers
+from orders.access.guess_limits import Guesses
+from orders.access.proofs import COMPARABLE, enabled_proofs, proofs_of
 from orders.models import Enquiry, Miss, Order
-from orders.proofs import COMPARABLE, enabled_proofs, proofs_of
+from orders.speech import refusals
+from orders.store.database import locked
 from tools import spoken
 from tools.registry import ToolContext, ToolError
 

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from orders.models import OrderRequest
-from orders.webhooks import signing
+from orders.sources import signing
 from tools import outbound
 
 MOST_ATTEMPTS = 12  # with a wait that doubles from a minute, about 34 hours

@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 
 from orders import numbers
 from orders.models import Order, Shop, Source
-from orders.records import OrderRecord
+from orders.store.records import OrderRecord
 
 _NO_POSTCODE = re.compile(r"0*|X+|9{5,}|\D*")
 _WITH_COUNTRY_OR_TOWN = re.compile(r"(?:FR?|BE?|LU?|DE?|CH)?(\d{4,5})(?:\D{3,})?")

@@ -5,12 +5,12 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from orders import limits
-from orders.database import locked
-from orders.erasures import email_digest, order_digest
-from orders.exporting import as_json
+from orders.access import guess_limits
 from orders.models import Customer, EarlyUpdate, Enquiry, Erasure, Miss, Order, OrderRequest
-from orders.stored import records_of
+from orders.privacy.erasures import email_digest, order_digest
+from orders.store.database import locked
+from orders.store.exporting import as_json
+from orders.store.reading import records_of
 from tools.registry import Json
 
 EARLY_UPDATES_KEPT = timedelta(days=30)
@@ -55,7 +55,7 @@ def erase_customer(email: str) -> int:
 def drop_expired() -> None:
     now = timezone.now()
     longest_call = timedelta(minutes=settings.MAX_CALL_MINUTES)
-    Miss.objects.filter(at__lt=now - max(limits.WINDOW, longest_call)).delete()
+    Miss.objects.filter(at__lt=now - max(guess_limits.WINDOW, longest_call)).delete()
     EarlyUpdate.objects.filter(at__lt=now - EARLY_UPDATES_KEPT).delete()
     if settings.RETENTION_DAYS:
         cutoff = now - timedelta(days=settings.RETENTION_DAYS)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from orders.models import Line, Order, Shipment
-from orders.records import ORDER_FIELDS, LineRecord, OrderRecord, ShipmentRecord
+from orders.store.records import ORDER_FIELDS, LineRecord, OrderRecord, ShipmentRecord
 
 _PAGE = 500
 _VALUES = ["customer" if name == "email" else name for name in ORDER_FIELDS]

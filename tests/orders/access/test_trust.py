@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from orders.models import Miss, OrderRequest, Source
-from orders.records import ShipmentRecord
+from orders.store.records import ShipmentRecord
 
 RIGHT = {"postcode": "SW1A 1AA"}
 CHANGES = ["request_cancellation", "request_address_change", "request_return"]

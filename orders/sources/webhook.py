@@ -18,10 +18,10 @@ from orders.importing.columns import lay_out
 from orders.importing.objects import Objects
 from orders.models import Source, Status
 from orders.models.order import UNSENT
-from orders.records import OrderRecord
-from orders.status_words import learn, meanings
-from orders.webhooks import signing
-from orders.writing import save_orders
+from orders.sources import signing
+from orders.store.records import OrderRecord
+from orders.store.status_words import learn, meanings
+from orders.store.writing import save_orders
 
 
 class Sender(NamedTuple):

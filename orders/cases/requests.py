@@ -6,10 +6,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from orders.database import locked
 from orders.models import Order, OrderRequest
 from orders.numbers import spelled
 from orders.signals import request_changed
+from orders.store.database import locked
 
 
 def already_filed(

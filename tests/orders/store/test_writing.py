@@ -3,12 +3,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from orders import privacy
-from orders.access import calls_about, orders_of_call
+from orders.access.lookup import calls_about, orders_of_call
 from orders.models import Customer, Enquiry, Miss, Order, Shop
-from orders.records import OrderRecord
+from orders.privacy import customers
 from orders.signals import demo_retired
-from orders.writing import BATCH, save_orders
+from orders.store.records import OrderRecord
+from orders.store.writing import BATCH, save_orders
 from tools.masking import mask
 
 MONDAY, TUESDAY = datetime(2026, 3, 2, tzinfo=UTC), datetime(2026, 3, 3, tzinfo=UTC)
@@ -75,9 +75,9 @@ def test_the_first_real_order_retires_the_demo(add_order):
 
 def test_an_erased_customer_is_not_brought_back_by_an_import(shop, add_order):
     add_order()
-    assert privacy.export_customer("Ada@example.com")["orders"][0]["postcode"] == "SW1A 1AA"
+    assert customers.export_customer("Ada@example.com")["orders"][0]["postcode"] == "SW1A 1AA"
 
-    assert privacy.erase_customer("Ada@example.com") == 1
+    assert customers.erase_customer("Ada@example.com") == 1
 
     again = [OrderRecord("cmd-1042", name="Ada"), OrderRecord("9", email="ada@example.com")]
     assert save_orders(shop, again) == {"erased": 2}
@@ -85,7 +85,7 @@ def test_an_erased_customer_is_not_brought_back_by_an_import(shop, add_order):
 
 
 def test_an_erased_customer_can_order_again(add_order):
-    privacy.erase_customer("ada@example.com")
+    customers.erase_customer("ada@example.com")
 
     assert add_order(placed_at=timezone.now()).email == "ada@example.com"
 
@@ -94,12 +94,12 @@ def test_a_calls_orders_are_known_until_they_expire(add_order, stranger, setting
     order = add_order()
     stranger.check("1042", postcode="N1 9GU", phone_digits="0123")
     assert list(orders_of_call("strangers-call")) == [order]
-    assert calls_about(order) == privacy.calls_of_customer(order.email) == ["strangers-call"]
+    assert calls_about(order) == customers.calls_of_customer(order.email) == ["strangers-call"]
 
     long_ago = timezone.now() - timedelta(days=settings.RETENTION_DAYS + 1)
     Enquiry.objects.update(at=long_ago)
     Miss.objects.update(at=long_ago)
-    privacy.drop_expired()
+    customers.drop_expired()
 
     assert not calls_about(order)
     assert not Miss.objects.exists()

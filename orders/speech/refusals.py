@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from orders.models import Order
-from orders.phrases import listed, on_day
+from orders.speech.dates import listed, on_day
 from tools.registry import ToolError
 
 PERSON = "transfer_to_operator"

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 from orders import numbers
 from orders.models import Erasure, Shop
-from orders.records import OrderRecord
+from orders.store.records import OrderRecord
 
 
 def email_digest(email: str) -> str:

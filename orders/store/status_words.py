@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from django.db import transaction
 from django.utils import timezone
 
-from orders.database import insert
 from orders.models import Shop, Status, StatusChange, StatusWord
+from orders.store.database import insert
 
 MOST_LISTED = 100  # more than this is a wrongly mapped column
 

@@ -13,9 +13,6 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from orders import numbers
-from orders.database import analyse, giving_way, insert, locked, update
-from orders.erasures import without_erased
-from orders.merging import add_parcels, merge, status_of
 from orders.models import (
     Customer,
     EarlyUpdate,
@@ -27,9 +24,12 @@ from orders.models import (
     Status,
     StatusChange,
 )
-from orders.records import ORDER_FIELDS, LineRecord, OrderRecord, ShipmentRecord
+from orders.privacy.erasures import without_erased
 from orders.signals import demo_retired
-from orders.stored import Stored, load
+from orders.store.database import analyse, giving_way, insert, locked, update
+from orders.store.merging import add_parcels, merge, status_of
+from orders.store.reading import Stored, load
+from orders.store.records import ORDER_FIELDS, LineRecord, OrderRecord, ShipmentRecord
 
 # On SQLite, a call that has something to write waits for the batch in hand.
 BATCH = 250

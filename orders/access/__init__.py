@@ -1,0 +1,1 @@
+"""Who may hear about which order: lookup, proofs, and the limits on guessing."""

@@ -1,0 +1,1 @@
+"""What callers leave for staff, and sending it to the shop."""

@@ -1,0 +1,1 @@
+"""Exporting and erasing one customer's orders."""

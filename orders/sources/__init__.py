@@ -1,0 +1,1 @@
+"""Orders that a shop's system pushes to us."""

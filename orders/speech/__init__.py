@@ -1,0 +1,1 @@
+"""What callers are told about orders, in the active language."""

@@ -1,1 +1,0 @@
-"""Signed webhooks: orders in from a shop, and requests out to it."""
