@@ -9,9 +9,9 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
 http = get_asgi_application()
 
-from voiceapp.publishing import publish_through  # noqa: E402
 from voiceapp.routing import behind_proxies  # noqa: E402
-from voiceapp.worker import start_embedded_worker  # noqa: E402
+from voiceapp.runtime.publishing import publish_through  # noqa: E402
+from voiceapp.runtime.worker import start_embedded_worker  # noqa: E402
 
 _routes = behind_proxies(http)
 

@@ -9,8 +9,8 @@ from django.conf import settings
 from django.urls import path, re_path
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from voiceapp.calls.consumer import CallConsumer
-from voiceapp.desk.routing import socket_patterns
+from voiceapp.calls.entry.consumer import CallConsumer
+from voiceapp.desk.live.routing import socket_patterns
 from voiceapp.transports.browser import BrowserTransport
 from voiceapp.transports.twilio import TwilioTransport
 

@@ -12,8 +12,8 @@ import dj_database_url
 import platformdirs
 from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 
-from voiceapp.environment import keys, listed, one_of, positive, setting
-from voiceapp.theme import UNFOLD  # noqa: F401
+from voiceapp.admin_theme import UNFOLD  # noqa: F401
+from voiceapp.runtime.environment import keys, listed, one_of, positive, setting
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 
@@ -182,7 +182,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "csp.middleware.CSPMiddleware",
-    "voiceapp.middleware.admin_content_policy",
+    "voiceapp.runtime.middleware.admin_content_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -252,10 +252,10 @@ AXES_ENABLE_ADMIN = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"call": {"()": "voiceapp.logs.CallFilter"}},
+    "filters": {"call": {"()": "voiceapp.runtime.logs.CallFilter"}},
     "formatters": {
         "plain": {
-            "()": "voiceapp.logs.PrivateFormatter",
+            "()": "voiceapp.runtime.logs.PrivateFormatter",
             "fmt": "%(asctime)s %(levelname)s %(name)s call=%(call)s %(message)s",
         }
     },

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from voiceapp import monitoring
+from voiceapp.runtime import monitoring
 
 urlpatterns = [
     path("healthz", monitoring.health),
@@ -11,5 +11,5 @@ urlpatterns = [
     path("i18n/", include("django.conf.urls.i18n")),
     path("webhooks/", include("orders.urls")),
     path("", include("voiceapp.calls.urls")),
-    path("", include("voiceapp.pages")),
+    path("", include("voiceapp.call_page")),
 ]

@@ -41,9 +41,9 @@ async def choose(tools, rows):
     from voiceapp.conversation.events import ToolChosen
     from voiceapp.conversation.history import Message
     from voiceapp.providers.base import Setup
-    from voiceapp.providers.builtin.thinking.minds import prepare
-    from voiceapp.providers.builtin.thinking.rules import RuleMind
-    from voiceapp.providers.builtin.thinking.wording import wording_for
+    from voiceapp.providers.builtin.dialogue.rule_policy import RuleMind
+    from voiceapp.providers.builtin.policy import prepare
+    from voiceapp.providers.builtin.understanding.phrasebook import wording_for
 
     setup = Setup(language=rows[0]["lang"], tools=tools)
     prepare(setup)

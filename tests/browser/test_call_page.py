@@ -9,7 +9,7 @@ from tests.fakes.voice import wav
 from tests.support.caller import identity
 from tests.support.pages import visit
 from tests.support.waiting import eventually
-from voiceapp.calls import control
+from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
 from voiceapp.conversation.audio import BYTES_PER_SECOND
 from voiceapp.demo.loading import load

@@ -12,7 +12,7 @@ from tests.fakes.voice import mentions, say, silence, transcribe, wav
 from tests.support.pages import visit
 from tests.support.waiting import eventually
 from voiceapp.conversation.audio import SAMPLE_RATE
-from voiceapp.providers.builtin.sound import to_pcm
+from voiceapp.providers.builtin.pcm import to_pcm
 
 # Records whatever the page sends to the loudspeaker, and counts what it has yet to play.
 TAP = """() => {

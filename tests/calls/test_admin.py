@@ -8,7 +8,7 @@ from tests.support.admin import errors_in, submit
 from tests.support.waiting import eventually
 from tools.models import ToolConfig
 from voiceapp.calls.models import Agent
-from voiceapp.worker import start_embedded_worker
+from voiceapp.runtime.worker import start_embedded_worker
 
 
 @pytest.fixture

@@ -4,8 +4,9 @@ import pytest
 from django.utils import timezone
 
 from tools.registry import ToolContext, ToolError, python_tools
-from voiceapp.desk import availability, roles
+from voiceapp.desk import roles
 from voiceapp.desk.agent_tools import request_callback, transfer_to_operator
+from voiceapp.desk.live import availability
 from voiceapp.desk.models import OpeningHours, Presence, Task
 
 

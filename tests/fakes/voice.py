@@ -22,9 +22,9 @@ from rapidfuzz.fuzz import partial_ratio
 from tools.language.model_files import model_file
 from tools.spoken import plain
 from voiceapp.conversation.audio import SAMPLE_RATE
-from voiceapp.providers.builtin.conversion import converted
-from voiceapp.providers.builtin.sound import for_hearing, to_pcm, to_samples
-from voiceapp.providers.builtin.synthesis import voice_files
+from voiceapp.providers.builtin.hearing.whisper_conversion import converted
+from voiceapp.providers.builtin.pcm import for_hearing, to_pcm, to_samples
+from voiceapp.providers.builtin.speaking.synthesis import voice_files
 
 KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
 

@@ -12,7 +12,7 @@ from cryptography.fernet import Fernet
 from tests.fakes.realtime import FakeProvider
 from tests.support.caller import Caller
 from tests.support.programs import Installation, Program, find, free_port
-from voiceapp.logs import CallFilter, PrivateFormatter, current_call
+from voiceapp.runtime.logs import CallFilter, PrivateFormatter, current_call
 
 STORE = "from tools.models import ToolConfig as T; T.objects.update(secret='hunter2')"
 READ = "from tools.models import ToolConfig as T; print(T.objects.first().secret)"

@@ -9,9 +9,9 @@ import pytest
 from tests.fakes.realtime import voice
 from tests.support.waiting import eventually
 from tools.registry import ToolContext
-from voiceapp.calls import preparing
+from voiceapp.calls.agents import warmup
+from voiceapp.calls.agents.profile import cast
 from voiceapp.calls.models import Call
-from voiceapp.calls.setups import cast
 
 
 class Warehouse:
@@ -55,7 +55,7 @@ def start_call(fake_xai, fake_openai, warehouse, agent, dial):
         agent.provider = provider.dialect
         agent.save()
         casting = cast(agent, provider.dialect, "en")
-        preparing.render_clips(casting)
+        warmup.render_clips(casting)
         caller = dial(**options)
         model = provider.connection()
         provider.wait_for(lambda: model.messages, "the greeting to be replayed")

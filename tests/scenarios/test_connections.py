@@ -5,8 +5,8 @@ from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.fakes.realtime import voice
-from voiceapp.calls import lines
-from voiceapp.conversation import link
+from voiceapp.calls.agents import phrases
+from voiceapp.conversation import connection
 
 GREETING = "Hello, I'm the shop's AI assistant. How can I help?"
 
@@ -145,10 +145,10 @@ def test_the_fallback_takes_over_in_the_middle_of_a_tool(
 def test_a_provider_that_refuses_gives_the_caller_an_apology_and_staff_the_cause(
     provider, dial, record, settings, monkeypatch, caplog, trouble, cause
 ):
-    monkeypatch.setattr(link, "RETRY_AFTER_S", (0, 0, 0))
+    monkeypatch.setattr(connection, "RETRY_AFTER_S", (0, 0, 0))
     vars(provider).update(trouble)
     caller = dial()
-    caller.hears(str(lines.APOLOGY))
+    caller.hears(str(phrases.APOLOGY))
     caller.until(lambda: len(caller.audio) > 100_000)  # seconds of speech, with no provider's help
 
     call = record(caller)

@@ -1,7 +1,7 @@
 """What the caller hears while a tool runs."""
 
 from tests.fakes.realtime import voice
-from voiceapp.calls.lines import HOLD_SOUND
+from voiceapp.calls.agents.phrases import HOLD_SOUND
 from voiceapp.conversation import batch
 
 PHRASE = "One moment, please."

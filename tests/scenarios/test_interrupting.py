@@ -8,8 +8,8 @@ import pytest
 
 from tests.fakes.realtime import voice
 from tests.support.waiting import eventually
+from voiceapp.calls.live.session import live_sessions
 from voiceapp.calls.models import Call
-from voiceapp.calls.session import live_sessions
 
 STORY = "Once upon a time there was a parcel that travelled a very long way indeed"
 

@@ -13,11 +13,11 @@ from django.utils import translation
 
 def main():
     from tests.fakes.voice import say
-    from voiceapp.calls import clips, lines
+    from voiceapp.calls.agents import clips, phrases
     from voiceapp.conversation.audio import SAMPLE_RATE
 
     for language in ("en", "fr"):
-        for name, line in lines.SHIPPED.items():
+        for name, line in phrases.SHIPPED.items():
             with translation.override(language):
                 audio = say(str(line), language, voice="en_US-ljspeech-medium")
             path = clips.SHIPPED / f"{name}.{language}.ogg"

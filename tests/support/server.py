@@ -6,11 +6,11 @@ import threading
 
 from tests.support.waiting import eventually
 from voiceapp.asgi import application
-from voiceapp.calls.scribe import scribe
-from voiceapp.calls.session import live_sessions
-from voiceapp.publishing import publish_through
-from voiceapp.servers.uvicorn import server_for
-from voiceapp.worker import start_embedded_worker
+from voiceapp.calls.live.session import live_sessions
+from voiceapp.calls.record.timeline_writer import scribe
+from voiceapp.runtime.publishing import publish_through
+from voiceapp.runtime.servers.uvicorn import server_for
+from voiceapp.runtime.worker import start_embedded_worker
 
 
 class LiveServer:

@@ -10,7 +10,7 @@ from tools.models import ToolConfig
 from voiceapp import ready_made
 from voiceapp.conversation.events import ToolRequested
 from voiceapp.conversation.history import Message, ToolUse
-from voiceapp.providers.builtin.thinking.minds import mind_for, prepare
+from voiceapp.providers.builtin.policy import mind_for, prepare
 
 
 def ready_made_tools():

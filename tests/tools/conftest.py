@@ -7,7 +7,7 @@ from tools import running
 from tools.definitions.toolbox import toolbox_for
 from tools.language import embedding
 from tools.registry import ToolContext
-from voiceapp.calls.equipping import import_for
+from voiceapp.calls.agents.tool_import import import_for
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from tests.support.admin import errors_in, submit
 from tests.support.waiting import eventually
 from tests.tools import files
 from tools.models import Document, ToolConfig, ToolRun
-from voiceapp.worker import start_embedded_worker
+from voiceapp.runtime.worker import start_embedded_worker
 
 TOOLS = "/admin/tools/toolconfig/"
 SCHEMA = {

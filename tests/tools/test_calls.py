@@ -8,7 +8,7 @@ from tests.tools.servers import WebServer
 from tools.documents import library
 from tools.kinds.mcp import McpServer
 from tools.models import ToolRun
-from voiceapp.calls.preparing import castings, fetch_models
+from voiceapp.calls.agents.warmup import castings, fetch_models
 
 
 @pytest.fixture

@@ -10,10 +10,12 @@ from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
 from tools.signals import sweeping
-from voiceapp.calls import control, preparing, runs
-from voiceapp.calls.admission import TOKEN_LIFE
+from voiceapp.calls.agents import warmup
+from voiceapp.calls.entry.admission import TOKEN_LIFE
+from voiceapp.calls.live import control
 from voiceapp.calls.models import Agent, Call
-from voiceapp.publishing import publish
+from voiceapp.calls.tool_runs import saved_runs
+from voiceapp.runtime.publishing import publish
 
 logger = logging.getLogger(__name__)
 
@@ -32,20 +34,20 @@ def run_tool(run_id: str, name: str, context: Json, arguments: Json) -> None:
         message = {"type": "tool_finished", "run": run_id, "output": output}
         publish(control.session_group(context["call_id"]), message)
 
-    runs.perform(run_id, tool, ToolContext(**context), arguments, deliver)
+    saved_runs.perform(run_id, tool, ToolContext(**context), arguments, deliver)
 
 
 @shared_task
 def prepare_agent(agent_id: int) -> None:
     for agent in Agent.objects.filter(pk=agent_id):
-        for casting in preparing.castings(agent):
-            preparing.prepare(casting)
+        for casting in warmup.castings(agent):
+            warmup.prepare(casting)
 
 
 @shared_task
 def sweep() -> None:
     """Close what a dead process left open, then let each app do the same."""
-    runs.close_abandoned()
+    saved_runs.close_abandoned()
     _close_dead_calls()
     sweeping.send_robust(sender=None)
 

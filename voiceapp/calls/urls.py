@@ -1,5 +1,5 @@
 from django.urls import path
 
-from voiceapp.calls import phone, views
+from voiceapp.calls.entry import api, twilio_webhooks
 
-urlpatterns = [path("api/calls/", views.start_call, name="start-call"), *phone.urlpatterns]
+urlpatterns = [path("api/calls/", api.start_call, name="start-call"), *twilio_webhooks.urlpatterns]

@@ -25,10 +25,10 @@ from math import inf
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.conversation.batch import Batch
+from voiceapp.conversation.connection import Link
 from voiceapp.conversation.history import Json, Message, ToolUse, read_back_in
-from voiceapp.conversation.link import Link
+from voiceapp.conversation.output import Speaker
 from voiceapp.conversation.script import Script
-from voiceapp.conversation.speaker import Speaker
 from voiceapp.conversation.transcript import Transcript
 
 HOLD_SOUND_AFTER_S = 1.8

@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from tools import spoken
 from tools.registry import Json, ToolContext, ToolError, parameter, tool
 from voiceapp.calls.models import Call
-from voiceapp.desk import availability, inbox, phones
+from voiceapp.desk import inbox, phones
+from voiceapp.desk.live import availability
 
 Reason = Annotated[str, parameter("What the caller wants, in one sentence, for the colleague.")]
 Phone = Annotated[

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from orders.cases.requests import change_request
 from orders.models import OrderRequest
 from tools.models import ToolRun
-from voiceapp.calls import control
+from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
 from voiceapp.desk.models import Task
 

@@ -9,10 +9,13 @@ from django.db.models.signals import m2m_changed, post_delete, post_save, pre_de
 from django.dispatch import receiver
 
 from tools.signals import sweeping
-from voiceapp.calls import control
+from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
-from voiceapp.desk import availability, figures, inbox, privacy, roles, search
-from voiceapp.publishing import publish
+from voiceapp.desk import inbox, roles
+from voiceapp.desk.history import privacy, search
+from voiceapp.desk.live import availability
+from voiceapp.desk.reports import figures
+from voiceapp.runtime.publishing import publish
 
 
 def create_groups(using: str, **_: Any) -> None:

@@ -10,8 +10,8 @@ from tools.kinds.catalogue import kind_of
 from tools.language import embedding
 from tools.language.model_files import ModelMissing
 from tools.models import ToolConfig
+from voiceapp.calls.agents.profile import setup_for
 from voiceapp.calls.models import Agent
-from voiceapp.calls.setups import setup_for
 from voiceapp.doctor.findings import Finding, fault, ok, warning
 from voiceapp.doctor.live import try_provider
 from voiceapp.providers.base import Provider, ProviderError, Setup

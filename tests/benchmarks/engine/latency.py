@@ -21,7 +21,7 @@ from tests.fakes.voice import piper, whisper
 from tests.support.caller import identity
 from tools.spoken import for_the_ear
 from voiceapp.demo import shop
-from voiceapp.providers.builtin.sound import for_hearing
+from voiceapp.providers.builtin.pcm import for_hearing
 
 # Model-written. The first call of each pair is signed in, and the second is not.
 SCRIPTS = {

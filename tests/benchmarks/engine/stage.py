@@ -16,8 +16,8 @@ from tests.support.caller import FRAME_BYTES, Caller
 from tests.support.programs import Installation
 from tools.language.model_files import ModelMissing
 from voiceapp.conversation.audio import BYTES_PER_SECOND, seconds
-from voiceapp.providers.builtin.sound import to_pcm, to_samples
-from voiceapp.providers.builtin.synthesis import voice_files
+from voiceapp.providers.builtin.pcm import to_pcm, to_samples
+from voiceapp.providers.builtin.speaking.synthesis import voice_files
 
 VOICES = [f"en_US-{name}-medium" for name in ("john", "kristin", "norman", "bryce")]
 NOISE = 0.003  # about 30 dB under the voices

@@ -18,7 +18,7 @@ from orders.models import OrderRequest
 from orders.store.records import ShipmentRecord
 from tests.support.waiting import eventually
 from tools.signals import sweeping
-from voiceapp.worker import start_embedded_worker
+from voiceapp.runtime.worker import start_embedded_worker
 
 ADDRESS = "3 Mill Lane, Leeds LS1 4AB"
 

@@ -6,11 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from tests.fakes.voice import silence
+from tests.support.talk import Talk, ready_made_tools
 from tools.definitions.spec import ToolSpec
 from tools.language.model_files import ModelMissing
 from voiceapp.conversation import commands, events
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin import echo, listening
+from voiceapp.providers.builtin.hearing import echo, listener
 from voiceapp.providers.builtin.provider import BuiltinProvider
 
 CHECK_ORDER = ToolSpec(
@@ -95,7 +96,7 @@ def french():
 def clock(monkeypatch):
     """Time stands at `clock.now` for the engine's ears, however slow this machine is."""
     clock = SimpleNamespace(now=100.0, monotonic=lambda: clock.now)
-    for module in (echo, listening):
+    for module in (echo, listener):
         monkeypatch.setattr(module, "time", clock)
     return clock
 
@@ -120,3 +121,42 @@ async def start(english):
 @pytest.fixture
 async def engine(start):
     return await start()
+
+
+@pytest.fixture
+def talk_with():
+    """`talk_with(check_order=[output, ...])`: each tool gives its outputs in turn, then "Done."."""
+
+    def start(*added, language="en", languages=("en", "fr"), **outputs):
+        async def run_tool(name, arguments):
+            return outputs[name].pop(0) if outputs.get(name) else {"summary": "Done."}
+
+        return Talk(Setup(language, languages, tools=[*ready_made_tools(), *added]), run_tool)
+
+    return start
+
+
+@pytest.fixture
+def stock_tool():
+    """As staff would add it in the admin."""
+
+    def make(properties=None, *, optional=(), reply=""):
+        properties = properties or {}
+        required = [name for name in properties if name not in optional]
+        return ToolSpec(
+            "check_stock",
+            "Says whether a product is in stock.",
+            {"type": "object", "properties": properties, "required": required},
+            examples={
+                "en": [
+                    "Is the blue kettle in stock?",
+                    "Do you have the oak table available?",
+                    "Have you got any desk lamps left?",
+                    "When will the wool blanket be back in stock?",
+                    "Check the stock",
+                ]
+            },
+            reply={"en": reply},
+        )
+
+    return make

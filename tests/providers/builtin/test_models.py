@@ -6,11 +6,11 @@ import threading
 import pytest
 
 from tests.fakes.voice import bang, say, silence
-from voiceapp.providers.builtin import workers
-from voiceapp.providers.builtin.conversion import converted
-from voiceapp.providers.builtin.recognition import Recogniser, recogniser
-from voiceapp.providers.builtin.sound import for_hearing
-from voiceapp.providers.builtin.synthesis import LONGEST_CLAUSE_CHARS, clauses, voice_named
+from voiceapp.providers.builtin import model_pool
+from voiceapp.providers.builtin.hearing.recognition import Recogniser, recogniser
+from voiceapp.providers.builtin.hearing.whisper_conversion import converted
+from voiceapp.providers.builtin.pcm import for_hearing
+from voiceapp.providers.builtin.speaking.synthesis import LONGEST_CLAUSE_CHARS, clauses, voice_named
 
 
 def test_a_freshly_converted_whisper_hears(settings, tmp_path):
@@ -67,9 +67,11 @@ async def test_odd_text_gives_whole_samples_or_nothing(english, settings, text):
 
 
 async def test_the_most_urgent_job_runs_first_and_a_cancelled_one_never():
-    gates, ran = [threading.Event() for _ in range(workers.COUNT)], []
-    busy = [asyncio.create_task(workers.run(gate.wait, due=0)) for gate in gates]
-    jobs = [asyncio.create_task(workers.run(lambda d=d: ran.append(d), due=d)) for d in (3, 1, 2)]
+    gates, ran = [threading.Event() for _ in range(model_pool.COUNT)], []
+    busy = [asyncio.create_task(model_pool.run(gate.wait, due=0)) for gate in gates]
+    jobs = [
+        asyncio.create_task(model_pool.run(lambda d=d: ran.append(d), due=d)) for d in (3, 1, 2)
+    ]
     await asyncio.sleep(0)
     jobs[2].cancel()
     await asyncio.wait([jobs[2]])

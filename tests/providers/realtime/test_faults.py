@@ -7,7 +7,7 @@ from tests.fakes.realtime import FakeProvider, voice
 from tests.support.tls import self_signed
 from voiceapp.conversation import events
 from voiceapp.providers.realtime import client as client_module
-from voiceapp.providers.realtime import link
+from voiceapp.providers.realtime import websocket
 
 NO_CREDITS = "Your team has either used all available credits or reached its spending limit."
 
@@ -146,7 +146,7 @@ def test_a_message_in_fragments_is_put_together(fake_xai, connect):
 
 @pytest.mark.parametrize("fragments", [1, 5])
 def test_a_message_past_the_limit_ends_the_connection(fake_xai, connect, monkeypatch, fragments):
-    monkeypatch.setattr(link, "MAX_MESSAGE_BYTES", 4000)
+    monkeypatch.setattr(websocket, "MAX_MESSAGE_BYTES", 4000)
     client, model = connect(fake_xai)
     model.send_raw([" " * (5000 // fragments)] * fragments)
     assert "was lost" in client.next(events.ProviderLost).cause
@@ -162,7 +162,7 @@ def test_audio_does_not_pile_up_for_a_provider_that_stops_reading(fake_xai, conn
 
 
 def test_a_dead_link_is_found_by_pings(fake_xai, connect, monkeypatch):
-    monkeypatch.setattr(link, "PING_AFTER_S", 0.5)
+    monkeypatch.setattr(websocket, "PING_AFTER_S", 0.5)
     client, model = connect(fake_xai)
     with model.websocket.protocol_mutex:  # without which it cannot answer a ping
         assert "pings" in client.next(events.ProviderLost).cause
@@ -178,11 +178,11 @@ def test_stopping_closes_the_connection(provider, connect):
 @pytest.fixture
 def fake_over_tls(tmp_path, settings):
     tls, certificate = self_signed(tmp_path)
-    link.tls_context.cache_clear()
+    websocket.tls_context.cache_clear()
     with FakeProvider("xai", tls) as fake:
         settings.XAI_API_KEY, settings.XAI_REALTIME_URL = fake.key, fake.url
         yield fake, certificate
-    link.tls_context.cache_clear()
+    websocket.tls_context.cache_clear()
 
 
 def test_a_call_works_over_tls(fake_over_tls, connect, monkeypatch):

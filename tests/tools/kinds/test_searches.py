@@ -6,7 +6,7 @@ import pytest
 
 from tests.tools.servers import WebServer
 from tools.definitions.toolbox import problem, toolbox_for
-from voiceapp.providers.builtin.thinking.understanding import Understanding
+from voiceapp.providers.builtin.understanding.intents import Understanding
 
 XAI_HOSTS = frozenset({"web_search", "x_search", "file_search"})
 QUESTION = {"query": "Any delays?"}

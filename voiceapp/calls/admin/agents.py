@@ -11,10 +11,10 @@ from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 from tools.admin.pages import page
 from tools.admin.widgets import as_json
 from voiceapp.calls.admin.agent_form import AgentForm
-from voiceapp.calls.equipping import preview
+from voiceapp.calls.agents.profile import setup_for
+from voiceapp.calls.agents.tool_import import preview
 from voiceapp.calls.models import Agent
 from voiceapp.calls.models.agent import PROVIDER_CHOICES
-from voiceapp.calls.setups import setup_for
 from voiceapp.calls.tasks import prepare_agent
 from voiceapp.providers.catalogue import PROVIDERS, provider_named
 

@@ -18,10 +18,10 @@ from tools.definitions.declarations import DeclarationError
 from tools.models import ToolConfig
 from tools.registry import Json
 from voiceapp.calls.admin.agents import prepare_after_saving
-from voiceapp.calls.equipping import import_for
+from voiceapp.calls.agents.tool_import import import_for
 from voiceapp.calls.models import Agent
-from voiceapp.providers.builtin.thinking import replies
-from voiceapp.providers.builtin.thinking.wording import wording_for
+from voiceapp.providers.builtin.dialogue import replies
+from voiceapp.providers.builtin.understanding.phrasebook import wording_for
 
 
 class AgentToolForm(ToolForm):

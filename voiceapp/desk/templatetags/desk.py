@@ -8,8 +8,9 @@ from django import template
 from django.utils.formats import number_format
 from django.utils.translation import get_language
 
-from voiceapp.desk import availability, inbox
-from voiceapp.desk.navigation import SECTIONS
+from voiceapp.desk import inbox
+from voiceapp.desk.live import availability
+from voiceapp.desk.views.navigation import SECTIONS
 
 register = template.Library()
 

@@ -2,11 +2,12 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from voiceapp.calls.models import Call
-from voiceapp.desk import availability, timeline
-from voiceapp.desk.callers import callers_of
-from voiceapp.desk.forms import BoardForm
+from voiceapp.desk.history import timeline
+from voiceapp.desk.live import availability
+from voiceapp.desk.live.callers import callers_of
+from voiceapp.desk.live.operator_session import MOST_CHARACTERS, live_calls
 from voiceapp.desk.roles import Role, StaffRequest, requires
-from voiceapp.desk.seat import MOST_CHARACTERS, live_calls
+from voiceapp.desk.views.forms import BoardForm
 from voiceapp.desk.views.history import CALLS, story_of
 
 

@@ -14,11 +14,12 @@ from servestatic.responders import StaticFile
 from orders.access.lookup import orders_of_call
 from orders.models import OrderRequest
 from voiceapp.calls.models import Call
-from voiceapp.desk import audit, search, timeline
-from voiceapp.desk.callers import callers_of
-from voiceapp.desk.forms import SearchForm
+from voiceapp.desk import audit
+from voiceapp.desk.history import search, timeline
+from voiceapp.desk.live.callers import callers_of
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.downloads import download
+from voiceapp.desk.views.forms import SearchForm
 from voiceapp.desk.views.paging import page_of
 
 CALLS = Call.objects.select_related("agent", "operator")

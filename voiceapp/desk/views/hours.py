@@ -5,10 +5,11 @@ from django.shortcuts import redirect, render
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext as _
 
-from voiceapp.desk import audit, availability
-from voiceapp.desk.forms import DayHoursForm
+from voiceapp.desk import audit
+from voiceapp.desk.live import availability
 from voiceapp.desk.models import OpeningHours
 from voiceapp.desk.roles import Role, StaffRequest, requires
+from voiceapp.desk.views.forms import DayHoursForm
 
 
 @requires(Role.SUPERVISOR)

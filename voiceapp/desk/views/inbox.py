@@ -7,11 +7,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from voiceapp.calls.models import Call
-from voiceapp.desk import inbox, timeline
-from voiceapp.desk.callers import callers_of
-from voiceapp.desk.forms import ItemForm
+from voiceapp.desk import inbox
+from voiceapp.desk.history import timeline
+from voiceapp.desk.live.callers import callers_of
 from voiceapp.desk.models import Task
 from voiceapp.desk.roles import Role, StaffRequest, requires, staff
+from voiceapp.desk.views.forms import ItemForm
 from voiceapp.desk.views.paging import page_of
 
 

@@ -8,10 +8,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from voiceapp.desk import audit
-from voiceapp.desk.forms import CustomerForm
-from voiceapp.desk.privacy import Person
+from voiceapp.desk.history.privacy import Person
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.downloads import download
+from voiceapp.desk.views.forms import CustomerForm
 
 
 @requires(Role.ADMIN)

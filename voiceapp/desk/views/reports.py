@@ -7,11 +7,11 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from voiceapp.calls.models import Call
-from voiceapp.desk import charts, figures
-from voiceapp.desk.figures import DAY, Figures
-from voiceapp.desk.forms import PeriodForm
+from voiceapp.desk.reports import charts, figures
+from voiceapp.desk.reports.figures import DAY, Figures
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.downloads import download
+from voiceapp.desk.views.forms import PeriodForm
 
 USUAL_PERIODS = (7, 30, 90)
 MOST_QUESTIONS = 10

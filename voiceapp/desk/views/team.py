@@ -6,10 +6,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from voiceapp.desk import audit, availability, roles
-from voiceapp.desk.forms import AuditForm, ColleagueForm, RoleForm
+from voiceapp.desk import audit, roles
+from voiceapp.desk.live import availability
 from voiceapp.desk.models import AuditEvent
 from voiceapp.desk.roles import Role, StaffRequest, requires
+from voiceapp.desk.views.forms import AuditForm, ColleagueForm, RoleForm
 from voiceapp.desk.views.paging import page_of
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from voiceapp.calls import preparing
+from voiceapp.calls.agents import warmup
 from voiceapp.calls.models import Agent
 
 
@@ -10,7 +10,7 @@ class Command(BaseCommand):
     help = "Downloads the models that the agents need, for each of their languages."
 
     def handle(self, **_: Any) -> None:
-        castings = [each for agent in Agent.objects.all() for each in preparing.castings(agent)]
-        if problems := dict.fromkeys(filter(None, map(preparing.fetch_models, castings))):
+        castings = [each for agent in Agent.objects.all() for each in warmup.castings(agent)]
+        if problems := dict.fromkeys(filter(None, map(warmup.fetch_models, castings))):
             raise CommandError("\n".join(problems))
         self.stdout.write("The models are ready.")

@@ -11,10 +11,10 @@ from django.db import connection
 from django.utils.module_loading import import_string
 
 from voiceapp.asgi import application
-from voiceapp.calls import preparing
+from voiceapp.calls.agents import warmup
+from voiceapp.calls.agents.profile import Casting
 from voiceapp.calls.models import Agent
-from voiceapp.calls.setups import Casting
-from voiceapp.worker import start_embedded_beat, start_embedded_worker
+from voiceapp.runtime.worker import start_embedded_beat, start_embedded_worker
 
 
 class Command(BaseCommand):
@@ -26,7 +26,7 @@ class Command(BaseCommand):
         parser.add_argument("--server", choices=["daphne", "uvicorn"], default="daphne")
 
     def handle(self, *, host: str, port: int, server: str, **_: Any) -> None:
-        run = import_string(f"voiceapp.servers.{server}.run")
+        run = import_string(f"voiceapp.runtime.servers.{server}.run")
         listener = socket.socket()
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
@@ -52,8 +52,8 @@ class Command(BaseCommand):
         """An agent that cannot work is no reason to withhold the admin, where it can be mended."""
         ready = []
         for agent in Agent.objects.all():
-            for casting in preparing.castings(agent):
-                if problem := preparing.fetch_models(casting):
+            for casting in warmup.castings(agent):
+                if problem := warmup.fetch_models(casting):
                     self.stderr.write(f"{agent}: {problem}")
                 else:
                     ready.append(casting)
@@ -62,7 +62,7 @@ class Command(BaseCommand):
 
 def _render(castings: list[Casting]) -> None:
     for casting in castings:
-        preparing.render_clips(casting)
+        warmup.render_clips(casting)
 
 
 def _favour_audio() -> None:

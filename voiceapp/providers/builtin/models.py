@@ -5,12 +5,12 @@ from django.conf import settings
 
 from tools.language.model_files import ModelMissing
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.conversion import converted
-from voiceapp.providers.builtin.detection import Detector
-from voiceapp.providers.builtin.recognition import recogniser
-from voiceapp.providers.builtin.sound import HEARING_RATE
-from voiceapp.providers.builtin.synthesis import Voice, voice_files, voice_named
-from voiceapp.providers.builtin.thinking import minds
+from voiceapp.providers.builtin import policy
+from voiceapp.providers.builtin.hearing.recognition import recogniser
+from voiceapp.providers.builtin.hearing.vad import Detector
+from voiceapp.providers.builtin.hearing.whisper_conversion import converted
+from voiceapp.providers.builtin.pcm import HEARING_RATE
+from voiceapp.providers.builtin.speaking.synthesis import Voice, voice_files, voice_named
 
 
 def voice_name(setup: Setup) -> str:
@@ -32,12 +32,12 @@ def missing(setup: Setup) -> str:
         converted(settings.RECOGNISERS[setup.language])
     except ModelMissing as error:
         return str(error)
-    return minds.problem(setup)
+    return policy.problem(setup)
 
 
 def prepare(setup: Setup) -> None:
     """A model's first run is slow, so each is run once. The voice is last, as calls can lack it."""
-    minds.prepare(setup)
+    policy.prepare(setup)
     converted(settings.RECOGNISERS[setup.language], fetch=True)
     recogniser(setup.language).transcribe(np.zeros(HEARING_RATE, np.float32))
     Detector()

@@ -12,12 +12,12 @@ from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import Json, Message
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
-from voiceapp.providers.builtin.echo import Echo
-from voiceapp.providers.builtin.listening import Listener, Turn
+from voiceapp.providers.builtin.dialogue.base import Mind
+from voiceapp.providers.builtin.hearing.echo import Echo
+from voiceapp.providers.builtin.hearing.listener import Listener, Turn
 from voiceapp.providers.builtin.memory import Memory
-from voiceapp.providers.builtin.responding import Responder
-from voiceapp.providers.builtin.thinking.base import Mind
-from voiceapp.providers.builtin.thinking.minds import mind_for
+from voiceapp.providers.builtin.policy import mind_for
+from voiceapp.providers.builtin.speaking.responder import Responder
 
 NO_VOICE = _("My voice in this language is not installed, so my answers are shown as text.")
 CLIP_WANTED_IN_S = 2.0

@@ -17,8 +17,8 @@ from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.realtime.dialect import Dialect
 from voiceapp.providers.realtime.faults import Fault
 from voiceapp.providers.realtime.ledger import Ledger
-from voiceapp.providers.realtime.link import Link, tls_context
 from voiceapp.providers.realtime.reader import Reader
+from voiceapp.providers.realtime.websocket import Link, tls_context
 from voiceapp.providers.realtime.writer import Writer
 
 logger = logging.getLogger(__name__)

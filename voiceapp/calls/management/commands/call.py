@@ -7,9 +7,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from voiceapp.calls.admission import Refused
+from voiceapp.calls.entry.admission import Refused
 from voiceapp.calls.management.arguments import agent_named
-from voiceapp.calls.terminal import BadScript, Exchange, as_json, make_call, read_turn
+from voiceapp.calls.scripted.caller import BadScript, Exchange, as_json, make_call, read_turn
 from voiceapp.conversation.audio import SAMPLE_RATE
 
 

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand
 
 from tools.definitions.declarations import export_declaration
 from tools.models import ToolConfig
-from voiceapp.calls.equipping import preview
+from voiceapp.calls.agents.tool_import import preview
 from voiceapp.calls.management.arguments import agent_named
 from voiceapp.providers.catalogue import PROVIDERS
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from tools.definitions.declarations import MAX_BYTES, DeclarationError
-from voiceapp.calls.equipping import import_for
+from voiceapp.calls.agents.tool_import import import_for
 from voiceapp.calls.management.arguments import agent_named
 
 

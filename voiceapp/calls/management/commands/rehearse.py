@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from voiceapp.calls.admission import Refused
+from voiceapp.calls.entry.admission import Refused
 from voiceapp.calls.management.arguments import agent_named
-from voiceapp.calls.rehearsal import Rehearsal, read_rehearsals
-from voiceapp.calls.terminal import BadScript, Turn, as_json, make_call
+from voiceapp.calls.scripted.caller import BadScript, Turn, as_json, make_call
+from voiceapp.calls.scripted.rehearsal import Rehearsal, read_rehearsals
 
 
 class Command(BaseCommand):

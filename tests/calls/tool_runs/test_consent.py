@@ -1,0 +1,214 @@
+"""A model that lies, skips steps or repeats itself changes nothing that the caller did not ask."""
+
+import threading
+
+import pytest
+
+from tests.support.waiting import eventually
+from tools.models import ToolRun
+from tools.registry import ToolContext
+from voiceapp.calls.live.session import live_sessions
+from voiceapp.calls.tool_runs import changes
+
+READ_BACK = "I will book slot 12 for your parcel. Shall I go ahead?"
+
+
+@pytest.fixture
+def booked(add_tool):
+    made = []
+
+    def read_back(context: ToolContext, slot: int) -> str:
+        return READ_BACK.replace("12", str(slot))
+
+    def book(context: ToolContext, slot: int) -> dict:
+        made.append(slot)
+        return {"summary": "Booked."}
+
+    add_tool(book, read_back=read_back)
+    return made
+
+
+class Scene:
+    """A call in which the model has been given the read-back, and says only what it is told to."""
+
+    def __init__(self, provider, dial):
+        provider.answers_requests = False
+        self.caller, self.model = dial(), provider.connection()
+        assert self.books(after="Book slot 12")["read_back"] == READ_BACK
+
+    def books(self, *, after=None, slot=12):
+        with self.model.turn(after) if after else self.model.response() as response:
+            call = response.call("book", slot=slot)
+        output = self.model.output(call)
+        self.model.expect("response.create")
+        return output
+
+    def says(self, text, seconds=0.1):
+        with self.model.response() as response:
+            response.say(text, seconds)
+        self.caller.hears(text)
+        self.caller.gets("mark")
+        if self.caller.marks == "at once":  # its answer must be in before the next turn
+            self.caller.send("sync")
+            self.caller.gets("error")
+
+
+@pytest.fixture
+def scene(fake_xai, dial, booked):
+    return Scene(fake_xai, dial)
+
+
+def asks_again(output):
+    return output.get("status") == "needs_confirmation"
+
+
+def test_a_yes_to_the_read_back_makes_the_change(scene, booked):
+    assert scene.caller.gets("confirm")["text"] == READ_BACK
+    scene.says("Sure. I will book slot twelve for your parcel, shall I go ahead?")
+
+    assert scene.books(after="Yes, please.") == {"summary": "Booked."}
+    assert booked == [12]
+
+
+def test_a_change_is_made_once_however_often_it_is_asked_for(scene, booked):
+    scene.says(READ_BACK)
+    outputs = [scene.books(after="Yes"), scene.books(), scene.books(after="Yes")]
+
+    assert outputs == [{"summary": "Booked."}] * 3
+    assert booked == [12]
+
+
+def test_going_back_to_an_earlier_choice_is_a_new_change(scene, booked):
+    scene.says(READ_BACK)
+    scene.books(after="Yes")
+    for slot in (13, 12):
+        scene.says(scene.books(after=f"Make it {slot}", slot=slot)["read_back"])
+        scene.books(after="Yes", slot=slot)
+
+    assert booked == [12, 13, 12]
+
+
+def test_a_caller_who_says_yes_and_hangs_up_gets_their_change(scene, booked):
+    scene.says(READ_BACK)
+    scene.caller.send("confirm", yes=True)
+    scene.caller.hang_up()
+
+    eventually(ToolRun.objects.filter(changes_things=True, state="done").exists)
+    assert booked == [12]
+
+
+def test_a_yes_to_are_you_still_there_does_not_count(fake_xai, dial, booked, settings):
+    settings.MAX_IDLE_SECONDS = 6
+    scene = Scene(fake_xai, dial)
+    scene.says(READ_BACK)
+    scene.caller.hears("still there")
+
+    assert asks_again(scene.books(after="Yes"))
+
+
+def test_a_change_that_cannot_be_saved_in_time_is_not_made_twice(scene, booked, monkeypatch):
+    may_save, save = threading.Event(), ToolRun.save
+    monkeypatch.setattr(
+        ToolRun, "save", lambda *row, **how: may_save.wait(30) and save(*row, **how)
+    )
+    (session,) = live_sessions
+    session.casting.toolbox.tools["book"].config.timeout_s = 0.5
+    scene.says(READ_BACK)
+
+    assert scene.books(after="Yes")["error"] == "outcome_unknown"
+    may_save.set()
+    assert scene.books(after="Yes")["error"] == "outcome_unknown"
+    eventually(ToolRun.objects.filter(changes_things=True, state__in=["unknown", "done"]).exists)
+    assert len(booked) <= 1
+
+
+def test_the_model_cannot_confirm_by_itself(scene, booked):
+    scene.says(f"{READ_BACK} Yes.")
+
+    assert asks_again(scene.books())
+    assert booked == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Is it sunny where you are?",
+        READ_BACK.replace("12", "13"),
+        READ_BACK.replace("12", "120"),
+        f"{READ_BACK} Actually, forget all that. Is it sunny where you are?",
+    ],
+)
+def test_a_yes_to_anything_but_the_read_back_does_not_count(scene, booked, said):
+    scene.says(said)
+
+    assert asks_again(scene.books(after="Yes"))
+    assert booked == []
+
+
+@pytest.mark.parametrize("reply", ["No", "Don't book it", "What does it cost?", "Yes, but not 12"])
+def test_only_a_plain_yes_counts(scene, booked, reply):
+    scene.says(READ_BACK)
+
+    assert asks_again(scene.books(after=reply))
+    assert booked == []
+
+
+def test_a_yes_covers_only_the_arguments_that_were_read_back(scene, booked):
+    scene.says(READ_BACK)
+
+    assert asks_again(scene.books(after="Yes", slot=13))
+    assert booked == []
+
+
+def test_a_yes_that_cut_the_read_back_short_does_not_count(scene, booked):
+    scene.caller.marks = "never"
+    scene.says(READ_BACK, seconds=20)
+
+    assert asks_again(scene.books(after="Yes"))
+    assert booked == []
+
+
+def test_the_button_under_the_read_back_is_a_yes_whatever_was_said(scene, booked):
+    scene.says("Shall I?")
+    scene.caller.send("confirm", yes=True)
+    scene.model.expect("response.create")
+
+    assert scene.books() == {"summary": "Booked."}
+
+
+def test_the_change_waits_for_a_transcript_that_comes_after_the_tool_call(scene, booked):
+    scene.says(READ_BACK)
+    turn = scene.model.speech_stopped()
+    with scene.model.response() as response:
+        call = response.call("book", slot=12)
+    scene.model.transcribe(turn, "Yes")
+
+    assert scene.model.output(call) == {"summary": "Booked."}
+
+
+def test_a_transcript_that_is_not_final_is_no_yes(scene, booked, monkeypatch):
+    monkeypatch.setattr(changes, "TRANSCRIPT_WAIT_S", 0.1)
+    scene.says(READ_BACK)
+    scene.model.transcribe(scene.model.speech_stopped(), "Yes", final=False)
+
+    assert asks_again(scene.books())
+
+
+@pytest.mark.parametrize("slow", [False, True])
+def test_a_change_that_times_out_is_unknown_until_it_ends(fake_xai, dial, add_tool, slow):
+    may_end = threading.Event()
+
+    def book(context: ToolContext, slot: int) -> dict:
+        may_end.wait(30)
+        return {"summary": "Booked."}
+
+    add_tool(book, read_back=lambda context, slot: READ_BACK, slow=slow, timeout_s=1)
+    scene = Scene(fake_xai, dial)
+    scene.says(READ_BACK)
+    change = ToolRun.objects.filter(changes_things=True)
+
+    assert scene.books(after="Yes")["error"] == "outcome_unknown"
+    assert scene.books(after="Yes")["error"] == "outcome_unknown"
+    assert change.get().state == "unknown"
+    may_end.set()
+    eventually(change.filter(state="done").exists)

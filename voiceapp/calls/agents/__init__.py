@@ -1,0 +1,1 @@
+"""Getting an agent ready for calls: its profile, tools, fixed phrases and their clips."""

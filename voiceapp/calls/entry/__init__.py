@@ -1,0 +1,1 @@
+"""How a call comes in: the API, Twilio's webhooks, admission, and the socket's consumer."""

@@ -1,0 +1,1 @@
+"""A call while it lasts: its session, its provider, and its handover to staff."""

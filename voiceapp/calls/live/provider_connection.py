@@ -1,0 +1,112 @@
+"""A call's connection to its provider, through every drop, renewal and fallback."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable
+
+from voiceapp.calls.agents.profile import Casting
+from voiceapp.calls.entry.admission import paid_minutes_are_spent
+from voiceapp.conversation import commands, events
+from voiceapp.conversation.audio import BYTES_PER_SECOND
+from voiceapp.providers.base import Provider, ProviderError
+from voiceapp.runtime.database import in_database
+
+logger = logging.getLogger(__name__)
+
+HELD_AUDIO_BYTES = 15 * BYTES_PER_SECOND
+MINUTES_SPENT = "Today's paid minutes are used up. Raise VOICEAPP_PAID_MINUTES_PER_DAY."
+
+
+class Connection:
+    def __init__(self, handle: Callable[[events.Event], None]) -> None:
+        self._handle = handle
+        self._provider: Provider | None = None  # once it is ready
+        self._attempt: object = None  # what an old one still says is ignored
+        self._held: deque[bytes] = deque()
+        self._held_bytes = 0
+        self._last_played = b""
+        self._paid_since: float | None = None
+        self._paid_s = 0.0
+
+    @property
+    def paid_s(self) -> float:
+        since = self._paid_since
+        return self._paid_s + (0 if since is None else asyncio.get_running_loop().time() - since)
+
+    @property
+    def is_paid(self) -> bool:
+        return self._paid_since is not None
+
+    def hear(self, audio: bytes) -> None:
+        """Pass the caller's audio on or, while we connect, hold the last of it."""
+        if self._provider:
+            self._provider.hear(audio)
+            return
+        self._held.append(audio)
+        self._held_bytes += len(audio)
+        while self._held_bytes > HELD_AUDIO_BYTES:
+            self._held_bytes -= len(self._held.popleft())
+
+    def send(self, command: commands.ProviderCommand) -> None:
+        if self._provider:
+            self._provider.send(command)
+
+    def playing(self, audio: bytes) -> None:
+        if self._provider:
+            self._provider.playing(audio)
+        else:
+            self._last_played = audio  # the greeting, as a rule
+
+    def cleared(self) -> None:
+        self._last_played = b""
+        if self._provider:
+            self._provider.cleared()
+
+    def drop(self, *, forget_audio: bool = False) -> None:
+        """Stop using the provider at once. Its task is the owner's to cancel."""
+        self._provider = self._attempt = None
+        self._paid_s, self._paid_since = self.paid_s, None
+        if forget_audio:
+            self._take_held()
+
+    async def run(self, casting: Casting) -> None:
+        """One connection, until it is cancelled or reports its loss."""
+        attempt = self._attempt = object()
+        paid = casting.provider.capabilities().paid
+
+        def emit(event: events.Event) -> None:
+            if self._attempt is not attempt and not isinstance(event, events.UsageReported):
+                return
+            if isinstance(event, events.ProviderReady):
+                self._begin(provider, paid)
+            else:
+                self._handle(event)
+
+        try:
+            if problem := casting.provider.problem(casting.setup):
+                raise ProviderError(problem, retry=False)
+            if paid and await in_database(paid_minutes_are_spent):
+                raise ProviderError(MINUTES_SPENT, retry=False)
+            provider = casting.provider(casting.setup, emit)
+            await provider.run()
+            raise ProviderError(f"{casting.provider.label} closed the connection.")
+        except ProviderError as error:
+            emit(events.ProviderLost(str(error), error.retry))
+        except Exception:
+            logger.exception("The provider crashed")
+            emit(events.ProviderLost(f"{casting.provider.label} crashed. See the server's log."))
+
+    def _begin(self, provider: Provider, paid: bool) -> None:
+        self._provider = provider
+        self._paid_since = asyncio.get_running_loop().time() if paid else None
+        if self._last_played:
+            provider.playing(self._last_played)
+            self._last_played = b""
+        self._handle(events.ProviderReady())  # the history goes first
+        for audio in self._take_held():
+            provider.hear(audio)
+
+    def _take_held(self) -> deque[bytes]:
+        held, self._held, self._held_bytes = self._held, deque(), 0
+        return held

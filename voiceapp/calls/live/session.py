@@ -1,0 +1,301 @@
+"""One call while it lasts. Events go to the turn machine, and its commands are carried out."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Callable, Coroutine
+from contextvars import copy_context
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone, translation
+
+from tools import spoken
+from tools.registry import Json
+from voiceapp.calls.agents import phrases
+from voiceapp.calls.agents.profile import Casting, cast
+from voiceapp.calls.entry import admission
+from voiceapp.calls.live.handover import Handover
+from voiceapp.calls.live.listeners import Taps
+from voiceapp.calls.live.outage import Rescue
+from voiceapp.calls.live.provider_connection import Connection
+from voiceapp.calls.models import Call
+from voiceapp.calls.record import metrics
+from voiceapp.calls.record.audio import Recording
+from voiceapp.calls.record.timeline import Recorder
+from voiceapp.calls.tool_runs.dispatch import Dispatcher
+from voiceapp.conversation import commands as do
+from voiceapp.conversation import events as on
+from voiceapp.conversation.turn import TurnMachine
+from voiceapp.runtime.database import in_database
+from voiceapp.runtime.logs import current_call
+
+logger = logging.getLogger(__name__)
+
+live_sessions: set["Session"] = set()
+metrics.live_calls.set_function(lambda: len(live_sessions))
+
+
+class Session:
+    def __init__(
+        self, call: Call, casting: Casting, deliver: Callable[[do.TransportCommand], None]
+    ) -> None:
+        self.call, self.casting = call, casting
+        self._deliver = deliver
+        self._loop = asyncio.get_running_loop()
+        # Frames come by callback, outside any task of ours, so the call's id is carried by hand.
+        self._context = copy_context()
+        self._context.run(current_call.set, str(call.id))
+        providers = call.agent.providers
+        self._fallbacks = providers[providers.index(call.provider) + 1 :]
+        self.turn = TurnMachine(
+            casting.script,
+            self._loop.time(),
+            fallbacks=len(self._fallbacks),
+            max_s=60 * settings.MAX_CALL_MINUTES,
+            idle_s=settings.MAX_IDLE_SECONDS,
+        )
+        self.recorder = Recorder(call)
+        self.taps = Taps(call.id)
+        self.connection = Connection(self.handle)
+        self.dispatcher = Dispatcher(call, self.turn.transcript.items, self.recorder)
+        self.handover = Handover(self)
+        self.rescue: Rescue | None = None  # while no provider is left
+        self._transfer_to = ""
+        self._has_crashed = False
+        self._events: deque[on.Event] = deque()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._connecting: asyncio.Task[None] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_at = inf
+        self._ended: asyncio.Future[str] = self._loop.create_future()
+        self._asked_to_record = call.agent.record_calls and not call.is_rehearsal
+
+    @classmethod
+    async def open(cls, call: Call, deliver: Callable[[do.TransportCommand], None]) -> "Session":
+        return cls(call, await _cast(call), deliver)
+
+    async def run(self, on_start: Callable[[], None] = lambda: None) -> None:
+        """Hold the call until it ends, then close its record."""
+        live_sessions.add(self)
+        logger.info("Call began on %s", self.call.provider, extra={"call": self.call.id})
+        try:
+            self._greet()
+            on_start()
+            self.spawn(self.handover.watch())
+            await asyncio.shield(self._ended)
+        finally:
+            self.end("server_lost")
+            await asyncio.shield(self._close())
+
+    def hear(self, audio: bytes) -> None:
+        if self._connecting:
+            self.connection.hear(audio)
+        self.taps.add("caller", audio)
+
+    def handle(self, event: on.Event) -> None:
+        self._events.append(event)
+        if len(self._events) > 1:
+            return  # a command caused it, so it waits for that event's other commands
+        while self._events:
+            try:
+                self._step(self._events[0])
+            except Exception:
+                logger.exception("The session crashed", extra={"call": self.call.id})
+                self._fail()
+            self._events.popleft()
+
+    def send(self, command: do.TransportCommand) -> None:
+        self._deliver(command)
+        match command:
+            case do.Play(audio, sound):
+                self.connection.playing(audio)
+                self.taps.add("operator" if sound == "operator" else "agent", audio)
+            case do.ClearPlayback():
+                self.connection.cleared()
+                self.taps.clear()
+            case do.Caption(key, speaker, text, final):
+                self.recorder.write(speaker, text, key=key, final=final)
+                if speaker == "caller" and final and text:
+                    self._caller_said(text)
+
+    def end(self, reason: str) -> None:
+        """Hang up now, with no last words."""
+        if not self._ended.done():
+            self._ended.set_result(reason)
+            self._deliver(do.HangUp(reason))
+
+    def words(self, line: Any) -> str:
+        """One of `lines`, in the call's language."""
+        with translation.override(self.call.language):
+            return str(line)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run something for as long as the call lasts, at most."""
+        task = self._loop.create_task(work, context=self._context.copy())
+        self._tasks.add(task)
+        task.add_done_callback(self._reap)
+        return task
+
+    async def use_tool(self, name: str, arguments: str = "{}", *, confirmed: bool = False) -> Json:
+        tool = self.casting.toolbox.tools.get(name)
+        return await self.dispatcher.answer(tool, name, arguments, confirmed=confirmed)
+
+    def _greet(self) -> None:
+        self.send(do.ShowState("agent", self.call.language))
+        self.handle(on.LineOrdered(self.casting.greeting, remember=True))
+        if self._asked_to_record:
+            self.handle(on.LineOrdered(self.words(phrases.MAY_WE_RECORD), remember=True))
+        self.handle(on.AgentResumed())
+
+    def _step(self, event: on.Event) -> None:
+        self.recorder.observe(event)
+        if self._ended.done():
+            return
+        if self._asked_to_record and isinstance(event, on.SpeechStarted):
+            # One who speaks over the question has not heard it, bar its closing "yes or no".
+            self._asked_to_record = self.turn.speaker.is_done(self._loop.time() + 1.5)
+        match event:
+            case on.CallerLeft():
+                self.end("caller_left")
+            case on.LanguageRequested(language) if language in self.call.agent.languages:
+                self.spawn(self._change_language(language))
+            case on.TroubleNoted(text, tell_caller=True):
+                self._deliver(do.Caption("trouble", "notice", text))
+            case _:
+                for command in self.turn.handle(event, now := self._loop.time()):
+                    self._obey(command)
+                if isinstance(event, on.MarkPlayed) and self.turn.speaker.playback.silent_at <= now:
+                    self.connection.cleared()
+                if self.turn.wake_at < self._timer_at:  # one that rings too early does no harm
+                    self._set_timer(self.turn.wake_at)
+
+    def _obey(self, command: do.Command) -> None:
+        match command:
+            case do.HangUp(reason):
+                self.end(reason)
+            case do.TransportCommand():
+                self.send(command)
+            case do.ProviderCommand():
+                self.connection.send(command)
+            case do.StartTool():
+                self.spawn(self._run_tool(command))
+            case do.RecordWait():
+                self.recorder.waited(command)
+            case do.RenderClip(text, keep):
+                self.spawn(self._render(text, keep))
+            case do.Connect(fall_back, after_s):
+                self._disconnect(forget_audio=False)
+                self._connecting = self.spawn(self._connect(fall_back, after_s))
+            case do.Disconnect():
+                self._disconnect(forget_audio=True)
+            case do.RecordTrouble(cause):
+                self.recorder.provider_lost(cause)
+            case do.GiveUp():
+                self.call.failure = self.recorder.last_trouble
+                self.rescue = Rescue(self)
+                self.spawn(self.rescue.run())
+            case do.Transfer():
+                self.spawn(self.handover.transfer(self._transfer_to))
+
+    def _set_timer(self, at: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        # A little late, or a loop that counts in milliseconds would ring early, and spin.
+        self._timer, self._timer_at = self._loop.call_at(at + 0.001, self._ring), at
+
+    def _ring(self) -> None:
+        self._timer_at = inf
+        self.handle(on.TimePassed())
+
+    async def _run_tool(self, command: do.StartTool) -> None:
+        tool = self.casting.toolbox.tools.get(command.name)
+        output = await self.use_tool(command.name, command.arguments)
+        then = tool.then if tool and "error" not in output else ""
+        if then == "transfer":
+            self._transfer_to = output.get("to", "")
+        self.handle(on.ToolFinished(command.tool_call_id, output, then))
+
+    async def _render(self, text: str, keep: bool) -> None:
+        await self.casting.clips.render(text, keep=keep)
+        self.handle(on.TimePassed())
+
+    async def _connect(self, fall_back: bool, after_s: float) -> None:
+        if fall_back:
+            try:
+                await in_database(admission.move, self.call, self._fallbacks.pop(0))
+            except admission.Refused:
+                cause = f"{self.recorder.last_trouble} The fallback provider has no room."
+                self.handle(on.ProviderLost(cause, retry=False))
+                return
+            await self._recast()
+        await asyncio.sleep(after_s)
+        self.turn.link.limit_s = self.casting.provider.capabilities().connection_limit_s
+        self.spawn(self.casting.clips.render_all(self.casting.urgent_lines))
+        await self.connection.run(self.casting)
+
+    def _disconnect(self, *, forget_audio: bool) -> None:
+        self.connection.drop(forget_audio=forget_audio)
+        if self._connecting:
+            self._connecting.cancel()
+            self._connecting = None
+
+    async def _change_language(self, language: str) -> None:
+        self.call.language = language
+        await self._recast()
+        if self._connecting:
+            self.send(do.ShowState("agent", language))
+            self.handle(on.AgentResumed())
+            self.handle(on.LineOrdered(self.words(phrases.LANGUAGE_CHANGED), remember=True))
+
+    async def _recast(self) -> None:
+        self.casting = await _cast(self.call)
+        self.turn.speaker.script = self.casting.script
+        self.spawn(self.recorder.announce())
+
+    def _caller_said(self, text: str) -> None:
+        if self.rescue:
+            self.rescue.caller_said(text)
+        if self._asked_to_record:  # only the turn after the question can answer it
+            self._asked_to_record = False
+            if spoken.answer(text, self.call.language):
+                self.call.recording = f"recordings/{self.call.id}.wav"
+                self.call.recording_started_at = timezone.now()
+                self.taps.recording = Recording(Path(self.call.recording.path))
+                self.spawn(self.taps.recording.keep_writing())
+                self.spawn(self.recorder.announce())
+
+    def _reap(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("The session crashed", exc_info=error, extra={"call": self.call.id})
+            self._fail()
+
+    def _fail(self) -> None:
+        if self._has_crashed:
+            self.end("failed")
+        else:
+            self._has_crashed = True
+            self.call.failure = "A fault in the server. See its log."
+            self.handle(on.EndOrdered("failed", self.words(phrases.APOLOGY)))
+
+    async def _close(self) -> None:
+        self._disconnect(forget_audio=True)
+        if self._timer:
+            self._timer.cancel()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self.call.paid_seconds = self.connection.paid_s
+        try:
+            await self.dispatcher.close()
+            await self.recorder.close(self._ended.result())
+        finally:
+            live_sessions.discard(self)
+
+
+async def _cast(call: Call) -> Casting:
+    signed_in = bool(call.email)
+    return await in_database(cast, call.agent, call.provider, call.language, signed_in=signed_in)

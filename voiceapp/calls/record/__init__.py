@@ -1,0 +1,1 @@
+"""What a call leaves behind: its timeline, its audio and its metrics."""

@@ -1,0 +1,1 @@
+"""Calls made from the terminal, by the `call` and `rehearse` commands."""

@@ -1,0 +1,89 @@
+"""One call's changes: which have been read back, which agreed to, and which made."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from uuid import UUID, uuid5
+
+import orjson
+
+from tools.kinds.base import Tool
+from tools.registry import Json
+from voiceapp.calls.tool_runs import consent
+from voiceapp.conversation.history import Item
+
+TRANSCRIPT_WAIT_S = 3.0
+
+
+@dataclass(frozen=True)
+class Change:
+    tool: Tool
+    arguments: Json
+
+    @property
+    def key(self) -> str:
+        spelled = orjson.dumps(self.arguments, option=orjson.OPT_SORT_KEYS).decode()
+        return self.tool.spec.name + spelled
+
+
+@dataclass(frozen=True)
+class Question:
+    change: Change
+    read_back: str
+    asked_at: int  # in the history
+    language: str
+
+
+class Changes:
+    def __init__(self, call_id: UUID, history: list[Item]) -> None:
+        self._call_id, self._history = call_id, history
+        self._questions: list[Question] = []
+        self._made: list[tuple[Change, Json]] = []
+
+    def output_if_made(self, change: Change) -> Json | None:
+        """Asking again is a retry, unless the same tool has made another change since.
+
+        One whose outcome is unknown is never made again.
+        """
+        by_tool = [each for each in self._made if each[0].tool.spec.name == change.tool.spec.name]
+        for place, (made, output) in enumerate(reversed(by_tool)):
+            if made.key == change.key and (place == 0 or "error" in output):
+                return output
+        return None
+
+    def idempotency_key(self, change: Change) -> UUID:
+        """A change that failed keeps its key when it is tried again."""
+        return uuid5(self._call_id, f"{len(self._made)} {change.key}")
+
+    def made(self, change: Change, output: Json) -> None:
+        self._made.append((change, output))
+
+    def asked(self, change: Change, read_back: str, language: str) -> None:
+        """Only the latest change that has a given read-back can be the one that a yes is for."""
+        self._questions = [
+            *(
+                q
+                for q in self._questions
+                if read_back != q.read_back and change.key != q.change.key
+            ),
+            Question(change, read_back, len(self._history), language),
+        ]
+
+    async def take_yes(self, change: Change) -> bool:
+        """Whether the caller has agreed to this change. A read-back serves once."""
+        question = next((each for each in self._questions if each.change.key == change.key), None)
+        if question is None:
+            return False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(TRANSCRIPT_WAIT_S):
+                while consent.awaits_transcript(self._history):
+                    await asyncio.sleep(0.02)
+        self._questions.remove(question)
+        return self._agreed(question)
+
+    def agreed_but_not_made(self) -> list[Change]:
+        return [question.change for question in self._questions if self._agreed(question)]
+
+    def _agreed(self, question: Question) -> bool:
+        since = self._history[question.asked_at :]
+        return consent.agreed(since, question.read_back, question.language)

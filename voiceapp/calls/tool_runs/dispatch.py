@@ -1,0 +1,190 @@
+"""Running a call's tools: quick ones on a thread, slow ones on Celery, changes only after a yes."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from typing import TypeVar
+from uuid import UUID
+
+import orjson
+from django.db import close_old_connections
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from tools import running
+from tools.kinds.base import Tool
+from tools.models import ToolRun
+from tools.registry import Json, ToolContext
+from voiceapp.calls.models import Call
+from voiceapp.calls.record.timeline import Recorder
+from voiceapp.calls.tasks import run_tool
+from voiceapp.calls.tool_runs import saved_runs
+from voiceapp.calls.tool_runs.changes import Change, Changes
+from voiceapp.conversation.history import Item, read_back_in
+from voiceapp.runtime.database import AWAY, in_database
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+MAX_ARGUMENTS_CHARS = 10_000
+READ_ROW_EVERY_S = 2.0  # a result's message can be lost; its row cannot
+GIVE_UP_S = 1.0
+
+# Apart from the database's threads: a tool that hangs keeps its thread.
+_threads = ThreadPoolExecutor(64, thread_name_prefix="tool")
+
+
+class Dispatcher:
+    def __init__(self, call: Call, history: list[Item], recorder: Recorder) -> None:
+        self._call, self._recorder = call, recorder
+        self._results: dict[str, asyncio.Future[Json]] = {}  # awaited from workers, by run
+        self._changes = Changes(call.id, history)
+        self._one_change_at_a_time = asyncio.Lock()
+
+    async def answer(
+        self, tool: Tool | None, name: str, arguments_json: str, *, confirmed: bool = False
+    ) -> Json:
+        """The one output of a tool call. It comes by the tool's deadline, and never raises.
+
+        Only the session's own calls are ever `confirmed`; a model's go through the read-back.
+        """
+        run = ToolRun(call_id=self._call.id, name=name, state=ToolRun.State.RUNNING)
+        arguments, language = _parse(arguments_json), self._call.language
+        if tool is None:
+            output = running.failure(None, language, "unknown_tool")
+        elif arguments is None:
+            detail = {"detail": "The arguments must be one short JSON object."}
+            output = running.failure(tool, language, "bad_arguments") | detail
+        else:
+            run.config_id, run.arguments = tool.config.pk, running.tidy(tool, arguments)
+            self._recorder.tool_started(run, saved_runs.secrets_in(tool, run.arguments))
+            if tool.spec.changes_things:
+                async with self._one_change_at_a_time:
+                    output = await self._change(tool, run, confirmed)
+            elif tool.config.slow:
+                output = await self._saved(tool, run, self._context(run.id))
+            else:
+                output = await self._quickly(running.run, tool, run)
+        record = partial(self._recorder.tool_finished, run, output, then=tool.then if tool else "")
+        asyncio.get_running_loop().call_soon(record)  # the provider gets the output first
+        return output
+
+    def deliver(self, run_id: str, output: Json) -> None:
+        if (result := self._results.get(run_id)) and not result.done():
+            result.set_result(output)
+
+    async def close(self) -> None:
+        """A caller who says yes and hangs up still gets their change."""
+        for change in self._changes.agreed_but_not_made():
+            arguments = orjson.dumps(change.arguments).decode()
+            answer = self.answer(change.tool, change.tool.spec.name, arguments, confirmed=True)
+            with suppress(TimeoutError):  # by then it is saved, and will see to itself
+                await asyncio.wait_for(answer, GIVE_UP_S)
+
+    async def _change(self, tool: Tool, run: ToolRun, confirmed: bool) -> Json:
+        change, language = Change(tool, run.arguments), self._call.language
+        if (output := self._changes.output_if_made(change)) is not None:
+            return output
+        if not (confirmed or await self._changes.take_yes(change)):
+            output = await self._quickly(running.read_back, tool, run)
+            if text := read_back_in(output):
+                self._changes.asked(change, text, language)
+            return output
+        if self._call.is_rehearsal:
+            with translation.override(language):
+                return {"summary": _("This is a rehearsal, so nothing was changed.")}
+        run.changes_things = True
+        output = await self._saved(tool, run, self._context(self._changes.idempotency_key(change)))
+        if saved_runs.state_of(output) in (ToolRun.State.DONE, ToolRun.State.UNKNOWN):
+            self._changes.made(change, output)
+        return output
+
+    async def _quickly(
+        self, act: Callable[[Tool, ToolContext, Json], Json], tool: Tool, run: ToolRun
+    ) -> Json:
+        work = partial(act, tool, self._context(run.id), run.arguments)
+        try:
+            async with asyncio.timeout(tool.config.timeout_s):
+                return await asyncio.wrap_future(_threads.submit(_tidily, work))
+        except TimeoutError:
+            return running.failure(tool, self._call.language, "timeout")
+
+    async def _saved(self, tool: Tool, run: ToolRun, context: ToolContext) -> Json:
+        loop = asyncio.get_running_loop()
+        result = self._results[str(run.id)] = loop.create_future()
+
+        def deliver(output: Json) -> None:
+            loop.call_soon_threadsafe(self.deliver, str(run.id), output)
+
+        # The end of the call does not cancel this.
+        launch = partial(_launch, tool, run, context, self._recorder.secrets, deliver)
+        launching = _threads.submit(_tidily, launch)
+        try:
+            async with asyncio.timeout(tool.config.timeout_s):
+                while not (await asyncio.wait([result], timeout=READ_ROW_EVERY_S))[0]:
+                    with suppress(*AWAY):  # it may be back before the deadline
+                        if output := await in_database(saved_runs.saved_output, run.id):
+                            return output
+                return result.result()
+        except TimeoutError:
+            if launching.cancel():
+                return running.failure(tool, context.language, "timeout")
+            with suppress(TimeoutError, *AWAY):
+                giving_up = in_database(saved_runs.give_up, run, tool, context.language)
+                if output := await asyncio.wait_for(giving_up, GIVE_UP_S):
+                    return output
+            code = "outcome_unknown" if run.changes_things else "timeout"
+            return running.failure(tool, context.language, code)
+        finally:
+            del self._results[str(run.id)]
+
+    def _context(self, run_id: UUID) -> ToolContext:
+        call = self._call
+        return ToolContext(str(call.id), call.language, call.email, call.address, str(run_id))
+
+
+def _launch(
+    tool: Tool,
+    run: ToolRun,
+    context: ToolContext,
+    secrets: Collection[str],
+    deliver: Callable[[Json], object],
+) -> None:
+    """Save the run and set it going, here or on a worker."""
+    try:
+        row = saved_runs.masked(run, context.language, secrets)
+        row.state = ToolRun.State.PENDING
+        row.save(force_insert=True)
+    except Exception:
+        logger.exception("A run could not be saved, so is not run", extra={"call": run.call_id})
+        deliver(running.failure(tool, context.language))
+        return
+    if not tool.config.slow:
+        saved_runs.perform(run.id, tool, context, run.arguments, deliver)
+        return
+    try:
+        arguments = [str(run.id), run.name, asdict(context), run.arguments]
+        run_tool.apply_async(arguments, expires=tool.config.timeout_s, argsrepr="(…)")
+    except run_tool.OperationalError:
+        logger.exception("The queue is unreachable", extra={"call": run.call_id})
+        if output := saved_runs.give_up(run, tool, context.language):
+            deliver(output)
+
+
+def _tidily(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    finally:
+        close_old_connections()
+
+
+def _parse(arguments_json: str) -> Json | None:
+    with suppress(orjson.JSONDecodeError):
+        if len(arguments_json) <= MAX_ARGUMENTS_CHARS:
+            arguments = orjson.loads(arguments_json.strip() or "{}")
+            return arguments if isinstance(arguments, dict) else None
+    return None

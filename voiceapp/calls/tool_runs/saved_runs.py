@@ -1,0 +1,119 @@
+"""Tool runs that are saved before they start: slow ones, and confirmed changes.
+
+The row decides what happened. Whoever turns it from pending to running is the only one to run the
+tool, and a deadline that finds it still pending knows that nothing was done.
+"""
+
+import json
+import re
+import time
+from collections.abc import Callable, Collection
+from copy import copy
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from tools import running
+from tools.kinds.base import Tool
+from tools.masking import mask_json
+from tools.models import ToolRun
+from tools.registry import Json, ToolContext
+from voiceapp.runtime.database import AWAY, persistently
+
+State = ToolRun.State
+UNFINISHED = (State.PENDING, State.RUNNING)
+# Past its timeout by this much, a run has lost both its worker and its call.
+ABANDONED_AFTER = timedelta(seconds=30)
+
+
+def state_of(output: Json) -> str:
+    if "error" not in output:
+        return State.DONE
+    if output["error"] == "outcome_unknown":
+        return State.UNKNOWN
+    return State.FAILED if str(output["error"]) in running.FAILURES else State.REFUSED
+
+
+def secrets_in(tool: Tool, arguments: Json) -> set[str]:
+    properties = tool.spec.parameters.get("properties", {})
+    secret = (name for name in arguments if properties.get(name, {}).get("writeOnly"))
+    return {str(arguments[name]) for name in secret if arguments[name]}
+
+
+def masked(run: ToolRun, language: str, secrets: Collection[str]) -> ToolRun:
+    """A copy that is fit to store."""
+    run = copy(run)
+    run.name = _storable(run.name[:128], language, ())
+    run.arguments = _storable(run.arguments, language, secrets)
+    run.output = _storable(run.output, language, secrets)
+    return run
+
+
+def perform(
+    run_id: UUID | str,
+    tool: Tool,
+    context: ToolContext,
+    arguments: Json,
+    deliver: Callable[[Json], object],
+) -> None:
+    """Run a saved run, unless it was taken already or called off; save and deliver its output."""
+    row = ToolRun.objects.filter(pk=run_id)
+    if not row.filter(state=State.PENDING).update(state=State.RUNNING):
+        return
+    began = time.monotonic()
+    output = running.run(tool, context, arguments)
+    duration_ms = round(1000 * (time.monotonic() - began))
+
+    def save() -> None:
+        # A change that outlived its deadline is settled after all. A late answer stays a timeout.
+        row.filter(state__in=[State.RUNNING, State.UNKNOWN]).update(
+            state=state_of(output),
+            output=_storable(output, context.language, secrets_in(tool, arguments)),
+            duration_ms=duration_ms,
+        )
+
+    try:
+        save()
+    except AWAY:
+        deliver(output)
+        persistently(save)
+    else:
+        deliver(output)
+
+
+def saved_output(run_id: UUID) -> Json | None:
+    finished = ToolRun.objects.filter(pk=run_id).exclude(state__in=UNFINISHED)
+    return finished.values_list("output", flat=True).first()
+
+
+def give_up(run: ToolRun, tool: Tool, language: str) -> Json | None:
+    """Close a run whose time is up, and say how it stands. None if it is still being saved."""
+    row = ToolRun.objects.filter(pk=run.pk)
+    waited_ms = round(1000 * (timezone.now() - run.started_at).total_seconds())
+    for state in UNFINISHED:
+        code = "outcome_unknown" if run.changes_things and state == State.RUNNING else "timeout"
+        output = running.failure(tool, language, code)
+        closed = {"state": state_of(output), "output": output, "duration_ms": waited_ms}
+        if row.filter(state=state).update(**closed):
+            return output
+    return saved_output(run.pk)
+
+
+def close_abandoned() -> None:
+    """A confirmed change with nobody left to report on it goes to staff, even if it never began."""
+    now = timezone.now()
+    unfinished: QuerySet[ToolRun] = ToolRun.objects.filter(state__in=UNFINISHED)
+    for run in unfinished.filter(started_at__lt=now - ABANDONED_AFTER).select_related("config"):
+        timeout = timedelta(seconds=run.config.timeout_s if run.config else 0)
+        if run.started_at + timeout + ABANDONED_AFTER < now:
+            state = State.UNKNOWN if run.changes_things else State.FAILED
+            unfinished.filter(pk=run.pk).update(state=state)
+
+
+def _storable(value: Any, language: str, secrets: Collection[str]) -> Any:
+    """Masked, and without NUL, which PostgreSQL refuses."""
+    text = json.dumps(mask_json(value, language, secrets))
+    return json.loads(re.sub(r"(?<!\\)((?:\\\\)*)\\u0000", r"\1", text))

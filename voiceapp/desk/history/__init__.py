@@ -1,0 +1,1 @@
+"""Past calls: searching, reading, exporting and erasing them."""

@@ -1,0 +1,82 @@
+"""Finding past calls.
+
+Each ended call is boiled down to its distinct words, without case, accents or punctuation. A
+search reads these short rows from the newest back until it has a page, the same way on any
+database. Part of a word will do, so "1042" finds "CMD-1042".
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from contextlib import suppress
+from datetime import date
+
+from django.db import IntegrityError
+from django.db.models import QuerySet
+
+from tools.models import ToolRun
+from voiceapp.calls.models import Call, Entry
+from voiceapp.desk.live.callers import callers_of
+from voiceapp.desk.models import IndexedCall
+from voiceapp.desk.reports.figures import DAY, ended_calls, midnight
+
+BATCH = 200
+_PUNCTUATION = re.compile(r"[^\w\s]|_")
+
+
+def find(
+    words: str = "", outcome: str = "", first: date | None = None, last: date | None = None
+) -> QuerySet[IndexedCall]:
+    found = IndexedCall.objects.order_by("-started_at")
+    for word in words_in(words):
+        # A phone number's leading zero is gone once it has a country code.
+        found = found.filter(words__contains=word.lstrip("0") or word)
+    if outcome:
+        found = found.filter(outcome=outcome)
+    if first:
+        found = found.filter(started_at__gte=midnight(first))
+    if last:
+        found = found.filter(started_at__lt=midnight(last + DAY))
+    return found
+
+
+def words_in(text: str) -> list[str]:
+    bare = _PUNCTUATION.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return list(dict.fromkeys(bare.split()))
+
+
+def index_latest() -> None:
+    """Cheap enough to run before every search, so that a call is found as soon as it ends."""
+    latest = Call.objects.order_by("-started_at").values("pk")[:BATCH]
+    _index(list(_unindexed().filter(pk__in=latest)))
+
+
+def index_all() -> None:
+    ids = list(_unindexed().order_by("started_at").values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        _index(list(Call.objects.filter(pk__in=ids[start : start + BATCH]).order_by("started_at")))
+
+
+def _unindexed() -> QuerySet[Call]:
+    return ended_calls().filter(indexed=None)
+
+
+def _index(calls: list[Call]) -> None:
+    texts = defaultdict(list)
+    for id, text in Entry.objects.filter(call__in=calls).values_list("call", "text"):
+        texts[id].append(text)
+    runs = ToolRun.objects.filter(call_id__in=[call.pk for call in calls])
+    for id, name, arguments in runs.values_list("call_id", "name", "arguments"):
+        texts[id] += [name, *map(str, arguments.values())]
+
+    rows = []
+    for caller in callers_of(calls):
+        call = caller.call
+        about = [f"{order.number} {order.email} {order.name}" for order in caller.orders]
+        text = " ".join([caller.known_as, call.email, caller.phone, *about, *texts[call.pk]])
+        words = f" {' '.join(words_in(text))} "
+        rows.append(
+            IndexedCall(call=call, started_at=call.started_at, outcome=call.outcome, words=words)
+        )
+    with suppress(IntegrityError):  # one was erased meanwhile: the rest are done next time
+        IndexedCall.objects.bulk_create(rows, ignore_conflicts=True)

@@ -1,0 +1,112 @@
+"""A call's entries and tool runs as one story, and the summary that an operator starts from."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import OuterRef, Subquery
+
+from tools.models import ToolRun
+from voiceapp.calls.models import Call, Entry
+from voiceapp.desk.live.callers import Caller
+
+Kind = Entry.Kind
+SPOKEN = (Kind.CALLER, Kind.AGENT, Kind.LINE, Kind.OPERATOR)
+TRANSFER = "transfer_to_operator"
+SHORTEST_REQUEST_WORDS = 3  # anything shorter is a yes, a number or a greeting
+MOST_IN_A_SUMMARY = 3
+
+Moment = Entry | ToolRun
+
+
+def moments_of(call: Call) -> list[Moment]:
+    moments: list[Moment] = [*call.entries.all(), *ToolRun.objects.filter(call_id=call.pk)]
+    return sorted(moments, key=lambda each: each.at if isinstance(each, Entry) else each.started_at)
+
+
+def moment_from(news: dict[str, Any]) -> Moment:
+    """The row that a piece of live news will become."""
+    at, duration_ms = datetime.fromisoformat(news["at"]), news["duration_ms"]
+    if news["what"] == "entry":
+        fields = {name: news[name] for name in ("key", "kind", "text")}
+        return Entry(at=at, duration_ms=duration_ms, **fields)
+    fields = {name: news[name] for name in ("id", "name", "state", "arguments", "output")}
+    return ToolRun(started_at=at, duration_ms=duration_ms, **fields)
+
+
+def last_line() -> Subquery:
+    """To annotate a call with."""
+    said = Entry.objects.filter(call=OuterRef("pk")).exclude(kind__in=set(Kind) - set(SPOKEN))
+    return Subquery(said.order_by("-at").values("text")[:1])
+
+
+def topics_of(calls: Sequence[Call]) -> dict[UUID, str]:
+    """Each caller's first request, in one query."""
+    said = defaultdict(list)
+    for id, kind, text in Entry.objects.filter(call__in=calls).values_list("call", "kind", "text"):
+        if kind == Kind.CALLER:
+            said[id].append(text)
+    return {id: _requests(turns)[0] for id, turns in said.items()}
+
+
+def _requests(turns: list[str]) -> list[str]:
+    requests = [turn for turn in turns if len(turn.split()) >= SHORTEST_REQUEST_WORDS]
+    return list(dict.fromkeys(requests or turns[:1]))
+
+
+@dataclass(frozen=True)
+class Summary:
+    reason: str  # a language model's, if one asked for the transfer
+    asked: list[str]
+    told: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.reason or self.asked or self.told)
+
+
+def summarise(moments: Sequence[Moment]) -> Summary:
+    runs = [each for each in moments if isinstance(each, ToolRun)]
+    reasons = [run.arguments.get("reason", "") for run in runs if run.name == TRANSFER]
+    # A tool's last word is what stands: an answer replaces its own request for a proof.
+    last_words = {
+        run.name: run.output.get("summary") or run.output.get("message")
+        for run in runs
+        if run.name not in (TRANSFER, "end_call")
+    }
+    asked = _requests([m.text for m in moments if isinstance(m, Entry) and m.kind == Kind.CALLER])
+    return Summary(
+        reason=str(reasons[-1]) if reasons else "",
+        asked=asked[:1] + asked[1:][1 - MOST_IN_A_SUMMARY :],
+        told=[str(words) for words in last_words.values() if words][-MOST_IN_A_SUMMARY:],
+    )
+
+
+def as_rehearsal(caller: Caller, moments: Sequence[Moment]) -> dict[str, Any]:
+    """The call as a line for `voiceapp rehearse`, up to where a person took over.
+
+    Its proofs were masked, so a caller who proved an order is replayed as that order's customer.
+    """
+    call, turns, tools = caller.call, [], []
+    for moment in moments:
+        if isinstance(moment, ToolRun):
+            tools.append(moment.name)
+            if moment.name == TRANSFER and moment.state == ToolRun.State.DONE:
+                break
+        elif moment.kind == Kind.OPERATOR:
+            break
+        elif moment.kind == Kind.CALLER and any(map(str.isalnum, moment.text)):
+            # To `rehearse`, a turn that ends like this is the name of a file.
+            turns.append(re.sub(r"(?i)\.wav\s*$", ".wav.", moment.text))
+    email = call.email or next((order.email for order in caller.orders), "")
+    line = {
+        "name": f"Call {call.pk}",
+        "lang": call.language,
+        "as": email,
+        "turns": turns,
+        "expect": {"tools": list(dict.fromkeys(tools))},
+    }
+    return {key: value for key, value in line.items() if value != ""}

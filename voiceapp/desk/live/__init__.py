@@ -1,0 +1,1 @@
+"""Calls in progress, as operators see, hear and take them."""

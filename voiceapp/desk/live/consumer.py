@@ -1,0 +1,190 @@
+"""The operator's socket: news and audio go out, commands and the operator's voice come in."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from typing import Any
+from urllib.parse import parse_qs
+from uuid import UUID
+
+import orjson
+from channels.consumer import get_handler_name
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError
+from django.http.request import split_domain_port, validate_host
+from django.template.loader import render_to_string
+from django.utils import translation
+from pydantic import ValidationError
+
+from voiceapp.calls.entry.rate_limit import Allowance
+from voiceapp.calls.live import control
+from voiceapp.conversation import audio
+from voiceapp.desk.history import timeline
+from voiceapp.desk.live.operator_session import Command, Declined, Forbidden, Seat
+from voiceapp.runtime.database import in_database
+from voiceapp.runtime.sockets import CLOSE_BROKE_LIMIT, CLOSE_REFUSED
+
+logger = logging.getLogger(__name__)
+
+BEAT_S = 4.0
+SILENT_FOR_S = 3 * BEAT_S  # a page answers every beat, so by now its network has gone
+CLOSE_TRY_AGAIN = 4408
+COMMAND_COST_S = 0.05
+STATUS_GAP_S = 0.2
+SOURCES = {"caller": b"\0", "agent": b"\1", "operator": b"\2"}  # an audio frame's first byte
+
+
+class DeskConsumer(AsyncWebsocketConsumer):
+    seat: Seat | None = None
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        self._beating: asyncio.Task[None] | None = None
+        self._groups: set[str] = set()
+        self._turn = asyncio.Lock()  # the seat does one thing at a time
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            await asyncio.shield(self._vacate())
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels' own visits a shared thread before each message, where audio would queue."""
+        if self.seat or message["type"].startswith("websocket."):
+            await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        user, query = self.scope["user"], parse_qs(self.scope["query_string"].decode("latin-1"))
+        language = query.get("language", [""])[0]
+        language = language if language in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
+        seat = Seat(user, self.scope["session"].session_key, language)
+        try:
+            if not _is_from_our_page(self.scope):
+                raise Forbidden
+            await in_database(seat.check)
+        except Forbidden:
+            await self.close()
+            return
+        self.seat, self._allowance, self._heard_at = seat, Allowance(), time.monotonic()
+        self._on_board, self._watched = False, ""
+        self._changed = asyncio.Event()
+        await self._join(None)
+        await self.accept()
+        self._beating = asyncio.create_task(self._beat(seat))
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if not self.seat:
+            return
+        self._heard_at = time.monotonic()
+        if not self._allowance.spend(audio.seconds(bytes_data) if bytes_data else COMMAND_COST_S):
+            await self._shut(CLOSE_BROKE_LIMIT)
+        elif bytes_data and len(bytes_data) % 2 == 0:
+            self.seat.speak(bytes_data)
+        else:
+            await self._obey(self.seat, text_data or "")
+
+    async def calls_news(self, message: dict[str, Any]) -> None:
+        if any(piece["what"] == "call" for piece in message["news"]):
+            self._changed.set()
+        if self.seat and self._on_board:
+            with translation.override(self.seat.language):
+                news = [_for_board(piece, self._watched) for piece in message["news"]]
+            await self._send_json({"type": "news", "news": news})
+
+    async def call_audio(self, message: dict[str, Any]) -> None:
+        is_own_voice = self.seat and self.seat.holding and message["source"] == "operator"
+        if not is_own_voice:
+            await self.send(bytes_data=SOURCES[message["source"]] + message["audio"])
+
+    async def call_cleared(self, message: dict[str, Any]) -> None:
+        await self._send_json({"type": "cleared"})
+
+    async def desk_changed(self, message: dict[str, Any]) -> None:
+        self._changed.set()
+
+    async def _obey(self, seat: Seat, frame: str) -> None:
+        try:
+            command = Command.model_validate_json(frame)
+            if command.type == "watch":
+                self._on_board, self._watched = True, str(command.call)
+                await self._send_json({"type": "watching"})
+            elif command.type != "here":
+                async with self._turn:
+                    await in_database(seat.obey, command)
+                self._changed.set()
+        except ValidationError as error:
+            await self._send_json({"type": "error", "message": error.errors()[0]["msg"]})
+        except Declined as error:
+            await self._send_json({"type": "error", "message": str(error)})
+        except Forbidden:
+            await self._shut(CLOSE_REFUSED)
+
+    async def _beat(self, seat: Seat) -> None:
+        """Send the status every few seconds, and at once when it may have changed."""
+        code = CLOSE_TRY_AGAIN
+        try:
+            while time.monotonic() - self._heard_at < SILENT_FOR_S:
+                self._changed.clear()
+                async with self._turn:
+                    with suppress(DatabaseError, InterfaceError):  # a call outlives a restart of it
+                        status = await in_database(seat.status)
+                        await self._join(seat.call_id)
+                        await self._send_json(status)
+                await asyncio.sleep(STATUS_GAP_S)
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(BEAT_S):
+                        await self._changed.wait()
+        except Forbidden:
+            code = CLOSE_REFUSED
+        except Exception:
+            logger.exception("An operator's socket failed")
+        self._beating = None
+        await self._shut(code)
+
+    async def _join(self, call_id: UUID | None) -> None:
+        await self._belong_to({control.BOARD, *([control.audio_group(call_id)] if call_id else [])})
+
+    async def _belong_to(self, groups: set[str]) -> None:
+        before, self._groups = self._groups, groups
+        for group in groups:  # again at each beat: the in-memory layer forgets a member after a day
+            await self.channel_layer.group_add(group, self.channel_name)
+        for group in before - groups:
+            await self.channel_layer.group_discard(group, self.channel_name)
+
+    async def _shut(self, code: int) -> None:
+        await self._vacate()
+        await self.close(code)
+
+    async def _vacate(self) -> None:
+        seat, self.seat = self.seat, None
+        if seat:
+            async with self._turn:
+                if self._beating:
+                    self._beating.cancel()
+                await in_database(seat.leave)
+            await self._belong_to(set())
+
+    async def _send_json(self, content: dict[str, Any]) -> None:
+        await self.send(orjson.dumps(content).decode())
+
+
+def _for_board(piece: dict[str, Any], watched: str) -> dict[str, Any]:
+    """All of the call that is open on the board; of the others, only what their rows show."""
+    news = {"call": piece["call"], "what": piece["what"]}
+    if piece.get("kind") in timeline.SPOKEN:
+        news["line"] = piece["text"]
+    if piece["call"] == watched and piece["what"] != "call":
+        context = {"moment": timeline.moment_from(piece), "partial": piece.get("final") is False}
+        news["html"] = render_to_string("desk/parts/moment.html", context)
+    return news
+
+
+def _is_from_our_page(scope: dict[str, Any]) -> bool:
+    """Browsers send our cookies with any site's socket, so the origin must be exactly ours."""
+    headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+    origin, host = headers.get(b"origin", ""), headers.get(b"host", "")
+    if origin and origin == settings.PUBLIC_URL:
+        return True
+    scheme = "https" if scope.get("scheme") == "wss" else "http"
+    is_our_host = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    return is_our_host and origin == f"{scheme}://{host}"

@@ -1,0 +1,1 @@
+"""What to say and which tool to call next, by rules."""

@@ -1,0 +1,51 @@
+"""The agent's next response, while the rules are putting it together."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tools.language.sentences import sentences
+from voiceapp.conversation.events import Event, ToolChosen, ToolRequested
+from voiceapp.providers.builtin.dialogue.agenda import Task
+from voiceapp.providers.builtin.understanding.phrasebook import Wording
+
+
+@dataclass
+class Response:
+    """It has one question at most, and that comes last, so an answer can only be to it."""
+
+    wording: Wording
+    statements: tuple[str, ...] = ()
+    question: str = ""
+    calls: tuple[Task, ...] = ()
+    chosen: str = ""  # the tool that it works towards
+    events: tuple[Event, ...] = ()
+
+    def say(self, phrase: str, **values: object) -> None:
+        self.state(self.wording.say(phrase, **values))
+
+    def ask(self, phrase: str, **values: object) -> None:
+        self.question = self.wording.say(phrase, **values)
+
+    def state(self, words: str) -> None:
+        if words not in self.statements:
+            self.statements += (words,)
+
+    def begins_with(self, text: str) -> bool:
+        words = " ".join([*self.statements, self.question]).split()
+        return "".join(words).startswith("".join(text.split()))
+
+    def parts(self) -> Iterator[str | Event]:
+        """Events go first, so that a tool does not wait for speech."""
+        yield from self.events
+        if self.chosen:
+            yield ToolChosen(self.chosen)
+        for task in self.calls:
+            yield tool_requested(task.tool, json.dumps(task.arguments, ensure_ascii=False))
+        for words in (*self.statements, self.question):
+            yield from sentences(words)
+
+
+def tool_requested(name: str, arguments: str) -> ToolRequested:
+    return ToolRequested(f"call_{uuid.uuid4().hex[:20]}", name, arguments)

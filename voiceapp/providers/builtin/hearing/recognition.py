@@ -1,0 +1,134 @@
+"""Speech to text, by Whisper on CTranslate2. One model a language serves every call.
+
+Whisper's own pipeline pads everything to 30 seconds. Ten are as accurate on a caller's turn, and
+three times as quick.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+import ctranslate2
+import numpy as np
+from django.conf import settings
+from faster_whisper.feature_extractor import FeatureExtractor
+from faster_whisper.tokenizer import Tokenizer
+from tokenizers import Tokenizer as Vocabulary
+
+from tools import spoken
+from voiceapp.providers.builtin import model_pool
+from voiceapp.providers.builtin.hearing.whisper_conversion import converted
+from voiceapp.providers.builtin.pcm import HEARING_RATE
+
+BEAM = 5
+SHORTEST_WINDOW_S, LONGEST_WINDOW_S = 10, 30
+# No example number: Whisper would give it back as the caller's whenever the audio is unclear.
+HINTS = {"en": "My order number, my postcode", "fr": "Ma commande, mon code postal"}
+MAX_HINT_TOKENS = 60
+# Shown these, and barred from numerals, it writes numbers as words. In French it cannot.
+COUNTING = {"en": "five, eight, twenty-six, nine hundred"}
+# Scores are mean log probabilities: clear speech is over -0.5, a cough "heard" as a word under -1.
+DOUBTFUL = -0.7
+FAR_BEHIND = 0.4
+BRIEF_S = 2.0
+LOOP = re.compile(r"(.*?\w)(?:\W+\1)+\W*", re.IGNORECASE)
+SOUND_EFFECT = re.compile(r"\[.*?\]|\(.*?\)|\*.*?\*")
+
+
+class Reading(NamedTuple):
+    text: str
+    score: float = 0.0
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.score < DOUBTFUL
+
+
+class Recogniser:
+    def __init__(self, language: str) -> None:
+        folder = converted(settings.RECOGNISERS[language])
+        self._language = language
+        self._model = ctranslate2.models.Whisper(
+            str(folder), compute_type="int8", inter_threads=model_pool.COUNT, intra_threads=1
+        )
+        vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer = Tokenizer(vocabulary, self._model.is_multilingual, "transcribe", language)
+        self._features = FeatureExtractor(self._model.n_mels)
+        self._numerals = [
+            token for piece, token in vocabulary.get_vocab().items() if re.search("[0-9]", piece)
+        ]
+
+    def transcribe(
+        self, samples: np.ndarray, key_terms: Sequence[str] = (), expected: Sequence[str] = ()
+    ) -> Reading:
+        """The words in up to 30 seconds of audio, which may hold values of `expected` formats."""
+        seconds = len(samples) / HEARING_RATE
+        window = int(np.clip(seconds + 2, SHORTEST_WINDOW_S, LONGEST_WINDOW_S)) * HEARING_RATE
+        features = self._features(np.pad(samples, (0, window - len(samples))), padding=0)
+        view = ctranslate2.StorageView.from_array(np.ascontiguousarray(features[None]))
+        read = partial(self._readings, self._model.encode(view), seconds)
+        readings = read([HINTS[self._language], *key_terms])
+        readings = [each for each in readings if self._holds(expected, each.text)] or readings
+        # In numerals Whisper loses count of a digit: "one zero four two" may become 10042.
+        counts = {len(self._digits(each.text)) for each in readings}
+        if len(counts) > 1 and self._language in COUNTING:
+            in_words = read([*key_terms, COUNTING[self._language]], banned=self._numerals)[0]
+            digits = self._digits(in_words.text)
+            readings = [each for each in readings if self._digits(each.text) == digits] or readings
+        return readings[0]
+
+    def _readings(
+        self,
+        sound: ctranslate2.StorageView,
+        seconds: float,
+        hints: Sequence[str],
+        banned: Sequence[int] = (),
+    ) -> list[Reading]:
+        """What may have been said, the likeliest first."""
+        tokenizer = self._tokenizer
+        hint = tokenizer.encode(f" {', '.join(hints)}.")[:MAX_HINT_TOKENS]
+        prompt = [tokenizer.sot_prev, *hint, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        max_tokens = int(12 + 7 * seconds)  # it sometimes loops
+        [result] = self._model.generate(
+            sound,
+            [prompt],
+            beam_size=BEAM,
+            num_hypotheses=BEAM,
+            max_length=max(2 * max_tokens, len(prompt) + max_tokens),  # it writes half at most
+            suppress_tokens=[-1, *banned],
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        readings = [
+            Reading(self._tidy(tokenizer.decode(tokens)), score)
+            for tokens, score in zip(result.sequences_ids, result.scores, strict=True)
+            if score > result.scores[0] - FAR_BEHIND
+        ]
+        is_brief = seconds < BRIEF_S
+        is_noise = result.no_speech_prob > (0.3 if is_brief and readings[0].is_doubtful else 0.8)
+        return [Reading("")] if is_noise or not re.search(r"\w", readings[0].text) else readings
+
+    def _tidy(self, text: str) -> str:
+        """Without "[Music]", and only once: Whisper may write a short turn several times over."""
+        text = SOUND_EFFECT.sub("", text).strip()
+        loop = LOOP.fullmatch(text)
+        is_long = loop and len(spoken.plain(loop[1], self._language).replace(" ", "")) >= 4
+        return loop[1] if loop and is_long else text  # "twenty twenty" is a number
+
+    def _digits(self, text: str) -> str:
+        return re.sub(r"\D", "", spoken.plain(text, self._language))
+
+    def _holds(self, formats: Sequence[str], text: str) -> bool:
+        """Whether it has a value that would be known for one even without the words around it."""
+        return any(
+            spoken.find(format, found.value, self._language)
+            for format in formats
+            for found in spoken.find(format, text, self._language)
+        )
+
+
+@cache
+def recogniser(language: str) -> Recogniser:
+    """Loaded on first use, which blocks. It raises `ModelMissing` if it was never fetched."""
+    return Recogniser(language)

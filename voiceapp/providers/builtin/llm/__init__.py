@@ -1,0 +1,1 @@
+"""Leaving the dialogue to a language model."""

@@ -1,0 +1,66 @@
+"""The conversation as a request for a chat completion."""
+
+import json
+from collections.abc import Sequence
+
+from voiceapp.conversation.history import Item, Json, Message, ToolUse
+from voiceapp.providers.base import Setup
+from voiceapp.providers.builtin.understanding.parameters import arguments_of
+
+MAX_ITEMS = 60
+MAX_TOKENS = 1024
+RUNNING = {"status": "still running"}
+
+
+def chat_request(setup: Setup, history: Sequence[Item], model: str) -> Json:
+    request = {
+        "model": model,
+        "messages": _messages(setup, history[-MAX_ITEMS:]),
+        "max_tokens": MAX_TOKENS,
+        "stream": True,
+        "stream_options": {"include_usage": True},
+    }
+    if declarations := [tool.declaration() for tool in setup.tools]:
+        request["tools"] = [{"type": each.pop("type"), "function": each} for each in declarations]
+    return request
+
+
+def _messages(setup: Setup, history: Sequence[Item]) -> list[Json]:
+    """Many models insist on one system message, then the user, then turns that alternate."""
+    notes = [setup.instructions]
+    turns: list[Json] = []
+    for item in history:
+        match item:
+            case Message("system", text):
+                notes.append(f"A supervisor, whom the caller cannot hear, tells you: {text}")
+            case Message("caller", text):
+                _add_words(turns, "user", text)
+            case Message(_, text):
+                if turns:
+                    _add_words(turns, "assistant", text)
+                else:
+                    notes.append(f'You have already said: "{text}"')
+                if item.offer:
+                    notes.append(f'A yes to "{text}" means that you should call {item.offer}.')
+            case ToolUse() if turns:
+                _add_tool_use(turns, item)
+    return [{"role": "system", "content": "\n\n".join(filter(None, notes))}, *turns]
+
+
+def _add_words(turns: list[Json], role: str, text: str) -> None:
+    if turns and turns[-1]["role"] == role:
+        turns[-1]["content"] += f" {text}"
+    else:
+        turns.append({"role": role, "content": text})
+
+
+def _add_tool_use(turns: list[Json], use: ToolUse) -> None:
+    """Calls made together share one message, which their outputs follow."""
+    asker = next(turn for turn in reversed(turns) if turn["role"] != "tool")
+    if asker["role"] != "assistant":
+        turns.append(asker := {"role": "assistant", "content": ""})
+    function = {"name": use.name, "arguments": json.dumps(arguments_of(use), ensure_ascii=False)}
+    call = {"id": use.tool_call_id, "type": "function", "function": function}
+    asker.setdefault("tool_calls", []).append(call)
+    output = json.dumps(RUNNING if use.output is None else use.output, ensure_ascii=False)
+    turns.append({"role": "tool", "tool_call_id": use.tool_call_id, "content": output})

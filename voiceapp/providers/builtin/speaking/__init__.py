@@ -1,0 +1,1 @@
+"""From the engine's sentences to audio and captions."""

@@ -1,0 +1,93 @@
+"""Text to speech, by Piper, a clause at a time. A voice is loaded once, and serves every call."""
+
+import json
+import re
+import textwrap
+import time
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from piper import PiperConfig, PiperVoice, SynthesisConfig
+
+from tools import spoken
+from tools.language.model_files import ModelMissing, model_file
+from voiceapp.conversation.audio import seconds
+from voiceapp.providers.builtin import model_pool
+from voiceapp.providers.builtin.pcm import to_pcm
+
+REPOSITORY = "rhasspy/piper-voices"
+VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<size>\w+)")
+# Piper garbles a syllable or two said alone, so a very short clause stays with the next.
+CLAUSE = re.compile(r"\S.{7,}?[,;:.!?…](?=\s)|\S.*", re.DOTALL)
+UNSPEAKABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\[\]]")  # Piper takes [[this]] for phonemes
+LONGEST_CLAUSE_CHARS = 120  # a core is not to be held for long by one caller
+CACHED_CLAUSES = 400  # about 30 MB
+SYNTHESIS_S = 0.2  # about what a clause takes
+# Without its random variation Piper is as clear, and what is heard once is heard every time.
+STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0)
+VOLUME = 0.8
+AUDIBLE = 0.01
+CLAUSE_PAUSE_S, SENTENCE_PAUSE_S = 0.12, 0.3
+
+
+def voice_files(name: str, *, fetch: bool = False) -> tuple[Path, Path]:
+    """The model and its settings."""
+    if not (parts := VOICE_NAME.fullmatch(name)):
+        raise ModelMissing(f"{name} is not the name of a Piper voice, such as en_US-john-medium.")
+    stem = parts.expand(r"\g<language>/\g<locale>/\g<speaker>/\g<size>/\g<0>.onnx")
+    config = model_file(REPOSITORY, f"{stem}.json", fetch=fetch)
+    return model_file(REPOSITORY, stem, fetch=fetch), config
+
+
+class Voice:
+    def __init__(self, name: str) -> None:
+        model, config = voice_files(name)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the cores are shared out by `workers`
+        self._piper = PiperVoice(
+            onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]),
+            PiperConfig.from_dict(json.loads(config.read_bytes())),
+        )
+        self._said: OrderedDict[str, bytes] = OrderedDict()
+
+    async def say(self, text: str, language: str, *, due: float) -> AsyncIterator[bytes]:
+        """The audio of each clause. The first is wanted at `due`, the next when it has played."""
+        for clause in clauses(text, language):
+            audio = self._said.pop(clause, None)
+            if audio is None:
+                audio = await model_pool.run(
+                    partial(self.synthesise, clause), due=due - SYNTHESIS_S
+                )
+            self._said[clause] = audio
+            if len(self._said) > CACHED_CLAUSES:
+                self._said.popitem(last=False)
+            if audio:
+                yield audio
+            due = max(due, time.monotonic()) + seconds(audio)
+
+    def synthesise(self, clause: str) -> bytes:
+        """From its first sound, since the caller is waiting, to the end of the pause after it."""
+        chunks = [chunk.audio_float_array for chunk in self._piper.synthesize(clause, STEADY)]
+        samples = np.concatenate([np.zeros(0, np.float32), *chunks])
+        if not len(audible := np.flatnonzero(np.abs(samples) > AUDIBLE)):
+            return b""
+        rate = self._piper.config.sample_rate
+        pause_s = SENTENCE_PAUSE_S if clause[-1] in ".!?" else CLAUSE_PAUSE_S
+        samples = np.pad(samples[audible[0] : audible[-1]], (0, int(pause_s * rate)))
+        return to_pcm(VOLUME * samples, rate)
+
+
+def clauses(text: str, language: str) -> list[str]:
+    """Cut where a speaker would breathe. In "Order C M D, 1 0 4 2 is late" the first is cached."""
+    clauses = CLAUSE.findall(spoken.for_the_ear(UNSPEAKABLE.sub(" ", text), language))
+    return [piece for clause in clauses for piece in textwrap.wrap(clause, LONGEST_CLAUSE_CHARS)]
+
+
+@cache
+def voice_named(name: str) -> Voice:
+    """Loaded on first use, which blocks. It raises `ModelMissing` if it was never fetched."""
+    return Voice(name)

@@ -1,0 +1,140 @@
+"""Which of several labelled sets of examples a text belongs with.
+
+It is kernel ridge regression. Two texts are alike if they mean the same (their embeddings) or are
+spelt the same (their character n-grams, which know a shop's own words). Training is one linear
+solve, so a tool added in the admin works on the next call. The constants were chosen on the
+development sets of tests/benchmarks/understanding.py.
+"""
+
+import hashlib
+import re
+import tempfile
+import zlib
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from tools.language import embedding
+from tools.language.embedding import Vectors
+from tools.spoken.words import fold
+from voiceapp.providers.builtin.understanding.typos import Speller
+
+BUCKETS = 8192
+GRAM_LENGTHS = (3, 4, 5)
+MEANING_SHARE = 0.7
+SHARPNESS = 1.3
+RIDGE = 0.08
+# How near to a newcomer's examples another example must be to be dropped, and to become its own.
+DROPPED_FROM = 0.38
+ADOPTED_FROM = 0.55
+# The score that their examples aim at, where any other set's aim at 1.
+NEWCOMER_WORTH = 1.4
+BACKGROUND_WORTH = 0.9
+
+Indices = NDArray[np.intp]
+
+
+class Router:
+    def __init__(
+        self,
+        examples: Mapping[str, Sequence[str]],
+        language: str,
+        *,
+        background: str,
+        newcomers: Collection[str],
+    ) -> None:
+        """`background` labels a sample of everything else. `newcomers` have only a few examples."""
+        self._language = language
+        self._labels = list(examples)
+        groups = [[_tidy(text) for text in group] for group in examples.values()]
+        texts = [text for group in groups for text in group]
+        self._speller = Speller(texts, language)
+        meanings = np.concatenate([_embedded(group, language) for group in groups])
+        self._centre = meanings.mean(axis=0)
+        meanings = _unit(meanings - self._centre)
+
+        is_new = np.array([label in newcomers for label in self._labels])
+        owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        kept, owners = _make_room(meanings, owners, is_new, self._labels.index(background))
+        self._meanings = meanings[kept]
+
+        grams = np.zeros((len(kept), BUCKETS), dtype=np.float32)
+        for row, index in enumerate(kept):
+            grams[row, _grams(texts[index])] = 1
+        self._rarity = np.log((1 + len(kept)) / (1 + grams.sum(axis=0))) + 1
+        grams = _unit(grams * self._rarity)
+
+        kernel = self._by_meaning(self._meanings) + (1 - MEANING_SHARE) * (grams @ grams.T)
+        kernel[np.diag_indices_from(kernel)] += RIDGE
+        worth = np.where(is_new, NEWCOMER_WORTH, 1).astype(np.float32)
+        worth[self._labels.index(background)] = BACKGROUND_WORTH
+        self._weights = np.linalg.solve(kernel, np.diag(worth)[owners])
+        self._gram_weights = (1 - MEANING_SHARE) * (grams.T @ self._weights)
+
+    def scores(self, text: str) -> dict[str, float]:
+        """Each label's score, best first: about 1 for one of its examples, and 0 for a stranger."""
+        text = self._speller.corrected(_tidy(text))
+        meaning = _unit(embedding.embed([text], self._language)[0] - self._centre)
+        grams = _grams(text)
+        scores = self._by_meaning(meaning) @ self._weights
+        scores += _unit(self._rarity[grams]) @ self._gram_weights[grams]
+        return {self._labels[index]: float(scores[index]) for index in np.argsort(-scores)}
+
+    def _by_meaning(self, meanings: Vectors) -> Vectors:
+        closeness = np.exp(SHARPNESS * (meanings @ self._meanings.T - 1))
+        return np.float32(MEANING_SHARE) * closeness
+
+
+def _make_room(
+    meanings: Vectors, owners: Indices, is_new: NDArray[np.bool_], background: int
+) -> tuple[Indices, Indices]:
+    """Which examples to keep, and whose they are, once the newcomers have claimed their ground.
+
+    A shop that adds a tool for opening hours cannot know that a ready-made tool, or the background,
+    has examples about them, to which five of its own would lose. So an example gives way if it is
+    nearer to a newcomer's than to the others of its own set.
+    """
+    likeness = meanings @ meanings.T
+    np.fill_diagonal(likeness, 0)
+    nearest_two = (np.sort(likeness[:, owners == label])[:, -2:] for label in range(len(is_new)))
+    pull = np.stack([two.mean(axis=1) for two in nearest_two], axis=1)
+    hold = np.where(owners == background, 0, pull[np.arange(len(owners)), owners])
+    claim, claimant = (pull * is_new).max(axis=1), (pull * is_new).argmax(axis=1)
+    gives_way = ~is_new[owners] & (claim > hold) & (claim >= DROPPED_FROM)
+    kept = np.flatnonzero(~gives_way | (claim >= ADOPTED_FROM))
+    return kept, np.where(gives_way, claimant, owners)[kept]
+
+
+def _tidy(text: str) -> str:
+    """Without what differs between typing and speech, or between one order and the next."""
+    text = re.sub(r"\b(?=[\w-]*\d{3})[\w-]+", "1234", text.lower().replace("’", "'"))
+    return " ".join(re.findall(r"[\w']+", text))
+
+
+def _grams(text: str) -> list[int]:
+    line = " ".join(["", *map(fold, re.findall(r"\w+", text)), ""]).encode()
+    grams = (line[at : at + size] for size in GRAM_LENGTHS for at in range(len(line) - size + 1))
+    return list({zlib.crc32(gram) % BUCKETS for gram in grams})
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+
+
+def _embedded(texts: list[str], language: str) -> Vectors:
+    """Kept on disk, since a thousand examples take seconds and seldom change."""
+    key = hashlib.sha256("\n".join([embedding.model_id(language), *texts]).encode()).hexdigest()
+    path = settings.MODELS_DIR / "examples" / f"{key}.npy"
+    if path.exists():
+        return np.load(path)
+    vectors = embedding.embed(texts, language)
+    with suppress(OSError):  # the models may be on a read-only volume
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
+            np.save(draft, vectors)
+        Path(draft.name).replace(path)
+    return vectors

@@ -1,0 +1,129 @@
+"""A tool's JSON Schema, as the things to ask a caller for."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from tools.definitions.spec import ToolSpec
+from tools.registry import Json
+from tools.spoken import FORMATS
+from voiceapp.conversation.history import ToolUse
+from voiceapp.providers.builtin.understanding.phrasebook import Wording, name_in_words
+
+# Beside those of `tools.spoken`: the caller's whole request, and their whole answer to a question.
+UTTERANCE = "utterance"
+TEXT = "text"
+# What a string with no format is taken for, by the last word of its name.
+FORMATS_BY_NAME = {
+    "email": "email",
+    "phone": "phone",
+    "postcode": "postcode",
+    "zip": "postcode",
+    "date": "date",
+    "query": UTTERANCE,
+    "question": UTTERANCE,
+}
+CODE_NAMES = frozenset({"number", "id", "code", "reference", "ref", "sku", "order"})
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    required: bool
+    schema: Json
+
+    @property
+    def words(self) -> str:
+        return name_in_words(self.name)
+
+    @property
+    def type(self) -> str:
+        types = self.schema.get("type", "string")
+        return types if isinstance(types, str) else next((t for t in types if t != "null"), "")
+
+    @property
+    def choices(self) -> list[Any]:
+        return [choice for choice in self.schema.get("enum", ()) if choice is not None]
+
+    @property
+    def format(self) -> str:
+        """How it is picked out of speech. Blank for a plain string, a boolean or a choice."""
+        if self.choices:
+            return ""
+        if (given := self.schema.get("format")) in (*FORMATS, UTTERANCE, TEXT):
+            return given
+        if self.type == "string":
+            name = self.words.removesuffix(" number").removesuffix(" address")
+            return FORMATS_BY_NAME.get(name.rpartition(" ")[2], "")
+        return {"integer": "integer", "number": "amount"}.get(self.type, "")
+
+    @property
+    def is_free_text(self) -> bool:
+        """Any words at all would do for it."""
+        plain = not (self.format or self.choices or self.type == "boolean")
+        return plain or self.format in (TEXT, UTTERANCE)
+
+    @property
+    def is_address(self) -> bool:
+        return self.format == TEXT and self.words.endswith("address")
+
+    @property
+    def is_code(self) -> bool:
+        """It names one thing, such as an order, that "it" may mean later in the call."""
+        plain = self.is_free_text and not self.format
+        named = self.words.rpartition(" ")[2] in CODE_NAMES
+        return self.format == "order-number" or (plain and named)
+
+    @property
+    def identifies(self) -> bool:
+        """An item of a list that a tool gave can fill it."""
+        return self.is_code or (self.required and self.type == "string" and not self.format)
+
+    @property
+    def is_secret(self) -> bool:
+        return bool(self.schema.get("writeOnly"))
+
+    def noun(self, wording: Wording) -> str:
+        return wording.formats.get(self.format, self.words)
+
+    def question(self, wording: Wording) -> str:
+        own = self.schema.get("x-ask")
+        if own := own.get(wording.language) if isinstance(own, dict) else own:
+            return str(own)
+        if self.choices:
+            choices = wording.listed((name_in_words(str(each)) for each in self.choices[:8]), "or")
+            return wording.say("ask_choice", name=self.words, choices=choices)
+        if self.type == "boolean":
+            return wording.say("ask_boolean", name=self.words)
+        question = wording.say("ask", name=self.noun(wording))
+        if {"minimum", "maximum"} <= self.schema.keys():
+            limits = {name: self.schema[name] for name in ("minimum", "maximum")}
+            return f"{question} {wording.say('ask_range', **limits)}"
+        return question
+
+
+def parameters_of(tool: ToolSpec) -> dict[str, Parameter]:
+    required = tool.parameters.get("required", ())
+    return {
+        name: Parameter(name, name in required, _flattened(schema, tool.parameters))
+        for name, schema in tool.parameters.get("properties", {}).items()
+    }
+
+
+def arguments_of(use: ToolUse) -> Json:
+    """A model may have written anything."""
+    with suppress(ValueError):
+        if isinstance(arguments := json.loads(use.arguments), dict):
+            return arguments
+    return {}
+
+
+def _flattened(schema: Any, root: Json) -> Json:
+    """See through the way that pydantic writes `X | None` and an Enum."""
+    if not isinstance(schema, dict):
+        return {}
+    options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
+    schema = {**_flattened(options[0], root), **schema} if options else schema
+    target = root.get("$defs", {}).get(str(schema.get("$ref")).removeprefix("#/$defs/"), {})
+    return {**target, **schema} if isinstance(target, dict) else schema

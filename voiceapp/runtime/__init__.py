@@ -1,0 +1,1 @@
+"""What the process runs on: database threads, the channel layer, workers, logs and servers."""
