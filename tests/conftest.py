@@ -87,7 +87,7 @@ def add_tool(agent):
 
 @pytest.fixture
 def no_clips(settings):
-    """No fixed line has been rendered yet."""
+    """No fixed phrase has been rendered yet."""
     shutil.rmtree(settings.DATA_DIR / "clips", ignore_errors=True)
 
 

@@ -132,7 +132,7 @@ def test_live_holds_an_exchange_with_a_tool_call(provider, agent):
 
     assert "called line_test" in lines("ok", report)
     assert 'spoke the result: "The line is working."' in lines("ok", report)
-    assert "said a fixed line" in lines("ok", report)
+    assert "said a fixed phrase" in lines("ok", report)
     assert not lines("fault", report)
     assert len(provider.connection().session["tools"]) == 1 + agent.tools.count()
 

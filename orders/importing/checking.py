@@ -13,7 +13,7 @@ from orders import numbers
 from orders.importing import dates, values
 from orders.importing.columns import FIELDS
 from orders.importing.drafts import BadValue, Draft, Refusal, Texts, parcel_in
-from orders.importing.packed_list import Shelf
+from orders.importing.packed_list import PackedList
 from orders.importing.statuses import PAID, Verdict, Vocabulary, parcel_status
 from orders.importing.synonyms import status_key
 from orders.models import Line, Order, Shipment, Status
@@ -49,12 +49,12 @@ class Checker:
         self.rounded = 0  # phone and tracking numbers that a spreadsheet has spoilt
         self._lines: dict[tuple[Any, ...], LineRecord] = {}
 
-    def check(self, drafts: Iterable[Draft | Refusal]) -> Shelf[OrderRecord]:
+    def check(self, drafts: Iterable[Draft | Refusal]) -> PackedList[OrderRecord]:
         """The good orders. The others go to `refusals`."""
-        results: Shelf[Any] = Shelf(self._read(drafts))
+        results: PackedList[Any] = PackedList(self._read(drafts))
         if self._doubts():
             self.date_order.is_final = self.decimal_mark.is_final = True
-            results = Shelf(self._read(results))
+            results = PackedList(self._read(results))
         self.refusals.sort()
         return results
 

@@ -18,7 +18,7 @@ from orders.importing.checking import Checker
 from orders.importing.columns import by_content, lay_out
 from orders.importing.files import File
 from orders.importing.objects import Objects
-from orders.importing.packed_list import Shelf
+from orders.importing.packed_list import PackedList
 from orders.importing.synonyms import title_key
 from orders.importing.tables import Table
 from orders.models import Shop, Source, Status
@@ -74,7 +74,7 @@ class Import:
             decimal_mark=mapping["decimal_mark"],
             usual_mark="." if file.is_json or file.is_workbook or self._writes_points() else "",
         )
-        self.records: Shelf[OrderRecord] = Shelf()
+        self.records: PackedList[OrderRecord] = PackedList()
         if not self._lacks_columns():
             self.records = self.checker.check(reader.drafts(lambda keys: lay_out(keys, columns)))
         self.refusals = self.checker.refusals

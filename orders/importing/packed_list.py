@@ -8,7 +8,7 @@ T = TypeVar("T")
 _BOX = 250
 
 
-class Shelf(Generic[T]):
+class PackedList(Generic[T]):
     """Values held packed, in a fifth of the memory and out of the garbage collector's way."""
 
     def __init__(self, values: Iterable[T] = ()) -> None:

@@ -24,7 +24,7 @@ def locked(name: str) -> Iterator[None]:
         yield
 
 
-def giving_way(batches: Iterable[T]) -> Iterator[T]:
+def yield_to_writers(batches: Iterable[T]) -> Iterator[T]:
     """Pause between batches for as long as each took, while anyone else is writing to SQLite.
 
     It has no queue for its one writer: a call that finds it busy only looks again, ever later.

@@ -26,7 +26,7 @@ from orders.models import (
 )
 from orders.privacy.erasures import without_erased
 from orders.signals import demo_retired
-from orders.store.database import analyse, giving_way, insert, locked, update
+from orders.store.database import analyse, insert, locked, update, yield_to_writers
 from orders.store.merging import add_parcels, merge, status_of
 from orders.store.reading import Stored, load
 from orders.store.records import ORDER_FIELDS, LineRecord, OrderRecord, ShipmentRecord
@@ -57,7 +57,7 @@ def save_orders(
     counts: Counter[str] = Counter()
     records = iter(records)
     batches = iter(lambda: list(islice(records, BATCH)), [])
-    for place, batch in enumerate(giving_way(batches)):
+    for place, batch in enumerate(yield_to_writers(batches)):
         if place in _ANALYSED_AT:
             analyse(Order, Line, Shipment, Customer)
         with locked("orders"):

@@ -11,7 +11,7 @@ from functools import partial
 import django
 
 from tools.masking import mask
-from tools.spoken import FORMATS, answer, find, for_the_ear, unfinished
+from tools.spoken import FORMATS, answer, find, pronounceable, unfinished
 from voiceapp.transports.mulaw import Decoder, Encoder
 
 SENTENCE = "Hello, where is my order C M D ten forty-two? The postcode is SW1A 1AA, thank you. "
@@ -20,7 +20,7 @@ JOBS = {
     **{f"find {format}": partial(find, format) for format in FORMATS},
     "answer": answer,
     "unfinished": unfinished,
-    "for_the_ear": for_the_ear,
+    "for_the_ear": pronounceable,
     "mask": partial(mask, secrets=["SW1A1AA", "11111"]),
 }
 

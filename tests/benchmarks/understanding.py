@@ -41,19 +41,19 @@ async def choose(tools, rows):
     from voiceapp.conversation.events import ToolChosen
     from voiceapp.conversation.history import Message
     from voiceapp.providers.base import Setup
-    from voiceapp.providers.builtin.dialogue.rule_policy import RuleMind
+    from voiceapp.providers.builtin.dialogue.rule_policy import RulePolicy
     from voiceapp.providers.builtin.policy import prepare
-    from voiceapp.providers.builtin.understanding.phrasebook import wording_for
+    from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
     setup = Setup(language=rows[0]["lang"], tools=tools)
     prepare(setup)
-    asking_which = wording_for(setup.language).say("did_you_mean", first="").partition(".")[0]
+    asking_which = phrasebook_for(setup.language).say("did_you_mean", first="").partition(".")[0]
     choices, times_ms = [], []
     for row in rows:
-        mind = RuleMind(setup)
-        await mind.warm()
+        policy = RulePolicy(setup)
+        await policy.warm()
         started = time.perf_counter()
-        parts = [part async for part in mind.reply([Message("caller", row["text"])])]
+        parts = [part async for part in policy.reply([Message("caller", row["text"])])]
         times_ms.append(1000 * (time.perf_counter() - started))
         chosen = [part.name for part in parts if isinstance(part, ToolChosen)]
         choices.append(chosen[0] if chosen else ASKED * (f"{asking_which}." in parts))

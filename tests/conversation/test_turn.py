@@ -128,7 +128,7 @@ def test_a_long_wait_gets_different_phrases_with_a_sound_between(turn):
     turn.wait(12)
 
     assert turn.lines == ["One moment.", "Still checking.", "Nearly there."]
-    assert turn.times(do.Play, sound="line") == [0.7, 6.2, 11.7]
+    assert turn.times(do.Play, sound="phrase") == [0.7, 6.2, 11.7]
     assert turn.times(do.Play, sound="hold") == [4.5, 10]
 
 
@@ -143,7 +143,7 @@ def test_the_models_own_lead_in_stands_for_the_first_phrase(turn):
     turn.wait(5)
 
     assert turn.lines == ["Still checking."]
-    assert turn.times(do.Play, sound="line") == [4.5]
+    assert turn.times(do.Play, sound="phrase") == [4.5]
 
 
 def test_the_hold_sound_stands_in_for_a_clip_that_is_missing():
@@ -291,7 +291,7 @@ def test_retries_come_first_then_the_fallback_then_a_person():
 
 
 def test_a_connection_is_renewed_at_a_quiet_moment_before_its_limit(turn):
-    turn.machine.link.limit_s = 100
+    turn.machine.connection.limit_s = 100
     turn.wait(80)
     turn.model_says(10)
     turn.wait(15)

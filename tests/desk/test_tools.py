@@ -51,7 +51,7 @@ def test_nobody_is_rung_outside_opening_hours(context, operator):
 def test_only_a_phone_call_goes_to_the_transfer_number(context, add_call, agent):
     agent.transfer_number = "+447700900000"
     agent.save()
-    by_phone = ToolContext(call_id=str(add_call(line="phone").pk))
+    by_phone = ToolContext(call_id=str(add_call(channel="phone").pk))
     assert transfer_to_operator(by_phone)["to"] == "phone"
     assert refusal(transfer_to_operator, context)["error"] == "nobody_free"
 

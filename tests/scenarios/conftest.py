@@ -10,7 +10,7 @@ from tests.fakes.realtime import voice
 from tests.support.waiting import eventually
 from tools.registry import ToolContext
 from voiceapp.calls.agents import warmup
-from voiceapp.calls.agents.profile import cast
+from voiceapp.calls.agents.profile import profile_for
 from voiceapp.calls.models import Call
 
 
@@ -54,12 +54,12 @@ def start_call(fake_xai, fake_openai, warehouse, agent, dial):
     def start(provider, **options):
         agent.provider = provider.dialect
         agent.save()
-        casting = cast(agent, provider.dialect, "en")
-        warmup.render_clips(casting)
+        profile = profile_for(agent, provider.dialect, "en")
+        warmup.render_clips(profile)
         caller = dial(**options)
         model = provider.connection()
         provider.wait_for(lambda: model.messages, "the greeting to be replayed")
-        caller.until(lambda: voice(casting.greeting, provider.clip_seconds) in caller.audio)
+        caller.until(lambda: voice(profile.greeting, provider.clip_seconds) in caller.audio)
         return caller, model
 
     return start

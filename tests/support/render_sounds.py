@@ -1,4 +1,4 @@
-"""Renders the fixed lines that ship as audio: `python -m tests.support.render_sounds`.
+"""Renders the fixed phrases that ship as audio: `python -m tests.support.render_sounds`.
 
 English is Piper's ljspeech voice, and French is Kokoro's ff_siwis.
 """

@@ -7,7 +7,7 @@ import threading
 from tests.support.waiting import eventually
 from voiceapp.asgi import application
 from voiceapp.calls.live.session import live_sessions
-from voiceapp.calls.record.timeline_writer import scribe
+from voiceapp.calls.record.timeline_writer import writer
 from voiceapp.runtime.publishing import publish_through
 from voiceapp.runtime.servers.uvicorn import server_for
 from voiceapp.runtime.worker import start_embedded_worker
@@ -32,4 +32,4 @@ class LiveServer:
             return not live_sessions
 
         eventually(end_all)
-        scribe.flush().result()
+        writer.flush().result()

@@ -10,7 +10,7 @@ from tools.models import ToolConfig
 from voiceapp import ready_made
 from voiceapp.conversation.events import ToolRequested
 from voiceapp.conversation.history import Message, ToolUse
-from voiceapp.providers.builtin.policy import mind_for, prepare
+from voiceapp.providers.builtin.policy import policy_for, prepare
 
 
 def ready_made_tools():
@@ -27,7 +27,7 @@ class Talk:
         """`await run_tool(name, arguments)` gives a tool's output, or None to leave it running."""
         prepare(setup)
         self.setup = setup
-        self.mind = mind_for(setup)
+        self.policy = policy_for(setup)
         self.run_tool = run_tool
         self.history = [Message("agent", "Hello. How can I help?")]
         self.calls = []  # (name, arguments), in the last turn
@@ -40,7 +40,7 @@ class Talk:
         return await self.respond()
 
     async def respond(self):
-        parts = [part async for part in self.mind.reply(self.history)]
+        parts = [part async for part in self.policy.reply(self.history)]
         words = " ".join(part for part in parts if isinstance(part, str))
         self.events += [part for part in parts if not isinstance(part, str)]
         if words:

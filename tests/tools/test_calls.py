@@ -8,12 +8,12 @@ from tests.tools.servers import WebServer
 from tools.documents import library
 from tools.kinds.mcp import McpServer
 from tools.models import ToolRun
-from voiceapp.calls.agents.warmup import castings, fetch_models
+from voiceapp.calls.agents.warmup import fetch_models, profiles
 
 
 @pytest.fixture
 def engine(server, agent):
-    assert not fetch_models(castings(agent)[0])
+    assert not fetch_models(profiles(agent)[0])
 
 
 @pytest.fixture

@@ -36,10 +36,10 @@ class Hit:
     source: str
     text: str
     section: str = ""
-    gist: str = ""  # the sentence or two that answer
+    excerpt: str = ""  # the sentence or two that answer
 
 
-class _Shelf:
+class _Index:
     """The passages of some documents in one language, with their vectors by one model."""
 
     def __init__(self, documents: QuerySet[Document], language: str, model: str) -> None:
@@ -85,19 +85,19 @@ class _Shelf:
         return scores / (whole or 1)
 
 
-_shelves: dict[tuple[str, ...], tuple[object, list[_Shelf]]] = {}
+_indexes: dict[tuple[str, ...], tuple[object, list[_Index]]] = {}
 _loading = threading.Lock()
 
 
 def search(query: str, language: str, collections: Sequence[str], most: int) -> list[Hit]:
     """The best passages first, and none if nothing answers the question."""
-    if not (shelves := _shelves_of(collections, embedding.model_id(language))):
+    if not (indexes := _indexes_of(collections, embedding.model_id(language))):
         return []
     (vector,) = _embed([GENERIC_WORDS.sub("", query)], language)
     ranked = sorted(
-        (-score - OWN_LANGUAGE_BONUS * (shelf.language == language), key, score)
-        for shelf in shelves
-        for score, key in shelf.answers(query, vector, most)
+        (-score - OWN_LANGUAGE_BONUS * (index.language == language), key, score)
+        for index in indexes
+        for score, key in index.answers(query, vector, most)
     )
     scores = {key: score for _rank, key, score in ranked[:most]}
     found = Passage.objects.select_related("document").defer("document__content").in_bulk(scores)
@@ -112,7 +112,7 @@ def search(query: str, language: str, collections: Sequence[str], most: int) -> 
     else:
         words = excerpt.nearest(best.text, query, lambda parts: _embed(parts, language) @ vector)
     first, *others = (Hit(each.document.title, each.text, each.heading) for each in passages)
-    return [replace(first, gist=words), *others]
+    return [replace(first, excerpt=words), *others]
 
 
 def _misses_the_point(passage: Passage, query: str, language: str) -> bool:
@@ -148,15 +148,15 @@ def _section_named(query: str, best: Passage) -> list[Passage]:
     return list(passages.filter(heading=best.heading)[:30]) if asked <= words(best.heading) else []
 
 
-def _shelves_of(collections: Sequence[str], model: str) -> list[_Shelf]:
+def _indexes_of(collections: Sequence[str], model: str) -> list[_Index]:
     documents = Document.objects.filter(collection__name__in=collections)
     version = documents.aggregate(Count("pk"), Max("changed_at"))
     key = (model, *collections)
     with _loading:
-        if key not in _shelves or _shelves[key][0] != version:
+        if key not in _indexes or _indexes[key][0] != version:
             languages = set(documents.values_list("language", flat=True))
-            _shelves[key] = version, [_Shelf(documents, each, model) for each in languages]
-        return _shelves[key][1]
+            _indexes[key] = version, [_Index(documents, each, model) for each in languages]
+        return _indexes[key][1]
 
 
 def _embed(texts: list[str], language: str) -> Scores:

@@ -78,7 +78,7 @@ class FileSearch(Search):
             raise nothing_found()
         results = [{"source": h.source, "section": h.section, "text": h.text} for h in hits]
         return {
-            "summary": sourced(hits[0].gist or opening(hits[0].text), hits[0].source),
+            "summary": sourced(hits[0].excerpt or opening(hits[0].text), hits[0].source),
             "results": [{key: text for key, text in each.items() if text} for each in results],
         }
 

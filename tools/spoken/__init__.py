@@ -9,12 +9,12 @@ each schema `format` picks among them.
 from collections.abc import Callable, Iterable
 
 from tools.spoken import dates, emails, identifiers, quantities
-from tools.spoken.pronunciation import for_the_ear
+from tools.spoken.pronunciation import pronounceable
 from tools.spoken.unfinished_turns import unfinished
 from tools.spoken.words import Found, Sentence, plain
 from tools.spoken.yes_no import answer
 
-__all__ = ["FORMATS", "Found", "answer", "find", "for_the_ear", "plain", "unfinished"]
+__all__ = ["FORMATS", "Found", "answer", "find", "plain", "pronounceable", "unfinished"]
 
 FORMATS: dict[str, Callable[[Sentence], Iterable[Found]]] = {
     "order-number": identifiers.order_numbers,

@@ -21,7 +21,7 @@ SIGNS = {"en": {"@": " at ", ".": " dot "}, "fr": {"@": " arobase ", ".": " poin
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 
 
-def for_the_ear(text: str, language: str) -> str:
+def pronounceable(text: str, language: str) -> str:
     """The text with its codes spelt out, and a breath between their groups."""
     language = "fr" if language.lower().startswith("fr") else "en"
 

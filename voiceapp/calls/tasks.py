@@ -40,8 +40,8 @@ def run_tool(run_id: str, name: str, context: Json, arguments: Json) -> None:
 @shared_task
 def prepare_agent(agent_id: int) -> None:
     for agent in Agent.objects.filter(pk=agent_id):
-        for casting in warmup.castings(agent):
-            warmup.prepare(casting)
+        for profile in warmup.profiles(agent):
+            warmup.prepare(profile)
 
 
 @shared_task

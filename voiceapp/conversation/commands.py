@@ -6,7 +6,7 @@ from typing import Literal
 from voiceapp.conversation.history import Item, Json, Message
 
 Speaker = Literal["caller", "agent", "line", "operator", "notice"]
-Sound = Literal["answer", "line", "hold", "operator"]
+Sound = Literal["answer", "phrase", "hold", "operator"]
 
 
 class Command:
@@ -26,7 +26,7 @@ class Replay(ProviderCommand):
 
 @dataclass(frozen=True, slots=True)
 class AddMessage(ProviderCommand):
-    """A typed turn, a hint from staff, or a fixed line that we said. It starts no response."""
+    """A typed turn, a hint from staff, or a fixed phrase that we said. It starts no response."""
 
     message: Message
 
@@ -143,7 +143,7 @@ class StartTool(Command):
 @dataclass(frozen=True, slots=True)
 class RenderClip(Command):
     text: str
-    keep: bool = True  # false for words that are not a fixed line
+    keep: bool = True  # false for words that are not a fixed phrase
 
 
 @dataclass(frozen=True, slots=True)

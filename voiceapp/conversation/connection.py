@@ -12,7 +12,7 @@ SOUND_AFTER_S = 60.0
 RENEW_AT_SHARE = 0.85
 
 
-class Link:
+class Connection:
     def __init__(self, fallbacks: int) -> None:
         self.up = False
         self.limit_s = inf  # the longest connection that the present provider allows

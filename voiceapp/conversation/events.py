@@ -189,8 +189,8 @@ class ToolFinished(Event):
 
 
 @dataclass(frozen=True, slots=True)
-class LineOrdered(Event):
-    """A fixed line is to be said as soon as nobody else is speaking."""
+class PhraseOrdered(Event):
+    """A fixed phrase is to be said as soon as nobody else is speaking."""
 
     text: str
     remember: bool = False  # it is part of the conversation, so the provider is told

@@ -15,17 +15,17 @@ CLIP_WAIT_S = 6.0
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class _Waiting:
     text: str
     ready_by: float
 
 
-class Speaker:
+class AudioOutput:
     def __init__(self, script: Script, now: float, order: Callable[[Command], None]) -> None:
         self.script = script
         self.playback = Playback(now)
         self.stopwatch = Stopwatch()
-        self.lines: deque[Line] = deque()  # waiting for their clips, or for their turn
+        self.phrases: deque[_Waiting] = deque()  # waiting for their clips, or for their turn
         self._order = order
 
     def play(self, audio: bytes, sound: Sound, now: float, item_id: str = "") -> None:
@@ -45,32 +45,32 @@ class Speaker:
         """Say a line at once, if its clip exists."""
         audio = self._clip(text)
         if audio:
-            self.play(audio, "line", now)
+            self.play(audio, "phrase", now)
             self.mark()
         return bool(audio)
 
     def queue(self, text: str, now: float, *, keep: bool) -> None:
         self._clip(text, keep=keep)
-        self.lines.append(Line(text, now + CLIP_WAIT_S))
+        self.phrases.append(_Waiting(text, now + CLIP_WAIT_S))
 
-    def play_lines(self, now: float, due: Callable[[float], bool]) -> None:
-        while self.lines:
-            line = self.lines[0]
-            if line.text in self.script.clips:
-                self.play_clip(line.text, now)
-            elif not due(line.ready_by):
+    def play_phrases(self, now: float, due: Callable[[float], bool]) -> None:
+        while self.phrases:
+            phrase = self.phrases[0]
+            if phrase.text in self.script.clips:
+                self.play_clip(phrase.text, now)
+            elif not due(phrase.ready_by):
                 return
-            self.lines.popleft()
+            self.phrases.popleft()
 
     def is_done(self, at: float) -> bool:
         """Whether all that we have to say will have been heard by then."""
-        return not self.lines and self.playback.speech_ends_at <= at
+        return not self.phrases and self.playback.speech_ends_at <= at
 
     def stop(self, now: float) -> None:
         if now < max(self.playback.silent_at, self.playback.drained_at):
             self._order(ClearPlayback())
         self.playback.clear(now)
-        self.lines.clear()
+        self.phrases.clear()
 
     def _clip(self, text: str, *, keep: bool = True) -> bytes | None:
         if text not in self.script.clips:

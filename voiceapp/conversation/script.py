@@ -1,4 +1,4 @@
-"""The fixed lines of a call, in one language and one voice."""
+"""The fixed phrases of a call, in one language and one voice."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

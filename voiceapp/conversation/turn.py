@@ -7,7 +7,7 @@ Its rules, which are kept here and nowhere else:
 3. One response is requested for a batch, when all its outputs are sent and nobody is speaking.
    It is skipped if a later response saw every output, and repeated if none starts.
 4. No dead air: a wait gets holding phrases, and a soft sound between them.
-5. Fixed lines are clips that we play ourselves.
+5. Fixed phrases are clips that we play ourselves.
 6. An interruption stops playback and cuts the item to what was heard. Tools go on.
 7. Hanging up and transferring wait for the last words.
 8. Every wait has a deadline and a spoken way out.
@@ -25,9 +25,9 @@ from math import inf
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.conversation.batch import Batch
-from voiceapp.conversation.connection import Link
+from voiceapp.conversation.connection import Connection
 from voiceapp.conversation.history import Json, Message, ToolUse, read_back_in
-from voiceapp.conversation.output import Speaker
+from voiceapp.conversation.output import AudioOutput
 from voiceapp.conversation.script import Script
 from voiceapp.conversation.transcript import Transcript
 
@@ -77,8 +77,8 @@ class TurnMachine:
     ) -> None:
         self.wake_at = inf
         self.transcript = Transcript()
-        self.link = Link(fallbacks)
-        self.speaker = Speaker(script, now, self._order)
+        self.connection = Connection(fallbacks)
+        self.output = AudioOutput(script, now, self._order)
         self._commands: list[do.Command] = []
         self._now = now
         self._response: Response | None = None
@@ -115,8 +115,8 @@ class TurnMachine:
     def is_listening(self) -> bool:
         """The agent has sent all that it has to say, and waits for the caller."""
         awaited = self._owed or self._response or self._batch or self._starts_by < inf
-        busy = awaited or self._ending or self._caller_has_the_floor or self.speaker.lines
-        return self.link.up and not busy
+        busy = awaited or self._ending or self._caller_has_the_floor or self.output.phrases
+        return self.connection.up and not busy
 
     # What happened
 
@@ -124,18 +124,18 @@ class TurnMachine:
         match event:
             case on.AudioReceived(response_id, item_id, audio):
                 if self._speaks(response_id):
-                    self.speaker.play(audio, "answer", self._now, item_id)
+                    self.output.play(audio, "answer", self._now, item_id)
             case on.AgentTranscribed(response_id, item_id, text, final):
                 if self._speaks(response_id):
                     self._order(self.transcript.revise(item_id, "agent", text, final=final))
             case on.CallerTranscribed(item_id, text, final):
                 self._order(self.transcript.revise(item_id, "caller", text, final=final))
-            case on.SpeechStarted() if self.link.up:
+            case on.SpeechStarted() if self.connection.up:
                 self._interrupt(cancel=False)
                 self._speaks_until = self._now + LONGEST_TURN_S
-            case on.SpeechStopped(item_id, ago_s) if self.link.up:
+            case on.SpeechStopped(item_id, ago_s) if self.connection.up:
                 self._speech_stopped(item_id, ago_s)
-            case on.ResponseStarted(response_id, saw_outputs) if self.link.up:
+            case on.ResponseStarted(response_id, saw_outputs) if self.connection.up:
                 self._response_started(response_id, saw_outputs)
             case on.ResponseFinished(response_id, completed):
                 if self._response and self._response.id == response_id:
@@ -154,19 +154,19 @@ class TurnMachine:
             case on.CallerTyped(text):
                 self._take_turn(Message("caller", text), seen=True)
             case on.ButtonPressed(yes) if self._read_back:
-                text = self.speaker.script.yes if yes else self.speaker.script.no
+                text = self.output.script.yes if yes else self.output.script.no
                 self._take_turn(Message("caller", text, answers=self._read_back), seen=True)
             case on.KeyPressed(key):
                 self._key_pressed(key)
             case on.MarkPlayed(name):
-                self.speaker.playback.acknowledge(name, self._now)
-            case on.LineOrdered():
+                self.output.playback.acknowledge(name, self._now)
+            case on.PhraseOrdered():
                 self._say(event)
             case on.HintGiven(text):
                 self._remember(Message("system", text))
             case on.ProviderReady() if not self._suspended:
-                self.link.ready(self._now)
-                self._replayed_items = set(self.speaker.playback.items)
+                self.connection.ready(self._now)
+                self._replayed_items = set(self.output.playback.items)
                 self._order(do.Replay(self.transcript.snapshot()))
             case on.ProviderLost(cause, retry) if not self._suspended:
                 self._lose_provider(cause, retry=retry)
@@ -176,7 +176,7 @@ class TurnMachine:
                 self._forget_response()
                 self._suspended = self._on_hold = False
                 self._caller_at = self._now
-                self._order(self.link.connect(self._now))
+                self._order(self.connection.connect(self._now))
             case on.EndOrdered(reason, last_words):
                 self._end(reason, last_words)
 
@@ -199,7 +199,7 @@ class TurnMachine:
 
     def _turn_ended(self, at: float) -> None:
         self._caller_at, self._nudged_at, self._rounds = self._now, None, 0
-        self.speaker.stopwatch.start(at)
+        self.output.stopwatch.start(at)
         self._show_read_back("")
 
     def _take_turn(self, message: Message, *, seen: bool) -> None:
@@ -212,7 +212,7 @@ class TurnMachine:
         self._turn_ended(self._now)
 
     def _key_pressed(self, key: str) -> None:
-        script = self.speaker.script
+        script = self.output.script
         if self._read_back and not self._keys and key in "12":
             self._take_turn(Message("caller", script.yes if key == "1" else script.no), seen=False)
             return
@@ -233,14 +233,14 @@ class TurnMachine:
 
     def _interrupt(self, *, cancel: bool, seen: bool = False) -> None:
         """Rule 6. A provider that hears the caller speak cancels its response by itself."""
-        for item_id, item in self.speaker.playback.items.items():
+        for item_id, item in self.output.playback.items.items():
             if self._streaming or item.ends_at > self._now:
                 heard_s = item.heard_s(self._now)
                 if item_id not in self._replayed_items:
                     self._tell(do.Truncate(item_id, int(1000 * heard_s)))
                 if not seen and item.length_s:
                     self._order(self.transcript.cut(item_id, heard_s / item.length_s))
-        self.speaker.stop(self._now)
+        self.output.stop(self._now)
         self._cancel_response(tell=cancel)
         if self._ending and isinstance(self._ending.command, do.HangUp):
             self._ending = None  # the caller has more to say
@@ -268,9 +268,9 @@ class TurnMachine:
         if response is None:
             return
         if response.spoke and not response.cancelled:
-            self.speaker.mark()
+            self.output.mark()
         if response.spoke or response.called:
-            self._misses = self.link.failures = 0
+            self._misses = self.connection.failures = 0
         elif response.cancelled:
             self._owed |= response.pays
         elif not response.awaits_hosted and (response.pays or not completed):
@@ -284,12 +284,12 @@ class TurnMachine:
         if not self._batch and not (self._response and self._response.called):
             self._batch = Batch(quiet_since=self._now)
         self._batch.lead_in |= self._streaming
-        self.speaker.stopwatch.resume()
+        self.output.stopwatch.resume()
         return self._batch
 
     def _tool_requested(self, use: ToolUse) -> None:
         """Rule 1."""
-        if use.tool_call_id in self.transcript.tool_uses or not self.link.up:
+        if use.tool_call_id in self.transcript.tool_uses or not self.connection.up:
             return
         self.transcript.use_tool(use)
         batch = self._join_batch()
@@ -303,7 +303,7 @@ class TurnMachine:
             return
         self._submit(use.tool_call_id, LOOP_OUTPUT)
         if first:
-            self._say(on.LineOrdered(self.speaker.script.stuck, remember=True))
+            self._say(on.PhraseOrdered(self.output.script.stuck, remember=True))
 
     def _tool_finished(self, tool_call_id: str, output: Json, then: str) -> None:
         """Rule 2."""
@@ -336,11 +336,11 @@ class TurnMachine:
         under_way = bool(response or self._batch.hosted) or self._starts_by < inf
         self._owed |= bool(response and response.pays) or (under_way and not unheard)
         self._forget_response()
-        command = self.link.lost(self._now, retry=retry)
+        command = self.connection.lost(self._now, retry=retry)
         if isinstance(command, do.GiveUp):
             self._suspend(on_hold=False)
         elif unheard:
-            self._say(on.LineOrdered(self.speaker.script.say_again, remember=True))
+            self._say(on.PhraseOrdered(self.output.script.say_again, remember=True))
         self._order(command)
 
     def _forget_response(self) -> None:
@@ -353,7 +353,7 @@ class TurnMachine:
         self._forget_response()
         self._show_read_back("")
         self._suspended, self._on_hold, self._owed, self._ending = True, on_hold, False, None
-        self.link.close()
+        self.connection.close()
         self._order(do.Disconnect())
 
     def _end(self, reason: str, last_words: str) -> None:
@@ -362,7 +362,7 @@ class TurnMachine:
         if not self._suspended or self._on_hold:
             self._suspend(on_hold=False)
         if last_words:
-            self._say(on.LineOrdered(last_words))
+            self._say(on.PhraseOrdered(last_words))
         self._ending = Ending(do.HangUp(reason), by=self._now + LAST_WORDS_S)
 
     # What follows from it
@@ -372,7 +372,7 @@ class TurnMachine:
         if self._over or self._caller_has_the_floor:
             return
         if not self._streaming:
-            self.speaker.play_lines(self._now, self._due)
+            self.output.play_phrases(self._now, self._due)
         self._fill_the_wait()
         if self._floor_is_free():
             self._take_the_floor()
@@ -396,17 +396,17 @@ class TurnMachine:
             self._misses += 1
         if self._misses >= MAX_MISSES:
             self._lose_provider("The provider does not answer.", retry=True)
-        if self._due(self.link.ready_by):
+        if self._due(self.connection.ready_by):
             self._lose_provider("The provider did not accept the call in time.", retry=True)
         if not self._closing and self._due(self._ends_at):
-            self._end("time_limit", self.speaker.script.time_is_up)
+            self._end("time_limit", self.output.script.time_is_up)
         if self._ending and self._due(self._ending.by):
             self._finish(self._ending)
 
     def _floor_is_free(self) -> bool:
-        busy = self._response or self._starts_by < inf or self.speaker.lines
+        busy = self._response or self._starts_by < inf or self.output.phrases
         tools = self._batch and not self._suspended
-        return not busy and not tools and self._due(self.speaker.playback.drained_at)
+        return not busy and not tools and self._due(self.output.playback.drained_at)
 
     def _take_the_floor(self) -> None:
         ending = self._ending
@@ -415,15 +415,15 @@ class TurnMachine:
             self._owed |= not self._batch.lead_in
             ending.unannounced = False
         if self._owed:  # rule 3
-            if self.link.up:
+            if self.connection.up:
                 self._order(do.RequestResponse())
                 self._starts_by = self._now + RESPONSE_STARTS_IN_S
         elif ending:  # rule 7
-            if self._due(self.speaker.playback.drained_at + HANG_UP_MARGIN_S):
+            if self._due(self.output.playback.drained_at + HANG_UP_MARGIN_S):
                 self._finish(ending)
-        elif self._due(self.link.renew_at):
-            self._order(self.link.connect(self._now))
-        elif self.link.up:
+        elif self._due(self.connection.renew_at):
+            self._order(self.connection.connect(self._now))
+        elif self.connection.up:
             self._watch_idleness()
 
     def _finish(self, ending: Ending) -> None:
@@ -433,12 +433,12 @@ class TurnMachine:
         self._order(ending.command)
 
     def _watch_idleness(self) -> None:
-        script = self.speaker.script
+        script = self.output.script
         if self._nudged_at is None:
-            quiet_since = max(self._caller_at, self.speaker.playback.speech_ends_at)
+            quiet_since = max(self._caller_at, self.output.playback.speech_ends_at)
             if self._due(quiet_since + self._idle_s / 3):
                 self._nudged_at = self._now
-                self._say(on.LineOrdered(script.still_there))
+                self._say(on.PhraseOrdered(script.still_there))
                 # The provider need not know of it, but a yes now answers this and no read-back.
                 self.transcript.items.append(Message("agent", script.still_there, fixed=True))
         elif self._due(self._nudged_at + self._idle_s * 2 / 3):
@@ -446,29 +446,29 @@ class TurnMachine:
 
     def _fill_the_wait(self) -> None:
         """Rule 4."""
-        awaited = self._owed or self._starts_by < inf or self._response or not self.link.up
+        awaited = self._owed or self._starts_by < inf or self._response or not self.connection.up
         if not (self._on_hold if self._suspended else self._batch or awaited):
             self._waits_since = inf
             return
         self._waits_since = min(self._waits_since, self._now)
         if self._batch and not self._suspended:
             self._offer_holding_phrase()
-        silent_since = max(self.speaker.playback.silent_at, self._caller_at, self._waits_since)
+        silent_since = max(self.output.playback.silent_at, self._caller_at, self._waits_since)
         if self._due(silent_since + HOLD_SOUND_AFTER_S):
-            self.speaker.hold(self._now)
+            self.output.hold(self._now)
 
     def _offer_holding_phrase(self) -> None:
-        batch, response, speaker = self._batch, self._response, self.speaker
+        batch, response, output = self._batch, self._response, self.output
         answering = response and not (response.called or response.awaits_hosted)
-        if answering or speaker.lines or (self._starts_by < inf and not batch.hosted):
+        if answering or output.phrases or (self._starts_by < inf and not batch.hosted):
             return  # other words are about to be said
         batch.quiet_since = max(batch.quiet_since, self._caller_at)
-        if self._due(batch.phrase_at(speaker.script, speaker.playback, may_lead_in=bool(response))):
-            text = batch.take_phrase(speaker.script, self._now)
-            if speaker.play_clip(text, self._now):
+        if self._due(batch.phrase_at(output.script, output.playback, may_lead_in=bool(response))):
+            text = batch.take_phrase(output.script, self._now)
+            if output.play_clip(text, self._now):
                 self._order(self.transcript.caption("line", text))
             else:  # rule 5
-                speaker.hold(self._now)
+                output.hold(self._now)
 
     # Small steps
 
@@ -494,7 +494,7 @@ class TurnMachine:
 
     def _tell(self, command: do.ProviderCommand) -> None:
         """A provider that is not connected will get it all in its replay."""
-        if self.link.up:
+        if self.connection.up:
             self._order(command)
 
     def _remember(self, message: Message) -> None:
@@ -505,12 +505,14 @@ class TurnMachine:
         self.transcript.tool_uses[tool_call_id].output = output
         self._tell(do.SubmitOutput(tool_call_id, output))
 
-    def _say(self, line: on.LineOrdered) -> None:
+    def _say(self, phrase: on.PhraseOrdered) -> None:
         """Rule 5."""
-        self._order(self.transcript.caption("operator" if line.by_operator else "line", line.text))
-        if line.remember:
-            self._remember(Message("agent", line.text, offer=line.offer, fixed=True))
-        self.speaker.queue(line.text, self._now, keep=not line.by_operator)
+        self._order(
+            self.transcript.caption("operator" if phrase.by_operator else "line", phrase.text)
+        )
+        if phrase.remember:
+            self._remember(Message("agent", phrase.text, offer=phrase.offer, fixed=True))
+        self.output.queue(phrase.text, self._now, keep=not phrase.by_operator)
 
     def _show_read_back(self, text: str) -> None:
         if text != self._read_back:

@@ -32,7 +32,7 @@ def transfer_to_operator(context: ToolContext, reason: Reason = "") -> Json:
     if is_open and availability.available_operators().exists():
         return {"summary": putting_through, "to": "queue"}
     call = _call(context)
-    if call and call.line == Call.Line.PHONE and call.agent.transfer_number:
+    if call and call.channel == Call.Channel.PHONE and call.agent.transfer_number:
         return {"summary": putting_through, "to": "phone"}
     if is_open:
         message = _("Nobody is free just now. Would you like us to call you back?")

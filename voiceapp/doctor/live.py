@@ -54,9 +54,9 @@ class Exchange:
         finally:
             for task in tasks:
                 task.cancel()
-        self.awaited = "say a fixed line"
+        self.awaited = "say a fixed phrase"
         clip = await self._provider.render(self._provider.setup, RESULT["summary"])
-        self._passed(f"said a fixed line, {seconds(clip):.1f} s long.")
+        self._passed(f"said a fixed phrase, {seconds(clip):.1f} s long.")
 
     async def _talk(self) -> None:
         began = time.monotonic()

@@ -81,7 +81,7 @@ class Provider(ABC):
     @classmethod
     @abstractmethod
     async def render(cls, setup: Setup, text: str) -> bytes:
-        """Say a fixed line word for word, away from any call, or raise `ProviderError`."""
+        """Say a fixed phrase word for word, away from any call, or raise `ProviderError`."""
 
     @abstractmethod
     async def run(self) -> None:

@@ -12,7 +12,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 P = ParamSpec("P")
 T = TypeVar("T")
 
-AWAY = (OperationalError, InterfaceError)  # what a query raises while the database is down
+DATABASE_DOWN = (OperationalError, InterfaceError)  # what a query raises while the database is down
 PATIENCE_S = 60
 
 _threads = ThreadPoolExecutor(settings.DATABASE_THREADS, thread_name_prefix="database")
@@ -28,13 +28,13 @@ async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
     return await run(*args, **kwargs)
 
 
-def persistently(work: Callable[[], T]) -> T:
+def retry_while_down(work: Callable[[], T]) -> T:
     """For a write that must not be lost and is safe to repeat. It keeps its thread meanwhile."""
     give_up_at = time.monotonic() + PATIENCE_S
     while time.monotonic() < give_up_at:
         try:
             return work()
-        except AWAY:
+        except DATABASE_DOWN:
             close_old_connections()
             time.sleep(1)
     return work()

@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from voiceapp.conversation.audio import SAMPLE_RATE
 
-LINE_RATE = 8000
-RATIO = SAMPLE_RATE // LINE_RATE
+PHONE_RATE = 8000
+RATIO = SAMPLE_RATE // PHONE_RATE
 TAPS = 32 * RATIO
 CUTOFF_HZ = 3750  # Flat across the telephone band, which ends at 3400 Hz.
 
 
 def _tables() -> tuple[NDArray[np.int16], NDArray[np.uint8]]:
     """The sample for each mu-law byte, and the byte for each sample taken as unsigned."""
-    raw = {"samplerate": LINE_RATE, "format": "RAW", "subtype": "ULAW"}
+    raw = {"samplerate": PHONE_RATE, "format": "RAW", "subtype": "ULAW"}
     samples, _ = soundfile.read(BytesIO(bytes(range(256))), dtype="int16", channels=1, **raw)
     encoded = BytesIO()
     soundfile.write(encoded, np.arange(65536).astype(np.int16).clip(-32767), **raw)
@@ -30,8 +30,8 @@ def _tables() -> tuple[NDArray[np.int16], NDArray[np.uint8]]:
 def _phases() -> NDArray[np.float32]:
     """The filter, dealt into one row for each of our samples in one of the line's."""
     offsets = np.arange(TAPS) - (TAPS - 1) / 2
-    taps = np.sinc(2 * CUTOFF_HZ / SAMPLE_RATE * offsets) * np.kaiser(TAPS, 5.5)
-    return (taps / taps.sum()).reshape(-1, RATIO).T.astype(np.float32, order="C")
+    listeners = np.sinc(2 * CUTOFF_HZ / SAMPLE_RATE * offsets) * np.kaiser(TAPS, 5.5)
+    return (listeners / listeners.sum()).reshape(-1, RATIO).T.astype(np.float32, order="C")
 
 
 SAMPLES, BYTES = _tables()

@@ -19,7 +19,7 @@ import psutil
 from tests.benchmarks.engine.stage import VOICES, Microphone, agent_voice, demo_server, spoken
 from tests.fakes.voice import piper, whisper
 from tests.support.caller import identity
-from tools.spoken import for_the_ear
+from tools.spoken import pronounceable
 from voiceapp.demo import shop
 from voiceapp.providers.builtin.pcm import for_hearing
 
@@ -65,7 +65,7 @@ def script(index, language):
     order = random.Random(index).choice(list(shop.orders()))
     number, voice = order.number[-4:], VOICES[index // 2 % len(VOICES)]
     values = {"number": number, "digits": " ".join(number), "slowly": ", |".join(number)}
-    values["postcode"] = for_the_ear(order.postcode, language)
+    values["postcode"] = pronounceable(order.postcode, language)
     turns = [
         spoken(text.format(**values), language, voice) for text in SCRIPTS[language][index % 2]
     ]
@@ -86,7 +86,7 @@ def call(url, who, turns, *, listens, after_s=0):
 def usual_chain_s(audio, reply, language, voice):
     began = time.perf_counter()
     list(whisper(language).transcribe(for_hearing(audio), language=language)[0])
-    list(piper(voice).synthesize(for_the_ear(reply, language)))
+    list(piper(voice).synthesize(pronounceable(reply, language)))
     return 0.5 + time.perf_counter() - began
 
 

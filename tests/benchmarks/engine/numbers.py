@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.benchmarks.engine.stage import VOICES, Microphone, demo_server, spoken
 from tests.support.caller import identity
-from tools.spoken import for_the_ear
+from tools.spoken import pronounceable
 from voiceapp.demo import shop
 
 # Model-written.
@@ -32,7 +32,9 @@ def script(index, language):
     number = order.number[-4:]
     pairs = f"10 {number[2:]}" if number[2] != "0" else number
     ways = chance.sample([" ".join(number), ", |".join(number), pairs, number], 2)
-    proof = spoken(PROOFS[language].format(for_the_ear(order.postcode, language)), language, voice)
+    proof = spoken(
+        PROOFS[language].format(pronounceable(order.postcode, language)), language, voice
+    )
     requests = [chance.choice(REQUESTS[language]).format(way) for way in ways]
     return order, [(spoken(request, language, voice), proof) for request in requests]
 

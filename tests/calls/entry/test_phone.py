@@ -90,7 +90,7 @@ def test_the_number_dialled_chooses_the_agent(url):
     paris = Agent.objects.create(slug="paris", phone_number="+33199001234", languages=["fr"])
     post(f"{url}/twilio/voice/", To="+33199001234")
     call = Call.objects.get()
-    assert (call.agent, call.language, call.line, call.email) == (paris, "fr", "phone", "")
+    assert (call.agent, call.language, call.channel, call.email) == (paris, "fr", "phone", "")
 
 
 def test_a_caller_is_told_when_the_lines_are_busy(url, settings):

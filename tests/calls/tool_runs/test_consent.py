@@ -112,7 +112,7 @@ def test_a_change_that_cannot_be_saved_in_time_is_not_made_twice(scene, booked, 
         ToolRun, "save", lambda *row, **how: may_save.wait(30) and save(*row, **how)
     )
     (session,) = live_sessions
-    session.casting.toolbox.tools["book"].config.timeout_s = 0.5
+    session.profile.toolbox.tools["book"].config.timeout_s = 0.5
     scene.says(READ_BACK)
 
     assert scene.books(after="Yes")["error"] == "outcome_unknown"

@@ -10,7 +10,7 @@ def test_the_built_in_engine_asks_the_documents_before_it_gives_up(dial, agent, 
     call_command("import_documents", tmp_path / "care.md")
     agent.provider = "builtin"
     agent.save()
-    warmup.prepare(warmup.castings(agent)[0])
+    warmup.prepare(warmup.profiles(agent)[0])
     caller = dial()
 
     assert "soft dry brush" in caller.ask("How do I clean suede?")

@@ -45,7 +45,7 @@ def test_a_call_is_found_by_order_customer_phone_or_words(staff, add_call, add_o
         {"kind": "agent", "text": "Votre colis est parti."},
         {"name": "warranty", "arguments": {"serial": "zx99"}},
         order=add_order(name="Ana López"),
-        line="phone",
+        channel="phone",
         address="+447700900123",
     )
     assert found(staff, words=words) == [wanted]

@@ -26,7 +26,7 @@ def anas_calls(add_call, add_order):
         ring_back,
         add_call("signed in", email="ana@example.com", recorded=True),
         add_call("proved", {"name": "check_order"}, order=order),
-        add_call("by phone", line="phone", address="+447700900123"),
+        add_call("by phone", channel="phone", address="+447700900123"),
     ]
 
 
@@ -61,7 +61,7 @@ def test_an_export_holds_the_customers_data_and_nobody_elses(
     add_call("a stranger asks about CMD-1042 for ana@example.com")
     add_call("a friend", email="bo@example.com", order=Order.objects.get())
     flatmates = add_order("CMD-7", "bo@example.com")
-    add_call("same phone", line="phone", address="+447700900123", order=flatmates)
+    add_call("same phone", channel="phone", address="+447700900123", order=flatmates)
     data = act(staff, "export").json()
     said = [call["transcript"][0]["text"] for call in data["calls"]]
     assert said == ["ring me", "signed in", "proved", "by phone"]
@@ -130,8 +130,8 @@ def test_a_call_that_mentions_the_address_is_counted_and_erased(staff, add_call,
 
 
 def test_a_number_in_another_area_is_neither_exported_nor_erased(staff, add_call):
-    add_call(line="phone", address="+12125550123")
-    inbox.file_callback(other := add_call(line="phone", address="+13125550123"), "3125550123")
+    add_call(channel="phone", address="+12125550123")
+    inbox.file_callback(other := add_call(channel="phone", address="+13125550123"), "3125550123")
     assert len(act(staff, "export", "(212) 555-0123").json()["calls"]) == 1
     act(staff, "erase", "(212) 555-0123")
     assert Call.objects.get() == other
@@ -157,7 +157,7 @@ def test_two_numbers_are_the_same_only_but_for_a_country_code(one, other, is_sam
 
 @pytest.mark.parametrize("customer", ["ana@example.com", "07700 900123"])
 def test_an_export_leaves_out_strangers_who_gave_the_number(staff, add_call, add_order, customer):
-    add_call("mine", line="phone", address="+447700900123", order=add_order(phone="07700900123"))
+    add_call("mine", channel="phone", address="+447700900123", order=add_order(phone="07700900123"))
     for stranger in ({"email": "bo@example.com"}, {"order": add_order("CMD-7", email="")}):
         inbox.file_callback(add_call("not mine", **stranger), "07700900123")
     calls = act(staff, "export", customer).json()["calls"]

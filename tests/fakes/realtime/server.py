@@ -18,7 +18,7 @@ class FakeProvider:
         self.changed = threading.Condition()  # guards all state, that of connections included
         self.handshakes = 0
         self.connections = []  # those that carry a call, once they are set up
-        self.clips = []  # the fixed lines that it was asked to render
+        self.clips = []  # the fixed phrases that it was asked to render
         self.breaches = []
         self.plans = deque()
 
@@ -31,7 +31,7 @@ class FakeProvider:
         self.settings_error = None  # a code and message with which to answer session.update
         self.hears = None  # words: it then takes any loud audio for a caller saying them
         self.clip_seconds = SPEECH_SECONDS
-        self.misreadings = deque()  # what OpenAI says in place of the next fixed lines
+        self.misreadings = deque()  # what OpenAI says in place of the next fixed phrases
         self.allowed = set()  # the codes of breaches that the test provokes
 
         self._taken = 0

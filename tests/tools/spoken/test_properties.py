@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tools.masking import MASK, mask
-from tools.spoken import FORMATS, answer, find, for_the_ear, plain, unfinished
+from tools.spoken import FORMATS, answer, find, plain, pronounceable, unfinished
 
 pytestmark = pytest.mark.django_db  # Masking asks whether a card number is an order number.
 
@@ -108,7 +108,7 @@ def test_exactly_one_last_digit_makes_a_card(data, language, opening):
 @seeded
 @given(languages, order_numbers)
 def test_a_number_spelt_for_the_ear_is_found_again(language, number):
-    assert find("order-number", for_the_ear(f"#{number}", language), language)[0].value == number
+    assert find("order-number", pronounceable(f"#{number}", language), language)[0].value == number
 
 
 TRICKY = (
@@ -129,5 +129,5 @@ def test_no_text_breaks_the_parser(words, space, language):
     assert answer(text, language) in (True, False, None)
     assert unfinished(text, language) in (True, False)
     assert "  " not in plain(text, language)
-    assert bool(for_the_ear(text, language)) == bool(text)
+    assert bool(pronounceable(text, language)) == bool(text)
     assert mask(text, language, [text[:8]]).startswith((text[:1], MASK))

@@ -1,6 +1,6 @@
 import pytest
 
-from tools.spoken import answer, for_the_ear, plain, unfinished
+from tools.spoken import answer, plain, pronounceable, unfinished
 
 
 @pytest.mark.parametrize(
@@ -161,12 +161,12 @@ def test_a_caller_who_has_finished(text, language):
     ],
 )
 def test_codes_are_spelt_for_the_ear(text, spoken):
-    assert for_the_ear(text, "en") == spoken
+    assert pronounceable(text, "en") == spoken
 
 
 def test_dates_times_and_prices_are_left_to_the_synthesiser():
     text = "UPS comes on 5 April 2027 (2027-04-05), 9AM to 5PM, for £12000 or 10500.50."
-    assert for_the_ear(text, "en") == text
+    assert pronounceable(text, "en") == text
 
 
 def test_plain_text_has_no_case_accents_punctuation_or_number_words():

@@ -21,7 +21,7 @@ from voiceapp.calls.admin.agents import prepare_after_saving
 from voiceapp.calls.agents.tool_import import import_for
 from voiceapp.calls.models import Agent
 from voiceapp.providers.builtin.dialogue import replies
-from voiceapp.providers.builtin.understanding.phrasebook import wording_for
+from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 
 class AgentToolForm(ToolForm):
@@ -59,13 +59,13 @@ class AgentToolAdmin(ToolAdmin):
     def in_words(self, form: TrialForm, output: Json) -> str:
         if fixed := super().in_words(form, output):
             return fixed
-        wording = wording_for(form.cleaned_data["language"])
-        if template := form.tool.spec.reply.get(wording.language):
+        phrasebook = phrasebook_for(form.cleaned_data["language"])
+        if template := form.tool.spec.reply.get(phrasebook.language):
             try:
-                return replies.from_template(template, form.arguments | output, wording)
+                return replies.from_template(template, form.arguments | output, phrasebook)
             except KeyError as field:
                 return _("(The reply template names %s, which this result lacks.)") % field
-        return replies.from_output(output, wording)
+        return replies.from_output(output, phrasebook)
 
     @action(
         description=_("Paste declarations"), icon="content_paste", permissions=["add", "change"]

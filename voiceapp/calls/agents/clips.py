@@ -1,4 +1,4 @@
-"""Fixed lines as audio: rendered once in the agent's own voice, then kept in the data directory."""
+"""Fixed phrases as audio: rendered once in the agent's voice, then kept in the data directory."""
 
 import asyncio
 import hashlib
@@ -37,7 +37,7 @@ class Clips(dict[str, bytes]):
         self[text] = _decode(SHIPPED / f"{name}.{self._setup.language}.ogg")
 
     async def render(self, text: str, *, keep: bool = True) -> None:
-        """See that `text` is here. Words that are not a fixed line are not to be kept on disk."""
+        """See that `text` is here. Words that are not a fixed phrase are not to be kept on disk."""
         if text in self:
             return
         key = (asyncio.get_running_loop(), self._path(text))
@@ -63,7 +63,7 @@ class Clips(dict[str, bytes]):
             async with asyncio.timeout(RENDER_S):
                 audio = await self._provider.render(self._setup, text)
         except (ProviderError, TimeoutError) as error:
-            logger.warning("A fixed line could not be rendered: %r", error)
+            logger.warning("A fixed phrase could not be rendered: %r", error)
             return b""
         if keep and audio:
             await asyncio.to_thread(_write, path, audio)

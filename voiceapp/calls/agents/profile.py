@@ -64,7 +64,7 @@ def _ground_rules(agent: Agent, language: str, signed_in: bool) -> str:
 
 
 @dataclass(frozen=True)
-class Casting:
+class AgentProfile:
     """An agent as one provider plays it, in one language. A call may go through several."""
 
     provider_name: str
@@ -76,7 +76,7 @@ class Casting:
     clips: Clips
 
     @property
-    def urgent_lines(self) -> list[str]:
+    def urgent_phrases(self) -> list[str]:
         """The lines that cannot wait to be rendered, soonest needed first."""
         holdings = [self.script.holding, *self.script.holding_by_tool.values()]
         starts = [holding.start for holding in sorted(holdings, key=lambda each: not each.slow)]
@@ -89,15 +89,17 @@ class Casting:
                 self.clips.load_shipped(str(phrases.SHIPPED[name]), name)
 
 
-def cast(agent: Agent, provider_name: str, language: str, *, signed_in: bool = False) -> Casting:
+def profile_for(
+    agent: Agent, provider_name: str, language: str, *, signed_in: bool = False
+) -> AgentProfile:
     provider = provider_named(provider_name)
     setup, toolbox = setup_for(agent, provider_name, language, signed_in=signed_in)
     clips = Clips(provider, setup)
     with translation.override(language):
         script = phrases.script_for(toolbox.tools, clips)
-        casting = Casting(
+        profile = AgentProfile(
             provider_name, provider, setup, toolbox, phrases.greeting(agent), script, clips
         )
-    clips.load(casting.urgent_lines)
-    casting.load_shipped(["apology"])
-    return casting
+    clips.load(profile.urgent_phrases)
+    profile.load_shipped(["apology"])
+    return profile

@@ -5,34 +5,34 @@ import logging
 
 from tools.language import embedding
 from tools.language.model_files import ModelMissing
-from voiceapp.calls.agents.profile import Casting, cast
+from voiceapp.calls.agents.profile import AgentProfile, profile_for
 from voiceapp.calls.models import Agent
 from voiceapp.providers.base import ProviderError
 
 logger = logging.getLogger(__name__)
 
 
-def castings(agent: Agent) -> list[Casting]:
-    return [cast(agent, name, code) for name in agent.providers for code in agent.languages]
+def profiles(agent: Agent) -> list[AgentProfile]:
+    return [profile_for(agent, name, code) for name in agent.providers for code in agent.languages]
 
 
-def fetch_models(casting: Casting) -> str:
+def fetch_models(profile: AgentProfile) -> str:
     """Download and load what the provider needs. Returns what is still wrong, if anything."""
     try:
-        casting.provider.prepare(casting.setup)
-        if any(each.config.kind == "file_search" for each in casting.toolbox.tools.values()):
-            embedding.prepare(casting.setup.language)
+        profile.provider.prepare(profile.setup)
+        if any(each.config.kind == "file_search" for each in profile.toolbox.tools.values()):
+            embedding.prepare(profile.setup.language)
     except (ModelMissing, ProviderError) as error:
         return str(error)
-    return casting.provider.problem(casting.setup)
+    return profile.provider.problem(profile.setup)
 
 
-def render_clips(casting: Casting) -> None:
-    asyncio.run(casting.clips.render_all(casting.urgent_lines))
+def render_clips(profile: AgentProfile) -> None:
+    asyncio.run(profile.clips.render_all(profile.urgent_phrases))
 
 
-def prepare(casting: Casting) -> None:
-    if problem := fetch_models(casting):
+def prepare(profile: AgentProfile) -> None:
+    if problem := fetch_models(profile):
         logger.warning("%s", problem)
     else:
-        render_clips(casting)
+        render_clips(profile)

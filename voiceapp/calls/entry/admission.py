@@ -33,7 +33,7 @@ class Refused(Exception):
 def admit(
     agent: Agent,
     *,
-    line: str = Call.Line.BROWSER,
+    channel: str = Call.Channel.BROWSER,
     language: str = "",
     email: str = "",
     address: str = "",
@@ -53,7 +53,7 @@ def admit(
         return Call.objects.create(
             agent=agent,
             provider=_provider_with_room(agent.providers, new_call=True),
-            line=line,
+            channel=channel,
             language=language,
             email=email,
             address=address,

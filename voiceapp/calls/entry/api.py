@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from voiceapp.calls.entry.admission import Refused, admit, token_for
 from voiceapp.calls.entry.identity import signed_email
 from voiceapp.calls.models import Agent
-from voiceapp.runtime.database import AWAY
+from voiceapp.runtime.database import DATABASE_DOWN
 
 MAX_BODY_BYTES = 8192
 
@@ -30,7 +30,7 @@ def start_call(request: HttpRequest) -> HttpResponse:
         response = HttpResponse(status=204) if request.method == "OPTIONS" else _start(request)
     except Refused as refusal:
         response = JsonResponse({"error": str(refusal)}, status=refusal.status)
-    except AWAY:
+    except DATABASE_DOWN:
         response = JsonResponse({"error": _("We cannot take calls just now.")}, status=503)
     # Any page may read a refusal. Only a listed origin gets more than that.
     response["Access-Control-Allow-Origin"] = "*"

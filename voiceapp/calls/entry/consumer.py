@@ -7,11 +7,11 @@ from typing import Any
 from channels.consumer import AsyncConsumer
 
 from voiceapp.calls.entry.admission import Refused, claim
-from voiceapp.calls.entry.rate_limit import Allowance
+from voiceapp.calls.entry.rate_limit import RateLimit
 from voiceapp.calls.live.session import Session
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import BYTES_PER_SECOND
-from voiceapp.runtime.database import AWAY, in_database
+from voiceapp.runtime.database import DATABASE_DOWN, in_database
 from voiceapp.runtime.sockets import (
     CLOSE_BROKE_LIMIT,
     CLOSE_NORMAL,
@@ -35,9 +35,9 @@ class CallConsumer(AsyncConsumer):
 
     def __init__(self, transport: type[Transport]) -> None:
         self.transport = transport()
-        self._receiving = Allowance()
+        self._receiving = RateLimit()
         # What a client does not read is buffered, until a ping finds it out.
-        self._sending = Allowance(burst_s=600, speed=4)
+        self._sending = RateLimit(burst_s=600, speed=4)
         self._bad_frames = 0
         self._overrun = False
 
@@ -50,7 +50,7 @@ class CallConsumer(AsyncConsumer):
         except Refused as refusal:
             self.deliver(commands.ShowError(str(refusal)))
             self.socket.close(CLOSE_REFUSED)
-        except AWAY:
+        except DATABASE_DOWN:
             self.deliver(commands.ShowError("We cannot take calls just now."))
         finally:
             self.socket.close(CLOSE_NORMAL)

@@ -1,7 +1,7 @@
 import time
 
 
-class Allowance:
+class RateLimit:
     """Limits how far a stream may run ahead of real time. All that it carries costs seconds."""
 
     FRAME_S = 0.002  # however small the frame

@@ -53,7 +53,9 @@ def answer(request: HttpRequest) -> list[Element]:
     language = agent.languages[0]
     try:
         with translation.override(language):
-            call = admit(agent, line=Call.Line.PHONE, address=request.POST.get("From") or "unknown")
+            call = admit(
+                agent, channel=Call.Channel.PHONE, address=request.POST.get("From") or "unknown"
+            )
     except Refused as refusal:
         return _part_with(refusal, language)
     # Twilio drops a stream's query string, so the token travels as a parameter.

@@ -17,7 +17,7 @@ from voiceapp.calls.live.provider_connection import MINUTES_SPENT
 from voiceapp.calls.models import Call, Entry
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
-from voiceapp.runtime.database import AWAY, in_database
+from voiceapp.runtime.database import DATABASE_DOWN, in_database
 from voiceapp.runtime.publishing import subscription
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Handover:
         """Follow the call's row, and keep it alive. A message only makes us look sooner."""
         session = self._session
         session.spawn(self._read_messages())
-        await session.recorder.announce()
+        await session.timeline.announce()
         while True:
             pause_s = HEARTBEAT_S if self._call.state == State.AGENT else QUEUE_POLL_S
             with suppress(TimeoutError):
@@ -50,7 +50,7 @@ class Handover:
                     await self._moved.wait()
             self._moved.clear()
             self._call.paid_seconds = session.connection.paid_s
-            with suppress(*AWAY):  # a call outlives a restart of it
+            with suppress(*DATABASE_DOWN):  # a call outlives a restart of it
                 holder, minutes_are_spent = await in_database(self._beat)
                 self._follow(*holder)
                 if minutes_are_spent and session.connection.is_paid:
@@ -60,8 +60,8 @@ class Handover:
         """Save the row, and say who has the call now and whether the paid minutes are spent."""
         call = self._call
         holder = call.state, call.operator_id
-        if not self._session.recorder.update(only_if={"state": holder[0], "operator": holder[1]}):
-            self._session.recorder.update()
+        if not self._session.timeline.update(only_if={"state": holder[0], "operator": holder[1]}):
+            self._session.timeline.update()
             row = Call.objects.filter(pk=call.pk).values_list("state", "operator")
             holder = row.first() or (State.ENDED, None)
         return holder, paid_minutes_are_spent()
@@ -71,7 +71,7 @@ class Handover:
         session = self._session
         if destination == "phone" or self._call.is_rehearsal:
             # The carrier asks where to send the caller as soon as the socket closes.
-            await in_database(session.recorder.update, end_reason="forwarded")
+            await in_database(session.timeline.update, end_reason="forwarded")
             session.handle(on.EndOrdered("forwarded"))
         elif await in_database(control.enqueue, self._call.id):
             self._follow(State.QUEUED, None)
@@ -101,13 +101,13 @@ class Handover:
 
     def _resume(self, *, nobody_came: bool) -> None:
         session = self._session
-        if nobody_came and session.rescue:
+        if nobody_came and session.outage:
             session.handle(on.AgentSuspended(on_hold=False))
-            session.spawn(session.rescue.take_number())
+            session.spawn(session.outage.take_number())
             return
-        session.rescue = None
+        session.outage = None
         session.handle(on.AgentResumed())
-        if nobody_came and CALLBACK_TOOL in session.casting.toolbox.tools:
+        if nobody_came and CALLBACK_TOOL in session.profile.toolbox.tools:
             self._say(phrases.NOBODY_CAME, remember=True, offer=CALLBACK_TOOL)
         else:
             self._say(phrases.AGENT_IS_BACK, remember=True)
@@ -116,16 +116,16 @@ class Handover:
         loop, told, told_at = asyncio.get_running_loop(), 0, 0.0
         gives_up_at = loop.time() + settings.MAX_QUEUE_SECONDS
         while True:
-            with suppress(*AWAY):
+            with suppress(*DATABASE_DOWN):
                 if loop.time() >= gives_up_at:
                     await in_database(control.leave_queue, self._call.id)
                     self._moved.set()
                 place = await in_database(_place, self._call)
                 if place and (place != told or loop.time() - told_at > SAY_PLACE_EVERY_S):
                     told, told_at = place, loop.time()
-                    line = phrases.PLEASE_HOLD if self._session.rescue else phrases.PLACE_IN_QUEUE
+                    phrase = phrases.PLEASE_HOLD if self._session.outage else phrases.PLACE_IN_QUEUE
                     self._session.handle(
-                        on.LineOrdered(self._session.words(line) % {"place": place})
+                        on.PhraseOrdered(self._session.words(phrase) % {"place": place})
                     )
             await asyncio.sleep(QUEUE_POLL_S)
 
@@ -149,19 +149,19 @@ class Handover:
             case {"type": "moved"}:
                 self._moved.set()
             case {"type": "listen", "listener": listener, "on": is_on}:
-                session.taps.listen(listener, on=is_on)
+                session.listeners.listen(listener, on=is_on)
             case {"type": "hint", "text": text}:
-                session.recorder.write(Entry.Kind.HINT, text)
+                session.timeline.write(Entry.Kind.HINT, text)
                 session.handle(on.HintGiven(text))
             case {"type": "spoken", "audio": audio} if has_the_call:
                 session.send(do.Play(audio, "operator"))
             case {"type": "typed", "text": text} if has_the_call:
-                session.handle(on.LineOrdered(text, remember=True, by_operator=True))
+                session.handle(on.PhraseOrdered(text, remember=True, by_operator=True))
             case {"type": "hang_up"}:
                 session.handle(on.EndOrdered("staff", session.words(phrases.GOODBYE)))
 
-    def _say(self, line: Any, *, remember: bool = False, offer: str = "") -> None:
-        self._session.handle(on.LineOrdered(self._session.words(line), remember, offer))
+    def _say(self, phrase: Any, *, remember: bool = False, offer: str = "") -> None:
+        self._session.handle(on.PhraseOrdered(self._session.words(phrase), remember, offer))
 
 
 def _place(call: Call) -> int:

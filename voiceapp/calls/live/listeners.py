@@ -7,7 +7,7 @@ from voiceapp.calls.record.audio import Recording
 from voiceapp.runtime.publishing import publish
 
 
-class Taps:
+class Listeners:
     def __init__(self, call_id: control.CallId) -> None:
         self.recording: Recording | None = None
         self._group = control.audio_group(call_id)

@@ -5,7 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Callable
 
-from voiceapp.calls.agents.profile import Casting
+from voiceapp.calls.agents.profile import AgentProfile
 from voiceapp.calls.entry.admission import paid_minutes_are_spent
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import BYTES_PER_SECOND
@@ -18,7 +18,7 @@ HELD_AUDIO_BYTES = 15 * BYTES_PER_SECOND
 MINUTES_SPENT = "Today's paid minutes are used up. Raise VOICEAPP_PAID_MINUTES_PER_DAY."
 
 
-class Connection:
+class ProviderConnection:
     def __init__(self, handle: Callable[[events.Event], None]) -> None:
         self._handle = handle
         self._provider: Provider | None = None  # once it is ready
@@ -70,10 +70,10 @@ class Connection:
         if forget_audio:
             self._take_held()
 
-    async def run(self, casting: Casting) -> None:
+    async def run(self, profile: AgentProfile) -> None:
         """One connection, until it is cancelled or reports its loss."""
         attempt = self._attempt = object()
-        paid = casting.provider.capabilities().paid
+        paid = profile.provider.capabilities().paid
 
         def emit(event: events.Event) -> None:
             if self._attempt is not attempt and not isinstance(event, events.UsageReported):
@@ -84,18 +84,18 @@ class Connection:
                 self._handle(event)
 
         try:
-            if problem := casting.provider.problem(casting.setup):
+            if problem := profile.provider.problem(profile.setup):
                 raise ProviderError(problem, retry=False)
             if paid and await in_database(paid_minutes_are_spent):
                 raise ProviderError(MINUTES_SPENT, retry=False)
-            provider = casting.provider(casting.setup, emit)
+            provider = profile.provider(profile.setup, emit)
             await provider.run()
-            raise ProviderError(f"{casting.provider.label} closed the connection.")
+            raise ProviderError(f"{profile.provider.label} closed the connection.")
         except ProviderError as error:
             emit(events.ProviderLost(str(error), error.retry))
         except Exception:
             logger.exception("The provider crashed")
-            emit(events.ProviderLost(f"{casting.provider.label} crashed. See the server's log."))
+            emit(events.ProviderLost(f"{profile.provider.label} crashed. See the server's log."))
 
     def _begin(self, provider: Provider, paid: bool) -> None:
         self._provider = provider

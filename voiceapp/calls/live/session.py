@@ -15,16 +15,16 @@ from django.utils import timezone, translation
 from tools import spoken
 from tools.registry import Json
 from voiceapp.calls.agents import phrases
-from voiceapp.calls.agents.profile import Casting, cast
+from voiceapp.calls.agents.profile import AgentProfile, profile_for
 from voiceapp.calls.entry import admission
 from voiceapp.calls.live.handover import Handover
-from voiceapp.calls.live.listeners import Taps
-from voiceapp.calls.live.outage import Rescue
-from voiceapp.calls.live.provider_connection import Connection
+from voiceapp.calls.live.listeners import Listeners
+from voiceapp.calls.live.outage import Outage
+from voiceapp.calls.live.provider_connection import ProviderConnection
 from voiceapp.calls.models import Call
 from voiceapp.calls.record import metrics
 from voiceapp.calls.record.audio import Recording
-from voiceapp.calls.record.timeline import Recorder
+from voiceapp.calls.record.timeline import Timeline
 from voiceapp.calls.tool_runs.dispatch import Dispatcher
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
@@ -40,9 +40,9 @@ metrics.live_calls.set_function(lambda: len(live_sessions))
 
 class Session:
     def __init__(
-        self, call: Call, casting: Casting, deliver: Callable[[do.TransportCommand], None]
+        self, call: Call, profile: AgentProfile, deliver: Callable[[do.TransportCommand], None]
     ) -> None:
-        self.call, self.casting = call, casting
+        self.call, self.profile = call, profile
         self._deliver = deliver
         self._loop = asyncio.get_running_loop()
         # Frames come by callback, outside any task of ours, so the call's id is carried by hand.
@@ -51,18 +51,18 @@ class Session:
         providers = call.agent.providers
         self._fallbacks = providers[providers.index(call.provider) + 1 :]
         self.turn = TurnMachine(
-            casting.script,
+            profile.script,
             self._loop.time(),
             fallbacks=len(self._fallbacks),
             max_s=60 * settings.MAX_CALL_MINUTES,
             idle_s=settings.MAX_IDLE_SECONDS,
         )
-        self.recorder = Recorder(call)
-        self.taps = Taps(call.id)
-        self.connection = Connection(self.handle)
-        self.dispatcher = Dispatcher(call, self.turn.transcript.items, self.recorder)
+        self.timeline = Timeline(call)
+        self.listeners = Listeners(call.id)
+        self.connection = ProviderConnection(self.handle)
+        self.dispatcher = Dispatcher(call, self.turn.transcript.items, self.timeline)
         self.handover = Handover(self)
-        self.rescue: Rescue | None = None  # while no provider is left
+        self.outage: Outage | None = None  # while no provider is left
         self._transfer_to = ""
         self._has_crashed = False
         self._events: deque[on.Event] = deque()
@@ -75,7 +75,7 @@ class Session:
 
     @classmethod
     async def open(cls, call: Call, deliver: Callable[[do.TransportCommand], None]) -> "Session":
-        return cls(call, await _cast(call), deliver)
+        return cls(call, await _load_profile(call), deliver)
 
     async def run(self, on_start: Callable[[], None] = lambda: None) -> None:
         """Hold the call until it ends, then close its record."""
@@ -93,7 +93,7 @@ class Session:
     def hear(self, audio: bytes) -> None:
         if self._connecting:
             self.connection.hear(audio)
-        self.taps.add("caller", audio)
+        self.listeners.add("caller", audio)
 
     def handle(self, event: on.Event) -> None:
         self._events.append(event)
@@ -112,12 +112,12 @@ class Session:
         match command:
             case do.Play(audio, sound):
                 self.connection.playing(audio)
-                self.taps.add("operator" if sound == "operator" else "agent", audio)
+                self.listeners.add("operator" if sound == "operator" else "agent", audio)
             case do.ClearPlayback():
                 self.connection.cleared()
-                self.taps.clear()
+                self.listeners.clear()
             case do.Caption(key, speaker, text, final):
-                self.recorder.write(speaker, text, key=key, final=final)
+                self.timeline.write(speaker, text, key=key, final=final)
                 if speaker == "caller" and final and text:
                     self._caller_said(text)
 
@@ -127,10 +127,10 @@ class Session:
             self._ended.set_result(reason)
             self._deliver(do.HangUp(reason))
 
-    def words(self, line: Any) -> str:
+    def words(self, phrase: Any) -> str:
         """One of `lines`, in the call's language."""
         with translation.override(self.call.language):
-            return str(line)
+            return str(phrase)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run something for as long as the call lasts, at most."""
@@ -140,23 +140,23 @@ class Session:
         return task
 
     async def use_tool(self, name: str, arguments: str = "{}", *, confirmed: bool = False) -> Json:
-        tool = self.casting.toolbox.tools.get(name)
+        tool = self.profile.toolbox.tools.get(name)
         return await self.dispatcher.answer(tool, name, arguments, confirmed=confirmed)
 
     def _greet(self) -> None:
         self.send(do.ShowState("agent", self.call.language))
-        self.handle(on.LineOrdered(self.casting.greeting, remember=True))
+        self.handle(on.PhraseOrdered(self.profile.greeting, remember=True))
         if self._asked_to_record:
-            self.handle(on.LineOrdered(self.words(phrases.MAY_WE_RECORD), remember=True))
+            self.handle(on.PhraseOrdered(self.words(phrases.MAY_WE_RECORD), remember=True))
         self.handle(on.AgentResumed())
 
     def _step(self, event: on.Event) -> None:
-        self.recorder.observe(event)
+        self.timeline.observe(event)
         if self._ended.done():
             return
         if self._asked_to_record and isinstance(event, on.SpeechStarted):
             # One who speaks over the question has not heard it, bar its closing "yes or no".
-            self._asked_to_record = self.turn.speaker.is_done(self._loop.time() + 1.5)
+            self._asked_to_record = self.turn.output.is_done(self._loop.time() + 1.5)
         match event:
             case on.CallerLeft():
                 self.end("caller_left")
@@ -167,7 +167,7 @@ class Session:
             case _:
                 for command in self.turn.handle(event, now := self._loop.time()):
                     self._obey(command)
-                if isinstance(event, on.MarkPlayed) and self.turn.speaker.playback.silent_at <= now:
+                if isinstance(event, on.MarkPlayed) and self.turn.output.playback.silent_at <= now:
                     self.connection.cleared()
                 if self.turn.wake_at < self._timer_at:  # one that rings too early does no harm
                     self._set_timer(self.turn.wake_at)
@@ -183,7 +183,7 @@ class Session:
             case do.StartTool():
                 self.spawn(self._run_tool(command))
             case do.RecordWait():
-                self.recorder.waited(command)
+                self.timeline.waited(command)
             case do.RenderClip(text, keep):
                 self.spawn(self._render(text, keep))
             case do.Connect(fall_back, after_s):
@@ -192,11 +192,11 @@ class Session:
             case do.Disconnect():
                 self._disconnect(forget_audio=True)
             case do.RecordTrouble(cause):
-                self.recorder.provider_lost(cause)
+                self.timeline.provider_lost(cause)
             case do.GiveUp():
-                self.call.failure = self.recorder.last_trouble
-                self.rescue = Rescue(self)
-                self.spawn(self.rescue.run())
+                self.call.failure = self.timeline.last_trouble
+                self.outage = Outage(self)
+                self.spawn(self.outage.run())
             case do.Transfer():
                 self.spawn(self.handover.transfer(self._transfer_to))
 
@@ -211,7 +211,7 @@ class Session:
         self.handle(on.TimePassed())
 
     async def _run_tool(self, command: do.StartTool) -> None:
-        tool = self.casting.toolbox.tools.get(command.name)
+        tool = self.profile.toolbox.tools.get(command.name)
         output = await self.use_tool(command.name, command.arguments)
         then = tool.then if tool and "error" not in output else ""
         if then == "transfer":
@@ -219,7 +219,7 @@ class Session:
         self.handle(on.ToolFinished(command.tool_call_id, output, then))
 
     async def _render(self, text: str, keep: bool) -> None:
-        await self.casting.clips.render(text, keep=keep)
+        await self.profile.clips.render(text, keep=keep)
         self.handle(on.TimePassed())
 
     async def _connect(self, fall_back: bool, after_s: float) -> None:
@@ -227,14 +227,14 @@ class Session:
             try:
                 await in_database(admission.move, self.call, self._fallbacks.pop(0))
             except admission.Refused:
-                cause = f"{self.recorder.last_trouble} The fallback provider has no room."
+                cause = f"{self.timeline.last_trouble} The fallback provider has no room."
                 self.handle(on.ProviderLost(cause, retry=False))
                 return
-            await self._recast()
+            await self._change_profile()
         await asyncio.sleep(after_s)
-        self.turn.link.limit_s = self.casting.provider.capabilities().connection_limit_s
-        self.spawn(self.casting.clips.render_all(self.casting.urgent_lines))
-        await self.connection.run(self.casting)
+        self.turn.connection.limit_s = self.profile.provider.capabilities().connection_limit_s
+        self.spawn(self.profile.clips.render_all(self.profile.urgent_phrases))
+        await self.connection.run(self.profile)
 
     def _disconnect(self, *, forget_audio: bool) -> None:
         self.connection.drop(forget_audio=forget_audio)
@@ -244,28 +244,28 @@ class Session:
 
     async def _change_language(self, language: str) -> None:
         self.call.language = language
-        await self._recast()
+        await self._change_profile()
         if self._connecting:
             self.send(do.ShowState("agent", language))
             self.handle(on.AgentResumed())
-            self.handle(on.LineOrdered(self.words(phrases.LANGUAGE_CHANGED), remember=True))
+            self.handle(on.PhraseOrdered(self.words(phrases.LANGUAGE_CHANGED), remember=True))
 
-    async def _recast(self) -> None:
-        self.casting = await _cast(self.call)
-        self.turn.speaker.script = self.casting.script
-        self.spawn(self.recorder.announce())
+    async def _change_profile(self) -> None:
+        self.profile = await _load_profile(self.call)
+        self.turn.output.script = self.profile.script
+        self.spawn(self.timeline.announce())
 
     def _caller_said(self, text: str) -> None:
-        if self.rescue:
-            self.rescue.caller_said(text)
+        if self.outage:
+            self.outage.caller_said(text)
         if self._asked_to_record:  # only the turn after the question can answer it
             self._asked_to_record = False
             if spoken.answer(text, self.call.language):
                 self.call.recording = f"recordings/{self.call.id}.wav"
                 self.call.recording_started_at = timezone.now()
-                self.taps.recording = Recording(Path(self.call.recording.path))
-                self.spawn(self.taps.recording.keep_writing())
-                self.spawn(self.recorder.announce())
+                self.listeners.recording = Recording(Path(self.call.recording.path))
+                self.spawn(self.listeners.recording.keep_writing())
+                self.spawn(self.timeline.announce())
 
     def _reap(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
@@ -291,11 +291,13 @@ class Session:
         self.call.paid_seconds = self.connection.paid_s
         try:
             await self.dispatcher.close()
-            await self.recorder.close(self._ended.result())
+            await self.timeline.close(self._ended.result())
         finally:
             live_sessions.discard(self)
 
 
-async def _cast(call: Call) -> Casting:
+async def _load_profile(call: Call) -> AgentProfile:
     signed_in = bool(call.email)
-    return await in_database(cast, call.agent, call.provider, call.language, signed_in=signed_in)
+    return await in_database(
+        profile_for, call.agent, call.provider, call.language, signed_in=signed_in
+    )

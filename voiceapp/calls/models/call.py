@@ -26,7 +26,7 @@ class Call(models.Model):
         ABANDONED = "abandoned", _("Abandoned")
         FAILED = "failed", _("Failed")
 
-    class Line(models.TextChoices):
+    class Channel(models.TextChoices):
         BROWSER = "browser", _("Browser")
         PHONE = "phone", _("Phone")
         TERMINAL = "terminal", _("Terminal")
@@ -39,7 +39,7 @@ class Call(models.Model):
     outcome = models.CharField(_("outcome"), max_length=12, choices=Outcome, blank=True)
     end_reason = models.CharField(max_length=16, blank=True)
     failure = models.TextField(_("cause of failure"), blank=True)
-    line = models.CharField(_("line"), max_length=8, choices=Line, default=Line.BROWSER)
+    channel = models.CharField(_("line"), max_length=8, choices=Channel, default=Channel.BROWSER)
     language = models.CharField(_("language"), max_length=8, default="en")
     provider = models.CharField(_("provider"), max_length=16)
     email = models.EmailField(_("signed-in customer"), blank=True, db_index=True)
@@ -80,7 +80,7 @@ class Entry(models.Model):
     class Kind(models.TextChoices):
         CALLER = "caller", _("Caller")
         AGENT = "agent", _("Agent")
-        LINE = "line", _("Fixed line")  # a greeting, holding phrase or apology
+        PHRASE = "line", _("Fixed line")  # a greeting, holding phrase or apology
         OPERATOR = "operator", _("Operator")
         HINT = "hint", _("Hint")
         NOTICE = "notice", _("Notice")  # for staff: a reconnection, a take-over, a fault

@@ -17,11 +17,11 @@ from tools.registry import Json
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record import metrics
-from voiceapp.calls.record.timeline_writer import Note, Row, scribe
+from voiceapp.calls.record.timeline_writer import Note, Row, writer
 from voiceapp.calls.tool_runs import saved_runs
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import read_back_in
-from voiceapp.runtime.database import AWAY, in_database, persistently
+from voiceapp.runtime.database import DATABASE_DOWN, in_database, retry_while_down
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ OWN_FIELDS = (
 )
 
 
-class Recorder:
+class Timeline:
     def __init__(self, call: Call) -> None:
         self.call = call
         self.secrets: frozenset[str] = frozenset()  # the proofs that the caller has given
@@ -122,7 +122,7 @@ class Recorder:
         return bool(row.update(seen_at=timezone.now(), **fields, **more))
 
     async def announce(self) -> None:
-        with suppress(*AWAY):  # the next save will do
+        with suppress(*DATABASE_DOWN):  # the next save will do
             await in_database(self.update)
             await in_database(control.announce, self.call.id)
 
@@ -141,8 +141,8 @@ class Recorder:
             # An outcome that the desk has set, such as a callback, stands.
             outcome=Coalesce(NullIf("outcome", Value("")), Value(self._outcome(reason))),
         )
-        await asyncio.wrap_future(scribe.flush())
-        await in_database(persistently, ending)
+        await asyncio.wrap_future(writer.flush())
+        await in_database(retry_while_down, ending)
         await in_database(control.announce, self.call.id)
 
     def _outcome(self, reason: str) -> str:
@@ -172,4 +172,4 @@ class Recorder:
         return self._entries[key]
 
     def _note(self, row: Row, *, final: bool = True) -> None:
-        scribe.note(Note(copy(row), self.call.language, self.secrets, final))
+        writer.note(Note(copy(row), self.call.language, self.secrets, final))

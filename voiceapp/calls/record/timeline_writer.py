@@ -19,7 +19,7 @@ from tools.registry import Json
 from voiceapp.calls.live.control import BOARD
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.tool_runs import saved_runs
-from voiceapp.runtime.database import persistently
+from voiceapp.runtime.database import retry_while_down
 from voiceapp.runtime.publishing import publish
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Note:
         return (self.row.call_id, self.row.key) if isinstance(self.row, Entry) else self.row.id
 
 
-class Scribe:
+class TimelineWriter:
     def __init__(self) -> None:
         self._inbox: SimpleQueue[Note | Future[None]] = SimpleQueue()
         self._unsaved: dict[Hashable, Row] = {}
@@ -108,7 +108,7 @@ def _masked(note: Note) -> Row:
 
 def _save(rows: list[Row], waiting: list[Future[None]]) -> None:
     try:
-        persistently(lambda: _upsert(rows))
+        retry_while_down(lambda: _upsert(rows))
     except Exception:
         logger.exception("Lines of the timeline were lost")
     finally:
@@ -138,4 +138,4 @@ def _upsert(rows: list[Row]) -> None:
         )
 
 
-scribe = Scribe()
+writer = TimelineWriter()

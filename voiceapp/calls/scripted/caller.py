@@ -11,7 +11,7 @@ import soxr
 
 from tools.registry import Json
 from voiceapp.calls.agents import warmup
-from voiceapp.calls.agents.profile import cast
+from voiceapp.calls.agents.profile import profile_for
 from voiceapp.calls.entry.admission import admit, claim, token_for
 from voiceapp.calls.live.session import Session
 from voiceapp.calls.models import Agent, Call
@@ -25,7 +25,7 @@ FRAME_BYTES = BYTES_PER_SECOND // 50
 MAX_TURN_S = 120
 UNHEARD_AFTER_S = 3.0  # a recording that starts no turn in this long held no speech
 
-Turn = str | bytes
+ScriptedTurn = str | bytes
 
 
 class BadScript(Exception):
@@ -52,7 +52,7 @@ class Report:
     audio: bytes  # all that the caller heard
 
 
-def read_turn(turn: str, folder: Path = Path()) -> Turn:
+def read_turn(turn: str, folder: Path = Path()) -> ScriptedTurn:
     """Text as it is, or the audio of a WAV file in our format."""
     if not turn.lower().endswith(".wav"):
         if not 0 < len(turn.strip()) <= MAX_TYPED_CHARS:
@@ -73,7 +73,7 @@ def read_turn(turn: str, folder: Path = Path()) -> Turn:
 
 def make_call(
     agent: Agent,
-    turns: Sequence[Turn],
+    turns: Sequence[ScriptedTurn],
     *,
     language: str | None = None,
     email: str | None = None,
@@ -83,11 +83,11 @@ def make_call(
     """Play a whole call through the real session. It may be `Refused`."""
     language = language or agent.languages[0]
     for name in agent.providers:
-        warmup.prepare(cast(agent, name, language))
+        warmup.prepare(profile_for(agent, name, language))
     start_embedded_worker()
     email = (email or "").strip().lower()
-    line = Call.Line.TERMINAL
-    call = admit(agent, line=line, language=language, email=email, is_rehearsal=is_rehearsal)
+    channel = Call.Channel.TERMINAL
+    call = admit(agent, channel=channel, language=language, email=email, is_rehearsal=is_rehearsal)
     return asyncio.run(_Caller(on_exchange).call(claim(token_for(call)), turns))
 
 
@@ -100,7 +100,7 @@ class _Caller:
         self._heard = bytearray()
         self._silent_at = 0.0
 
-    async def call(self, call: Call, turns: Sequence[Turn]) -> Report:
+    async def call(self, call: Call, turns: Sequence[ScriptedTurn]) -> Report:
         self._loop = asyncio.get_running_loop()
         publish_through(self._loop)
         self._session = await Session.open(call, self._receive)
@@ -111,7 +111,7 @@ class _Caller:
         for turn in turns:
             if isinstance(turn, bytes):
                 await self._until(lambda: self._loop.time() >= self._silent_at)
-            if self._running.done() or not self._session.turn.link.up:
+            if self._running.done() or not self._session.turn.connection.up:
                 break
             exchanges.append(await self._exchange(turn))
             self._on_exchange(exchanges[-1])
@@ -119,10 +119,10 @@ class _Caller:
         await self._running
         return Report(call, exchanges, bytes(self._heard))
 
-    async def _exchange(self, turn: Turn) -> Exchange:
-        session, stopwatch = self._session, self._session.turn.speaker.stopwatch
+    async def _exchange(self, turn: ScriptedTurn) -> Exchange:
+        session, stopwatch = self._session, self._session.turn.output.stopwatch
         self._captions.clear()
-        session.recorder.chosen_tool, runs_before = "", len(session.recorder.runs)
+        session.timeline.chosen_tool, runs_before = "", len(session.timeline.runs)
         ended_at = began_at = self._loop.time()
         if isinstance(turn, str):
             self._skip_playback()
@@ -137,7 +137,7 @@ class _Caller:
             )
         await self._until(self._has_finished)
         exchange = Exchange(self._words("caller"), self._words("agent", "line", "notice"))
-        exchange.chosen_tool = session.recorder.chosen_tool or None
+        exchange.chosen_tool = session.timeline.chosen_tool or None
         exchange.tools = [
             {
                 "name": run.name,
@@ -146,7 +146,7 @@ class _Caller:
                 "output": run.output,
                 "ms": run.duration_ms,
             }
-            for run in session.recorder.runs[runs_before:]
+            for run in session.timeline.runs[runs_before:]
         ]
         if wait := stopwatch.latest if stopwatch.began_at >= began_at else None:
             # The session has only the provider's word for when the caller stopped. We know.
@@ -159,7 +159,7 @@ class _Caller:
     def _has_finished(self) -> bool:
         """The agent has sent all that it has to say, or the call has gone to a person."""
         session = self._session
-        stranded = session.rescue or session.call.state != Call.State.AGENT
+        stranded = session.outage or session.call.state != Call.State.AGENT
         return session.turn.is_listening or bool(stranded and self._words("line"))
 
     def _skip_playback(self) -> None:

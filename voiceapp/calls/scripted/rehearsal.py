@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from voiceapp.calls.scripted.caller import BadScript, Report, Turn, read_turn
+from voiceapp.calls.scripted.caller import BadScript, Report, ScriptedTurn, read_turn
 
 MAX_FILE_BYTES = 5 * 2**20
 
@@ -38,7 +38,7 @@ class Rehearsal(BaseModel, extra="forbid"):
     expect: Expectation = Expectation()
 
 
-def read_rehearsals(path: Path) -> list[tuple[Rehearsal, list[Turn]]]:
+def read_rehearsals(path: Path) -> list[tuple[Rehearsal, list[ScriptedTurn]]]:
     """Every line is checked, WAV files included, before any call is made."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -54,7 +54,7 @@ def read_rehearsals(path: Path) -> list[tuple[Rehearsal, list[Turn]]]:
     return rehearsals
 
 
-def _read(line: str, number: int, path: Path) -> tuple[Rehearsal, list[Turn]]:
+def _read(line: str, number: int, path: Path) -> tuple[Rehearsal, list[ScriptedTurn]]:
     try:
         rehearsal = Rehearsal.model_validate_json(line)
         return rehearsal, [read_turn(turn, path.parent) for turn in rehearsal.turns]

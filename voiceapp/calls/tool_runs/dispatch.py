@@ -20,12 +20,12 @@ from tools.kinds.base import Tool
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
 from voiceapp.calls.models import Call
-from voiceapp.calls.record.timeline import Recorder
+from voiceapp.calls.record.timeline import Timeline
 from voiceapp.calls.tasks import run_tool
 from voiceapp.calls.tool_runs import saved_runs
 from voiceapp.calls.tool_runs.changes import Change, Changes
 from voiceapp.conversation.history import Item, read_back_in
-from voiceapp.runtime.database import AWAY, in_database
+from voiceapp.runtime.database import DATABASE_DOWN, in_database
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -39,8 +39,8 @@ _threads = ThreadPoolExecutor(64, thread_name_prefix="tool")
 
 
 class Dispatcher:
-    def __init__(self, call: Call, history: list[Item], recorder: Recorder) -> None:
-        self._call, self._recorder = call, recorder
+    def __init__(self, call: Call, history: list[Item], timeline: Timeline) -> None:
+        self._call, self._recorder = call, timeline
         self._results: dict[str, asyncio.Future[Json]] = {}  # awaited from workers, by run
         self._changes = Changes(call.id, history)
         self._one_change_at_a_time = asyncio.Lock()
@@ -126,14 +126,14 @@ class Dispatcher:
         try:
             async with asyncio.timeout(tool.config.timeout_s):
                 while not (await asyncio.wait([result], timeout=READ_ROW_EVERY_S))[0]:
-                    with suppress(*AWAY):  # it may be back before the deadline
+                    with suppress(*DATABASE_DOWN):  # it may be back before the deadline
                         if output := await in_database(saved_runs.saved_output, run.id):
                             return output
                 return result.result()
         except TimeoutError:
             if launching.cancel():
                 return running.failure(tool, context.language, "timeout")
-            with suppress(TimeoutError, *AWAY):
+            with suppress(TimeoutError, *DATABASE_DOWN):
                 giving_up = in_database(saved_runs.give_up, run, tool, context.language)
                 if output := await asyncio.wait_for(giving_up, GIVE_UP_S):
                     return output

@@ -21,7 +21,7 @@ from tools.kinds.base import Tool
 from tools.masking import mask_json
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
-from voiceapp.runtime.database import AWAY, persistently
+from voiceapp.runtime.database import DATABASE_DOWN, retry_while_down
 
 State = ToolRun.State
 UNFINISHED = (State.PENDING, State.RUNNING)
@@ -77,9 +77,9 @@ def perform(
 
     try:
         save()
-    except AWAY:
+    except DATABASE_DOWN:
         deliver(output)
-        persistently(save)
+        retry_while_down(save)
     else:
         deliver(output)
 

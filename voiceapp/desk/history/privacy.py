@@ -71,7 +71,7 @@ class Person:
             theirs = Q(email=self.email) | Q(pk__in=orders_privacy.calls_of_customer(self.email))
         for number in self._numbers():
             ending = phones.ending(number)
-            from_it = Call.objects.filter(line=Call.Line.PHONE, address__endswith=ending)
+            from_it = Call.objects.filter(channel=Call.Channel.PHONE, address__endswith=ending)
             for_it = Task.objects.filter(phone__endswith=ending)
             alike = [*from_it.values_list("pk", "address"), *for_it.values_list("call", "phone")]
             theirs |= Q(pk__in=[id for id, other in alike if phones.same(number, other)])
@@ -124,7 +124,8 @@ def _calls_mentioning(email: str) -> set[UUID]:
 def _exported(call: Call) -> dict[str, Any]:
     moments = timeline.moments_of(call)
     return {
-        **_fields(call, "id", "started_at", "ended_at", "line", "language", "address", "outcome"),
+        **_fields(call, "id", "started_at", "ended_at", "language", "address", "outcome"),
+        "line": call.channel,
         "recorded": bool(call.recording),
         "transcript": [
             _fields(each, "at", "kind", "text")

@@ -15,7 +15,7 @@ from voiceapp.calls.models import Call, Entry
 from voiceapp.desk.live.callers import Caller
 
 Kind = Entry.Kind
-SPOKEN = (Kind.CALLER, Kind.AGENT, Kind.LINE, Kind.OPERATOR)
+SPOKEN = (Kind.CALLER, Kind.AGENT, Kind.PHRASE, Kind.OPERATOR)
 TRANSFER = "transfer_to_operator"
 SHORTEST_REQUEST_WORDS = 3  # anything shorter is a yes, a number or a greeting
 MOST_IN_A_SUMMARY = 3

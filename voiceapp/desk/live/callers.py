@@ -18,7 +18,7 @@ class Caller:
 
     @property
     def phone(self) -> str:
-        return self.call.address if self.call.line == Call.Line.PHONE else ""
+        return self.call.address if self.call.channel == Call.Channel.PHONE else ""
 
     @property
     def name(self) -> str:

@@ -18,11 +18,11 @@ from django.template.loader import render_to_string
 from django.utils import translation
 from pydantic import ValidationError
 
-from voiceapp.calls.entry.rate_limit import Allowance
+from voiceapp.calls.entry.rate_limit import RateLimit
 from voiceapp.calls.live import control
 from voiceapp.conversation import audio
 from voiceapp.desk.history import timeline
-from voiceapp.desk.live.operator_session import Command, Declined, Forbidden, Seat
+from voiceapp.desk.live.operator_session import Command, Declined, Forbidden, OperatorSession
 from voiceapp.runtime.database import in_database
 from voiceapp.runtime.sockets import CLOSE_BROKE_LIMIT, CLOSE_REFUSED
 
@@ -37,12 +37,12 @@ SOURCES = {"caller": b"\0", "agent": b"\1", "operator": b"\2"}  # an audio frame
 
 
 class DeskConsumer(AsyncWebsocketConsumer):
-    seat: Seat | None = None
+    operator: OperatorSession | None = None
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         self._beating: asyncio.Task[None] | None = None
         self._groups: set[str] = set()
-        self._turn = asyncio.Lock()  # the seat does one thing at a time
+        self._busy = asyncio.Lock()  # the operator does one thing at a time
         try:
             await super().__call__(scope, receive, send)
         finally:
@@ -50,49 +50,49 @@ class DeskConsumer(AsyncWebsocketConsumer):
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         """Channels' own visits a shared thread before each message, where audio would queue."""
-        if self.seat or message["type"].startswith("websocket."):
+        if self.operator or message["type"].startswith("websocket."):
             await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         user, query = self.scope["user"], parse_qs(self.scope["query_string"].decode("latin-1"))
         language = query.get("language", [""])[0]
         language = language if language in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
-        seat = Seat(user, self.scope["session"].session_key, language)
+        operator = OperatorSession(user, self.scope["session"].session_key, language)
         try:
             if not _is_from_our_page(self.scope):
                 raise Forbidden
-            await in_database(seat.check)
+            await in_database(operator.check)
         except Forbidden:
             await self.close()
             return
-        self.seat, self._allowance, self._heard_at = seat, Allowance(), time.monotonic()
+        self.operator, self._rate_limit, self._heard_at = operator, RateLimit(), time.monotonic()
         self._on_board, self._watched = False, ""
         self._changed = asyncio.Event()
         await self._join(None)
         await self.accept()
-        self._beating = asyncio.create_task(self._beat(seat))
+        self._beating = asyncio.create_task(self._beat(operator))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if not self.seat:
+        if not self.operator:
             return
         self._heard_at = time.monotonic()
-        if not self._allowance.spend(audio.seconds(bytes_data) if bytes_data else COMMAND_COST_S):
+        if not self._rate_limit.spend(audio.seconds(bytes_data) if bytes_data else COMMAND_COST_S):
             await self._shut(CLOSE_BROKE_LIMIT)
         elif bytes_data and len(bytes_data) % 2 == 0:
-            self.seat.speak(bytes_data)
+            self.operator.speak(bytes_data)
         else:
-            await self._obey(self.seat, text_data or "")
+            await self._obey(self.operator, text_data or "")
 
     async def calls_news(self, message: dict[str, Any]) -> None:
         if any(piece["what"] == "call" for piece in message["news"]):
             self._changed.set()
-        if self.seat and self._on_board:
-            with translation.override(self.seat.language):
+        if self.operator and self._on_board:
+            with translation.override(self.operator.language):
                 news = [_for_board(piece, self._watched) for piece in message["news"]]
             await self._send_json({"type": "news", "news": news})
 
     async def call_audio(self, message: dict[str, Any]) -> None:
-        is_own_voice = self.seat and self.seat.holding and message["source"] == "operator"
+        is_own_voice = self.operator and self.operator.holding and message["source"] == "operator"
         if not is_own_voice:
             await self.send(bytes_data=SOURCES[message["source"]] + message["audio"])
 
@@ -102,15 +102,15 @@ class DeskConsumer(AsyncWebsocketConsumer):
     async def desk_changed(self, message: dict[str, Any]) -> None:
         self._changed.set()
 
-    async def _obey(self, seat: Seat, frame: str) -> None:
+    async def _obey(self, operator: OperatorSession, frame: str) -> None:
         try:
             command = Command.model_validate_json(frame)
             if command.type == "watch":
                 self._on_board, self._watched = True, str(command.call)
                 await self._send_json({"type": "watching"})
             elif command.type != "here":
-                async with self._turn:
-                    await in_database(seat.obey, command)
+                async with self._busy:
+                    await in_database(operator.obey, command)
                 self._changed.set()
         except ValidationError as error:
             await self._send_json({"type": "error", "message": error.errors()[0]["msg"]})
@@ -119,16 +119,16 @@ class DeskConsumer(AsyncWebsocketConsumer):
         except Forbidden:
             await self._shut(CLOSE_REFUSED)
 
-    async def _beat(self, seat: Seat) -> None:
+    async def _beat(self, operator: OperatorSession) -> None:
         """Send the status every few seconds, and at once when it may have changed."""
         code = CLOSE_TRY_AGAIN
         try:
             while time.monotonic() - self._heard_at < SILENT_FOR_S:
                 self._changed.clear()
-                async with self._turn:
+                async with self._busy:
                     with suppress(DatabaseError, InterfaceError):  # a call outlives a restart of it
-                        status = await in_database(seat.status)
-                        await self._join(seat.call_id)
+                        status = await in_database(operator.status)
+                        await self._join(operator.call_id)
                         await self._send_json(status)
                 await asyncio.sleep(STATUS_GAP_S)
                 with suppress(TimeoutError):
@@ -156,12 +156,12 @@ class DeskConsumer(AsyncWebsocketConsumer):
         await self.close(code)
 
     async def _vacate(self) -> None:
-        seat, self.seat = self.seat, None
-        if seat:
-            async with self._turn:
+        operator, self.operator = self.operator, None
+        if operator:
+            async with self._busy:
                 if self._beating:
                     self._beating.cancel()
-                await in_database(seat.leave)
+                await in_database(operator.leave)
             await self._belong_to(set())
 
     async def _send_json(self, content: dict[str, Any]) -> None:

@@ -54,7 +54,7 @@ class Declined(Exception):
     """Its text is for the operator."""
 
 
-class Seat:
+class OperatorSession:
     def __init__(self, user: User, session_key: str, language: str) -> None:
         self.user, self.language = user, language
         self.call_id: UUID | None = None  # the call that is heard

@@ -10,7 +10,7 @@ class Command(BaseCommand):
     help = "Downloads the models that the agents need, for each of their languages."
 
     def handle(self, **_: Any) -> None:
-        castings = [each for agent in Agent.objects.all() for each in warmup.castings(agent)]
-        if problems := dict.fromkeys(filter(None, map(warmup.fetch_models, castings))):
+        profiles = [each for agent in Agent.objects.all() for each in warmup.profiles(agent)]
+        if problems := dict.fromkeys(filter(None, map(warmup.fetch_models, profiles))):
             raise CommandError("\n".join(problems))
         self.stdout.write("The models are ready.")

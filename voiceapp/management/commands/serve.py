@@ -12,7 +12,7 @@ from django.utils.module_loading import import_string
 
 from voiceapp.asgi import application
 from voiceapp.calls.agents import warmup
-from voiceapp.calls.agents.profile import Casting
+from voiceapp.calls.agents.profile import AgentProfile
 from voiceapp.calls.models import Agent
 from voiceapp.runtime.worker import start_embedded_beat, start_embedded_worker
 
@@ -48,21 +48,21 @@ class Command(BaseCommand):
         run(application, listener)
         rendering.join(5)
 
-    def _load_models(self) -> list[Casting]:
+    def _load_models(self) -> list[AgentProfile]:
         """An agent that cannot work is no reason to withhold the admin, where it can be mended."""
         ready = []
         for agent in Agent.objects.all():
-            for casting in warmup.castings(agent):
-                if problem := warmup.fetch_models(casting):
+            for profile in warmup.profiles(agent):
+                if problem := warmup.fetch_models(profile):
                     self.stderr.write(f"{agent}: {problem}")
                 else:
-                    ready.append(casting)
+                    ready.append(profile)
         return ready
 
 
-def _render(castings: list[Casting]) -> None:
-    for casting in castings:
-        warmup.render_clips(casting)
+def _render(profiles: list[AgentProfile]) -> None:
+    for profile in profiles:
+        warmup.render_clips(profile)
 
 
 def _favour_audio() -> None:

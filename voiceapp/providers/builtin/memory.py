@@ -61,7 +61,7 @@ class Memory:
         return next(said, None)
 
     @property
-    def last_fixed_line(self) -> str:
+    def last_fixed_phrase(self) -> str:
         """The last thing said, if the session said it for us, as it does the greeting."""
         match self.last:
             case Message("agent", text) if self.last is self._learnt:

@@ -7,7 +7,7 @@ from tools.language.model_files import ModelMissing
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin import policy
 from voiceapp.providers.builtin.hearing.recognition import recogniser
-from voiceapp.providers.builtin.hearing.vad import Detector
+from voiceapp.providers.builtin.hearing.vad import VoiceDetector
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
 from voiceapp.providers.builtin.pcm import HEARING_RATE
 from voiceapp.providers.builtin.speaking.synthesis import Voice, voice_files, voice_named
@@ -40,7 +40,7 @@ def prepare(setup: Setup) -> None:
     policy.prepare(setup)
     converted(settings.RECOGNISERS[setup.language], fetch=True)
     recogniser(setup.language).transcribe(np.zeros(HEARING_RATE, np.float32))
-    Detector()
+    VoiceDetector()
     try:
         voice_files(voice_name(setup), fetch=True)
     except ModelMissing as error:

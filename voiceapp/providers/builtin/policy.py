@@ -4,14 +4,14 @@ from django.conf import settings
 
 from tools.language import embedding
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.dialogue.base import Mind
-from voiceapp.providers.builtin.dialogue.rule_policy import RuleMind
-from voiceapp.providers.builtin.llm.chat_policy import ChatMind
+from voiceapp.providers.builtin.dialogue.base import Policy
+from voiceapp.providers.builtin.dialogue.rule_policy import RulePolicy
+from voiceapp.providers.builtin.llm.chat_policy import ChatPolicy
 from voiceapp.providers.builtin.understanding.intents import Understanding
 
 
-def mind_for(setup: Setup) -> Mind:
-    return ChatMind(setup) if settings.LLM_URL else RuleMind(setup)
+def policy_for(setup: Setup) -> Policy:
+    return ChatPolicy(setup) if settings.LLM_URL else RulePolicy(setup)
 
 
 def problem(setup: Setup) -> str:

@@ -12,11 +12,11 @@ from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import Json, Message
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
-from voiceapp.providers.builtin.dialogue.base import Mind
+from voiceapp.providers.builtin.dialogue.base import Policy
 from voiceapp.providers.builtin.hearing.echo import Echo
-from voiceapp.providers.builtin.hearing.listener import Listener, Turn
+from voiceapp.providers.builtin.hearing.listener import Listener, Utterance
 from voiceapp.providers.builtin.memory import Memory
-from voiceapp.providers.builtin.policy import mind_for
+from voiceapp.providers.builtin.policy import policy_for
 from voiceapp.providers.builtin.speaking.responder import Responder
 
 NO_VOICE = _("My voice in this language is not installed, so my answers are shown as text.")
@@ -26,7 +26,7 @@ CLIP_WANTED_IN_S = 2.0
 class BuiltinProvider(Provider):
     label = "The built-in engine"
 
-    _mind: Mind
+    _policy: Policy
     _listener: Listener
     _responder: Responder
 
@@ -76,19 +76,19 @@ class BuiltinProvider(Provider):
             self.emit(events.TroubleNoted(notice, tell_caller=True))
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._mind.warm())
+                tasks.create_task(self._policy.warm())
                 tasks.create_task(self._listener.run())
                 tasks.create_task(self._responder.run())
         except* ProviderError as errors:
             raise errors.exceptions[0] from None
         finally:
-            await self._mind.close()
+            await self._policy.close()
 
     def _load(self) -> None:
         self._listener = Listener(self.setup, self._echo, self)
-        self._mind = mind_for(self.setup)
+        self._policy = policy_for(self.setup)
         self._responder = Responder(
-            self._mind, models.voice_for(self.setup), self._memory, self.emit
+            self._policy, models.voice_for(self.setup), self._memory, self.emit
         )
 
     # From the session
@@ -122,17 +122,17 @@ class BuiltinProvider(Provider):
     # From the listener
 
     def expected_formats(self) -> Sequence[str]:
-        return self._mind.expected_formats(self._memory.history)
+        return self._policy.expected_formats(self._memory.history)
 
     def turn_began(self) -> None:
         if self._responder.stop():
             self._responder.answer.cut(0)  # until we are told that some of it was heard
         self.emit(events.SpeechStarted())
 
-    def turn_grew(self, turn: Turn) -> None:
+    def turn_grew(self, turn: Utterance) -> None:
         self.emit(events.CallerTranscribed(turn.id, turn.text, final=False))
 
-    def turn_ended(self, turn: Turn, ago_s: float) -> None:
+    def turn_ended(self, turn: Utterance, ago_s: float) -> None:
         self.emit(events.SpeechStopped(turn.id, ago_s))
         self.emit(events.CallerTranscribed(turn.id, turn.text))
         if turn.text:
@@ -141,5 +141,5 @@ class BuiltinProvider(Provider):
             return
         # A cough or an "okay" was taken for an interruption: what it stopped is still to be said.
         self._responder.carry_on()
-        if turn.cut_in and (line := self._memory.last_fixed_line):
-            self.emit(events.LineOrdered(line))
+        if turn.cut_in and (phrase := self._memory.last_fixed_phrase):
+            self.emit(events.PhraseOrdered(phrase))

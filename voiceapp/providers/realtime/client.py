@@ -18,14 +18,14 @@ from voiceapp.providers.realtime.dialect import Dialect
 from voiceapp.providers.realtime.faults import Fault
 from voiceapp.providers.realtime.ledger import Ledger
 from voiceapp.providers.realtime.reader import Reader
-from voiceapp.providers.realtime.websocket import Link, tls_context
+from voiceapp.providers.realtime.websocket import ProviderSocket, tls_context
 from voiceapp.providers.realtime.writer import Writer
 
 logger = logging.getLogger(__name__)
 
 READY_TIMEOUT_S = 8
 RENDER_TIMEOUT_S = 30
-MAX_TAKES = 3  # of a fixed line that the model does not say word for word
+MAX_TAKES = 3  # of a fixed phrase that the model does not say word for word
 FAITHFUL = 0.9  # the likeness of a take to its line, leaving room for another spelling
 UNREADABLE = (AttributeError, LookupError, TypeError, ValueError)  # from an event of an odd shape
 
@@ -40,7 +40,7 @@ class RealtimeProvider(Provider):
         self._reader = Reader(self._dialect, ledger)
         self._writer = Writer(self._dialect, ledger)
         update = {"type": "session.update", "session": self._dialect.session()}
-        self._link = Link(orjson.dumps(update), self._receive)
+        self._socket = ProviderSocket(orjson.dumps(update), self._receive)
         self._sent_odd_event = False
 
     @classmethod
@@ -74,7 +74,9 @@ class RealtimeProvider(Provider):
             if likeness >= FAITHFUL or cls.dialect_class.reads_verbatim:
                 return audio
             takes.append((likeness, audio))
-        logger.warning("%s would not say a fixed line word for word; kept its best try", cls.label)
+        logger.warning(
+            "%s would not say a fixed phrase word for word; kept its best try", cls.label
+        )
         return max(takes)[1]
 
     @classmethod
@@ -94,23 +96,25 @@ class RealtimeProvider(Provider):
                 case events.TroubleNoted():
                     raise ProviderError(event.text)
                 case events.ResponseFinished(completed=True) if audio:
-                    studio._link.end()
+                    studio._socket.end()
                 case events.ResponseFinished():
-                    raise ProviderError(f"{cls.label} did not finish saying a fixed line.")
+                    raise ProviderError(f"{cls.label} did not finish saying a fixed phrase.")
 
         bare = Setup(setup.language, model=setup.model, voice=setup.voice, turn_detection="")
         studio = cls(bare, take)
         with suppress(TimeoutError):
             await asyncio.wait_for(studio.run(), RENDER_TIMEOUT_S)
             return bytes(audio), " ".join(said.values())
-        raise ProviderError(f"{cls.label} did not say a fixed line in {RENDER_TIMEOUT_S} seconds.")
+        raise ProviderError(
+            f"{cls.label} did not say a fixed phrase in {RENDER_TIMEOUT_S} seconds."
+        )
 
     async def run(self) -> None:
         if problem := self._dialect.problem():
             raise ProviderError(problem, retry=False)
         deadline = asyncio.get_running_loop().call_later(READY_TIMEOUT_S, self._end_unless_ready)
         try:
-            await self._link.hold(self._dialect.url, self._dialect.key)
+            await self._socket.hold(self._dialect.url, self._dialect.key)
         except Fault as fault:
             raise ProviderError(self._dialect.explain(fault), retry=fault.retry) from None
         finally:
@@ -119,14 +123,14 @@ class RealtimeProvider(Provider):
                 self.emit(last)
 
     def hear(self, audio: bytes) -> None:
-        self._link.send(b'{"type":"input_audio_buffer.append","audio":"%b"}' % b64encode(audio))
+        self._socket.send(b'{"type":"input_audio_buffer.append","audio":"%b"}' % b64encode(audio))
 
     def send(self, command: ProviderCommand) -> None:
         for event in self._writer.write(command):
             self._write(event)
 
     def _write(self, event: Json) -> None:
-        self._link.send(orjson.dumps(event))
+        self._socket.send(orjson.dumps(event))
 
     def _receive(self, message: memoryview) -> None:
         happened: list[events.Event] = []
@@ -145,7 +149,7 @@ class RealtimeProvider(Provider):
     def _end_unless_ready(self) -> None:
         if not self._reader.ready:
             detail = f"it had not accepted the agent's settings after {READY_TIMEOUT_S} seconds"
-            self._link.end(Fault("unreachable", detail))
+            self._socket.end(Fault("unreachable", detail))
 
 
 def _letters(text: str) -> str:

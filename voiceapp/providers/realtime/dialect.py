@@ -26,7 +26,7 @@ class Dialect(ABC):
     default_silence_ms: ClassVar[int] = 0  # that ends a turn, where it is documented
     max_call_id_chars: ClassVar[float] = float("inf")
     silent_after_mcp: ClassVar[bool] = False  # it speaks of the result only when asked
-    reads_verbatim: ClassVar[bool] = False  # a fixed line does not pass through the model
+    reads_verbatim: ClassVar[bool] = False  # a fixed phrase does not pass through the model
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -44,7 +44,7 @@ class Dialect(ABC):
 
     @abstractmethod
     def read_aloud(self, text: str) -> Json:
-        """The event that has a fixed line spoken."""
+        """The event that has a fixed phrase spoken."""
 
     @abstractmethod
     def usage(self, reported: Json) -> UsageReported:

@@ -32,7 +32,7 @@ def tls_context() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
-class Link(WSListener):
+class ProviderSocket(WSListener):
     def __init__(self, first_message: bytes, receive: Callable[[memoryview], None]) -> None:
         self._first_message = first_message
         self._receive = receive

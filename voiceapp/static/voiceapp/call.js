@@ -2,7 +2,7 @@
 
 import { openAudio } from "./audio.js";
 import { dial, dialThroughShop, tellShop } from "./dial.js";
-import { Line } from "./line.js";
+import { Connection } from "./connection.js";
 import { TalkControls } from "./talk.js";
 
 const $ = (id) => document.getElementById(id);
@@ -12,10 +12,10 @@ const phone = $("phone");
 const bubbles = new Map();
 const talk = new TalkControls(
   { mute: $("mute"), mode: $("push-to-talk"), hold: $("hold") },
-  () => line?.microphone,
+  () => connection?.microphone,
   openMicrophone,
 );
-let line = null;
+let connection = null;
 let startedAt = null;
 
 // A shop may link here with its customer's token, after a # so that no server logs it.
@@ -28,15 +28,15 @@ if (identity) {
 /** With a first message the call is a typed one, until the caller turns the microphone on. */
 async function call(typed) {
   showProblem("");
-  const current = (line = new Line(await openAudio(), (message) => handlers[message.type]?.(message)));
+  const current = (connection = new Connection(await openAudio(), (message) => handlers[message.type]?.(message)));
   showState("connecting");
   if (typed) current.send(typed);
   else if (!(await openMicrophone())) return current.hangUp();
-  if (line !== current) return;
+  if (connection !== current) return;
 
   const { agent, language } = phone.dataset;
   const answer = await (parent === window ? dial : dialThroughShop)({ agent, language, identity });
-  if (line !== current) return;
+  if (connection !== current) return;
   if (!answer.socket_url) {
     showProblem(answer.error ?? words("unreachable"));
     if (typed) $("message").value ||= typed.text;
@@ -51,7 +51,7 @@ async function call(typed) {
 }
 
 async function openMicrophone() {
-  const current = line;
+  const current = connection;
   try {
     await current.openMicrophone();
   } catch (error) {
@@ -71,7 +71,7 @@ async function openMicrophone() {
 
 function type(text) {
   const message = { type: "text", text };
-  if (line) line.send(message);
+  if (connection) connection.send(message);
   else call(message);
 }
 
@@ -93,7 +93,7 @@ const handlers = {
 function finish() {
   // Whichever control had the focus is about to be hidden.
   if (document.activeElement.closest("#controls, #keypad, #confirm, #hold")) $("hang-up").focus();
-  line = startedAt = null;
+  connection = startedAt = null;
   showReadBack("");
   showKeypad(false);
   showState($("transcript").children.length ? "ended" : "idle");
@@ -102,18 +102,18 @@ function finish() {
 function showState(state) {
   const focusWasOnCallButton = [$("call"), $("hang-up")].includes(document.activeElement);
   phone.dataset.state = state;
-  phone.classList.toggle("live", Boolean(line));
+  phone.classList.toggle("live", Boolean(connection));
   $("status").textContent = words(state);
   $("call-words").textContent = words(state === "ended" ? "again" : "start");
-  if (focusWasOnCallButton) $(line ? "hang-up" : "call").focus();
+  if (focusWasOnCallButton) $(connection ? "hang-up" : "call").focus();
   showMicrophone();
-  tellShop({ type: "state", live: Boolean(line) });
+  tellShop({ type: "state", live: Boolean(connection) });
 }
 
 function showMicrophone() {
   talk.reset();
   // A screen reader would talk over the agent, and into the microphone.
-  $("captions").ariaLive = line?.microphone ? "off" : "polite";
+  $("captions").ariaLive = connection?.microphone ? "off" : "polite";
 }
 
 function showProblem(text) {
@@ -149,16 +149,16 @@ function showCaption({ key, speaker, text, final }) {
 }
 
 function animate() {
-  phone.style.setProperty("--heard", line?.player.level ?? 0);
-  phone.style.setProperty("--said", line?.microphone?.level ?? 0);
+  phone.style.setProperty("--heard", connection?.player.level ?? 0);
+  phone.style.setProperty("--said", connection?.microphone?.level ?? 0);
   if (!startedAt) return;
   const seconds = Math.floor((Date.now() - startedAt) / 1000);
   $("clock").textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   setTimeout(animate, 80);
 }
 
-$("call").onclick = () => line || call();
-$("hang-up").onclick = () => line?.hangUp();
+$("call").onclick = () => connection || call();
+$("hang-up").onclick = () => connection?.hangUp();
 $("show-keypad").onclick = () => showKeypad($("keypad").hidden);
 $("compose").onsubmit = (event) => {
   event.preventDefault();
@@ -167,20 +167,20 @@ $("compose").onsubmit = (event) => {
 };
 for (const button of $("keypad").querySelectorAll("button")) {
   button.onclick = () => {
-    line.send({ type: "key", key: button.value });
+    connection.send({ type: "key", key: button.value });
     $("keyed").value += button.value;
   };
 }
 for (const button of $("confirm").querySelectorAll("button")) {
   button.onclick = () => {
-    line.send({ type: "confirm", yes: button.value === "yes" });
+    connection.send({ type: "confirm", yes: button.value === "yes" });
     showReadBack("");
   };
 }
 for (const button of document.querySelectorAll(".suggestion")) {
   button.onclick = () => type(button.querySelector("q").textContent);
 }
-addEventListener("pagehide", () => line?.hangUp());
+addEventListener("pagehide", () => connection?.hangUp());
 addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
   if (key === "Escape") tellShop({ type: "close" });
   if ($("keypad").hidden || ctrlKey || metaKey) return;

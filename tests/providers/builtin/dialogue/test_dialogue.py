@@ -4,7 +4,7 @@ from tools.definitions.spec import ToolSpec
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, ToolChosen
 from voiceapp.conversation.history import Message
 from voiceapp.providers.builtin.dialogue.rule_policy import MAX_TURN_CHARS
-from voiceapp.providers.builtin.policy import mind_for
+from voiceapp.providers.builtin.policy import policy_for
 
 PROOFS = ["postcode", "phone_digits", "email"]
 NEEDS_NUMBER = {"error": "needs_number", "message": "Which order?", "ask": ["order_number"]}
@@ -40,7 +40,7 @@ async def test_number_and_proof_over_several_turns(talk_with, answer, proof):
     talk = talk_with(check_order=[NEEDS_NUMBER, NEEDS_PROOF])
 
     assert await talk.say("Where is my order?") == "Which order?"
-    assert talk.mind.expected_formats(talk.history) == ["order-number"]
+    assert talk.policy.expected_formats(talk.history) == ["order-number"]
     assert await talk.say("ten forty-two") == "What is the postcode?"
     await talk.say(answer)
     assert talk.calls == [("check_order", {"order_number": "1042", **proof})]
@@ -365,7 +365,7 @@ async def test_another_language_is_asked_of_the_session_if_the_agent_has_it(talk
 async def test_a_new_mind_takes_the_conversation_up_from_its_history(talk_with):
     talk = talk_with(request_cancellation=[NEEDS_PROOF])
     await talk.say("Cancel order 1042")
-    talk.mind = mind_for(talk.setup)
+    talk.policy = policy_for(talk.setup)
 
     await talk.say("75011")
 

@@ -23,7 +23,7 @@ async def start(model, talk_with):
     talks = []
     yield lambda **outputs: talks.append(talk_with(**outputs)) or talks[-1]
     for talk in talks:
-        await talk.mind.close()
+        await talk.policy.close()
 
 
 async def test_the_model_chooses_tools_and_words_the_answer(model, start):
@@ -53,7 +53,7 @@ async def test_calls_that_share_an_index_are_told_apart_by_id(model, start):
 async def test_a_sentence_is_said_before_the_next_is_written(model, start):
     rest = threading.Event()
     model.will_send(*words("<think>Hm. Well.</think>Hello. Ho"), rest, *words("w are you?"), *end())
-    parts = start().mind.reply([Message("caller", "Hi")])
+    parts = start().policy.reply([Message("caller", "Hi")])
 
     assert await anext(parts) == "Hello."
     rest.set()

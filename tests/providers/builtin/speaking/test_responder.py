@@ -96,7 +96,7 @@ async def test_a_greeting_stopped_by_a_nod_is_played_again(start):
     engine.provider.playing(silence(600))
     engine.hear(say("Okay."))
 
-    assert (await engine.next(events.LineOrdered)).text == "Hello, I am an AI."
+    assert (await engine.next(events.PhraseOrdered)).text == "Hello, I am an AI."
     assert await engine.response() == []
 
 

@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from voiceapp.calls.entry.admission import Refused
 from voiceapp.calls.management.arguments import agent_named
-from voiceapp.calls.scripted.caller import BadScript, Turn, as_json, make_call
+from voiceapp.calls.scripted.caller import BadScript, ScriptedTurn, as_json, make_call
 from voiceapp.calls.scripted.rehearsal import Rehearsal, read_rehearsals
 
 
@@ -29,7 +29,9 @@ class Command(BaseCommand):
         if not options["json"]:
             self.stdout.write(f"{len(passed)} of {len(passed)} calls passed.")
 
-    def _play(self, rehearsal: Rehearsal, turns: list[Turn], options: dict[str, Any]) -> bool:
+    def _play(
+        self, rehearsal: Rehearsal, turns: list[ScriptedTurn], options: dict[str, Any]
+    ) -> bool:
         report = make_call(
             agent_named(options["agent"]),
             turns,

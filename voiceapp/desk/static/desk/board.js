@@ -10,7 +10,7 @@ const SAVED_WITHIN_MS = 1600; // what the socket brings reaches the database thi
 const byId = (id) => document.getElementById(id);
 const message = byId("write").elements.text;
 let chosen = new URLSearchParams(location.search).get("call");
-let seat = { hearing: null, holding: false };
+let operator = { hearing: null, holding: false };
 const timers = {};
 
 async function refresh() {
@@ -27,7 +27,7 @@ function refreshIn(ms) {
 
 function choose(call) {
   if (call === chosen) return;
-  if (seat.hearing) socket.send("stop_listening");
+  if (operator.hearing) socket.send("stop_listening");
   chosen = call;
   history.replaceState(null, "", call ? `?call=${call}` : location.pathname);
   panes.clearTimeline();
@@ -49,7 +49,7 @@ async function startSpeaking() {
     showControls();
   };
   await headset.startSpeaking(fail).catch(fail);
-  if (!seat.holding) headset.stopSpeaking();
+  if (!operator.holding) headset.stopSpeaking();
   showControls();
 }
 
@@ -62,33 +62,33 @@ function showControls() {
   const { state } = byId("chosen").dataset;
   const isLive = ["agent", "queued", "operator"].includes(state);
   const shown = {
-    accept: !seat.holding && state === "queued",
-    take: !seat.holding && state === "agent",
-    listen: !seat.holding && isLive,
-    microphone: seat.holding,
-    "hand-back": seat.holding,
+    accept: !operator.holding && state === "queued",
+    take: !operator.holding && state === "agent",
+    listen: !operator.holding && isLive,
+    microphone: operator.holding,
+    "hand-back": operator.holding,
     "hang-up": isLive,
-    write: seat.holding || state === "agent",
+    write: operator.holding || state === "agent",
   };
   for (const [id, is] of Object.entries(shown)) byId(id).hidden = !is;
-  byId("listen").ariaPressed = seat.hearing === chosen;
+  byId("listen").ariaPressed = operator.hearing === chosen;
   byId("microphone").ariaPressed = headset.isSpeaking();
   byId("microphone").dataset.icon = headset.isSpeaking() ? "mic" : "mic_off";
-  message.placeholder = seat.holding ? message.dataset.say : message.dataset.hint;
+  message.placeholder = operator.holding ? message.dataset.say : message.dataset.hint;
 }
 
 function follow(next) {
-  const before = seat;
-  seat = next;
-  if (seat.hearing !== before.hearing) headset.silence();
-  if (seat.holding !== before.holding) {
+  const before = operator;
+  operator = next;
+  if (operator.hearing !== before.hearing) headset.silence();
+  if (operator.holding !== before.holding) {
     byId("write").reset(); // a half-written hint must not go to the caller
     showTrouble("");
-    if (seat.holding) startSpeaking();
+    if (operator.holding) startSpeaking();
     else headset.stopSpeaking();
   }
-  if (seat.holding) choose(seat.hearing);
-  if (seat.available !== before.available) refreshIn(GATHER_MS);
+  if (operator.holding) choose(operator.hearing);
+  if (operator.available !== before.available) refreshIn(GATHER_MS);
   showControls();
 }
 
@@ -123,7 +123,7 @@ byId("hand-back").onclick = () => socket.send("hand_back");
 byId("end").onclick = () => socket.send("hang_up", { call: chosen });
 byId("listen").onclick = async () => {
   await headset.putOn();
-  socket.send(seat.hearing === chosen ? "stop_listening" : "listen", { call: chosen });
+  socket.send(operator.hearing === chosen ? "stop_listening" : "listen", { call: chosen });
 };
 byId("microphone").onclick = () => {
   if (headset.isSpeaking()) headset.stopSpeaking();
@@ -146,12 +146,12 @@ addEventListener("click", (event) => {
   if (!link || event.ctrlKey || event.metaKey) return;
   if ("call" in link.dataset) {
     event.preventDefault();
-    if (!seat.holding) choose(link.dataset.call || null);
-  } else if (seat.holding) {
+    if (!operator.holding) choose(link.dataset.call || null);
+  } else if (operator.holding) {
     event.preventDefault(); // leaving this page would drop the caller
     open(link.href);
   }
 });
 addEventListener("beforeunload", (event) => {
-  if (seat.holding) event.preventDefault();
+  if (operator.holding) event.preventDefault();
 });

@@ -13,14 +13,14 @@ from tools.registry import Json
 from tools.spoken import plain
 from voiceapp.providers.builtin.understanding.meaning import Meaning, Remark, Request
 from voiceapp.providers.builtin.understanding.parameters import UTTERANCE, Parameter
-from voiceapp.providers.builtin.understanding.phrasebook import Wording
-from voiceapp.providers.builtin.understanding.slots import Filler
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
+from voiceapp.providers.builtin.understanding.slots import SlotFiller
 
-MAX_TASKS = 4
+MAX_PENDING = 4
 
 
 @dataclass(frozen=True)
-class Task:
+class PendingRequest:
     tool: str
     arguments: Json = field(default_factory=dict)
     question: str = ""  # that must be answered before it can go on
@@ -32,13 +32,13 @@ class Task:
 class Agenda:
     """Its fields are replaced and never changed in place, so a shallow copy is a snapshot."""
 
-    def __init__(self, tools: Mapping[str, ToolSpec], wording: Wording) -> None:
+    def __init__(self, tools: Mapping[str, ToolSpec], phrasebook: Phrasebook) -> None:
         self._tools = tools
-        self._wording = wording
-        self._fillers = {name: Filler(tool, wording) for name, tool in tools.items()}
-        self.tasks: tuple[Task, ...] = ()  # the first has the floor
+        self._phrasebook = phrasebook
+        self._fillers = {name: SlotFiller(tool, phrasebook) for name, tool in tools.items()}
+        self.tasks: tuple[PendingRequest, ...] = ()  # the first has the floor
         self.last_tool = ""
-        self._set_aside: tuple[Task, ...] = ()
+        self._set_aside: tuple[PendingRequest, ...] = ()
         self._known: Json = {}
         self._listed: Sequence[Json] = ()
 
@@ -69,7 +69,7 @@ class Agenda:
     def drop(self) -> None:
         self.tasks = self._set_aside = ()
 
-    def pop(self) -> Task:
+    def pop(self) -> PendingRequest:
         first, self.tasks = self.tasks[0], self.tasks[1:]
         return first
 
@@ -90,7 +90,7 @@ class Agenda:
     def take_guess(self, *, right: bool) -> None:
         """The caller said yes or no to "Did you mean order 1042?"."""
         first = self.pop()
-        task = Task(first.tool, first.arguments | first.guess)
+        task = PendingRequest(first.tool, first.arguments | first.guess)
         self.tasks = (task if right else self._asking(first, *first.asked), *self.tasks)
 
     def ask_again(self, *, skip: int = 0) -> bool:
@@ -103,12 +103,12 @@ class Agenda:
         """Ask for what a turn speaks of but does not give: "my email?", or "not that order"."""
         if not self.tasks:
             return False
-        patterns, first = self._wording.patterns, self.tasks[0]
-        named = [p.name for p in self.awaited if self._wording.speaks_of(text, p.format)]
+        patterns, first = self._phrasebook.patterns, self.tasks[0]
+        named = [p.name for p in self.awaited if self._phrasebook.speaks_of(text, p.format)]
         if named:
             task = self._asking(first, *dict.fromkeys([named[-1], *first.asked]))
         elif patterns["another"].search(text) and (code := self._code_of(first.tool)):
-            task = self._asking(Task(first.tool), code)
+            task = self._asking(PendingRequest(first.tool), code)
         else:
             return False
         self.tasks = (task, *self.tasks[1:])
@@ -121,7 +121,7 @@ class Agenda:
             return True
         self.tasks = ()
         picked = self._picked(text)
-        another = self._wording.patterns["another"].search(text)
+        another = self._phrasebook.patterns["another"].search(text)
 
         def takes(name: str) -> bool:
             given = self._fillers[name].values(text, {})[0]
@@ -133,7 +133,7 @@ class Agenda:
             )
 
         def likelihood(name: str) -> tuple[bool, int]:
-            examples = self._tools[name].examples.get(self._wording.language, ())
+            examples = self._tools[name].examples.get(self._phrasebook.language, ())
             return name == self.last_tool, len(examples)
 
         if tool := max(filter(takes, self._tools), key=likelihood, default=""):
@@ -146,7 +146,7 @@ class Agenda:
         listed = self._list_in(output)
         self._listed = listed or self._listed
         if output.get("status") == "needs_confirmation":
-            task = Task(tool, arguments, str(output.get("read_back")), confirming=True)
+            task = PendingRequest(tool, arguments, str(output.get("read_back")), confirming=True)
         elif "error" not in output:
             self._remember(tool, arguments | output)
             if listed:
@@ -155,7 +155,7 @@ class Agenda:
             return False
         elif asked := tuple(name for name in ask if name in self.parameters(tool)):
             guess = self._for(tool, listed[0]) if len(listed) == 1 else {}
-            task = Task(tool, arguments, str(output.get("message")), asked, guess=guess)
+            task = PendingRequest(tool, arguments, str(output.get("message")), asked, guess=guess)
         else:
             self._remember(tool, arguments)
             return False
@@ -164,10 +164,10 @@ class Agenda:
         self.tasks = (*self.tasks[:begun], task, *self.tasks[begun:])
         return True
 
-    def take_ready(self) -> tuple[Task, ...]:
+    def take_ready(self) -> tuple[PendingRequest, ...]:
         """Remove the tasks that can be called now. Each of the rest gets its question."""
-        ready: list[Task] = []
-        waiting: list[Task] = []
+        ready: list[PendingRequest] = []
+        waiting: list[PendingRequest] = []
         changing = False
         for task in self.tasks:
             for each in self.parameters(task.tool).values():
@@ -191,7 +191,7 @@ class Agenda:
             return bool(meaning.refused) or (is_elsewhere and not meaning.opens_with_value)
         if meaning.is_aside or meaning.is_yes_or_no:
             return True
-        words = plain(meaning.text, self._wording.language)
+        words = plain(meaning.text, self._phrasebook.language)
         if not any(map(str.isdigit, words)):  # and so it is seldom a code or an address
             if any(each.is_code for each in awaited):
                 return is_elsewhere or meaning.is_question
@@ -206,15 +206,15 @@ class Agenda:
         answered = [self._answered(task, text, first.asked, is_value) for task in self.tasks]
         if answered[0] == [first]:
             return False
-        self.tasks = tuple(task for tasks in answered for task in tasks)[:MAX_TASKS]
+        self.tasks = tuple(task for tasks in answered for task in tasks)[:MAX_PENDING]
         return True
 
     def _add(self, requests: Sequence[Request], text: str, given: Json | None = None) -> None:
         """`given` are the arguments of a task that the same turn has answered."""
-        tasks = [task for each in requests for task in self._tasks_for(each, text, given or {})]
-        self.tasks = (*self.tasks, *tasks)[:MAX_TASKS]
+        tasks = [task for each in requests for task in self._pending_for(each, text, given or {})]
+        self.tasks = (*self.tasks, *tasks)[:MAX_PENDING]
 
-    def _tasks_for(self, request: Request, text: str, given: Json) -> list[Task]:
+    def _pending_for(self, request: Request, text: str, given: Json) -> list[PendingRequest]:
         tool, filler = request.tool, self._fillers[request.tool]
         parameters = filler.parameters.values()
         own = {each.name: request.words for each in parameters if each.format == UTTERANCE}
@@ -227,12 +227,20 @@ class Agenda:
         shared = filler.values(text, own)[0] | self._for(tool, self._picked(text))
         shared |= self._for(tool, self._picked(request.words))
         code = self._code_of(tool)
-        if code and code not in shared and self._wording.patterns["another"].search(request.words):
-            return [self._asking(Task(tool, own | shared), code)]
+        if (
+            code
+            and code not in shared
+            and self._phrasebook.patterns["another"].search(request.words)
+        ):
+            return [self._asking(PendingRequest(tool, own | shared), code)]
         shared = self._for(tool, self._known) | own | shared
-        return [Task(tool, shared | values) for values in filler.values(request.words, own)]
+        return [
+            PendingRequest(tool, shared | values) for values in filler.values(request.words, own)
+        ]
 
-    def _answered(self, task: Task, text: str, aloud: Sequence[str], is_value: bool) -> list[Task]:
+    def _answered(
+        self, task: PendingRequest, text: str, aloud: Sequence[str], is_value: bool
+    ) -> list[PendingRequest]:
         """Only one question was put aloud, but its answer serves each task that has the same."""
         filler = self._fillers[task.tool]
         asked = [name for name in task.asked if name in aloud]
@@ -241,7 +249,7 @@ class Agenda:
             found = [picked | found[0]]
         elif is_value and asked and not found[0]:
             # Too short or odd to be recognised alone, but it is what was asked for.
-            noun = filler.parameters[asked[0]].noun(self._wording)
+            noun = filler.parameters[asked[0]].noun(self._phrasebook)
             found = filler.values(f"{noun} {text}", task.arguments, asked)
         if not found[0]:
             return [task]
@@ -249,10 +257,10 @@ class Agenda:
         secrets = {name for name in asked if filler.parameters[name].is_secret}
         stale = secrets if secrets & found[0].keys() else set()
         kept = {name: value for name, value in task.arguments.items() if name not in stale}
-        return [Task(task.tool, kept | values) for values in found]
+        return [PendingRequest(task.tool, kept | values) for values in found]
 
-    def _asking(self, task: Task, *names: str) -> Task:
-        question = self.parameters(task.tool)[names[0]].question(self._wording)
+    def _asking(self, task: PendingRequest, *names: str) -> PendingRequest:
+        question = self.parameters(task.tool)[names[0]].question(self._phrasebook)
         return replace(task, question=question, asked=names, guess={})
 
     def _code_of(self, tool: str) -> str:
@@ -275,9 +283,9 @@ class Agenda:
     def _picked(self, text: str) -> Json:
         others = [each for each in self._listed if not each.items() <= self._known.items()]
         is_a_pair = len(self._listed) == 2 and len(others) == 1
-        if is_a_pair and self._wording.patterns["the_other"].search(text):
+        if is_a_pair and self._phrasebook.patterns["the_other"].search(text):
             return others[0]
-        place = self._wording.place(text, len(self._listed))
+        place = self._phrasebook.place(text, len(self._listed))
         return {} if place is None else self._listed[place]
 
     def _for(self, tool: str, values: Json) -> Json:

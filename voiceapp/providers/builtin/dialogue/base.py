@@ -6,7 +6,7 @@ from voiceapp.conversation.history import Item
 from voiceapp.providers.base import Setup
 
 
-class Mind(ABC):
+class Policy(ABC):
     """Reads the history and decides. It keeps no state that the history cannot give back."""
 
     def __init__(self, setup: Setup) -> None:

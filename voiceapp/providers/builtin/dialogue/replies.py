@@ -11,18 +11,18 @@ from babel.numbers import get_decimal_symbol
 
 from tools.definitions.templating import fill
 from tools.registry import Json
-from voiceapp.providers.builtin.understanding.phrasebook import Wording, name_in_words
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
 
 MAX_FIELDS = 8
 
 
-def from_template(template: str, values: Json, wording: Wording) -> str:
+def from_template(template: str, values: Json, phrasebook: Phrasebook) -> str:
     """It raises KeyError for a placeholder that the values lack."""
-    words = fill(template, values, lambda value: _spoken(value, wording))
-    return " ".join([_sentence(words), *_what_was_cut(values, wording, template)])
+    words = fill(template, values, lambda value: _spoken(value, phrasebook))
+    return " ".join([_sentence(words), *_what_was_cut(values, phrasebook, template)])
 
 
-def from_output(output: Json, wording: Wording) -> str:
+def from_output(output: Json, phrasebook: Phrasebook) -> str:
     """With no template: the output's own summary, or else its fields read out."""
     if isinstance(summary := output.get("summary"), str):
         return _sentence(summary)
@@ -33,51 +33,53 @@ def from_output(output: Json, wording: Wording) -> str:
     }
     values = list(fields.values())
     if not values:
-        return wording.say("done")
+        return phrasebook.say("done")
     if all(value in (None, "", [], {}) for value in values):
-        return wording.say("nothing_found")
+        return phrasebook.say("nothing_found")
     if len(values) == 1 and isinstance(values[0], str) and " " in values[0]:
         return _sentence(values[0])
-    read = [_sentence(field[0].upper() + field[1:]) for field in _fields(fields, wording)]
-    return " ".join([wording.say("found"), *read, *_what_was_cut(output, wording)])
+    read = [_sentence(field[0].upper() + field[1:]) for field in _fields(fields, phrasebook)]
+    return " ".join([phrasebook.say("found"), *read, *_what_was_cut(output, phrasebook)])
 
 
-def _what_was_cut(output: Json, wording: Wording, template: str | None = None) -> Iterator[str]:
+def _what_was_cut(
+    output: Json, phrasebook: Phrasebook, template: str | None = None
+) -> Iterator[str]:
     for name, value in output.items():
         read_out = template is None or (f"{{{name}" in template and f"{name}_total" not in template)
         if isinstance(value, list) and f"{name}_total" in output and read_out:
-            yield wording.say("total", count=output[f"{name}_total"])
+            yield phrasebook.say("total", count=output[f"{name}_total"])
     if output.get("more_results") is True:
-        yield wording.say("more_results")
+        yield phrasebook.say("more_results")
 
 
-def _fields(fields: Json, wording: Wording) -> list[str]:
+def _fields(fields: Json, phrasebook: Phrasebook) -> list[str]:
     given = [(name, value) for name, value in fields.items() if value not in (None, "")]
-    return [f"{name_in_words(n)}: {_spoken(value, wording)}" for n, value in given[:MAX_FIELDS]]
+    return [f"{name_in_words(n)}: {_spoken(value, phrasebook)}" for n, value in given[:MAX_FIELDS]]
 
 
-def _spoken(value: Any, wording: Wording) -> str:
+def _spoken(value: Any, phrasebook: Phrasebook) -> str:
     match value:
         case bool():
-            return wording.say("yes" if value else "no").lower()
+            return phrasebook.say("yes" if value else "no").lower()
         case float():
-            return f"{value:.15g}".replace(".", get_decimal_symbol(wording.language))
+            return f"{value:.15g}".replace(".", get_decimal_symbol(phrasebook.language))
         case None | []:
-            return wording.say("none").lower()
+            return phrasebook.say("none").lower()
         case [dict(), *_]:
-            return "; ".join(_spoken(item, wording) for item in value)
+            return "; ".join(_spoken(item, phrasebook) for item in value)
         case list():
-            return wording.listed(_spoken(item, wording) for item in value)
+            return phrasebook.listed(_spoken(item, phrasebook) for item in value)
         case dict():
-            return ", ".join(_fields(value, wording))
+            return ", ".join(_fields(value, phrasebook))
         case str() if re.fullmatch(r"[a-z]+(_[a-z]+)+", value):
             return name_in_words(value)
         case str() if re.match(r"\d{4}-\d\d-\d\d", value):
             with suppress(ValueError):
                 if len(value) == len("2000-01-01"):
-                    return format_date(date.fromisoformat(value), "d MMMM y", wording.language)
+                    return format_date(date.fromisoformat(value), "d MMMM y", phrasebook.language)
                 moment = datetime.fromisoformat(value)
-                return format_datetime(moment, "d MMMM y, H:mm", locale=wording.language)
+                return format_datetime(moment, "d MMMM y, H:mm", locale=phrasebook.language)
     return str(value)
 
 

@@ -7,26 +7,26 @@ from dataclasses import dataclass
 
 from tools.language.sentences import sentences
 from voiceapp.conversation.events import Event, ToolChosen, ToolRequested
-from voiceapp.providers.builtin.dialogue.agenda import Task
-from voiceapp.providers.builtin.understanding.phrasebook import Wording
+from voiceapp.providers.builtin.dialogue.agenda import PendingRequest
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 
 
 @dataclass
 class Response:
     """It has one question at most, and that comes last, so an answer can only be to it."""
 
-    wording: Wording
+    phrasebook: Phrasebook
     statements: tuple[str, ...] = ()
     question: str = ""
-    calls: tuple[Task, ...] = ()
+    calls: tuple[PendingRequest, ...] = ()
     chosen: str = ""  # the tool that it works towards
     events: tuple[Event, ...] = ()
 
     def say(self, phrase: str, **values: object) -> None:
-        self.state(self.wording.say(phrase, **values))
+        self.state(self.phrasebook.say(phrase, **values))
 
     def ask(self, phrase: str, **values: object) -> None:
-        self.question = self.wording.say(phrase, **values)
+        self.question = self.phrasebook.say(phrase, **values)
 
     def state(self, words: str) -> None:
         if words not in self.statements:

@@ -10,7 +10,7 @@ from tools.spoken import FORMATS
 from voiceapp.conversation.events import Event
 from voiceapp.conversation.history import Item, Message, ToolUse
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.dialogue.base import Mind
+from voiceapp.providers.builtin.dialogue.base import Policy
 from voiceapp.providers.builtin.dialogue.rules import Dialogue
 from voiceapp.providers.builtin.understanding.intents import Understanding
 
@@ -19,7 +19,7 @@ MAX_TURN_CHARS = 2000
 Step = Message | list[ToolUse]
 
 
-class RuleMind(Mind):
+class RulePolicy(Policy):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._start: Dialogue | None = None
@@ -32,7 +32,7 @@ class RuleMind(Mind):
 
     async def reply(self, history: Sequence[Item]) -> AsyncIterator[str | Event]:
         response = (await self.follow(history)).next
-        for part in list(response.parts()) or [response.wording.say("how_can_i_help")]:
+        for part in list(response.parts()) or [response.phrasebook.say("how_can_i_help")]:
             yield part
 
     def expected_formats(self, history: Sequence[Item]) -> Sequence[str]:

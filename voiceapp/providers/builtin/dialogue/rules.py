@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, TroubleNoted
 from voiceapp.conversation.history import Json, ToolUse
 from voiceapp.providers.builtin.dialogue import replies
-from voiceapp.providers.builtin.dialogue.agenda import Agenda, Task
+from voiceapp.providers.builtin.dialogue.agenda import Agenda, PendingRequest
 from voiceapp.providers.builtin.dialogue.response import Response
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.language_switch import language_asked_for, name_of
@@ -29,11 +29,11 @@ class Dialogue:
     def __init__(self, understanding: Understanding, languages: Sequence[str]) -> None:
         self._understanding = understanding
         self._tools = understanding.tools
-        self._wording = understanding.wording
+        self._phrasebook = understanding.phrasebook
         self._languages = languages
-        self.agenda = Agenda(self._tools, self._wording)
-        self.next = Response(self._wording)
-        self._last = Response(self._wording)
+        self.agenda = Agenda(self._tools, self._phrasebook)
+        self.next = Response(self._phrasebook)
+        self._last = Response(self._phrasebook)
         self._proposal: Proposal | None = None
         self._hint: Proposal | None = None
         self._is_busy = False  # a tool is running
@@ -50,11 +50,11 @@ class Dialogue:
     def agent_said(self, text: str, offer: str) -> None:
         if self.next.begins_with(text):
             self._last = self.next
-        else:  # a fixed line, or the words of a model or an operator
-            self._last, self._proposal = Response(self._wording, (text,)), None
+        else:  # a fixed phrase, or the words of a model or an operator
+            self._last, self._proposal = Response(self._phrasebook, (text,)), None
         if offer in self._tools:
             self._proposal = Proposal((offer,))
-        self.next = Response(self._wording)
+        self.next = Response(self._phrasebook)
 
     def tools_called(self, uses: Sequence[ToolUse]) -> None:
         self._begin_response()
@@ -98,7 +98,7 @@ class Dialogue:
 
     def _begin_response(self) -> None:
         """A result that the caller spoke over is still to be said."""
-        self.next = Response(self._wording, self.next.statements)
+        self.next = Response(self._phrasebook, self.next.statements)
 
     def _go_on(self) -> None:
         """Call each task that has all it needs. If none has, ask for what the first one lacks."""
@@ -114,7 +114,7 @@ class Dialogue:
             self.next.ask("suggestion", example=self._hint.request)
             self._proposal, self._hint = self._hint, None
 
-    def _call(self, *tasks: Task) -> None:
+    def _call(self, *tasks: PendingRequest) -> None:
         self.next.calls, self.next.chosen, self.next.question = tasks, tasks[0].tool, ""
 
     # Outputs
@@ -125,7 +125,7 @@ class Dialogue:
         if is_dead_end:
             self._give_up("cannot_go_on")
         elif "error" in output:
-            message = str(output.get("message") or self._wording.say("failed"))
+            message = str(output.get("message") or self._phrasebook.say("failed"))
             if not asks:
                 self.next.state(message)
             # "Okay" takes up no offer that was only mentioned beside a request to try again.
@@ -136,13 +136,13 @@ class Dialogue:
             self.next.state(self._worded(name, arguments, output))
 
     def _worded(self, name: str, arguments: Json, output: Json) -> str:
-        if template := self._tools[name].reply.get(self._wording.language):
+        if template := self._tools[name].reply.get(self._phrasebook.language):
             try:
-                return replies.from_template(template, arguments | output, self._wording)
+                return replies.from_template(template, arguments | output, self._phrasebook)
             except KeyError as field:
                 trouble = f"The reply template of {name} names {field}, which its result lacks."
                 self.next.events += (TroubleNoted(trouble),)
-        return replies.from_output(output, self._wording)
+        return replies.from_output(output, self._phrasebook)
 
     # Answers and requests
 
@@ -167,7 +167,7 @@ class Dialogue:
     def _accepted(self, proposal: Proposal, meaning: Meaning) -> str:
         if len(proposal.tools) == 1:
             return proposal.tools[0] if meaning.yes else ""
-        place = self._wording.place(meaning.text, len(proposal.tools))
+        place = self._phrasebook.place(meaning.text, len(proposal.tools))
         named = meaning.tools if place is None else (proposal.tools[place],)
         return next((tool for tool in named if tool in proposal.tools), "")
 
@@ -195,7 +195,7 @@ class Dialogue:
         return meaning.tools == (self._understanding.goodbye,) and not is_plain
 
     def _asked_for_more(self) -> bool:
-        return self._last.question == self._wording.say("anything_else")
+        return self._last.question == self._phrasebook.say("anything_else")
 
     def _answer_yes_or_no(self, yes: bool, proposal: Proposal | None) -> None:
         asked_for_more = self._asked_for_more()
@@ -205,7 +205,7 @@ class Dialogue:
             self.agenda.pop()
             self._remark("left_as_it_is", "anything_else")
         elif asked_for_more and not yes and self._understanding.goodbye:
-            self._call(Task(self._understanding.goodbye))
+            self._call(PendingRequest(self._understanding.goodbye))
         elif asked_for_more and not yes:
             self.next.say("goodbye")
         elif not (yes or proposal or self._last.question) and self._is_too_late(""):
@@ -226,7 +226,7 @@ class Dialogue:
     def _answer_remark(self, meaning: Meaning, proposal: Proposal | None, misses: int) -> None:
         match meaning.remark:
             case Remark.REPEAT if self._last.statements or self._last.question:
-                self.next = Response(self._wording, self._last.statements, self._last.question)
+                self.next = Response(self._phrasebook, self._last.statements, self._last.question)
                 self._proposal = proposal
             case Remark.WAIT:
                 self.next.say("take_your_time")
@@ -252,7 +252,7 @@ class Dialogue:
                 self._remark("identity")
             case Remark.HELP:
                 titles = self._understanding.main_titles()
-                self._remark("help", examples=self._wording.listed(titles, "or"))
+                self._remark("help", examples=self._phrasebook.listed(titles, "or"))
             case Remark.GREETING | Remark.REPEAT:
                 self._remark("listening")
             case None if meaning.tools == (self._understanding.goodbye,):
@@ -296,7 +296,7 @@ class Dialogue:
 
     def _do_without(self) -> None:
         if finder := self._finder():
-            self._call(Task(finder))
+            self._call(PendingRequest(finder))
         elif self.agenda.ask_again(skip=1):
             self._remark("all_right")
         else:
@@ -305,7 +305,9 @@ class Dialogue:
     def _finder(self) -> str:
         """A tool that may find the code that is awaited, as a list of orders gives a number."""
         for wanted in self.agenda.awaited[:1]:
-            request = self._wording.requests["unknown"].format(name=wanted.noun(self._wording))
+            request = self._phrasebook.requests["unknown"].format(
+                name=wanted.noun(self._phrasebook)
+            )
             tool = self._understanding.tool_for(request) if wanted.is_code else ""
             if tool and not self.agenda.parameters(tool) and not self._tools[tool].changes_things:
                 return tool
@@ -320,10 +322,10 @@ class Dialogue:
         self.next.ask("offer_person" if person else "anything_else")
 
     def _switch(self, language: str) -> None:
-        if language == self._wording.language:
+        if language == self._phrasebook.language:
             self._remark("speaking")
         elif language in self._languages:
             self.next.events += (LanguageRequested(language),)
         else:
-            names = (name_of(each, self._wording.language) for each in self._languages)
-            self._remark("only_languages", languages=self._wording.listed(names))
+            names = (name_of(each, self._phrasebook.language) for each in self._languages)
+            self._remark("only_languages", languages=self._phrasebook.listed(names))

@@ -25,7 +25,7 @@ from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing import end_of_turn
 from voiceapp.providers.builtin.hearing.echo import Echo
 from voiceapp.providers.builtin.hearing.recognition import Reading, recogniser
-from voiceapp.providers.builtin.hearing.vad import FRAME_S, Detector, Frame
+from voiceapp.providers.builtin.hearing.vad import FRAME_S, Frame, VoiceDetector
 
 LEAD_IN_FRAMES = 24  # the detector is late on a soft first word, or misses it
 ECHO_FRAMES = 8
@@ -42,7 +42,7 @@ LONGEST_TURN_S = 50.0
 
 
 @dataclass
-class Turn:
+class Utterance:
     frames: list[np.ndarray]  # of the part that is being spoken
     cut_in: bool  # the agent was well short of finishing
     expected: Sequence[str]
@@ -58,23 +58,23 @@ class Turn:
     ends_after_s: float | None = None  # of silence; known once the words are
 
 
-class Audience(Protocol):
+class TurnHandler(Protocol):
     def expected_formats(self) -> Sequence[str]: ...
     def turn_began(self) -> None: ...
-    def turn_grew(self, turn: Turn) -> None: ...
-    def turn_ended(self, turn: Turn, ago_s: float) -> None: ...
+    def turn_grew(self, turn: Utterance) -> None: ...
+    def turn_ended(self, turn: Utterance, ago_s: float) -> None: ...
 
 
 class Listener:
-    def __init__(self, setup: Setup, echo: Echo, audience: Audience) -> None:
-        self._setup, self._echo, self._audience = setup, echo, audience
+    def __init__(self, setup: Setup, echo: Echo, handler: TurnHandler) -> None:
+        self._setup, self._echo, self._handler = setup, echo, handler
         self._recogniser = recogniser(setup.language)
-        self._detector = Detector()
+        self._detector = VoiceDetector()
         self._inbox: deque[bytes] = deque()
         self._news = asyncio.Event()
         self._next_audio_at = 0.0
         self._recent: list[np.ndarray] = []
-        self._turn: Turn | None = None
+        self._turn: Utterance | None = None
 
     @property
     def caller_has_floor(self) -> bool:
@@ -110,8 +110,10 @@ class Listener:
         if voiced and not self.caller_has_floor and self._echo.explains(np.concatenate(latest)):
             voiced, self._recent = False, latest
         if voiced and not self._turn:
-            lead_in, expected = self._recent[:-1], self._audience.expected_formats()
-            self._turn = Turn(lead_in, self._echo.still_to_play_s > NODS_BEFORE_END_S, expected)
+            lead_in, expected = self._recent[:-1], self._handler.expected_formats()
+            self._turn = Utterance(
+                lead_in, self._echo.still_to_play_s > NODS_BEFORE_END_S, expected
+            )
         if not (turn := self._turn):
             return
         turn.length_s += FRAME_S
@@ -122,7 +124,7 @@ class Listener:
             if turn.quiet_s < KEPT_SILENCE_S:
                 turn.frames.append(frame.samples)
 
-    def _take_voice(self, turn: Turn, frame: Frame) -> None:
+    def _take_voice(self, turn: Utterance, frame: Frame) -> None:
         part_s = len(turn.frames) * FRAME_S
         if part_s > (PART_S if turn.quiet_s > PART_PAUSE_S else LONGEST_PART_S):
             turn.parts.append(turn.guess or self._recognise(turn))
@@ -136,14 +138,14 @@ class Listener:
         if not turn.has_floor and self._sounds_like_speech(turn):
             self._give_floor(turn)
 
-    def _sounds_like_speech(self, turn: Turn) -> bool:
+    def _sounds_like_speech(self, turn: Utterance) -> bool:
         if not self._echo.still_to_play_s:
             return turn.voiced_s > SHORTEST_WORD_S
         if turn.voiced_s < INTERRUPTS_AFTER_S:
             return False
         return turn.voiced_s > LONGEST_HUM_S or not end_of_turn.is_hummed(turn.frames[-HUM_FRAMES:])
 
-    def _review(self, turn: Turn) -> None:
+    def _review(self, turn: Utterance) -> None:
         late_s = time.monotonic() - self._next_audio_at
         quiet_s = turn.quiet_s + (late_s if late_s > LATE_AUDIO_S else 0)
         if quiet_s < RECOGNISE_AFTER_S:
@@ -159,9 +161,9 @@ class Listener:
             self._forget_turn()
             del self._recent[:-ECHO_FRAMES]  # or its last word would lead in to the next
             if turn.has_floor:
-                self._audience.turn_ended(turn, quiet_s)
+                self._handler.turn_ended(turn, quiet_s)
 
-    def _read(self, turn: Turn, readings: list[Reading]) -> None:
+    def _read(self, turn: Utterance, readings: list[Reading]) -> None:
         language, text = self._setup.language, " ".join(each.text for each in readings).strip()
         is_brief = turn.voiced_s < LONGEST_HUM_S and len(text.split()) <= 2
         is_murmur = is_brief and readings[-1].is_doubtful
@@ -172,19 +174,19 @@ class Listener:
         turn.ends_after_s = max(needed_s, (self._setup.silence_ms or 0) / 1000)
         if text:
             self._give_floor(turn)
-            self._audience.turn_grew(turn)
+            self._handler.turn_grew(turn)
 
-    def _recognise(self, turn: Turn) -> asyncio.Task[Reading]:
+    def _recognise(self, turn: Utterance) -> asyncio.Task[Reading]:
         samples = np.concatenate(turn.frames)
         job = partial(self._recogniser.transcribe, samples, self._setup.key_terms, turn.expected)
         task = asyncio.create_task(model_pool.run(job, due=time.monotonic() + end_of_turn.DONE_S))
         task.add_done_callback(lambda _: self._news.set())
         return task
 
-    def _give_floor(self, turn: Turn) -> None:
+    def _give_floor(self, turn: Utterance) -> None:
         if not turn.has_floor:
             turn.has_floor = True
-            self._audience.turn_began()
+            self._handler.turn_began()
 
     def _forget_turn(self) -> None:
         turn, self._turn = self._turn, None

@@ -21,7 +21,7 @@ class Frame(NamedTuple):
     voiced: bool
 
 
-class Detector:
+class VoiceDetector:
     """For one call. A frame costs a tenth of a millisecond, so it runs on the event loop."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from voiceapp.conversation.events import Event, LanguageRequested, TroubleNoted
 from voiceapp.conversation.history import Item, ToolUse
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.dialogue.rule_policy import RuleMind
+from voiceapp.providers.builtin.dialogue.rule_policy import RulePolicy
 from voiceapp.providers.builtin.dialogue.rules import Dialogue
 from voiceapp.providers.builtin.llm.completions import Chunk, Completion, Models, Unusable
 from voiceapp.providers.builtin.llm.prompting import chat_request
@@ -25,7 +25,7 @@ PATIENCE_S = 8.0  # for each sentence, or for the tool calls
 REST_AFTER_FAILURE_S = 30.0
 
 
-class ChatMind(RuleMind):
+class ChatPolicy(RulePolicy):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         address = httpx2.URL(settings.LLM_URL.rstrip("/").removesuffix("/chat/completions"))

@@ -7,18 +7,22 @@ from collections.abc import Callable, Sequence
 from voiceapp.conversation import events
 from voiceapp.conversation.audio import seconds
 from voiceapp.conversation.history import ToolUse
-from voiceapp.providers.builtin.dialogue.base import Mind
+from voiceapp.providers.builtin.dialogue.base import Policy
 from voiceapp.providers.builtin.memory import Answer, Memory
 from voiceapp.providers.builtin.speaking.synthesis import Voice
 
 
 class Responder:
     def __init__(
-        self, mind: Mind, voice: Voice | None, memory: Memory, emit: Callable[[events.Event], None]
+        self,
+        policy: Policy,
+        voice: Voice | None,
+        memory: Memory,
+        emit: Callable[[events.Event], None],
     ) -> None:
         self.voice = voice
         self.answer = Answer()  # the latest
-        self._mind, self._memory, self._emit = mind, memory, emit
+        self._policy, self._memory, self._emit = policy, memory, emit
         # For each response, the sentences that it need not say again; None for an empty one.
         self._wanted: asyncio.Queue[Sequence[str] | None] = asyncio.Queue()
         self._task: asyncio.Task[None] | None = None
@@ -56,7 +60,7 @@ class Responder:
         answer, self._silent_at = self.answer, time.monotonic()
         history = self._memory.history
         self._memory.add(answer.message)
-        async for part in self._mind.reply(history):
+        async for part in self._policy.reply(history):
             match part:
                 case str() if part in said:
                     answer.add(part).ends_ms = 0
@@ -76,7 +80,9 @@ class Responder:
         answer.caption = f"{answer.caption} {text}".strip()
         self._emit(events.AgentTranscribed(answer.id, answer.id, answer.caption, final=False))
         if self.voice:
-            async for audio in self.voice.say(text, self._mind.setup.language, due=self._silent_at):
+            async for audio in self.voice.say(
+                text, self._policy.setup.language, due=self._silent_at
+            ):
                 answer.length_ms += 1000 * seconds(audio)
                 self._silent_at = max(self._silent_at, time.monotonic()) + seconds(audio)
                 self._emit(events.AudioReceived(answer.id, answer.id, audio))

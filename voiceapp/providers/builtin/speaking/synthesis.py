@@ -83,7 +83,7 @@ class Voice:
 
 def clauses(text: str, language: str) -> list[str]:
     """Cut where a speaker would breathe. In "Order C M D, 1 0 4 2 is late" the first is cached."""
-    clauses = CLAUSE.findall(spoken.for_the_ear(UNSPEAKABLE.sub(" ", text), language))
+    clauses = CLAUSE.findall(spoken.pronounceable(UNSPEAKABLE.sub(" ", text), language))
     return [piece for clause in clauses for piece in textwrap.wrap(clause, LONGEST_CLAUSE_CHARS)]
 
 

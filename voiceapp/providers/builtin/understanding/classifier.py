@@ -38,7 +38,7 @@ BACKGROUND_WORTH = 0.9
 Indices = NDArray[np.intp]
 
 
-class Router:
+class Classifier:
     def __init__(
         self,
         examples: Mapping[str, Sequence[str]],

@@ -12,9 +12,9 @@ from rapidfuzz.utils import default_process
 
 from tools.definitions.spec import ToolSpec
 from tools.spoken import answer, find
-from voiceapp.providers.builtin.understanding.classifier import Router
+from voiceapp.providers.builtin.understanding.classifier import Classifier
 from voiceapp.providers.builtin.understanding.meaning import SURE, Meaning, Remark, Request
-from voiceapp.providers.builtin.understanding.phrasebook import name_in_words, wording_for
+from voiceapp.providers.builtin.understanding.phrasebook import name_in_words, phrasebook_for
 
 # Router scores. Below these a turn is out of scope, or the caller is asked if a tool was meant.
 POSSIBLE = 0.2
@@ -38,14 +38,16 @@ class Understanding:
 
     def __init__(self, tools: Sequence[ToolSpec], language: str) -> None:
         self.tools = {tool.name: tool for tool in tools}
-        self.wording = wording_for(language)
+        self.phrasebook = phrasebook_for(language)
         with _training:
-            self._router = _router(tuple(_examples(tool, language) for tool in tools), language)
-        self._whole = lru_cache(maxsize=64)(self._routed)
+            self._classifier = _classifier(
+                tuple(_examples(tool, language) for tool in tools), language
+            )
+        self._whole = lru_cache(maxsize=64)(self._classified)
         # It knows no tool by name, so it asks which would serve these requests.
         self.goodbye = ""
-        self.person = self.tool_for(self.wording.requests["person"])
-        self.goodbye = self.tool_for(self.wording.requests["goodbye"])
+        self.person = self.tool_for(self.phrasebook.requests["person"])
+        self.goodbye = self.tool_for(self.phrasebook.requests["goodbye"])
 
     def tool_for(self, request: str) -> str:
         """The tool that this surely asks for, or ""."""
@@ -53,12 +55,12 @@ class Understanding:
         return meaning.requests[0].tool if meaning.requests and meaning.sure else ""
 
     def read(self, text: str, read_back: str = "") -> Meaning:
-        clauses, patterns = self._clauses(text), self.wording.patterns
+        clauses, patterns = self._clauses(text), self.phrasebook.patterns
         meaning = self._asked_for(text, clauses)
         is_question = text.endswith("?") or bool(patterns["asking"].match(text))
         if is_question and meaning.remark is Remark.OUT_OF_SCOPE:
             meaning = self._known(text) or meaning
-        yes = answer(text, self.wording.language, read_back)
+        yes = answer(text, self.phrasebook.language, read_back)
         is_bare = patterns["yes_or_no"].fullmatch(text.strip(" .!"))
         agrees = (
             yes and not (meaning.tools and meaning.sure) and meaning.remark is not Remark.THANKS
@@ -78,7 +80,7 @@ class Understanding:
 
     def example_like(self, name: str, text: str) -> str:
         """One of the tool's examples with no number in it, since that would be made up."""
-        examples = self.tools[name].examples.get(self.wording.language, ())
+        examples = self.tools[name].examples.get(self.phrasebook.language, ())
         plain = [example.rstrip(" .?!") for example in examples if not re.search(r"\d", example)]
         return max(
             plain,
@@ -88,14 +90,14 @@ class Understanding:
 
     def title(self, name: str) -> str:
         """What to call a tool when speaking to the caller: its first example."""
-        examples = self.tools[name].examples.get(self.wording.language)
+        examples = self.tools[name].examples.get(self.phrasebook.language)
         return examples[0].rstrip(" .?!") if examples else name_in_words(name)
 
     def main_titles(self) -> list[str]:
         """Of the three tools with the most examples."""
 
         def size(name: str) -> int:
-            return len(self.tools[name].examples.get(self.wording.language, ()))
+            return len(self.tools[name].examples.get(self.phrasebook.language, ()))
 
         names = sorted((name for name in self.tools if name != self.goodbye), key=size)
         return [self.title(name) for name in names[:-4:-1]]
@@ -113,18 +115,18 @@ class Understanding:
     def _known(self, question: str) -> Meaning | None:
         """No examples could foresee all that a shop's documents answer."""
         for tool in self.tools.values():
-            if tool.knows and tool.knows(question, self.wording.language):
+            if tool.knows and tool.knows(question, self.phrasebook.language):
                 return Meaning(question, (Request(tool.name, question),), score=LIKELY)
         return None
 
-    def _routed(self, text: str) -> Meaning:
-        scores = self._router.scores(self._in_digits(text))
+    def _classified(self, text: str) -> Meaning:
+        scores = self._classifier.scores(self._in_digits(text))
         (best, score), (second, next_score) = list(scores.items())[:2]
         if score < POSSIBLE or not re.search(r"\w", text):
             return Meaning(text, remark=Remark.OUT_OF_SCOPE)
         if best not in self.tools:
             return Meaning(text, remark=Remark(best.removeprefix(":")), score=score)
-        if best == self.goodbye and self.wording.patterns["not_finished"].search(text):
+        if best == self.goodbye and self.phrasebook.patterns["not_finished"].search(text):
             return Meaning(text, remark=Remark.GREETING, score=score)
         if score - next_score < LEAD and second in self.tools:
             return Meaning(
@@ -151,26 +153,26 @@ class Understanding:
 
     def _is_asking(self, clause: str, tool: str) -> bool:
         """A question or an order, unlike "it arrived broken", which only gives the background."""
-        is_question = self.wording.patterns["asking"].search(clause)
+        is_question = self.phrasebook.patterns["asking"].search(clause)
         return bool(is_question) or self._is_command(clause, tool)
 
     def _is_command(self, text: str, tool: str) -> bool:
         """It opens with the tool's own verb, as "actually, cancel it" does."""
-        verb = self.wording.bare(text).lower().partition(" ")[0]
-        if self.wording.patterns["function_word"].fullmatch(verb):
+        verb = self.phrasebook.bare(text).lower().partition(" ")[0]
+        if self.phrasebook.patterns["function_word"].fullmatch(verb):
             return False
         return self.title(tool).lower().startswith(f"{verb} ") or self.tool_for(verb) == tool
 
     def _refused(self, clause: str) -> str:
         """Embeddings hardly see the "don't" in "don't cancel it", so its verb is read alone."""
-        refusal = self.wording.patterns["refusal"].search(clause)
+        refusal = self.phrasebook.patterns["refusal"].search(clause)
         words = clause[refusal.end() :].split() if refusal else []
-        if not words or self.wording.patterns["function_word"].fullmatch(words[0]):
+        if not words or self.phrasebook.patterns["function_word"].fullmatch(words[0]):
             return ""
-        verb, scores = words[0].lower(), self._router.scores(words[0])
+        verb, scores = words[0].lower(), self._classifier.scores(words[0])
         for tool in self._whole(clause).tools or self._whole(verb).tools:
             if tool == self.person:  # "to a person" refuses one, and "to a robot" asks for one
-                return tool if self.wording.patterns["person"].match(" ".join(words)) else ""
+                return tool if self.phrasebook.patterns["person"].match(" ".join(words)) else ""
             is_named = verb in self.title(tool).lower().split() or scores[tool] >= POSSIBLE
             if is_named and self.tools[tool].changes_things:
                 return tool
@@ -178,8 +180,8 @@ class Understanding:
 
     def _clauses(self, text: str) -> list[str]:
         """Cut at punctuation and at "and", but never inside a number or a list of them."""
-        joint = self.wording.patterns["joint"].pattern
-        numbers = find("order-number", text, self.wording.language)
+        joint = self.phrasebook.patterns["joint"].pattern
+        numbers = find("order-number", text, self.phrasebook.language)
         clauses, start = [], 0
         for cut in re.finditer(rf"(?:[.,;!?]+\s|{joint})(?!\s*[\w#-]*\d)", text, re.IGNORECASE):
             if not any(number.start <= cut.start() < number.end for number in numbers):
@@ -190,7 +192,7 @@ class Understanding:
 
     def _parted(self, clause: str) -> list[str]:
         """A refusal ends where the caller starts again: "I don't want to cancel I just…"."""
-        patterns = self.wording.patterns
+        patterns = self.phrasebook.patterns
         refusal = patterns["refusal"].search(clause)
         if restart := refusal and patterns["restart"].search(clause, refusal.end() + 1):
             return [clause[: restart.start()].strip(), clause[restart.start() :]]
@@ -199,7 +201,7 @@ class Understanding:
     def _in_digits(self, text: str) -> str:
         """A spoken code, as the examples write it."""
         for format in ("postcode", "order-number"):
-            codes = find(format, text, self.wording.language)
+            codes = find(format, text, self.phrasebook.language)
             for code in sorted(codes, key=lambda code: -code.start):
                 if not code.value.isalpha():
                     text = f"{text[: code.start]}1234{text[code.end :]}"
@@ -224,11 +226,11 @@ _training = threading.Lock()
 
 
 @lru_cache(maxsize=16)
-def _router(tools: tuple[_Examples, ...], language: str) -> Router:
+def _classifier(tools: tuple[_Examples, ...], language: str) -> Classifier:
     """Calls with the same examples share one. No tool's name has a colon in it."""
-    sources = [wording_for(each).remarks for each in _sources(language)]
+    sources = [phrasebook_for(each).remarks for each in _sources(language)]
     remarks = {f":{name}": [text for each in sources for text in each[name]] for name in Remark}
-    return Router(
+    return Classifier(
         {**{tool.name: tool.texts for tool in tools}, **remarks},
         language,
         background=f":{Remark.OUT_OF_SCOPE}",

@@ -8,7 +8,7 @@ from babel import Locale
 from django.conf import settings
 
 from tools.spoken import plain
-from voiceapp.providers.builtin.understanding.phrasebook import wording_for
+from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 
 def language_asked_for(text: str, spoken: Sequence[str]) -> str:
@@ -31,7 +31,7 @@ def name_of(code: str, language: str) -> str:
 @cache
 def _request(language: str) -> re.Pattern[str]:
     speak, to, negation, please = (
-        wording_for(language).patterns[name].pattern
+        phrasebook_for(language).patterns[name].pattern
         for name in ("speak", "in_language", "negation", "sign_off")
     )
     names = "|".join(_codes())

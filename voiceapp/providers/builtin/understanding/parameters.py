@@ -9,7 +9,7 @@ from tools.definitions.spec import ToolSpec
 from tools.registry import Json
 from tools.spoken import FORMATS
 from voiceapp.conversation.history import ToolUse
-from voiceapp.providers.builtin.understanding.phrasebook import Wording, name_in_words
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
 
 # Beside those of `tools.spoken`: the caller's whole request, and their whole answer to a question.
 UTTERANCE = "utterance"
@@ -84,22 +84,24 @@ class Parameter:
     def is_secret(self) -> bool:
         return bool(self.schema.get("writeOnly"))
 
-    def noun(self, wording: Wording) -> str:
-        return wording.formats.get(self.format, self.words)
+    def noun(self, phrasebook: Phrasebook) -> str:
+        return phrasebook.formats.get(self.format, self.words)
 
-    def question(self, wording: Wording) -> str:
+    def question(self, phrasebook: Phrasebook) -> str:
         own = self.schema.get("x-ask")
-        if own := own.get(wording.language) if isinstance(own, dict) else own:
+        if own := own.get(phrasebook.language) if isinstance(own, dict) else own:
             return str(own)
         if self.choices:
-            choices = wording.listed((name_in_words(str(each)) for each in self.choices[:8]), "or")
-            return wording.say("ask_choice", name=self.words, choices=choices)
+            choices = phrasebook.listed(
+                (name_in_words(str(each)) for each in self.choices[:8]), "or"
+            )
+            return phrasebook.say("ask_choice", name=self.words, choices=choices)
         if self.type == "boolean":
-            return wording.say("ask_boolean", name=self.words)
-        question = wording.say("ask", name=self.noun(wording))
+            return phrasebook.say("ask_boolean", name=self.words)
+        question = phrasebook.say("ask", name=self.noun(phrasebook))
         if {"minimum", "maximum"} <= self.schema.keys():
             limits = {name: self.schema[name] for name in ("minimum", "maximum")}
-            return f"{question} {wording.say('ask_range', **limits)}"
+            return f"{question} {phrasebook.say('ask_range', **limits)}"
         return question
 
 

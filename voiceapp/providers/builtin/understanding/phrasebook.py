@@ -10,7 +10,7 @@ from typing import Literal
 from babel.lists import format_list
 
 
-class Wording:
+class Phrasebook:
     def __init__(self, language: str) -> None:
         folder = Path(__file__).parent / "languages" / language
         tables = tomllib.loads((folder / "wording.toml").read_text("utf-8"))
@@ -47,8 +47,8 @@ class Wording:
 
 
 @cache
-def wording_for(language: str) -> Wording:
-    return Wording(language)
+def phrasebook_for(language: str) -> Phrasebook:
+    return Phrasebook(language)
 
 
 def name_in_words(name: str) -> str:

@@ -15,7 +15,7 @@ from tools.language import embedding
 from tools.registry import Json
 from tools.spoken import FORMATS, answer, find, plain
 from voiceapp.providers.builtin.understanding.parameters import TEXT, Parameter, parameters_of
-from voiceapp.providers.builtin.understanding.phrasebook import Wording, name_in_words
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
 
 WORD = re.compile(r"\w+(?:-\w+)*")
 WRITTEN_CODE = re.compile(r"\b(?=[\w-]*\d)[^\W_]+(?:-[^\W_]+)*\b")
@@ -31,12 +31,12 @@ class Candidate(NamedTuple):
     span: range = range(0)  # of the text, which no other parameter may then use
 
 
-class Filler:
-    def __init__(self, tool: ToolSpec, wording: Wording) -> None:
+class SlotFiller:
+    def __init__(self, tool: ToolSpec, phrasebook: Phrasebook) -> None:
         self.parameters = parameters_of(tool)
-        self._examples = tool.examples.get(wording.language, [])
-        self._wording = wording
-        self._language = wording.language
+        self._examples = tool.examples.get(phrasebook.language, [])
+        self._phrasebook = phrasebook
+        self._language = phrasebook.language
 
     def values(self, text: str, have: Json, asked: Sequence[str] = ()) -> list[Json]:
         """The arguments that a text gives: one set, or one for each order that it names."""
@@ -121,15 +121,15 @@ class Filler:
             yield Candidate(choices[names.index(named[0])])
         elif named or not asked:
             return
-        elif (place := self._wording.place(text, len(choices))) is not None:
+        elif (place := self._phrasebook.place(text, len(choices))) is not None:
             yield Candidate(choices[place])
         elif len(choices) > 1:
-            said, *vectors = embedding.embed([self._wording.bare(text), *names], self._language)
+            said, *vectors = embedding.embed([self._phrasebook.bare(text), *names], self._language)
             (best, index), (second, _), *_ = sorted(
                 ((float(said @ vector), index) for index, vector in enumerate(vectors)),
                 reverse=True,
             )
-            negated = self._wording.patterns["negation"].search(text)
+            negated = self._phrasebook.patterns["negation"].search(text)
             if best >= SYNONYM_CLOSENESS and best - second >= SYNONYM_LEAD and not negated:
                 yield Candidate(choices[index])
 
@@ -140,18 +140,18 @@ class Filler:
             yield Candidate(self._mentions(text, parameter.words.removeprefix("is ")))
 
     def _answer(self, parameter: Parameter, text: str) -> Iterator[Candidate]:
-        if not (bare := self._wording.bare(text)):
+        if not (bare := self._phrasebook.bare(text)):
             return
         if parameter.type == "array":
-            items = re.split(f",|{self._wording.patterns['joint'].pattern}", bare)
+            items = re.split(f",|{self._phrasebook.patterns['joint'].pattern}", bare)
             yield Candidate([item.strip() for item in items if item.strip()], range(len(text)))
         else:
             yield Candidate(bare, range(len(text)))
 
     def _address(self, text: str) -> Iterator[Candidate]:
         """One with no postcode must still be asked for, but its house number is no order's."""
-        if street := self._wording.patterns["street"].search(text):
-            address = self._wording.bare(text[street.start() :])
+        if street := self._phrasebook.patterns["street"].search(text):
+            address = self._phrasebook.bare(text[street.start() :])
             is_whole = find("postcode", address[len(street[0]) :], self._language)
             yield Candidate(address if is_whole else None, range(street.start(), len(text)))
 
@@ -159,7 +159,7 @@ class Filler:
         """Given "the weather in Oslo" and "is it raining in Rome", a value is what follows "in"."""
         examples = [WORD.findall(example.lower()) for example in self._examples]
         uses = Counter(word for example in examples for word in set(example))
-        is_function_word = self._wording.patterns["function_word"].fullmatch
+        is_function_word = self._phrasebook.patterns["function_word"].fullmatch
 
         def varies(word: str) -> bool:
             return uses[word.lower()] < 2 and not is_function_word(word)
@@ -185,7 +185,7 @@ class Filler:
         size = len(wanted.split())
         for start in range(len(words)):
             said, before = " ".join(words[start : start + size]), words[max(start - 2, 0) : start]
-            negated = self._wording.patterns["negation"].search(" ".join(before))
+            negated = self._phrasebook.patterns["negation"].search(" ".join(before))
             alike = said == wanted or (said.isalpha() and fuzz.ratio(said, wanted) >= 85)
             if alike and (even_negated or not negated):
                 return True

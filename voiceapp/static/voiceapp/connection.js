@@ -6,7 +6,7 @@ import { Player } from "./player.js";
 // Ten seconds of audio: past that the network has stalled, though it may never say so.
 const MOST_UNSENT_BYTES = 480_000;
 
-export class Line {
+export class Connection {
   microphone = null;
   #socket = null;
   #unsent = [];
