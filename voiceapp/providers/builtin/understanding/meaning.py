@@ -7,7 +7,7 @@ SURE = 0.45  # a router's score
 
 
 class Remark(StrEnum):
-    """A turn that asks for no tool. Each has examples in `languages/*/remarks.toml`."""
+    """A turn that asks for no tool. Each has examples in a pack's `remarks.toml`."""
 
     GIVING = auto()  # a value, or a choice from a list
     GREETING = auto()

@@ -1,23 +1,20 @@
-"""All that the engine knows of a language, read from its folder in `languages/`."""
+"""The engine's phrases, patterns and example remarks in one language, from its pack."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import Literal
 
 from babel.lists import format_list
 
+from tools.language import packs
+
 
 class Phrasebook:
     def __init__(self, language: str) -> None:
-        folder = Path(__file__).parent / "languages" / language
-        tables = tomllib.loads((folder / "wording.toml").read_text("utf-8"))
+        tables = packs.read(language, "wording")
         self.language = language
-        self.remarks: dict[str, list[str]] = tomllib.loads(
-            (folder / "remarks.toml").read_text("utf-8")
-        )
+        self.remarks: dict[str, list[str]] = packs.read(language, "remarks")
         self.requests: dict[str, str] = tables["requests"]
         self.formats: dict[str, str] = tables["formats"]
         self.patterns = {name: _words(source) for name, source in tables["patterns"].items()}
