@@ -3,12 +3,14 @@
 import os
 import sys
 import threading
+from contextlib import nullcontext
 
 import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command, execute_from_command_line, get_commands
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
 
 EXIT_WITHIN_S = 10
 
@@ -17,10 +19,8 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
     try:
         django.setup()
-        if _needs_database(sys.argv[1:]):
-            migrate_embedded()
-        execute_from_command_line(["voiceapp", *sys.argv[1:]])
-    except ImproperlyConfigured as error:
+        _run(sys.argv[1:])
+    except (ImproperlyConfigured, PermissionError) as error:
         sys.exit(str(error))
     except DatabaseError as error:
         sys.exit(f"The database cannot be used: {error}")
@@ -31,13 +31,26 @@ def main() -> None:
         last_resort.start()
 
 
-def migrate_embedded() -> None:
+def _run(arguments: list[str]) -> None:
+    # Two processes that migrated together would both try to make the same tables.
+    migrating = FileLock(settings.DATA_DIR / "migrate.lock")
+    if _needs_database(arguments) and connection.vendor == "sqlite":
+        with migrating:
+            _upgrade_embedded()
+    with migrating if arguments[:1] == ["migrate"] else nullcontext():
+        execute_from_command_line(["voiceapp", *arguments])
+
+
+def _upgrade_embedded() -> None:
     """Create or upgrade the SQLite database. A server's database is its installer's to migrate."""
-    if connection.vendor != "sqlite":
-        return
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    # Models can be imported only once Django is set up.
+    from voiceapp.ready_made.installing import install
+    from voiceapp.runtime.database import pending_migrations
+
+    if pending_migrations():
         call_command("migrate", verbosity=0)
+    else:
+        install()  # a release may change wording and no table
 
 
 def _needs_database(arguments: list[str]) -> bool:

@@ -165,6 +165,7 @@ INSTALLED_APPS = [
     "voiceapp.calls",
     "voiceapp.demo",
     "voiceapp.desk",
+    "voiceapp.ready_made",
     "orders",
     "tools",
     "unfold",

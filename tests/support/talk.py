@@ -1,23 +1,23 @@
 """A call with a mind alone: text in, text out, and tools that answer at once."""
 
 import json
-import tomllib
 from dataclasses import replace
-from pathlib import Path
 
 from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
-from voiceapp import ready_made
 from voiceapp.conversation.events import ToolRequested
 from voiceapp.conversation.history import Message, ToolUse
 from voiceapp.providers.builtin.policy import policy_for, prepare
+from voiceapp.ready_made.catalogue import shipped_tools
+from voiceapp.ready_made.installing import ON_REQUEST
 
 
 def ready_made_tools():
     """As a provider is given them, without a database."""
     configs = [
-        ToolConfig(name=path.stem, **tomllib.loads(path.read_text("utf-8")))
-        for path in sorted(Path(ready_made.__file__).parent.glob("*.toml"))
+        ToolConfig(name=name, **fields)
+        for name, fields in shipped_tools().items()
+        if name not in ON_REQUEST
     ]
     return [replace(tool.spec, knows=None) for tool in toolbox_for(configs).tools.values()]
 

@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 from unfold import widgets
 
-from tools.definitions.form_fields import LinesField
+from tools.definitions.form_fields import MOST_SENTENCES, LinesField
 from tools.registry import Json
 
 _THEMED: dict[type[forms.Widget], Any] = {
@@ -62,7 +62,9 @@ class ByLanguageField(forms.MultiValueField):
 
     def __init__(self, field: Any, *, lines: bool = False) -> None:
         parts = {
-            code: LinesField(most=200) if lines else forms.CharField(max_length=500, required=False)
+            code: LinesField(most=MOST_SENTENCES)
+            if lines
+            else forms.CharField(max_length=500, required=False)
             for code, _name in settings.LANGUAGES
         }
         boxes = {

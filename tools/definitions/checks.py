@@ -18,15 +18,22 @@ NEAR_DUPLICATE = 85  # out of 100
 
 def settle(config: ToolConfig, options: Json, secret: str = "") -> None:
     """Give a config its cleaned options and any new secret, or raise `ValidationError`."""
-    options = {key: value for key, value in options.items() if value}
-    if config.name in python_tools and (config.kind != "function" or "url" in options):
-        raise ValidationError(_("%s is a Python tool. Choose another name.") % config.name)
-    config.options = options
+    config.options = {key: value for key, value in options.items() if value}
     kind = kind_of(config)
-    kind.clean(ToolConfig.objects.filter(pk=config.pk).first(), secret)
+    stored = ToolConfig.objects.filter(pk=config.pk).first()
+    # A tool keeps its name when an upgrade brings a Python tool that has the same.
+    if _hides_python_tool(config) and not (
+        stored and stored.name == config.name and _hides_python_tool(stored)
+    ):
+        raise ValidationError(_("%s is a Python tool. Choose another name.") % config.name)
+    kind.clean(stored, secret)
     if config.kind == "function":
         (tool,) = kind.tools()
         validate_placeholders(placeholders(config.read_back), tool.spec.parameters)
+
+
+def _hides_python_tool(config: ToolConfig) -> bool:
+    return config.name in python_tools and (config.kind != "function" or "url" in config.options)
 
 
 def warnings(config: ToolConfig, others: Toolbox) -> list[str]:

@@ -14,7 +14,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from tools.definitions.checks import settle, warnings
-from tools.definitions.form_fields import LinesField
+from tools.definitions.form_fields import MOST_SENTENCES, LinesField
 from tools.definitions.toolbox import problem, toolbox_for
 from tools.kinds.catalogue import KINDS, kind_of
 from tools.kinds.mcp import McpServer
@@ -195,7 +195,8 @@ def _by_language(key: str, given: Any) -> Json:
         if unknown := set(by_language) - set(dict(settings.LANGUAGES)):
             raise ValidationError(_("%s is not a language of this installation.") % min(unknown))
         if key in _LISTS:
-            return {code: LinesField(most=200).clean(each) for code, each in by_language.items()}
+            lines = LinesField(most=MOST_SENTENCES)
+            return {code: lines.clean(each) for code, each in by_language.items()}
         if not all(isinstance(each, str) for each in by_language.values()):
             raise ValidationError(_("This value is of the wrong type."))
     except ValidationError as error:

@@ -7,6 +7,8 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+MOST_SENTENCES = 200  # in a tool's list of examples or phrases, for each language
+
 
 class LinesField(forms.Field):
     """A list of texts without repeats. `each` tidies one, or raises `ValidationError`."""

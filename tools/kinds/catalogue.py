@@ -18,7 +18,7 @@ KINDS: dict[str, type[Kind]] = {
 
 
 def kind_of(config: ToolConfig) -> Kind:
-    """A function is the Python tool of its name if there is one, and otherwise an HTTP request."""
-    if config.kind == "function" and config.name in python_tools:
+    """A function with no address is the Python tool of its name, if there is one."""
+    if config.kind == "function" and config.name in python_tools and "url" not in config.options:
         return PythonFunction(config)
     return KINDS[config.kind](config)

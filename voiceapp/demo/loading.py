@@ -1,6 +1,5 @@
 """Putting the demo shop in, and taking it out. Neither touches what a real shop has added."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,12 @@ from orders.models import DeliveryOption, Shop
 from orders.store.writing import save_orders
 from tools.documents import library
 from tools.models import Document, ToolConfig
-from tools.registry import python_tools
 from voiceapp.calls.models import Agent
 from voiceapp.demo import agent_tools, shop
+from voiceapp.ready_made.installing import install, is_shops_python_tool
+from voiceapp.ready_made.models import ShippedTool
 
-HERE = Path(__file__).parent
-POLICIES = sorted((HERE / "policies").glob("*/*.md"))
+POLICIES = sorted(Path(__file__).parent.glob("policies/*/*.md"))
 CARRIER_TOOL = agent_tools.track_parcel.__name__
 
 
@@ -30,7 +29,8 @@ def load() -> None:
             DeliveryOption.objects.bulk_create(options)
             _swap_key_terms([], shop.KEY_TERMS)
         documents = [_add_policy(path) for path in POLICIES if is_new]
-        _add_carrier()
+        if not is_shops_python_tool(CARRIER_TOOL):
+            install(CARRIER_TOOL)
     save_orders(demo, shop.orders())
     for document in documents:
         library.index(document.pk)
@@ -41,7 +41,8 @@ def remove_the_rest(**_: Any) -> None:
     _swap_key_terms(shop.KEY_TERMS, [])
     for path in POLICIES:
         library.remove_document(path.name)
-    if _carrier_is_ours():
+    ShippedTool.objects.filter(name=CARRIER_TOOL).delete()
+    if not is_shops_python_tool(CARRIER_TOOL):
         ToolConfig.objects.filter(name=CARRIER_TOOL, kind="function", options={}).delete()
 
 
@@ -56,16 +57,3 @@ def _add_policy(path: Path) -> Document:
     content = path.read_bytes()
     title = content.decode().splitlines()[0].removeprefix("# ")
     return library.add_document(path.name, content, title=title)
-
-
-def _add_carrier() -> None:
-    if _carrier_is_ours():
-        fields = tomllib.loads((HERE / f"{CARRIER_TOOL}.toml").read_text(encoding="utf-8"))
-        config, is_new = ToolConfig.objects.get_or_create(name=CARRIER_TOOL, defaults=fields)
-        if is_new:
-            Agent.objects.named(None).tools.add(config)
-
-
-def _carrier_is_ours() -> bool:
-    """A shop's own Python tool may have taken its name."""
-    return python_tools[CARRIER_TOOL].function.__module__ == agent_tools.__name__

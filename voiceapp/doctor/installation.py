@@ -11,13 +11,13 @@ from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from tools.fields import EncryptedTextField
 from voiceapp.calls.models import Call
 from voiceapp.celery import app
 from voiceapp.doctor.findings import Finding, fault, ok, warning
+from voiceapp.runtime.database import pending_migrations
 
 MIN_FREE_MB = 200
 MIN_KEY_CHARS = 32
@@ -44,15 +44,15 @@ def data_directory() -> Iterator[Finding]:
 
 def database() -> Iterator[Finding]:
     try:
-        executor = MigrationExecutor(connection)
+        pending = pending_migrations()
     except DatabaseError as error:
         yield fault(
             f"{connection.display_name} cannot be used ({_first_line(error)}). "
             "Check DATABASE_URL, and that the database is running."
         )
         return
-    if plan := executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        yield fault(f"The database lacks {len(plan)} of its migrations. Run `voiceapp migrate`.")
+    if pending:
+        yield fault(f"The database lacks {pending} of its migrations. Run `voiceapp migrate`.")
     else:
         yield ok(f"{connection.display_name} is up to date.")
 

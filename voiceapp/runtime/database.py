@@ -1,4 +1,4 @@
-"""Querying from async code, and through a restart of the database."""
+"""Whether the database is migrated, and querying it from async code and through a restart."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,8 @@ from typing import ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections
+from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db.migrations.executor import MigrationExecutor
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -16,6 +17,11 @@ DATABASE_DOWN = (OperationalError, InterfaceError)  # what a query raises while 
 PATIENCE_S = 60
 
 _threads = ThreadPoolExecutor(settings.DATABASE_THREADS, thread_name_prefix="database")
+
+
+def pending_migrations() -> int:
+    executor = MigrationExecutor(connection)
+    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
