@@ -8,8 +8,7 @@ from tools.models import ToolConfig
 from voiceapp.conversation.events import ToolRequested
 from voiceapp.conversation.history import Message, ToolUse
 from voiceapp.providers.builtin.policy import policy_for, prepare
-from voiceapp.ready_made.catalogue import shipped_tools
-from voiceapp.ready_made.installing import ON_REQUEST
+from voiceapp.ready_made.catalogue import ON_REQUEST, shipped_tools
 
 
 def ready_made_tools():

@@ -7,12 +7,10 @@ from django.db import transaction
 from tools.models import ToolConfig
 from tools.registry import Json, python_tools
 from voiceapp.calls.models import Agent
-from voiceapp.ready_made.catalogue import shipped_tools
+from voiceapp.ready_made.catalogue import ON_REQUEST, shipped_tools
 from voiceapp.ready_made.merging import merge
 from voiceapp.ready_made.models import ShippedTool
 from voiceapp.runtime.database import pending_migrations
-
-ON_REQUEST = {"track_parcel"}  # only the demo shop wants it
 
 
 def after_migrate(**_: Any) -> None:
