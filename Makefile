@@ -1,5 +1,7 @@
 PYTHON ?= python3
+WORKERS ?= 2
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS)
 
 .PHONY: install demo test test-postgres lint
 
@@ -8,17 +10,22 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt $(wildcard voiceapp/locale/*/LC_MESSAGES/*.po)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m compileall -q voiceapp orders tools
 	touch $@
 
 demo: install
 	$(BIN)/voiceapp demo
 
-test: install
-	$(BIN)/pytest
+.venv/models: .venv/installed
+	$(BIN)/python -m tests.support.models
+	touch $@
+
+test: .venv/models
+	$(PYTEST)
 
 # The tests in tests/production bring their own database, so `test` has run them already.
-test-postgres: install
-	$(BIN)/python -m tests.support.programs $(BIN)/pytest --ignore tests/production
+test-postgres: .venv/models
+	$(BIN)/python -m tests.support.programs $(PYTEST) --ignore tests/production
 
 lint: install
 	$(BIN)/ruff check .

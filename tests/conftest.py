@@ -4,10 +4,10 @@ import shutil
 import pytest
 from django.core.cache import cache
 from django.utils import translation
-from playwright.sync_api import sync_playwright
 
 from tests.support.caller import Caller
-from tests.support.programs import Installation, Postgres, Redis, find
+from tests.support.pages import browsers
+from tests.support.programs import Installation, Postgres, Redis
 from tests.support.server import LiveServer
 from tools.models import ToolConfig
 from tools.registry import python_tools, tool
@@ -15,7 +15,13 @@ from voiceapp.calls.models import Agent
 
 pytest_plugins = ["tests.fakes.realtime.fixtures"]
 
-QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The speech models take every core, so one worker runs all the tests that use them."""
+    for item in items:
+        if {"english", "french"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group("speech"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -92,19 +98,9 @@ def no_clips(settings):
 
 
 @pytest.fixture
-def chromium(monkeypatch):
-    """`chromium(microphone=WAV)` launches a browser. The WAV plays once; without one, it beeps."""
-    program = find("chromium", "chromium-browser", "google-chrome")
-    # Playwright keeps an event loop running on this thread, which Django takes for async code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-    with sync_playwright() as playwright:
-
-        def launch(*, microphone=None, allow_microphone=True):
-            flags = [*QUIET_CHROMIUM, "--use-fake-device-for-media-stream"]
-            flags += ["--use-fake-ui-for-media-stream" + ("" if allow_microphone else "=deny")]
-            flags += [f"--use-file-for-fake-audio-capture={microphone}%noloop"] * bool(microphone)
-            return playwright.chromium.launch(executable_path=program, args=flags)
-
+def chromium():
+    """`chromium(microphone=WAV)` gives a browser. The WAV plays once; without one, it beeps."""
+    with browsers() as launch:
         yield launch
 
 
@@ -114,10 +110,17 @@ def redis():
         yield program
 
 
-@pytest.fixture
-def postgres():
+@pytest.fixture(scope="session")
+def _postgres():
     with Postgres() as program:
         yield program
+
+
+@pytest.fixture
+def postgres(_postgres):
+    """A running PostgreSQL, with an empty database at `postgres.url`."""
+    _postgres.reset()
+    return _postgres
 
 
 @pytest.fixture

@@ -15,11 +15,16 @@ from voiceapp.conversation.audio import BYTES_PER_SECOND
 from voiceapp.demo.loading import load
 
 
+@pytest.fixture(scope="module")
+def microphone(tmp_path_factory):
+    """It hears a tone that never stops, and that wavers so as not to pass for noise."""
+    path = tmp_path_factory.mktemp("microphone") / "tone.wav"
+    path.write_bytes(wav(b"".join(voice(str(n), 0.15) for n in range(800))))
+    return path
+
+
 @pytest.fixture
-def page(fake_xai, server, chromium, tmp_path):
-    """Its microphone hears a tone that never stops, and that wavers so as not to pass for noise."""
-    microphone = tmp_path / "tone.wav"
-    microphone.write_bytes(wav(b"".join(voice(str(n), 0.15) for n in range(800))))
+def page(fake_xai, server, chromium, microphone):
     with visit(chromium(microphone=microphone), server.url) as page:
         yield page
 

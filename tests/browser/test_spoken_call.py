@@ -14,6 +14,8 @@ from tests.support.waiting import eventually
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.providers.builtin.pcm import to_pcm
 
+pytestmark = pytest.mark.xdist_group("speech")
+
 # Records whatever the page sends to the loudspeaker, and counts what it has yet to play.
 TAP = """() => {
     const { connect } = AudioNode.prototype;

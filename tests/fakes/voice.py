@@ -1,6 +1,7 @@
 """A caller's mouth and ears: real speech for the product to hear, and its answers as text."""
 
 import json
+import os
 import shutil
 import subprocess
 import tarfile
@@ -127,7 +128,9 @@ def _kokoro():
             name = subprocess.check_output(command, cwd=folder, text=True).strip()
             with tarfile.open(f"{folder}/{name}") as package:
                 styles.parent.mkdir(parents=True, exist_ok=True)
-                styles.write_bytes(package.extractfile("package/voices/ff_siwis.bin").read())
+                draft = styles.with_suffix(f".{os.getpid()}")  # no reader may find half of it
+                draft.write_bytes(package.extractfile("package/voices/ff_siwis.bin").read())
+                draft.replace(styles)
     return (
         onnxruntime.InferenceSession(model_file(KOKORO, "onnx/model.onnx", fetch=True)),
         json.loads(model_file(KOKORO, "tokenizer.json", fetch=True).read_bytes())["model"]["vocab"],

@@ -1,4 +1,6 @@
 import json
+import shutil
+import signal
 from contextlib import ExitStack
 
 import psycopg
@@ -8,6 +10,8 @@ from tests.fakes.realtime import FakeProvider
 from tests.support.caller import Caller
 from tests.support.programs import Installation
 from tests.support.waiting import eventually
+
+SHOP = "tests.production.shop"
 
 
 class Site(Installation):
@@ -20,18 +24,12 @@ class Site(Installation):
             folder,
             DATABASE_URL=postgres.url,
             REDIS_URL=redis.url,
-            VOICEAPP_TOOL_MODULES="tests.production.shop",
+            VOICEAPP_TOOL_MODULES=SHOP,
             **self.provider.environ,
         )
-        self.run("migrate")
-        tools = [
-            {"type": "function", "name": name, "slow": True, "timeout_s": 30}
-            for name in ("look", "book")
-        ]
-        (folder / "tools.json").write_text(json.dumps(tools))
-        self.run("import_tools", folder / "tools.json")
 
     def start(self, program):
+        program.stop_signal = signal.SIGKILL  # a test of a gentle stop asks for one itself
         return self.stack.enter_context(program)
 
     def dial(self, server, **options):
@@ -59,7 +57,26 @@ class Site(Installation):
         caller.type("Yes")
 
 
+@pytest.fixture(scope="session")
+def _installed(tmp_path_factory, _postgres):
+    """The data directory of a site with the shop's tools. Its database is saved as "installed"."""
+    _postgres.reset()
+    folder = tmp_path_factory.mktemp("installed")
+    tools = [
+        {"type": "function", "name": name, "slow": True, "timeout_s": 30}
+        for name in ("look", "book")
+    ]
+    (folder / "tools.json").write_text(json.dumps(tools))
+    installation = Installation(folder, DATABASE_URL=_postgres.url, VOICEAPP_TOOL_MODULES=SHOP)
+    installation.run("migrate")
+    installation.run("import_tools", folder / "tools.json")
+    _postgres.save_as("installed")
+    return folder
+
+
 @pytest.fixture
-def site(tmp_path, postgres, redis):
+def site(tmp_path, _installed, _postgres, redis):
+    shutil.copytree(_installed, tmp_path, dirs_exist_ok=True)
+    _postgres.reset("installed")
     with ExitStack() as stack:
-        yield Site(tmp_path, stack, postgres, redis)
+        yield Site(tmp_path, stack, _postgres, redis)

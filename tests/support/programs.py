@@ -30,7 +30,13 @@ def find(*names):
 
 
 def free_port():
+    """A port for a program that takes seconds to start, while other tests open sockets.
+
+    It is left in TIME_WAIT: for a minute the system gives it only to a server that asks by number.
+    """
     with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_connection(probe.getsockname()):
+            probe.accept()[0].close()
         return probe.getsockname()[1]
 
 
@@ -106,6 +112,20 @@ class Postgres(Program):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url):
             return True
         return False
+
+    def save_as(self, template):
+        self._administer(f"CREATE DATABASE {template} TEMPLATE postgres")
+
+    def reset(self, template="template0"):
+        """Make the database at `url` a copy of a saved one, or else empty."""
+        if self.process.poll() is not None:
+            self.start()
+        self._administer("DROP DATABASE postgres WITH (FORCE)")
+        self._administer(f"CREATE DATABASE postgres TEMPLATE {template}")
+
+    def _administer(self, statement):
+        with psycopg.connect(self.url, dbname="template1", autocommit=True) as connection:
+            connection.execute(statement)
 
 
 class Installation:
