@@ -1,6 +1,7 @@
 import os
 import shutil
 
+import hypothesis
 import pytest
 from django.core.cache import cache
 from django.utils import translation
@@ -14,6 +15,16 @@ from tools.registry import python_tools, tool
 from voiceapp.calls.models import Agent
 
 pytest_plugins = ["tests.fakes.realtime.fixtures"]
+
+# The same examples on every run, however slow the machine is.
+hypothesis.settings.register_profile(
+    "steady",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("steady")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,7 +1,6 @@
 """Calls as they have gone wrong for voice agents in the field, played through the real server."""
 
 import threading
-import time
 from collections import defaultdict
 
 import pytest
@@ -29,9 +28,11 @@ class Warehouse:
         for parcel in parcels or self._held:
             self._held[parcel].set()
 
-    def lookup(self, context: ToolContext, parcel: str, takes_s: float = 0) -> dict:
+    def wait_for(self, *parcels):
+        eventually(lambda: set(parcels) <= set(self.lookups))
+
+    def lookup(self, context: ToolContext, parcel: str) -> dict:
         self.lookups.append(parcel)
-        time.sleep(takes_s)
         if parcel in self._held:
             self._held[parcel].wait()
         if parcel == "cursed":

@@ -83,10 +83,10 @@ def test_an_interruption_truncates_nothing_that_an_old_connection_said(
 
 @pytest.mark.parametrize("who_moves", ["the provider", "we"])
 def test_the_call_outlasts_the_providers_time_limit(
-    provider, start_call, goes_on, settings, who_moves
+    provider, start_call, goes_on, settings, server, who_moves
 ):
     if who_moves == "we":
-        setattr(settings, f"{provider.dialect.upper()}_CONNECTION_MINUTES", 3 / 60)
+        setattr(settings, f"{provider.dialect.upper()}_CONNECTION_MINUTES", 4 / 60)
     caller, old = start_call(provider)
     provider.will_call("lookup", parcel="a")
     old.caller_says("Where is my parcel?")
@@ -95,6 +95,8 @@ def test_the_call_outlasts_the_providers_time_limit(
     if who_moves == "the provider":
         old.error("session_expired", "Your session hit the maximum duration.")
         old.close(1001)
+    else:
+        server.let_pass(4)
 
     new = provider.connection()
     old.wait_until_closed()

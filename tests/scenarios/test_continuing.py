@@ -86,14 +86,14 @@ def test_a_request_that_meets_the_providers_own_response_is_answered_once(
     assert not record(caller).entries.filter(kind="notice")
 
 
-def test_a_request_that_is_dropped_is_made_again(provider, start_call, monkeypatch):
-    monkeypatch.setattr(turn, "RESPONSE_STARTS_IN_S", 1.0)
+def test_a_request_that_is_dropped_is_made_again(provider, start_call, server):
     caller, model = start_call(provider)
     provider.answers_requests = False
     with model.turn("Where is my parcel?") as response:
         response.call("lookup", parcel="a")
     model.expect("response.create")
     provider.answers_requests = True
+    server.let_pass(turn.RESPONSE_STARTS_IN_S)
     caller.hears("Parcel a has shipped.")
 
 

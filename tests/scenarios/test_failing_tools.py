@@ -1,24 +1,29 @@
 """Tools that fail, hang or repeat."""
 
 import json
-import time
 
 import pytest
 
+from tests.fakes.realtime import voice
 from tests.fakes.realtime.sound import SPEECH_SECONDS
 from tools.registry import ToolContext
 from voiceapp.conversation.turn import MAX_TOOL_ROUNDS
 
 
 @pytest.mark.parametrize("slow", [False, True], ids=["on a thread", "on a worker"])
-def test_a_crash_and_a_hang_each_give_an_error(provider, start_call, warehouse, goes_on, slow):
-    warehouse.config.timeout_s, warehouse.config.slow = 2, slow
+def test_a_crash_and_a_hang_each_give_an_error(
+    provider, start_call, warehouse, goes_on, server, slow
+):
+    warehouse.config.timeout_s, warehouse.config.slow = 4, slow
     warehouse.config.save()
     warehouse.hold("stuck")
     caller, model = start_call(provider)
     with model.turn("Where are my parcels?") as response:
         crash = response.call("lookup", parcel="cursed")
         hang = response.call("lookup", parcel="stuck")
+    model.output(crash)
+    warehouse.wait_for("stuck")
+    server.let_pass(4)
 
     assert [model.output(call)["error"] for call in (crash, hang)] == ["failed", "timeout"]
     caller.hears("that didn't work")
@@ -62,7 +67,7 @@ def test_arguments_that_were_cut_off_are_neither_run_nor_answered(
 
 
 def test_a_change_is_made_once_though_the_model_is_interrupted_and_repeats_it(
-    provider, start_call, add_tool
+    provider, start_call, add_tool, server
 ):
     bookings = []
 
@@ -75,7 +80,8 @@ def test_a_change_is_made_once_though_the_model_is_interrupted_and_repeats_it(
     provider.will_call("book", day="Monday")
     model.caller_says("Book Monday.")
     caller.hears("Shall I book Monday?")
-    time.sleep(SPEECH_SECONDS)  # the caller listens to the end
+    caller.until(lambda: voice("Shall I book Monday?") in caller.audio)
+    server.let_pass(SPEECH_SECONDS)  # the caller listens to the end
 
     response = model.turn("Yes.")
     first = response.call("book", day="Monday")

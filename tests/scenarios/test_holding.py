@@ -40,22 +40,36 @@ def test_only_a_slow_tool_gets_a_phrase(provider, start_call, warehouse, monkeyp
     assert caller.audio.count(voice(PHRASE)) == 1
 
 
-def test_the_models_own_lead_in_takes_the_place_of_the_phrase(provider, start_call, warehouse):
+def test_the_models_own_lead_in_takes_the_place_of_the_phrase(
+    provider, start_call, warehouse, server
+):
+    warehouse.hold("a")
     warehouse.config.slow = True
     warehouse.config.save()
     caller, model = start_call(provider)
     with model.turn("Where is my parcel?") as response:
         response.say("Let me look.")
-        response.call("lookup", parcel="a", takes_s=1.5)
+        response.call("lookup", parcel="a")
+    warehouse.wait_for("a")
+    server.let_pass(1.5)
+    warehouse.release("a")
 
     caller.hears("Parcel a has shipped.")
     assert voice(PHRASE) not in caller.audio
 
 
-def test_the_recorded_wait_runs_to_the_answer_and_not_to_the_phrase(provider, start_call, record):
+def test_the_recorded_wait_runs_to_the_answer_and_not_to_the_phrase(
+    provider, start_call, warehouse, record, server
+):
     caller, model = start_call(provider)
-    provider.will_call("lookup", parcel="a", takes_s=6)
+    warehouse.hold("a")
+    provider.will_call("lookup", parcel="a")
     model.caller_says("Where is my parcel?")
+    caller.hears(PHRASE)
+    server.let_pass(4)
+    caller.hears("I'm still checking.")
+    server.let_pass(2)
+    warehouse.release("a")
     caller.hears("Parcel a has shipped.")
 
     assert caller.captions("line")[1:3] == [PHRASE, "I'm still checking."]

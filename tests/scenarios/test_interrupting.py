@@ -2,11 +2,11 @@
 
 import asyncio
 import socket
-import time
 
 import pytest
 
 from tests.fakes.realtime import voice
+from tests.support import clock
 from tests.support.waiting import eventually
 from voiceapp.calls.live.session import live_sessions
 from voiceapp.calls.models import Call
@@ -14,12 +14,13 @@ from voiceapp.calls.models import Call
 STORY = "Once upon a time there was a parcel that travelled a very long way indeed"
 
 
-def test_an_answer_that_has_all_been_sent_can_be_interrupted(provider, start_call, record):
+def test_an_answer_that_has_all_been_sent_can_be_interrupted(provider, start_call, record, server):
     caller, model = start_call(provider, marks="played")
     with model.turn("Tell me a story.") as response:
         item_id = response.say(STORY, seconds=12)
     caller.hears(STORY)
-    time.sleep(2)  # the caller listens
+    caller.until(lambda: voice(STORY, 12) in caller.audio)
+    server.let_pass(2)  # the caller listens
     model.speech_started()
 
     caller.gets("clear")
@@ -69,20 +70,24 @@ def test_nothing_is_truncated_before_any_audio(provider, start_call, goes_on):
 
 
 @pytest.mark.parametrize("marks", ["played", "never"])
-def test_hanging_up_waits_for_the_goodbye(provider, start_call, marks):
+def test_hanging_up_waits_for_the_goodbye(provider, start_call, server, marks):
     caller, model = start_call(provider)
     caller.marks = marks
     with model.turn("That is all.") as response:
         response.say("Goodbye, and thank you.", seconds=2)
-        response.call("end_call")
+        hang_up = response.call("end_call")
+    model.output(hang_up)
+    server.let_pass(1.5)
 
     assert caller.is_hung_up_on() == "goodbye"
-    assert time.monotonic() >= response.began_at + 2
+    assert clock.now() >= response.began_at + 2
     assert caller.audio.endswith(voice("Goodbye, and thank you.", 2))
     assert not model.requests
 
 
-def test_a_caller_who_interrupts_the_goodbye_is_not_hung_up_on(provider, start_call, goes_on):
+def test_a_caller_who_interrupts_the_goodbye_is_not_hung_up_on(
+    provider, start_call, goes_on, warehouse, server
+):
     caller, model = start_call(provider)
     caller.marks = "never"
     with model.turn("That is all.") as response:
@@ -97,8 +102,12 @@ def test_a_caller_who_interrupts_the_goodbye_is_not_hung_up_on(provider, start_c
 
     caller.marks = "played"
     goes_on(caller, model)
-    provider.will_call("lookup", parcel="a", takes_s=1)
+    warehouse.hold("a")
+    provider.will_call("lookup", parcel="a")
     model.caller_says("Where is my parcel?")
+    warehouse.wait_for("a")
+    server.let_pass(1)
+    warehouse.release("a")
     caller.hears("Parcel a has shipped.")
 
 
@@ -108,7 +117,7 @@ def test_a_caller_who_vanishes_leaves_nothing_behind(provider, start_call, wareh
     with model.turn("Where is my parcel?") as response:
         response.say(STORY, seconds=12)
         response.call("lookup", parcel="a")
-    eventually(lambda: warehouse.lookups)
+    warehouse.wait_for("a")
     caller.socket.socket.shutdown(socket.SHUT_RDWR)
 
     model.wait_until_closed()

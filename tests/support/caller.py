@@ -11,6 +11,7 @@ from django.conf import settings
 from websockets import ConnectionClosed
 from websockets.sync.client import connect
 
+from tests.support import clock
 from voiceapp.conversation.audio import BYTES_PER_SECOND, seconds
 
 FRAME_BYTES = BYTES_PER_SECOND // 50
@@ -58,10 +59,10 @@ class Caller:
 
     def speak(self, audio, *, then_silence_s=1.5):
         """Stream audio in real time. Returns when its last sample was sent."""
-        began = time.monotonic()
+        began = clock.now()
         padded = audio + bytes(2 * round(then_silence_s * BYTES_PER_SECOND / 2))
         for at in range(0, len(padded), FRAME_BYTES):
-            time.sleep(max(0, began + (at + FRAME_BYTES) / BYTES_PER_SECOND - time.monotonic()))
+            clock.sleep_until(began + (at + FRAME_BYTES) / BYTES_PER_SECOND)
             self.socket.send(padded[at : at + FRAME_BYTES])
         return began + seconds(audio)
 
@@ -129,7 +130,7 @@ class Caller:
             self._news.notify_all()
 
     def _take(self, frame):
-        now = time.monotonic()
+        now = clock.now()
         if isinstance(frame, bytes):
             self.sounds.append((max(now, self.silent_at), frame))
             self.silent_at = self.sounds[-1][0] + seconds(frame)
@@ -139,12 +140,12 @@ class Caller:
             self.silent_at = now
         elif message["type"] == "mark" and self.marks == "at once":
             self.silent_at = now
-            self._acknowledge(message["name"])
+            self._acknowledge(message["name"], now)
         elif message["type"] == "mark" and self.marks == "played":
-            timer = threading.Timer(self.silent_at - now, self._acknowledge, [message["name"]])
-            timer.daemon = True
-            timer.start()
+            due = [message["name"], self.silent_at]
+            threading.Thread(target=self._acknowledge, args=due, daemon=True).start()
 
-    def _acknowledge(self, name):
+    def _acknowledge(self, name, at):
+        clock.sleep_until(at)
         with suppress(ConnectionClosed):
             self.send("mark", name=name)

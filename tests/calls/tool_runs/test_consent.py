@@ -97,10 +97,11 @@ def test_a_caller_who_says_yes_and_hangs_up_gets_their_change(scene, booked):
     assert booked == [12]
 
 
-def test_a_yes_to_are_you_still_there_does_not_count(fake_xai, dial, booked, settings):
-    settings.MAX_IDLE_SECONDS = 6
+def test_a_yes_to_are_you_still_there_does_not_count(fake_xai, dial, booked, settings, server):
+    settings.MAX_IDLE_SECONDS = 12
     scene = Scene(fake_xai, dial)
     scene.says(READ_BACK)
+    server.let_pass(4)
     scene.caller.hears("still there")
 
     assert asks_again(scene.books(after="Yes"))

@@ -1,7 +1,6 @@
 """One conversation: what a test makes the provider do, and how it takes what the product sends."""
 
 import json
-import time
 import traceback
 from base64 import b64decode
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from tests.fakes.realtime.response import Response
 from tests.fakes.realtime.schema import client_fault
 from tests.fakes.realtime.sound import is_loud
 from tests.fakes.realtime.wire import Wire, new_id
+from tests.support import clock
 from voiceapp.conversation.audio import BYTES_PER_SECOND
 
 END_OF_TURN_MS = 500
@@ -22,7 +22,7 @@ class Connection(Wire):
     def __init__(self, provider, websocket):
         super().__init__(provider, websocket)
         self.session = None  # the settings that the product sent
-        self.received = []  # every event but audio, each with its monotonic time under "at"
+        self.received = []  # every event but audio, each with its time under "at"
         self.audio = bytearray()  # all that it heard
         self.items = []  # those that the product added
         self.outputs = {}  # by the id of the tool call
@@ -180,7 +180,7 @@ class Connection(Wire):
             return self.provider.breach("sent_before_ready", event["type"])
         if event["type"] == "input_audio_buffer.append":
             return self._hear(b64decode(event["audio"], validate=True))
-        self.received.append(event | {"at": time.monotonic()})
+        self.received.append(event | {"at": clock.now()})
         return {
             "session.update": self._configure,
             "conversation.item.create": self._add,

@@ -1,12 +1,12 @@
 """One response of the model, from response.created to response.done."""
 
 import json
-import time
 from base64 import b64encode
 from uuid import uuid4
 
 from tests.fakes.realtime.sound import SPEECH_SECONDS, voice
 from tests.fakes.realtime.wire import new_id
+from tests.support import clock
 from voiceapp.conversation.audio import BYTES_PER_SECOND
 
 DELTA_BYTES = BYTES_PER_SECOND // 5
@@ -30,7 +30,7 @@ class Response:
     def __init__(self, connection, metadata=None):
         self.connection = connection
         self.id = new_id("resp")
-        self.began_at = time.monotonic()
+        self.began_at = clock.now()
         self.active = True
         self.items = []
         self._body = {"id": self.id, "object": "realtime.response", "metadata": metadata}
