@@ -17,6 +17,8 @@ import httpcore2
 import httpx2
 from django.conf import settings
 
+from tools.event_loop import background_loop
+
 T = TypeVar("T")
 
 MAX_REPLY_BYTES = 2_000_000
@@ -88,8 +90,7 @@ def client(headers: Mapping[str, str] | None = None, trusted: bool = False) -> h
 
 def complete(work: Coroutine[Any, Any, T], timeout_s: float, sent: threading.Event) -> T:
     """Wait for `work`, which sets `sent` once the server could act, or raise `OutboundError`."""
-    with _starting:
-        future = asyncio.run_coroutine_threadsafe(work, _loop())
+    future = asyncio.run_coroutine_threadsafe(work, background_loop())
     try:
         return future.result(timeout_s)
     except TimeoutError:
@@ -148,7 +149,7 @@ class _GuardedNetwork(httpcore2.AnyIOBackend):
 
     async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> Any:
         try:
-            found = await _loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            found = await background_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         except socket.gaierror:
             raise OutboundError(f"No server is named {host}.") from None
         *others, last = addresses = [str(each[4][0]) for each in found]
@@ -203,12 +204,4 @@ class _Transport(httpx2.AsyncHTTPTransport):
         """The connections outlive each client."""
 
 
-@cache
-def _loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="outbound", daemon=True).start()
-    return loop
-
-
 _transport = cache(_Transport)
-_starting = threading.Lock()

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from redis import Redis, RedisError
 
-from voiceapp.calls.entry.admission import draining
+from voiceapp.runtime.stopping import draining
 
 
 @never_cache

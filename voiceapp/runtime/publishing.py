@@ -2,17 +2,17 @@
 
 import asyncio
 import logging
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 from channels.layers import get_channel_layer
 
+from tools.event_loop import background_loop
+
 logger = logging.getLogger(__name__)
 
 _loop: asyncio.AbstractEventLoop | None = None
-_lock = threading.Lock()
 
 
 def publish_through(loop: asyncio.AbstractEventLoop) -> None:
@@ -23,7 +23,8 @@ def publish_through(loop: asyncio.AbstractEventLoop) -> None:
 
 def publish(group: str, message: dict[str, Any]) -> None:
     """Send without waiting, from any thread. Delivery is not assured: save first what matters."""
-    asyncio.run_coroutine_threadsafe(_send(group, message), _publishing_loop())
+    loop = _loop if _loop and not _loop.is_closed() else background_loop()
+    asyncio.run_coroutine_threadsafe(_send(group, message), loop)
 
 
 async def _send(group: str, message: dict[str, Any]) -> None:
@@ -31,16 +32,6 @@ async def _send(group: str, message: dict[str, Any]) -> None:
         await get_channel_layer().group_send(group, message)
     except Exception as error:
         logger.warning("The channel layer is unreachable (%s)", type(error).__name__)
-
-
-def _publishing_loop() -> asyncio.AbstractEventLoop:
-    """The server's loop or, in a process that has none, one that lasts."""
-    global _loop
-    with _lock:
-        if _loop is None or _loop.is_closed():
-            _loop = asyncio.new_event_loop()
-            threading.Thread(target=_loop.run_forever, name="publisher", daemon=True).start()
-        return _loop
 
 
 @asynccontextmanager

@@ -1,4 +1,4 @@
-"""A caller's WebSocket, for the consumer: frames come by callback and go without waiting."""
+"""A caller's WebSocket, for its consumer: frames arrive by callback, and sends never wait."""
 
 import asyncio
 from abc import ABC, abstractmethod
@@ -6,39 +6,42 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from voiceapp.transports.base import Frame
-
+MAX_MESSAGE_BYTES = 2**20
 MAX_EARLY_BYTES = 4 * 2**20
-CLOSE_NORMAL, CLOSE_REFUSED, CLOSE_BROKE_LIMIT = 1000, 4403, 4429
+# A client that has stopped reading answers no ping, which is how it is found and dropped.
+PING_EVERY_S = PING_TIMEOUT_S = 10
+CLOSE_TIMEOUT_S = 2
+CLOSE_NORMAL, CLOSE_TOO_BIG, CLOSE_REFUSED, CLOSE_BROKE_LIMIT = 1000, 1009, 4403, 4429
 
-Taker = Callable[[Frame | None], None]  # None: the socket has closed
+Frame = bytes | str
+Receiver = Callable[[Frame | None], None]  # None: the socket has closed
 
 
 class Socket(ABC):
     def __init__(self) -> None:
-        self.take: Taker = self._hold
+        self.on_frame: Receiver = self._buffer
         self._early: list[Frame | None] = []
         self._early_bytes = 0
 
-    def listen(self, take: Taker | None) -> None:
+    def listen(self, on_frame: Receiver | None) -> None:
         """Pass on every frame, starting with those that came while nobody listened."""
-        self.take = take or self._hold
+        self.on_frame = on_frame or self._buffer
         early, self._early, self._early_bytes = self._early, [], 0
         for frame in early:
-            self.take(frame)
+            self.on_frame(frame)
 
     @abstractmethod
     def send(self, frame: Frame) -> None: ...
 
     @abstractmethod
     def close(self, code: int) -> None:
-        """After what has been sent. Only the first code counts."""
+        """Close after the frames already sent. Only the first code counts."""
 
     async def wait_closed(self) -> None:  # noqa: B027
-        """The consumer must not return before this."""
+        """Wait for the last frames to go out. The consumer must not return sooner."""
 
-    def _hold(self, frame: Frame | None) -> None:
-        self._early_bytes += 100 + len(frame or "")
+    def _buffer(self, frame: Frame | None) -> None:
+        self._early_bytes += 100 + len(frame or "")  # an empty frame takes memory too
         if self._early_bytes > MAX_EARLY_BYTES and frame is not None:
             self.close(CLOSE_BROKE_LIMIT)
         else:
@@ -46,7 +49,7 @@ class Socket(ABC):
 
 
 class AsgiSocket(Socket):
-    """Under any ASGI server. `voiceapp serve` has a faster one."""
+    """Under daphne, or any other ASGI server."""
 
     def __init__(self, receive: Any, send: Any) -> None:
         super().__init__()
@@ -63,15 +66,15 @@ class AsgiSocket(Socket):
         self._outbox.put_nowait({"type": "websocket.close", "code": code})
 
     async def wait_closed(self) -> None:
-        await asyncio.wait([self._writing], timeout=2)
+        await asyncio.wait([self._writing], timeout=CLOSE_TIMEOUT_S)
         self._reading.cancel()
         self._writing.cancel()
 
     async def _read(self, receive: Any) -> None:
         while (message := await receive())["type"] != "websocket.disconnect":
             if message["type"] == "websocket.receive":
-                self.take(message.get("bytes") or message.get("text") or b"")
-        self.take(None)
+                self.on_frame(message.get("bytes") or message.get("text") or b"")
+        self.on_frame(None)
 
     async def _write(self, send: Any) -> None:
         # Each server has its own exception for a socket that has gone, which `_read` will notice.

@@ -1,11 +1,10 @@
-"""A transport turns one kind of line's frames into our events, and our commands into its frames."""
+"""A transport decodes one protocol's frames into our events, and encodes our commands."""
 
 from abc import ABC, abstractmethod
 
 from voiceapp.conversation.commands import TransportCommand
 from voiceapp.conversation.events import Event
-
-Frame = bytes | str
+from voiceapp.runtime.sockets import Frame
 
 
 class BadFrame(Exception):
@@ -13,7 +12,7 @@ class BadFrame(Exception):
 
 
 class Transport(ABC):
-    """One line. It does no I/O."""
+    """One for each socket. It does no I/O."""
 
     @abstractmethod
     def decode(self, frame: Frame) -> bytes | Event | None:
@@ -21,4 +20,4 @@ class Transport(ABC):
 
     @abstractmethod
     def encode(self, command: TransportCommand) -> Frame | None:
-        """The frame that carries a command, or None if this line has no use for it."""
+        """The frame that carries a command, or None if this protocol has no use for it."""

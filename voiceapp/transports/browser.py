@@ -6,7 +6,8 @@ import orjson
 
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import BYTES_PER_SECOND
-from voiceapp.transports.base import BadFrame, Frame, Transport
+from voiceapp.runtime.sockets import Frame
+from voiceapp.transports.base import BadFrame, Transport
 
 MAX_AUDIO_BYTES = 2 * BYTES_PER_SECOND
 MAX_JSON_CHARS = 8000

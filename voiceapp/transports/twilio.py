@@ -6,8 +6,9 @@ import orjson
 import pybase64
 
 from voiceapp.conversation import commands, events
+from voiceapp.runtime.sockets import Frame
 from voiceapp.transports import mulaw
-from voiceapp.transports.base import BadFrame, Frame, Transport
+from voiceapp.transports.base import BadFrame, Transport
 
 MAX_FRAME_CHARS = 24_000  # Two seconds of audio; Twilio sends 20 ms.
 

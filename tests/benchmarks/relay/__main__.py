@@ -3,13 +3,15 @@
     python -m tests.benchmarks.relay                    five paired runs of 50 calls
     python -m tests.benchmarks.relay --only uvicorn --calls 100 --seconds 600 --runs 1
 
-Linux only. The peer is installed into an environment of its own on the first run.
+Linux only. The first run installs the peer into a virtual environment of its own: in the user's
+cache, or in the folder that PEER_VENV names.
 """
 
 import argparse
 import asyncio
 import gc
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -20,16 +22,19 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 import psutil
 import uvloop
 from picows import ws_connect, ws_create_server
+from platformdirs import user_cache_path
 
 from tests.benchmarks.relay.ends import CYCLE_S, Caller, Model, Samples
 from tests.support.caller import post_call
 from tests.support.programs import Installation, Program, free_port
 
 PEER = ["openai-agents[realtime]==0.30.0", "fastapi", "uvicorn[standard]"]
+PEER_ENVIRONMENT = Path(
+    os.environ.get("PEER_VENV") or user_cache_path("voiceapp") / "benchmark-peer"
+)
 RELAYS = ["peer", "uvicorn", "daphne"]
 SLOW_TOOL_S = 8
 
@@ -54,11 +59,11 @@ class Scene:
 
 
 def peer(scene, provider_url, _folder):
-    python = platformdirs.user_cache_path("voiceapp") / "benchmark-peer" / "bin" / "python"
-    if not (python.parents[1] / "ready").exists():
-        venv.create(python.parents[1], clear=True, with_pip=True)
+    python = PEER_ENVIRONMENT / "bin" / "python"
+    if not (PEER_ENVIRONMENT / "ready").exists():
+        venv.create(PEER_ENVIRONMENT, with_pip=True)
         subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER], check=True)
-        (python.parents[1] / "ready").touch()
+        (PEER_ENVIRONMENT / "ready").touch()
     port = free_port()
     scene.socket_url = lambda: f"ws://127.0.0.1:{port}/call"
     return Program([python, Path(__file__).with_name("peer.py"), str(port), provider_url], port)

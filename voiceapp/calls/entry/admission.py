@@ -1,7 +1,6 @@
 """Who gets a call. The limits are counted in the database, so they hold across servers."""
 
 import ipaddress
-import threading
 from datetime import timedelta
 
 from django.conf import settings
@@ -15,11 +14,10 @@ from django.utils.translation import gettext as _
 from voiceapp.calls.models import Agent, Call
 from voiceapp.providers.base import Setup
 from voiceapp.providers.catalogue import provider_named
+from voiceapp.runtime.stopping import draining
 
 TOKEN_LIFE = timedelta(seconds=30)
 _SALT = "voiceapp.calls.admission"
-
-draining = threading.Event()  # this server is stopping, and takes no new call
 
 
 class Refused(Exception):

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from channels.consumer import AsyncConsumer
@@ -16,10 +17,12 @@ from voiceapp.runtime.sockets import (
     CLOSE_BROKE_LIMIT,
     CLOSE_NORMAL,
     CLOSE_REFUSED,
+    MAX_MESSAGE_BYTES,
     AsgiSocket,
+    Frame,
     Socket,
 )
-from voiceapp.transports.base import BadFrame, Frame, Transport
+from voiceapp.transports.base import BadFrame, Transport
 
 TOKEN_WAIT_S = 10
 MAX_BAD_FRAMES = 20
@@ -36,7 +39,7 @@ class CallConsumer(AsyncConsumer):
     def __init__(self, transport: type[Transport]) -> None:
         self.transport = transport()
         self._receiving = RateLimit()
-        # What a client does not read is buffered, until a ping finds it out.
+        # What a client does not read is buffered, until it misses a ping or passes this limit.
         self._sending = RateLimit(burst_s=600, speed=4)
         self._bad_frames = 0
         self._overrun = False
@@ -79,7 +82,11 @@ class CallConsumer(AsyncConsumer):
             self.session.end("broke_limit")
 
     def deliver(self, command: commands.TransportCommand) -> None:
-        if frame := self.transport.encode(command):
+        if isinstance(command, commands.Play) and len(command.audio) > MAX_MESSAGE_BYTES:
+            # daphne's size limit also applies to what it sends.
+            for at in range(0, len(command.audio), MAX_MESSAGE_BYTES):
+                self.deliver(replace(command, audio=command.audio[at : at + MAX_MESSAGE_BYTES]))
+        elif frame := self.transport.encode(command):
             self.socket.send(frame)
             self._overrun |= not self._sending.spend(len(frame) / BYTES_PER_SECOND)
         if isinstance(command, commands.HangUp):

@@ -2,9 +2,9 @@ import time
 
 
 class RateLimit:
-    """Limits how far a stream may run ahead of real time. All that it carries costs seconds."""
+    """Limits how far a stream may run ahead of real time. Each frame has a cost in seconds."""
 
-    FRAME_S = 0.002  # however small the frame
+    FRAME_S = 0.002  # added to every cost, so that a flood of empty frames is limited too
 
     def __init__(self, burst_s: float = 60, speed: float = 2) -> None:
         self._burst_s, self._speed = burst_s, speed

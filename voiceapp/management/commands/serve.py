@@ -13,6 +13,7 @@ from django.utils.module_loading import import_string
 from voiceapp.asgi import application
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.agents.profile import AgentProfile
+from voiceapp.calls.live.draining import drain_calls
 from voiceapp.calls.models import Agent
 from voiceapp.runtime.worker import start_embedded_beat, start_embedded_worker
 
@@ -40,16 +41,16 @@ class Command(BaseCommand):
         connection.close()
         start_embedded_worker()
         start_embedded_beat()
-        _favour_audio()
+        _shorten_pauses()
         listener.listen(1024)
         listener.setblocking(False)
         self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
         self.stdout.flush()
-        run(application, listener)
+        run(application, listener, drain_calls)
         rendering.join(5)
 
     def _load_models(self) -> list[AgentProfile]:
-        """An agent that cannot work is no reason to withhold the admin, where it can be mended."""
+        """A broken agent is only reported: the admin must still start, so it can be fixed."""
         ready = []
         for agent in Agent.objects.all():
             for profile in warmup.profiles(agent):
@@ -65,9 +66,9 @@ def _render(profiles: list[AgentProfile]) -> None:
         warmup.render_clips(profile)
 
 
-def _favour_audio() -> None:
-    """Keep the pauses that Python imposes on the event loop short."""
-    sys.setswitchinterval(0.0005)  # a busy thread keeps the interpreter ten times as long otherwise
+def _shorten_pauses() -> None:
+    """Keep the GIL and the garbage collector from delaying audio on the event loop."""
+    sys.setswitchinterval(0.0005)  # by default a busy thread keeps the GIL ten times as long
     gc.collect()
     gc.freeze()  # what start-up made is never garbage, so no collection need walk it again
     gc.set_threshold(10_000)

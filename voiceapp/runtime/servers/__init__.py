@@ -1,4 +1,4 @@
-"""Running the application under daphne or uvicorn. Each module has `run(application, listener)`.
+"""Serving under daphne or uvicorn. The module of each has `run(application, listener, drain)`.
 
 Import only the one that is wanted: daphne installs Twisted's reactor as it is imported.
 """

@@ -1,37 +1,39 @@
-import asyncio
 import socket
+from functools import partial
+from math import inf
 from typing import Any
 
 from daphne.server import Server, twisted_loop
-from daphne.ws_protocol import WebSocketProtocol
 
-from voiceapp.runtime.servers import call_socket
-from voiceapp.runtime.servers.stopping import stop_on_signals
-
-
-class Upgrade(WebSocketProtocol):
-    def dataReceived(self, data: bytes) -> None:
-        if self.state == self.STATE_CONNECTING and call_socket.is_for_a_call(data):
-            # daphne goes on with the transport after we return.
-            self._leaving = twisted_loop.create_task(self._leave_twisted(data))
-        else:
-            super().dataReceived(data)
-
-    async def _leave_twisted(self, request: bytes) -> None:
-        self.transport.pauseProducing()
-        connection = socket.socket(fileno=self.transport.getHandle().detach())
-        self.transport.abortConnection()  # with no descriptor left, it can only tidy up
-        transport, _ = await twisted_loop.connect_accepted_socket(asyncio.Protocol, connection)
-        call_socket.take_over(self.factory.server_class.application, transport, request)
+from voiceapp.runtime import sockets
+from voiceapp.runtime.stopping import Drain, stop_on_signals
 
 
-def run(application: Any, listener: socket.socket) -> None:
-    server: Server = Server(
+def run(application: Any, listener: socket.socket, drain: Drain) -> None:
+    def set_options(**options: Any) -> None:
+        """Autobahn's WebSocket options that daphne has no argument for."""
+        server.ws_factory.setProtocolOptions(allowNullOrigin=True, **options)  # or it is reset
+
+    async def refuse_sockets_and_drain(timeout_s: float) -> None:
+        # While a call is live, any further upgrade gets 503, so the proxy tries another server.
+        set_options(maxConnections=1)
+        await drain(timeout_s)
+
+    server = Server(
         application,
         endpoints=[f"fd:fileno={listener.detach()}"],
         signal_handlers=False,
         verbosity=0,
-        ready_callable=lambda: setattr(server.ws_factory, "protocol", Upgrade),
+        websocket_max_message_size=sockets.MAX_MESSAGE_BYTES,
+        ping_timeout=sockets.PING_TIMEOUT_S,
+        ping_interval=inf,  # daphne pings only a silent client, and a caller streams audio
+        ready_callable=partial(
+            set_options,
+            autoPingInterval=sockets.PING_EVERY_S,
+            autoPingRestartOnAnyTraffic=False,
+            closeHandshakeTimeout=sockets.CLOSE_TIMEOUT_S,
+            failByDrop=False,  # send a close code
+        ),
     )
-    stop_on_signals(twisted_loop, server.stop)
+    stop_on_signals(twisted_loop, refuse_sockets_and_drain, server.stop)
     server.run()

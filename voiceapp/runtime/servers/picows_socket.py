@@ -1,7 +1,7 @@
-"""Calls' sockets, taken over from the server at the upgrade and framed by picows.
+"""Calls' sockets, taken over from uvicorn at the upgrade and framed by picows.
 
-Both servers parse WebSocket frames in Python and pass each through a queue, which costs as much as
-everything else that a call does. All other connections stay theirs.
+uvicorn parses WebSocket frames in Python and passes each through a queue, which costs as much as
+everything else that a call does.
 """
 
 import asyncio
@@ -21,26 +21,16 @@ from picows import (
 )
 from picows.picows import WSProtocol  # type: ignore[attr-defined]
 
-from voiceapp.calls.entry.admission import draining
-from voiceapp.runtime.sockets import CLOSE_NORMAL, Socket
-from voiceapp.transports.base import Frame
+from voiceapp.runtime import sockets
+from voiceapp.runtime.stopping import draining
 
-MAX_FRAME_BYTES = 2**20
-# A client that has stopped reading answers no ping, which is how it is found and dropped.
-PING_EVERY_S = PING_TIMEOUT_S = 10
-CLOSING_S = 2
-CLOSE_TOO_BIG = 1009
 BINARY, TEXT = WSMsgType.BINARY, WSMsgType.TEXT
 
 _consumers: set[asyncio.Task[None]] = set()
 
 
-def is_for_a_call(request: bytes) -> bool:
-    return request.startswith(b"GET /ws/")
-
-
 def take_over(application: Any, transport: asyncio.Transport, request: bytes) -> None:
-    """Answer an upgrade request that the server has read, and keep the connection."""
+    """Answer an upgrade request that uvicorn has read, and keep the connection."""
 
     def answer(request: WSUpgradeRequest) -> WSListener | WSUpgradeResponseWithListener:
         if draining.is_set():  # so that the proxy tries another server
@@ -55,13 +45,13 @@ def take_over(application: Any, transport: asyncio.Transport, request: bytes) ->
         ws_listener_factory=answer,
         logger=logging.getLogger("picows.server"),
         disconnect_on_exception=True,
-        websocket_handshake_timeout=PING_TIMEOUT_S,
+        websocket_handshake_timeout=sockets.PING_TIMEOUT_S,
         enable_auto_ping=True,
-        auto_ping_idle_timeout=PING_EVERY_S,
-        auto_ping_reply_timeout=PING_TIMEOUT_S,
+        auto_ping_idle_timeout=sockets.PING_EVERY_S,
+        auto_ping_reply_timeout=sockets.PING_TIMEOUT_S,
         auto_ping_strategy=WSAutoPingStrategy.PING_PERIODICALLY,
         enable_auto_pong=True,
-        max_frame_size=MAX_FRAME_BYTES,
+        max_frame_size=sockets.MAX_MESSAGE_BYTES,
         extra_headers=None,
         read_buffer_init_size=len(request) + 16 * 1024,
     )
@@ -74,12 +64,12 @@ def take_over(application: Any, transport: asyncio.Transport, request: bytes) ->
         transport.resume_reading()
 
 
-class _Socket(Socket):
+class _Socket(sockets.Socket):
     def __init__(self, transport: WSTransport) -> None:
         super().__init__()
         self._transport = transport
 
-    def send(self, frame: Frame) -> None:
+    def send(self, frame: sockets.Frame) -> None:
         if isinstance(frame, str):
             self._transport.send(TEXT, frame.encode())
         else:
@@ -89,13 +79,14 @@ class _Socket(Socket):
         """picows sends nothing after a close. The client has a moment to answer it."""
         if not self._transport.is_close_frame_sent:
             self._transport.send(WSMsgType.CLOSE, code.to_bytes(2))
-            asyncio.get_running_loop().call_later(CLOSING_S, self._transport.disconnect, False)
+            loop = asyncio.get_running_loop()
+            loop.call_later(sockets.CLOSE_TIMEOUT_S, self._transport.disconnect, False)
 
 
 class _Listener(WSListener):
     def __init__(self, application: Any, path: str) -> None:
         self._application, self._path = application, path
-        self._pieces, self._kind = bytearray(), BINARY  # of a message that comes in fragments
+        self._fragments, self._kind = bytearray(), BINARY  # of an unfinished message
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._socket = _Socket(transport)
@@ -106,19 +97,19 @@ class _Listener(WSListener):
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
         kind = frame.msg_type
         if kind == BINARY and frame.fin:
-            self._socket.take(frame.get_payload_as_bytes())
+            self._socket.on_frame(frame.get_payload_as_bytes())
         elif kind == WSMsgType.CLOSE:
-            self._socket.close(CLOSE_NORMAL)
+            self._socket.close(sockets.CLOSE_NORMAL)
             transport.disconnect()
         elif kind in (BINARY, TEXT, WSMsgType.CONTINUATION):
             self._kind = self._kind if kind == WSMsgType.CONTINUATION else kind
-            self._pieces += frame.get_payload_as_memoryview()
-            if len(self._pieces) > MAX_FRAME_BYTES:
-                self._pieces.clear()
-                self._socket.close(CLOSE_TOO_BIG)
+            self._fragments += frame.get_payload_as_memoryview()
+            if len(self._fragments) > sockets.MAX_MESSAGE_BYTES:
+                self._fragments.clear()
+                self._socket.close(sockets.CLOSE_TOO_BIG)
             elif frame.fin:
-                whole, self._pieces = bytes(self._pieces), bytearray()
-                self._socket.take(whole.decode(errors="replace") if self._kind == TEXT else whole)
+                data, self._fragments = bytes(self._fragments), bytearray()
+                self._socket.on_frame(data.decode(errors="replace") if self._kind == TEXT else data)
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
-        self._socket.take(None)
+        self._socket.on_frame(None)
