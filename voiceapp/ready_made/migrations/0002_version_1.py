@@ -2,13 +2,14 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from django.db import migrations
 
 CARRIER = "track_parcel"
 
 
-def record_version_1(apps, schema_editor):
+def record_version_1(apps: Any, schema_editor: Any) -> None:
     if not apps.get_model("calls", "Agent").objects.exists():
         return  # a new database, to which nothing was shipped
     ShippedTool = apps.get_model("ready_made", "ShippedTool")
@@ -25,12 +26,12 @@ def record_version_1(apps, schema_editor):
             ShippedTool.objects.create(name=name, fields=fields, config=config)
 
 
-def _is_the_demos(config, fields):
+def _is_the_demos(config: Any, fields: dict[str, Any]) -> bool:
     wording = ("examples", "start_phrase", "waiting_phrases", "failure_phrase")
     return config and not config.options and any(getattr(config, k) == fields[k] for k in wording)
 
 
-def forget(apps, schema_editor):
+def forget(apps: Any, schema_editor: Any) -> None:
     apps.get_model("ready_made", "ShippedTool").objects.all().delete()
 
 
