@@ -7,8 +7,10 @@ from typing import Any, Literal, TypeVar, overload
 
 from pydantic import ConfigDict, Field, create_model, validate_call
 
-Json = dict[str, Any]
-Sequel = Literal["", "hang_up", "transfer"]
+from tools.results import Json
+
+# What a tool is for, where the rest of the product must know. docs/tools.md explains each.
+Role = Literal["", "person", "goodbye", "callback", "lists_orders", "documents"]
 F = TypeVar("F", bound=Callable[..., Json])
 
 
@@ -45,7 +47,7 @@ class PythonTool:
     parameters: Json
     function: Callable[..., Json]
     read_back: Callable[..., str] | None
-    then: Sequel
+    role: Role
 
 
 python_tools: dict[str, PythonTool] = {}
@@ -54,15 +56,14 @@ python_tools: dict[str, PythonTool] = {}
 @overload
 def tool(function: F, /) -> F: ...
 @overload
-def tool(*, read_back: Callable[..., str] | None = None, then: Sequel = "") -> Callable[[F], F]: ...
+def tool(*, read_back: Callable[..., str] | None = None, role: Role = "") -> Callable[[F], F]: ...
 def tool(
-    function: F | None = None, /, *, read_back: Callable[..., str] | None = None, then: Sequel = ""
+    function: F | None = None, /, *, read_back: Callable[..., str] | None = None, role: Role = ""
 ) -> F | Callable[[F], F]:
     """Register `def name(context: ToolContext, ...typed arguments) -> dict`.
 
     A tool with `read_back` changes things. That function takes the same arguments, changes
     nothing, and returns the question that the caller must say yes to (or raises `ToolError`).
-    `then` is what becomes of the call once the tool has succeeded and the agent has spoken.
     """
 
     def register(function: F) -> F:
@@ -73,7 +74,7 @@ def tool(
             parameters=_schema(function),
             function=checked(function),
             read_back=checked(read_back) if read_back else None,
-            then=then,
+            role=role,
         )
         return function
 

@@ -1,8 +1,4 @@
-"""Running one tool. Whatever happens, the result is a short JSON object that an agent can say.
-
-An output with an `error` key is a failure or a refusal, and its `message` is for the caller.
-A failure's `detail` is its cause, for staff and the model.
-"""
+"""Running one tool. Whatever happens, the result is short, and an agent can say it."""
 
 import json
 import logging
@@ -21,20 +17,18 @@ from tools.definitions.templating import fill
 from tools.kinds.base import Tool
 from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext, ToolError
+from tools.results import Result, from_json
 from tools.trimming import trim
 
 logger = logging.getLogger(__name__)
 
-# Error codes that mean the tool did not work. Any other is the tool's own way of saying no.
-FAILURES = frozenset({"failed", "timeout", "unknown_tool", "bad_arguments", "outcome_unknown"})
 
-
-def run(tool: Tool, context: ToolContext, arguments: Json) -> Json:
+def run(tool: Tool, context: ToolContext, arguments: Json) -> Result:
     """Run a tool. The caller of this function owns the deadline, and the yes to a change."""
     return _attempt(tool, context, arguments, tool.run)
 
 
-def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Json:
+def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Result:
     """What a tool that changes things answers until the caller has said yes."""
 
     def ask(context: ToolContext, arguments: Json) -> Json:
@@ -51,8 +45,8 @@ def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Json:
     return _attempt(tool, context, arguments, ask)
 
 
-def failure(tool: Tool | None, language: str, code: str = "failed") -> Json:
-    """The output for a tool that did not work, with one of `FAILURES` as its code."""
+def failure(tool: Tool | None, language: str, code: str = "failed", detail: str = "") -> Result:
+    """The result of a tool that did not work, with one of `FAILURES` as its code."""
     with translation.override(language):
         if code == "outcome_unknown":
             message = _(
@@ -61,7 +55,7 @@ def failure(tool: Tool | None, language: str, code: str = "failed") -> Json:
         else:
             own = tool.config.failure_phrase.get(language) if tool else ""
             message = own or _("Sorry, that didn't work. Please try again in a moment.")
-    return {"error": code, "message": message}
+    return from_json({"error": code, "message": message} | ({"detail": detail} if detail else {}))
 
 
 def tidy(tool: Tool, arguments: Json) -> Json:
@@ -77,7 +71,7 @@ def tidy(tool: Tool, arguments: Json) -> Json:
 
 def _attempt(
     tool: Tool, context: ToolContext, arguments: Json, act: Callable[[ToolContext, Json], Json]
-) -> Json:
+) -> Result:
     with translation.override(context.language):
         try:
             if tool.config.needs_verified_caller and not context.email:
@@ -90,17 +84,16 @@ def _attempt(
                 names = fault.validator in ("required", "additionalProperties")
                 rule = f"{fault.json_path} must have {fault.validator} {fault.validator_value}"
                 detail = fault.message if names else rule
-                return failure(tool, context.language, "bad_arguments") | {"detail": detail[:300]}
+                return failure(tool, context.language, "bad_arguments", detail[:300])
             result = json.dumps(act(context, arguments), cls=DjangoJSONEncoder, allow_nan=False)
-            return trim(json.loads(result), tool.most_items)
+            return from_json(trim(json.loads(result), tool.most_items))
         except ToolError as error:
-            return error.output
+            return from_json(error.output)
         except OutboundError as error:
             code = "timeout" if error.timed_out else "failed"
             if error.unsure and tool.spec.changes_things:
                 code = "outcome_unknown"
-            detail = redact(str(error), tool.config)
-            return failure(tool, context.language, code) | {"detail": detail}
+            return failure(tool, context.language, code, redact(str(error), tool.config))
         except Exception:
             logger.exception("Tool %s raised", tool.spec.name, extra={"call": context.call_id})
             return failure(tool, context.language)

@@ -46,7 +46,7 @@ def check_order(
     return answer | {"heard": said} if before else answer
 
 
-@tool
+@tool(role="lists_orders")
 def list_orders(context: ToolContext) -> Json:
     """List the caller's latest orders, with the status of each."""
     theirs = lookup.orders_of_call(context.call_id, context.email)

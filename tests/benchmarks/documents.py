@@ -28,7 +28,7 @@ def searcher(collection, language="en"):
 
     config = ToolConfig(name="find", kind="file_search", options={"collections": [collection]})
     tool = toolbox_for([config]).tools["find"]
-    return lambda query: running.run(tool, ToolContext(language=language), {"query": query})
+    return lambda query: running.run(tool, ToolContext(language=language), {"query": query}).json
 
 
 def quality():

@@ -126,7 +126,7 @@ def time_lookups(folder, options):
                 began = time.perf_counter()
                 output = running.run(tool, context, {"order_number": str(n), "postcode": postcode})
                 times.append(time.perf_counter() - began)
-                assert ("error" in output) == (name == "wrong proof")
+                assert ("error" in output.json) == (name == "wrong proof")
             print(f"{connection.vendor}, {count} orders, {name}: {spread(times)}", flush=True)
 
 

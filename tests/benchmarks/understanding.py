@@ -56,7 +56,7 @@ async def choose(tools, rows):
         parts = [part async for part in policy.reply([Message("caller", row["text"])])]
         times_ms.append(1000 * (time.perf_counter() - started))
         chosen = [part.name for part in parts if isinstance(part, ToolChosen)]
-        choices.append(chosen[0] if chosen else ASKED * (f"{asking_which}." in parts))
+        choices.append(chosen[0] if chosen else ASKED * ((f"{asking_which}.", True) in parts))
     return choices, times_ms
 
 

@@ -10,6 +10,7 @@ from itertools import count
 import pytest
 
 from tests.conversation.clocked import Clocked, sound
+from tools.results import from_json
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.conversation.audio import seconds
@@ -56,8 +57,8 @@ class World(Clocked):
                 self.answered.add(tool_call_id)
             case do.Replay(history):
                 uses = [item for item in history if isinstance(item, ToolUse)]
-                assert {use.tool_call_id for use in uses if use.output is None} == self.running
-                self.answered = {use.tool_call_id for use in uses if use.output is not None}
+                assert {use.tool_call_id for use in uses if use.result is None} == self.running
+                self.answered = {use.tool_call_id for use in uses if use.result is not None}
             case do.RequestResponse():
                 assert not (self.running or self.speaking or self.response), "rule 3"
                 assert self.now >= self.speech_ends_at - EPSILON, "rule 3: playback has drained"
@@ -140,7 +141,7 @@ class World(Clocked):
             self.running.remove(tool_call_id := self.random.choice(sorted(self.running)))
             then = self.random.choices(["", "hang_up", "transfer"], [30, 1, 1])[0]
             self.unspoken |= set() if then or self.suspended else {tool_call_id}
-            self.send(on.ToolFinished(tool_call_id, {}, then))
+            self.send(on.ToolFinished(tool_call_id, from_json({}), then))
 
     def hand_back(self):
         if self.suspended:

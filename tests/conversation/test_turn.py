@@ -1,13 +1,14 @@
 import pytest
 
-from tests.conversation.clocked import Clocked, sound
+from tests.conversation.clocked import Clocked, script, sound
+from tools.results import from_json
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.conversation.history import Message, ToolUse
 from voiceapp.conversation.turn import MAX_TOOL_ROUNDS
 
-SHIPPED, SLOTS = {"status": "shipped"}, {"slots": 2}
-READ_BACK = {"status": "needs_confirmation", "read_back": "Cancel it?"}
+SHIPPED, SLOTS = from_json({"status": "shipped"}), from_json({"slots": 2})
+READ_BACK = from_json({"status": "needs_confirmation", "read_back": "Cancel it?"})
 
 
 @pytest.fixture
@@ -176,6 +177,56 @@ def test_an_interruption_cuts_the_item_and_its_words_to_what_was_heard(turn):
     ]
 
 
+def cut_to(turn):
+    [caption] = only(do.Caption, turn.send(on.SpeechStarted()))
+    assert turn.machine.transcript.items[0].interrupted
+    return caption.text
+
+
+@pytest.mark.parametrize(
+    ("heard_s", "heard"),
+    [
+        (0.5, ""),
+        (0.9, "One…"),
+        (1.9, "One two…"),
+        (2, "One two three."),
+        (5.9, "One two three. Four…"),
+    ],
+)
+def test_no_sentence_counts_as_heard_before_its_own_audio_has_played(turn, heard_s, heard):
+    turn.send(on.ResponseStarted("r"))
+    for text, length_s in (("One two three.", 2), ("One two three. Four five.", 4)):
+        turn.send(on.AgentTranscribed("r", "i", text, aligned=True))
+        turn.send(on.AudioReceived("r", "i", sound(length_s)))
+    turn.wait(heard_s)
+
+    assert cut_to(turn) == heard
+
+
+def test_words_whose_audio_never_came_were_not_heard(turn):
+    turn.send(on.ResponseStarted("r"), on.AgentTranscribed("r", "i", "Cancel it?", final=False))
+
+    assert cut_to(turn) == ""
+
+
+def test_a_result_goes_into_the_history_after_what_was_said_while_it_was_awaited(turn):
+    turn.model_calls("a")
+    turn.send(on.CallerTyped("Hello?"), on.ToolFinished("a", SHIPPED))
+
+    assert turn.machine.transcript.items[-2:] == [
+        Message("caller", "Hello?"),
+        ToolUse("a", "quick", "{}", SHIPPED),
+    ]
+
+
+def test_a_phrase_is_played_when_its_clip_comes_and_again_in_a_new_voice(turn):
+    turn.send(on.PhraseOrdered("Bonjour."))
+    assert do.Play(sound(1), "phrase") in turn.send(on.ClipRendered("Bonjour.", sound(1)))
+
+    turn.send(on.ScriptChanged(script()))
+    assert do.RenderClip("Bonjour.") in turn.send(on.PhraseOrdered("Bonjour."))
+
+
 def test_late_audio_of_an_interrupted_response_is_dropped(turn):
     turn.send(on.ResponseStarted("r"), on.SpeechStarted())
 
@@ -184,7 +235,7 @@ def test_late_audio_of_an_interrupted_response_is_dropped(turn):
 
 def say_goodbye(turn):
     turn.model_calls("bye", name="end_call", lead_in_s=4)
-    turn.send(on.ToolFinished("bye", {}, then="hang_up"))
+    turn.send(on.ToolFinished("bye", SHIPPED, then="hang_up"))
 
 
 def test_hanging_up_waits_for_the_goodbye_and_asks_for_no_second_one(turn):
@@ -215,7 +266,9 @@ def test_a_caller_who_speaks_over_the_goodbye_is_not_hung_up_on(turn):
 
 def test_nor_is_one_who_spoke_before_the_tool_had_answered(turn):
     turn.model_calls("bye", name="end_call", lead_in_s=4)
-    turn.send(on.SpeechStarted(), on.ToolFinished("bye", {}, "hang_up"), on.SpeechStopped("wait"))
+    turn.send(
+        on.SpeechStarted(), on.ToolFinished("bye", SHIPPED, "hang_up"), on.SpeechStopped("wait")
+    )
     turn.model_says(1)
     turn.wait(10)
 
@@ -270,7 +323,7 @@ def test_a_result_that_came_while_disconnected_is_replayed_and_spoken(turn):
     turn.send(on.ProviderLost("gone"), on.ToolFinished("a", SHIPPED))
 
     assert turn.send(on.ProviderReady()) == [
-        do.Replay((ToolUse("a", "quick", "{}", SHIPPED),)),
+        do.Replay([Message("caller", "", final=False), ToolUse("a", "quick", "{}", SHIPPED)]),
         do.RequestResponse(),
     ]
 
@@ -291,7 +344,7 @@ def test_retries_come_first_then_the_fallback_then_a_person():
 
 
 def test_a_connection_is_renewed_at_a_quiet_moment_before_its_limit(turn):
-    turn.machine.connection.limit_s = 100
+    turn.send(on.ProviderReady(limit_s=100))
     turn.wait(80)
     turn.model_says(10)
     turn.wait(15)

@@ -50,10 +50,10 @@ class Caller:
         self.context = ToolContext(call_id=call_id, **context)
 
     def run(self, name, **arguments):
-        return running.run(self._tool(name), self.context, arguments)
+        return running.run(self._tool(name), self.context, arguments).json
 
     def read_back(self, name, **arguments):
-        return running.read_back(self._tool(name), self.context, arguments)
+        return running.read_back(self._tool(name), self.context, arguments).json
 
     def check(self, order_number="", **proofs):
         return self.run("check_order", order_number=order_number, **proofs)

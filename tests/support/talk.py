@@ -1,12 +1,14 @@
-"""A call with a mind alone: text in, text out, and tools that answer at once."""
+"""A call with a policy alone: text in, text out, and tools that answer at once."""
 
 import json
 from dataclasses import replace
 
 from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
+from tools.results import from_json
 from voiceapp.conversation.events import ToolRequested
 from voiceapp.conversation.history import Message, ToolUse
+from voiceapp.providers.builtin.dialogue.base import Sentence
 from voiceapp.providers.builtin.policy import policy_for, prepare
 from voiceapp.ready_made.catalogue import ON_REQUEST, shipped_tools
 
@@ -40,15 +42,16 @@ class Talk:
 
     async def respond(self):
         parts = [part async for part in self.policy.reply(self.history)]
-        words = " ".join(part for part in parts if isinstance(part, str))
-        self.events += [part for part in parts if not isinstance(part, str)]
-        if words:
-            self.history.append(Message("agent", words))
+        said = [part for part in parts if isinstance(part, Sentence)]
+        self.events += [part for part in parts if part not in said]
+        if words := " ".join(each.text for each in said):
+            self.history.append(Message("agent", words, by_rules=all(s.by_rules for s in said)))
         outputs = []
         for call in (part for part in parts if isinstance(part, ToolRequested)):
             self.calls.append((call.name, json.loads(call.arguments)))
             outputs.append(await self.run_tool(*self.calls[-1]))
-            self.history.append(ToolUse(call.tool_call_id, call.name, call.arguments, outputs[-1]))
+            result = None if outputs[-1] is None else from_json(outputs[-1])
+            self.history.append(ToolUse(call.tool_call_id, call.name, call.arguments, result))
         if outputs and None not in outputs:
             return f"{words} {await self.respond()}".strip()
         return words

@@ -48,7 +48,8 @@ def use():
     def run(config, arguments=None, tool=None, **context):
         config.refresh_from_db()
         found = toolbox_for([config]).tools[tool or config.name]
-        return running.run(found, ToolContext(**{"run_id": "run-1", **context}), arguments or {})
+        context = ToolContext(**{"run_id": "run-1", **context})
+        return running.run(found, context, arguments or {}).json
 
     return run
 

@@ -112,7 +112,7 @@ def test_a_change_is_read_back(add_tool, wording, question):
 
     output = running.read_back(tool, ToolContext(), {"product": "a bell"})
 
-    assert output == {"status": "needs_confirmation", "read_back": question}
+    assert output.json == {"status": "needs_confirmation", "read_back": question}
 
 
 def test_a_tool_that_is_switched_off_is_not_offered(add_tool):

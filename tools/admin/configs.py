@@ -22,7 +22,8 @@ from tools.kinds.python import PythonFunction
 from tools.kinds.remote import RemoteKind
 from tools.models import ServerTool, ToolConfig
 from tools.outbound import OutboundError
-from tools.registry import Json, python_tools
+from tools.registry import python_tools
+from tools.results import Error, NeedsConfirmation, Result
 
 
 class ServerToolInline(StackedInline):
@@ -113,6 +114,7 @@ class ToolAdmin(ModelAdmin):
             own += ["new_secret", "forget_secret"] if kind.config.secret else ["new_secret"]
         if isinstance(kind, HttpFunction):
             own.insert(0, "parameters")
+            wording.append("role")
         # A Python tool that words its own read-back always changes things.
         if kind.config.kind == "function" and not kind.tools()[0].read_back:
             running += ["changes_things", "read_back"]
@@ -187,15 +189,17 @@ class ToolAdmin(ModelAdmin):
             form = TrialForm(tool, request.POST or None)
             context |= {"form": form, "tools": list(tools), "spec": tool.spec}
             if form.is_valid():
-                output, ms = form.run()
-                context["words"] = self.in_words(form, output)
+                result, ms = form.run()
+                context["words"] = self.in_words(form, result)
                 self.log_change(request, config, str(_("Tried it.")))
-                context |= {"output": as_json(output), "ms": ms, "over_budget": ms > BUDGET_MS}
+                context |= {"output": as_json(result.json), "ms": ms, "over_budget": ms > BUDGET_MS}
         return page(self, request, "tools/try", **context)
 
-    def in_words(self, form: TrialForm, output: Json) -> str:
-        """What would be said of an output."""
-        return output.get("message", "") if "error" in output else output.get("read_back", "")
+    def in_words(self, form: TrialForm, result: Result) -> str:
+        """What would be said of a result."""
+        if isinstance(result, NeedsConfirmation):
+            return result.read_back
+        return result.message if isinstance(result, Error) else ""
 
 
 def _kind(request: HttpRequest, config: ToolConfig | None) -> Kind:

@@ -15,6 +15,7 @@ from tools import running
 from tools.admin.widgets import dress
 from tools.kinds.base import Tool
 from tools.registry import Json, ToolContext
+from tools.results import Result
 
 _threads = ThreadPoolExecutor(4, thread_name_prefix="trial")
 
@@ -50,14 +51,14 @@ class TrialForm(forms.Form):
             if name.startswith("argument-") and value not in (None, "")
         }
 
-    def run(self) -> tuple[Json, int]:
+    def run(self) -> tuple[Result, int]:
         """What the agent would get, and how many milliseconds that took."""
         tool, given, arguments = self.tool, self.cleaned_data, self.arguments
         run_id = str(uuid.uuid4())
         context = ToolContext(run_id, given["language"], given["email"].lower(), run_id=run_id)
         only_asks = tool.spec.changes_things and not given["confirmed"]
 
-        def work() -> Json:
+        def work() -> Result:
             try:
                 return (running.read_back if only_asks else running.run)(tool, context, arguments)
             finally:
@@ -65,11 +66,11 @@ class TrialForm(forms.Form):
 
         began = time.perf_counter()
         try:
-            output = _threads.submit(work).result(tool.config.timeout_s)
+            result = _threads.submit(work).result(tool.config.timeout_s)
         except TimeoutError:
             code = "outcome_unknown" if given.get("confirmed") else "timeout"
-            output = running.failure(tool, context.language, code)
-        return output, round(1000 * (time.perf_counter() - began))
+            result = running.failure(tool, context.language, code)
+        return result, round(1000 * (time.perf_counter() - began))
 
 
 def _field(name: str, schema: Json) -> forms.Field:

@@ -28,6 +28,7 @@ _PLAIN = {
     "enabled": bool,
     "changes_things": bool,
     "needs_verified_caller": bool,
+    "role": str,
     "slow": bool,
     "timeout_s": int | float,
 }
@@ -251,6 +252,7 @@ def _defaults(config: ToolConfig) -> Json:
         "enabled": _can_work(config),
         "changes_things": kind_of(config).is_change(),
         "needs_verified_caller": False,
+        "role": "",
         "slow": kind_of(config).is_remote(),
         "timeout_s": ToolConfig._meta.get_field("timeout_s").default,
     }

@@ -12,6 +12,7 @@ class ToolSpec:
     description: str
     parameters: Json
     changes_things: bool = False
+    role: str = ""  # a `Role`
     examples: Mapping[str, list[str]] = field(default_factory=dict)  # by language
     reply: Mapping[str, str] = field(default_factory=dict)  # a template, by language
     # Whether it could answer a question in a language, for a search that can tell at once.

@@ -8,13 +8,16 @@ from django.conf import settings
 from tools.kinds.base import Tool
 from tools.kinds.catalogue import kind_of
 from tools.models import ToolConfig
-from tools.registry import Json
+from tools.registry import Json, Role
 
 
 @dataclass(frozen=True)
 class Toolbox:
     tools: dict[str, Tool]  # run by us
     hosted: list[Json]  # run by the provider: its own declarations, with their credentials
+
+    def named_for(self, role: Role) -> str:
+        return next((name for name, tool in self.tools.items() if tool.spec.role == role), "")
 
 
 def toolbox_for(

@@ -7,7 +7,7 @@ from django import forms
 
 from tools.definitions.spec import ToolSpec
 from tools.models.config import ToolConfig, Wording
-from tools.registry import Json, Sequel, ToolContext
+from tools.registry import Json, Role, ToolContext
 from tools.trimming import FEW_ITEMS
 
 
@@ -19,7 +19,6 @@ class Tool:
     spec: ToolSpec
     run: Callable[[ToolContext, Json], Json]
     read_back: Callable[[ToolContext, Json], str] | None = None  # in place of a template
-    then: Sequel = ""
     wording: Wording | None = None  # in place of the config's
     most_items: int = FEW_ITEMS  # in any list of its output
 
@@ -31,6 +30,7 @@ class Kind(ABC):
     options_form: ClassVar[type[forms.Form]]
     default_name: ClassVar[str] = ""  # for a declaration that has none
     examples: ClassVar[Json] = {}  # for a config that has none
+    role: Role = ""  # for a config that has none
 
     def __init__(self, config: ToolConfig) -> None:
         self.config = config
@@ -77,4 +77,5 @@ class Kind(ABC):
             changes_things=self.config.changes_things or changes_things,
             examples=self.config.examples or self.examples,
             reply=self.config.reply,
+            role=self.config.role or self.role,
         )

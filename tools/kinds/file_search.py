@@ -38,6 +38,7 @@ class Options(SearchOptions):
 class FileSearch(Search):
     options_form = Options
     default_name = "search_files"
+    role = "documents"
     description = "Searches the shop's own documents, such as its policies, manuals and FAQ."
 
     @property

@@ -15,14 +15,13 @@ class PythonFunction(Kind):
 
     def tools(self) -> list[Tool]:
         python = python_tools[self.config.name]
-        ask = python.read_back
+        ask, self.role = python.read_back, python.role
         return [
             Tool(
                 self.config,
                 self.spec(python.description, python.parameters, changes_things=ask is not None),
                 run=lambda context, arguments: python.function(context, **arguments),
                 read_back=ask and (lambda context, arguments: ask(context, **arguments)),
-                then=python.then,
             )
         ]
 

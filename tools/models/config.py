@@ -94,6 +94,14 @@ class ToolConfig(Wording):
         default=False,
         help_text=_("The request is read back, and runs once, after the caller's yes."),
     )
+    role = models.CharField(
+        _("role"),
+        max_length=16,
+        blank=True,
+        choices=[("person", _("Brings in a person")), ("lists_orders", _("Lists the orders"))],
+        help_text=_("Only for a tool of yours that replaces the ready-made one for this."),
+    )
+
     # Like the wording, these are keyed by language.
     start_phrase = models.JSONField(
         _("start phrase"),

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tools.models.config import ToolConfig
+from tools.results import Result, from_json
 
 
 class ToolRun(models.Model):
@@ -40,3 +41,7 @@ class ToolRun(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def result(self) -> Result:
+        return from_json(self.output)

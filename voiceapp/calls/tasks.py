@@ -9,6 +9,7 @@ from django.utils import timezone
 from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
+from tools.results import Result
 from tools.signals import sweeping
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.entry.admission import TOKEN_LIFE
@@ -19,7 +20,7 @@ from voiceapp.runtime.publishing import publish
 
 logger = logging.getLogger(__name__)
 
-# A live call's server vouches for it several times in this long.
+# A live call has several heartbeats in this long.
 DEAD_AFTER = timedelta(seconds=60)
 
 
@@ -30,8 +31,8 @@ def run_tool(run_id: str, name: str, context: Json, arguments: Json) -> None:
         logger.error("This worker lacks the tool %s", name, extra={"call": context["call_id"]})
         return
 
-    def deliver(output: Json) -> None:
-        message = {"type": "tool_finished", "run": run_id, "output": output}
+    def deliver(result: Result) -> None:
+        message = {"type": "tool_finished", "run": run_id, "output": result.json}
         publish(control.session_group(context["call_id"]), message)
 
     saved_runs.perform(run_id, tool, ToolContext(**context), arguments, deliver)

@@ -1,9 +1,11 @@
 """What is to be done, by the provider, the transport or the session."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from voiceapp.conversation.history import Item, Json, Message
+from tools.results import Result
+from voiceapp.conversation.history import Item, Message
 
 Speaker = Literal["caller", "agent", "line", "operator", "notice"]
 Sound = Literal["answer", "phrase", "hold", "operator"]
@@ -21,7 +23,7 @@ class ProviderCommand(Command):
 class Replay(ProviderCommand):
     """Take up this conversation, silently. It is the first command on every connection."""
 
-    history: tuple[Item, ...]
+    history: Sequence[Item]  # it goes on growing, so a provider in this process needs no copy
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ class AddMessage(ProviderCommand):
 @dataclass(frozen=True, slots=True)
 class SubmitOutput(ProviderCommand):
     tool_call_id: str
-    output: Json
+    result: Result
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from voiceapp.conversation.history import Json
+from tools.results import Result
+from voiceapp.conversation.script import Script
 
 
 class Event:
@@ -15,6 +16,8 @@ class Event:
 @dataclass(frozen=True, slots=True)
 class ProviderReady(Event):
     """The provider has taken our settings, and can be sent audio and commands."""
+
+    limit_s: float = float("inf")  # the longest that it lets a connection last
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +67,8 @@ class AgentTranscribed(Event):
     item_id: str
     text: str  # all of the item so far
     final: bool = True
+    by_rules: bool = False
+    aligned: bool = False  # the new words are those of the audio that comes next
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,13 +183,26 @@ class CallerLeft(Event):
 
 @dataclass(frozen=True, slots=True)
 class TimePassed(Event):
-    """A deadline came, or a clip became ready."""
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class ClipRendered(Event):
+    text: str
+    audio: bytes  # empty if there will be none
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptChanged(Event):
+    """The call goes on in another language or voice."""
+
+    script: Script
 
 
 @dataclass(frozen=True, slots=True)
 class ToolFinished(Event):
     tool_call_id: str
-    output: Json
+    result: Result
     then: str = ""  # "hang_up" or "transfer", once the last words are played
 
 

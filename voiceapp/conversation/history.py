@@ -1,33 +1,40 @@
-"""Our own record of the conversation, from which any provider can take it up."""
+"""The one history of a call. Consent, the built-in engine and each new connection all read it."""
 
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-Json = dict[str, Any]
+from tools.results import Result
+
 Role = Literal["caller", "agent", "system"]
 
 
 @dataclass(slots=True)
 class Message:
     role: Role
-    text: str
+    text: str  # for the agent, as far as it was heard
     final: bool = True  # false while the words are still being transcribed
+    interrupted: bool = False  # the caller did not hear it to its end
     offer: str = ""  # a tool that these words propose, to be called if the caller says yes
-    fixed: bool = False  # one of our own lines
+    fixed: bool = False  # a fixed phrase, or an operator's words
+    by_rules: bool = False  # the built-in engine's rules wrote it, and no language model
     answers: str = ""  # the read-back on whose button the caller pressed
 
 
 @dataclass(slots=True)
 class ToolUse:
+    """Once its result comes, it moves to after whatever was said while the tool ran."""
+
     tool_call_id: str
     name: str
     arguments: str  # JSON, as the model wrote it
-    output: Json | None = None  # None while the tool runs
+    result: Result | None = None  # None while the tool runs
 
 
 Item = Message | ToolUse
 
 
-def read_back_in(output: Json) -> str:
-    """The question that a tool wants answered before it changes anything, if there is one."""
-    return str(output.get("read_back", "")) if output.get("status") == "needs_confirmation" else ""
+def snapshot(history: Iterable[Item]) -> list[Item]:
+    """A copy that will not change, without the messages that have no words."""
+    return [copy(item) for item in history if isinstance(item, ToolUse) or item.text]

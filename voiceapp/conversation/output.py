@@ -1,4 +1,7 @@
-"""The one way out to the caller's ear. Every sound queues here, so speech never overlaps."""
+"""Queues answers, fixed phrases and the hold sound, so that none overlaps another.
+
+An operator's live voice goes straight to the transport, while the agent is suspended.
+"""
 
 from collections import deque
 from collections.abc import Callable
@@ -10,7 +13,7 @@ from voiceapp.conversation.playback import Playback
 from voiceapp.conversation.script import Script
 from voiceapp.conversation.stopwatch import Stopwatch
 
-# A line whose clip takes longer than this to render is left to its caption.
+# A phrase whose clip takes longer than this to render is left to its caption.
 CLIP_WAIT_S = 6.0
 
 
@@ -22,7 +25,7 @@ class _Waiting:
 
 class AudioOutput:
     def __init__(self, script: Script, now: float, order: Callable[[Command], None]) -> None:
-        self.script = script
+        self.script, self.clips = script, dict(script.clips)
         self.playback = Playback(now)
         self.stopwatch = Stopwatch()
         self.phrases: deque[_Waiting] = deque()  # waiting for their clips, or for their turn
@@ -42,7 +45,7 @@ class AudioOutput:
         self.play(self.script.hold_sound, "hold", now)
 
     def play_clip(self, text: str, now: float) -> bool:
-        """Say a line at once, if its clip exists."""
+        """Say a phrase at once, if its clip exists."""
         audio = self._clip(text)
         if audio:
             self.play(audio, "phrase", now)
@@ -56,7 +59,7 @@ class AudioOutput:
     def play_phrases(self, now: float, due: Callable[[float], bool]) -> None:
         while self.phrases:
             phrase = self.phrases[0]
-            if phrase.text in self.script.clips:
+            if phrase.text in self.clips:
                 self.play_clip(phrase.text, now)
             elif not due(phrase.ready_by):
                 return
@@ -73,6 +76,6 @@ class AudioOutput:
         self.phrases.clear()
 
     def _clip(self, text: str, *, keep: bool = True) -> bytes | None:
-        if text not in self.script.clips:
+        if text not in self.clips:
             self._order(RenderClip(text, keep))
-        return self.script.clips.get(text)
+        return self.clips.get(text)

@@ -4,10 +4,12 @@ Audio is sent faster than it plays, and no provider says when it has played. So 
 starts when the one before it ends. A client that acknowledges marks corrects the count.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 # How long past the count we wait for a mark, from a client that is known to answer them.
 MARK_GRACE_S = 2.0
+NOTICED_AFTER_S = 0.7  # an answer that is cut sooner than this counts as unsaid
 
 
 @dataclass(slots=True)
@@ -16,9 +18,19 @@ class Spoken:
 
     length_s: float = 0.0
     ends_at: float = 0.0
+    # Pairs of seconds and the words said by then, where the provider knows them.
+    alignment: list[tuple[float, int]] = field(default_factory=list)
 
     def heard_s(self, now: float) -> float:
         return max(0.0, self.length_s - max(0.0, self.ends_at - now))
+
+    def words_heard(self, now: float, words: int) -> int:
+        heard_s = self.heard_s(now)
+        if heard_s < min(NOTICED_AFTER_S, self.length_s) or not heard_s:
+            return 0
+        points = [(0.0, 0), *self.alignment, (self.length_s, words)]
+        (from_s, first), (to_s, last) = next(p for p in pairwise(points) if heard_s <= p[1][0])
+        return first + int((last - first) * ((heard_s - from_s) / (to_s - from_s)))
 
 
 class Playback:
@@ -43,12 +55,15 @@ class Playback:
         if speech:
             self.speech_ends_at = self.silent_at
         if item_id:
-            if item_id not in self.items:
-                self.items = {key: item for key, item in self.items.items() if item.ends_at > now}
-                self.items[item_id] = Spoken()
-            self.items[item_id].length_s += length_s
-            self.items[item_id].ends_at = self.silent_at
+            item = self.item(item_id, now)
+            item.length_s, item.ends_at = item.length_s + length_s, self.silent_at
         return starts_at
+
+    def item(self, item_id: str, now: float) -> Spoken:
+        if item_id not in self.items:
+            self.items = {key: item for key, item in self.items.items() if item.ends_at > now}
+            self.items[item_id] = Spoken()
+        return self.items[item_id]
 
     def mark(self) -> str:
         self._marks += 1

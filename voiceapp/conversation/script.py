@@ -28,5 +28,4 @@ class Script:
     yes: str
     no: str
     holding_by_tool: Mapping[str, Holding] = field(default_factory=dict)
-    # Audio by text, filled in as clips are rendered. Empty audio means that there will be none.
-    clips: Mapping[str, bytes] = field(default_factory=dict)
+    clips: Mapping[str, bytes] = field(default_factory=dict)  # by text: those already rendered

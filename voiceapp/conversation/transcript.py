@@ -1,7 +1,6 @@
 """The history of a call as it grows and is revised, and the captions that show it."""
 
-from copy import copy
-
+from tools.results import Result
 from voiceapp.conversation.commands import Caption, Speaker
 from voiceapp.conversation.history import Item, Message, Role, ToolUse
 
@@ -13,9 +12,6 @@ class Transcript:
         self._messages: dict[str, Message] = {}
         self._captions = 0
 
-    def snapshot(self) -> tuple[Item, ...]:
-        return tuple(copy(item) for item in self.items if isinstance(item, ToolUse) or item.text)
-
     def ends_unheard(self) -> bool:
         """Whether the last thing in it is a turn of the caller's whose words never came."""
         return self.items[-1:] == [Message("caller", "", final=False)]
@@ -23,6 +19,12 @@ class Transcript:
     def use_tool(self, use: ToolUse) -> None:
         self.items.append(use)
         self.tool_uses[use.tool_call_id] = use
+
+    def finish_tool(self, tool_call_id: str, result: Result) -> None:
+        use = self.tool_uses[tool_call_id]
+        use.result = result
+        self.items.remove(use)
+        self.items.append(use)
 
     def caption(self, speaker: Speaker, text: str) -> Caption:
         """For words that come whole, with no item of the provider's to name them."""
@@ -41,9 +43,12 @@ class Transcript:
         message.text, message.final = text, final
         return Caption(item_id, "caller" if role == "caller" else "agent", text, final)
 
-    def cut(self, item_id: str, share: float) -> Caption:
-        """Keep as many of the agent's words as were heard."""
-        words = self.reserve(item_id, "agent").text.split()
-        heard = words[: round(share * len(words))]
-        ending = "…" if heard and heard != words else ""
-        return self.revise(item_id, "agent", " ".join(heard) + ending, final=True)
+    def word_count(self, item_id: str) -> int:
+        return len(self.reserve(item_id, "agent").text.split())
+
+    def cut(self, item_id: str, words_heard: int) -> Caption:
+        message = self.reserve(item_id, "agent")
+        message.interrupted, words = True, message.text.split()
+        heard = " ".join(words[:words_heard])
+        in_mid_sentence = 0 < words_heard < len(words) and heard[-1] not in ".!?"
+        return self.revise(item_id, "agent", heard + "…" * in_mid_sentence, final=True)

@@ -22,11 +22,12 @@ notes the earliest one still ahead in `wake_at`, and the owner sends `TimePassed
 from dataclasses import dataclass
 from math import inf
 
+from tools.results import NeedsConfirmation, Result, from_json
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.conversation.batch import Batch
 from voiceapp.conversation.connection import Connection
-from voiceapp.conversation.history import Json, Message, ToolUse, read_back_in
+from voiceapp.conversation.history import Message, ToolUse
 from voiceapp.conversation.output import AudioOutput
 from voiceapp.conversation.script import Script
 from voiceapp.conversation.transcript import Transcript
@@ -44,14 +45,14 @@ KEYS_END_AFTER_S = 2.5
 MAX_KEYS = 40
 MAX_MISSES = 3
 MAX_TOOL_ROUNDS = 6
-LOOP_OUTPUT = {"error": "too_many_tools", "message": "Too many tool calls in a row. Stop."}
+LOOPING = from_json({"error": "too_many_tools", "message": "Too many tool calls in a row. Stop."})
 
 
 @dataclass(slots=True)
 class Response:
     id: str
     ends_by: float
-    pays: bool  # it saw everything that words were owed for
+    settles: bool  # it saw every output and turn that was owed a response
     spoke: bool = False
     called: bool = False  # one of our tools
     awaits_hosted: bool = False  # it called one of the provider's, and has not spoken since
@@ -125,8 +126,12 @@ class TurnMachine:
             case on.AudioReceived(response_id, item_id, audio):
                 if self._speaks(response_id):
                     self.output.play(audio, "answer", self._now, item_id)
-            case on.AgentTranscribed(response_id, item_id, text, final):
+            case on.AgentTranscribed(response_id, item_id, text, final, by_rules, aligned):
                 if self._speaks(response_id):
+                    item = self.output.playback.item(item_id, self._now)
+                    if aligned:
+                        item.alignment.append((item.length_s, self.transcript.word_count(item_id)))
+                    self.transcript.reserve(item_id, "agent").by_rules = by_rules
                     self._order(self.transcript.revise(item_id, "agent", text, final=final))
             case on.CallerTranscribed(item_id, text, final):
                 self._order(self.transcript.revise(item_id, "caller", text, final=final))
@@ -142,8 +147,8 @@ class TurnMachine:
                     self._close_response(completed=completed)
             case on.ToolRequested(tool_call_id, name, arguments):
                 self._tool_requested(ToolUse(tool_call_id, name, arguments))
-            case on.ToolFinished(tool_call_id, output, then):
-                self._tool_finished(tool_call_id, output, then)
+            case on.ToolFinished(tool_call_id, result, then):
+                self._tool_finished(tool_call_id, result, then)
             case on.HostedToolStarted(tool_call_id):
                 self._join_batch().hosted.setdefault(tool_call_id, self._now + HOSTED_TOOL_S)
                 if self._response:
@@ -162,12 +167,16 @@ class TurnMachine:
                 self.output.playback.acknowledge(name, self._now)
             case on.PhraseOrdered():
                 self._say(event)
+            case on.ClipRendered(text, audio):
+                self.output.clips[text] = audio
+            case on.ScriptChanged(script):
+                self.output.script, self.output.clips = script, dict(script.clips)
             case on.HintGiven(text):
                 self._remember(Message("system", text))
-            case on.ProviderReady() if not self._suspended:
-                self.connection.ready(self._now)
+            case on.ProviderReady(limit_s) if not self._suspended:
+                self.connection.ready(self._now, limit_s)
                 self._replayed_items = set(self.output.playback.items)
-                self._order(do.Replay(self.transcript.snapshot()))
+                self._order(do.Replay(self.transcript.items))
             case on.ProviderLost(cause, retry) if not self._suspended:
                 self._lose_provider(cause, retry=retry)
             case on.AgentSuspended(on_hold) if not self._closing:
@@ -235,11 +244,11 @@ class TurnMachine:
         """Rule 6. A provider that hears the caller speak cancels its response by itself."""
         for item_id, item in self.output.playback.items.items():
             if self._streaming or item.ends_at > self._now:
-                heard_s = item.heard_s(self._now)
-                if item_id not in self._replayed_items:
-                    self._tell(do.Truncate(item_id, int(1000 * heard_s)))
-                if not seen and item.length_s:
-                    self._order(self.transcript.cut(item_id, heard_s / item.length_s))
+                if item.length_s and item_id not in self._replayed_items:
+                    self._tell(do.Truncate(item_id, int(1000 * item.heard_s(self._now))))
+                if not seen:
+                    heard = item.words_heard(self._now, self.transcript.word_count(item_id))
+                    self._order(self.transcript.cut(item_id, heard))
         self.output.stop(self._now)
         self._cancel_response(tell=cancel)
         if self._ending and isinstance(self._ending.command, do.HangUp):
@@ -256,9 +265,9 @@ class TurnMachine:
     def _response_started(self, response_id: str, saw_outputs: bool) -> None:
         self._cancel_response(tell=False)
         self._close_response(completed=False)
-        pays = self._owed and saw_outputs
-        self._response = Response(response_id, self._now + RESPONSE_STALLS_IN_S, pays)
-        self._owed, self._starts_by = self._owed and not pays, inf
+        settles = self._owed and saw_outputs
+        self._response = Response(response_id, self._now + RESPONSE_STALLS_IN_S, settles)
+        self._owed, self._starts_by = self._owed and not settles, inf
         if self._caller_has_the_floor or self._overtaken:
             self._cancel_response(tell=True)  # it crossed the caller's words on the wire
         self._overtaken = False
@@ -272,8 +281,8 @@ class TurnMachine:
         if response.spoke or response.called:
             self._misses = self.connection.failures = 0
         elif response.cancelled:
-            self._owed |= response.pays
-        elif not response.awaits_hosted and (response.pays or not completed):
+            self._owed |= response.settles
+        elif not response.awaits_hosted and (response.settles or not completed):
             self._owed, self._starts_by = True, self._now + REPLACEMENT_STARTS_IN_S
         if response.awaits_hosted and not response.cancelled:
             self._owed = True
@@ -301,15 +310,15 @@ class TurnMachine:
             batch.running[use.tool_call_id] = use.name
             self._order(do.StartTool(use.tool_call_id, use.name, use.arguments))
             return
-        self._submit(use.tool_call_id, LOOP_OUTPUT)
+        self._submit(use.tool_call_id, LOOPING)
         if first:
             self._say(on.PhraseOrdered(self.output.script.stuck, remember=True))
 
-    def _tool_finished(self, tool_call_id: str, output: Json, then: str) -> None:
+    def _tool_finished(self, tool_call_id: str, result: Result, then: str) -> None:
         """Rule 2."""
         if self._batch.running.pop(tool_call_id, None) is None:
             return
-        self._submit(tool_call_id, output)
+        self._submit(tool_call_id, result)
         if self._suspended:
             return
         has_more_to_say = self._caller_has_the_floor or not self._rounds
@@ -318,7 +327,8 @@ class TurnMachine:
             self._ending = Ending(command, unannounced=True)
         else:
             self._owed = True
-        self._show_read_back(read_back_in(output) or self._read_back)
+        if isinstance(result, NeedsConfirmation):
+            self._show_read_back(result.read_back)
 
     def _hosted_tool_finished(self, needs_response: bool) -> None:
         if needs_response:
@@ -334,7 +344,7 @@ class TurnMachine:
         response = self._response
         unheard = self._speaks_until is not None or self.transcript.ends_unheard()
         under_way = bool(response or self._batch.hosted) or self._starts_by < inf
-        self._owed |= bool(response and response.pays) or (under_way and not unheard)
+        self._owed |= bool(response and response.settles) or (under_way and not unheard)
         self._forget_response()
         command = self.connection.lost(self._now, retry=retry)
         if isinstance(command, do.GiveUp):
@@ -501,9 +511,9 @@ class TurnMachine:
         self.transcript.items.append(message)
         self._tell(do.AddMessage(message))
 
-    def _submit(self, tool_call_id: str, output: Json) -> None:
-        self.transcript.tool_uses[tool_call_id].output = output
-        self._tell(do.SubmitOutput(tool_call_id, output))
+    def _submit(self, tool_call_id: str, result: Result) -> None:
+        self.transcript.finish_tool(tool_call_id, result)
+        self._tell(do.SubmitOutput(tool_call_id, result))
 
     def _say(self, phrase: on.PhraseOrdered) -> None:
         """Rule 5."""

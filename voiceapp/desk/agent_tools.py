@@ -24,7 +24,7 @@ Phone = Annotated[
 ]
 
 
-@tool(then="transfer")
+@tool(role="person")
 def transfer_to_operator(context: ToolContext, reason: Reason = "") -> Json:
     """Puts the caller through to a person. Use it when they ask for one, or you cannot help."""
     is_open = availability.is_open()
@@ -45,7 +45,7 @@ def _read_number_back(context: ToolContext, phone: Phone) -> str:
     return _("We'll call you back on %(phone)s. Is that right?") % {"phone": _heard(context, phone)}
 
 
-@tool(read_back=_read_number_back)
+@tool(read_back=_read_number_back, role="callback")
 def request_callback(context: ToolContext, phone: Phone) -> Json:
     """Takes the caller's phone number, so that a person can ring them back."""
     if (call := _call(context)) is None:

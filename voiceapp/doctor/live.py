@@ -7,15 +7,17 @@ from dataclasses import replace
 
 from tools.definitions.spec import ToolSpec
 from tools.language.model_files import ModelMissing
+from tools.results import from_json
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import seconds
-from voiceapp.conversation.history import Message
+from voiceapp.conversation.history import Item, Message, ToolUse
 from voiceapp.doctor.findings import Finding, fault, ok
 from voiceapp.providers.base import Provider, ProviderError, Setup
 
 TIMEOUT_S = 30
 QUESTION = "Please run the line test, and tell me its result."
-RESULT = {"summary": "The line is working."}
+ANSWER = "The line is working."
+RESULT = from_json({"summary": ANSWER})
 LINE_TEST = ToolSpec(
     "line_test",
     "Tests the line. Call it at once when the caller asks for the line test.",
@@ -55,7 +57,7 @@ class Exchange:
             for task in tasks:
                 task.cancel()
         self.awaited = "say a fixed phrase"
-        clip = await self._provider.render(self._provider.setup, RESULT["summary"])
+        clip = await self._provider.render(self._provider.setup, ANSWER)
         self._passed(f"said a fixed phrase, {seconds(clip):.1f} s long.")
 
     async def _talk(self) -> None:
@@ -64,8 +66,8 @@ class Exchange:
         self._passed(f"accepted the agent's settings in {_ms_since(began)} ms.")
 
         self.awaited = "call a tool"
-        self._provider.send(commands.Replay(()))
-        self._provider.send(commands.AddMessage(Message("caller", QUESTION)))
+        history: list[Item] = [Message("caller", QUESTION)]
+        self._provider.send(commands.Replay(history))
         began = time.monotonic()
         reply = await self._response()
         calls = [event for event in reply if isinstance(event, events.ToolRequested)]
@@ -77,8 +79,9 @@ class Exchange:
         self._passed(f"called {calls[0].name} in {_ms_since(began)} ms.")
 
         self.awaited = "speak the tool's result"
-        for tool_call_id in {call.tool_call_id for call in calls}:  # no real tool is ever run
-            self._provider.send(commands.SubmitOutput(tool_call_id, RESULT))
+        for call in dict.fromkeys(calls):  # no real tool is ever run
+            history.append(ToolUse(call.tool_call_id, call.name, call.arguments, RESULT))
+            self._provider.send(commands.SubmitOutput(call.tool_call_id, RESULT))
         reply = await self._response()
         if not any(isinstance(event, events.AudioReceived) for event in reply):
             raise ProviderError(

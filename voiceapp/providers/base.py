@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from tools.definitions.spec import ToolSpec
+from tools.results import Json
 from voiceapp.conversation.commands import ProviderCommand
 from voiceapp.conversation.events import Event
-from voiceapp.conversation.history import Json
 
 
 @dataclass(frozen=True)
 class Capabilities:
-    """How providers differ. Nothing outside a provider checks its name."""
+    """How providers differ in what the session and admission must know."""
 
     paid: bool = False
     hosted_kinds: frozenset[str] = frozenset()  # the kinds of tool that it can run itself

@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from tests.support.caller import post_call
 from tests.support.waiting import eventually
 from voiceapp.calls.entry import admission
-from voiceapp.calls.live import handover
+from voiceapp.calls.live import heartbeat
 from voiceapp.calls.models import Call
 from voiceapp.transports.base import BadFrame
 from voiceapp.transports.browser import BrowserTransport
@@ -136,7 +136,7 @@ def test_a_call_that_goes_on_too_long_is_ended_aloud(dial, settings, setting, va
 
 
 def test_a_call_that_uses_up_the_days_paid_minutes_is_ended_aloud(dial, settings, monkeypatch):
-    monkeypatch.setattr(handover, "HEARTBEAT_S", 0.1)
+    monkeypatch.setattr(heartbeat, "HEARTBEAT_S", 0.1)
     settings.PAID_MINUTES_PER_DAY = 0.001
     caller = dial()
 

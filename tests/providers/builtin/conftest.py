@@ -10,6 +10,8 @@ from tests.support.talk import Talk, ready_made_tools
 from tools.definitions.spec import ToolSpec
 from tools.language.model_files import ModelMissing
 from voiceapp.conversation import commands, events
+from voiceapp.conversation.history import ToolUse
+from voiceapp.conversation.transcript import Transcript
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.hearing import echo, listener
 from voiceapp.providers.builtin.provider import BuiltinProvider
@@ -35,6 +37,7 @@ class Engine:
 
     def __init__(self, setup):
         self.events = []
+        self.transcript = Transcript()
         self._read_up_to = 0
         self._news = asyncio.Event()
         self.provider = BuiltinProvider(setup, self._take)
@@ -77,6 +80,14 @@ class Engine:
         return sum(isinstance(event, kind) for event in self.events)
 
     def _take(self, event):
+        match event:
+            case events.CallerTranscribed(item_id, text, final):
+                self.transcript.revise(item_id, "caller", text, final=final)
+            case events.AgentTranscribed(_, item_id, text, final, by_rules):
+                self.transcript.reserve(item_id, "agent").by_rules = by_rules
+                self.transcript.revise(item_id, "agent", text, final=final)
+            case events.ToolRequested(tool_call_id, name, arguments):
+                self.transcript.use_tool(ToolUse(tool_call_id, name, arguments))
         self.events.append(event)
         self._news.set()
 
@@ -109,7 +120,8 @@ async def start(english):
     async def start(history=(), **changes):
         engines.append(engine := Engine(replace(SETUP, **changes)))
         await engine.next(events.ProviderReady)
-        engine.provider.send(commands.Replay(tuple(history)))
+        engine.transcript.items += history
+        engine.provider.send(commands.Replay(engine.transcript.items))
         return engine
 
     yield start

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.fakes.realtime import voice
+from tools.results import from_json
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import Message, ToolUse
 
@@ -150,7 +151,7 @@ def test_a_response_that_crosses_an_output_has_not_seen_it(provider, connect):
     client.next(events.ResponseFinished)
 
     with model.changing():
-        client.send(commands.SubmitOutput(call, {"status": "shipped"}))
+        client.send(commands.SubmitOutput(call, from_json({"status": "shipped"})))
         model.turn("Hello?").done()
     assert not client.next(events.ResponseStarted).saw_outputs
 
@@ -176,7 +177,7 @@ def test_history_is_replayed_in_order_and_silently(provider, connect):
         Message("system", "The caller is signed in."),
         Message("caller", "Où est ma commande ?"),
         Message("caller", "", final=False),
-        ToolUse("a", "check_order", "{}", {"status": "expédiée"}),
+        ToolUse("a", "check_order", "{}", from_json({"status": "expédiée"})),
         Message("agent", "Elle est partie."),
     )
     client.send(commands.Replay(history))
@@ -196,7 +197,7 @@ def test_history_is_replayed_in_order_and_silently(provider, connect):
 def test_a_running_call_from_xai_is_answered_on_openai_and_not_run_again(fake_openai, connect):
     client, model = connect(fake_openai)
     client.send(commands.Replay((ToolUse(XAI_CALL_ID, "check_order", "{}"),)))
-    client.send(commands.SubmitOutput(XAI_CALL_ID, {"status": "shipped"}))
+    client.send(commands.SubmitOutput(XAI_CALL_ID, from_json({"status": "shipped"})))
     fake_openai.wait_for(lambda: model.outputs)
     call, output = model.items
     assert call["call_id"] == output["call_id"]

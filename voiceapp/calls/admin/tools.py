@@ -16,7 +16,7 @@ from tools.admin.try_it import TrialForm
 from tools.admin.widgets import dress
 from tools.definitions.declarations import DeclarationError
 from tools.models import ToolConfig
-from tools.registry import Json
+from tools.results import Done, Result
 from voiceapp.calls.admin.agents import prepare_after_saving
 from voiceapp.calls.agents.tool_import import import_for
 from voiceapp.calls.models import Agent
@@ -56,16 +56,16 @@ class AgentToolAdmin(ToolAdmin):
         for agent in form.cleaned_data["agents"]:
             prepare_after_saving(agent)
 
-    def in_words(self, form: TrialForm, output: Json) -> str:
-        if fixed := super().in_words(form, output):
-            return fixed
+    def in_words(self, form: TrialForm, result: Result) -> str:
+        if not isinstance(result, Done):
+            return super().in_words(form, result)
         phrasebook = phrasebook_for(form.cleaned_data["language"])
         if template := form.tool.spec.reply.get(phrasebook.language):
             try:
-                return replies.from_template(template, form.arguments | output, phrasebook)
+                return replies.from_template(template, form.arguments | result.json, phrasebook)
             except KeyError as field:
                 return _("(The reply template names %s, which this result lacks.)") % field
-        return replies.from_output(output, phrasebook)
+        return replies.from_result(result, phrasebook)
 
     @action(
         description=_("Paste declarations"), icon="content_paste", permissions=["add", "change"]

@@ -10,7 +10,9 @@ from uuid import uuid4
 
 import soundfile
 from django.conf import settings
+from django.utils import translation
 
+from voiceapp.calls.agents import phrases
 from voiceapp.providers.base import Provider, ProviderError, Setup
 
 logger = logging.getLogger(__name__)
@@ -22,36 +24,28 @@ SHIPPED = Path(__file__).with_name("sounds")
 _renderings: dict[tuple[asyncio.AbstractEventLoop, Path], asyncio.Task[bytes]] = {}
 
 
-class Clips(dict[str, bytes]):
-    """One call's clips, by text. A line that could not be rendered has empty audio."""
+def shipped_clips(language: str, *names: str) -> dict[str, bytes]:
+    """Audio by text, for some of `phrases.SHIPPED`."""
+    with translation.override(language):
+        return {str(phrases.SHIPPED[n]): _decode(SHIPPED / f"{n}.{language}.ogg") for n in names}
+
+
+class Clips:
+    """The clips of one voice and language."""
 
     def __init__(self, provider: type[Provider], setup: Setup) -> None:
         self._provider, self._setup = provider, setup
 
-    def load(self, texts: Iterable[str]) -> None:
-        for text in texts:
-            if (path := self._path(text)).exists():
-                self[text] = _read(path)
+    def stored(self, texts: Iterable[str]) -> dict[str, bytes]:
+        return {text: _read(path) for text in texts if (path := self._path(text)).exists()}
 
-    def load_shipped(self, text: str, name: str) -> None:
-        self[text] = _decode(SHIPPED / f"{name}.{self._setup.language}.ogg")
-
-    async def render(self, text: str, *, keep: bool = True) -> None:
-        """See that `text` is here. Words that are not a fixed phrase are not to be kept on disk."""
-        if text in self:
-            return
+    async def render(self, text: str, *, keep: bool = True) -> bytes:
+        """Empty if it fails. Words that are not a fixed phrase are not to be kept on disk."""
         key = (asyncio.get_running_loop(), self._path(text))
         if key not in _renderings:
             _renderings[key] = asyncio.create_task(self._fetch(text, keep))
             _renderings[key].add_done_callback(lambda _: _renderings.pop(key))
-        self[text] = await asyncio.shield(_renderings[key])
-
-    async def render_all(self, texts: Iterable[str]) -> None:
-        """One at a time, as each takes a connection. A provider that fails is not asked again."""
-        for text in texts:
-            await self.render(text)
-            if not self[text]:
-                return
+        return await asyncio.shield(_renderings[key])
 
     async def _fetch(self, text: str, keep: bool) -> bytes:
         path = self._path(text)

@@ -44,8 +44,8 @@ def greeting(agent: Agent) -> str:
     return _("Hello, I'm the shop's AI assistant. How can I help?")
 
 
-def script_for(tools: dict[str, Tool], clips: dict[str, bytes]) -> Script:
-    """The turn machine's lines, in the active language."""
+def script_for(tools: dict[str, Tool]) -> Script:
+    """The turn machine's phrases, in the active language."""
     language = translation.get_language()
     usual = Holding(
         _("One moment, please."),
@@ -69,7 +69,6 @@ def script_for(tools: dict[str, Tool], clips: dict[str, bytes]) -> Script:
         stuck=_("Sorry, I'm not getting anywhere with that. Could you put it another way?"),
         yes=_("Yes"),
         no=_("No"),
-        clips=clips,
     )
 
 

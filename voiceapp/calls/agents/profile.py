@@ -1,13 +1,14 @@
-"""From an agent to what a provider needs in order to play it."""
+"""From an agent's row to its instructions, tools and phrases for one provider and language."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.utils import timezone, translation
 
 from tools.definitions.toolbox import Toolbox, toolbox_for
 from voiceapp.calls.agents import phrases
-from voiceapp.calls.agents.clips import Clips
+from voiceapp.calls.agents.clips import Clips, shipped_clips
 from voiceapp.calls.models import Agent
 from voiceapp.conversation.script import Script
 from voiceapp.providers.base import Provider, Setup
@@ -65,28 +66,22 @@ def _ground_rules(agent: Agent, language: str, signed_in: bool) -> str:
 
 @dataclass(frozen=True)
 class AgentProfile:
-    """An agent as one provider plays it, in one language. A call may go through several."""
+    """An agent's settings for one provider and language. A call may use several in turn."""
 
-    provider_name: str
     provider: type[Provider]
     setup: Setup
     toolbox: Toolbox
     greeting: str
     script: Script
     clips: Clips
+    unrendered: list[str]  # phrases that must be ready before they are needed, the soonest first
 
-    @property
-    def urgent_phrases(self) -> list[str]:
-        """The lines that cannot wait to be rendered, soonest needed first."""
-        holdings = [self.script.holding, *self.script.holding_by_tool.values()]
-        starts = [holding.start for holding in sorted(holdings, key=lambda each: not each.slow)]
-        later = [text for holding in holdings for text in holding.later]
-        return list(dict.fromkeys([self.greeting, *starts, *later]))
-
-    def load_shipped(self, names: list[str]) -> None:
-        with translation.override(self.setup.language):
-            for name in names:
-                self.clips.load_shipped(str(phrases.SHIPPED[name]), name)
+    async def render_phrases(self, on_clip: Callable[[str, bytes], None]) -> None:
+        """One at a time, as each takes a connection. A provider that fails is not asked again."""
+        for text in self.unrendered:
+            on_clip(text, audio := await self.clips.render(text))
+            if not audio:
+                return
 
 
 def profile_for(
@@ -94,12 +89,12 @@ def profile_for(
 ) -> AgentProfile:
     provider = provider_named(provider_name)
     setup, toolbox = setup_for(agent, provider_name, language, signed_in=signed_in)
-    clips = Clips(provider, setup)
     with translation.override(language):
-        script = phrases.script_for(toolbox.tools, clips)
-        profile = AgentProfile(
-            provider_name, provider, setup, toolbox, phrases.greeting(agent), script, clips
-        )
-    clips.load(profile.urgent_phrases)
-    profile.load_shipped(["apology"])
-    return profile
+        greeting, script = phrases.greeting(agent), phrases.script_for(toolbox.tools)
+    holdings = [script.holding, *script.holding_by_tool.values()]
+    starts = [holding.start for holding in sorted(holdings, key=lambda each: not each.slow)]
+    urgent = dict.fromkeys([greeting, *starts, *(text for h in holdings for text in h.later)])
+    clips = Clips(provider, setup)
+    script = replace(script, clips=clips.stored(urgent) | shipped_clips(language, "apology"))
+    unrendered = [text for text in urgent if text not in script.clips]
+    return AgentProfile(provider, setup, toolbox, greeting, script, clips, unrendered)

@@ -20,7 +20,7 @@ def fetch_models(profile: AgentProfile) -> str:
     """Download and load what the provider needs. Returns what is still wrong, if anything."""
     try:
         profile.provider.prepare(profile.setup)
-        if any(each.config.kind == "file_search" for each in profile.toolbox.tools.values()):
+        if profile.toolbox.named_for("documents"):
             embedding.prepare(profile.setup.language)
     except (ModelMissing, ProviderError) as error:
         return str(error)
@@ -28,7 +28,7 @@ def fetch_models(profile: AgentProfile) -> str:
 
 
 def render_clips(profile: AgentProfile) -> None:
-    asyncio.run(profile.clips.render_all(profile.urgent_phrases))
+    asyncio.run(profile.render_phrases(lambda *_: None))
 
 
 def prepare(profile: AgentProfile) -> None:

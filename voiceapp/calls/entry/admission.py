@@ -20,7 +20,7 @@ TOKEN_LIFE = timedelta(seconds=30)
 _SALT = "voiceapp.calls.admission"
 
 
-class Refused(Exception):
+class CallRefused(Exception):
     """Its text is for the caller. `status` is the HTTP status that goes with it."""
 
     def __init__(self, message: str, status: int) -> None:
@@ -41,13 +41,13 @@ def admit(
     language = language or agent.languages[0]
     if language not in agent.languages and not _could_speak(agent, language):
         message = _("This agent speaks only these languages: %s.") % ", ".join(agent.languages)
-        raise Refused(message, 400)
+        raise CallRefused(message, 400)
     now, address = timezone.now(), _network_of(address)
     with transaction.atomic():
         _lock()
         recent = Call.objects.filter(address=address, started_at__gt=now - timedelta(minutes=1))
         if address and recent.count() >= settings.CALLS_PER_MINUTE_PER_IP:
-            raise Refused(_("Too many calls from here. Please try again in a minute."), 429)
+            raise CallRefused(_("Too many calls from here. Please try again in a minute."), 429)
         return Call.objects.create(
             agent=agent,
             provider=_provider_with_room(agent.providers, new_call=True),
@@ -76,11 +76,13 @@ def claim(token: str) -> Call:
     try:
         call_id = signing.TimestampSigner(salt=_SALT).unsign(token, max_age=TOKEN_LIFE)
     except (signing.BadSignature, ValueError):
-        raise Refused("This address is not valid, or has expired. Start a new call.", 403) from None
+        raise CallRefused(
+            "This address is not valid, or has expired. Start a new call.", 403
+        ) from None
     if not Call.objects.filter(pk=call_id, state=Call.State.DIALLING).update(
         state=Call.State.AGENT
     ):
-        raise Refused("This address has been used already. Start a new call.", 403)
+        raise CallRefused("This address has been used already. Start a new call.", 403)
     return Call.objects.select_related("agent").prefetch_related("agent__tools").get(pk=call_id)
 
 
@@ -113,7 +115,7 @@ def _provider_with_room(providers: list[str], *, new_call: bool) -> str:
             can = provider_named(name).capabilities()
             if live.get(name, 0) < can.max_calls and not (can.paid and paid_minutes_are_spent()):
                 return name
-    raise Refused(_("All our lines are busy. Please try again later."), 503)
+    raise CallRefused(_("All our lines are busy. Please try again later."), 503)
 
 
 def _network_of(address: str) -> str:

@@ -8,7 +8,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 from pydantic import BaseModel, Field, ValidationError
 
-from voiceapp.calls.entry.admission import Refused, admit, token_for
+from voiceapp.calls.entry.admission import CallRefused, admit, token_for
 from voiceapp.calls.entry.identity import signed_email
 from voiceapp.calls.models import Agent
 from voiceapp.runtime.database import DATABASE_DOWN
@@ -28,7 +28,7 @@ class CallRequest(BaseModel):
 def start_call(request: HttpRequest) -> HttpResponse:
     try:
         response = HttpResponse(status=204) if request.method == "OPTIONS" else _start(request)
-    except Refused as refusal:
+    except CallRefused as refusal:
         response = JsonResponse({"error": str(refusal)}, status=refusal.status)
     except DATABASE_DOWN:
         response = JsonResponse({"error": _("We cannot take calls just now.")}, status=503)
@@ -47,10 +47,10 @@ def _start(request: HttpRequest) -> HttpResponse:
     try:
         agent = Agent.objects.named(wanted.agent)
     except Agent.DoesNotExist:
-        raise Refused("There is no such agent.", 404) from None
+        raise CallRefused("There is no such agent.", 404) from None
     origin = request.headers.get("Origin")
     if origin and origin not in (own_origin(request), settings.PUBLIC_URL, *agent.allowed_origins):
-        raise Refused("This site is not among those that may embed the agent.", 403)
+        raise CallRefused("This site is not among those that may embed the agent.", 403)
     call = admit(
         agent,
         language=(wanted.language or "").lower(),
@@ -67,10 +67,10 @@ def _start(request: HttpRequest) -> HttpResponse:
 def _read(request: HttpRequest) -> CallRequest:
     body = request.read(MAX_BODY_BYTES + 1)
     if len(body) > MAX_BODY_BYTES:
-        raise Refused(f"The body may have at most {MAX_BODY_BYTES} bytes.", 413)
+        raise CallRefused(f"The body may have at most {MAX_BODY_BYTES} bytes.", 413)
     try:
         return CallRequest.model_validate_json(body or b"{}")
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"])) or "The body must be a JSON object"
-        raise Refused(f"{where}: {fault['msg']}.", 400) from None
+        raise CallRefused(f"{where}: {fault['msg']}.", 400) from None

@@ -7,7 +7,7 @@ from typing import Any
 
 from channels.consumer import AsyncConsumer
 
-from voiceapp.calls.entry.admission import Refused, claim
+from voiceapp.calls.entry.admission import CallRefused, claim
 from voiceapp.calls.entry.rate_limit import RateLimit
 from voiceapp.calls.live.session import Session
 from voiceapp.conversation import commands, events
@@ -50,7 +50,7 @@ class CallConsumer(AsyncConsumer):
             token = scope["url_route"]["kwargs"].get("token") or await self._await_token()
             self.session = await Session.open(await in_database(claim, token), self.deliver)
             await self.session.run(on_start=lambda: self.socket.listen(self.receive))
-        except Refused as refusal:
+        except CallRefused as refusal:
             self.deliver(commands.ShowError(str(refusal)))
             self.socket.close(CLOSE_REFUSED)
         except DATABASE_DOWN:

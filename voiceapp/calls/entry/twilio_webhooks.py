@@ -20,7 +20,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from voiceapp.calls.entry.admission import Refused, admit, token_for
+from voiceapp.calls.entry.admission import CallRefused, admit, token_for
 from voiceapp.calls.models import Agent, Call
 
 logger = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ def answer(request: HttpRequest) -> list[Element]:
             call = admit(
                 agent, channel=Call.Channel.PHONE, address=request.POST.get("From") or "unknown"
             )
-    except Refused as refusal:
+    except CallRefused as refusal:
         return _part_with(refusal, language)
     # Twilio drops a stream's query string, so the token travels as a parameter.
     token = _verb("Parameter", name="token", value=token_for(call))

@@ -1,45 +1,42 @@
-"""The way out when no provider is left: an apology, then a person, or else a callback."""
+"""What is said and done when no provider is left: an apology, then a person or a callback."""
 
 import asyncio
-from typing import TYPE_CHECKING, Any
 
 import orjson
 
+from tools.results import Done
 from voiceapp.calls.agents import phrases
+from voiceapp.calls.agents.clips import shipped_clips
+from voiceapp.calls.live.interface import LiveCall
 from voiceapp.calls.models import Call
 from voiceapp.conversation import events as on
 
-if TYPE_CHECKING:
-    from voiceapp.calls.live.session import Session
-
 NUMBER_WAIT_S = 30.0
-TRANSFER_TOOL, CALLBACK_TOOL = "transfer_to_operator", "request_callback"
 
 
 class Outage:
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: LiveCall) -> None:
         self._session, self._call = session, session.call
         self._replies: asyncio.Queue[str] = asyncio.Queue()
 
-    async def run(self) -> None:
+    async def apologise_and_find_a_person(self) -> Done | None:
         session = self._session
-        await asyncio.to_thread(session.profile.load_shipped, list(phrases.SHIPPED))
-        await self._say(phrases.APOLOGY)
-        if TRANSFER_TOOL in session.profile.toolbox.tools:
-            output = await session.use_tool(TRANSFER_TOOL)
-            if "error" not in output:
-                await session.handover.transfer(output.get("to", ""))
-                return
-        await self.take_number()
+        clips = await asyncio.to_thread(shipped_clips, self._call.language, *phrases.SHIPPED)
+        for text, audio in clips.items():
+            session.handle(on.ClipRendered(text, audio))
+        session.handle(on.PhraseOrdered(session.words(phrases.APOLOGY)))
+        await session.until_heard()
+        tool = session.profile.toolbox.named_for("person")
+        result = await session.use_tool(tool, "{}") if tool else None
+        return result if isinstance(result, Done) else None
 
-    async def take_number(self) -> None:
-        session, last_words = self._session, phrases.GOODBYE
-        if CALLBACK_TOOL in session.profile.toolbox.tools and (number := await self._number()):
-            arguments = orjson.dumps({"phone": number}).decode()
-            if "error" not in await session.use_tool(CALLBACK_TOOL, arguments, confirmed=True):
-                last_words = phrases.WE_WILL_CALL
-        if self._call.state == Call.State.AGENT and session.outage is self:
-            session.handle(on.EndOrdered("failed", session.words(last_words)))
+    async def take_number(self) -> bool:
+        """Whether a callback was filed."""
+        tool = self._session.profile.toolbox.named_for("callback")
+        if not (tool and (number := await self._number())):
+            return False
+        arguments = orjson.dumps({"phone": number}).decode()
+        return isinstance(await self._session.use_tool(tool, arguments, confirmed=True), Done)
 
     def caller_said(self, text: str) -> None:
         self._replies.put_nowait(text)
@@ -54,10 +51,3 @@ class Outage:
                 return await self._replies.get()
         except TimeoutError:
             return ""
-
-    async def _say(self, phrase: Any) -> None:
-        """And wait until it has been heard."""
-        self._session.handle(on.PhraseOrdered(self._session.words(phrase)))
-        output, loop = self._session.turn.output, asyncio.get_running_loop()
-        while not output.is_done(loop.time()):
-            await asyncio.sleep(0.05)

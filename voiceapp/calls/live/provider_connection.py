@@ -34,9 +34,9 @@ class ProviderConnection:
         since = self._paid_since
         return self._paid_s + (0 if since is None else asyncio.get_running_loop().time() - since)
 
-    @property
-    def is_paid(self) -> bool:
-        return self._paid_since is not None
+    def stop_paying(self) -> None:
+        if self._paid_since is not None:
+            self._handle(events.ProviderLost(MINUTES_SPENT, retry=False))
 
     def hear(self, audio: bytes) -> None:
         """Pass the caller's audio on or, while we connect, hold the last of it."""
@@ -103,7 +103,8 @@ class ProviderConnection:
         if self._last_played:
             provider.playing(self._last_played)
             self._last_played = b""
-        self._handle(events.ProviderReady())  # the history goes first
+        # The history must go before any audio.
+        self._handle(events.ProviderReady(provider.capabilities().connection_limit_s))
         for audio in self._take_held():
             provider.hear(audio)
 

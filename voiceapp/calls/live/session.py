@@ -5,6 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Coroutine
 from contextvars import copy_context
+from functools import partial
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ from django.conf import settings
 from django.utils import timezone, translation
 
 from tools import spoken
-from tools.registry import Json
+from tools.results import Done, Result
 from voiceapp.calls.agents import phrases
 from voiceapp.calls.agents.profile import AgentProfile, profile_for
 from voiceapp.calls.entry import admission
 from voiceapp.calls.live.handover import Handover
+from voiceapp.calls.live.heartbeat import Heartbeat
 from voiceapp.calls.live.listeners import Listeners
-from voiceapp.calls.live.outage import Outage
+from voiceapp.calls.live.messages import Messages
 from voiceapp.calls.live.provider_connection import ProviderConnection
 from voiceapp.calls.models import Call
 from voiceapp.calls.record import metrics
@@ -61,9 +63,10 @@ class Session:
         self.listeners = Listeners(call.id)
         self.connection = ProviderConnection(self.handle)
         self.dispatcher = Dispatcher(call, self.turn.transcript.items, self.timeline)
-        self.handover = Handover(self)
-        self.outage: Outage | None = None  # while no provider is left
-        self._transfer_to = ""
+        heartbeat = Heartbeat(self.timeline, self.connection)
+        self.handover = Handover(self, heartbeat)
+        self._messages = Messages(self, self.listeners, self.dispatcher.deliver, heartbeat.beat_now)
+        self._person: Done  # where a transfer goes
         self._has_crashed = False
         self._events: deque[on.Event] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -84,6 +87,7 @@ class Session:
         try:
             self._greet()
             on_start()
+            self.spawn(self._messages.read())
             self.spawn(self.handover.watch())
             await asyncio.shield(self._ended)
         finally:
@@ -128,7 +132,7 @@ class Session:
             self._deliver(do.HangUp(reason))
 
     def words(self, phrase: Any) -> str:
-        """One of `lines`, in the call's language."""
+        """One of `phrases`, in the call's language."""
         with translation.override(self.call.language):
             return str(phrase)
 
@@ -136,10 +140,14 @@ class Session:
         """Run something for as long as the call lasts, at most."""
         task = self._loop.create_task(work, context=self._context.copy())
         self._tasks.add(task)
-        task.add_done_callback(self._reap)
+        task.add_done_callback(self._task_ended)
         return task
 
-    async def use_tool(self, name: str, arguments: str = "{}", *, confirmed: bool = False) -> Json:
+    async def until_heard(self) -> None:
+        while not self.turn.output.is_done(self._loop.time()):
+            await asyncio.sleep(0.05)
+
+    async def use_tool(self, name: str, arguments: str, *, confirmed: bool = False) -> Result:
         tool = self.profile.toolbox.tools.get(name)
         return await self.dispatcher.answer(tool, name, arguments, confirmed=confirmed)
 
@@ -169,7 +177,7 @@ class Session:
                     self._obey(command)
                 if isinstance(event, on.MarkPlayed) and self.turn.output.playback.silent_at <= now:
                     self.connection.cleared()
-                if self.turn.wake_at < self._timer_at:  # one that rings too early does no harm
+                if self.turn.wake_at < self._timer_at:  # one that fires too early does no harm
                     self._set_timer(self.turn.wake_at)
 
     def _obey(self, command: do.Command) -> None:
@@ -195,45 +203,48 @@ class Session:
                 self.timeline.provider_lost(cause)
             case do.GiveUp():
                 self.call.failure = self.timeline.last_trouble
-                self.outage = Outage(self)
-                self.spawn(self.outage.run())
+                self.spawn(self.handover.go_on_without_provider())
             case do.Transfer():
-                self.spawn(self.handover.transfer(self._transfer_to))
+                self.spawn(self.handover.transfer(self._person))
 
     def _set_timer(self, at: float) -> None:
         if self._timer:
             self._timer.cancel()
-        # A little late, or a loop that counts in milliseconds would ring early, and spin.
-        self._timer, self._timer_at = self._loop.call_at(at + 0.001, self._ring), at
+        # A little late, or a loop that counts in milliseconds would fire early, and spin.
+        self._timer, self._timer_at = self._loop.call_at(at + 0.001, self._wake), at
 
-    def _ring(self) -> None:
+    def _wake(self) -> None:
         self._timer_at = inf
         self.handle(on.TimePassed())
 
     async def _run_tool(self, command: do.StartTool) -> None:
         tool = self.profile.toolbox.tools.get(command.name)
-        output = await self.use_tool(command.name, command.arguments)
-        then = tool.then if tool and "error" not in output else ""
-        if then == "transfer":
-            self._transfer_to = output.get("to", "")
-        self.handle(on.ToolFinished(command.tool_call_id, output, then))
+        result, then = await self.use_tool(command.name, command.arguments), ""
+        if tool and isinstance(result, Done) and tool.spec.role == "person":
+            self._person, then = result, "transfer"
+        elif tool and isinstance(result, Done) and tool.spec.role == "goodbye":
+            then = "hang_up"
+        self.handle(on.ToolFinished(command.tool_call_id, result, then))
 
     async def _render(self, text: str, keep: bool) -> None:
-        await self.profile.clips.render(text, keep=keep)
-        self.handle(on.TimePassed())
+        profile = self.profile
+        self._take_clip(profile, text, await profile.clips.render(text, keep=keep))
+
+    def _take_clip(self, profile: AgentProfile, text: str, audio: bytes) -> None:
+        if profile is self.profile and not self.turn.output.clips.get(text):
+            self.handle(on.ClipRendered(text, audio))
 
     async def _connect(self, fall_back: bool, after_s: float) -> None:
         if fall_back:
             try:
                 await in_database(admission.move, self.call, self._fallbacks.pop(0))
-            except admission.Refused:
+            except admission.CallRefused:
                 cause = f"{self.timeline.last_trouble} The fallback provider has no room."
                 self.handle(on.ProviderLost(cause, retry=False))
                 return
             await self._change_profile()
         await asyncio.sleep(after_s)
-        self.turn.connection.limit_s = self.profile.provider.capabilities().connection_limit_s
-        self.spawn(self.profile.clips.render_all(self.profile.urgent_phrases))
+        self.spawn(self.profile.render_phrases(partial(self._take_clip, self.profile)))
         await self.connection.run(self.profile)
 
     def _disconnect(self, *, forget_audio: bool) -> None:
@@ -252,12 +263,12 @@ class Session:
 
     async def _change_profile(self) -> None:
         self.profile = await _load_profile(self.call)
-        self.turn.output.script = self.profile.script
+        self.handle(on.ScriptChanged(self.profile.script))
         self.spawn(self.timeline.announce())
 
     def _caller_said(self, text: str) -> None:
-        if self.outage:
-            self.outage.caller_said(text)
+        if self.handover.outage:
+            self.handover.outage.caller_said(text)
         if self._asked_to_record:  # only the turn after the question can answer it
             self._asked_to_record = False
             if spoken.answer(text, self.call.language):
@@ -267,7 +278,7 @@ class Session:
                 self.spawn(self.listeners.recording.keep_writing())
                 self.spawn(self.timeline.announce())
 
-    def _reap(self, task: asyncio.Task[None]) -> None:
+    def _task_ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
             logger.error("The session crashed", exc_info=error, extra={"call": self.call.id})

@@ -14,13 +14,13 @@ from django.utils import timezone
 from tools.masking import pieces_of_a_card
 from tools.models import ToolRun
 from tools.registry import Json
+from tools.results import Done, Error, Result, from_json
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record import metrics
 from voiceapp.calls.record.timeline_writer import Note, Row, writer
 from voiceapp.calls.tool_runs import saved_runs
 from voiceapp.conversation import commands, events
-from voiceapp.conversation.history import read_back_in
 from voiceapp.runtime.database import DATABASE_DOWN, in_database, retry_while_down
 
 logger = logging.getLogger(__name__)
@@ -75,6 +75,8 @@ class Timeline:
                 self.chosen_tool = name
             case events.QuestionUnanswered(text):
                 self.write(Entry.Kind.UNANSWERED, text)
+            case events.HintGiven(text):
+                self.write(Entry.Kind.HINT, text)
             case events.TroubleNoted(text):
                 self.write(Entry.Kind.NOTICE, text)
             case events.HostedToolStarted(tool_call_id, name, arguments):
@@ -82,7 +84,7 @@ class Timeline:
                 self._hosted.setdefault(tool_call_id, run)
             case events.HostedToolFinished(tool_call_id, ok) if tool_call_id in self._hosted:
                 output = {"run_by": self.call.provider} | ({} if ok else {"error": "failed"})
-                self.tool_finished(self._hosted.pop(tool_call_id), output)
+                self.tool_finished(self._hosted.pop(tool_call_id), from_json(output))
 
     def waited(self, wait: commands.RecordWait) -> None:
         self.write(Entry.Kind.WAIT, "", key=f"turn-{wait.turn}", duration_ms=wait.answer_ms)
@@ -101,19 +103,19 @@ class Timeline:
         self._learn(secrets)
         self._note(run, final=False)
 
-    def tool_finished(self, run: ToolRun, output: Json, *, then: str = "") -> None:
-        run.output, run.state = output, saved_runs.state_of(output)
+    def tool_finished(self, run: ToolRun, result: Result, role: str = "") -> None:
+        run.output, run.state = result.json, saved_runs.state_of(result)
         run.duration_ms = round(1000 * (timezone.now() - run.started_at).total_seconds())
         self.runs.append(run)
         metrics.tool_runs.labels(run.name if run.config_id else "other", run.state).observe(
             run.duration_ms / 1000
         )
         self._note(run)
-        if output.get("error") == "no_answer":
+        if isinstance(result, Error) and result.code == "no_answer":
             self.write(Entry.Kind.UNANSWERED, str(run.arguments.get("query", run.name)))
-        done = run.state == ToolRun.State.DONE and not read_back_in(output)
-        self._found_an_answer |= done and not then
-        self._said_goodbye = done and then == "hang_up"
+        done = isinstance(result, Done)
+        self._found_an_answer |= done and role not in ("person", "goodbye")
+        self._said_goodbye = done and role == "goodbye"
 
     def update(self, only_if: Json | None = None, **more: Any) -> bool:
         """Bring the row up to date, which also shows that the call's server is alive."""

@@ -9,7 +9,9 @@ import numpy as np
 import soundfile
 import soxr
 
+from tools.models import ToolRun
 from tools.registry import Json
+from tools.results import Error
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.agents.profile import profile_for
 from voiceapp.calls.entry.admission import admit, claim, token_for
@@ -39,7 +41,7 @@ class Exchange:
     heard: str = ""
     said: str = ""
     chosen_tool: str | None = None
-    tools: list[Json] = field(default_factory=list)
+    tools: list[ToolRun] = field(default_factory=list)
     first_audio_ms: int | None = None
     answer_ms: int | None = None
     longest_silence_ms: int | None = None
@@ -138,16 +140,7 @@ class _Caller:
         await self._until(self._has_finished)
         exchange = Exchange(self._words("caller"), self._words("agent", "line", "notice"))
         exchange.chosen_tool = session.timeline.chosen_tool or None
-        exchange.tools = [
-            {
-                "name": run.name,
-                "arguments": run.arguments,
-                "ok": "error" not in run.output,
-                "output": run.output,
-                "ms": run.duration_ms,
-            }
-            for run in session.timeline.runs[runs_before:]
-        ]
+        exchange.tools = session.timeline.runs[runs_before:]
         if wait := stopwatch.latest if stopwatch.began_at >= began_at else None:
             # The session has only the provider's word for when the caller stopped. We know.
             error_ms = round(1000 * (stopwatch.began_at - ended_at))
@@ -159,7 +152,7 @@ class _Caller:
     def _has_finished(self) -> bool:
         """The agent has sent all that it has to say, or the call has gone to a person."""
         session = self._session
-        stranded = session.outage or session.call.state != Call.State.AGENT
+        stranded = session.handover.outage or session.call.state != Call.State.AGENT
         return session.turn.is_listening or bool(stranded and self._words("line"))
 
     def _skip_playback(self) -> None:
@@ -208,4 +201,10 @@ def _speech_length_s(audio: bytes) -> float:
 
 
 def as_json(report: Report, name: str | None = None) -> Json:
-    return {"call": str(report.call.id), "name": name, "turns": list(map(vars, report.turns))}
+    turns = [vars(turn) | {"tools": list(map(_run_as_json, turn.tools))} for turn in report.turns]
+    return {"call": str(report.call.id), "name": name, "turns": turns}
+
+
+def _run_as_json(run: ToolRun) -> Json:
+    outcome = {"ok": not isinstance(run.result, Error), "output": run.output, "ms": run.duration_ms}
+    return {"name": run.name, "arguments": run.arguments, **outcome}

@@ -19,7 +19,7 @@ class Expectation(BaseModel, extra="forbid"):
 
     def faults(self, report: Report) -> list[str]:
         said = _fold(" ".join(turn.said for turn in report.turns))
-        used = {run["name"] for turn in report.turns for run in turn.tools}
+        used = {run.name for turn in report.turns for run in turn.tools}
         used |= {turn.chosen_tool for turn in report.turns if turn.chosen_tool}
         return [
             *([f"broke down: {report.call.failure}"] if report.call.failure else []),

@@ -1,6 +1,7 @@
 """One call's changes: which have been read back, which agreed to, and which made."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID, uuid5
@@ -9,6 +10,7 @@ import orjson
 
 from tools.kinds.base import Tool
 from tools.registry import Json
+from tools.results import Failed, Result
 from voiceapp.calls.tool_runs import consent
 from voiceapp.conversation.history import Item
 
@@ -30,33 +32,32 @@ class Change:
 class Question:
     change: Change
     read_back: str
-    asked_at: int  # in the history
     language: str
 
 
 class Changes:
-    def __init__(self, call_id: UUID, history: list[Item]) -> None:
+    def __init__(self, call_id: UUID, history: Sequence[Item]) -> None:
         self._call_id, self._history = call_id, history
         self._questions: list[Question] = []
-        self._made: list[tuple[Change, Json]] = []
+        self._made: list[tuple[Change, Result]] = []
 
-    def output_if_made(self, change: Change) -> Json | None:
+    def result_if_made(self, change: Change) -> Result | None:
         """Asking again is a retry, unless the same tool has made another change since.
 
         One whose outcome is unknown is never made again.
         """
         by_tool = [each for each in self._made if each[0].tool.spec.name == change.tool.spec.name]
-        for place, (made, output) in enumerate(reversed(by_tool)):
-            if made.key == change.key and (place == 0 or "error" in output):
-                return output
+        for place, (made, result) in enumerate(reversed(by_tool)):
+            if made.key == change.key and (place == 0 or isinstance(result, Failed)):
+                return result
         return None
 
     def idempotency_key(self, change: Change) -> UUID:
         """A change that failed keeps its key when it is tried again."""
         return uuid5(self._call_id, f"{len(self._made)} {change.key}")
 
-    def made(self, change: Change, output: Json) -> None:
-        self._made.append((change, output))
+    def made(self, change: Change, result: Result) -> None:
+        self._made.append((change, result))
 
     def asked(self, change: Change, read_back: str, language: str) -> None:
         """Only the latest change that has a given read-back can be the one that a yes is for."""
@@ -66,7 +67,7 @@ class Changes:
                 for q in self._questions
                 if read_back != q.read_back and change.key != q.change.key
             ),
-            Question(change, read_back, len(self._history), language),
+            Question(change, read_back, language),
         ]
 
     async def take_yes(self, change: Change) -> bool:
@@ -85,5 +86,4 @@ class Changes:
         return [question.change for question in self._questions if self._agreed(question)]
 
     def _agreed(self, question: Question) -> bool:
-        since = self._history[question.asked_at :]
-        return consent.agreed(since, question.read_back, question.language)
+        return consent.agreed(self._history, question.read_back, question.language)

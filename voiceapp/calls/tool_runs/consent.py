@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from rapidfuzz.distance import LCSseq
 
 from tools import spoken
-from voiceapp.conversation.history import Item, Message
+from tools.results import NeedsConfirmation
+from voiceapp.conversation.history import Item, Message, ToolUse
 
 # Room for a transcript's spelling, and for a yes that clips the last word or two.
 SHARE_TO_BE_SAID = 0.85
@@ -15,9 +16,9 @@ SHARE_TO_BE_SAID = 0.85
 SLACK_CHARS = 20
 
 
-def agreed(since_read_back: Sequence[Item], read_back: str, language: str) -> bool:
+def agreed(history: Sequence[Item], read_back: str, language: str) -> bool:
     """The caller's latest turn is a yes, given to this read-back."""
-    messages = [item for item in since_read_back if isinstance(item, Message)]
+    messages = _since(history, read_back)
     turns = [at for at, each in enumerate(messages) if each.role == "caller" and _counts(each)]
     if not turns:
         return False
@@ -36,6 +37,17 @@ def awaits_transcript(history: Sequence[Item]) -> bool:
     turns = (item for item in reversed(history) if isinstance(item, Message))
     latest = next((turn for turn in turns if turn.role == "caller"), None)
     return latest is not None and not latest.final
+
+
+def _since(history: Sequence[Item], read_back: str) -> list[Message]:
+    messages: list[Message] = []
+    for item in reversed(history):
+        match item:
+            case Message():
+                messages.append(item)
+            case ToolUse(result=NeedsConfirmation(_, text)) if text == read_back:
+                return messages[::-1]
+    return []
 
 
 def _counts(turn: Message) -> bool:

@@ -19,12 +19,13 @@ from tools import running
 from tools.kinds.base import Tool
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
+from tools.results import NeedsConfirmation, Result, from_json
 from voiceapp.calls.models import Call
 from voiceapp.calls.record.timeline import Timeline
 from voiceapp.calls.tasks import run_tool
 from voiceapp.calls.tool_runs import saved_runs
 from voiceapp.calls.tool_runs.changes import Change, Changes
-from voiceapp.conversation.history import Item, read_back_in
+from voiceapp.conversation.history import Item
 from voiceapp.runtime.database import DATABASE_DOWN, in_database
 
 logger = logging.getLogger(__name__)
@@ -40,42 +41,42 @@ _threads = ThreadPoolExecutor(64, thread_name_prefix="tool")
 
 class Dispatcher:
     def __init__(self, call: Call, history: list[Item], timeline: Timeline) -> None:
-        self._call, self._recorder = call, timeline
-        self._results: dict[str, asyncio.Future[Json]] = {}  # awaited from workers, by run
+        self._call, self._timeline = call, timeline
+        self._results: dict[str, asyncio.Future[Result]] = {}  # awaited from workers, by run
         self._changes = Changes(call.id, history)
         self._one_change_at_a_time = asyncio.Lock()
 
     async def answer(
         self, tool: Tool | None, name: str, arguments_json: str, *, confirmed: bool = False
-    ) -> Json:
-        """The one output of a tool call. It comes by the tool's deadline, and never raises.
+    ) -> Result:
+        """The one result of a tool call. It comes by the tool's deadline, and never raises.
 
         Only the session's own calls are ever `confirmed`; a model's go through the read-back.
         """
         run = ToolRun(call_id=self._call.id, name=name, state=ToolRun.State.RUNNING)
         arguments, language = _parse(arguments_json), self._call.language
         if tool is None:
-            output = running.failure(None, language, "unknown_tool")
+            result = running.failure(None, language, "unknown_tool")
         elif arguments is None:
-            detail = {"detail": "The arguments must be one short JSON object."}
-            output = running.failure(tool, language, "bad_arguments") | detail
+            detail = "The arguments must be one short JSON object."
+            result = running.failure(tool, language, "bad_arguments", detail)
         else:
             run.config_id, run.arguments = tool.config.pk, running.tidy(tool, arguments)
-            self._recorder.tool_started(run, saved_runs.secrets_in(tool, run.arguments))
+            self._timeline.tool_started(run, saved_runs.secrets_in(tool, run.arguments))
             if tool.spec.changes_things:
                 async with self._one_change_at_a_time:
-                    output = await self._change(tool, run, confirmed)
+                    result = await self._change(tool, run, confirmed)
             elif tool.config.slow:
-                output = await self._saved(tool, run, self._context(run.id))
+                result = await self._saved(tool, run, self._context(run.id))
             else:
-                output = await self._quickly(running.run, tool, run)
-        record = partial(self._recorder.tool_finished, run, output, then=tool.then if tool else "")
-        asyncio.get_running_loop().call_soon(record)  # the provider gets the output first
-        return output
+                result = await self._quickly(running.run, tool, run)
+        record = partial(self._timeline.tool_finished, run, result, tool.spec.role if tool else "")
+        asyncio.get_running_loop().call_soon(record)  # the provider gets the result first
+        return result
 
-    def deliver(self, run_id: str, output: Json) -> None:
-        if (result := self._results.get(run_id)) and not result.done():
-            result.set_result(output)
+    def deliver(self, run_id: str, result: Result) -> None:
+        if (awaited := self._results.get(run_id)) and not awaited.done():
+            awaited.set_result(result)
 
     async def close(self) -> None:
         """A caller who says yes and hangs up still gets their change."""
@@ -85,58 +86,58 @@ class Dispatcher:
             with suppress(TimeoutError):  # by then it is saved, and will see to itself
                 await asyncio.wait_for(answer, GIVE_UP_S)
 
-    async def _change(self, tool: Tool, run: ToolRun, confirmed: bool) -> Json:
+    async def _change(self, tool: Tool, run: ToolRun, confirmed: bool) -> Result:
         change, language = Change(tool, run.arguments), self._call.language
-        if (output := self._changes.output_if_made(change)) is not None:
-            return output
+        if (result := self._changes.result_if_made(change)) is not None:
+            return result
         if not (confirmed or await self._changes.take_yes(change)):
-            output = await self._quickly(running.read_back, tool, run)
-            if text := read_back_in(output):
-                self._changes.asked(change, text, language)
-            return output
+            result = await self._quickly(running.read_back, tool, run)
+            if isinstance(result, NeedsConfirmation):
+                self._changes.asked(change, result.read_back, language)
+            return result
         if self._call.is_rehearsal:
             with translation.override(language):
-                return {"summary": _("This is a rehearsal, so nothing was changed.")}
+                return from_json({"summary": _("This is a rehearsal, so nothing was changed.")})
         run.changes_things = True
-        output = await self._saved(tool, run, self._context(self._changes.idempotency_key(change)))
-        if saved_runs.state_of(output) in (ToolRun.State.DONE, ToolRun.State.UNKNOWN):
-            self._changes.made(change, output)
-        return output
+        result = await self._saved(tool, run, self._context(self._changes.idempotency_key(change)))
+        if saved_runs.state_of(result) in (ToolRun.State.DONE, ToolRun.State.UNKNOWN):
+            self._changes.made(change, result)
+        return result
 
     async def _quickly(
-        self, act: Callable[[Tool, ToolContext, Json], Json], tool: Tool, run: ToolRun
-    ) -> Json:
+        self, act: Callable[[Tool, ToolContext, Json], Result], tool: Tool, run: ToolRun
+    ) -> Result:
         work = partial(act, tool, self._context(run.id), run.arguments)
         try:
             async with asyncio.timeout(tool.config.timeout_s):
-                return await asyncio.wrap_future(_threads.submit(_tidily, work))
+                return await asyncio.wrap_future(_threads.submit(_closing_connections, work))
         except TimeoutError:
             return running.failure(tool, self._call.language, "timeout")
 
-    async def _saved(self, tool: Tool, run: ToolRun, context: ToolContext) -> Json:
+    async def _saved(self, tool: Tool, run: ToolRun, context: ToolContext) -> Result:
         loop = asyncio.get_running_loop()
-        result = self._results[str(run.id)] = loop.create_future()
+        awaited = self._results[str(run.id)] = loop.create_future()
 
-        def deliver(output: Json) -> None:
-            loop.call_soon_threadsafe(self.deliver, str(run.id), output)
+        def deliver(result: Result) -> None:
+            loop.call_soon_threadsafe(self.deliver, str(run.id), result)
 
         # The end of the call does not cancel this.
-        launch = partial(_launch, tool, run, context, self._recorder.secrets, deliver)
-        launching = _threads.submit(_tidily, launch)
+        launch = partial(_launch, tool, run, context, self._timeline.secrets, deliver)
+        launching = _threads.submit(_closing_connections, launch)
         try:
             async with asyncio.timeout(tool.config.timeout_s):
-                while not (await asyncio.wait([result], timeout=READ_ROW_EVERY_S))[0]:
+                while not (await asyncio.wait([awaited], timeout=READ_ROW_EVERY_S))[0]:
                     with suppress(*DATABASE_DOWN):  # it may be back before the deadline
-                        if output := await in_database(saved_runs.saved_output, run.id):
-                            return output
-                return result.result()
+                        if result := await in_database(saved_runs.saved_result, run.id):
+                            return result
+                return awaited.result()
         except TimeoutError:
             if launching.cancel():
                 return running.failure(tool, context.language, "timeout")
             with suppress(TimeoutError, *DATABASE_DOWN):
                 giving_up = in_database(saved_runs.give_up, run, tool, context.language)
-                if output := await asyncio.wait_for(giving_up, GIVE_UP_S):
-                    return output
+                if result := await asyncio.wait_for(giving_up, GIVE_UP_S):
+                    return result
             code = "outcome_unknown" if run.changes_things else "timeout"
             return running.failure(tool, context.language, code)
         finally:
@@ -152,7 +153,7 @@ def _launch(
     run: ToolRun,
     context: ToolContext,
     secrets: Collection[str],
-    deliver: Callable[[Json], object],
+    deliver: Callable[[Result], object],
 ) -> None:
     """Save the run and set it going, here or on a worker."""
     try:
@@ -171,11 +172,11 @@ def _launch(
         run_tool.apply_async(arguments, expires=tool.config.timeout_s, argsrepr="(…)")
     except run_tool.OperationalError:
         logger.exception("The queue is unreachable", extra={"call": run.call_id})
-        if output := saved_runs.give_up(run, tool, context.language):
-            deliver(output)
+        if result := saved_runs.give_up(run, tool, context.language):
+            deliver(result)
 
 
-def _tidily(work: Callable[[], T]) -> T:
+def _closing_connections(work: Callable[[], T]) -> T:
     try:
         return work()
     finally:

@@ -21,6 +21,7 @@ from tools.kinds.base import Tool
 from tools.masking import mask_json
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
+from tools.results import Error, Failed, Result
 from voiceapp.runtime.database import DATABASE_DOWN, retry_while_down
 
 State = ToolRun.State
@@ -29,12 +30,10 @@ UNFINISHED = (State.PENDING, State.RUNNING)
 ABANDONED_AFTER = timedelta(seconds=30)
 
 
-def state_of(output: Json) -> str:
-    if "error" not in output:
-        return State.DONE
-    if output["error"] == "outcome_unknown":
-        return State.UNKNOWN
-    return State.FAILED if str(output["error"]) in running.FAILURES else State.REFUSED
+def state_of(result: Result) -> str:
+    if isinstance(result, Failed):
+        return State.UNKNOWN if result.code == "outcome_unknown" else State.FAILED
+    return State.REFUSED if isinstance(result, Error) else State.DONE
 
 
 def secrets_in(tool: Tool, arguments: Json) -> set[str]:
@@ -57,49 +56,49 @@ def perform(
     tool: Tool,
     context: ToolContext,
     arguments: Json,
-    deliver: Callable[[Json], object],
+    deliver: Callable[[Result], object],
 ) -> None:
-    """Run a saved run, unless it was taken already or called off; save and deliver its output."""
+    """Run a saved run, unless it was taken already or called off; save and deliver its result."""
     row = ToolRun.objects.filter(pk=run_id)
     if not row.filter(state=State.PENDING).update(state=State.RUNNING):
         return
     began = time.monotonic()
-    output = running.run(tool, context, arguments)
+    result = running.run(tool, context, arguments)
     duration_ms = round(1000 * (time.monotonic() - began))
 
     def save() -> None:
         # A change that outlived its deadline is settled after all. A late answer stays a timeout.
         row.filter(state__in=[State.RUNNING, State.UNKNOWN]).update(
-            state=state_of(output),
-            output=_storable(output, context.language, secrets_in(tool, arguments)),
+            state=state_of(result),
+            output=_storable(result.json, context.language, secrets_in(tool, arguments)),
             duration_ms=duration_ms,
         )
 
     try:
         save()
     except DATABASE_DOWN:
-        deliver(output)
+        deliver(result)
         retry_while_down(save)
     else:
-        deliver(output)
+        deliver(result)
 
 
-def saved_output(run_id: UUID) -> Json | None:
-    finished = ToolRun.objects.filter(pk=run_id).exclude(state__in=UNFINISHED)
-    return finished.values_list("output", flat=True).first()
+def saved_result(run_id: UUID) -> Result | None:
+    run = ToolRun.objects.filter(pk=run_id).exclude(state__in=UNFINISHED).first()
+    return run.result if run else None
 
 
-def give_up(run: ToolRun, tool: Tool, language: str) -> Json | None:
+def give_up(run: ToolRun, tool: Tool, language: str) -> Result | None:
     """Close a run whose time is up, and say how it stands. None if it is still being saved."""
     row = ToolRun.objects.filter(pk=run.pk)
     waited_ms = round(1000 * (timezone.now() - run.started_at).total_seconds())
     for state in UNFINISHED:
         code = "outcome_unknown" if run.changes_things and state == State.RUNNING else "timeout"
-        output = running.failure(tool, language, code)
-        closed = {"state": state_of(output), "output": output, "duration_ms": waited_ms}
+        result = running.failure(tool, language, code)
+        closed = {"state": state_of(result), "output": result.json, "duration_ms": waited_ms}
         if row.filter(state=state).update(**closed):
-            return output
-    return saved_output(run.pk)
+            return result
+    return saved_result(run.pk)
 
 
 def close_abandoned() -> None:

@@ -11,12 +11,13 @@ from uuid import UUID
 from django.db.models import OuterRef, Subquery
 
 from tools.models import ToolRun
+from tools.registry import python_tools
+from tools.results import Done, Error, Result
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk.live.callers import Caller
 
 Kind = Entry.Kind
 SPOKEN = (Kind.CALLER, Kind.AGENT, Kind.PHRASE, Kind.OPERATOR)
-TRANSFER = "transfer_to_operator"
 SHORTEST_REQUEST_WORDS = 3  # anything shorter is a yes, a number or a greeting
 MOST_IN_A_SUMMARY = 3
 
@@ -70,19 +71,27 @@ class Summary:
 
 def summarise(moments: Sequence[Moment]) -> Summary:
     runs = [each for each in moments if isinstance(each, ToolRun)]
-    reasons = [run.arguments.get("reason", "") for run in runs if run.name == TRANSFER]
+    reasons = [run.arguments.get("reason", "") for run in runs if _role(run) == "person"]
     # A tool's last word is what stands: an answer replaces its own request for a proof.
     last_words = {
-        run.name: run.output.get("summary") or run.output.get("message")
-        for run in runs
-        if run.name not in (TRANSFER, "end_call")
+        run.name: _words(run.result) for run in runs if _role(run) not in ("person", "goodbye")
     }
     asked = _requests([m.text for m in moments if isinstance(m, Entry) and m.kind == Kind.CALLER])
     return Summary(
         reason=str(reasons[-1]) if reasons else "",
         asked=asked[:1] + asked[1:][1 - MOST_IN_A_SUMMARY :],
-        told=[str(words) for words in last_words.values() if words][-MOST_IN_A_SUMMARY:],
+        told=list(filter(None, last_words.values()))[-MOST_IN_A_SUMMARY:],
     )
+
+
+def _role(run: ToolRun) -> str:
+    return python_tools[run.name].role if run.name in python_tools else ""
+
+
+def _words(result: Result) -> str:
+    if isinstance(result, Error):
+        return result.message
+    return result.summary if isinstance(result, Done) else ""
 
 
 def as_rehearsal(caller: Caller, moments: Sequence[Moment]) -> dict[str, Any]:
@@ -94,7 +103,7 @@ def as_rehearsal(caller: Caller, moments: Sequence[Moment]) -> dict[str, Any]:
     for moment in moments:
         if isinstance(moment, ToolRun):
             tools.append(moment.name)
-            if moment.name == TRANSFER and moment.state == ToolRun.State.DONE:
+            if _role(moment) == "person" and moment.state == ToolRun.State.DONE:
                 break
         elif moment.kind == Kind.OPERATOR:
             break

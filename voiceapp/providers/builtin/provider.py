@@ -1,4 +1,4 @@
-"""The built-in engine as one more provider: it listens, asks its mind, and says the answer."""
+"""The built-in engine as one more provider: it listens, asks its policy, and says the answer."""
 
 import asyncio
 import time
@@ -8,14 +8,14 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
+from tools.results import Json
 from voiceapp.conversation import commands, events
-from voiceapp.conversation.history import Json, Message
+from voiceapp.conversation.history import Message, snapshot
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
 from voiceapp.providers.builtin.dialogue.base import Policy
 from voiceapp.providers.builtin.hearing.echo import Echo
 from voiceapp.providers.builtin.hearing.listener import Listener, Utterance
-from voiceapp.providers.builtin.memory import Memory
 from voiceapp.providers.builtin.policy import policy_for
 from voiceapp.providers.builtin.speaking.responder import Responder
 
@@ -32,7 +32,6 @@ class BuiltinProvider(Provider):
 
     def __init__(self, setup: Setup, emit: Callable[[events.Event], None]) -> None:
         super().__init__(setup, emit)
-        self._memory = Memory()
         self._echo = Echo()
 
     @classmethod
@@ -87,9 +86,7 @@ class BuiltinProvider(Provider):
     def _load(self) -> None:
         self._listener = Listener(self.setup, self._echo, self)
         self._policy = policy_for(self.setup)
-        self._responder = Responder(
-            self._policy, models.voice_for(self.setup), self._memory, self.emit
-        )
+        self._responder = Responder(self._policy, models.voice_for(self.setup), self.emit)
 
     # From the session
 
@@ -105,28 +102,19 @@ class BuiltinProvider(Provider):
     def send(self, command: commands.ProviderCommand) -> None:
         match command:
             case commands.Replay(history):
-                self._memory.learn(*history)
-            case commands.AddMessage(message):
-                self._memory.learn(message)
-            case commands.SubmitOutput(tool_call_id, output):
-                self._memory.add_output(tool_call_id, output)
+                self._responder.history = history
             case commands.RequestResponse():
                 self._responder.respond()
-            case commands.CancelResponse(response_id) if response_id == self._responder.answer.id:
+            case commands.CancelResponse(response_id) if response_id == self._responder.response_id:
                 self._responder.stop()
-            # One who types over the agent has read the captions, so nothing is cut for them.
-            case commands.Truncate(item_id, heard_ms) if self._listener.caller_has_floor:
-                if item_id == self._responder.answer.id:
-                    self._responder.answer.cut(heard_ms)
 
     # From the listener
 
     def expected_formats(self) -> Sequence[str]:
-        return self._policy.expected_formats(self._memory.history)
+        return self._policy.expected_formats()
 
     def turn_began(self) -> None:
-        if self._responder.stop():
-            self._responder.answer.cut(0)  # until we are told that some of it was heard
+        self._responder.stop()
         self.emit(events.SpeechStarted())
 
     def turn_grew(self, turn: Utterance) -> None:
@@ -135,11 +123,8 @@ class BuiltinProvider(Provider):
     def turn_ended(self, turn: Utterance, ago_s: float) -> None:
         self.emit(events.SpeechStopped(turn.id, ago_s))
         self.emit(events.CallerTranscribed(turn.id, turn.text))
-        if turn.text:
-            self._memory.add(Message("caller", turn.text))
-            self._responder.respond()
-            return
-        # A cough or an "okay" was taken for an interruption: what it stopped is still to be said.
-        self._responder.carry_on()
-        if turn.cut_in and (phrase := self._memory.last_fixed_phrase):
-            self.emit(events.PhraseOrdered(phrase))
+        # With no words, it was a cough or an "okay": what it stopped is still to be said.
+        self._responder.respond(resuming=not turn.text)
+        match snapshot(self._responder.history)[-1:]:
+            case [Message("agent", phrase, fixed=True)] if turn.cut_in:
+                self.emit(events.PhraseOrdered(phrase))

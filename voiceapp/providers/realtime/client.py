@@ -10,9 +10,9 @@ from typing import ClassVar
 import orjson
 from pybase64 import b64encode
 
+from tools.results import Json
 from voiceapp.conversation import events
 from voiceapp.conversation.commands import ProviderCommand
-from voiceapp.conversation.history import Json
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.realtime.dialect import Dialect
 from voiceapp.providers.realtime.faults import Fault

@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from django.conf import settings
 
+from tools.results import Json
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.conversation.events import UsageReported
-from voiceapp.conversation.history import Json
 from voiceapp.providers.base import Setup
 from voiceapp.providers.realtime.faults import Fault
 

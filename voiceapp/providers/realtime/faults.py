@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Literal
 
-from voiceapp.conversation.history import Json
+from tools.results import Json
 
 Kind = Literal[
     "key", "credit", "busy", "settings", "address", "unreachable", "lost", "expired", "other"

@@ -1,4 +1,4 @@
-from voiceapp.conversation.history import Json
+from tools.results import Json
 
 
 class Ledger:

@@ -1,7 +1,7 @@
 """OpenAI Realtime, and any server that speaks its protocol."""
 
+from tools.results import Json
 from voiceapp.conversation.events import UsageReported
-from voiceapp.conversation.history import Json
 from voiceapp.providers.realtime.client import RealtimeProvider
 from voiceapp.providers.realtime.dialect import PCM, Dialect, count
 

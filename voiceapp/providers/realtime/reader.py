@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 import orjson
 from pybase64 import b64decode
 
+from tools.results import Json
 from voiceapp.conversation import events
 from voiceapp.conversation.events import Event
-from voiceapp.conversation.history import Json
 from voiceapp.providers.realtime.dialect import Dialect
 from voiceapp.providers.realtime.faults import Fault
 from voiceapp.providers.realtime.ledger import Ledger

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from hashlib import sha256
 
+from tools.results import Json
 from voiceapp.conversation import commands
-from voiceapp.conversation.history import Item, Json, Message
+from voiceapp.conversation.history import Item, Message
 from voiceapp.providers.realtime.dialect import Dialect
 from voiceapp.providers.realtime.ledger import Ledger
 
@@ -28,8 +29,8 @@ class Writer:
                     yield from self._items(item)
             case commands.AddMessage(message):
                 yield from self._items(message)
-            case commands.SubmitOutput(tool_call_id, output):
-                yield self._output(tool_call_id, output)
+            case commands.SubmitOutput(tool_call_id, result):
+                yield self._output(tool_call_id, result.json)
             case commands.RequestResponse():
                 self._ledger.request_sent()
                 yield {"type": "response.create", "response": {"metadata": {"asked": "yes"}}}
@@ -54,8 +55,8 @@ class Writer:
         yield self._create(
             "function_call", call_id=call_id, name=item.name, arguments=item.arguments
         )
-        if item.output is not None:
-            yield self._output(item.tool_call_id, item.output)
+        if item.result:
+            yield self._output(item.tool_call_id, item.result.json)
 
     def _output(self, tool_call_id: str, output: Json) -> Json:
         call_id = self._ledger.replayed_calls.get(tool_call_id, tool_call_id)

@@ -2,8 +2,8 @@
 
 import time
 
+from tools.results import Json
 from voiceapp.conversation.events import UsageReported
-from voiceapp.conversation.history import Json
 from voiceapp.providers.base import Setup
 from voiceapp.providers.realtime.client import RealtimeProvider
 from voiceapp.providers.realtime.dialect import PCM, Dialect, count

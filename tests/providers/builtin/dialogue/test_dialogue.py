@@ -1,6 +1,7 @@
 import pytest
 
 from tools.definitions.spec import ToolSpec
+from tools.results import from_json
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, ToolChosen
 from voiceapp.conversation.history import Message
 from voiceapp.providers.builtin.dialogue.rule_policy import MAX_TURN_CHARS
@@ -40,7 +41,7 @@ async def test_number_and_proof_over_several_turns(talk_with, answer, proof):
     talk = talk_with(check_order=[NEEDS_NUMBER, NEEDS_PROOF])
 
     assert await talk.say("Where is my order?") == "Which order?"
-    assert talk.policy.expected_formats(talk.history) == ["order-number"]
+    assert talk.policy.expected_formats() == ["order-number"]
     assert await talk.say("ten forty-two") == "What is the postcode?"
     await talk.say(answer)
     assert talk.calls == [("check_order", {"order_number": "1042", **proof})]
@@ -348,7 +349,7 @@ async def test_a_result_is_still_said_if_the_caller_spoke_before_it(talk_with):
     running = talk.history[-1]
 
     assert await talk.say("Hello?") == "I'm still checking."
-    running.output = SHIPPED
+    running.result = from_json(SHIPPED)
     talk.history.remove(running)
     talk.history.append(running)
     assert (await talk.say("Are you there?")).startswith("It has been shipped.")
@@ -362,7 +363,7 @@ async def test_another_language_is_asked_of_the_session_if_the_agent_has_it(talk
     assert "only speak English." in await talk_with(languages=["en"]).say("In French, please")
 
 
-async def test_a_new_mind_takes_the_conversation_up_from_its_history(talk_with):
+async def test_a_new_policy_takes_the_conversation_up_from_its_history(talk_with):
     talk = talk_with(request_cancellation=[NEEDS_PROOF])
     await talk.say("Cancel order 1042")
     talk.policy = policy_for(talk.setup)

@@ -6,6 +6,7 @@ import pytest
 from tests.fakes.chat import MODEL, FakeChat, call, chunk, end, words
 from voiceapp.conversation.events import LanguageRequested, TroubleNoted, UsageReported
 from voiceapp.conversation.history import Message
+from voiceapp.providers.builtin.dialogue.base import Sentence
 from voiceapp.providers.builtin.llm import chat_policy
 
 READ_BACK = {"status": "needs_confirmation", "read_back": "Shall I cancel CMD-1042?"}
@@ -55,9 +56,9 @@ async def test_a_sentence_is_said_before_the_next_is_written(model, start):
     model.will_send(*words("<think>Hm. Well.</think>Hello. Ho"), rest, *words("w are you?"), *end())
     parts = start().policy.reply([Message("caller", "Hi")])
 
-    assert await anext(parts) == "Hello."
+    assert await anext(parts) == Sentence("Hello.")
     rest.set()
-    assert [part async for part in parts] == ["How are you?", UsageReported(120, 8)]
+    assert [part async for part in parts] == [Sentence("How are you?"), UsageReported(120, 8)]
 
 
 async def test_the_read_back_and_its_yes_are_not_left_to_the_model(model, start):

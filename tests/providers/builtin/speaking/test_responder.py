@@ -5,17 +5,16 @@ import json
 import pytest
 
 from tests.fakes.voice import mentions, say, silence, transcribe
+from tools.results import from_json
 from voiceapp.conversation import commands, events
-from voiceapp.conversation.audio import seconds
 from voiceapp.conversation.history import Message, ToolUse
 from voiceapp.providers.base import ProviderError, Setup
-from voiceapp.providers.builtin.memory import Answer
 from voiceapp.providers.builtin.provider import BuiltinProvider
 
 SUMMARY = "Order CMD-1042 has been shipped. It left on Monday. It will arrive on Friday."
 LOOKED_UP = [
     Message("caller", "Where is my order CMD-1042?"),
-    ToolUse("a", "check_order", '{"order_number": "CMD1042"}', {"summary": SUMMARY}),
+    ToolUse("a", "check_order", '{"order_number": "CMD1042"}', from_json({"summary": SUMMARY})),
 ]
 NO_SUCH_VOICE = "fr_FR-nobody-medium"
 
@@ -34,12 +33,12 @@ async def respond(engine):
     return await engine.response()
 
 
-async def interrupt(engine, response, words, heard_ms):
+async def interrupt(engine, response, words, words_heard):
     """As the session does: playback stops, and the answer is cut to what was heard."""
     engine.provider.playing(silence(600))
     engine.hear(say(words), then_silence_s=0)
     await engine.next(events.SpeechStarted)
-    engine.provider.send(commands.Truncate(response[0].item_id, heard_ms))
+    engine.transcript.cut(response[0].item_id, words_heard)
     engine.provider.cleared()
     engine.hear()
 
@@ -49,7 +48,7 @@ async def test_a_spoken_request_calls_the_tool_and_its_result_is_said_when_asked
     [call] = [event for event in await engine.response() if isinstance(event, events.ToolRequested)]
     assert json.loads(call.arguments)["order_number"].endswith("1042")
 
-    engine.provider.send(commands.SubmitOutput(call.tool_call_id, {"summary": SUMMARY}))
+    engine.transcript.finish_tool(call.tool_call_id, from_json({"summary": SUMMARY}))
     response = await respond(engine)
 
     assert caption_of(response) == SUMMARY
@@ -57,42 +56,25 @@ async def test_a_spoken_request_calls_the_tool_and_its_result_is_said_when_asked
     assert engine.count(events.ResponseStarted) == 2
 
 
-async def test_a_result_is_said_even_if_other_words_came_while_the_tool_ran(start):
-    question, use = LOOKED_UP
-    running = ToolUse(use.tool_call_id, use.name, use.arguments)
-    engine = await start([question, running, Message("agent", "I'm still checking.")])
-
-    engine.provider.send(commands.SubmitOutput(use.tool_call_id, use.output))
-
-    assert caption_of(await respond(engine)) == SUMMARY
-
-
 async def test_an_answer_stopped_by_a_nod_goes_on_from_the_sentence_that_was_cut(start, clock):
     engine = await start(LOOKED_UP)
     response = await respond(engine)
-    all_but_the_last = b"".join(audio_of(response)[:-1])
 
-    await interrupt(engine, response, "Okay.", 1000 * seconds(all_but_the_last) + 100)
+    await interrupt(engine, response, "Okay.", words_heard=10)
 
     assert caption_of(await engine.response()) == "It will arrive on Friday."
 
 
-@pytest.mark.parametrize(
-    ("heard_ms", "remembered"), [(100, ""), (2100, "It is late."), (2900, "It is late. Cancel it?")]
-)
-def test_a_sentence_is_remembered_as_said_if_its_gist_was_heard(heard_ms, remembered):
-    answer = Answer()
-    for text in ("It is late.", "Cancel it?"):
-        sentence = answer.add(text)
-        sentence.ends_ms = answer.length_ms = answer.length_ms + 2000
+async def test_an_answer_of_which_nothing_was_heard_is_said_again_whole(start, clock):
+    engine = await start(LOOKED_UP)
 
-    answer.cut(heard_ms)
+    await interrupt(engine, await respond(engine), "Okay.", words_heard=0)
 
-    assert answer.message.text == remembered
+    assert caption_of(await engine.response()) == SUMMARY
 
 
 async def test_a_greeting_stopped_by_a_nod_is_played_again(start):
-    engine = await start([Message("agent", "Hello, I am an AI.")])
+    engine = await start([Message("agent", "Hello, I am an AI.", fixed=True)])
     engine.provider.playing(silence(600))
     engine.hear(say("Okay."))
 
@@ -113,7 +95,7 @@ async def test_a_cancelled_response_ends_at_once_and_the_next_is_whole(start):
 
 async def test_a_missing_voice_gives_captions_and_says_why(french, start):
     summary = "Elle est partie."
-    use = ToolUse("a", "check_order", '{"order_number": "1042"}', {"summary": summary})
+    use = ToolUse("a", "check_order", '{"order_number": "1042"}', from_json({"summary": summary}))
     history = [Message("caller", "Où en est ma commande 1042 ?"), use]
     engine = await start(history, language="fr", voice=NO_SUCH_VOICE)
 
@@ -124,13 +106,13 @@ async def test_a_missing_voice_gives_captions_and_says_why(french, start):
     assert not audio_of(response)
 
 
-async def test_a_fixed_line_is_rendered_word_for_word(english):
+async def test_a_fixed_phrase_is_rendered_word_for_word(english):
     audio = await BuiltinProvider.render(Setup(), "One moment, please, while I check.")
 
     assert mentions(transcribe(audio), "One moment, please, while I check.")
 
 
-async def test_no_line_is_rendered_in_a_missing_voice():
+async def test_no_phrase_is_rendered_in_a_missing_voice():
     with pytest.raises(ProviderError, match=NO_SUCH_VOICE):
         await BuiltinProvider.render(Setup("fr", voice=NO_SUCH_VOICE), "Bonjour.")
 

@@ -7,7 +7,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
-from voiceapp.calls.entry.admission import Refused
+from tools.results import Error
+from voiceapp.calls.entry.admission import CallRefused
 from voiceapp.calls.management.arguments import agent_named
 from voiceapp.calls.scripted.caller import BadScript, Exchange, as_json, make_call, read_turn
 from voiceapp.conversation.audio import SAMPLE_RATE
@@ -35,7 +36,7 @@ class Command(BaseCommand):
                 email=options["email"],
                 on_exchange=(lambda _: None) if options["json"] else self._print,
             )
-        except (BadScript, Refused) as error:
+        except (BadScript, CallRefused) as error:
             raise CommandError(error) from None
         if options["json"]:
             self.stdout.write(json.dumps(as_json(report), ensure_ascii=False))
@@ -51,8 +52,8 @@ class Command(BaseCommand):
     def _print(self, exchange: Exchange) -> None:
         self.stdout.write(f"You:   {exchange.heard or '(no words were heard)'}")
         for run in exchange.tools:
-            arguments = json.dumps(run["arguments"], ensure_ascii=False)
-            outcome = run["output"].get("error", "ok")
-            self.stdout.write(f"       {run['name']} {arguments}: {outcome}, {run['ms']} ms")
+            arguments = json.dumps(run.arguments, ensure_ascii=False)
+            outcome = run.result.code if isinstance(run.result, Error) else "ok"
+            self.stdout.write(f"       {run.name} {arguments}: {outcome}, {run.duration_ms} ms")
         wait = "" if exchange.answer_ms is None else f"  [{exchange.answer_ms} ms]"
         self.stdout.write(f"Agent: {exchange.said}{wait}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from voiceapp.calls.entry.admission import Refused
+from voiceapp.calls.entry.admission import CallRefused
 from voiceapp.calls.management.arguments import agent_named
 from voiceapp.calls.scripted.caller import BadScript, ScriptedTurn, as_json, make_call
 from voiceapp.calls.scripted.rehearsal import Rehearsal, read_rehearsals
@@ -22,7 +22,7 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, **options: Any) -> None:
         try:
             passed = [self._play(*each, options) for each in read_rehearsals(file)]
-        except (BadScript, Refused) as error:
+        except (BadScript, CallRefused) as error:
             raise CommandError(error, returncode=2) from None
         if not all(passed):
             raise CommandError(f"{passed.count(False)} of {len(passed)} calls failed.")

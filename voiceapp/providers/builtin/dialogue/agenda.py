@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from tools.definitions.spec import ToolSpec
 from tools.registry import Json
+from tools.results import Done, NeedsConfirmation, NeedsInput, Result
 from tools.spoken import plain
 from voiceapp.providers.builtin.understanding.meaning import Meaning, Remark, Request
 from voiceapp.providers.builtin.understanding.parameters import UTTERANCE, Parameter
@@ -140,22 +141,22 @@ class Agenda:
             self._add([Request(tool, text)], text)
         return bool(tool)
 
-    def take_output(self, tool: str, arguments: Json, output: Json) -> bool:
+    def take_result(self, tool: str, arguments: Json, result: Result) -> bool:
         """Note what a call gave. True if it has a question, which is now a task's."""
-        ask = output["ask"] if isinstance(output.get("ask"), list) else []
-        listed = self._list_in(output)
+        ask = result.ask if isinstance(result, NeedsInput) else ()
+        listed = self._list_in(result.json)
         self._listed = listed or self._listed
-        if output.get("status") == "needs_confirmation":
-            task = PendingRequest(tool, arguments, str(output.get("read_back")), confirming=True)
-        elif "error" not in output:
-            self._remember(tool, arguments | output)
+        if isinstance(result, NeedsConfirmation):
+            task = PendingRequest(tool, arguments, result.read_back, confirming=True)
+        elif isinstance(result, Done):
+            self._remember(tool, arguments | result.json)
             if listed:
                 self._known = listed[0] if len(listed) == 1 else {}
             self.last_tool = tool
             return False
         elif asked := tuple(name for name in ask if name in self.parameters(tool)):
             guess = self._for(tool, listed[0]) if len(listed) == 1 else {}
-            task = PendingRequest(tool, arguments, str(output.get("message")), asked, guess=guess)
+            task = PendingRequest(tool, arguments, result.message, asked, guess=guess)
         else:
             self._remember(tool, arguments)
             return False

@@ -1,9 +1,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Sequence
+from typing import NamedTuple
 
 from voiceapp.conversation.events import Event
 from voiceapp.conversation.history import Item
 from voiceapp.providers.base import Setup
+
+
+class Sentence(NamedTuple):
+    text: str
+    by_rules: bool = False
 
 
 class Policy(ABC):
@@ -13,10 +19,10 @@ class Policy(ABC):
         self.setup = setup
 
     @abstractmethod
-    def reply(self, history: Sequence[Item]) -> AsyncIterator[str | Event]:
-        """One response: words to say, a sentence at a time, and events such as `ToolRequested`."""
+    def reply(self, history: Sequence[Item]) -> AsyncIterator[Sentence | Event]:
+        """One response: sentences to say, and events such as `ToolRequested`."""
 
-    def expected_formats(self, history: Sequence[Item]) -> Sequence[str]:
+    def expected_formats(self) -> Sequence[str]:
         """The formats of the spoken values that the agent has just asked for, if any."""
         return ()
 

@@ -1,4 +1,4 @@
-"""A tool's output, put into words."""
+"""A tool's result, put into words."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from babel.numbers import get_decimal_symbol
 
 from tools.definitions.templating import fill
 from tools.registry import Json
+from tools.results import Done
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
 
 MAX_FIELDS = 8
@@ -22,10 +23,11 @@ def from_template(template: str, values: Json, phrasebook: Phrasebook) -> str:
     return " ".join([_sentence(words), *_what_was_cut(values, phrasebook, template)])
 
 
-def from_output(output: Json, phrasebook: Phrasebook) -> str:
-    """With no template: the output's own summary, or else its fields read out."""
-    if isinstance(summary := output.get("summary"), str):
-        return _sentence(summary)
+def from_result(result: Done, phrasebook: Phrasebook) -> str:
+    """With no template: the result's own summary, or else its fields read out."""
+    if result.summary:
+        return _sentence(result.summary)
+    output = result.json
     fields = {
         name: value
         for name, value in output.items()

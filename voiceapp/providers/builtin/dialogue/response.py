@@ -18,6 +18,7 @@ class Response:
     phrasebook: Phrasebook
     statements: tuple[str, ...] = ()
     question: str = ""
+    asks: str = ""  # the kind of question: "read_back", "value", or the name of a phrase
     calls: tuple[PendingRequest, ...] = ()
     chosen: str = ""  # the tool that it works towards
     events: tuple[Event, ...] = ()
@@ -26,15 +27,11 @@ class Response:
         self.state(self.phrasebook.say(phrase, **values))
 
     def ask(self, phrase: str, **values: object) -> None:
-        self.question = self.phrasebook.say(phrase, **values)
+        self.question, self.asks = self.phrasebook.say(phrase, **values), phrase
 
     def state(self, words: str) -> None:
         if words not in self.statements:
             self.statements += (words,)
-
-    def begins_with(self, text: str) -> bool:
-        words = " ".join([*self.statements, self.question]).split()
-        return "".join(words).startswith("".join(text.split()))
 
     def parts(self) -> Iterator[str | Event]:
         """Events go first, so that a tool does not wait for speech."""

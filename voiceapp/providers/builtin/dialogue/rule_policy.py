@@ -1,16 +1,15 @@
-"""The mind that needs no language model: it plays the history through the dialogue's rules."""
+"""The policy that needs no language model: it plays the history through the dialogue's rules."""
 
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Iterator, Sequence
-from copy import copy
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tools.spoken import FORMATS
 from voiceapp.conversation.events import Event
-from voiceapp.conversation.history import Item, Message, ToolUse
+from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.dialogue.base import Policy
+from voiceapp.providers.builtin.dialogue.base import Policy, Sentence
 from voiceapp.providers.builtin.dialogue.rules import Dialogue
 from voiceapp.providers.builtin.understanding.intents import Understanding
 
@@ -30,19 +29,19 @@ class RulePolicy(Policy):
     async def warm(self) -> None:
         await self.follow(())
 
-    async def reply(self, history: Sequence[Item]) -> AsyncIterator[str | Event]:
+    async def reply(self, history: Sequence[Item]) -> AsyncIterator[Sentence | Event]:
         response = (await self.follow(history)).next
         for part in list(response.parts()) or [response.phrasebook.say("how_can_i_help")]:
-            yield part
+            yield Sentence(part, by_rules=True) if isinstance(part, str) else part
 
-    def expected_formats(self, history: Sequence[Item]) -> Sequence[str]:
+    def expected_formats(self) -> Sequence[str]:
         """As of the last reply, since playing new steps would block."""
         awaited = [each for _, dialogue in self._played[-1:] for each in dialogue.agenda.awaited]
         return [each.format for each in awaited if each.format in FORMATS]
 
     async def follow(self, history: Sequence[Item]) -> Dialogue:
         """The dialogue as it stands at the end of this history."""
-        return await asyncio.to_thread(self._play, list(history))
+        return await asyncio.to_thread(self._play, snapshot(history))
 
     def _play(self, history: Sequence[Item]) -> Dialogue:
         with self._playing:
@@ -61,16 +60,16 @@ class RulePolicy(Policy):
 
 
 def _steps(history: Sequence[Item]) -> Iterator[Step]:
-    """Copies. Tools called together are one step, as are the words of a caller who paused."""
-    items = (copy(item) for item in history if isinstance(item, ToolUse) or item.text.strip())
-    for role, group in groupby(items, lambda item: getattr(item, "role", None)):
+    """Tools called together are one step, as is a turn or an answer said in two parts."""
+    for role, group in groupby(history, lambda item: getattr(item, "role", None)):
         run = list(group)
         messages = [item for item in run if isinstance(item, Message)]
         if role == "caller":
             text = " ".join(each.text.strip() for each in messages).replace("’", "'")
             yield Message("caller", text[-MAX_TURN_CHARS:])
         elif messages:
-            yield from messages
+            yield from (a for a, b in pairwise(messages) if not (a.interrupted and b.by_rules))
+            yield messages[-1]
         else:
             yield [item for item in run if isinstance(item, ToolUse)]
 
@@ -80,8 +79,8 @@ def _after(before: Dialogue, step: Step) -> Dialogue:
     match step:
         case Message("caller", text):
             dialogue.caller_said(text)
-        case Message("agent", text, offer=offer):
-            dialogue.agent_said(text, offer)
+        case Message("agent"):
+            dialogue.agent_said(step)
         case Message(_, text):
             dialogue.hint_given(text)
         case _:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from tools.results import Done, Error, Json, Result
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, TroubleNoted
-from voiceapp.conversation.history import Json, ToolUse
+from voiceapp.conversation.history import Message, ToolUse
 from voiceapp.providers.builtin.dialogue import replies
 from voiceapp.providers.builtin.dialogue.agenda import Agenda, PendingRequest
 from voiceapp.providers.builtin.dialogue.response import Response
@@ -47,22 +48,22 @@ class Dialogue:
 
     # What happened
 
-    def agent_said(self, text: str, offer: str) -> None:
-        if self.next.begins_with(text):
+    def agent_said(self, message: Message) -> None:
+        if message.by_rules:
             self._last = self.next
         else:  # a fixed phrase, or the words of a model or an operator
-            self._last, self._proposal = Response(self._phrasebook, (text,)), None
-        if offer in self._tools:
-            self._proposal = Proposal((offer,))
+            self._last, self._proposal = Response(self._phrasebook, (message.text,)), None
+        if message.offer in self._tools:
+            self._proposal = Proposal((message.offer,))
         self.next = Response(self._phrasebook)
 
     def tools_called(self, uses: Sequence[ToolUse]) -> None:
         self._begin_response()
         for use in uses:
-            if use.output is None:
+            if use.result is None:
                 self._is_busy = True
             elif use.name in self._tools:
-                self._take_output(use.name, arguments_of(use), use.output)
+                self._take_result(use.name, arguments_of(use), use.result)
         if not self._is_busy:
             self._go_on()
 
@@ -110,45 +111,46 @@ class Dialogue:
             has_just_offered = self._proposal and self.next.statements
             if first.confirming or not has_just_offered:
                 self.next.question = first.question
+                self.next.asks = "read_back" if first.confirming else "value"
         elif self._hint and not self._proposal:
             self.next.ask("suggestion", example=self._hint.request)
             self._proposal, self._hint = self._hint, None
 
     def _call(self, *tasks: PendingRequest) -> None:
-        self.next.calls, self.next.chosen, self.next.question = tasks, tasks[0].tool, ""
+        self.next.calls, self.next.chosen = tasks, tasks[0].tool
+        self.next.question = self.next.asks = ""
 
-    # Outputs
+    # Results
 
-    def _take_output(self, name: str, arguments: Json, output: Json) -> None:
-        is_dead_end = "error" in output and name == self._finder()
-        asks = self.agenda.take_output(name, arguments, output)
+    def _take_result(self, name: str, arguments: Json, result: Result) -> None:
+        is_dead_end = isinstance(result, Error) and name == self._finder()
+        asks = self.agenda.take_result(name, arguments, result)
         if is_dead_end:
             self._give_up("cannot_go_on")
-        elif "error" in output:
-            message = str(output.get("message") or self._phrasebook.say("failed"))
+        elif isinstance(result, Error):
             if not asks:
-                self.next.state(message)
+                self.next.state(result.message or self._phrasebook.say("failed"))
             # "Okay" takes up no offer that was only mentioned beside a request to try again.
-            if str(output.get("offer")) in self._tools and (message.endswith("?") or not asks):
-                self._proposal = Proposal((output["offer"],))
-        elif not asks:
+            if result.offer in self._tools and (result.message.endswith("?") or not asks):
+                self._proposal = Proposal((result.offer,))
+        elif isinstance(result, Done):
             self._changed = name if self._tools[name].changes_things else self._changed
-            self.next.state(self._worded(name, arguments, output))
+            self.next.state(self._worded(name, arguments, result))
 
-    def _worded(self, name: str, arguments: Json, output: Json) -> str:
+    def _worded(self, name: str, arguments: Json, result: Done) -> str:
         if template := self._tools[name].reply.get(self._phrasebook.language):
             try:
-                return replies.from_template(template, arguments | output, self._phrasebook)
+                return replies.from_template(template, arguments | result.json, self._phrasebook)
             except KeyError as field:
                 trouble = f"The reply template of {name} names {field}, which its result lacks."
                 self.next.events += (TroubleNoted(trouble),)
-        return replies.from_output(output, self._phrasebook)
+        return replies.from_result(result, self._phrasebook)
 
     # Answers and requests
 
     def _confirm(self) -> None:
         """If something else has been said since the read-back, the yes may be to that."""
-        if self._last.question == self.agenda.tasks[0].question:
+        if self._last.asks == "read_back":
             self._call(self.agenda.pop())
         else:
             self._go_on()
@@ -195,7 +197,7 @@ class Dialogue:
         return meaning.tools == (self._understanding.goodbye,) and not is_plain
 
     def _asked_for_more(self) -> bool:
-        return self._last.question == self._phrasebook.say("anything_else")
+        return self._last.asks == "anything_else"
 
     def _answer_yes_or_no(self, yes: bool, proposal: Proposal | None) -> None:
         asked_for_more = self._asked_for_more()
@@ -226,7 +228,7 @@ class Dialogue:
     def _answer_remark(self, meaning: Meaning, proposal: Proposal | None, misses: int) -> None:
         match meaning.remark:
             case Remark.REPEAT if self._last.statements or self._last.question:
-                self.next = Response(self._phrasebook, self._last.statements, self._last.question)
+                self.next = replace(self._last, calls=(), chosen="", events=())
                 self._proposal = proposal
             case Remark.WAIT:
                 self.next.say("take_your_time")
@@ -245,7 +247,8 @@ class Dialogue:
                 self._remark("welcome", "anything_else")
             case Remark.NOD if proposal:
                 self.next.say("yes_or_no")
-                self.next.question, self._proposal = self._last.question, proposal
+                self.next.question, self.next.asks = self._last.question, self._last.asks
+                self._proposal = proposal
             case Remark.NOD if not self.agenda.confirming:
                 self._answer_yes_or_no(True, None)
             case Remark.IDENTITY:
@@ -303,15 +306,11 @@ class Dialogue:
             self._give_up("cannot_go_on")
 
     def _finder(self) -> str:
-        """A tool that may find the code that is awaited, as a list of orders gives a number."""
-        for wanted in self.agenda.awaited[:1]:
-            request = self._phrasebook.requests["unknown"].format(
-                name=wanted.noun(self._phrasebook)
-            )
-            tool = self._understanding.tool_for(request) if wanted.is_code else ""
-            if tool and not self.agenda.parameters(tool) and not self._tools[tool].changes_things:
-                return tool
-        return ""
+        """The tool that lists orders, if an order's number is awaited."""
+        wanted = self.agenda.awaited[:1]
+        is_order = any(p.is_code and "order" in f"{p.format} {p.words}" for p in wanted)
+        tool = self._understanding.lists_orders if is_order else ""
+        return tool if tool and not self.agenda.parameters(tool) else ""
 
     def _give_up(self, statement: str) -> None:
         """Stop asking, say why, and offer a person."""

@@ -1,4 +1,4 @@
-"""The mind that asks a language model, at an OpenAI-compatible address.
+"""The policy that asks a language model, at an OpenAI-compatible address.
 
 The rules still give each read-back, act on its yes and hear a request for another language, since
 those must be exact. They answer everything while the model is failing.
@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from voiceapp.conversation.events import Event, LanguageRequested, TroubleNoted
 from voiceapp.conversation.history import Item, ToolUse
 from voiceapp.providers.base import Setup
+from voiceapp.providers.builtin.dialogue.base import Sentence
 from voiceapp.providers.builtin.dialogue.rule_policy import RulePolicy
 from voiceapp.providers.builtin.dialogue.rules import Dialogue
 from voiceapp.providers.builtin.llm.completions import Chunk, Completion, Models, Unusable
@@ -41,13 +42,13 @@ class ChatPolicy(RulePolicy):
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def reply(self, history: Sequence[Item]) -> AsyncIterator[str | Event]:
+    async def reply(self, history: Sequence[Item]) -> AsyncIterator[Sentence | Event]:
         dialogue = await self.follow(history)
         if time.monotonic() >= self._resting_until and not _must_be_exact(dialogue, history):
             try:
                 async with aclosing(self._ask(history)) as parts:
                     while part := await _in_time(parts):
-                        yield part
+                        yield Sentence(part) if isinstance(part, str) else part
                 return
             except (httpx2.HTTPError, TimeoutError, ValidationError, Unusable) as error:
                 self._resting_until = time.monotonic() + REST_AFTER_FAILURE_S
@@ -55,8 +56,8 @@ class ChatPolicy(RulePolicy):
                     f"The language model failed ({_cause(error)}), so the built-in rules answered. "
                     "Check VOICEAPP_LLM_URL, VOICEAPP_LLM_MODEL and VOICEAPP_LLM_API_KEY."
                 )
-        async for part in super().reply(history):
-            yield part
+        async for each in super().reply(history):
+            yield each
 
     async def _ask(self, history: Sequence[Item]) -> AsyncGenerator[str | Event]:
         self._model = self._model or await self._first_model()

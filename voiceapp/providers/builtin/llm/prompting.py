@@ -3,7 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from voiceapp.conversation.history import Item, Json, Message, ToolUse
+from tools.results import Json
+from voiceapp.conversation.history import Item, Message, ToolUse
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.understanding.parameters import arguments_of
 
@@ -62,5 +63,5 @@ def _add_tool_use(turns: list[Json], use: ToolUse) -> None:
     function = {"name": use.name, "arguments": json.dumps(arguments_of(use), ensure_ascii=False)}
     call = {"id": use.tool_call_id, "type": "function", "function": function}
     asker.setdefault("tool_calls", []).append(call)
-    output = json.dumps(RUNNING if use.output is None else use.output, ensure_ascii=False)
+    output = json.dumps(use.result.json if use.result else RUNNING, ensure_ascii=False)
     turns.append({"role": "tool", "tool_call_id": use.tool_call_id, "content": output})

@@ -1,89 +1,75 @@
-"""The agent's responses, one at a time: the mind's sentences become audio and captions."""
+"""The agent's responses, one at a time: the policy's sentences become audio and captions."""
 
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from uuid import uuid4
 
+from tools.language.sentences import sentences
 from voiceapp.conversation import events
 from voiceapp.conversation.audio import seconds
-from voiceapp.conversation.history import ToolUse
-from voiceapp.providers.builtin.dialogue.base import Policy
-from voiceapp.providers.builtin.memory import Answer, Memory
+from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
+from voiceapp.providers.builtin.dialogue.base import Policy, Sentence
 from voiceapp.providers.builtin.speaking.synthesis import Voice
 
 
 class Responder:
     def __init__(
-        self,
-        policy: Policy,
-        voice: Voice | None,
-        memory: Memory,
-        emit: Callable[[events.Event], None],
+        self, policy: Policy, voice: Voice | None, emit: Callable[[events.Event], None]
     ) -> None:
         self.voice = voice
-        self.answer = Answer()  # the latest
-        self._policy, self._memory, self._emit = policy, memory, emit
-        # For each response, the sentences that it need not say again; None for an empty one.
-        self._wanted: asyncio.Queue[Sequence[str] | None] = asyncio.Queue()
+        self.history: Sequence[Item] = ()  # the call's own, which only the turn machine writes
+        self.response_id = ""  # of the latest
+        self._policy, self._emit = policy, emit
+        self._wanted: asyncio.Queue[bool] = asyncio.Queue()  # for each, whether it is resuming
         self._task: asyncio.Task[None] | None = None
-        self._silent_at = 0.0
 
-    def respond(self) -> None:
-        self._wanted.put_nowait(())
+    def respond(self, *, resuming: bool = False) -> None:
+        """`resuming` follows a turn with no words: only what that interrupted is said."""
+        self._wanted.put_nowait(resuming)
 
-    def carry_on(self) -> None:
-        """Respond to a turn with no words: with the rest of what it interrupted, if anything."""
-        said = []
-        if self.answer.heard_ms is not None and self._memory.last is self.answer.message:
-            said, self.answer.message.text = self.answer.heard_whole, ""
-        self._wanted.put_nowait(said if self._memory.is_owed_an_answer else None)
-
-    def stop(self) -> bool:
-        """Whether a response was under way."""
+    def stop(self) -> None:
         while not self._wanted.empty():
             self._wanted.get_nowait()
-        return bool(self._task and self._task.cancel())
+        if self._task:
+            self._task.cancel()
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             while True:
-                said = await self._wanted.get()
-                self.answer = Answer()
-                self._task = tasks.create_task(self._respond(said))
-                self._emit(events.ResponseStarted(self.answer.id))
+                resuming = await self._wanted.get()
+                self.response_id = uuid4().hex
+                self._task = tasks.create_task(self._respond(self.response_id, resuming))
+                self._emit(events.ResponseStarted(self.response_id))
                 await asyncio.wait([self._task])
-                self._emit(events.ResponseFinished(self.answer.id, not self._task.cancelled()))
+                self._emit(events.ResponseFinished(self.response_id, not self._task.cancelled()))
 
-    async def _respond(self, said: Sequence[str] | None) -> None:
-        if said is None:
+    async def _respond(self, id: str, resuming: bool) -> None:
+        history, heard = snapshot(self.history), []
+        while resuming and history and isinstance(cut := history[-1], Message) and cut.interrupted:
+            heard += sentences(cut.text)
+            history.pop()
+        if resuming and not _is_owed_an_answer(history):
             return
-        answer, self._silent_at = self.answer, time.monotonic()
-        history = self._memory.history
-        self._memory.add(answer.message)
+        caption, by_rules, due = "", True, time.monotonic()
         async for part in self._policy.reply(history):
-            match part:
-                case str() if part in said:
-                    answer.add(part).ends_ms = 0
-                case str():
-                    await self._say(part)
-                case events.ToolRequested(tool_call_id, name, arguments):
-                    self._memory.add(ToolUse(tool_call_id, name, arguments))
-                    self._emit(part)
-                case _:
-                    self._emit(part)
-        if answer.caption:
-            self._emit(events.AgentTranscribed(answer.id, answer.id, answer.caption))
+            if not isinstance(part, Sentence):
+                self._emit(part)
+            elif part.text not in heard:
+                caption, by_rules = f"{caption} {part.text}".strip(), by_rules and part.by_rules
+                self._emit(events.AgentTranscribed(id, id, caption, False, by_rules, aligned=True))
+                if self.voice:
+                    async for audio in self.voice.say(
+                        part.text, self._policy.setup.language, due=due
+                    ):
+                        due = max(due, time.monotonic()) + seconds(audio)
+                        self._emit(events.AudioReceived(id, id, audio))
+        if caption:
+            self._emit(events.AgentTranscribed(id, id, caption, True, by_rules))
 
-    async def _say(self, text: str) -> None:
-        answer = self.answer
-        sentence = answer.add(text)
-        answer.caption = f"{answer.caption} {text}".strip()
-        self._emit(events.AgentTranscribed(answer.id, answer.id, answer.caption, final=False))
-        if self.voice:
-            async for audio in self.voice.say(
-                text, self._policy.setup.language, due=self._silent_at
-            ):
-                answer.length_ms += 1000 * seconds(audio)
-                self._silent_at = max(self._silent_at, time.monotonic()) + seconds(audio)
-                self._emit(events.AudioReceived(answer.id, answer.id, audio))
-        sentence.ends_ms = answer.length_ms
+
+def _is_owed_an_answer(history: Sequence[Item]) -> bool:
+    if any(isinstance(item, ToolUse) and not item.result for item in history):
+        return False
+    roles = [item.role if isinstance(item, Message) else "tool" for item in history]
+    return next((role for role in reversed(roles) if role != "system"), "agent") != "agent"

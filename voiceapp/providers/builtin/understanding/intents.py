@@ -44,10 +44,9 @@ class Understanding:
                 tuple(_examples(tool, language) for tool in tools), language
             )
         self._whole = lru_cache(maxsize=64)(self._classified)
-        # It knows no tool by name, so it asks which would serve these requests.
-        self.goodbye = ""
-        self.person = self.tool_for(self.phrasebook.requests["person"])
-        self.goodbye = self.tool_for(self.phrasebook.requests["goodbye"])
+        roles = {tool.role: tool.name for tool in tools}
+        self.person, self.goodbye = roles.get("person", ""), roles.get("goodbye", "")
+        self.lists_orders = roles.get("lists_orders", "")
 
     def tool_for(self, request: str) -> str:
         """The tool that this surely asks for, or ""."""

@@ -15,7 +15,6 @@ class Phrasebook:
         tables = packs.read(language, "wording")
         self.language = language
         self.remarks: dict[str, list[str]] = packs.read(language, "remarks")
-        self.requests: dict[str, str] = tables["requests"]
         self.formats: dict[str, str] = tables["formats"]
         self.patterns = {name: _words(source) for name, source in tables["patterns"].items()}
         self._places = {int(place): _words(source) for place, source in tables["places"].items()}

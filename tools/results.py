@@ -1,0 +1,60 @@
+"""What a tool answered, as a type. Shops, models and the database see its `json`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+Json = dict[str, Any]
+
+# Error codes that mean the tool did not work. Any other is the tool's own way of saying no.
+FAILURES = ("failed", "timeout", "unknown_tool", "bad_arguments", "outcome_unknown")
+
+
+@dataclass(frozen=True)
+class Done:
+    json: Json
+    summary: str  # the answer in a sentence or two, if the tool words its own
+
+
+@dataclass(frozen=True)
+class NeedsConfirmation:
+    json: Json
+    read_back: str  # the question that the caller must say yes to
+
+
+@dataclass(frozen=True)
+class Error:
+    json: Json
+    code: str
+    message: str  # for the caller
+    offer: str  # a tool that the message proposes
+
+
+@dataclass(frozen=True)
+class NeedsInput(Error):
+    ask: tuple[str, ...]  # parameters, any one of which would let the tool go on
+
+
+class Refused(Error):
+    """The tool worked, and its answer is no."""
+
+
+class Failed(Error):
+    """The tool did not work. The cause, for staff and the model, is the JSON's `detail`."""
+
+
+Result = Done | NeedsConfirmation | Error
+
+
+def from_json(output: Json) -> Result:
+    if "error" in output:
+        error = (output, str(output["error"]), _text(output, "message"), _text(output, "offer"))
+        if isinstance(ask := output.get("ask"), list) and ask:
+            return NeedsInput(*error, tuple(map(str, ask)))
+        return Failed(*error) if output["error"] in FAILURES else Refused(*error)
+    if output.get("status") == "needs_confirmation":
+        return NeedsConfirmation(output, _text(output, "read_back"))
+    return Done(output, _text(output, "summary"))
+
+
+def _text(output: Json, key: str) -> str:
+    return output[key] if isinstance(output.get(key), str) else ""
