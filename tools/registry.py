@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from pydantic import ConfigDict, Field, create_model, validate_call
 
+from tools.language import DEFAULT_LANGUAGE
 from tools.results import Json
 
 # What a tool is for, where the rest of the product must know. docs/tools.md explains each.
@@ -19,7 +20,7 @@ class ToolContext:
     """What the server knows of the call. None of it comes from the model."""
 
     call_id: str = ""
-    language: str = "en"
+    language: str = DEFAULT_LANGUAGE
     email: str = ""  # signed by the shop, in lower case; blank for an anonymous caller
     address: str = ""  # the IP address or calling number: for limits, never a proof
     run_id: str = ""  # the same however often a run is retried, so it is an idempotency key

@@ -3,6 +3,7 @@ from typing import Any
 
 from celery import shared_task
 from celery.signals import worker_ready
+from django.conf import settings
 from django.db import close_old_connections
 from django.dispatch import receiver
 from django.utils import translation
@@ -13,7 +14,7 @@ from tools.signals import sweeping
 
 
 @shared_task
-def index_document(document_id: int, staff_language: str = "en") -> None:
+def index_document(document_id: int, staff_language: str = settings.LANGUAGE_CODE) -> None:
     with translation.override(staff_language):
         library.index(document_id)
 

@@ -1,5 +1,6 @@
 """What callers open: the call page, and the widget that frames it on a shop's site."""
 
+import json
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
+from tools.language import packs
 from voiceapp.calls.models import Agent
 from voiceapp.demo.suggestions import suggestions
 from voiceapp.transports.browser import MAX_TYPED_CHARS
@@ -38,7 +40,9 @@ def embedded_call_page(request: HttpRequest) -> HttpResponseBase:
 @require_safe
 @cache_control(public=True, max_age=3600)
 def widget(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(WIDGET.read_bytes(), content_type="text/javascript; charset=utf-8")
+    labels = json.dumps(packs.by_language("labels.widget"))
+    script = WIDGET.read_text("utf-8").replace("LABELS", labels)
+    return HttpResponse(script, content_type="text/javascript; charset=utf-8")
 
 
 def _agent(request: HttpRequest) -> Agent:

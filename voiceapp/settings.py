@@ -12,6 +12,7 @@ import dj_database_url
 import platformdirs
 from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 
+from tools.language import DEFAULT_LANGUAGE, packs
 from voiceapp.admin_theme import UNFOLD  # noqa: F401
 from voiceapp.runtime.environment import keys, listed, one_of, positive, setting
 
@@ -34,7 +35,7 @@ MODELS_DIR = setting("VOICEAPP_MODELS_DIR", platformdirs.user_cache_path("voicea
 DEBUG = setting("VOICEAPP_DEBUG", "0", one_of("0", "1")) == "1"
 SHOP_NAME = setting("VOICEAPP_SHOP_NAME", "")
 TIME_ZONE = setting("VOICEAPP_TIME_ZONE", "UTC", lambda name: ZoneInfo(name).key)
-LANGUAGE_CODE = "en"
+LANGUAGE_CODE = DEFAULT_LANGUAGE
 LANGUAGES = [("en", "English"), ("fr", "Français")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 SECRET_KEY, *SECRET_KEY_FALLBACKS = keys("secret", DATA_DIR / "keys", 48)
@@ -67,14 +68,15 @@ OPENAI_PRICES = {  # dollars for a million tokens
 LLM_URL = setting("VOICEAPP_LLM_URL", "")
 LLM_MODEL = setting("VOICEAPP_LLM_MODEL", "")
 LLM_API_KEY = setting("VOICEAPP_LLM_API_KEY", "")
-RECOGNISERS = {
-    "en": setting("VOICEAPP_RECOGNISER_EN", "openai/whisper-base.en"),
-    "fr": setting("VOICEAPP_RECOGNISER_FR", "openai/whisper-small"),
-}
-VOICES = {
-    "en": setting("VOICEAPP_VOICE_EN", "en_US-ljspeech-medium"),
-    "fr": setting("VOICEAPP_VOICE_FR", "fr_FR-siwis-medium"),
-}
+RECOGNISERS, VOICES = (
+    {
+        code: setting(
+            f"VOICEAPP_{model}_{code}".upper(), packs.read(code, f"speech.models.{model}"), str
+        )
+        for code, _name in LANGUAGES
+    }
+    for model in ("recogniser", "voice")
+)
 TWILIO_AUTH_TOKEN = setting("TWILIO_AUTH_TOKEN", "")
 
 # Tools and orders

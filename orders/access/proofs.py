@@ -8,13 +8,12 @@ from decimal import Decimal, InvalidOperation
 from orders import numbers
 from orders.models import Order, Shop, Source
 from orders.store.records import OrderRecord
+from tools.language import packs
 
 _NO_POSTCODE = re.compile(r"0*|X+|9{5,}|\D*")
 _WITH_COUNTRY_OR_TOWN = re.compile(r"(?:FR?|BE?|LU?|DE?|CH)?(\d{4,5})(?:\D{3,})?")
-_NO_MAILBOX = re.compile(
-    r"(no|none|na|n/a|null|unknown|guest|anonymous|x+|inconnu|aucun"
-    r"|(no|sans|pas[-_.]?de)[-_.]?(e?-?mail|reply)|do[-_.]?not[-_.]?reply)@"
-)
+_NO_MAILBOX = re.compile(f"{packs.pattern('orders.no_mailbox')}@")
+_EXTENSION = re.compile(rf"(?i)(?<=\d)\W*{packs.pattern('orders.extensions')}")
 
 
 def _postcode(text: str) -> str:
@@ -55,7 +54,7 @@ COMPARABLE: dict[str, Callable[[str], str]] = {
 
 def proofs_of(order: Order | OrderRecord, shop: Shop, source: Source | None) -> dict[str, str]:
     """What would prove this order."""
-    phone = re.sub(r"\D", "", re.split(r"(?i)(?<=\d)\W*(?:x|ext|poste)", order.phone)[0])
+    phone = re.sub(r"\D", "", _EXTENSION.split(order.phone)[0])
     is_a_phone = len(phone) >= 7 and len(set(phone[-7:])) > 1
     proofs = {
         "postcode": shop.postcode_is_proof and _postcode(order.postcode),

@@ -19,6 +19,7 @@ from unfold.decorators import display
 from orders.importing.columns import FIELDS
 from orders.models import DeliveryOption, Shop, Source, StatusWord
 from orders.store.status_words import learn
+from tools.admin.widgets import ByLanguageField
 
 
 class SecretForm(forms.ModelForm):
@@ -64,6 +65,7 @@ class WeekdaysField(forms.MultipleChoiceField):
 
 
 class DeliveryOptionForm(forms.ModelForm):
+    name_by_language = ByLanguageField(DeliveryOption.name_by_language)
     weekdays = WeekdaysField(
         label=_("Delivery days"),
         choices=WEEKDAYS,
@@ -83,7 +85,8 @@ class DeliveryOptionInline(StackedInline):
     form = DeliveryOptionForm
     extra = 0
     fields = [
-        ("name", "name_fr"),
+        "name",
+        "name_by_language",
         ("min_days", "max_days"),
         "weekdays",
         "from_time",

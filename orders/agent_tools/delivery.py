@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from orders.models import DeliveryOption
-from orders.speech.dates import clock, in_french, listed, locale
+from orders.speech.dates import clock, language, listed, locale
 from orders.speech.refusals import for_a_person
 from tools.registry import Json, ToolContext, tool
 
@@ -57,7 +57,7 @@ def _told(option: DeliveryOption) -> str:
 
 
 def _name(option: DeliveryOption) -> str:
-    return (in_french() and option.name_fr) or option.name
+    return option.name_by_language.get(language()) or option.name
 
 
 def _days(weekdays: str) -> str:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import StringConstraints
 
+from tools.language import packs
 from tools.registry import parameter
 
 Short = Annotated[str, StringConstraints(max_length=254)]
@@ -13,7 +14,7 @@ OrderNumber = Annotated[
     parameter(
         "The order number, as the caller gave it. Leave it out if they gave none.",
         format="order-number",
-        ask={"en": "What is the order number?", "fr": "Quel est le numéro de la commande ?"},
+        ask=packs.by_language("labels.questions.order_number"),
     ),
 ]
 Postcode = Annotated[
@@ -21,10 +22,7 @@ Postcode = Annotated[
     parameter(
         "Proof: the delivery postcode on the order, if the caller gave it.",
         format="postcode",
-        ask={
-            "en": "What is the delivery postcode?",
-            "fr": "Quel est le code postal de livraison ?",
-        },
+        ask=packs.by_language("labels.questions.postcode"),
         secret=True,
     ),
 ]
@@ -33,10 +31,7 @@ PhoneDigits = Annotated[
     parameter(
         "Proof: the last four digits of the phone number on the order, if the caller gave them.",
         format="phone-digits",
-        ask={
-            "en": "What are the last four digits of your phone number?",
-            "fr": "Quels sont les quatre derniers chiffres de votre numéro de téléphone ?",
-        },
+        ask=packs.by_language("labels.questions.phone_digits"),
         secret=True,
     ),
 ]
@@ -45,7 +40,7 @@ Email = Annotated[
     parameter(
         "Proof: the email address on the order, if the caller gave it.",
         format="email",
-        ask={"en": "What is your email address?", "fr": "Quelle est votre adresse e-mail ?"},
+        ask=packs.by_language("labels.questions.email"),
         secret=True,
     ),
 ]
@@ -54,7 +49,7 @@ Total = Annotated[
     parameter(
         "Proof: the order total, only if this tool has asked for it.",
         format="amount",
-        ask={"en": "What was the order total?", "fr": "Quel était le total de la commande ?"},
+        ask=packs.by_language("labels.questions.total"),
         secret=True,
     ),
 ]
@@ -64,10 +59,7 @@ NewAddress = Annotated[
     parameter(
         "The whole new delivery address, with its town and postcode.",
         format="text",
-        ask={
-            "en": "What is the new address, with its town and postcode?",
-            "fr": "Quelle est la nouvelle adresse, avec la ville et le code postal ?",
-        },
+        ask=packs.by_language("labels.questions.new_address"),
     ),
 ]
 Reason = Annotated[

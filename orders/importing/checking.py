@@ -19,9 +19,10 @@ from orders.importing.synonyms import status_key
 from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.store.records import LineRecord, OrderRecord, ShipmentRecord
+from tools.language import packs
 
 MAX_QUANTITY = 10**9
-_YES, _NO = ("yes", "y", "oui", "true", "vrai", "1", "x"), ("no", "n", "non", "false", "faux", "0")
+_YES, _NO = packs.words("orders.yes"), packs.words("orders.no")
 _OF_SHIPPING = ("status", "fulfilment")
 
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import product
 
+from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from orders.importing.synonyms import spellings, table, title_key, title_keys
+from orders.importing.synonyms import formats, ranked, spellings, title_key, title_keys
+from tools.language import packs
 
 FIELDS = {
     "number": _("Order number"),
@@ -87,12 +89,14 @@ def by_content(
     """The fields of titles such as "State", which is a status in one file and Texas in the next."""
     taken = {*lay_out(titles, corrections).places} - {"number"} | {*corrections.values()}
     found = {}
-    for rule, (place, title) in product(table()["by_content"], enumerate(titles)):
-        if rule["field"] not in taken and title_key(title) in map(title_key, rule["titles"]):
+    fields = packs.read(settings.LANGUAGE_CODE, "orders.by_content")
+    for field, (place, title) in product(fields, enumerate(titles)):
+        rule = f"orders.by_content.{field}"
+        if field not in taken and title_key(title) in map(title_key, packs.words(f"{rule}.titles")):
             cells = [row[place] for row in samples if any(row[place : place + 1])]
-            fitting = [cell for cell in cells if re.fullmatch(rule["pattern"], cell, re.I)]
-            if len(fitting) * 2 > len(cells):
-                found[title] = rule["field"]
+            fitting = filter(re.compile(packs.pattern(f"{rule}.values"), re.I).fullmatch, cells)
+            if len(list(fitting)) * 2 > len(cells):
+                found[title] = field
     return found
 
 
@@ -100,15 +104,15 @@ def by_content(
 def guess(section: str, titles: tuple[str, ...], format: str = "") -> Places:
     """Every column that each field could be read from, best first."""
     synonyms = _synonyms(section, format)
-    ranked = []
+    matches = []
     for place, title in enumerate(titles):
         in_order, run_together = title_keys(title)
         if found := synonyms.get(in_order) or synonyms.get(run_together):
-            ranked.append((found[1], place, found[0]))
+            matches.append((found[1], place, found[0]))
         elif section == "columns" and _NUMBERED_ITEM.fullmatch(run_together):
-            ranked.append((len(synonyms) + int(re.sub(r"\D", "", run_together)), place, "items"))
+            matches.append((len(synonyms) + int(re.sub(r"\D", "", run_together)), place, "items"))
     places: Places = {}
-    for _rank, place, field in sorted(ranked):
+    for _rank, place, field in sorted(matches):
         places.setdefault(field, []).append(place)
     if "number" not in places and format and "external_id" in places:
         places["number"] = places.pop("external_id")
@@ -118,9 +122,9 @@ def guess(section: str, titles: tuple[str, ...], format: str = "") -> Places:
 @cache
 def _synonyms(section: str, format: str) -> dict[str, tuple[str, int]]:
     """Each known title's field and rank."""
-    own = table()["formats"][format].get("columns", {}) if format else {}
+    own = formats()[format].get("columns", {}) if format else {}
     known: dict[str, tuple[str, int]] = {}
-    for field, synonyms in (*own.items(), *table()[section].items()):
+    for field, synonyms in (*own.items(), *ranked(section).items()):
         for synonym in spellings(synonyms):
             for key in title_keys(synonym):
                 known.setdefault(key, (field, len(known)))
@@ -129,7 +133,7 @@ def _synonyms(section: str, format: str) -> dict[str, tuple[str, int]]:
 
 def _format_of(titles: Sequence[str]) -> str:
     present = {key for title in titles for key in title_keys(title)}
-    for name, format in table()["formats"].items():
+    for name, format in formats().items():
         is_marked = any(present.issuperset(map(title_key, mark)) for mark in format["marks"])
         if is_marked and present.isdisjoint(map(title_key, spellings(format.get("unless", [])))):
             return name

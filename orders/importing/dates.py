@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from orders.importing.drafts import BadValue
 from orders.importing.synonyms import words
 from orders.importing.values import Choice
+from tools.language import packs
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 
@@ -23,15 +24,20 @@ _ZONE_HOURS = {"CET": 1, "CEST": 2, "BST": 1, "EST": -5, "EDT": -4, "CST": -6, "
 _ZONE_HOURS |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AEST": 10, "AEDT": 11}
 
 
-def _french_names() -> dict[str, str]:
-    names = {words(day)[0]: "" for day in get_day_names(locale="fr").values()}
-    for number, english in get_month_names(locale="en").items():
-        for french in get_month_names(locale="fr"), get_month_names("abbreviated", locale="fr"):
-            names[words(french[number])[0]] = english
-    return names | {"fev": "February", "le": "", "a": "", "er": ""}
+def _parser_words() -> dict[str, str]:
+    """What dateutil is to read in place of each day and month that it does not know."""
+    known = parser.parserinfo()
+    names: dict[str, str] = {}
+    for language in packs.languages():
+        names |= {words(day)[0]: "" for day in get_day_names(locale=language).values()}
+        for width in ("wide", "abbreviated"):
+            for number, month in get_month_names(width, locale=language).items():
+                names[words(month)[0]] = known.MONTHS[number - 1][-1]
+    names = {name: read for name, read in names.items() if known.weekday(name) is None}
+    return names | dict(packs.listed("orders.date_words"))
 
 
-_FROM_FRENCH = _french_names()
+_PARSER_WORDS = _parser_words()
 
 
 def moment(text: str, field: str, order: Choice, zone: tzinfo) -> datetime | None:
@@ -102,15 +108,13 @@ def _in_words(text: str) -> datetime:
 
 def _parsed(text: str) -> datetime:
     text = re.sub(r"(?i)([ap])\.m\.", r"\1m", text)
-    text = re.sub(r"[^\W\d_]+\.?", lambda word: _english(word[0]), text)
+    text = re.sub(
+        r"[^\W\d_]+\.?", lambda word: _PARSER_WORDS.get("".join(words(word[0])), word[0]), text
+    )
     text = re.sub(r"(\d) ?h ?(\d\d)", r"\1:\2", text)
     # The parser reads "GMT+2" as POSIX does, two hours behind, which nobody means.
     text = re.sub(r"(?:GMT|UTC)(?=[+-])|\(.*\)$", " ", text)
     return parser.parse(text, default=datetime.fromisoformat("0001-01-01"), tzinfos=_zone)
-
-
-def _english(word: str) -> str:
-    return _FROM_FRENCH.get("".join(words(word)), word)
 
 
 def _zone(name: str | None, offset_s: int | None) -> tzinfo | None:

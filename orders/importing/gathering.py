@@ -12,6 +12,7 @@ from orders.importing.columns import Layout
 from orders.importing.drafts import Draft, Refusal, Texts, parcel_in
 from orders.importing.statuses import STATUS_FIELDS
 from orders.importing.synonyms import words
+from tools.language import packs
 
 
 def gather(
@@ -22,7 +23,7 @@ def gather(
     first_totals: dict[str, str] = {}
     title = layout.title_of("total")
     # A plain "Amount" is the order's, unless it differs between its items or is their price.
-    may_sum = not layout.format and {"order", "commande", "grand"}.isdisjoint(words(title))
+    may_sum = not layout.format and packs.words("orders.whole_order").isdisjoint(words(title))
     must_sum, is_price = False, True
     with TemporaryFile() as spool:
         for row in rows:

@@ -14,8 +14,9 @@ from orders.importing.gathering import gather
 from orders.importing.parts import listed, parcels_in
 from orders.importing.rows import ITEM_FIELDS, RowReader
 from orders.importing.values import text_of
+from tools.language import packs
 
-_WRAPPERS = ("orders", "order", "commandes", "data", "results", "payload", "fulfillment")
+_WRAPPERS = [*packs.listed("orders.wrappers"), "data", "results", "payload", "fulfillment"]
 _LEVELS = 4
 # Shopify names the parcels of order #1001 "#1001.1" or "#1001-F1".
 _PARCEL_NAME = re.compile(r"(.+)(?:\.|-F)\d+")

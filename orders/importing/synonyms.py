@@ -1,21 +1,38 @@
-"""The table of synonyms, and how a title or a status word is compared with it."""
+"""The language packs' synonyms, and how a title or a status word is compared with them."""
 
 import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
-_SMALL_WORDS = frozenset({"de", "du", "des", "d", "la", "l", "of", "the", "et", "and", "s"})
+from django.conf import settings
+
+from tools.language import packs
+
+WITH_TAX = packs.listed("orders.with_tax")
+_SMALL_WORDS = packs.words("orders.small_words")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _UNIT = re.compile(r"[(\[]\s*(?:[A-Z]{3}|[€£$])\s*[)\]]")
 
 
 @cache
-def table() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("synonyms.toml").read_text(encoding="utf-8"))
+def formats() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("formats.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def ranked(section: str) -> dict[str, list[str]]:
+    """For each key of a section, every language's synonyms, the preferred first."""
+    merged = {}
+    for key in packs.read(settings.LANGUAGE_CODE, f"orders.{section}"):
+        lists = packs.by_language(f"orders.{section}.{key}").values()
+        ranks = [each if each and isinstance(each[0], list) else [each] for each in lists]
+        merged[key] = [word for rank in zip_longest(*ranks, fillvalue=[]) for word in chain(*rank)]
+    return merged
 
 
 def words(text: str) -> list[str]:
@@ -27,7 +44,7 @@ def words(text: str) -> list[str]:
 def title_keys(title: str) -> tuple[str, str]:
     """Its words sorted, and run together: a title is a synonym if either form is the same."""
     text = _CAMEL_HUMP.sub(" ", re.sub(r"(?i)\be[-_ ]?mail", "email", title))
-    if "TTC" not in text:
+    if not any(mark in text for mark in WITH_TAX):
         text = _UNIT.sub("", text)
     found = words(text.replace("#", " number ").replace("(s)", "s"))
     return " ".join(sorted(set(found) - _SMALL_WORDS)), "".join(found)
@@ -40,18 +57,18 @@ def title_key(title: str) -> str:
 def spellings(synonyms: list[str]) -> Iterator[str]:
     for synonym in synonyms:
         if slot := re.search(r"\{(\w+)\}", synonym):
-            yield from spellings([synonym.replace(slot[0], w) for w in table()["words"][slot[1]]])
+            yield from spellings([synonym.replace(slot[0], w) for w in ranked("words")[slot[1]]])
         else:
             yield synonym
 
 
 @lru_cache(maxsize=1000)
 def status_key(word: str) -> str:
-    """ "Expédiées" is "expedi", and WooCommerce's "wc-on-hold" is "onhold"."""
+    """Without endings for gender and number. WooCommerce's "wc-on-hold" is "onhold"."""
     return "".join(re.sub(r"e*s?$", "", each) for each in words(word) if each != "wc") or word
 
 
 @cache
 def status_words(kind: str) -> dict[str, str]:
-    listed = table()["statuses"][kind]
+    listed = ranked(f"statuses.{kind}")
     return {status_key(word): status for status, words in listed.items() for word in words}

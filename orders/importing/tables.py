@@ -15,10 +15,15 @@ from orders.importing.rows import RowReader
 from orders.importing.statuses import STATUS_FIELDS
 from orders.importing.synonyms import title_key
 from orders.importing.values import text_of
+from tools.language import packs
 
 HEADER_WITHIN_ROWS = 50
 _SAMPLED_ROWS = 20
-_SUM = re.compile(r"(?i)(grand |sub-?|sous-)?(totals?|totaux|sum|somme)( général| ttc| ht)? ?:?")
+_SUM = re.compile(
+    "(?i){}?{}( {})? ?:?".format(
+        *(packs.pattern(f"orders.sum_row.{key}") for key in ("before", "word", "after"))
+    )
+)
 # A row with none of these, and no number, is a note or a sum rather than an order.
 _SIGNS_OF_AN_ORDER = frozenset({"email", "placed_at", "name", "last_name", *STATUS_FIELDS})
 

@@ -6,50 +6,30 @@ import unicodedata
 from collections import defaultdict
 from datetime import date, time, timedelta
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 from babel.numbers import list_currencies
 from django.utils.translation import gettext as _
 
 from orders.importing.drafts import BadValue
+from orders.importing.synonyms import WITH_TAX
 from orders.store.exporting import FORMULA_STARTS
+from tools.language import packs
 
-_FREE = ("free", "gratuit", "gratuite", "offert", "offerte")
-_NOTHING = frozenset(
-    {
-        "",
-        "-",
-        "--",
-        "–",
-        "—",
-        "?",
-        "??",
-        "???",
-        "/",
-        "n/a",
-        "#n/a",
-        "null",
-        "none",
-        "nan",
-        "nat",
-        "\\n",
-        "tbd",
-        "n/c",
-    }
-)
+_FREE = packs.words("orders.free")
+_NOTHING = {"", "-", "--", "–", "—", "?", "??", "???", "/", "\\n"}
+_NOTHING |= {"n/a", "#n/a", "n/c", "null", "none", "nan", "nat", "tbd"}
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _ENTITY = re.compile(r"&#?\w+;")
 _EMAIL = re.compile(r"[^\s<>,;:\"()@]+@[^\s<>,;:\"()@]+")
-# French and American, British, and Canadian. Only a town or a country may follow.
+_NO_BOX = "".join(f"(?<!{box} )" for box in packs.listed("orders.post_boxes"))
+# As in France and the US, Britain, and Canada. Only a town or a country may follow.
 _ENDING_POSTCODE = re.compile(
-    r"(?i)(?<=[ ,])(?<!box )(?<!\bbp )(?<!\bcs )"
+    rf"(?i)(?<=[ ,]){_NO_BOX}"
     r"(\d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)([ ,]\D*)?$"
 )
-_STREET = re.compile(
-    r"(?i)\b(street|st|road|rd|avenue|ave|boulevard|blvd|drive|dr|lane|ln|court|ct|(high|park)?way"
-    r"|rue|route|chemin)\b"
-)
+_STREET = re.compile(rf"(?i)\b{packs.pattern('orders.streets')}\b")
 _EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][+-]\d{1,2}")
 _PLAIN_AMOUNT = re.compile(r"\d{1,12}(\.\d{1,2})?")
 _AMOUNT = re.compile(r"(-?)([^\d.,-]*|Rs\.\s*)(-?)([\d.,][\d.,'’ ]*)(?:-|([^\d]*))")
@@ -57,9 +37,8 @@ _GROUPS = re.compile(r"\d*|[1-9]\d{0,2}(?:([.,'’ ])\d{2,3})*[.,'’ ]\d{3}")
 _SIGNS = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "₹": "INR", "US$": "USD"}
 _SIGNS |= {"$US": "USD", "CA$": "CAD", "C$": "CAD", "$CA": "CAD", "A$": "AUD", "AU$": "AUD"}
 _SIGNS |= {"£GB": "GBP", "NZ$": "NZD", "R$": "BRL", "ZŁ": "PLN"}
-_SIGNS |= dict.fromkeys(
-    ["", "$", "¥", "KR", "RS", "TTC"], ""
-)  # each is several currencies', or none's
+# Each of these is the sign of several currencies, or of none.
+_SIGNS |= dict.fromkeys(["", "$", "¥", "KR", "RS", *WITH_TAX], "")
 
 
 class Choice:
@@ -149,7 +128,7 @@ def currency(text: str) -> str | None:
     sign = unicodedata.normalize("NFKC", text).upper().replace(" ", "").strip(".")
     if sign in _SIGNS:
         return _SIGNS[sign]
-    sign = sign.removesuffix("TTC")
+    sign = reduce(str.removesuffix, WITH_TAX, sign)
     known = _currencies()
     return _SIGNS.get(sign) or next((c for c in (sign, sign.strip("$€£")) if c in known), None)
 

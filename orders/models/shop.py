@@ -76,7 +76,12 @@ class Shop(models.Model):
 class DeliveryOption(models.Model):
     shop = models.ForeignKey(Shop, models.CASCADE, related_name="delivery_options")
     name = models.CharField(_("name"), max_length=100)
-    name_fr = models.CharField(_("name in French"), max_length=100, blank=True)
+    name_by_language = models.JSONField(
+        _("name in each language"),
+        default=dict,
+        blank=True,
+        help_text=_("Where this is blank, callers hear the name above."),
+    )
     min_days = models.PositiveSmallIntegerField(_("fewest working days"))
     max_days = models.PositiveSmallIntegerField(_("most working days"))
     weekdays = models.CharField(_("delivery days"), max_length=7, default="01234")  # 0 is Monday

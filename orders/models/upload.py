@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -19,7 +20,7 @@ class Upload(models.Model):
     file = models.FileField(_("file"), upload_to="orders")  # deleted once it is imported
     name = models.CharField(_("file"), max_length=255)
     exported_at = models.DateTimeField(_("exported"))
-    language = models.CharField(max_length=8, default="en")  # of its messages
+    language = models.CharField(max_length=8, default=settings.LANGUAGE_CODE)  # of its messages
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.CHECKING)
     mapping = models.JSONField(default=dict)  # the manager's corrections
     skip_refused = models.BooleanField(default=False)

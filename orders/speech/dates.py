@@ -4,21 +4,23 @@ from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Literal
 
-from babel.dates import format_date
+from babel.dates import format_date, format_time
 from babel.lists import format_list
 from django.utils import timezone
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
+from tools.language import packs
+
 _OBVIOUS_YEAR_DAYS = 180
 
 
-def in_french() -> bool:
-    return (get_language() or "").startswith("fr")
+def language() -> str:
+    return packs.supported(get_language() or "")
 
 
 def locale() -> str:
-    return "fr" if in_french() else "en_GB"
+    return packs.read(language(), "speech.locale")
 
 
 def local_day(when: date) -> date:
@@ -28,9 +30,8 @@ def local_day(when: date) -> date:
 def day(when: date) -> str:
     """Such as "Tuesday 5 April", with the year if that is not obvious."""
     when = local_day(when)
-    number = "'1er'" if when.day == 1 and in_french() else "d"
     year = " y" if abs((when - timezone.localdate()).days) > _OBVIOUS_YEAR_DAYS else ""
-    return format_date(when, f"EEEE {number} MMMM{year}", locale=locale())
+    return format_date(when, _pattern("day", when.day) + year, locale=locale())
 
 
 def on_day(when: date) -> str:
@@ -39,11 +40,14 @@ def on_day(when: date) -> str:
 
 
 def clock(at: time) -> str:
-    if in_french():
-        return f"{at.hour} heure{'s' * (at.hour > 1)} {at.minute or ''}".strip()
-    minutes = f":{at.minute:02}" if at.minute else ""
-    return f"{at.hour % 12 or 12}{minutes} {'AM' if at.hour < 12 else 'PM'}"
+    pattern = _pattern("time" if at.minute else "on_the_hour", at.hour)
+    return format_time(at, pattern, locale=language())  # a region may write "am", which is a word
 
 
 def listed(items: Sequence[str], style: Literal["standard", "or"] = "standard") -> str:
     return format_list(items, style, locale=locale())
+
+
+def _pattern(name: str, number: int) -> str:
+    patterns = packs.read(language(), f"speech.dates.{name}")
+    return patterns.get(str(number), patterns["usual"])

@@ -10,6 +10,8 @@ from functools import partial
 
 import django
 
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
+
 from tools.masking import mask
 from tools.spoken import FORMATS, answer, find, pronounceable, unfinished
 from voiceapp.transports.mulaw import Decoder, Encoder
@@ -37,7 +39,6 @@ def worst(job, characters):
 
 
 def main():
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
     django.setup()
     print(f"{'ms':20}{'a sentence':>12}{'worst of 5 kB':>16}{'worst of 50 kB':>16}")
     for name, job in JOBS.items():

@@ -203,10 +203,12 @@ def test_the_shops_page_maps_a_word_and_adds_a_delivery_option(admin_client, sho
         for form in (inline.formset.management_form, *inline.formset):
             data |= form_data(form)
     option = {"name": "Express", "min_days": 1, "max_days": 1, "weekdays": ["5", "0"]}
+    option["name_by_language_fr"] = "La livraison express"
     data |= {f"delivery_options-0-{name}": value for name, value in option.items()}
     data |= {"delivery_options-TOTAL_FORMS": 1, "status_words-0-status": "shipped"}
 
     assert admin_client.post(url, data).status_code == 302
 
+    assert shop.delivery_options.get().name_by_language == {"fr": "La livraison express"}
     assert ada.check("1")["status"] == "shipped"
     assert ada.run("delivery_schedule")["summary"].endswith("on Monday and Saturday.")

@@ -10,13 +10,15 @@ import numpy as np
 import soundfile
 from django.utils import translation
 
+from tools.language import packs
+
 
 def main():
     from tests.fakes.voice import say
     from voiceapp.calls.agents import clips, phrases
     from voiceapp.conversation.audio import SAMPLE_RATE
 
-    for language in ("en", "fr"):
+    for language in packs.languages():
         for name, line in phrases.SHIPPED.items():
             with translation.override(language):
                 audio = say(str(line), language, voice="en_US-ljspeech-medium")

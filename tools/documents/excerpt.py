@@ -5,18 +5,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from tools.language import packs
 from tools.language.embedding import Vectors
 from tools.language.sentences import opening, sentences
 
 # A number and a unit, with up to two words between. "Every day of the year" sets no limit.
-_TIME_LIMIT = re.compile(
-    r"\b(\d+|one|two|three|four|five|six|seven|ten|twelve|\w+teen|"
-    r"twenty|thirty|forty|sixty|ninety|"
-    r"une?|deux|trois|quatre|cinq|sept|huit|dix|douze|quatorze|quinze|trente|soixante)"
-    r"(\W+\w+){0,2}?\W+(days?|weeks?|months?|years?|jours?|semaines?|mois|ans?)\b",
-    re.I,
-)
-_HOW_LONG = re.compile(r"\b(how (long|many)|when|combien de|quand|délais?)\b", re.I)
+_NUMBER, _PERIOD = packs.pattern("search.numbers"), packs.pattern("search.periods")
+_TIME_LIMIT = re.compile(rf"\b(\d+|{_NUMBER})(\W+\w+){{0,2}}?\W+{_PERIOD}\b", re.I)
+_HOW_LONG = re.compile(rf"\b{packs.pattern('search.how_long')}\b", re.I)
 _FEWEST_WORDS = 6  # fewer make a caption, such as "Last updated in May"
 
 

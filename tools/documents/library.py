@@ -5,7 +5,6 @@ from datetime import timedelta
 from pathlib import PurePath
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -14,7 +13,7 @@ from django.utils.translation import gettext as _
 from tools.documents.keywords import language_of, terms
 from tools.documents.passages import passages
 from tools.documents.reading import Unreadable, read, reader_for
-from tools.language import embedding
+from tools.language import embedding, packs
 from tools.language.model_files import ModelMissing
 from tools.language.sentences import title_of
 from tools.models import Collection, Document, Embedding, Passage
@@ -55,7 +54,7 @@ def remove_document(file_name: str, collection: str = Collection.DEFAULT) -> Non
 
 
 def unclaimed() -> QuerySet[Document]:
-    """Documents that no worker has in hand, or whose worker has died."""
+    """Documents that no worker has claimed, or whose worker has died."""
     return Document.objects.filter(
         Q(claimed_at=None) | Q(claimed_at__lt=timezone.now() - _CLAIM_LASTS)
     )
@@ -74,7 +73,7 @@ def index(document_id: int) -> None:
         except Unreadable as error:
             earlier = _("Its earlier version still answers.") if document.passages.exists() else ""
             ours.update(state=Document.State.FAILED, problem=f"{error} {earlier}".strip())
-    for language, _name in settings.LANGUAGES:
+    for language in packs.languages():
         _store_vectors(ours, language)
     ours.filter(state=Document.State.PENDING).update(state=Document.State.READY, problem="")
     ours.update(claimed_at=None, changed_at=timezone.now())
@@ -83,7 +82,7 @@ def index(document_id: int) -> None:
 def unfinished() -> set[int]:
     """Documents that are waiting, or that lack the vectors of a model downloaded since."""
     ids = set(unclaimed().filter(state=Document.State.PENDING).values_list("pk", flat=True))
-    for language, _name in settings.LANGUAGES:
+    for language in packs.languages():
         model = embedding.model_id(language)
         lacking = unclaimed().exclude(embeddings__model=model).values_list("pk", flat=True)
         with suppress(ModelMissing):
@@ -96,7 +95,7 @@ def unfinished() -> set[int]:
 def _store_passages(document: Document, ours: QuerySet[Document]) -> None:
     found = list(passages(read(document.file_name, bytes(document.content))))
     language = language_of(" ".join(text for _heading, text in found[:200]))
-    # The title speaks for every passage, but for a word that a heading gives to only some.
+    # The title's words count for every passage, except words that are also in a heading.
     # A heading says most about a passage, so its words count twice.
     headings = " ".join({heading for heading, _text in found})
     shared = np.setdiff1d(terms(document.title, language), terms(headings, language)).tobytes()

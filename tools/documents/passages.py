@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tools.documents.reading import Block
+from tools.language import packs
 from tools.language.sentences import STOPS, sentences
 
 MAX_PASSAGE_CHARS = 500
-_QUESTION_OR_ANSWER = re.compile(r"^[QAR] ?: ")
+_QUESTION_OR_ANSWER = re.compile(rf"^{packs.pattern('search.faq_labels')} ?: ")
 _TITLE_WORDS = 6
 _BARE_TITLE = re.compile(r"(?P<number>\d+\.[.\d]* )?(\d+ )?[^\d:.!,;]{1,80}")
 

@@ -83,7 +83,7 @@ def _pdf(content: bytes) -> Iterator[Block]:
 
 
 def _without_margins(pages: list[list[str]]) -> Iterator[str]:
-    """The lines, less headers and footers: those at an edge of every page, but for its number."""
+    """Without headers and footers: lines at every page's edge that differ only by its number."""
 
     def forms(line: str, number: int) -> set[str]:
         spans = (match.span() for match in re.finditer(rf"\b{number}\b", line))

@@ -12,6 +12,7 @@ from tools import outbound
 from tools.definitions.form_fields import LinesField, PairsField
 from tools.kinds.replies import json_of, nothing_found
 from tools.kinds.search import Search, SearchOptions, site_of, sourced
+from tools.language import packs
 from tools.language.sentences import opening
 from tools.registry import Json
 
@@ -53,27 +54,7 @@ class WebSearch(Search):
     options_form = Options
     default_name = "search_web"
     description = "Searches the web for news and current facts that no other tool covers."
-    examples = {
-        "en": [
-            "Can you search the web for something?",
-            "Look it up online",
-            "Could you check on the internet?",
-            "Google it for me",
-            "What's in the news today?",
-            "What is the weather forecast for tomorrow?",
-            "Is there a postal strike this week?",
-            "Who won the match last night?",
-            "What is the exchange rate of the dollar?",
-            "What is the capital of Peru?",
-        ],
-        "fr": [
-            "Pouvez-vous faire une recherche sur le web ?",
-            "Cherchez sur internet",
-            "Quelles sont les actualités du jour ?",
-            "Quel temps fera-t-il demain ?",
-            "Y a-t-il une grève cette semaine ?",
-        ],
-    }
+    examples = packs.by_language("search.examples.web")
 
     def problem(self) -> str:
         if settings.SEARXNG_URL or settings.XAI_API_KEY:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.definitions.form_fields import LinesField
 from tools.kinds.search import Search, SearchOptions, lacking
+from tools.language import packs
 from tools.registry import Json
 
 MAX_HANDLES = 20
@@ -56,21 +57,7 @@ class XSearch(Search):
     options_form = Options
     default_name = "search_x"
     description = "Searches recent posts on X (Twitter) for announcements and news."
-    examples = {
-        "en": [
-            "What have you posted on X?",
-            "What are your latest tweets?",
-            "Search Twitter for it",
-            "What are people saying on X?",
-            "Have you announced anything on social media?",
-        ],
-        "fr": [
-            "Qu'avez-vous publié sur X ?",
-            "Quels sont vos derniers tweets ?",
-            "Que dit-on sur Twitter ?",
-            "Avez-vous fait une annonce sur les réseaux sociaux ?",
-        ],
-    }
+    examples = packs.by_language("search.examples.x")
 
     def problem(self) -> str:
         return lacking("XAI_API_KEY")

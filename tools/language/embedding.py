@@ -1,8 +1,8 @@
 """The one text embedder: texts that mean the same get vectors that point the same way.
 
-English has a small model of its own. Any other language uses a multilingual one, which is twenty
-times the download and so is fetched only for an agent that speaks such a language. The runtimes
-are imported on first use, which a process that only relays to a hosted provider never comes to.
+A language's pack names its model. The multilingual one is twenty times the download of the other,
+and so is fetched only for an agent that needs it. The runtimes are imported on first use, so a
+process that only relays to a hosted provider never loads them.
 """
 
 import threading
@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from tools.language import packs
 from tools.language.converted_models import converted
 from tools.language.model_files import ModelMissing, model_file
 
@@ -23,7 +24,7 @@ DIMENSIONS = 384
 MAX_TOKENS = 256
 
 
-class _English:
+class _Monolingual:
     repository = "Xenova/all-MiniLM-L6-v2"
 
     def __init__(self, fetch: bool) -> None:
@@ -62,7 +63,8 @@ class _Multilingual:
         return np.array(self.encoder.forward_batch([token_ids]).last_hidden_state)[0]
 
 
-_Model = _English | _Multilingual
+_Model = _Monolingual | _Multilingual
+_KINDS: dict[str, type[_Model]] = {kind.repository: kind for kind in (_Monolingual, _Multilingual)}
 _loaded: dict[type[_Model], _Model] = {}
 _loading = threading.Lock()
 
@@ -102,7 +104,7 @@ def problem(language: str) -> str:
 
 
 def _kind(language: str) -> type[_Model]:
-    return _English if language == "en" else _Multilingual
+    return _KINDS[packs.read(packs.supported(language), "speech.models.embedder")]
 
 
 def _model(language: str, *, fetch: bool = False) -> _Model:

@@ -2,6 +2,8 @@
 
 from charset_normalizer import CharsetMatch, from_bytes
 
+from tools.language import packs
+
 _NARROW = ["utf_8", "cp1252", "mac_roman"]
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
@@ -19,5 +21,5 @@ def encoding_of(content: bytes) -> str | None:
 
 def _likelihood(match: CharsetMatch) -> tuple[bool, int, bool]:
     """The library ranks by likeness to prose, and takes the UTF-8 of "€9.00" for Windows-1252."""
-    french = sum(map(str(match).count, "éèàç€"))
-    return match.encoding == "utf_8", french, match.encoding == "cp1252"
+    frequent = sum(map(str(match).count, packs.words("search.frequent_characters")))
+    return match.encoding == "utf_8", frequent, match.encoding == "cp1252"

@@ -24,14 +24,13 @@ def supported(tag: str) -> str:
     return next(filter(tag.lower().startswith, languages()), settings.LANGUAGE_CODE)
 
 
-@cache
 def read(language: str, path: str) -> Any:
     """One language's value. What is missing is empty, so that the system check gets to run."""
-    parent, _, key = path.rpartition(".")
-    if parent:
-        return read(language, parent).get(key, {})
-    file = FOLDER / language / f"{path}.toml"
-    return tomllib.loads(file.read_text("utf-8")) if file.exists() else {}
+    subject, *keys = path.split(".")
+    value = _load(FOLDER, language, subject)
+    for key in keys:
+        value = value.get(key, {})
+    return value
 
 
 def by_language(path: str) -> dict[str, Any]:
@@ -40,20 +39,33 @@ def by_language(path: str) -> dict[str, Any]:
 
 def listed(path: str) -> list[Any]:
     """Every language's list, one after another."""
-    lists = by_language(path).values()
-    return [item for each in lists for item in (each.split() if isinstance(each, str) else each)]
+    return [item for each in by_language(path).values() for item in _items(each)]
 
 
 def words(path: str) -> frozenset[str]:
     return frozenset(listed(path))
 
 
+def words_by_language(path: str) -> dict[str, frozenset[str]]:
+    return {language: frozenset(_items(each)) for language, each in by_language(path).items()}
+
+
 def pattern(path: str) -> str:
     """A regular expression for any of the listed ones."""
-    return f"(?:{'|'.join(listed(path))})"
+    return f"(?:{'|'.join(listed(path)) or '(?!)'})"
 
 
 def meanings(path: str) -> dict[str, str]:
     """For a table of lists: the key that each word is listed under."""
-    keys = read(settings.LANGUAGE_CODE, path)
-    return {word: key for key in keys for word in listed(f"{path}.{key}")}
+    tables = by_language(path).values()
+    return {word: key for table in tables for key in table for word in _items(table[key])}
+
+
+def _items(written: str | list[Any]) -> list[Any]:
+    return written.split() if isinstance(written, str) else written
+
+
+@cache
+def _load(folder: Path, language: str, subject: str) -> dict[str, Any]:
+    file = folder / language / f"{subject}.toml"
+    return tomllib.loads(file.read_text("utf-8")) if file.exists() else {}

@@ -4,13 +4,13 @@ import re
 import textwrap
 from pathlib import PurePath
 
+from tools.language import packs
+
 MAX_SPOKEN_CHARS = 320
 STOPS = (".", "!", "?", "…", '."', ".”", ".)", "»")
 # A stop ends a sentence when a capital or a figure follows, unless it ends an abbreviation.
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?…])(?<!\b[A-Za-z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|no|ex|cf)\.)(?<!\b(?:Mrs|Mme|art)\.)"
-    r"\s+(?=[\"“«(]?[A-ZÀ-Ý\d])"
-)
+_IN_FULL = "".join(rf"(?<!\b{each}\.)" for each in packs.listed("search.abbreviations"))
+_SENTENCE_END = re.compile(rf"(?<=[.!?…])(?<!\b[A-Za-z]\.){_IN_FULL}\s+(?=[\"“«(]?[A-ZÀ-Ý\d])")
 
 
 def sentences(text: str) -> list[str]:

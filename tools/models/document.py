@@ -42,7 +42,7 @@ class Document(models.Model):
         _("title"), max_length=255, help_text=_("Said aloud as the source of an answer.")
     )
     language = models.CharField(
-        _("language"), max_length=8, choices=settings.LANGUAGES, default="en"
+        _("language"), max_length=8, choices=settings.LANGUAGES, default=settings.LANGUAGE_CODE
     )
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.PENDING)
     problem = models.TextField(_("problem"), blank=True)

@@ -1,9 +1,9 @@
-"""The one parser of spoken values, in English and French.
+"""The one parser of spoken values. Its vocabulary is in each language's pack.
 
 It reads what a recogniser writes ("6, 1, 4, 0.", "ten forty-two", "see MD-179") and what people
-type. `words` cuts a text into words, `spelling` finds those that spell something, `parting` tells
-one code from the next, and `codes` notes what the caller said each was. Then one small finder for
-each schema `format` picks among them.
+type. `words` cuts a text into words, `spelling` finds those that spell something, `splitting`
+tells one code from the next, and `codes` notes what the caller said each was. Then one small
+finder for each schema `format` picks among them.
 """
 
 from collections.abc import Callable, Iterable

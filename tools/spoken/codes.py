@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from tools.language import packs
 from tools.spoken.spelling import CURRENCIES, UNITS, spellings
-from tools.spoken.splitting import LETTERED_POSTCODE, joined, parted
-from tools.spoken.words import Found, Sentence, vocabulary
+from tools.spoken.splitting import LETTERED_POSTCODE, joined, split_codes
+from tools.spoken.words import Found, Sentence
 
 
 class Cue(Enum):
@@ -17,41 +18,20 @@ class Cue(Enum):
     OTHER = auto()  # A date, a count, a card, part of an email address.
 
 
-def _cues(**words: str) -> dict[str, Cue]:
-    return {word: Cue[cue] for cue, listed in words.items() for word in listed.split()}
-
-
-CUES = _cues(
-    ORDER="order orders commande commandes reference ref invoice facture",
-    POSTCODE="postcode postcodes postal zip zipcode cp",
-    PHONE="phone telephone mobile cell cellphone landline portable tel fixe",
-    AMOUNT="total amount montant",
-    OTHER="card carte",
-)
-# These count only when no word above does: "phone number", "order ending in".
-WEAK_CUES = _cues(
-    ORDER="number numero hash parcel package colis",
-    PHONE="digits chiffres ending ends termine finit",
-    AMOUNT="cost coute",
-)
+CUES = {word: Cue[cue] for word, cue in packs.meanings("spoken.codes.cues").items()}
+WEAK_CUES = {word: Cue[cue] for word, cue in packs.meanings("spoken.codes.weak_cues").items()}
 CUE_REACH_WORDS = 7
-MONTHS = vocabulary(
-    "january february march april june july august september october november december janvier "
-    "fevrier mars avril mai juin juillet aout septembre octobre novembre decembre"
-)
-BEFORE_A_COUNT = vocabulary("ordered bought of commandé acheté")
-APOLOGIES = vocabulary(
-    "no sorry mean meant actually rather wait correction oops make scratch mistake excuse non "
-    "pardon plutot desole desolee excusez dire attendez enfin trompe trompee corrige recommence"
-)
-AROUND_APOLOGIES = vocabulary(
-    "i im its it is thats that oh ah uh um er or wrong not my me to say said let start again hang "
-    "bad on should be je veux voulais suis moi cest euh ou le la pas autant au temps pour"
-)
-DENIAL = re.compile(
-    r"\b(not|isnt|wasnt|instead of|rather than|(^|no |its )not order"
-    r"|((^|non |et |cest |nest )pas|et non|au lieu de)( l[ae])?)$"
-)
+AFTER_A_CUE = packs.words("spoken.codes.after_a_cue")
+BEFORE_A_LATE_CUE = packs.words("spoken.codes.before_a_late_cue")
+BEFORE_A_MENTION = packs.words("spoken.codes.before_a_mention")
+NEW_SUBJECT = packs.words("spoken.codes.new_subject")
+LIST_LINKS = packs.words("spoken.codes.list_links")
+BEFORE_A_TIME = packs.words("spoken.codes.before_a_time")
+BEFORE_A_COUNT = packs.words("spoken.codes.before_a_count")
+MONTHS = packs.words("spoken.codes.months")
+APOLOGIES = packs.words("spoken.codes.apologies")
+AROUND_APOLOGIES = packs.words("spoken.codes.around_apologies")
+DENIAL = re.compile(rf"\b{packs.pattern('spoken.codes.denials')}$")
 DAY_OR_YEAR = re.compile(r"\d{0,2}((19|20)\d\d)?")
 TIME = re.compile(r"\d\d?[:h]\d\d")
 WRITTEN_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/(\d\d){1,2}")
@@ -80,7 +60,7 @@ def codes(sentence: Sentence) -> list[Code]:
     result: list[Code] = []
     for stretch in spellings(sentence):
         cue = sentence.at(stretch[0].first - 1)
-        for pieces in parted(stretch, is_named=cue in CUES or cue in WEAK_CUES):
+        for pieces in split_codes(stretch, is_named=cue in CUES or cue in WEAK_CUES):
             code = Code(joined(pieces), pieces[0].first, pieces[-1].last)
             before = result[-1] if result else None
             start = before.last + 1 if before else 0
@@ -127,7 +107,7 @@ def _corrected(wrong: Code, right: Code) -> Code:
 def _is_listed(before: Code, between: list[str], code: Code) -> bool:
     """As in "orders 1042 and 1043"."""
     is_alike = len(before.digits) == len(code.digits)
-    return is_alike and set(between) <= {"and", "or", "et", "ou", "la"}
+    return is_alike and set(between) <= LIST_LINKS
 
 
 def _label(code: Code, sentence: Sentence, between: list[str]) -> None:
@@ -139,14 +119,14 @@ def _label(code: Code, sentence: Sentence, between: list[str]) -> None:
         code.cue = Cue.AMOUNT
     elif (
         _is_count(code, sentence)
-        or (before in ("at", "around", "vers") and TIME.fullmatch(sentence.text, start, end))
+        or (before in BEFORE_A_TIME and TIME.fullmatch(sentence.text, start, end))
         or (before in MONTHS and DAY_OR_YEAR.fullmatch(code.value))
         or "@" in around
         or WRITTEN_DATE.fullmatch(sentence.text, start, end)
     ):
         code.cue = Cue.OTHER
     else:
-        naming = [word for word in between[-3:] if word not in ("is", "no", "est", "le", "la")]
+        naming = [word for word in between[-3:] if word not in AFTER_A_CUE]
         code.named = (
             bool(naming)
             and (naming[-1] in CUES or naming[-1] in WEAK_CUES)
@@ -158,7 +138,6 @@ def _label(code: Code, sentence: Sentence, between: list[str]) -> None:
 
 
 def _is_count(code: Code, sentence: Sentence) -> bool:
-    # As written, since only its accent tells "commandé 2 lampes" from "commande 2".
     before = sentence.words[code.first - 1].written.lower() if code.first else ""
     after = sentence.at(code.last + 1)
     is_plural = len(after) > 3 and after.endswith(("s", "x"))
@@ -170,17 +149,17 @@ def _cue_before(words: list[str]) -> Cue | None:
     cue = None
     for index, word in enumerate(words):
         # In "the postcode for my order is", the order is only mentioned.
-        mentioned = {"for", "of", "on", "de", "pour", "sur"} & set(words[max(index - 2, 0) : index])
+        mentioned = BEFORE_A_MENTION & set(words[max(index - 2, 0) : index])
         if word in CUES and not (cue and mentioned and index < len(words) - 1):
             cue = CUES[word]
     weak = [WEAK_CUES[word] for word in words[-4:] if word in WEAK_CUES]
-    if cue is Cue.ORDER and weak and {"and", "et", "last", "derniers"} & set(words[-5:]):
+    if cue is Cue.ORDER and weak and NEW_SUBJECT & set(words[-5:]):
         return weak[-1]  # "about my order, and the last digits are"
     return cue or (weak[-1] if weak else None)
 
 
 def _cue_after(words: list[str]) -> Cue | None:
     """As in "75011 is my postcode"."""
-    if words[0] not in ("is", "thats", "est", "cest"):
+    if words[0] not in BEFORE_A_LATE_CUE:
         return None
     return next((CUES[word] for word in words if word in CUES), None)

@@ -8,26 +8,30 @@ from datetime import date, timedelta
 from babel.dates import get_day_names, get_month_names
 from django.utils import timezone
 
+from tools.language import packs
 from tools.spoken.words import Found, Sentence, fold
 
-LANGUAGES = ("en", "fr")
 MONTHS = {
     fold(name).rstrip("."): number
-    for language in LANGUAGES
+    for language in packs.languages()
     for width in ("wide", "abbreviated")
     for number, name in get_month_names(width, locale=language).items()
 }
 WEEKDAYS = {
     fold(name): number
-    for language in LANGUAGES
+    for language in packs.languages()
     for number, name in get_day_names(locale=language).items()
 }
-DAYS_FROM_TODAY = {"day after tomorrow": 2, "day before yesterday": -2, "today": 0, "tonight": 0}
-DAYS_FROM_TODAY |= {"tomorrow": 1, "yesterday": -1, "apres demain": 2, "avant hier": -2}
-DAYS_FROM_TODAY |= {"aujourdhui": 0, "ce soir": 0, "demain": 1, "hier": -1}
+DAYS_FROM_TODAY = packs.meanings("spoken.dates.days_from_today")
+DAYS_IN = packs.meanings("spoken.dates.days_in")
+OF, THE, AHEAD, AGO_BEFORE, AGO_AFTER, LAST_BEFORE, LAST_AFTER = (
+    packs.pattern(f"spoken.dates.{key}")
+    for key in ("of", "the", "ahead", "ago.before", "ago.after", "last.before", "last.after")
+)
 
-DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+DAY = rf"(?P<day>\d\d?){packs.pattern('spoken.dates.day_endings')}?"
 MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
+WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})"
 YEAR = r"(?:,? (?P<year>(?:19|20) ?\d\d))?"
 
 
@@ -47,17 +51,17 @@ def _on_calendar(match: re.Match[str], today: date) -> date:
 
 
 def _by_name(match: re.Match[str], today: date) -> date:
-    return today + timedelta(DAYS_FROM_TODAY[match[0].replace("-", " ")])
+    return today + timedelta(int(DAYS_FROM_TODAY[match[0].replace("-", " ")]))
 
 
 def _by_count(match: re.Match[str], today: date) -> date:
-    days = int(match["count"]) * (7 if match["unit"] in ("week", "semaine") else 1)
-    return today + timedelta(-days if match["ago"] or match["ilya"] else days)
+    days = int(match["count"]) * int(DAYS_IN[match["unit"]])
+    return today + timedelta(-days if match["before"] or match["after"] else days)
 
 
 def _by_weekday(match: re.Match[str], today: date) -> date:
     ahead = (WEEKDAYS[match["weekday"]] - today.weekday()) % 7
-    return today + timedelta(ahead - 7 if match["last"] or match["dernier"] else ahead or 7)
+    return today + timedelta(ahead - 7 if match["before"] or match["after"] else ahead or 7)
 
 
 # The most exact first, so that "Tuesday 5 April" is the 5th.
@@ -66,15 +70,15 @@ FORMS: list[tuple[re.Pattern[str], Callable[[re.Match[str], date], date]]] = [
     for pattern, read in [
         (r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)", _on_calendar),
         (r"(?P<day>\d\d?)[/.-](?P<month>\d\d?)[/.-](?P<year>\d{4}|\d\d)", _on_calendar),
-        (rf"{DAY} (?:of )?{MONTH}{YEAR}", _on_calendar),
-        (rf"{MONTH}\.? (?:the )?{DAY}{YEAR}", _on_calendar),
+        (rf"{DAY} (?:{OF} )?{MONTH}{YEAR}", _on_calendar),
+        (rf"{MONTH}\.? (?:{THE} )?{DAY}{YEAR}", _on_calendar),
         ("|".join(name.replace(" ", "[ -]") for name in DAYS_FROM_TODAY), _by_name),
         (
-            r"(?:in |dans |(?P<ilya>il y a )|(?=\d+ \w+ ago))"
-            r"(?P<count>\d{1,3}) (?P<unit>day|week|jour|semaine)s?(?P<ago> ago)?",
+            rf"(?:{AHEAD} |(?P<before>{AGO_BEFORE} )|(?=\d+ \w+ {AGO_AFTER}))"
+            rf"(?P<count>\d{{1,3}}) (?P<unit>{'|'.join(DAYS_IN)})s?(?P<after> {AGO_AFTER})?",
             _by_count,
         ),
-        (rf"(?P<last>last )?(?P<weekday>{'|'.join(WEEKDAYS)})(?P<dernier> dernier)?", _by_weekday),
+        (rf"(?P<before>{LAST_BEFORE} )?{WEEKDAY}(?P<after> {LAST_AFTER})?", _by_weekday),
     ]
 ]
 

@@ -3,18 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from tools.language import packs
 from tools.spoken.spelling import spellings
-from tools.spoken.words import Found, Sentence, vocabulary
+from tools.spoken.words import Found, Sentence
 
 TYPED = re.compile(r"(?<![\w.%+-])\w[\w.%+'-]{0,63}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
 ADDRESS = re.compile(r"\w[\w.+-]*@(?:[\w-]+\.)+[a-z]{2,24}")
-SIGNS = {"dot": ".", "point": ".", "period": ".", "underscore": "_", "plus": "+"}
-SIGNS |= {"dash": "-", "hyphen": "-", "tiret": "-", "arobase": "@", "arrobase": "@", "at": "@"}
-# An address starts after one of these.
-LEAD_INS = vocabulary(
-    "is its thats was be email mail address my the and use try under with to yes yeah ok okay sure "
-    "so um uh sorry no me est cest adresse courriel mon et avec oui alors euh pardon non"
-)
+SIGNS = packs.meanings("spoken.emails.signs")
+UNDERSCORES = dict(packs.listed("spoken.emails.underscores"))
+WITHIN_A_NAME = re.compile(rf"{packs.pattern('spoken.emails.within_a_name')} $")
+LEAD_INS = packs.words("spoken.emails.lead_ins")  # An address starts after one of these.
 LONGEST_HALF_PARTS = 40
 
 
@@ -37,7 +35,7 @@ def _outermost(sentence: Sentence, found: list[Found]) -> Iterator[Found]:
     by_end: dict[int, Found] = {}
     for reading in found:
         typed = by_end.setdefault(reading.end, reading)
-        if re.search(r"(?:dot|point|underscore|dash|tiret) $", sentence.text[: typed.start][-12:]):
+        if WITHIN_A_NAME.search(sentence.text[: typed.start][-12:]):
             by_end[reading.end] = reading
     return (by_end[end] for end in sorted(by_end, reverse=True))
 
@@ -57,8 +55,11 @@ def _parts(sentence: Sentence) -> list[Found]:
         value, last = SIGNS.get(word.text, word.text), index
         if piece := examples.get(index):
             value, last = piece.characters.lower(), piece.last
-        elif word.text == "tiret" and "bas" in (sentence.at(index + 1), sentence.at(index + 2)):
-            value, last = "_", index + (1 if sentence.at(index + 1) == "bas" else 2)
+        elif UNDERSCORES.get(word.text) in (sentence.at(index + 1), sentence.at(index + 2)):
+            value, last = (
+                "_",
+                index + (1 if sentence.at(index + 1) == UNDERSCORES[word.text] else 2),
+            )
         spelling = bool(parts) and min(len(value), len(parts[-1].value)) == 1
         if word.gap.strip() == "@" or word.gap in (".", "_", "+"):
             parts.append(Found(word.gap.strip(), word.start, word.start))

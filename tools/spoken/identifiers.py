@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from tools.language import packs
 from tools.spoken.codes import CUES, Code, Cue, codes
 from tools.spoken.splitting import LETTERED_POSTCODE
-from tools.spoken.words import Found, Sentence, vocabulary
+from tools.spoken.words import Found, Sentence
 
 LONGEST_ORDER_NUMBER = 40
 # Five digits (France, the United States) or nine (ZIP+4), four and two letters (the Netherlands),
@@ -15,10 +16,8 @@ DUTCH = re.compile(r"\d{4}[A-Z]{2}")
 REGION = re.compile(r"^[A-Z]{1,2}(?=\d{5}(\d{4})?$)")  # "NY 10001", "F-75011"
 # A British one ends in a digit and two letters, which settles what sounds alike: "A" or "eight".
 AS_DIGIT, AS_LETTER = str.maketrans("AHO", "880"), str.maketrans("8", "A")
-SHORT_WORDS = vocabulary(
-    "am an as at be by do he hi id if im in is it me my no of oh ok on or so to uh um up us we "
-    "au ca ce de du en et il je la le ma ne ou sa se si"
-)
+SHORT_WORDS = packs.words("spoken.words.short_words")
+PLUS = packs.words("spoken.emails.signs.+")
 
 
 def order_numbers(sentence: Sentence) -> Iterator[Found]:
@@ -80,7 +79,7 @@ def phones(sentence: Sentence) -> Iterator[Found]:
         fits = code.cue in (Cue.PHONE, Cue.ORDER, None)
         fits = fits and CUES.get(sentence.at(code.first - 1)) is not Cue.ORDER
         if fits and code.value.isdecimal() and 7 <= len(code.value) <= 15:
-            plus = "+" in sentence.words[code.first].gap or sentence.at(code.first - 1) == "plus"
+            plus = "+" in sentence.words[code.first].gap or sentence.at(code.first - 1) in PLUS
             yield code.found(sentence, "+" * plus + code.value)
 
 

@@ -4,21 +4,24 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from tools.language import packs
 from tools.spoken.codes import Cue, codes
 from tools.spoken.spelling import CURRENCIES
 from tools.spoken.words import ONES, Found, Sentence
 
 CURRENCY = rf"(?:[€£$]|(?:{'|'.join(CURRENCIES)})\b)"
+POINT, AND = packs.pattern("spoken.words.decimal_point"), packs.pattern("spoken.words.and")
+ORDINAL = packs.pattern("spoken.words.ordinal_endings")
 WHOLE = r"(?<![\w.,])(?P<whole>\d{1,3}(?:[,. ]\d{3}){1,3}|\d{1,12})(?!\d)"
 AMOUNT = re.compile(
     rf"""{WHOLE}
-    (?: (?:[.,]|[ ](?:point|virgule)[ ]) (?P<fraction>\d[ ]?\d|\d)
-      | (?:[ ]?{CURRENCY})? (?:[ ](?:and|et))? [ ] (?P<cents>0[ ]\d|\d\d?)
+    (?: (?:[.,]|[ ]{POINT}[ ]) (?P<fraction>\d[ ]?\d|\d)
+      | (?:[ ]?{CURRENCY})? (?:[ ]{AND})? [ ] (?P<cents>0[ ]\d|\d\d?)
     )? (?!\w)""",
     re.VERBOSE,
 )
 INTEGER = re.compile(
-    r"(?<![\w.,])(?P<whole>\d{1,3}(?:,\d{3}){1,3}|\d{1,12})(?:st|nd|rd|th|er|ere|eme|e)?(?![.,]?\d|\w)"
+    rf"(?<![\w.,])(?P<whole>\d{{1,3}}(?:,\d{{3}}){{1,3}}|\d{{1,12}}){ORDINAL}?(?![.,]?\d|\w)"
 )
 
 

@@ -5,51 +5,27 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from tools.spoken.words import HOMOPHONES, ONES, REPEATS, Sentence, Word, vocabulary
+from tools.language import packs
+from tools.spoken.words import HOMOPHONES, ONES, REPEATS, Sentence, Word
 
-ALPHABET = vocabulary(
-    "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike "
-    "november oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu"
-)
-# Only names that are seldom anything else beside a letter: not "you", "are" or "de".
+ALPHABET = packs.words("spoken.spelling.alphabet")
 LETTER_NAMES = {
-    "en": {"ay": "A", "bee": "B", "see": "C", "sea": "C", "cee": "C", "dee": "D", "eff": "F"}
-    | {"gee": "G", "aitch": "H", "jay": "J", "kay": "K", "el": "L", "em": "M", "en": "N"}
-    | {"pee": "P", "cue": "Q", "ess": "S", "tee": "T", "vee": "V", "zed": "Z", "zee": "Z"},
-    "fr": {"bé": "B", "cé": "C", "dé": "D", "effe": "F", "gé": "G", "ache": "H", "ji": "J"}
-    | {"ka": "K", "emme": "M", "enne": "N", "pé": "P", "erre": "R", "esse": "S", "té": "T"}
-    | {"vé": "V", "ixe": "X", "zède": "Z"},
+    language: dict(names)
+    for language, names in packs.by_language("spoken.spelling.letter_names").items()
 }
-TWO_WORD_LETTERS = {
-    ("double", "you"): "W",
-    ("double", "u"): "W",
-    ("double", "ve"): "W",
-    ("double", "v"): "W",
-    ("i", "grec"): "Y",
-    ("x", "ray"): "X",
-}
-# Said in the middle of a code without being part of it, and how each would be written.
-ASIDES = {
-    aside: gap
-    for gap, listed in {
-        "-": "dash, hyphen, slash, tiret, tiret du 6, trait dunion",
-        " ": "space, espace, capital, majuscule, uh, um, er, erm, hm, hmm, like, euh, heu",
-        ", ": "then, and then, let me see, lets see, hang on, puis, et puis, ensuite, alors",
-    }.items()
-    for aside in listed.split(", ")
-}
-EXAMPLE_LINKS = {"as in", "like in", "comme dans", "as for", "for", "like", "comme", "de"}
-CURRENCIES = vocabulary("euro euros eur pound pounds quid gbp dollar dollars bucks usd livres")
-UNITS = vocabulary(
-    "day days week weeks month months hours minutes times item items parcels digits percent jour "
-    "jours semaine semaines mois heures fois article articles produit produits chiffres derniers"
-)
-OF_THEM = {"of them", "of the", "of those", "of these", "des"}
-NEVER_SPELT = vocabulary(
-    "order commande number numero no nr num ref id is ok zip cp tel mm hm hmm mhm mmm mr mrs pls "
-    "svp stp thx kg km cm"
-)
-ORDINAL_ENDINGS = vocabulary("st nd rd th er ere eme e")
+TWO_WORD_LETTERS = packs.meanings("spoken.spelling.two_word_letters")
+NOT_LETTERS = packs.words_by_language("spoken.spelling.not_letters")
+ONE_LETTER_WORDS = packs.words("spoken.spelling.one_letter_words")
+TEXT_MESSAGE_WORDS = packs.words("spoken.spelling.text_message_words")
+NEVER_SPELT = packs.words("spoken.spelling.never_spelt")
+ASIDES = packs.meanings("spoken.spelling.asides")
+EXAMPLE_LINKS = packs.words("spoken.spelling.example_links")
+SURE_EXAMPLE_LINKS = packs.words("spoken.spelling.sure_example_links")
+BEFORE_FOUR_DIGITS = packs.words("spoken.spelling.before_four_digits")
+UNITS = packs.words("spoken.spelling.units")
+OF_THEM = packs.words("spoken.spelling.of_them")
+CURRENCIES = packs.words("spoken.words.currencies")
+ORDINAL_ENDINGS = packs.words("spoken.words.ordinal_endings")
 OUTWARD_CODE = re.compile(r"\b[a-z]{1,2}\d[a-z\d]?,? ?$", re.IGNORECASE)
 WORD_IN_CAPITALS = re.compile(r"\b(?=[A-Z]{2,12}\b)[A-Z]*[AEIOUY]")
 UNPRONOUNCEABLE = re.compile(
@@ -116,14 +92,14 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
     if word.ordinal or _in_written_ordinal(sentence, index):
         return None
     if word.is_number:
-        if text == "4" and sentence.at(index - 1) == "last":
+        if text == "4" and sentence.at(index - 1) in BEFORE_FOUR_DIGITS:
             return None
         return piece(text, doubt=Doubt.ONE if word.written.lower() in ONES else None)
     if not text.isascii() or (text in NEVER_SPELT and not _is_glued(sentence, index, ("",), 2)):
         return None
     if text in HOMOPHONES and len(after) <= 2 and _follows_outward_code(sentence, word):
         return piece(HOMOPHONES[text]) if sentence.text[word.end : word.end + 2].isupper() else None
-    if letter := TWO_WORD_LETTERS.get((text, after)):
+    if letter := TWO_WORD_LETTERS.get(f"{text} {after}"):
         return piece(letter, 2)
     if text in REPEATS and len(after) == 1:
         return piece(after * REPEATS[text], 2)
@@ -131,12 +107,11 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
         return piece(sentence.at(example)[0], example - index + 1)
     if _is_glued(sentence, index, ("", "-", "_")):
         return piece(text)
-    if (text, after) == ("y", "a") and word.written == "y" and sentence.language == "fr":
-        return None
     if len(text) == 1:
-        # "c" and "u" are words in a text message.
-        is_word = word.written in ("a", "à", "À", "i", "I", "y") or (
-            word.written in ("c", "u") and len(after) > 2 and after.isalpha()
+        if f"{word.written} {after}" in NOT_LETTERS[sentence.language]:
+            return None
+        is_word = word.written in ONE_LETTER_WORDS or (
+            word.written in TEXT_MESSAGE_WORDS and len(after) > 2 and after.isalpha()
         )
         return piece(text, doubt=Doubt.ARTICLE if is_word else None)
     if word.written.isalpha() and (
@@ -156,7 +131,7 @@ def _example_at(sentence: Sentence, index: int) -> int:
         return 0
     place = index + 1 + len(link.split())
     example = sentence.at(place)
-    if link == "as in":  # The example is heard better than the letter, written "Be" or "D".
+    if link in SURE_EXAMPLE_LINKS:  # The letter may be misheard, and written "Be" or "D".
         return place if example in ALPHABET or example[:1] == letter[0] else 0
     return place if example[:1] == letter and len(example) > 2 else 0
 

@@ -1,4 +1,4 @@
-"""Where one code ends and the next begins, when nothing but a breath is between them."""
+"""Where one code ends and the next begins, when at most a pause is between them."""
 
 import re
 from collections.abc import Iterator
@@ -24,8 +24,8 @@ def joined(pieces: list[Piece]) -> str:
     return "".join(parts)
 
 
-def parted(stretch: list[Piece], *, is_named: bool) -> Iterator[list[Piece]]:
-    """Part two codes said in one breath: "CMD-1042, 75011", "1042 SW1A 1AA"."""
+def split_codes(stretch: list[Piece], *, is_named: bool) -> Iterator[list[Piece]]:
+    """Separate two codes said together: "CMD-1042, 75011", "1042 SW1A 1AA"."""
     start = index = 0
     postcode_edge = _postcode_edge(stretch, is_named)
     while index < len(stretch):

@@ -2,21 +2,14 @@
 
 import re
 
+from tools.language import packs
 from tools.spoken.codes import CUES, WEAK_CUES, Code, Cue, codes
 from tools.spoken.splitting import LETTERED_POSTCODE
-from tools.spoken.words import Sentence, vocabulary
+from tools.spoken.words import Sentence
 
-DANGLING = {
-    "en": vocabulary(
-        "the a an my your our and or but because if its um uh er erm double triple dash hyphen dot "
-        "underscore at about with of"
-    ),
-    "fr": vocabulary(
-        "le la les une mon ma mes votre et ou mais que de du des pour avec cest euh heu double "
-        "triple tiret arobase point comme"
-    ),
-}
-LINKS = vocabulary("is are was in est sont par")
+DANGLING = packs.words_by_language("spoken.turns.dangling")
+LINKS = packs.words("spoken.turns.links")
+QUESTIONS = packs.words("spoken.turns.questions")
 POSTCODE_OPENING = re.compile(r"[A-Z]{1,2}(\d[A-Z\d]?(\d[A-Z]?)?)?|\d{1,4}")
 
 
@@ -38,7 +31,7 @@ def unfinished(text: str, language: str) -> bool:
     if ending.endswith("?") or sentence.words[-1].gap == "-":  # "annulez-la"
         return False
     if last in LINKS:  # "my order number is", but not "where my order is"
-        return "where" not in before and any(word in CUES or word in WEAK_CUES for word in before)
+        return QUESTIONS.isdisjoint(before) and any(w in CUES or w in WEAK_CUES for w in before)
     return last in DANGLING[sentence.language]
 
 

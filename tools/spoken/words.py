@@ -11,21 +11,26 @@ from typing import NamedTuple
 
 from text_to_num import find_numbers
 
+from tools.language import packs
+
 # An apostrophe stays inside its word, so that "it's 1042" does not spell S1042.
 LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"
-WORD = re.compile(rf"(?i:n[°º]|post code|under score)|#|\d+|{LETTERS}(?:['’]{LETTERS})*")
-RESPELT = {"#": "number", "n°": "number", "nº": "number"}
-RESPELT |= {"post code": "postcode", "under score": "underscore"}
+RESPELT = dict(packs.listed("spoken.words.respelt"))
+WORD = re.compile(rf"(?i:{'|'.join(map(re.escape, RESPELT))})|\d+|{LETTERS}(?:['’]{LETTERS})*")
 
-ONES = {"one", "un", "une"}
-ZEROS = {"zero", "oh", "o", "nought", "naught"}
-HOMOPHONES = {"won": "1", "to": "2", "too": "2", "de": "2", "for": "4", "cette": "7", "ate": "8"}
-PREFIX = re.compile(r"[A-Z]{2,4}")
-REPEATS = {"double": 2, "triple": 3, "treble": 3}
-FEW = set("2345678")
+ONES = packs.words("spoken.words.ones")
+ZEROS = packs.words("spoken.words.zeros")
+SEVERAL_ZEROS = packs.words("spoken.words.several_zeros")
+HOMOPHONES = packs.meanings("spoken.words.homophones")
+REPEATS = {word: int(times) for word, times in packs.meanings("spoken.words.repeats").items()}
+TIMES = packs.words("spoken.words.times")
+THOUSAND = packs.words("spoken.words.thousand")
+AFTER_HUNDREDS = packs.words("spoken.words.after_hundreds")
+NUMBER_SPELLINGS = packs.listed("spoken.words.number_spellings")
 # text2num would read these its own way: a decimal is for `quantities`, and a zero is one digit.
-KEPT_FROM_TEXT2NUM = ZEROS | {"point", "virgule", "zeros", "ones", "hundreds", "thousands"}
-KEPT_FROM_TEXT2NUM |= {"seconds"}
+KEPT_FROM_TEXT2NUM = ZEROS | packs.words("spoken.words.not_for_text2num")
+PREFIX = re.compile(r"[A-Z]{2,4}")
+FEW = set("2345678")
 
 
 class Found(NamedTuple):
@@ -53,7 +58,7 @@ class Word:
 
     @property
     def follows_on(self) -> bool:
-        """No punctuation parts it from the word before."""
+        """No punctuation separates it from the word before."""
         return self.gap in ("", "-", "‑") or self.gap.isspace()
 
 
@@ -62,7 +67,7 @@ class Sentence:
 
     def __init__(self, text: str, language: str) -> None:
         self.text = text
-        self.language = "fr" if language.lower().startswith("fr") else "en"
+        self.language = packs.supported(language)
         self.words = _with_numbers(_split(text), self.language)
         self.words = _with_repeats(_with_homophones(_with_zeros(self.words)))
 
@@ -100,10 +105,6 @@ def fold(text: str) -> str:
     return text.lower().replace("'", "")
 
 
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 def _split(text: str) -> list[Word]:
     words, position = [], 0
     for match in WORD.finditer(text):
@@ -125,10 +126,13 @@ class _Token:
         self.word = word
 
     def text(self) -> str:
-        return self.word.written.lower().replace("ieme", "ième")
+        text = self.word.written.lower()
+        for typed, expected in NUMBER_SPELLINGS:
+            text = text.replace(typed, expected)
+        return text
 
     def nt_separated(self, previous: "_Token") -> bool:
-        if previous.word.text in ("thousand", "mille") and self.word.gap == ", ":
+        if previous.word.text in THOUSAND and self.word.gap == ", ":
             return False
         return not self.word.follows_on
 
@@ -188,12 +192,12 @@ def _with_repeats(words: list[Word]) -> list[Word]:
         before = result[-1].text if result else ""
         if before in REPEATS and word.is_number and len(word.text) == 1:
             result[-1].text, result[-1].end = word.text * REPEATS[before], word.end
-        elif word.text == "zeros" and before in FEW and word.follows_on:
+        elif word.text in SEVERAL_ZEROS and before in FEW and word.follows_on:
             result[-1].text, result[-1].end = "0" * int(before), word.end
-        elif before == "fois" and len(result) > 1 and _multiplies(result[-2], word):
+        elif before in TIMES and len(result) > 1 and _multiplies(result[-2], word):
             result.pop()
             result[-1].text, result[-1].end = word.text * int(result[-1].text), word.end
-        elif before == "and" and len(result) > 1 and _completes(result[-2], word):
+        elif before in AFTER_HUNDREDS and len(result) > 1 and _completes(result[-2], word):
             result.pop()
             result[-1].text = result[-1].text[: -len(word.text)] + word.text
             result[-1].end = word.end

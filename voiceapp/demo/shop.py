@@ -5,10 +5,12 @@ from datetime import datetime, time, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
+from django.conf import settings
 from django.utils import timezone
 
 from orders.models import Status
 from orders.store.records import LineRecord, OrderRecord, ShipmentRecord
+from tools.language import packs
 
 
 class Buyer(NamedTuple):
@@ -71,10 +73,15 @@ STORIES = [
     Story(Status.PROCESSING, -1, due=5),
 ]
 
+
+def _names(label: str) -> dict[str, object]:
+    names = packs.by_language(f"labels.demo.{label}")
+    return {"name": names.pop(settings.LANGUAGE_CODE), "name_by_language": names}
+
+
 DELIVERY_OPTIONS = [
     {
-        "name": "Standard delivery",
-        "name_fr": "La livraison standard",
+        **_names("standard_delivery"),
         "min_days": 3,
         "max_days": 5,
         "weekdays": "012345",
@@ -82,8 +89,7 @@ DELIVERY_OPTIONS = [
         "until_time": time(18),
     },
     {
-        "name": "Express delivery",
-        "name_fr": "La livraison express",
+        **_names("express_delivery"),
         "min_days": 1,
         "max_days": 1,
         "order_by": time(14),

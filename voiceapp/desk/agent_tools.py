@@ -5,6 +5,7 @@ from typing import Annotated
 from django.utils.translation import gettext as _
 
 from tools import spoken
+from tools.language import packs
 from tools.registry import Json, ToolContext, ToolError, parameter, tool
 from voiceapp.calls.models import Call
 from voiceapp.desk import inbox, phones
@@ -16,10 +17,7 @@ Phone = Annotated[
     parameter(
         "The number to ring.",
         format="phone",
-        ask={
-            "en": "What number should we call you on?",
-            "fr": "À quel numéro pouvons-nous vous rappeler ?",
-        },
+        ask=packs.by_language("labels.questions.phone"),
     ),
 ]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tools.definitions.spec import ToolSpec
+from tools.language import packs
 from tools.language.model_files import ModelMissing
 from tools.results import from_json
 from voiceapp.conversation import commands, events
@@ -22,8 +23,8 @@ LINE_TEST = ToolSpec(
     "line_test",
     "Tests the line. Call it at once when the caller asks for the line test.",
     {"type": "object", "properties": {}},
-    examples={language: [QUESTION] for language in ("en", "fr")},
-    reply=dict.fromkeys(("en", "fr"), "{summary}"),
+    examples={language: [QUESTION] for language in packs.languages()},
+    reply=dict.fromkeys(packs.languages(), "{summary}"),
 )
 
 

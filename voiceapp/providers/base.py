@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from tools.definitions.spec import ToolSpec
+from tools.language import DEFAULT_LANGUAGE
 from tools.results import Json
 from voiceapp.conversation.commands import ProviderCommand
 from voiceapp.conversation.events import Event
@@ -25,8 +26,8 @@ class Capabilities:
 class Setup:
     """An agent, for one call. A blank model or voice means the provider's default."""
 
-    language: str = "en"
-    languages: Sequence[str] = ("en",)  # that the caller may ask for
+    language: str = DEFAULT_LANGUAGE
+    languages: Sequence[str] = (DEFAULT_LANGUAGE,)  # that the caller may ask for
     instructions: str = ""
     model: str = ""
     voice: str = ""

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 
 from tools.documents import library
@@ -21,7 +22,7 @@ class Command(BaseCommand):
 
     def handle(self, *, paths: list[Path], collection: str, **_: Any) -> None:
         try:
-            embedding.prepare("en")
+            embedding.prepare(settings.LANGUAGE_CODE)
         except ModelMissing as error:
             self.stderr.write(f"{error} Until it is, documents are searched by keyword alone.")
         if not (files := list(_files(paths))):
@@ -38,7 +39,7 @@ class Command(BaseCommand):
 
 
 def _files(paths: list[Path]) -> Iterator[tuple[Path, str]]:
-    """Each file and its name in the collection, which tells `en/faq.md` from `fr/faq.md`."""
+    """Each file and its name in the collection, which tells `a/faq.md` from `b/faq.md`."""
     for path in paths:
         if path.is_dir():
             for file in sorted(path.rglob("[!.~]*")):

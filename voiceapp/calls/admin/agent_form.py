@@ -10,15 +10,14 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.admin.widgets import ByLanguageField, dress
 from tools.definitions.form_fields import LinesField
+from tools.language import packs
 from voiceapp.calls.models import Agent
 from voiceapp.providers.realtime.xai import MAX_KEY_TERM_CHARS, MAX_KEY_TERMS
 
 # xAI's limits, which are the tightest.
 MAX_SILENCE_MS = 10_000
 MIN_SILENCE_MS = 100
-_SAYS_AI = re.compile(
-    r"\b(AI|IA|A\.I|I\.A)\b|(?i:artifici|virtual|virtuel|automat|\b(ro|chat)?bot\b)"
-)
+_SAYS_AI = re.compile(packs.pattern("speech.says_ai"))
 
 
 def _key_term(term: str) -> str:

@@ -20,12 +20,13 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from tools.language import packs
 from voiceapp.calls.entry.admission import CallRefused, admit, token_for
 from voiceapp.calls.models import Agent, Call
 
 logger = logging.getLogger(__name__)
 
-TWILIO_LANGUAGES = {"en": "en-GB", "fr": "fr-FR"}
+TWILIO_LANGUAGES = packs.by_language("speech.twilio_language")
 NO_STREAM = _("Sorry, we were cut off. Please call again.")
 NO_ANSWER = _("Sorry, nobody could take your call. Please try again later.")
 

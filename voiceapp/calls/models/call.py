@@ -40,7 +40,7 @@ class Call(models.Model):
     end_reason = models.CharField(max_length=16, blank=True)
     failure = models.TextField(_("cause of failure"), blank=True)
     channel = models.CharField(_("line"), max_length=8, choices=Channel, default=Channel.BROWSER)
-    language = models.CharField(_("language"), max_length=8, default="en")
+    language = models.CharField(_("language"), max_length=8, default=settings.LANGUAGE_CODE)
     provider = models.CharField(_("provider"), max_length=16)
     email = models.EmailField(_("signed-in customer"), blank=True, db_index=True)
     address = models.CharField(_("IP address or calling number"), max_length=64, blank=True)

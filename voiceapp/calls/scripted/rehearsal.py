@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
+from tools.language import packs
 from voiceapp.calls.scripted.caller import BadScript, Report, ScriptedTurn, read_turn
 
 MAX_FILE_BYTES = 5 * 2**20
@@ -33,7 +34,7 @@ class Expectation(BaseModel, extra="forbid"):
 class Rehearsal(BaseModel, extra="forbid"):
     turns: list[str] = Field(min_length=1, max_length=100)
     name: str | None = None
-    lang: Literal["en", "fr"] | None = None
+    lang: Literal[*packs.languages()] | None = None  # type: ignore[valid-type]
     email: str | None = Field(None, alias="as")
     expect: Expectation = Expectation()
 

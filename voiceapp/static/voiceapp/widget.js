@@ -9,10 +9,8 @@
   const language = (script.dataset.language || document.documentElement.lang || navigator.language)
     .slice(0, 2)
     .toLowerCase();
-  const words =
-    language === "fr"
-      ? { call: "Nous appeler", live: "Appel en cours", hide: "Masquer", refused: "Les appels sont indisponibles sur ce site." }
-      : { call: "Call us", live: "Call in progress", hide: "Hide", refused: "Calls are not available on this site." };
+  const labels = LABELS; // the server fills these in, in the order of settings.LANGUAGES
+  const words = labels[language] ?? Object.values(labels)[0];
 
   const STYLE = `
     :host { all: initial; position: fixed; right: 16px; bottom: 16px; z-index: 2147483000;

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tools import spoken
+from tools.language import packs
 from voiceapp.providers.builtin.pcm import HEARING_RATE
 
 DONE_S = 0.35
@@ -18,10 +19,7 @@ RHYTHM_MARGIN_S = 0.25
 HUM_BELOW_HZ = 600
 HUM_LEAK = 0.03
 
-NOD = re.compile(
-    r"(?:(?:ok|okay|yeah|yes|yep|right|all right|alright|sure|i see|got it|oh"
-    r"|oui|ouais|daccord|je vois|tres bien) ?)+"
-)
+NOD = re.compile(rf"(?:{packs.pattern('spoken.turns.nods')} ?)+")
 # Whisper spells a hum in many ways: "Mm-hm", "uh-huh", "MHN", "mum", "amen".
 HUM = re.compile(r"(?=.*[mh])(?:[aeomhn ]{1,10}|[umh ]{1,10})")
 

@@ -17,17 +17,14 @@ from faster_whisper.tokenizer import Tokenizer
 from tokenizers import Tokenizer as Vocabulary
 
 from tools import spoken
+from tools.language import packs
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
 from voiceapp.providers.builtin.pcm import HEARING_RATE
 
 BEAM = 5
 SHORTEST_WINDOW_S, LONGEST_WINDOW_S = 10, 30
-# No example number: Whisper would give it back as the caller's whenever the audio is unclear.
-HINTS = {"en": "My order number, my postcode", "fr": "Ma commande, mon code postal"}
 MAX_HINT_TOKENS = 60
-# Shown these, and barred from numerals, it writes numbers as words. In French it cannot.
-COUNTING = {"en": "five, eight, twenty-six, nine hundred"}
 # Scores are mean log probabilities: clear speech is over -0.5, a cough "heard" as a word under -1.
 DOUBTFUL = -0.7
 FAR_BEHIND = 0.4
@@ -49,6 +46,7 @@ class Recogniser:
     def __init__(self, language: str) -> None:
         folder = converted(settings.RECOGNISERS[language])
         self._language = language
+        self._prompts = packs.read(language, "speech.recognition")
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", inter_threads=model_pool.COUNT, intra_threads=1
         )
@@ -68,12 +66,12 @@ class Recogniser:
         features = self._features(np.pad(samples, (0, window - len(samples))), padding=0)
         view = ctranslate2.StorageView.from_array(np.ascontiguousarray(features[None]))
         read = partial(self._readings, self._model.encode(view), seconds)
-        readings = read([HINTS[self._language], *key_terms])
+        readings = read([self._prompts["hint"], *key_terms])
         readings = [each for each in readings if self._holds(expected, each.text)] or readings
         # In numerals Whisper loses count of a digit: "one zero four two" may become 10042.
         counts = {len(self._digits(each.text)) for each in readings}
-        if len(counts) > 1 and self._language in COUNTING:
-            in_words = read([*key_terms, COUNTING[self._language]], banned=self._numerals)[0]
+        if len(counts) > 1 and self._prompts["counting"]:
+            in_words = read([*key_terms, self._prompts["counting"]], banned=self._numerals)[0]
             digits = self._digits(in_words.text)
             readings = [each for each in readings if self._digits(each.text) == digits] or readings
         return readings[0]

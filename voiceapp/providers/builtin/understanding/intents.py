@@ -11,6 +11,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
 from tools.definitions.spec import ToolSpec
+from tools.language import DEFAULT_LANGUAGE
 from tools.spoken import answer, find
 from voiceapp.providers.builtin.understanding.classifier import Classifier
 from voiceapp.providers.builtin.understanding.meaning import SURE, Meaning, Remark, Request
@@ -218,7 +219,7 @@ def _examples(tool: ToolSpec, language: str) -> _Examples:
 
 def _sources(language: str) -> list[str]:
     """The embedder of any other language reads English too, and so learns from twice as much."""
-    return list(dict.fromkeys([language, "en"]))
+    return list(dict.fromkeys([language, DEFAULT_LANGUAGE]))
 
 
 _training = threading.Lock()

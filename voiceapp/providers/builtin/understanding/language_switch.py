@@ -7,18 +7,21 @@ from functools import cache
 from babel import Locale
 from django.conf import settings
 
+from tools.language import packs
 from tools.spoken import plain
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
+
+CANNOT = packs.words("wording.switching.cannot")
+YOU = packs.pattern("wording.switching.you")
 
 
 def language_asked_for(text: str, spoken: Sequence[str]) -> str:
     """The code of the language, which need not be one of those `spoken`, or ""."""
-    words = plain(text, "en")
-    for language, _ in settings.LANGUAGES:
+    words = plain(text, settings.LANGUAGE_CODE)
+    for language in packs.languages():
         for match in _request(language).finditer(words):
             if named := _codes().get(match["after_verb"] or match["alone"]):
-                before = " ".join(words[: match.end()].split()[-4:])
-                if not re.search(r"\b(?:dont|not|cant|pas)\b", before):
+                if CANNOT.isdisjoint(words[: match.end()].split()[-4:]):
                     return named
                 return next((other for other in spoken if other != named), "")
     return ""
@@ -36,7 +39,7 @@ def _request(language: str) -> re.Pattern[str]:
     )
     names = "|".join(_codes())
     return re.compile(
-        rf"{speak}(?: vous| {negation}|(?: \w+){{0,3}} {to})? (?P<after_verb>{names})\b"
+        rf"{speak}(?: {YOU}| {negation}|(?: \w+){{0,3}} {to})? (?P<after_verb>{names})\b"
         rf"|^(?:\w+ )??(?:{to} )?(?P<alone>{names})(?: {please.replace(chr(39), '')})?$"
     )
 
@@ -45,8 +48,8 @@ def _request(language: str) -> re.Pattern[str]:
 def _codes() -> dict[str, str]:
     """Each language by its name in each of ours."""
     return {
-        plain(name, "en"): code
-        for language, _ in settings.LANGUAGES
+        plain(name, settings.LANGUAGE_CODE): code
+        for language in packs.languages()
         for code, name in Locale(language).languages.items()
         if len(code) == 2
     }

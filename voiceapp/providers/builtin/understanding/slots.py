@@ -14,6 +14,7 @@ from tools.definitions.spec import ToolSpec
 from tools.language import embedding
 from tools.registry import Json
 from tools.spoken import FORMATS, answer, find, plain
+from tools.spoken.words import ONES
 from voiceapp.providers.builtin.understanding.parameters import TEXT, Parameter, parameters_of
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
 
@@ -92,7 +93,7 @@ class SlotFiller:
         for value, start, end in find(parameter.format, text, self._language):
             if numeric and not asked:
                 beside = " ".join(text[:start].split()[-2:] + text[end:].split()[:1])
-                is_article = text[start:end].lower() in ("one", "un", "une")
+                is_article = text[start:end].lower() in ONES
                 must_be_named = rivals or is_article or parameter.is_secret
                 if must_be_named and not self._mentions(beside, parameter.words):
                     continue
