@@ -46,6 +46,12 @@ def _xai_session_fault(session):
     return ""
 
 
+def load_types():
+    """It takes seconds on a busy machine, which a call's deadlines would not allow."""
+    for union in ("RealtimeClientEvent", "RealtimeServerEvent"):
+        _adapter(union)
+
+
 @cache
 def _adapter(union):
     from openai.types import realtime  # slow to import, and most tests never need it

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from websockets.sync.server import serve
 
 from tests.fakes.realtime.connection import Connection
+from tests.fakes.realtime.schema import load_types
 from tests.fakes.realtime.sound import SPEECH_SECONDS
 
 PATIENCE_S = 30
@@ -14,6 +15,7 @@ class FakeProvider:
     key = "key-of-the-fake-provider"
 
     def __init__(self, dialect, tls=None):
+        load_types()
         self.dialect = dialect
         self.changed = threading.Condition()  # guards all state, that of connections included
         self.handshakes = 0
