@@ -2,7 +2,7 @@ import pytest
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.test import Client
-from django.urls import reverse
+from django.urls import resolve, reverse
 from websockets import InvalidStatus
 
 from tests.support.desk import PASSWORD, colleague, signed_in
@@ -18,6 +18,8 @@ NEEDS = {
     **dict.fromkeys(["hours", "audit"], Role.SUPERVISOR),
     **dict.fromkeys(["team", "role", "privacy"], Role.ADMIN),
 }
+# The answers to a GET and an empty POST, for routes that take only one of them.
+STATUSES = {"item": [405, 302], "role": [405, 302], "recording": [200, 405]}
 
 
 @pytest.fixture
@@ -44,9 +46,11 @@ def test_nobody_is_sent_to_sign_in_from_every_route(client, routes):
 def test_each_role_reaches_its_own_routes_and_no_others(role, routes):
     client = signed_in(colleague("walker", role))
     for url, needed in routes.items():
-        for response in (client.get(url), client.post(url)):
-            assert response.status_code in ((200, 302, 405) if role >= needed else (403,)), url
-            assert "no-store" in response["Cache-Control"]
+        responses = client.get(url), client.post(url)
+        allowed = STATUSES.get(resolve(url).url_name, [200, 200])
+        statuses = [response.status_code for response in responses]
+        assert statuses == (allowed if role >= needed else [403, 403]), url
+        assert all("no-store" in response["Cache-Control"] for response in responses)
 
 
 @pytest.mark.parametrize("role", Role)
@@ -55,7 +59,8 @@ def test_every_page_of_the_admin_site_is_for_admins_alone(role, db):
     for model in admin.site._registry:
         url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
         response = client.get(url)
-        assert ("/login/" in response.get("Location", "")) == (role != Role.ADMIN), url
+        expected = (200, None) if role == Role.ADMIN else (302, f"/admin/login/?next={url}")
+        assert (response.status_code, response.get("Location")) == expected
 
 
 def test_the_sidebar_offers_only_what_the_role_may_open(operator):

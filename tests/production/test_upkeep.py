@@ -9,7 +9,7 @@ import tarfile
 import pytest
 from cryptography.fernet import Fernet
 
-from tests.fakes.realtime import FakeProvider
+from tests.fakes.realtime import FakeProvider, voice
 from tests.support.caller import Caller
 from tests.support.programs import Installation, Program, find, free_port
 from voiceapp.runtime.logs import CallFilter, PrivateFormatter, current_call
@@ -109,7 +109,7 @@ def test_calls_work_under_a_plain_asgi_server(installation):
 
         assert "Goodbye" in caller.ask("That's all")
         assert provider.connection().audio == b"\1\2" * 480
-        assert caller.audio
+        caller.until(lambda: voice("Thank you for calling. Goodbye.") in caller.audio)
         assert caller.is_hung_up_on() == "goodbye"
 
 

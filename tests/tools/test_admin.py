@@ -223,9 +223,15 @@ def test_a_server_that_cannot_be_discovered_is_saved_with_the_cause(admin_client
     assert ToolConfig.objects.filter(kind="mcp").exists()
 
 
-@pytest.mark.parametrize("path", ["abc/change/", "999/try/", "add/?kind=function&name=end_call"])
-def test_a_stale_address_breaks_nothing(admin_client, path):
-    assert admin_client.post(TOOLS + path, {"timeout_s": 1}).status_code < 500
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("abc/change/", 302), ("999/try/", 404), ("add/?kind=function&name=end_call", 200)],
+)
+def test_a_stale_address_changes_nothing(admin_client, path, status):
+    before = list(ToolConfig.objects.values())
+
+    assert admin_client.post(TOOLS + path, {"timeout_s": 1}).status_code == status
+    assert list(ToolConfig.objects.values()) == before
 
 
 def test_what_a_server_calls_its_tools_stays_text(admin_client, workshop):

@@ -8,6 +8,7 @@ import pytest
 import soundfile
 from django.core.management import CommandError, call_command
 
+from tests.fakes.realtime import voice
 from tools.registry import ToolContext
 from voiceapp.calls.models import Call
 
@@ -43,7 +44,7 @@ def test_a_call_is_printed_as_one_line_and_saved_as_audio(run, fake_xai, tmp_pat
     assert (second["said"], second["chosen_tool"], second["tools"]) == ("I see.", None, [])
     assert Call.objects.get(pk=printed["call"]).state == "ended"
     with wave.open(str(out)) as file:
-        assert file.getnframes() > 0
+        assert file.readframes(file.getnframes()).endswith(voice("I see."))
 
 
 @pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (44100, 2)])

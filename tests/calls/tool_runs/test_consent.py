@@ -119,8 +119,8 @@ def test_a_change_that_cannot_be_saved_in_time_is_not_made_twice(scene, booked, 
     assert scene.books(after="Yes")["error"] == "outcome_unknown"
     may_save.set()
     assert scene.books(after="Yes")["error"] == "outcome_unknown"
-    eventually(ToolRun.objects.filter(changes_things=True, state__in=["unknown", "done"]).exists)
-    assert len(booked) <= 1
+    eventually(ToolRun.objects.filter(changes_things=True, state="done").exists)
+    assert booked == [12]
 
 
 def test_the_model_cannot_confirm_by_itself(scene, booked):

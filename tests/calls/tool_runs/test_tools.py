@@ -109,7 +109,7 @@ def test_a_blocked_query_holds_up_no_other_call(fake_xai, dial, add_tool):
     other.socket.send(b"\1\2" * 480)
     fake_xai.wait_for(lambda: model.audio == b"\1\2" * 480)
     fake_xai.will_call("list_orders")
-    assert other.ask("And my orders?")
+    assert other.ask("And my orders?").startswith("I can only list orders")
 
     released.set()
     assert waiting.hears("2 calls.")

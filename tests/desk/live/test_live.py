@@ -199,14 +199,22 @@ def test_with_nobody_free_the_caller_leaves_a_number(fake_xai, caller):
 
 
 @pytest.mark.parametrize(
-    "frame",
-    ["{", "[]", '{"type": "dance"}', '{"type": "take", "call": 7}', '{"type": "take"}', b"\1"],
+    ("frame", "cause"),
+    [
+        ("{", "Invalid JSON"),
+        ("[]", "should be an object"),
+        ('{"type": "dance"}', "should be 'here'"),
+        ('{"type": "take", "call": 7}', "UUID"),
+        ('{"type": "take"}', "This call has ended"),
+        (b"\1", "Invalid JSON"),
+    ],
 )
-def test_a_bad_frame_gets_an_error_and_the_socket_lives(headset, frame):
+def test_a_bad_frame_gets_an_error_and_the_socket_lives(headset, frame, cause):
     headset.socket.send(frame)
     headset.send("available", on=True)
     headset.sees(available=True)
-    assert headset.got("error")
+    (error,) = headset.got("error")
+    assert cause in error["message"]
 
 
 def test_a_message_past_the_limit_is_refused(caller, headset):

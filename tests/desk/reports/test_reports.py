@@ -106,4 +106,6 @@ def test_a_bar_fits_its_chart_and_stands_on_the_axis(value):
     chart = charts.stacked({date(2027, 1, 1): [("a", "A", value), ("b", "B", value)]})
     lower, upper = chart.columns[0].marks
     assert lower.y + lower.height == pytest.approx(100, abs=0.02)
-    assert 0 <= upper.y <= 50
+    assert upper.y + upper.height == pytest.approx(lower.y, abs=0.02)
+    assert upper.height == pytest.approx(100 * value / chart.ticks[-1][0], abs=0.01)
+    assert 0 <= upper.y <= 50  # the bar fills at least half of the chart

@@ -155,7 +155,9 @@ def test_several_proofs_in_one_try_each_count(stranger):
 
 
 def test_several_values_in_one_proof_are_one_guess(stranger):
-    assert "error" in stranger.check("CMD-1042", postcode="N1 9GU or maybe SW1A 1AA or N2 9GU")
+    answer = stranger.check("CMD-1042", postcode="N1 9GU or maybe SW1A 1AA or N2 9GU")
+
+    assert answer["error"] == "not_verified"
 
 
 @pytest.mark.parametrize("number", ["1042", "7777"])
@@ -174,7 +176,7 @@ def test_an_address_takes_thirty_wrong_proofs_an_hour(calling, address):
     blocked = calling("next", address=address.format(99)).check("1042", **RIGHT)
 
     assert blocked["error"] == "too_many_tries"
-    assert calling("other", address="203.0.113.8").check("1042", **RIGHT)["status"]
+    assert calling("other", address="203.0.113.8").check("1042", **RIGHT)["status"] == "processing"
 
 
 def test_limits_expire_and_never_bind_a_signed_in_owner(calling, ada):

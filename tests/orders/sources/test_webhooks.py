@@ -129,8 +129,16 @@ def test_no_value_of_the_wrong_kind_crashes_a_webhook(post):
         order = shopify_order(fulfillments=[parcel := shopify_fulfilment()])
         part = pick([order, order, parcel, order["line_items"][0], order["shipping_address"]])
         part[pick(list(part))] = pick(odd)
+        before = list(Order.objects.values())
 
-        assert post("shopify", pick([order, order, parcel])).status_code in (200, 400)
+        response = post("shopify", pick([order, order, parcel]))
+
+        if refusal := response.json().get("error"):
+            assert response.status_code == 400
+            assert refusal.startswith(("Order 1: ", "Each order needs updated_at"))
+            assert list(Order.objects.values()) == before
+        else:
+            assert (response.status_code, sum(response.json().values())) == (200, 1)
 
 
 def test_any_system_can_post_our_own_json(post):

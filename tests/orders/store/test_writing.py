@@ -68,7 +68,7 @@ def test_the_first_real_order_retires_the_demo(add_order):
     add_order("#1")
 
     demo_retired.disconnect(listener)
-    assert heard
+    assert heard == [True]
     assert [order.number for order in Order.objects.all()] == ["#1"]
     assert [customer.email for customer in Customer.objects.all()] == ["ada@example.com"]
 

@@ -120,7 +120,8 @@ def test_a_python_tool_keeps_its_own_parameters(load):
 
     (sent,) = export(provider="openai")
     assert sent["description"] == STOCK["description"]
-    assert {"order_number", "postcode"} <= set(sent["parameters"]["properties"])
+    names = ["order_number", "postcode", "phone_digits", "email", "total"]
+    assert list(sent["parameters"]["properties"]) == names
 
 
 def test_each_provider_is_sent_what_it_can_use(load, settings):

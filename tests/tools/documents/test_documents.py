@@ -206,7 +206,7 @@ def test_results_that_would_not_fit_are_dropped_whole_and_counted(add, declare, 
 
     output = use(declare(type="file_search", max_num_results=20), {"query": "shipping costs"})
 
-    assert 5 < len(output["results"]) < output["results_total"] == 20
+    assert (len(output["results"]), output["results_total"]) == (7, 20)
     assert {each["text"] for each in output["results"]} == {text}
 
 

@@ -43,7 +43,7 @@ def test_an_argument_stays_a_value_in_every_place(request_to, web, use, item):
 
 @pytest.mark.parametrize("arguments", [{"item": ".."}, {"item": ""}, {}])
 def test_an_argument_cannot_lead_to_another_resource(request_to, web, use, arguments):
-    assert "error" in use(request_to("/orders/{item}"), arguments)
+    assert use(request_to("/orders/{item}"), arguments)["error"] == "no_answer"
     assert not web.requests
 
 
@@ -236,7 +236,7 @@ def test_a_change_is_unknown_only_if_it_may_have_been_made(request_to, web, use,
     )
 
     assert use(config)["error"] == code
-    assert len(web.requests) <= 1
+    assert len(web.requests) == (0 if misbehave is WebServer.stop else 1)
 
 
 def test_a_reply_cannot_pose_as_a_read_back(request_to, web, use):

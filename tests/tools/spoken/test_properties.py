@@ -126,8 +126,8 @@ def test_no_text_breaks_the_parser(words, space, language):
         for found in find(format, text, language):
             assert found.value
             assert 0 <= found.start < found.end <= len(text)
-    assert answer(text, language) in (True, False, None)
-    assert unfinished(text, language) in (True, False)
+    assert answer(f" {text} ", language) is answer(text, language)
+    assert unfinished(f" {text} ", language) is unfinished(text, language)
     assert "  " not in plain(text, language)
     assert bool(pronounceable(text, language)) == bool(text)
     assert mask(text, language, [text[:8]]).startswith((text[:1], MASK))
