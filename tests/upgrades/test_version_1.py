@@ -69,9 +69,10 @@ def test_the_shops_settings_and_secrets():
     assert shop.request_url == "https://shop.example/requests"
     assert shop.request_secret == "request-secret"
     assert Source.objects.get(name="Warehouse").secret == "webhook-secret"
-    assert list(DeliveryOption.objects.values_list("name", "name_fr", "max_days", "order_by")) == [
-        ("Next day", "Le lendemain", 1, time(14)),
-        ("Standard", "", 5, None),
+    fields = ("name", "name_by_language", "max_days", "order_by")
+    assert list(DeliveryOption.objects.values_list(*fields)) == [
+        ("Next day", {"fr": "Le lendemain"}, 1, time(14)),
+        ("Standard", {}, 5, None),
     ]
     assert list(OpeningHours.objects.values_list()) == [(0, time(9), time(17, 30))]
 
