@@ -24,9 +24,7 @@ def _start_workers() -> None:
     _start(app, "tools", threads=32)
     # A second worker, so that imports cannot take every thread from callers. Celery keeps the
     # queues to read on the application, so this one needs its own; the memory broker is shared.
-    background = new_app()
-    background.conf.broker_transport_options = {"polling_interval": 0.2}
-    _start(background, "background", threads=2)
+    _start(new_app(), "background", threads=2)
 
 
 def start_embedded_beat() -> None:
