@@ -21,7 +21,7 @@ class NoSuchSocket(AsyncWebsocketConsumer):
 
 
 def behind_proxies(http: Any) -> Any:
-    """All routes. Forwarded headers are believed from the listed proxies, and nobody else."""
+    """All routes. Forwarded headers are trusted only from the listed proxies."""
     nothing = re_path("", NoSuchSocket.as_asgi())
     sockets = [
         path("ws/twilio/", CallConsumer.as_asgi(transport=TwilioTransport)),

@@ -14,7 +14,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 DATABASE_DOWN = (OperationalError, InterfaceError)  # what a query raises while the database is down
-PATIENCE_S = 60
+RETRY_FOR_S = 60
 
 _threads = ThreadPoolExecutor(settings.DATABASE_THREADS, thread_name_prefix="database")
 
@@ -36,7 +36,7 @@ async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -
 
 def retry_while_down(work: Callable[[], T]) -> T:
     """For a write that must not be lost and is safe to repeat. It keeps its thread meanwhile."""
-    give_up_at = time.monotonic() + PATIENCE_S
+    give_up_at = time.monotonic() + RETRY_FOR_S
     while time.monotonic() < give_up_at:
         try:
             return work()

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 
-# These speak of the code or the installation, never of data.
+# The messages of these are about the code or the installation, and quote no caller's data.
 IMPERSONAL = (AttributeError, ImportError, ImproperlyConfigured, NameError, OperationalError)
 
 current_call: ContextVar[str] = ContextVar("current_call", default="-")

@@ -1,4 +1,4 @@
-"""The consumer that holds a call."""
+"""The WebSocket consumer of a call."""
 
 import asyncio
 from contextlib import suppress
@@ -95,7 +95,7 @@ class CallConsumer(AsyncConsumer):
     async def _await_token(self) -> str:
         token: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
-        def take(frame: Frame | None) -> None:
+        def on_frame(frame: Frame | None) -> None:
             event: object = events.TokenPresented("")
             with suppress(BadFrame):
                 event = event if frame is None else self.transport.decode(frame)
@@ -103,6 +103,6 @@ class CallConsumer(AsyncConsumer):
                 self.socket.listen(None)
                 token.set_result(event.token)
 
-        self.socket.listen(take)
+        self.socket.listen(on_frame)
         await asyncio.wait([token], timeout=TOKEN_WAIT_S)
         return token.result() if token.done() else ""

@@ -25,8 +25,8 @@ logger = logging.getLogger(__name__)
 
 READY_TIMEOUT_S = 8
 RENDER_TIMEOUT_S = 30
-MAX_TAKES = 3  # of a fixed phrase that the model does not say word for word
-FAITHFUL = 0.9  # the likeness of a take to its line, leaving room for another spelling
+MAX_ATTEMPTS = 3  # at having the model say a fixed phrase word for word
+MIN_SIMILARITY = 0.9  # of what it said to the phrase, leaving room for another spelling
 UNREADABLE = (AttributeError, LookupError, TypeError, ValueError)  # from an event of an odd shape
 
 
@@ -41,7 +41,7 @@ class RealtimeProvider(Provider):
         self._writer = Writer(self._dialect, ledger)
         update = {"type": "session.update", "session": self._dialect.session()}
         self._socket = ProviderSocket(orjson.dumps(update), self._receive)
-        self._sent_odd_event = False
+        self._noted_unreadable = False
 
     @classmethod
     def capabilities(cls) -> Capabilities:
@@ -67,28 +67,28 @@ class RealtimeProvider(Provider):
 
     @classmethod
     async def render(cls, setup: Setup, text: str) -> bytes:
-        takes = []
-        for _ in range(MAX_TAKES):
+        attempts = []
+        for _ in range(MAX_ATTEMPTS):
             audio, said = await cls._record(setup, text)
-            likeness = SequenceMatcher(None, _letters(said or text), _letters(text), False).ratio()
-            if likeness >= FAITHFUL or cls.dialect_class.reads_verbatim:
+            ratio = SequenceMatcher(None, _letters(said or text), _letters(text), False).ratio()
+            if ratio >= MIN_SIMILARITY or cls.dialect_class.reads_verbatim:
                 return audio
-            takes.append((likeness, audio))
+            attempts.append((ratio, audio))
         logger.warning(
             "%s would not say a fixed phrase word for word; kept its best try", cls.label
         )
-        return max(takes)[1]
+        return max(attempts)[1]
 
     @classmethod
     async def _record(cls, setup: Setup, text: str) -> tuple[bytes, str]:
-        """Have a line spoken on a connection with no prompt or tools. Also gives its transcript."""
+        """The audio and transcript of a phrase, spoken on a connection with no prompt or tools."""
         audio = bytearray()
         said: dict[str, str] = {}
 
-        def take(event: events.Event) -> None:
+        def on_event(event: events.Event) -> None:
             match event:
                 case events.ProviderReady():
-                    studio._write(studio._dialect.read_aloud(text))
+                    client._write(client._dialect.read_aloud(text))
                 case events.AudioReceived():
                     audio.extend(event.audio)
                 case events.AgentTranscribed():
@@ -96,14 +96,14 @@ class RealtimeProvider(Provider):
                 case events.TroubleNoted():
                     raise ProviderError(event.text)
                 case events.ResponseFinished(completed=True) if audio:
-                    studio._socket.end()
+                    client._socket.end()
                 case events.ResponseFinished():
                     raise ProviderError(f"{cls.label} did not finish saying a fixed phrase.")
 
         bare = Setup(setup.language, model=setup.model, voice=setup.voice, turn_detection="")
-        studio = cls(bare, take)
+        client = cls(bare, on_event)
         with suppress(TimeoutError):
-            await asyncio.wait_for(studio.run(), RENDER_TIMEOUT_S)
+            await asyncio.wait_for(client.run(), RENDER_TIMEOUT_S)
             return bytes(audio), " ".join(said.values())
         raise ProviderError(
             f"{cls.label} did not say a fixed phrase in {RENDER_TIMEOUT_S} seconds."
@@ -114,7 +114,7 @@ class RealtimeProvider(Provider):
             raise ProviderError(problem, retry=False)
         deadline = asyncio.get_running_loop().call_later(READY_TIMEOUT_S, self._end_unless_ready)
         try:
-            await self._socket.hold(self._dialect.url, self._dialect.key)
+            await self._socket.run(self._dialect.url, self._dialect.key)
         except Fault as fault:
             raise ProviderError(self._dialect.explain(fault), retry=fault.retry) from None
         finally:
@@ -137,11 +137,11 @@ class RealtimeProvider(Provider):
         try:
             happened.extend(self._reader.read(orjson.loads(message)))
         except UNREADABLE as error:
-            # A call outlives an odd event, and staff need hear of it only once.
-            if not self._sent_odd_event:
+            # The call goes on, and staff are told only once.
+            if not self._noted_unreadable:
                 note = f"{self.label} sent an unreadable event ({type(error).__name__})."
                 happened.append(events.TroubleNoted(note))
-            self._sent_odd_event = True
+            self._noted_unreadable = True
         finally:
             for event in happened:
                 self.emit(event)

@@ -60,7 +60,7 @@ class Reader:
         yield events.SpeechStarted()
 
     def _speech_stopped(self, event: Json) -> Iterator[Event]:
-        """It is told twice: when the speech stops, and when it is committed."""
+        """The provider reports this twice: when the speech stops, and when it is committed."""
         item_id = _text(event, "item_id")
         if not self._speaking and item_id in ("", self._turn_id):
             return
@@ -91,7 +91,7 @@ class Reader:
 
     def _response_started(self, event: Json) -> Iterator[Event]:
         response = event["response"]
-        # Not every server echoes our tag, but only a turn makes one respond unasked.
+        # Not every server echoes our tag, but a response that follows no turn must be ours.
         if response.get("metadata") or not self._turn_ended:
             self._ledger.request_granted()
         self._response_id, self._interrupted, self._turn_ended = _text(response, "id"), False, False

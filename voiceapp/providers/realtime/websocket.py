@@ -42,9 +42,9 @@ class ProviderSocket(WSListener):
         self._ended = asyncio.Event()
         self._error: Exception | None = None
 
-    async def hold(self, url: str, key: str) -> None:
-        """Connect, and stay until cancelled or ended. Trouble on the way is raised as a `Fault`."""
-        # picows leaks a socket whose handshake is cancelled, so the handshake runs its course.
+    async def run(self, url: str, key: str) -> None:
+        """Connect, and stay open until cancelled or ended. A failure is raised as a `Fault`."""
+        # picows leaks a socket whose handshake is cancelled, so it has a task of its own.
         self._opening = asyncio.create_task(self._open(url, key))
         try:
             await self._ended.wait()
@@ -58,7 +58,7 @@ class ProviderSocket(WSListener):
             self._transport.send(TEXT, message)
 
     def end(self, error: Exception | None = None) -> None:
-        """Close, and make `hold` return or raise. Only the first reason counts."""
+        """Close, and make `run` return or raise. Only the first reason counts."""
         if not self._ended.is_set():
             self._error = error
             self._ended.set()
