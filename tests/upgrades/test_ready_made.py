@@ -29,8 +29,9 @@ pytestmark = pytest.mark.django_db
 
 
 class Release:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, monkeypatch):
+        self.folder, self.monkeypatch = shutil.copytree(packs.FOLDER, folder), monkeypatch
+        shutil.copy(catalogue.SETTINGS, folder)
 
     def reword(self, name, language, old, new):
         self._replace(self.folder / language / "tools" / f"{name}.toml", old, new)
@@ -44,7 +45,10 @@ class Release:
             (self.folder / language / "tools" / f"{name}.toml").write_text('examples = ["Wrap it"]')
 
     def arrive(self):
-        packs.read.cache_clear()
+        """Each release has a folder of its own, since a pack's files are read only once."""
+        installed, self.folder = self.folder, shutil.copytree(self.folder, Path(f"{self.folder}+"))
+        self.monkeypatch.setattr(packs, "FOLDER", installed)
+        self.monkeypatch.setattr(catalogue, "SETTINGS", installed / "tools.toml")
         call_command("migrate", verbosity=0)
 
     def _replace(self, file, old, new):
@@ -55,12 +59,7 @@ class Release:
 
 @pytest.fixture
 def release(tmp_path, monkeypatch):
-    folder = shutil.copytree(packs.FOLDER, tmp_path / "release")
-    shutil.copy(catalogue.SETTINGS, folder)
-    monkeypatch.setattr(packs, "FOLDER", folder)
-    monkeypatch.setattr(catalogue, "SETTINGS", folder / "tools.toml")
-    yield Release(folder)
-    packs.read.cache_clear()
+    return Release(tmp_path / "release", monkeypatch)
 
 
 def config(name):
