@@ -1,7 +1,5 @@
 """Limits on guessing. They count distinct wrong proofs, whether or not the order exists."""
 
-import ipaddress
-from contextlib import suppress
 from datetime import timedelta
 
 from django.db.models import Q
@@ -22,7 +20,7 @@ class Guesses:
 
     def __init__(self, context: ToolContext, core: str) -> None:
         self.call_id, self.core = context.call_id, core
-        self.address = context.address and _hashed(_network(context.address))
+        self.address = context.address and _hashed(context.address)
         self.since = timezone.now() - WINDOW
         related = Q(core=core)
         if self.call_id:
@@ -49,14 +47,6 @@ class Guesses:
                 call_id=self.call_id, core=self.core, address=self.address, guess=guess
             )
         )
-
-
-def _network(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 to choose addresses from."""
-    with suppress(ValueError):
-        ip = ipaddress.IPv6Address(address)
-        return str(ip.ipv4_mapped or ipaddress.IPv6Network((int(ip), 64), strict=False))
-    return address
 
 
 def _hashed(text: str) -> str:

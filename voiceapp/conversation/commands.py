@@ -1,55 +1,50 @@
 """What is to be done, by the provider, the transport or the session."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from tools.results import Result
+from voiceapp.conversation.frozen import Frozen
 from voiceapp.conversation.history import Item, Message
 
+# "line" is the socket's word for a fixed phrase.
 Speaker = Literal["caller", "agent", "line", "operator", "notice"]
 Sound = Literal["answer", "phrase", "hold", "operator"]
 
 
-class Command:
-    __slots__ = ()
+class Command(Frozen):
+    pass
 
 
 class ProviderCommand(Command):
-    __slots__ = ()
+    pass
 
 
-@dataclass(frozen=True, slots=True)
 class Replay(ProviderCommand):
     """Take up this conversation, silently. It is the first command on every connection."""
 
     history: Sequence[Item]  # it goes on growing, so a provider in this process needs no copy
 
 
-@dataclass(frozen=True, slots=True)
 class AddMessage(ProviderCommand):
     """A typed turn, a hint from staff, or a fixed phrase that we said. It starts no response."""
 
     message: Message
 
 
-@dataclass(frozen=True, slots=True)
 class SubmitOutput(ProviderCommand):
     tool_call_id: str
     result: Result
 
 
-@dataclass(frozen=True, slots=True)
 class RequestResponse(ProviderCommand):
     pass
 
 
-@dataclass(frozen=True, slots=True)
 class CancelResponse(ProviderCommand):
     response_id: str
 
 
-@dataclass(frozen=True, slots=True)
 class Truncate(ProviderCommand):
     """The caller heard only this much of the item. It is never more than the item's audio."""
 
@@ -58,10 +53,9 @@ class Truncate(ProviderCommand):
 
 
 class TransportCommand(Command):
-    __slots__ = ()
+    pass
 
 
-@dataclass(frozen=True, slots=True)
 class Play(TransportCommand):
     """Play this after whatever is already waiting."""
 
@@ -69,19 +63,16 @@ class Play(TransportCommand):
     sound: Sound = "answer"
 
 
-@dataclass(frozen=True, slots=True)
 class ClearPlayback(TransportCommand):
     pass
 
 
-@dataclass(frozen=True, slots=True)
 class SendMark(TransportCommand):
     """Ask to be told when everything sent so far has been played."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
 class Caption(TransportCommand):
     key: str  # a later caption with the same key replaces this one
     speaker: Speaker
@@ -89,25 +80,21 @@ class Caption(TransportCommand):
     final: bool = True
 
 
-@dataclass(frozen=True, slots=True)
 class AskToConfirm(TransportCommand):
     """Show a read-back with its yes and no buttons. With no text, take them away."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
 class ShowState(TransportCommand):
     state: Literal["agent", "queued", "operator"]
     language: str
 
 
-@dataclass(frozen=True, slots=True)
 class ShowError(TransportCommand):
     message: str
 
 
-@dataclass(frozen=True, slots=True)
 class HangUp(TransportCommand):
     reason: str
 
@@ -115,7 +102,6 @@ class HangUp(TransportCommand):
 # For the session
 
 
-@dataclass(frozen=True, slots=True)
 class Connect(Command):
     """Drop any connection to the provider and open a new one, or one to the next provider."""
 
@@ -123,17 +109,14 @@ class Connect(Command):
     after_s: float = 0.0
 
 
-@dataclass(frozen=True, slots=True)
 class Disconnect(Command):
     pass
 
 
-@dataclass(frozen=True, slots=True)
 class GiveUp(Command):
     """No provider is left: find the caller a person or a callback."""
 
 
-@dataclass(frozen=True, slots=True)
 class StartTool(Command):
     """Run it, and report exactly one `ToolFinished` by its deadline."""
 
@@ -142,13 +125,11 @@ class StartTool(Command):
     arguments: str
 
 
-@dataclass(frozen=True, slots=True)
 class RenderClip(Command):
     text: str
     keep: bool = True  # false for words that are not a fixed phrase
 
 
-@dataclass(frozen=True, slots=True)
 class RecordWait(Command):
     """How long the caller waited after a turn. A later record for the turn replaces this one."""
 
@@ -158,11 +139,9 @@ class RecordWait(Command):
     longest_silence_ms: int
 
 
-@dataclass(frozen=True, slots=True)
 class RecordTrouble(Command):
     cause: str
 
 
-@dataclass(frozen=True, slots=True)
 class Transfer(Command):
     pass

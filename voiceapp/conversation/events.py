@@ -1,26 +1,23 @@
 """What happened. Providers, transports and the session say it in these terms."""
 
-from dataclasses import dataclass
-
 from tools.results import Result
+from voiceapp.conversation.frozen import Frozen
 from voiceapp.conversation.script import Script
 
 
-class Event:
-    __slots__ = ()
+class Event(Frozen):
+    pass
 
 
 # From the provider
 
 
-@dataclass(frozen=True, slots=True)
 class ProviderReady(Event):
     """The provider has taken our settings, and can be sent audio and commands."""
 
     limit_s: float = float("inf")  # the longest that it lets a connection last
 
 
-@dataclass(frozen=True, slots=True)
 class ProviderLost(Event):
     """It could not be reached, refused us, or went away. Nothing more comes from it."""
 
@@ -28,12 +25,10 @@ class ProviderLost(Event):
     retry: bool = True  # false when trying again is pointless, as with a bad key
 
 
-@dataclass(frozen=True, slots=True)
 class SpeechStarted(Event):
     """The caller began to speak. The provider cancels its own active response."""
 
 
-@dataclass(frozen=True, slots=True)
 class SpeechStopped(Event):
     """The caller's turn is over, and the provider will start a response by itself."""
 
@@ -41,27 +36,23 @@ class SpeechStopped(Event):
     ago_s: float = 0.0  # how long ago the last word ended
 
 
-@dataclass(frozen=True, slots=True)
 class CallerTranscribed(Event):
     item_id: str
     text: str  # all of the turn so far; it replaces what came before
     final: bool = True
 
 
-@dataclass(frozen=True, slots=True)
 class ResponseStarted(Event):
     response_id: str
     saw_outputs: bool = True  # false if it began before something we sent had arrived
 
 
-@dataclass(frozen=True, slots=True)
 class AudioReceived(Event):
     response_id: str
     item_id: str
     audio: bytes
 
 
-@dataclass(frozen=True, slots=True)
 class AgentTranscribed(Event):
     response_id: str
     item_id: str
@@ -71,7 +62,6 @@ class AgentTranscribed(Event):
     aligned: bool = False  # the new words are those of the audio that comes next
 
 
-@dataclass(frozen=True, slots=True)
 class ToolRequested(Event):
     """A complete call of a tool that is ours to run. It may be reported more than once."""
 
@@ -80,7 +70,6 @@ class ToolRequested(Event):
     arguments: str
 
 
-@dataclass(frozen=True, slots=True)
 class HostedToolStarted(Event):
     """The provider runs this one itself: we wait and record, but never answer."""
 
@@ -89,14 +78,12 @@ class HostedToolStarted(Event):
     arguments: str = "{}"
 
 
-@dataclass(frozen=True, slots=True)
 class HostedToolFinished(Event):
     tool_call_id: str
     ok: bool = True
     needs_response: bool = False  # the provider will not speak the result unless asked
 
 
-@dataclass(frozen=True, slots=True)
 class ResponseFinished(Event):
     response_id: str
     completed: bool = True  # false if it was cancelled or failed
@@ -105,7 +92,6 @@ class ResponseFinished(Event):
 # From the provider, for the record alone
 
 
-@dataclass(frozen=True, slots=True)
 class UsageReported(Event):
     """What has been used since the last report."""
 
@@ -114,19 +100,16 @@ class UsageReported(Event):
     cost: float = 0.0  # estimated, in dollars
 
 
-@dataclass(frozen=True, slots=True)
 class ToolChosen(Event):
     """The tool that this turn works towards, even if its arguments must first be asked for."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
 class QuestionUnanswered(Event):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
 class TroubleNoted(Event):
     """Something that staff should know of, and that the call survives."""
 
@@ -134,7 +117,6 @@ class TroubleNoted(Event):
     tell_caller: bool = False
 
 
-@dataclass(frozen=True, slots=True)
 class LanguageRequested(Event):
     """The caller asked for another of the agent's languages."""
 
@@ -144,36 +126,30 @@ class LanguageRequested(Event):
 # From the caller
 
 
-@dataclass(frozen=True, slots=True)
 class TokenPresented(Event):
     """On a transport whose address cannot carry the call's token."""
 
     token: str
 
 
-@dataclass(frozen=True, slots=True)
 class CallerTyped(Event):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
 class KeyPressed(Event):
     key: str  # 0 to 9, * or #
 
 
-@dataclass(frozen=True, slots=True)
 class ButtonPressed(Event):
     """The answer to a read-back, given on the screen that shows it."""
 
     yes: bool
 
 
-@dataclass(frozen=True, slots=True)
 class MarkPlayed(Event):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
 class CallerLeft(Event):
     pass
 
@@ -181,32 +157,27 @@ class CallerLeft(Event):
 # From the session
 
 
-@dataclass(frozen=True, slots=True)
 class TimePassed(Event):
     pass
 
 
-@dataclass(frozen=True, slots=True)
 class ClipRendered(Event):
     text: str
     audio: bytes  # empty if there will be none
 
 
-@dataclass(frozen=True, slots=True)
 class ScriptChanged(Event):
     """The call goes on in another language or voice."""
 
     script: Script
 
 
-@dataclass(frozen=True, slots=True)
 class ToolFinished(Event):
     tool_call_id: str
     result: Result
     then: str = ""  # "hang_up" or "transfer", once the last words are played
 
 
-@dataclass(frozen=True, slots=True)
 class PhraseOrdered(Event):
     """A fixed phrase is to be said as soon as nobody else is speaking."""
 
@@ -216,24 +187,20 @@ class PhraseOrdered(Event):
     by_operator: bool = False  # an operator typed it
 
 
-@dataclass(frozen=True, slots=True)
 class HintGiven(Event):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
 class AgentSuspended(Event):
     """The caller now waits in the queue (`on_hold`) or talks to a person."""
 
     on_hold: bool
 
 
-@dataclass(frozen=True, slots=True)
 class AgentResumed(Event):
     """The agent takes the call (back), on a new connection."""
 
 
-@dataclass(frozen=True, slots=True)
 class EndOrdered(Event):
     reason: str
     last_words: str = ""

@@ -37,7 +37,7 @@ class BrowserTransport(Transport):
     def encode(self, command: commands.TransportCommand) -> Frame:
         if isinstance(command, commands.Play):
             return command.audio
-        fields = asdict(command)  # type: ignore[call-overload]
+        fields = asdict(command)
         return orjson.dumps({"type": _TYPES[type(command)], **fields}).decode()
 
 

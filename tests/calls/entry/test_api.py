@@ -109,6 +109,7 @@ def test_calls_from_one_address_are_limited_for_a_minute(post, settings):
     statuses = [post(REMOTE_ADDR=f"2001:db8::{n}").status_code for n in (1, 2, 3)]
 
     assert statuses == [201, 201, 429]
+    assert {call.address for call in Call.objects.all()} == {"2001:db8::/64"}
     assert post(REMOTE_ADDR="2001:db8:1::1").status_code == 201
     Call.objects.update(started_at=timezone.now() - timedelta(seconds=61))
     assert post(REMOTE_ADDR="2001:db8::4").status_code == 201

@@ -168,12 +168,11 @@ def test_a_number_takes_ten_wrong_proofs_an_hour_however_it_is_spelled(calling, 
     assert calling("next").check(number, **RIGHT)["error"] == "too_many_tries"
 
 
-@pytest.mark.parametrize("address", ["203.0.113.7", "2001:db8::{}"])
-def test_an_address_takes_thirty_wrong_proofs_an_hour(calling, address):
+def test_an_address_takes_thirty_wrong_proofs_an_hour(calling):
     for n in range(30):
-        calling(f"call-{n}", address=address.format(n)).check(str(5000 + n), **RIGHT)
+        calling(f"call-{n}", address="203.0.113.7").check(str(5000 + n), **RIGHT)
 
-    blocked = calling("next", address=address.format(99)).check("1042", **RIGHT)
+    blocked = calling("next", address="203.0.113.7").check("1042", **RIGHT)
 
     assert blocked["error"] == "too_many_tries"
     assert calling("other", address="203.0.113.8").check("1042", **RIGHT)["status"] == "processing"

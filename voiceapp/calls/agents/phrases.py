@@ -73,7 +73,7 @@ def script_for(tools: dict[str, Tool]) -> Script:
 
 
 def _chime() -> bytes:
-    """A soft fifth that dies away. It is short, as an answer may have to queue behind it."""
+    """Two soft tones that fade. It is short, as an answer may have to queue behind it."""
     t = np.arange(round(0.3 * SAMPLE_RATE)) / SAMPLE_RATE
     chord = np.sin(2 * np.pi * 440 * t) + 0.6 * np.sin(2 * np.pi * 660 * t)
     envelope = np.minimum(t / 0.02, 1) * (1 - t / t[-1]) ** 2

@@ -57,7 +57,7 @@ def _start(request: HttpRequest) -> HttpResponse:
         email=signed_email(wanted.identity or ""),
         address=request.META.get("REMOTE_ADDR", ""),
     )
-    # Behind a proxy that does not say so, only the public address knows that the line is secure.
+    # Behind a proxy that does not say so, only the public address knows that the socket needs TLS.
     public = settings.PUBLIC_URL.endswith(f"://{request.get_host()}")
     base = (settings.PUBLIC_URL if public else own_origin(request)).replace("http", "ws", 1)
     socket_url = f"{base}/ws/calls/{token_for(call)}/"

@@ -7,7 +7,7 @@ CLOCK_SKEW_S = 60
 
 
 def signed_email(token: str) -> str:
-    """The customer whom the shop vouches for, in lower case. Blank if the token is no good."""
+    """The email address that the shop signed, in lower case. Blank if the token is no good."""
     for key in settings.IDENTITY_KEYS:
         try:
             claims = jwt.decode(

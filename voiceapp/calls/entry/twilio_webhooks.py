@@ -58,7 +58,7 @@ def answer(request: HttpRequest) -> list[Element]:
                 agent, channel=Call.Channel.PHONE, address=request.POST.get("From") or "unknown"
             )
     except CallRefused as refusal:
-        return _part_with(refusal, language)
+        return _say_and_hang_up(refusal, language)
     # Twilio drops a stream's query string, so the token travels as a parameter.
     token = _verb("Parameter", name="token", value=token_for(call))
     stream = _verb(
@@ -74,7 +74,7 @@ def after_stream(request: HttpRequest, call_id: UUID) -> list[Element]:
         return [_verb("Dial", text=call.agent.transfer_number, action=_address(after_dial, call))]
     if call.state == Call.State.DIALLING:
         logger.warning("Twilio could not open a stream to /ws/twilio/: check the proxy.")
-        return _part_with(NO_STREAM, call.language)
+        return _say_and_hang_up(NO_STREAM, call.language)
     return [_verb("Hangup")]
 
 
@@ -82,7 +82,7 @@ def after_stream(request: HttpRequest, call_id: UUID) -> list[Element]:
 def after_dial(request: HttpRequest, call_id: UUID) -> list[Element]:
     if request.POST.get("DialCallStatus") in ("completed", "answered"):
         return [_verb("Hangup")]
-    return _part_with(NO_ANSWER, get_object_or_404(Call, pk=call_id).language)
+    return _say_and_hang_up(NO_ANSWER, get_object_or_404(Call, pk=call_id).language)
 
 
 def _signature_fault(request: HttpRequest) -> str:
@@ -113,7 +113,7 @@ def _address(view: Callable[..., HttpResponse], call: Call) -> str:
     return settings.PUBLIC_URL + reverse(view, args=[call.pk])
 
 
-def _part_with(words: object, language: str) -> list[Element]:
+def _say_and_hang_up(words: object, language: str) -> list[Element]:
     with translation.override(language):
         return [_verb("Say", text=str(words), language=TWILIO_LANGUAGES[language]), _verb("Hangup")]
 

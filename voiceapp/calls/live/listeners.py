@@ -1,4 +1,4 @@
-"""Who else hears a call: staff who listen in and, with the caller's leave, the recording."""
+"""Who else hears a call: staff who listen in and, if the caller agreed, the recording."""
 
 import time
 

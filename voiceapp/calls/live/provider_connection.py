@@ -64,7 +64,7 @@ class ProviderConnection:
             self._provider.cleared()
 
     def drop(self, *, forget_audio: bool = False) -> None:
-        """Stop using the provider at once. Its task is the owner's to cancel."""
+        """Stop using the provider at once. The session cancels its task."""
         self._provider = self._attempt = None
         self._paid_s, self._paid_since = self.paid_s, None
         if forget_audio:

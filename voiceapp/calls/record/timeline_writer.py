@@ -1,6 +1,6 @@
 """One writer for every call in the process: it masks, tells the board, and saves in batches.
 
-A write for each line of each call would cost more than carrying the audio does.
+A write for each entry of each call would cost more than carrying the audio does.
 """
 
 import logging
@@ -32,7 +32,7 @@ Row = Entry | ToolRun
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    row: Row  # not yet masked, and now the scribe's own
+    row: Row  # not yet masked, and a copy that nothing else holds
     language: str
     secrets: Collection[str]
     final: bool  # what is not is only for the board
@@ -47,8 +47,8 @@ class TimelineWriter:
         self._inbox: SimpleQueue[Note | Future[None]] = SimpleQueue()
         self._unsaved: dict[Hashable, Row] = {}
         # The board must not wait for the database, so saving has a thread of its own.
-        self._saver = ThreadPoolExecutor(1, thread_name_prefix="scribe-saver")
-        threading.Thread(target=self._work, name="scribe", daemon=True).start()
+        self._saver = ThreadPoolExecutor(1, thread_name_prefix="timeline-saver")
+        threading.Thread(target=self._work, name="timeline-writer", daemon=True).start()
 
     def note(self, note: Note) -> None:
         self._inbox.put(note)
@@ -63,11 +63,11 @@ class TimelineWriter:
     def _work(self) -> None:
         saved_at = 0.0
         while True:
-            mail = self._collect()
-            latest = {each.key: each for each in mail if isinstance(each, Note)}
+            batch = self._collect()
+            latest = {each.key: each for each in batch if isinstance(each, Note)}
             if news := list(filter(None, map(self._take, latest.values()))):
                 publish(BOARD, {"type": "calls.news", "news": news})
-            waiting = [each for each in mail if isinstance(each, Future)]
+            waiting = [each for each in batch if isinstance(each, Future)]
             if waiting or (self._unsaved and time.monotonic() - saved_at >= SAVE_EVERY_S):
                 close_old_connections()  # masking may have asked whether a number is an order's
                 self._saver.submit(_save, list(self._unsaved.values()), waiting)
@@ -86,7 +86,7 @@ class TimelineWriter:
         try:
             row = _masked(note)
         except Exception:
-            logger.exception("A line could not be masked", extra={"call": note.row.call_id})
+            logger.exception("An entry could not be masked", extra={"call": note.row.call_id})
             return None
         if note.final:
             self._unsaved[note.key] = row
@@ -110,7 +110,7 @@ def _save(rows: list[Row], waiting: list[Future[None]]) -> None:
     try:
         retry_while_down(lambda: _upsert(rows))
     except Exception:
-        logger.exception("Lines of the timeline were lost")
+        logger.exception("Entries of the timeline were lost")
     finally:
         close_old_connections()
         for future in waiting:

@@ -51,19 +51,19 @@ def _since(history: Sequence[Item], read_back: str) -> list[Message]:
 
 
 def _counts(turn: Message) -> bool:
-    """A cough is a turn with no words."""
+    """A finished turn with no words, such as a cough, answers nothing."""
     return bool(turn.text) or not turn.final
 
 
 def _ends_with(said: str, read_back: str, language: str) -> bool:
-    wanted, ending = _squeezed(read_back, language), _squeezed(said, language)
+    wanted, ending = _normalised(read_back, language), _normalised(said, language)
     ending = ending[-len(wanted) - SLACK_CHARS :]
     if _numbers(wanted) - _numbers(ending):
         return False
     return LCSseq.similarity(wanted, ending) >= SHARE_TO_BE_SAID * len(wanted)
 
 
-def _squeezed(text: str, language: str) -> str:
+def _normalised(text: str, language: str) -> str:
     """The same whether a code is written whole or spelled out."""
     return spoken.plain(text, language).replace(" ", "")
 

@@ -35,7 +35,7 @@ MAX_ARGUMENTS_CHARS = 10_000
 READ_ROW_EVERY_S = 2.0  # a result's message can be lost; its row cannot
 GIVE_UP_S = 1.0
 
-# Apart from the database's threads: a tool that hangs keeps its thread.
+# Separate from the database's threads, as a tool that hangs keeps its thread.
 _threads = ThreadPoolExecutor(64, thread_name_prefix="tool")
 
 
@@ -67,9 +67,9 @@ class Dispatcher:
                 async with self._one_change_at_a_time:
                     result = await self._change(tool, run, confirmed)
             elif tool.config.slow:
-                result = await self._saved(tool, run, self._context(run.id))
+                result = await self._run_saved(tool, run, self._context(run.id))
             else:
-                result = await self._quickly(running.run, tool, run)
+                result = await self._run_on_thread(running.run, tool, run)
         record = partial(self._timeline.tool_finished, run, result, tool.spec.role if tool else "")
         asyncio.get_running_loop().call_soon(record)  # the provider gets the result first
         return result
@@ -83,7 +83,7 @@ class Dispatcher:
         for change in self._changes.agreed_but_not_made():
             arguments = orjson.dumps(change.arguments).decode()
             answer = self.answer(change.tool, change.tool.spec.name, arguments, confirmed=True)
-            with suppress(TimeoutError):  # by then it is saved, and will see to itself
+            with suppress(TimeoutError):  # by then it is saved, and runs without the call
                 await asyncio.wait_for(answer, GIVE_UP_S)
 
     async def _change(self, tool: Tool, run: ToolRun, confirmed: bool) -> Result:
@@ -91,7 +91,7 @@ class Dispatcher:
         if (result := self._changes.result_if_made(change)) is not None:
             return result
         if not (confirmed or await self._changes.take_yes(change)):
-            result = await self._quickly(running.read_back, tool, run)
+            result = await self._run_on_thread(running.read_back, tool, run)
             if isinstance(result, NeedsConfirmation):
                 self._changes.asked(change, result.read_back, language)
             return result
@@ -99,12 +99,14 @@ class Dispatcher:
             with translation.override(language):
                 return from_json({"summary": _("This is a rehearsal, so nothing was changed.")})
         run.changes_things = True
-        result = await self._saved(tool, run, self._context(self._changes.idempotency_key(change)))
+        result = await self._run_saved(
+            tool, run, self._context(self._changes.idempotency_key(change))
+        )
         if saved_runs.state_of(result) in (ToolRun.State.DONE, ToolRun.State.UNKNOWN):
             self._changes.made(change, result)
         return result
 
-    async def _quickly(
+    async def _run_on_thread(
         self, act: Callable[[Tool, ToolContext, Json], Result], tool: Tool, run: ToolRun
     ) -> Result:
         work = partial(act, tool, self._context(run.id), run.arguments)
@@ -114,7 +116,7 @@ class Dispatcher:
         except TimeoutError:
             return running.failure(tool, self._call.language, "timeout")
 
-    async def _saved(self, tool: Tool, run: ToolRun, context: ToolContext) -> Result:
+    async def _run_saved(self, tool: Tool, run: ToolRun, context: ToolContext) -> Result:
         loop = asyncio.get_running_loop()
         awaited = self._results[str(run.id)] = loop.create_future()
 

@@ -1,4 +1,4 @@
-"""Which mind a call gets."""
+"""Which policy a call gets: the rules, or a language model."""
 
 from django.conf import settings
 
@@ -15,7 +15,7 @@ def policy_for(setup: Setup) -> Policy:
 
 
 def problem(setup: Setup) -> str:
-    """Why there can be no mind, or "". It loads nothing."""
+    """Why there can be no policy, or "". It loads nothing."""
     return embedding.problem(setup.language)
 
 

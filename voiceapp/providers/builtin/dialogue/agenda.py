@@ -1,7 +1,7 @@
 """What the caller has asked for and not yet had, and what "it" and "the second one" mean.
 
-A request becomes a task, which waits until it has its arguments and then leaves as a tool call.
-If the output wants more (a proof, a yes), the task is rebuilt from that call. So nothing here
+A request is pending until it has its arguments, and then becomes a tool call. If the result
+wants more (a proof, a yes), the request is rebuilt from that call. So nothing here
 depends on a call having really been made, or on these rules having been the ones that made it.
 """
 
@@ -37,7 +37,7 @@ class Agenda:
         self._tools = tools
         self._phrasebook = phrasebook
         self._fillers = {name: SlotFiller(tool, phrasebook) for name, tool in tools.items()}
-        self.tasks: tuple[PendingRequest, ...] = ()  # the first has the floor
+        self.pending: tuple[PendingRequest, ...] = ()  # the first is the one being asked about
         self.last_tool = ""
         self._set_aside: tuple[PendingRequest, ...] = ()
         self._known: Json = {}
@@ -45,11 +45,11 @@ class Agenda:
 
     @property
     def awaited(self) -> list[Parameter]:
-        return [self.parameters(t.tool)[name] for t in self.tasks[:1] for name in t.asked]
+        return [self.parameters(t.tool)[name] for t in self.pending[:1] for name in t.asked]
 
     @property
     def confirming(self) -> bool:
-        return bool(self.tasks) and self.tasks[0].confirming
+        return bool(self.pending) and self.pending[0].confirming
 
     def parameters(self, tool: str) -> dict[str, Parameter]:
         return self._fillers[tool].parameters
@@ -61,66 +61,66 @@ class Agenda:
         self._add(requests, text)
 
     def set_aside(self) -> None:
-        """Stop asking. A value that comes later can still take a task up again."""
-        for task in self.tasks:
-            self._remember(task.tool, task.arguments)
-        self._set_aside = tuple(task for task in self.tasks if task.asked) or self._set_aside
-        self.tasks = ()
+        """Stop asking. A value that comes later can still take a request up again."""
+        for request in self.pending:
+            self._remember(request.tool, request.arguments)
+        self._set_aside = tuple(each for each in self.pending if each.asked) or self._set_aside
+        self.pending = ()
 
     def drop(self) -> None:
-        self.tasks = self._set_aside = ()
+        self.pending = self._set_aside = ()
 
     def pop(self) -> PendingRequest:
-        first, self.tasks = self.tasks[0], self.tasks[1:]
+        first, self.pending = self.pending[0], self.pending[1:]
         return first
 
     def take_answer(self, meaning: Meaning) -> bool:
-        """Fill the tasks from a turn. False if it is no answer to the first one."""
-        if not self.tasks or self._changes_subject(meaning):
+        """Fill the requests from a turn. False if it is no answer to the first one."""
+        if not self.pending or self._changes_subject(meaning):
             return False
         may_ask_more = meaning.sure and meaning.yes is None and not meaning.is_leaving
         may_ask_more &= not any(each.is_free_text for each in self.awaited)
         if not self._fill(meaning.text, is_value=meaning.remark is Remark.GIVING):
             return False
         if may_ask_more:
-            under_way = {task.tool for task in self.tasks}
+            under_way = {request.tool for request in self.pending}
             more = [each for each in meaning.requests if each.tool not in under_way]
-            self._add(more, meaning.text, self.tasks[0].arguments)
+            self._add(more, meaning.text, self.pending[0].arguments)
         return True
 
     def take_guess(self, *, right: bool) -> None:
         """The caller said yes or no to "Did you mean order 1042?"."""
         first = self.pop()
-        task = PendingRequest(first.tool, first.arguments | first.guess)
-        self.tasks = (task if right else self._asking(first, *first.asked), *self.tasks)
+        request = PendingRequest(first.tool, first.arguments | first.guess)
+        self.pending = (request if right else self._asking(first, *first.asked), *self.pending)
 
     def ask_again(self, *, skip: int = 0) -> bool:
         """Ask briefly for the first thing awaited, past any to `skip`. False if there is none."""
         if names := [each.name for each in self.awaited[skip:]]:
-            self.tasks = (self._asking(self.pop(), *names), *self.tasks)
+            self.pending = (self._asking(self.pop(), *names), *self.pending)
         return bool(names)
 
     def ask_instead(self, text: str) -> bool:
         """Ask for what a turn speaks of but does not give: "my email?", or "not that order"."""
-        if not self.tasks:
+        if not self.pending:
             return False
-        patterns, first = self._phrasebook.patterns, self.tasks[0]
+        patterns, first = self._phrasebook.patterns, self.pending[0]
         named = [p.name for p in self.awaited if self._phrasebook.speaks_of(text, p.format)]
         if named:
-            task = self._asking(first, *dict.fromkeys([named[-1], *first.asked]))
+            request = self._asking(first, *dict.fromkeys([named[-1], *first.asked]))
         elif patterns["another"].search(text) and (code := self._code_of(first.tool)):
-            task = self._asking(PendingRequest(first.tool), code)
+            request = self._asking(PendingRequest(first.tool), code)
         else:
             return False
-        self.tasks = (task, *self.tasks[1:])
+        self.pending = (request, *self.pending[1:])
         return True
 
     def take_value(self, text: str) -> bool:
-        """A number out of the blue is for a task set aside, or else for the likeliest look-up."""
-        self.tasks, self._set_aside = self._set_aside, ()
-        if self.tasks and self._fill(text, is_value=False):
+        """An unprompted number is for a request set aside, or else for the likeliest look-up."""
+        self.pending, self._set_aside = self._set_aside, ()
+        if self.pending and self._fill(text, is_value=False):
             return True
-        self.tasks = ()
+        self.pending = ()
         picked = self._picked(text)
         another = self._phrasebook.patterns["another"].search(text)
 
@@ -142,12 +142,12 @@ class Agenda:
         return bool(tool)
 
     def take_result(self, tool: str, arguments: Json, result: Result) -> bool:
-        """Note what a call gave. True if it has a question, which is now a task's."""
+        """Note what a call gave. True if it has a question, which is now a request's."""
         ask = result.ask if isinstance(result, NeedsInput) else ()
         listed = self._list_in(result.json)
         self._listed = listed or self._listed
         if isinstance(result, NeedsConfirmation):
-            task = PendingRequest(tool, arguments, result.read_back, confirming=True)
+            request = PendingRequest(tool, arguments, result.read_back, confirming=True)
         elif isinstance(result, Done):
             self._remember(tool, arguments | result.json)
             if listed:
@@ -156,29 +156,29 @@ class Agenda:
             return False
         elif asked := tuple(name for name in ask if name in self.parameters(tool)):
             guess = self._for(tool, listed[0]) if len(listed) == 1 else {}
-            task = PendingRequest(tool, arguments, result.message, asked, guess=guess)
+            request = PendingRequest(tool, arguments, result.message, asked, guess=guess)
         else:
             self._remember(tool, arguments)
             return False
-        # Its question comes next, unless a read-back has the floor.
+        # Its question comes next, unless a read-back awaits its answer.
         begun = int(self.confirming)
-        self.tasks = (*self.tasks[:begun], task, *self.tasks[begun:])
+        self.pending = (*self.pending[:begun], request, *self.pending[begun:])
         return True
 
     def take_ready(self) -> tuple[PendingRequest, ...]:
-        """Remove the tasks that can be called now. Each of the rest gets its question."""
+        """Remove the requests that can be called now. Each of the rest gets its question."""
         ready: list[PendingRequest] = []
         waiting: list[PendingRequest] = []
         changing = False
-        for task in self.tasks:
-            for each in self.parameters(task.tool).values():
-                if each.required and each.name not in task.arguments and not task.question:
-                    task = self._asking(task, each.name)
+        for request in self.pending:
+            for each in self.parameters(request.tool).values():
+                if each.required and each.name not in request.arguments and not request.question:
+                    request = self._asking(request, each.name)
             # One change at a time, so that a yes can only mean one thing.
-            changes = self._tools[task.tool].changes_things
-            (waiting if task.question or (changes and changing) else ready).append(task)
+            changes = self._tools[request.tool].changes_things
+            (waiting if request.question or (changes and changing) else ready).append(request)
             changing = changing or changes
-        self.tasks = tuple(waiting)
+        self.pending = tuple(waiting)
         return tuple(ready)
 
     def _changes_subject(self, meaning: Meaning) -> bool:
@@ -186,7 +186,7 @@ class Agenda:
         if meaning.yes is not None and any(each.type == "boolean" for each in awaited):
             return False
         is_elsewhere = (
-            meaning.sure and bool(meaning.tools) and self.tasks[0].tool not in meaning.tools
+            meaning.sure and bool(meaning.tools) and self.pending[0].tool not in meaning.tools
         )
         if not any(each.is_free_text for each in awaited):
             return bool(meaning.refused) or (is_elsewhere and not meaning.opens_with_value)
@@ -203,22 +203,22 @@ class Agenda:
         return is_elsewhere and (meaning.is_question or is_command or meaning.is_leaving)
 
     def _fill(self, text: str, *, is_value: bool) -> bool:
-        first = self.tasks[0]
-        answered = [self._answered(task, text, first.asked, is_value) for task in self.tasks]
+        first = self.pending[0]
+        answered = [self._answered(each, text, first.asked, is_value) for each in self.pending]
         if answered[0] == [first]:
             return False
-        self.tasks = tuple(task for tasks in answered for task in tasks)[:MAX_PENDING]
+        self.pending = tuple(request for group in answered for request in group)[:MAX_PENDING]
         return True
 
     def _add(self, requests: Sequence[Request], text: str, given: Json | None = None) -> None:
-        """`given` are the arguments of a task that the same turn has answered."""
-        tasks = [task for each in requests for task in self._pending_for(each, text, given or {})]
-        self.tasks = (*self.tasks, *tasks)[:MAX_PENDING]
+        """`given` are the arguments of a request that the same turn has answered."""
+        added = [one for each in requests for one in self._pending_for(each, text, given or {})]
+        self.pending = (*self.pending, *added)[:MAX_PENDING]
 
-    def _pending_for(self, request: Request, text: str, given: Json) -> list[PendingRequest]:
-        tool, filler = request.tool, self._fillers[request.tool]
+    def _pending_for(self, new: Request, text: str, given: Json) -> list[PendingRequest]:
+        tool, filler = new.tool, self._fillers[new.tool]
         parameters = filler.parameters.values()
-        own = {each.name: request.words for each in parameters if each.format == UTTERANCE}
+        own = {each.name: new.words for each in parameters if each.format == UTTERANCE}
         own |= {
             p.name: given[p.name]
             for p in parameters
@@ -226,43 +226,37 @@ class Agenda:
         }
         # In "where is 1042, and cancel it", the number is in the other request's words.
         shared = filler.values(text, own)[0] | self._for(tool, self._picked(text))
-        shared |= self._for(tool, self._picked(request.words))
+        shared |= self._for(tool, self._picked(new.words))
         code = self._code_of(tool)
-        if (
-            code
-            and code not in shared
-            and self._phrasebook.patterns["another"].search(request.words)
-        ):
+        if code and code not in shared and self._phrasebook.patterns["another"].search(new.words):
             return [self._asking(PendingRequest(tool, own | shared), code)]
         shared = self._for(tool, self._known) | own | shared
-        return [
-            PendingRequest(tool, shared | values) for values in filler.values(request.words, own)
-        ]
+        return [PendingRequest(tool, shared | values) for values in filler.values(new.words, own)]
 
     def _answered(
-        self, task: PendingRequest, text: str, aloud: Sequence[str], is_value: bool
+        self, request: PendingRequest, text: str, aloud: Sequence[str], is_value: bool
     ) -> list[PendingRequest]:
-        """Only one question was put aloud, but its answer serves each task that has the same."""
-        filler = self._fillers[task.tool]
-        asked = [name for name in task.asked if name in aloud]
-        found = filler.values(text, task.arguments, asked)
-        if picked := self._for(task.tool, self._picked(text)):
+        """Only one question was put aloud, but its answer serves each request that has the same."""
+        filler = self._fillers[request.tool]
+        asked = [name for name in request.asked if name in aloud]
+        found = filler.values(text, request.arguments, asked)
+        if picked := self._for(request.tool, self._picked(text)):
             found = [picked | found[0]]
         elif is_value and asked and not found[0]:
             # Too short or odd to be recognised alone, but it is what was asked for.
             noun = filler.parameters[asked[0]].noun(self._phrasebook)
-            found = filler.values(f"{noun} {text}", task.arguments, asked)
+            found = filler.values(f"{noun} {text}", request.arguments, asked)
         if not found[0]:
-            return [task]
+            return [request]
         # A new proof replaces the one that failed, but a new number is tried with it.
         secrets = {name for name in asked if filler.parameters[name].is_secret}
         stale = secrets if secrets & found[0].keys() else set()
-        kept = {name: value for name, value in task.arguments.items() if name not in stale}
-        return [PendingRequest(task.tool, kept | values) for values in found]
+        kept = {name: value for name, value in request.arguments.items() if name not in stale}
+        return [PendingRequest(request.tool, kept | values) for values in found]
 
-    def _asking(self, task: PendingRequest, *names: str) -> PendingRequest:
-        question = self.parameters(task.tool)[names[0]].question(self._phrasebook)
-        return replace(task, question=question, asked=names, guess={})
+    def _asking(self, request: PendingRequest, *names: str) -> PendingRequest:
+        question = self.parameters(request.tool)[names[0]].question(self._phrasebook)
+        return replace(request, question=question, asked=names, guess={})
 
     def _code_of(self, tool: str) -> str:
         return next((each.name for each in self.parameters(tool).values() if each.is_code), "")

@@ -38,8 +38,8 @@ class Response:
         yield from self.events
         if self.chosen:
             yield ToolChosen(self.chosen)
-        for task in self.calls:
-            yield tool_requested(task.tool, json.dumps(task.arguments, ensure_ascii=False))
+        for request in self.calls:
+            yield tool_requested(request.tool, json.dumps(request.arguments, ensure_ascii=False))
         for words in (*self.statements, self.question):
             yield from sentences(words)
 

@@ -76,7 +76,7 @@ class Dialogue:
         self._begin_response()
         proposal, self._proposal = self._proposal, None
         misses, self._misses = self._misses, 0
-        read_back = self.agenda.tasks[0].question if self.agenda.confirming else ""
+        read_back = self.agenda.pending[0].question if self.agenda.confirming else ""
         meaning = self._understanding.read(text, read_back)
         if language := language_asked_for(text, self._languages):
             self._switch(language)
@@ -92,7 +92,7 @@ class Dialogue:
             self._go_on()
         elif meaning.is_yes_or_no or (meaning.yes is False and self.agenda.confirming):
             self._answer_yes_or_no(bool(meaning.yes), proposal)
-        elif meaning.maybe and self._has_the_floor(meaning):
+        elif meaning.maybe and self._may_change_subject(meaning):
             self._ask_which(Proposal(meaning.maybe, text))
         else:
             self._answer_remark(meaning, proposal, misses)
@@ -102,11 +102,11 @@ class Dialogue:
         self.next = Response(self._phrasebook, self.next.statements)
 
     def _go_on(self) -> None:
-        """Call each task that has all it needs. If none has, ask for what the first one lacks."""
+        """Call each request that is complete. If none is, ask for what the first one lacks."""
         if calls := self.agenda.take_ready():
             self._call(*calls)
-        elif self.agenda.tasks:
-            first = self.agenda.tasks[0]
+        elif self.agenda.pending:
+            first = self.agenda.pending[0]
             self.next.chosen = first.tool
             has_just_offered = self._proposal and self.next.statements
             if first.confirming or not has_just_offered:
@@ -116,8 +116,8 @@ class Dialogue:
             self.next.ask("suggestion", example=self._hint.request)
             self._proposal, self._hint = self._hint, None
 
-    def _call(self, *tasks: PendingRequest) -> None:
-        self.next.calls, self.next.chosen = tasks, tasks[0].tool
+    def _call(self, *calls: PendingRequest) -> None:
+        self.next.calls, self.next.chosen = calls, calls[0].tool
         self.next.question = self.next.asks = ""
 
     # Results
@@ -157,7 +157,7 @@ class Dialogue:
 
     def _take_answer(self, meaning: Meaning, proposal: Proposal | None) -> bool:
         agenda = self.agenda
-        if meaning.is_yes_or_no and agenda.tasks and agenda.tasks[0].guess:
+        if meaning.is_yes_or_no and agenda.pending and agenda.pending[0].guess:
             agenda.take_guess(right=bool(meaning.yes))
         elif proposal and (tool := self._accepted(proposal, meaning)):
             words = f"{proposal.request} {meaning.text}"
@@ -174,9 +174,9 @@ class Dialogue:
         return next((tool for tool in named if tool in proposal.tools), "")
 
     def _take_request(self, meaning: Meaning) -> bool:
-        if meaning.is_yes_or_no or not self._has_the_floor(meaning):
+        if meaning.is_yes_or_no or not self._may_change_subject(meaning):
             return False
-        if self.agenda.confirming and meaning.tools == (self.agenda.tasks[0].tool,):
+        if self.agenda.confirming and meaning.tools == (self.agenda.pending[0].tool,):
             return False  # "cancel it" is no yes, and would only bring the same read-back
         if self._may_not_be_goodbye(meaning):
             return False
@@ -184,12 +184,12 @@ class Dialogue:
             self.agenda.start(meaning.requests, meaning.text)
             return True
         is_value = meaning.remark is Remark.GIVING or bool(meaning.maybe)
-        return is_value and not self.agenda.tasks and self.agenda.take_value(meaning.text)
+        return is_value and not self.agenda.pending and self.agenda.take_value(meaning.text)
 
-    def _has_the_floor(self, meaning: Meaning) -> bool:
+    def _may_change_subject(self, meaning: Meaning) -> bool:
         """An open question gives way only to a clear request, as a misheard answer seldom is."""
         is_clear = meaning.sure or (meaning.is_question and not self.agenda.confirming)
-        return is_clear or not self.agenda.tasks
+        return is_clear or not self.agenda.pending
 
     def _may_not_be_goodbye(self, meaning: Meaning) -> bool:
         """Hanging up cannot be put right, and "I'm done waiting" sounds like "I'm done"."""
@@ -265,7 +265,7 @@ class Dialogue:
                 self._miss(meaning, misses + 1)
 
     def _remark(self, statement: str, question: str = "how_can_i_help", **values: object) -> None:
-        """The question is asked only if no task has one."""
+        """The question is asked only if no request has one."""
         self.next.say(statement, **values)
         self.next.ask(question)
         self.agenda.ask_again()
@@ -273,7 +273,7 @@ class Dialogue:
 
     def _is_too_late(self, refused: str) -> bool:
         meant = refused or self.agenda.last_tool
-        return bool(self._changed) and meant == self._changed and not self.agenda.tasks
+        return bool(self._changed) and meant == self._changed and not self.agenda.pending
 
     def _let_go(self, refused: str) -> None:
         is_too_late = self._is_too_late(refused)
@@ -284,7 +284,7 @@ class Dialogue:
             self._remark("left_as_it_is" if refused else "all_right", "anything_else")
 
     def _miss(self, meaning: Meaning, misses: int) -> None:
-        is_waiting = bool(self.agenda.tasks)
+        is_waiting = bool(self.agenda.pending)
         statement, question = "not_understood", "how_can_i_help"
         if meaning.remark is Remark.OUT_OF_SCOPE and (meaning.sure or not is_waiting):
             statement, question = "out_of_scope", "anything_else"

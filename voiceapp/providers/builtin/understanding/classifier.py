@@ -28,12 +28,12 @@ GRAM_LENGTHS = (3, 4, 5)
 MEANING_SHARE = 0.7
 SHARPNESS = 1.3
 RIDGE = 0.08
-# How near to a newcomer's examples another example must be to be dropped, and to become its own.
+# How near to a small set's examples another example must be to be dropped, and to become its own.
 DROPPED_FROM = 0.38
 ADOPTED_FROM = 0.55
 # The score that their examples aim at, where any other set's aim at 1.
-NEWCOMER_WORTH = 1.4
-BACKGROUND_WORTH = 0.9
+SMALL_SET_TARGET = 1.4
+BACKGROUND_TARGET = 0.9
 
 Indices = NDArray[np.intp]
 
@@ -45,9 +45,9 @@ class Classifier:
         language: str,
         *,
         background: str,
-        newcomers: Collection[str],
+        small_sets: Collection[str],
     ) -> None:
-        """`background` labels a sample of everything else. `newcomers` have only a few examples."""
+        """`background` labels a sample of everything else. `small_sets` have few examples."""
         self._language = language
         self._labels = list(examples)
         groups = [[_tidy(text) for text in group] for group in examples.values()]
@@ -57,9 +57,9 @@ class Classifier:
         self._centre = meanings.mean(axis=0)
         meanings = _unit(meanings - self._centre)
 
-        is_new = np.array([label in newcomers for label in self._labels])
+        is_small = np.array([label in small_sets for label in self._labels])
         owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        kept, owners = _make_room(meanings, owners, is_new, self._labels.index(background))
+        kept, owners = _reassign(meanings, owners, is_small, self._labels.index(background))
         self._meanings = meanings[kept]
 
         grams = np.zeros((len(kept), BUCKETS), dtype=np.float32)
@@ -70,13 +70,13 @@ class Classifier:
 
         kernel = self._by_meaning(self._meanings) + (1 - MEANING_SHARE) * (grams @ grams.T)
         kernel[np.diag_indices_from(kernel)] += RIDGE
-        worth = np.where(is_new, NEWCOMER_WORTH, 1).astype(np.float32)
-        worth[self._labels.index(background)] = BACKGROUND_WORTH
-        self._weights = np.linalg.solve(kernel, np.diag(worth)[owners])
+        targets = np.where(is_small, SMALL_SET_TARGET, 1).astype(np.float32)
+        targets[self._labels.index(background)] = BACKGROUND_TARGET
+        self._weights = np.linalg.solve(kernel, np.diag(targets)[owners])
         self._gram_weights = (1 - MEANING_SHARE) * (grams.T @ self._weights)
 
     def scores(self, text: str) -> dict[str, float]:
-        """Each label's score, best first: about 1 for one of its examples, and 0 for a stranger."""
+        """Each label's score, best first: about 1 for one of its examples, 0 if unrelated."""
         text = self._speller.corrected(_tidy(text))
         meaning = _unit(embedding.embed([text], self._language)[0] - self._centre)
         grams = _grams(text)
@@ -89,22 +89,22 @@ class Classifier:
         return np.float32(MEANING_SHARE) * closeness
 
 
-def _make_room(
-    meanings: Vectors, owners: Indices, is_new: NDArray[np.bool_], background: int
+def _reassign(
+    meanings: Vectors, owners: Indices, is_small: NDArray[np.bool_], background: int
 ) -> tuple[Indices, Indices]:
-    """Which examples to keep, and whose they are, once the newcomers have claimed their ground.
+    """Which examples to keep, and whose they are, once the small sets have taken those near them.
 
     A shop that adds a tool for opening hours cannot know that a ready-made tool, or the background,
     has examples about them, to which five of its own would lose. So an example gives way if it is
-    nearer to a newcomer's than to the others of its own set.
+    nearer to a small set's than to the others of its own set.
     """
     likeness = meanings @ meanings.T
     np.fill_diagonal(likeness, 0)
-    nearest_two = (np.sort(likeness[:, owners == label])[:, -2:] for label in range(len(is_new)))
+    nearest_two = (np.sort(likeness[:, owners == label])[:, -2:] for label in range(len(is_small)))
     pull = np.stack([two.mean(axis=1) for two in nearest_two], axis=1)
     hold = np.where(owners == background, 0, pull[np.arange(len(owners)), owners])
-    claim, claimant = (pull * is_new).max(axis=1), (pull * is_new).argmax(axis=1)
-    gives_way = ~is_new[owners] & (claim > hold) & (claim >= DROPPED_FROM)
+    claim, claimant = (pull * is_small).max(axis=1), (pull * is_small).argmax(axis=1)
+    gives_way = ~is_small[owners] & (claim > hold) & (claim >= DROPPED_FROM)
     kept = np.flatnonzero(~gives_way | (claim >= ADOPTED_FROM))
     return kept, np.where(gives_way, claimant, owners)[kept]
 

@@ -17,7 +17,7 @@ from voiceapp.providers.builtin.understanding.classifier import Classifier
 from voiceapp.providers.builtin.understanding.meaning import SURE, Meaning, Remark, Request
 from voiceapp.providers.builtin.understanding.phrasebook import name_in_words, phrasebook_for
 
-# Router scores. Below these a turn is out of scope, or the caller is asked if a tool was meant.
+# Classifier scores. Below these a turn is out of scope, or the caller is asked if a tool was meant.
 POSSIBLE = 0.2
 LIKELY = 0.25
 LIKELY_GOODBYE = 0.35  # since hanging up cannot be put right
@@ -188,9 +188,11 @@ class Understanding:
                 clauses.append(text[start : cut.start()].strip())
                 start = cut.end()
         clauses = [clause for clause in (*clauses, text[start:].strip()) if clause]
-        return [part for clause in clauses[-MAX_CLAUSES:] for part in self._parted(clause)]
+        return [
+            part for clause in clauses[-MAX_CLAUSES:] for part in self._split_at_restart(clause)
+        ]
 
-    def _parted(self, clause: str) -> list[str]:
+    def _split_at_restart(self, clause: str) -> list[str]:
         """A refusal ends where the caller starts again: "I don't want to cancel I just…"."""
         patterns = self.phrasebook.patterns
         refusal = patterns["refusal"].search(clause)
@@ -234,5 +236,5 @@ def _classifier(tools: tuple[_Examples, ...], language: str) -> Classifier:
         {**{tool.name: tool.texts for tool in tools}, **remarks},
         language,
         background=f":{Remark.OUT_OF_SCOPE}",
-        newcomers=[tool.name for tool in tools if tool.is_few],
+        small_sets=[tool.name for tool in tools if tool.is_few],
     )

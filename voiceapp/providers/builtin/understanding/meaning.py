@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-SURE = 0.45  # a router's score
+SURE = 0.45  # a classifier's score
 
 
 class Remark(StrEnum):

@@ -114,7 +114,7 @@ def parameters_of(tool: ToolSpec) -> dict[str, Parameter]:
 
 
 def arguments_of(use: ToolUse) -> Json:
-    """A model may have written anything."""
+    """Empty if a model wrote something other than a JSON object."""
     with suppress(ValueError):
         if isinstance(arguments := json.loads(use.arguments), dict):
             return arguments
