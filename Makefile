@@ -20,12 +20,15 @@ demo: install
 	$(BIN)/python -m tests.support.models
 	touch $@
 
+# The conversation's examples must take its every branch. Measuring would slow the other tests.
 test: .venv/models
+	$(BIN)/coverage run -m pytest tests/conversation --ignore tests/conversation/test_interleavings.py
+	$(BIN)/coverage report
 	$(PYTEST)
 
-# The tests in tests/production bring their own database, so `test` has run them already.
+# The tests in tests/production bring their own database, and those in tests/conversation need none.
 test-postgres: .venv/models
-	$(BIN)/python -m tests.support.programs $(PYTEST) --ignore tests/production
+	$(BIN)/python -m tests.support.programs $(PYTEST) --ignore tests/production --ignore tests/conversation
 
 lint: install
 	$(BIN)/ruff check .

@@ -11,11 +11,6 @@ SHIPPED, SLOTS = from_json({"status": "shipped"}), from_json({"slots": 2})
 READ_BACK = from_json({"status": "needs_confirmation", "read_back": "Cancel it?"})
 
 
-@pytest.fixture
-def turn():
-    return Clocked()
-
-
 def only(kind, commands):
     return [command for command in commands if isinstance(command, kind)]
 

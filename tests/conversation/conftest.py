@@ -1,0 +1,8 @@
+import pytest
+
+from tests.conversation.clocked import Clocked
+
+
+@pytest.fixture
+def turn():
+    return Clocked()
