@@ -130,6 +130,7 @@ def test_a_whole_call_on_a_hosted_provider(provider, ring):
     assert call.next_verb().tag == "Hangup"
 
 
+@pytest.mark.xdist_group("speech")
 def test_a_whole_call_on_the_built_in_engine(ring):
     load()
     call_command("fetch_models")

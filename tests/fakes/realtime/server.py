@@ -1,3 +1,4 @@
+import socket
 import threading
 from collections import deque
 from http import HTTPStatus
@@ -9,6 +10,18 @@ from tests.fakes.realtime.schema import load_types
 from tests.fakes.realtime.sound import SPEECH_SECONDS
 
 PATIENCE_S = 30
+
+_used_ports = set()
+
+
+def _listener_on_a_new_port():
+    """Clips are stored by the provider's address, so an old port would bring another test's."""
+    while True:
+        listener = socket.create_server(("127.0.0.1", 0))
+        if (port := listener.getsockname()[1]) not in _used_ports:
+            _used_ports.add(port)
+            return listener
+        listener.close()
 
 
 class FakeProvider:
@@ -38,9 +51,8 @@ class FakeProvider:
 
         self._taken = 0
         self._server = serve(
-            lambda socket: Connection(self, socket).serve(),
-            "127.0.0.1",
-            0,
+            lambda websocket: Connection(self, websocket).serve(),
+            sock=_listener_on_a_new_port(),
             process_request=self._check_handshake,
             compression=None,
             max_size=None,
@@ -101,16 +113,18 @@ class FakeProvider:
     def _received(self):
         return [connection.received[1:] for connection in self.connections]
 
-    def _check_handshake(self, socket, request):
+    def _check_handshake(self, websocket, request):
         self.handshakes += 1
         if self.refusal:
-            response = socket.respond(*self.refusal)
+            response = websocket.respond(*self.refusal)
             if self.redirect:
                 response.headers["Location"] = self.redirect
             return response
         if (given := request.headers.get("Authorization", "")) != f"Bearer {self.key}":
             # OpenAI quotes a part of the key that it refuses. This is the worst case.
-            return socket.respond(HTTPStatus.UNAUTHORIZED, f"Incorrect API key provided: {given}")
+            return websocket.respond(
+                HTTPStatus.UNAUTHORIZED, f"Incorrect API key provided: {given}"
+            )
         if "model=" not in request.path:
             self.breach("no_model", request.path)
         return None
