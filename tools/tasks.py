@@ -27,14 +27,14 @@ def index_unfinished(**_: Any) -> None:
 
 @receiver(sweeping)
 def load_mcp_sdk(**_: Any) -> None:
-    """It takes half a second, which no caller should wait for, nor a shop without MCP spend."""
+    """Import the SDK before a call needs it, as that takes half a second. Only if MCP is used."""
     if ServerTool.objects.filter(enabled=True, config__enabled=True).exists():
         import_module("mcp.client.streamable_http")
 
 
 @worker_ready.connect
-def ready_worker(**_: Any) -> None:
-    """A worker that only runs tools never sweeps."""
+def on_worker_ready(**_: Any) -> None:
+    """A worker that only runs tools never gets the `sweeping` signal."""
     try:
         load_mcp_sdk()
     finally:

@@ -16,8 +16,8 @@ def trim(result: Any, most_items: int = FEW_ITEMS) -> Json:
     """A JSON object of bounded size. A list that is cut gains `<name>_total` beside it."""
     whole = result if isinstance(result, dict) else {"result": result}
     # Items in a list, characters in a text, and levels: tried in turn until the result fits.
-    gentle = [(items, 1000, 6) for items in range(max(most_items, FEW_ITEMS), 3, -1)]
-    for items, chars, levels in [*gentle, (3, 400, 4), (2, 120, 3), (1, 60, 1)]:
+    mild_limits = [(items, 1000, 6) for items in range(max(most_items, FEW_ITEMS), 3, -1)]
+    for items, chars, levels in [*mild_limits, (3, 400, 4), (2, 120, 3), (1, 60, 1)]:
         cut = _cut(whole, items, chars, levels)
         if len(json.dumps(cut, ensure_ascii=False)) <= MAX_OUTPUT_CHARS:
             break

@@ -25,7 +25,7 @@ _ICONS = {
 _INDIGO = "eef2ff e0e7ff c7d2fe a5b4fc 818cf8 6366f1 4f46e5 4338ca 3730a3 312e81 1e1b4b"
 _SHADES = ["50", *map(str, range(100, 1000, 100)), "950"]
 
-# The theme comes with no translations. Naming its words here keeps them in our catalogue.
+# The theme comes with no translations. Listing its strings here keeps them in our .po file.
 THEME_WORDS = [
     _("After you've created a user, you’ll be able to edit more user options."),
     _("Apply Filters"),

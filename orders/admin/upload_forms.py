@@ -10,7 +10,7 @@ from orders.importing.columns import FIELDS
 from orders.importing.dates import DAY_FIRST, MONTH_FIRST
 from orders.importing.files import MAX_FILE_MB, too_large
 from orders.models import Shop, Status, Upload
-from tools.admin.widgets import dress
+from tools.admin.widgets import apply_theme
 from tools.registry import Json
 
 _QUESTIONS: dict[str, tuple[Any, list[tuple[str, Any]]]] = {
@@ -46,7 +46,7 @@ class FileForm(forms.Form):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        dress(self)
+        apply_theme(self)
 
     def clean_file(self) -> Any:
         if self.cleaned_data["file"].size > MAX_FILE_MB * 10**6:
@@ -82,7 +82,7 @@ class MappingForm(forms.Form):
                 initial=upload.skip_refused,
                 required=False,
             )
-        dress(self)
+        apply_theme(self)
 
     def columns(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith("column-")]

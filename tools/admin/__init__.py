@@ -1,3 +1,3 @@
-"""The admin of documents, and that of tools, which is registered where agents are known."""
+"""Registers the documents' admin. `voiceapp.calls.admin` registers the tools', with agents."""
 
 from tools.admin import documents  # noqa: F401

@@ -10,7 +10,7 @@ from unfold.decorators import action, display
 from tools.admin.forms import ServerToolForm, ToolForm, form_for, option_names
 from tools.admin.pages import page
 from tools.admin.timings import BUDGET_MS, FAILED, timings_of
-from tools.admin.try_it import TrialForm
+from tools.admin.try_it import TryItForm
 from tools.admin.widgets import as_json
 from tools.definitions.checks import warnings
 from tools.definitions.toolbox import problem, toolbox_for
@@ -69,7 +69,7 @@ class ToolAdmin(ModelAdmin):
             return "", _("Switched off")
         if config.timings and config.timings.over_budget:
             return "warning", _("Over the 3 s budget")
-        return ("warning", _("No documents")) if kind_of(config).remark() else ("success", _("On"))
+        return ("warning", _("No documents")) if kind_of(config).notice() else ("success", _("On"))
 
     @display(description=_("median time"))
     def median(self, config: Any) -> str | None:
@@ -141,7 +141,7 @@ class ToolAdmin(ModelAdmin):
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if config := ToolConfig.objects.filter(pk=context["object_id"]).first():
             off = "" if config.enabled else _("It is switched off, so no call uses it.")
-            context["notice"] = problem(config) or off or kind_of(config).remark()
+            context["notice"] = problem(config) or off or kind_of(config).notice()
             context["failure"] = config.runs.filter(state__in=FAILED).order_by("started_at").last()
         return super().render_change_form(request, context, **kwargs)
 
@@ -186,24 +186,24 @@ class ToolAdmin(ModelAdmin):
         if not kind.problem():
             tools = {tool.spec.name: tool for tool in kind.tools()}
             tool = tools.get(request.GET.get("tool", "")) or next(iter(tools.values()))
-            form = TrialForm(tool, request.POST or None)
+            form = TryItForm(tool, request.POST or None)
             context |= {"form": form, "tools": list(tools), "spec": tool.spec}
             if form.is_valid():
                 result, ms = form.run()
-                context["words"] = self.in_words(form, result)
+                context["words"] = self.spoken_reply(form, result)
                 self.log_change(request, config, str(_("Tried it.")))
                 context |= {"output": as_json(result.json), "ms": ms, "over_budget": ms > BUDGET_MS}
         return page(self, request, "tools/try", **context)
 
-    def in_words(self, form: TrialForm, result: Result) -> str:
-        """What would be said of a result."""
+    def spoken_reply(self, form: TryItForm, result: Result) -> str:
+        """What the built-in engine would say for this result."""
         if isinstance(result, NeedsConfirmation):
             return result.read_back
         return result.message if isinstance(result, Error) else ""
 
 
 def _kind(request: HttpRequest, config: ToolConfig | None) -> Kind:
-    """The kind of the tool being edited, or of the blank one that the address asks for."""
+    """The kind of the tool being edited, or of the blank one that the URL asks for."""
     if config is None:
         kind = request.GET["kind"] if request.GET.get("kind") in KINDS else "function"
         config = ToolConfig(kind=kind, name=request.GET.get("name", KINDS[kind].default_name))

@@ -14,7 +14,7 @@ from unfold.decorators import display
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from tools.admin.pages import page
-from tools.admin.widgets import dress
+from tools.admin.widgets import apply_theme
 from tools.documents import library
 from tools.documents.reading import READERS, Unreadable
 from tools.models import Collection, Document
@@ -52,9 +52,9 @@ class UploadForm(forms.Form):
     )
 
 
-class QuietDeletion(ModelAdmin):
+class DocumentDeletionAdmin(ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Name the documents that would go, but not their thousands of passages."""
+        """List the documents to be deleted, but not their thousands of passages."""
         lookup = "pk__in" if self.model is Document else "collection__in"
         documents = list(Document.objects.filter(**{lookup: [each.pk for each in objs]}))
         allowed = not documents or request.user.has_perm("tools.delete_document")
@@ -64,7 +64,7 @@ class QuietDeletion(ModelAdmin):
 
 
 @admin.register(Collection)
-class CollectionAdmin(QuietDeletion):
+class CollectionAdmin(DocumentDeletionAdmin):
     list_display = ["name", "size"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
@@ -76,7 +76,7 @@ class CollectionAdmin(QuietDeletion):
 
 
 @admin.register(Document)
-class DocumentAdmin(QuietDeletion):
+class DocumentAdmin(DocumentDeletionAdmin):
     list_display = ["title", "collection", "language", "progress", "size", "problem"]
     list_filter = ["collection", "state"]
     list_select_related = ["collection"]
@@ -103,7 +103,7 @@ class DocumentAdmin(QuietDeletion):
         Collection.objects.get_or_create(name=Collection.DEFAULT)
         initial = {"collection": Collection.DEFAULT}
         form = UploadForm(request.POST or None, request.FILES or None, initial=initial)
-        dress(form)
+        apply_theme(form)
         if not form.is_valid():
             return page(self, request, "sheet", title=_("Upload documents"), form=form)
         for file in form.cleaned_data["uploads"]:

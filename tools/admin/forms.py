@@ -7,8 +7,8 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from tools.admin.parameters import ParametersField
-from tools.admin.widgets import ByLanguageField, dress
-from tools.definitions.checks import settle
+from tools.admin.widgets import ByLanguageField, apply_theme
+from tools.definitions.checks import clean_config
 from tools.definitions.credentials import MASK
 from tools.definitions.templating import placeholders
 from tools.kinds.base import Kind
@@ -26,7 +26,7 @@ class WordingForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        dress(self)
+        apply_theme(self)
 
 
 class ServerToolForm(WordingForm):
@@ -39,7 +39,7 @@ class ServerToolForm(WordingForm):
 
 
 class ToolForm(WordingForm):
-    """`form_for` completes it."""
+    """A base class: `form_for` adds the fields of one kind of tool."""
 
     kind: Kind
 
@@ -66,7 +66,7 @@ class ToolForm(WordingForm):
             self.instance.secret = ""
         try:
             secret = self.cleaned_data.get("new_secret", "")
-            settle(self.instance, self.instance.options | typed, secret)
+            clean_config(self.instance, self.instance.options | typed, secret)
         except ValidationError as error:
             self.add_error(None, error)
 
@@ -96,8 +96,8 @@ class HttpFields(forms.ModelForm):
         super().__init__(*args, **kwargs)
         config = self.instance
         self.fields["parameters"].stored = config.parameters  # type: ignore[attr-defined]
-        usual = config.changes_things == HttpFunction(config).is_change()
-        self.initial["changes_things"] = "" if usual else "yes" if config.changes_things else "no"
+        implied = config.changes_things == HttpFunction(config).changes_by_default()
+        self.initial["changes_things"] = "" if implied else "yes" if config.changes_things else "no"
         self.initial["method"] = HttpFunction(config).method
 
     def clean_changes_things(self) -> bool:

@@ -1,4 +1,4 @@
-"""A JSON Schema edited as rows, by someone who has never heard of one."""
+"""A form field that edits a tool's JSON Schema as one row for each parameter."""
 
 import re
 from typing import Any
@@ -55,7 +55,7 @@ class ParameterRows(forms.Widget):
         rows = value if isinstance(value, list) else _rows(value or {})
         shown = [
             {**row, "asks": [(*each, row.get(f"ask_{each[0]}", "")) for each in settings.LANGUAGES]}
-            for row in [*rows, Row()]  # the last is the pattern for a new one
+            for row in [*rows, Row()]  # the last is the template for a new row
         ]
         types = [(key, label) for key, (label, _schema) in TYPES.items()]
         context = {"name": name, "rows": shown, "types": types, "box": " ".join(INPUT_CLASSES)}

@@ -1,4 +1,4 @@
-"""How a tool has been doing lately."""
+"""Latency and failure rate of a tool's recent runs."""
 
 import math
 from dataclasses import dataclass

@@ -12,7 +12,7 @@ from django.utils.html import escape
 from django.utils.translation import gettext_lazy as _
 
 from tools import running
-from tools.admin.widgets import dress
+from tools.admin.widgets import apply_theme
 from tools.kinds.base import Tool
 from tools.registry import Json, ToolContext
 from tools.results import Result
@@ -20,7 +20,7 @@ from tools.results import Result
 _threads = ThreadPoolExecutor(4, thread_name_prefix="trial")
 
 
-class TrialForm(forms.Form):
+class TryItForm(forms.Form):
     language = forms.ChoiceField(label=_("The caller's language"), choices=settings.LANGUAGES)
     email = forms.EmailField(
         label=_("Signed in as"),
@@ -41,7 +41,7 @@ class TrialForm(forms.Form):
         self.fields = arguments | self.fields
         if not tool.spec.changes_things:
             del self.fields["confirmed"]
-        dress(self)
+        apply_theme(self)
 
     @property
     def arguments(self) -> Json:
@@ -74,7 +74,7 @@ class TrialForm(forms.Form):
 
 
 def _field(name: str, schema: Json) -> forms.Field:
-    """Nothing is required here, so that staff can see what a missing argument brings."""
+    """Nothing is required here, so that staff can see what happens without an argument."""
     help_text = escape(schema.get("description", ""))  # the theme would take it for HTML
     common: Json = {"label": name, "help_text": help_text, "required": False}
     # An optional parameter of a Python tool is "this type, or null".

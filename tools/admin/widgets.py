@@ -1,4 +1,4 @@
-"""Plain form fields in the theme's clothes, and a field with a box for each language."""
+"""Unfold's styling for Django's form widgets, and a field with an input for each language."""
 
 import json
 from typing import Any
@@ -25,8 +25,8 @@ _THEMED: dict[type[forms.Widget], Any] = {
 }
 
 
-def dress(form: forms.BaseForm) -> None:
-    """Give each of a form's plain widgets the theme's look, and keep its text boxes low."""
+def apply_theme(form: forms.BaseForm) -> None:
+    """Swap Django's widgets for Unfold's, and shorten text areas of the default height."""
     for field in form.fields.values():
         plain = field.widget
         if themed := _THEMED.get(type(plain)):

@@ -11,12 +11,12 @@ from tools.models import ToolConfig
 from tools.registry import Json, python_tools
 from tools.validators import validate_placeholders
 
-FEWEST_WORDS = 5
+MIN_DESCRIPTION_WORDS = 5
 MOST_WARNINGS = 5
 NEAR_DUPLICATE = 85  # out of 100
 
 
-def settle(config: ToolConfig, options: Json, secret: str = "") -> None:
+def clean_config(config: ToolConfig, options: Json, secret: str = "") -> None:
     """Give a config its cleaned options and any new secret, or raise `ValidationError`."""
     config.options = {key: value for key, value in options.items() if value}
     kind = kind_of(config)
@@ -39,20 +39,20 @@ def _hides_python_tool(config: ToolConfig) -> bool:
 def warnings(config: ToolConfig, others: Toolbox) -> list[str]:
     """What may make a model choose badly between this config's tools and the others'."""
     found = []
-    rivals = [tool for tool in others.tools.values() if tool.config.pk != config.pk]
+    existing = [tool for tool in others.tools.values() if tool.config.pk != config.pk]
     for tool in kind_of(config).tools():
         name, description = tool.spec.name, tool.spec.description
-        if len(description.split()) < FEWEST_WORDS:
+        if len(description.split()) < MIN_DESCRIPTION_WORDS:
             found.append(
                 _("The description of %s is vague. Say what it does and when to use it.") % name
             )
         found += [
             _("%(one)s and %(other)s are described almost alike, so a model may confuse them.")
-            % {"one": name, "other": rival.spec.name}
-            for rival in rivals
+            % {"one": name, "other": other.spec.name}
+            for other in existing
             if description
             and fuzz.token_sort_ratio(
-                description, rival.spec.description, processor=utils.default_process
+                description, other.spec.description, processor=utils.default_process
             )
             >= NEAR_DUPLICATE
         ]

@@ -16,10 +16,10 @@ from tools.models import ToolConfig
 from tools.registry import Json
 
 MASK = "********"
-_TELLING_NAME = re.compile(
+_CREDENTIAL_NAME = re.compile(
     r"auth(?!or(?!i))|token|secret|passw|pwd|cookie|signature|credential|session|key$", re.I
 )
-# A long jumble of letters and figures, or a UUID.
+# A long mix of letters and digits, or a UUID.
 _TOKEN = re.compile(
     r"(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16}|\b[a-f\d]{8}(-[a-f\d]{4}){3}-", re.I
 )
@@ -31,7 +31,7 @@ def credentials(config: ToolConfig) -> Json:
     return {"secret": config.secret or None, "hidden": json.loads(config.hidden or "{}")}
 
 
-def stow(config: ToolConfig, url_option: str) -> None:
+def extract_credentials(config: ToolConfig, url_option: str) -> None:
     """Move whatever looks like a credential out of the options, leaving a placeholder."""
     options = config.options
     used, stored = placeholders(options), credentials(config)["hidden"]
@@ -44,7 +44,7 @@ def stow(config: ToolConfig, url_option: str) -> None:
             return [hide(f"{place}-{at}", name, part) for at, part in enumerate(value)]
         if not isinstance(value, str) or not value or PLACEHOLDER.search(value):
             return value
-        if not (_TELLING_NAME.search(name) or _TOKEN.search(value)):
+        if not (_CREDENTIAL_NAME.search(name) or _TOKEN.search(value)):
             return value
         key = re.sub(r"\W+", "-", f"{place}-{name}").strip("-").lower()
         while key in hidden:
@@ -79,9 +79,9 @@ def redact(value: Any, config: ToolConfig) -> Any:
     return map_texts(value, lambda text: pattern.sub(MASK, text))
 
 
-def concealed(config: ToolConfig) -> ToolConfig:
+def masked_copy(config: ToolConfig) -> ToolConfig:
     """A copy, to be shown and never saved, whose credentials are masks."""
-    twin = copy(config)
-    twin.secret = config.secret and MASK
-    twin.hidden = json.dumps(dict.fromkeys(credentials(config)["hidden"], MASK))
-    return twin
+    masked = copy(config)
+    masked.secret = config.secret and MASK
+    masked.hidden = json.dumps(dict.fromkeys(credentials(config)["hidden"], MASK))
+    return masked

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from tools.definitions.checks import settle, warnings
+from tools.definitions.checks import clean_config, warnings
 from tools.definitions.form_fields import MOST_SENTENCES, LinesField
 from tools.definitions.toolbox import problem, toolbox_for
 from tools.kinds.catalogue import KINDS, kind_of
@@ -23,7 +23,7 @@ from tools.registry import Json, python_tools
 
 MAX_BYTES = 1_000_000
 MAX_DECLARATIONS = 200
-_PLAIN = {
+_SCALARS = {
     "description": str,
     "enabled": bool,
     "changes_things": bool,
@@ -55,26 +55,26 @@ class Imported:
 
 
 @transaction.atomic
-def import_declarations(text: str | bytes, spared: Collection[str] = ()) -> list[Imported]:
+def import_declarations(text: str | bytes, keep: Collection[str] = ()) -> list[Imported]:
     """Save one declaration or a list: all of them, or none.
 
     A declaration replaces the tool of its name. One without a name takes its kind's, with a
-    number if that would alter a tool in `spared`, such as another agent's.
+    number if that would alter a tool in `keep`, such as another agent's.
     """
     known = set(ToolConfig.objects.values_list("name", flat=True))
     saved: dict[str, ToolConfig] = {}
     for number, declaration in enumerate(_parse(text), 1):
         try:
-            config = _import(dict(declaration), spared, saved)
+            config = _import(dict(declaration), keep, saved)
         except ValidationError as error:
             label = declaration.get("name") or declaration.get("type")
             where = _("Declaration %(number)d (%(label)s)") % {"number": number, "label": label}
             raise DeclarationError(f"{where}: {_explain(error)}") from None
         saved[config.name] = config
-    rivals = toolbox_for(ToolConfig.objects.all())
+    others = toolbox_for(ToolConfig.objects.all())
     return [
         Imported(
-            config, name not in known, [*filter(None, [problem(config)]), *warnings(config, rivals)]
+            config, name not in known, [*filter(None, [problem(config)]), *warnings(config, others)]
         )
         for name, config in saved.items()
     ]
@@ -91,17 +91,17 @@ def export_declaration(config: ToolConfig) -> Json:
         declaration |= {"http": config.options} if config.options else {}
     else:
         declaration |= config.options
-        if config.name != _natural_name(declaration):
+        if config.name != _default_name(declaration):
             declaration["name"] = config.name
     if isinstance(kind, McpServer) and config.server_tools.exists():
-        declaration["allowed_tools"] = [each.name for each in kind.ticked]
+        declaration["allowed_tools"] = [each.name for each in kind.enabled_tools]
     for key, default in _defaults(config).items():
         if getattr(config, key) != default:
             declaration[key] = getattr(config, key)
     for key in (*_LISTS, *_TEXTS):
         if by_language := getattr(config, key):
             first = next(iter(by_language.values()))
-            declaration[key] = first if by_language == _everywhere(first) else by_language
+            declaration[key] = first if by_language == _for_all_languages(first) else by_language
     return declaration
 
 
@@ -111,7 +111,7 @@ def _parse(text: str | bytes) -> list[Json]:
     try:
         found = _loads(text)
         if b"\\u0000" in json.dumps(found, allow_nan=False, ensure_ascii=False).encode():
-            raise ValueError("\\u0000")  # like NaN and half a character, no database takes it
+            raise ValueError("\\u0000")  # like NaN and a lone surrogate, no database takes it
     except (ValueError, RecursionError) as error:
         raise DeclarationError(_("This is not JSON: %s") % error) from None
     for wrapper in ("session", "tools"):  # as in a whole `session.update`
@@ -137,14 +137,14 @@ def _loads(text: str | bytes) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _import(declaration: Json, spared: Collection[str], saved: Collection[str]) -> ToolConfig:
+def _import(declaration: Json, keep: Collection[str], saved: Collection[str]) -> ToolConfig:
     if (kind := str(declaration.get("type"))) not in KINDS:
         raise ValidationError({"type": _("It must be one of %s.") % ", ".join(KINDS)})
     secret = _take(declaration, "authorization", str) or _take(declaration, "secret", str) or ""
     name = _take(declaration, "name", str)
     fields = _take_fields(declaration)
     options = _clean_options(declaration)
-    name = name or next(_free_names({"type": kind, **options}, spared, saved))
+    name = name or next(_free_names({"type": kind, **options}, keep, saved))
     config = ToolConfig.objects.filter(name=name).first() or ToolConfig(name=name, kind=kind)
     if name in saved or config.kind != kind:
         raise ValidationError({"name": _("Another tool has this name.")})
@@ -153,17 +153,17 @@ def _import(declaration: Json, spared: Collection[str], saved: Collection[str]) 
 
 
 def _update(config: ToolConfig, fields: Json, options: Json, secret: str) -> None:
-    """Apply a declaration. What it does not speak of stays as staff set it."""
+    """Apply a declaration. What it leaves out stays as staff set it."""
     was_switched_off = not config.enabled and _can_work(config)
     before = _defaults(config) if config.pk else {}
     if config.kind == "function":  # a provider's declaration does not say how it is bound here
         options = options or config.options
     elif config.kind == "mcp" and config.pk:
-        options = McpServer(config).redeclare(options)
+        options = McpServer(config).reconcile(options)
     for key, value in fields.items():
         setattr(config, key, value)
     config.full_clean()
-    settle(config, options, secret)
+    clean_config(config, options, secret)
     after = _defaults(config)
     for key in {"slow", "changes_things"} - set(fields):
         if after[key] and not before.get(key):
@@ -180,7 +180,7 @@ def _take(declaration: Json, key: str, expected: Any) -> Any:
 
 
 def _take_fields(declaration: Json) -> Json:
-    fields = {key: _take(declaration, key, expected) for key, expected in _PLAIN.items()}
+    fields = {key: _take(declaration, key, expected) for key, expected in _SCALARS.items()}
     if declaration["type"] == "function":
         fields["parameters"] = _take(declaration, "parameters", dict)
     for key in (*_LISTS, *_TEXTS):
@@ -191,7 +191,7 @@ def _take_fields(declaration: Json) -> Json:
 
 def _by_language(key: str, given: Any) -> Json:
     """Wording is given for each language, or once for all."""
-    by_language = given if isinstance(given, dict) else _everywhere(given)
+    by_language = given if isinstance(given, dict) else _for_all_languages(given)
     try:
         if unknown := set(by_language) - set(dict(settings.LANGUAGES)):
             raise ValidationError(_("%s is not a language of this installation.") % min(unknown))
@@ -205,7 +205,7 @@ def _by_language(key: str, given: Any) -> Json:
     return by_language
 
 
-def _everywhere(wording: Any) -> Json:
+def _for_all_languages(wording: Any) -> Json:
     return {code: wording for code, _name in settings.LANGUAGES}
 
 
@@ -217,40 +217,40 @@ def _clean_options(declaration: Json) -> Json:
         given["location"] = given.pop("user_location")
     if isinstance(names := given.get("allowed_tools"), dict):
         given["allowed_tools"] = names.get("tool_names")
-    stray = {}
+    extra = {}
     if kind == "function":
-        stray, given = given, _take(given, "http", dict) or {}
+        extra, given = given, _take(given, "http", dict) or {}
     form = KINDS[kind].options_form(given)
-    if unknown := [*stray, *(key for key in given if key not in form.fields)]:
+    if unknown := [*extra, *(key for key in given if key not in form.fields)]:
         raise ValidationError({key: _("This key is not known.") for key in unknown})
     if not form.is_valid():
         raise ValidationError(form.errors.as_data())
     return {key: value for key, value in form.cleaned_data.items() if value}
 
 
-def _natural_name(declaration: Json) -> str:
+def _default_name(declaration: Json) -> str:
     label = slugify(declaration.get("server_label", "")).replace("-", "_")[:40]
     return label or KINDS[declaration["type"]].default_name
 
 
-def _free_names(declared: Json, spared: Collection[str], saved: Collection[str]) -> Iterator[str]:
-    if not (natural := _natural_name(declared)):
+def _free_names(declared: Json, keep: Collection[str], saved: Collection[str]) -> Iterator[str]:
+    if not (default := _default_name(declared)):
         raise ValidationError({"name": _("A function needs a name.")})
     for number in count(1):
-        name = natural if number == 1 else f"{natural}_{number}"
-        holder = ToolConfig.objects.filter(name=name).first()
-        if name in saved or name in python_tools or (holder and holder.kind != declared["type"]):
+        name = default if number == 1 else f"{default}_{number}"
+        stored = ToolConfig.objects.filter(name=name).first()
+        if name in saved or name in python_tools or (stored and stored.kind != declared["type"]):
             continue
-        if not holder or name not in spared or declared == {"type": holder.kind, **holder.options}:
+        if not stored or name not in keep or declared == {"type": stored.kind, **stored.options}:
             yield name
 
 
 def _defaults(config: ToolConfig) -> Json:
-    """What each plain key means when a declaration leaves it out."""
+    """What each scalar key means when a declaration leaves it out."""
     return {
         "description": "",
         "enabled": _can_work(config),
-        "changes_things": kind_of(config).is_change(),
+        "changes_things": kind_of(config).changes_by_default(),
         "needs_verified_caller": False,
         "role": "",
         "slow": kind_of(config).is_remote(),

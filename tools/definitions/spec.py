@@ -1,4 +1,4 @@
-"""A tool as a provider knows it: what it is for, with no way to run it."""
+"""The description of a tool that providers get. It holds no way to run the tool."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

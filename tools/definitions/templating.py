@@ -8,9 +8,9 @@ from typing import Any
 PLACEHOLDER = re.compile(r"\{([\w-]+(?:\.[\w-]+)*)\}")
 
 
-def fill(template: str, values: Any, spell: Callable[[Any], str] = str) -> str:
-    """Replace each placeholder by its value, as `spell` writes it. A missing one is a KeyError."""
-    return PLACEHOLDER.sub(lambda match: spell(pick(values, match[1])), template)
+def fill(template: str, values: Any, to_text: Callable[[Any], str] = str) -> str:
+    """Replace each placeholder by `to_text` of its value. A missing one is a KeyError."""
+    return PLACEHOLDER.sub(lambda match: to_text(pick(values, match[1])), template)
 
 
 def pick(value: Any, path: str) -> Any:

@@ -1,4 +1,4 @@
-"""From an agent's configs to what it is offered on a call."""
+"""Builds the tools that an agent is offered on a call from its configs."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

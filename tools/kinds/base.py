@@ -24,7 +24,7 @@ class Tool:
 
 
 class Kind(ABC):
-    """A config, seen as one kind of tool. Only running a tool uses the network."""
+    """The behaviour of one kind of tool. Only running a tool uses the network."""
 
     # Its fields are the keys of `config.options`. It checks declarations and the admin's form.
     options_form: ClassVar[type[forms.Form]]
@@ -44,8 +44,8 @@ class Kind(ABC):
     def tools(self) -> list[Tool]:
         """What we run, given that there is no problem."""
 
-    def remark(self) -> str:
-        """What staff should know of a tool that does work, or ""."""
+    def notice(self) -> str:
+        """A warning for staff about a tool that can run, or ""."""
         return ""
 
     def hosted(self, provider: str) -> Json | None:
@@ -53,19 +53,19 @@ class Kind(ABC):
         return None
 
     def clean(self, stored: ToolConfig | None, secret: str) -> None:  # noqa: B027
-        """Ready the config, with any new `secret`, to replace `stored`; or `ValidationError`."""
+        """Prepare the config, and any new `secret`, to replace `stored`, or raise an error."""
 
     def is_remote(self) -> bool:
         """Whether it waits for another server, and so is slow unless staff say otherwise."""
         return True
 
-    def is_change(self) -> bool:
+    def changes_by_default(self) -> bool:
         """Whether it changes things unless staff say otherwise."""
         return False
 
     @property
     def timeout_s(self) -> float:
-        """Just short of the call's own deadline, so that the cause of a failure is recorded."""
+        """Just short of the tool run's deadline, so that the cause of a failure is recorded."""
         return max(self.config.timeout_s - 0.25, self.config.timeout_s * 0.8)
 
     def spec(self, description: str, parameters: Json, changes_things: bool = False) -> ToolSpec:

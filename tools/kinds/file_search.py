@@ -53,7 +53,7 @@ class FileSearch(Search):
         key = "OPENAI_API_KEY" if self._at_openai() else "XAI_API_KEY"
         return lacking(key) if self.stores else ""
 
-    def remark(self) -> str:
+    def notice(self) -> str:
         passages = Passage.objects.filter(document__collection__name__in=self.collections)
         return "" if self.stores or passages.exists() else str(_("It has no documents yet."))
 

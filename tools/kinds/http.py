@@ -80,7 +80,7 @@ class HttpFunction(RemoteKind):
     def is_remote(self) -> bool:
         return "url" in self.options
 
-    def is_change(self) -> bool:
+    def changes_by_default(self) -> bool:
         return self.method != "GET"
 
     def run(self, context: ToolContext, arguments: Json) -> Json:

@@ -59,21 +59,26 @@ class McpServer(RemoteKind):
     url_option = "server_url"
 
     @cached_property
-    def ticked(self) -> list[ServerTool]:
+    def enabled_tools(self) -> list[ServerTool]:
         return list(self.config.server_tools.filter(enabled=True)) if self.config.pk else []
 
     def problem(self) -> str:
-        if not self.ticked:
+        if not self.enabled_tools:
             return str(_("It offers no tool yet: discover the server's tools, and tick some."))
         return self.missing_credential()
 
     def tools(self) -> list[Tool]:
-        return [self._tool(each) for each in self.ticked]
+        return [self._tool(each) for each in self.enabled_tools]
 
     def hosted(self, provider: str) -> Json | None:
-        names = [each.name for each in self.ticked if not each.changes_things]
-        of_the_call = any(path.startswith("call") for path in self.placeholders())
-        if self.options.get("run_by") != "provider" or not names or of_the_call or self.problem():
+        names = [each.name for each in self.enabled_tools if not each.changes_things]
+        uses_call_values = any(path.startswith("call") for path in self.placeholders())
+        if (
+            self.options.get("run_by") != "provider"
+            or not names
+            or uses_call_values
+            or self.problem()
+        ):
             return None
         server = self._server_for(credentials(self.config))
         declaration = {
@@ -94,8 +99,8 @@ class McpServer(RemoteKind):
             declaration["require_approval"] = "never"
         return {key: value for key, value in declaration.items() if value}
 
-    def redeclare(self, options: Json) -> Json:
-        """Bring what was discovered in line with new options, and return them completed."""
+    def reconcile(self, options: Json) -> Json:
+        """Update the discovered tools to match new options. Returns the options to store."""
         rows = self.config.server_tools
         if (
             urlsplit(options["server_url"]).hostname

@@ -12,7 +12,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from tools.definitions.credentials import credentials, stow
+from tools.definitions.credentials import credentials, extract_credentials
 from tools.definitions.form_fields import PairsField
 from tools.definitions.templating import fill, pick, placeholders
 from tools.kinds.base import Kind
@@ -20,7 +20,7 @@ from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
 from tools.validators import validate_placeholders
 
-_OF_THE_CALL = {"caller.email", "caller.language", "call.id"}
+_CALL_PLACEHOLDERS = {"caller.email", "caller.language", "call.id"}
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_.-]+")
 _PRINTABLE = "".join(map(chr, range(32, 127)))
 
@@ -67,8 +67,8 @@ class RemoteKind(Kind):
                     _("The server has changed, so give its secret and any hidden keys again.")
                 )
         config.secret = secret or config.secret
-        stow(config, self.url_option)
-        others = (path for path in self.placeholders() if path not in _OF_THE_CALL)
+        extract_credentials(config, self.url_option)
+        others = (path for path in self.placeholders() if path not in _CALL_PLACEHOLDERS)
         validate_placeholders(filterfalse(_is_credential, others), config.parameters)
         config.needs_verified_caller |= "caller.email" in self.placeholders()
 
@@ -84,7 +84,7 @@ class RemoteKind(Kind):
         return placeholders([self.options.get(key) for key in (self.url_option, "headers", "body")])
 
     def values(self, context: ToolContext, arguments: Json) -> Json:
-        """What placeholders stand for. No argument can pose as the caller or as a credential."""
+        """The placeholders' values. No argument can override the caller or a credential."""
         caller = {"email": context.email, "language": context.language}
         ours = {"caller": caller, "call": {"id": context.call_id}, **credentials(self.config)}
         return arguments | ours

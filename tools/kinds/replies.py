@@ -29,7 +29,7 @@ def json_of(response: httpx2.Response) -> Any:
 
 
 def output_of(reply: Any, changes_things: bool) -> Json:
-    """Another server's data, which cannot pose as one of our refusals or read-backs."""
+    """Another server's data, made safe from being read as one of our refusals or read-backs."""
     if isinstance(reply, dict):
         errors = reply.get("errors")  # as GraphQL reports them
         if reply.get("error") or (errors and isinstance(errors, list) and not reply.get("data")):
@@ -41,27 +41,29 @@ def output_of(reply: Any, changes_things: bool) -> Json:
         if changes_things:
             return {"summary": _("That's done.")}
         raise nothing_found()
-    poses = output.get("status") == "needs_confirmation" or "read_back" in output
-    output = {"result": output} if poses else output
+    mimics_read_back = output.get("status") == "needs_confirmation" or "read_back" in output
+    output = {"result": output} if mimics_read_back else output
     return MORE_RESULTS | output if _has_next_page(reply) else output
 
 
 def _has_next_page(reply: Any) -> bool:
     return isinstance(reply, dict) and any(
-        value if _plain(name) in _NEXT_PAGE else _has_next_page(value)
+        value if _folded(name) in _NEXT_PAGE else _has_next_page(value)
         for name, value in reply.items()
-        if _plain(name) in _NEXT_PAGE | _PAGING_SECTIONS
+        if _folded(name) in _NEXT_PAGE | _PAGING_SECTIONS
     )
 
 
 def _is_empty(output: Json) -> bool:
     """Whether nothing is left but paging and counts, as in `{"count": 0, "results": []}`."""
     has_list = any(isinstance(value, list) for value in output.values())
-    aside = _NEXT_PAGE | _PAGING_SECTIONS | _COUNTS | {"page", "perpage"} if has_list else set()
+    ignored = _NEXT_PAGE | _PAGING_SECTIONS | _COUNTS | {"page", "perpage"} if has_list else set()
     return all(
-        value in (None, "", [], {}) for name, value in output.items() if _plain(name) not in aside
+        value in (None, "", [], {})
+        for name, value in output.items()
+        if _folded(name) not in ignored
     )
 
 
-def _plain(name: str) -> str:
+def _folded(name: str) -> str:
     return name.replace("_", "").lower()

@@ -1,4 +1,4 @@
-"""What the three searches share: one question in, and a sourced sentence or two out."""
+"""What the three searches share: each answers a question briefly, and names its source."""
 
 import re
 from abc import abstractmethod

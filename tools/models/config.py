@@ -138,7 +138,7 @@ class ServerTool(Wording):
     name = models.CharField(_("name"), max_length=128)
     description = models.TextField(_("description"), blank=True)
     parameters = models.JSONField(default=dict)
-    read_only = models.BooleanField(default=False)  # by the server's own account
+    read_only = models.BooleanField(default=False)  # as the server declares
     enabled = models.BooleanField(_("offered to the agent"), default=False)
     changes_things = models.BooleanField(_("needs the caller's yes"), default=True)
 

@@ -1,4 +1,4 @@
-"""A simulated carrier, slow on purpose, to show how the agent keeps a caller company."""
+"""A simulated carrier, slow on purpose, to demonstrate holding phrases."""
 
 import time
 from typing import Annotated

@@ -7,7 +7,7 @@ from django.utils import timezone
 from voiceapp.desk.models import AuditEvent
 
 Action = AuditEvent.Action
-ONE_SITTING = timedelta(minutes=10)
+LOG_ONCE_WITHIN = timedelta(minutes=10)
 
 
 def log(user: User, action: Action, call_id: UUID | str | None = None, detail: str = "") -> None:
@@ -18,7 +18,7 @@ def log(user: User, action: Action, call_id: UUID | str | None = None, detail: s
 
 
 def log_once(user: User, action: Action, call_id: UUID) -> None:
-    """For what takes many requests: a player fetches a recording piece by piece."""
-    just_now = AuditEvent.objects.filter(call_id=call_id, at__gt=timezone.now() - ONE_SITTING)
-    if not just_now.filter(username=user.get_username(), action=action).exists():
+    """Log an action that takes many requests, such as playing a recording, only once."""
+    recent = AuditEvent.objects.filter(call_id=call_id, at__gt=timezone.now() - LOG_ONCE_WITHIN)
+    if not recent.filter(username=user.get_username(), action=action).exists():
         log(user, action, call_id)

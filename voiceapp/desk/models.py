@@ -13,8 +13,8 @@ from voiceapp.calls.models import Call
 class Presence(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     available = models.BooleanField(default=False)
-    seen_at = models.DateTimeField(default=timezone.now)  # when a page of theirs last reported in
-    on_call_at = models.DateTimeField(null=True)  # and when one that held a call did
+    seen_at = models.DateTimeField(default=timezone.now)  # the last heartbeat of any of their pages
+    on_call_at = models.DateTimeField(null=True)  # the last heartbeat while holding a call
 
     def __str__(self) -> str:
         return str(self.user)
@@ -75,7 +75,7 @@ class IndexedCall(models.Model):
 
 class DailyFigures(models.Model):
     day = models.DateField(primary_key=True)
-    figures = models.JSONField()  # see `voiceapp.desk.figures`
+    figures = models.JSONField()  # see `voiceapp.desk.reports.figures`
 
     def __str__(self) -> str:
         return str(self.day)

@@ -1,4 +1,4 @@
-"""What the desk does when something happens elsewhere."""
+"""The desk's signal receivers."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ def sweep(**_: Any) -> None:
 @receiver(m2m_changed, sender=User.groups.through)
 @receiver(user_logged_out)
 def check_sockets(**_: Any) -> None:
-    """Someone may have lost their access: open sockets check now, not at their next beat."""
+    """Someone may have lost their access: open sockets check now, not at the next heartbeat."""
     transaction.on_commit(lambda: publish(control.BOARD, {"type": "desk.changed"}))
 
 

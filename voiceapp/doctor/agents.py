@@ -19,23 +19,23 @@ from voiceapp.providers.catalogue import provider_named
 
 
 def agents(*, live: bool) -> Iterator[Finding]:
-    everyone = list(Agent.objects.all())
-    if not everyone:
+    all_agents = list(Agent.objects.all())
+    if not all_agents:
         yield fault("There is no agent. Add one in the admin.")
         return
-    for agent in everyone:
+    for agent in all_agents:
         for name in agent.providers:
             yield from _agent_on(agent, name, live=live)
         yield from _tools(agent)
         yield from _embedder(agent)
     for name, key in {"xai": settings.XAI_API_KEY, "openai": settings.OPENAI_API_KEY}.items():
-        if key and not any(name in agent.providers for agent in everyone):
+        if key and not any(name in agent.providers for agent in all_agents):
             yield warning(
                 f"{name.upper()}_API_KEY is set, but no agent speaks through it. "
                 f"To switch, choose the provider in the admin, or set VOICEAPP_PROVIDER={name}."
             )
             if live:
-                yield from _agent_on(everyone[0], name, live=True)
+                yield from _agent_on(all_agents[0], name, live=True)
 
 
 def _agent_on(agent: Agent, name: str, *, live: bool) -> Iterator[Finding]:
@@ -51,7 +51,7 @@ def _agent_on(agent: Agent, name: str, *, live: bool) -> Iterator[Finding]:
 
 
 def _voice_problem(provider: type[Provider], setup: Setup) -> str:
-    """A call can start without a voice, so it is tried, where that costs nothing."""
+    """`Provider.problem` does not cover the voice, so render a word where that is free."""
     try:
         if not provider.capabilities().paid:
             asyncio.run(provider.render(setup, "1"))
@@ -64,8 +64,8 @@ def _tools(agent: Agent) -> Iterator[Finding]:
     for config in agent.tools.filter(enabled=True):
         if problem := toolbox.problem(config):
             yield fault(f"{agent} goes without its tool {config}: {problem}")
-        elif remark := kind_of(config).remark():
-            yield warning(f"{agent}, its tool {config}: {remark} See the tool's page in the admin.")
+        elif notice := kind_of(config).notice():
+            yield warning(f"{agent}, its tool {config}: {notice} See the tool's page in the admin.")
 
 
 def _embedder(agent: Agent) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""How the installation faces the network and its staff."""
+"""Checks of the public address, provider URLs, telephony and admin accounts."""
 
 from collections.abc import Iterator
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""What the product stands on: its directory, database, keys and queue."""
+"""Checks of the data directory, database, keys and task queue."""
 
 import shutil
 import tempfile
@@ -110,7 +110,7 @@ def queue() -> Iterator[Finding]:
 
 
 def sweep() -> Iterator[Finding]:
-    """Beat cannot be asked whether it runs, but calls that nobody closed show that it does not."""
+    """Celery beat cannot be pinged, but stale live calls show that it is not running."""
     dead = Call.objects.filter(state__in=Call.LIVE, seen_at__lt=timezone.now() - SWEPT_WITHIN)
     if settings.REDIS_URL and dead.exists():
         yield fault("Calls of a stopped server are still open. Run `celery -A voiceapp beat`.")

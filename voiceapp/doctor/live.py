@@ -30,10 +30,10 @@ LINE_TEST = ToolSpec(
 
 def try_provider(provider: type[Provider], setup: Setup) -> Iterator[Finding]:
     setup = replace(setup, tools=[LINE_TEST, *setup.tools])
-    exchange = Exchange(provider, setup)
+    exchange = TrialExchange(provider, setup)
     try:
         provider.prepare(setup)
-        asyncio.run(asyncio.wait_for(exchange.hold(), TIMEOUT_S))
+        asyncio.run(asyncio.wait_for(exchange.run(), TIMEOUT_S))
     except (ModelMissing, ProviderError) as error:
         exchange.findings.append(fault(str(error)))
     except TimeoutError:
@@ -42,14 +42,14 @@ def try_provider(provider: type[Provider], setup: Setup) -> Iterator[Finding]:
     yield from exchange.findings
 
 
-class Exchange:
+class TrialExchange:
     def __init__(self, provider: type[Provider], setup: Setup) -> None:
         self.findings: list[Finding] = []
         self.awaited = "accept the agent's settings"
         self._events: asyncio.Queue[events.Event] = asyncio.Queue()
         self._provider = provider(setup, self._events.put_nowait)
 
-    async def hold(self) -> None:
+    async def run(self) -> None:
         tasks = [asyncio.create_task(self._provider.run()), asyncio.create_task(self._talk())]
         try:
             finished, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

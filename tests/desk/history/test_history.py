@@ -114,7 +114,7 @@ def test_the_summary_gives_the_request_and_each_tools_last_word(add_call):
         "Get me a person",
         {"name": "transfer_to_operator", "arguments": {"reason": "Late teapot"}},
     )
-    assert timeline.summarise(timeline.moments_of(call)) == timeline.Summary(
+    assert timeline.summarise(timeline.rows_of(call)) == timeline.Summary(
         "Late teapot", ["My teapot has not come", "Get me a person"], ["It is late."]
     )
 

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from tools.admin.widgets import ByLanguageField, dress
+from tools.admin.widgets import ByLanguageField, apply_theme
 from tools.definitions.form_fields import LinesField
 from tools.language import packs
 from voiceapp.calls.models import Agent
@@ -67,7 +67,7 @@ class AgentForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.initial["languages"] = self.instance.languages
         self.initial["first_language"] = self.instance.languages[0]
-        dress(self)
+        apply_theme(self)
 
     def clean_greeting(self) -> dict[str, str]:
         if not all(map(_SAYS_AI.search, self.cleaned_data["greeting"].values())):

@@ -27,7 +27,7 @@ def prepare_after_saving(agent: Agent) -> None:
 @admin.register(Agent)
 class AgentAdmin(ModelAdmin):
     form = AgentForm
-    list_display = ["name", "slug", "played_by", "speaks", "phone_number"]
+    list_display = ["name", "slug", "provider_names", "language_codes", "phone_number"]
     prepopulated_fields = {"slug": ["name"]}
     actions_detail = ["show_preview"]
     change_form_before_template = "admin/tools/status.html"
@@ -44,11 +44,11 @@ class AgentAdmin(ModelAdmin):
     ]
 
     @display(description=_("provider"))
-    def played_by(self, agent: Agent) -> str:
+    def provider_names(self, agent: Agent) -> str:
         return ", ".join(str(dict(PROVIDER_CHOICES).get(name, name)) for name in agent.providers)
 
     @display(description=_("languages"))
-    def speaks(self, agent: Agent) -> str:
+    def language_codes(self, agent: Agent) -> str:
         return ", ".join(agent.languages)
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:

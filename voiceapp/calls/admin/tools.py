@@ -1,4 +1,4 @@
-"""The admin of tools, with what it needs to know of agents."""
+"""The tools' admin, extended with agents, which the `tools` app cannot import."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ from unfold.decorators import action
 from tools.admin.configs import ToolAdmin
 from tools.admin.forms import ToolForm
 from tools.admin.pages import page
-from tools.admin.try_it import TrialForm
-from tools.admin.widgets import dress
+from tools.admin.try_it import TryItForm
+from tools.admin.widgets import apply_theme
 from tools.definitions.declarations import DeclarationError
 from tools.models import ToolConfig
 from tools.results import Done, Result
@@ -56,9 +56,9 @@ class AgentToolAdmin(ToolAdmin):
         for agent in form.cleaned_data["agents"]:
             prepare_after_saving(agent)
 
-    def in_words(self, form: TrialForm, result: Result) -> str:
+    def spoken_reply(self, form: TryItForm, result: Result) -> str:
         if not isinstance(result, Done):
-            return super().in_words(form, result)
+            return super().spoken_reply(form, result)
         phrasebook = phrasebook_for(form.cleaned_data["language"])
         if template := form.tool.spec.reply.get(phrasebook.language):
             try:
@@ -72,7 +72,7 @@ class AgentToolAdmin(ToolAdmin):
     )
     def paste(self, request: HttpRequest) -> HttpResponse:
         form = PasteForm(request.POST or None)
-        dress(form)
+        apply_theme(form)
         try:
             if form.is_valid():
                 agent = form.cleaned_data["agent"]

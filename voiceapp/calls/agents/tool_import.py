@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from tools.definitions.credentials import concealed
+from tools.definitions.credentials import masked_copy
 from tools.definitions.declarations import Imported, import_declarations
 from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
@@ -17,7 +17,7 @@ from voiceapp.providers.catalogue import provider_named
 @transaction.atomic
 def import_for(agent: Agent, text: str | bytes) -> list[Imported]:
     others = ToolConfig.objects.filter(agents__in=Agent.objects.exclude(pk=agent.pk))
-    imported = import_declarations(text, spared=set(others.values_list("name", flat=True)))
+    imported = import_declarations(text, keep=set(others.values_list("name", flat=True)))
     agent.tools.add(*(each.config for each in imported))
     return imported
 
@@ -26,6 +26,6 @@ def preview(agent: Agent, provider_name: str) -> Json:
     """What a provider is sent at the start of a call, with masks in place of credentials."""
     provider = provider_named(provider_name)
     setup, _toolbox = setup_for(agent, provider_name, agent.languages[0])
-    configs = map(concealed, agent.tools.all())
+    configs = map(masked_copy, agent.tools.all())
     hosted = toolbox_for(configs, provider_name, provider.capabilities().hosted_kinds).hosted
     return provider.preview(replace(setup, hosted_tools=hosted))

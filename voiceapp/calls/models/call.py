@@ -49,7 +49,7 @@ class Call(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="calls"
     )
     started_at = models.DateTimeField(_("started"), default=timezone.now, db_index=True)
-    seen_at = models.DateTimeField(default=timezone.now)  # when its server last vouched for it
+    seen_at = models.DateTimeField(default=timezone.now)  # its server's last heartbeat
     queued_at = models.DateTimeField(null=True, blank=True)  # orders the queue
     ended_at = models.DateTimeField(_("ended"), null=True, blank=True)
     paid_seconds = models.FloatField(default=0)

@@ -1,4 +1,4 @@
-"""Forgetting: calls past the retention period, and everything about one customer."""
+"""Erasing calls past the retention period, and exporting or erasing one customer's data."""
 
 import json
 import re
@@ -23,7 +23,7 @@ from voiceapp.desk.live.callers import callers_of
 from voiceapp.desk.models import Task
 from voiceapp.desk.reports import figures
 
-BATCH = 200  # calls a transaction, so that live calls are never kept from writing for long
+BATCH = 200  # calls per transaction, so that live calls never wait long to write
 
 
 def erase_expired_calls() -> None:
@@ -32,11 +32,11 @@ def erase_expired_calls() -> None:
         return
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
     cutoff = min(cutoff, figures.midnight(figures.first_unfinished_day()))  # not yet counted
-    awaited = Task.objects.filter(state=Task.State.OPEN).values("call")
-    erase_calls(Call.objects.filter(started_at__lt=cutoff).exclude(pk__in=awaited))
+    with_open_tasks = Task.objects.filter(state=Task.State.OPEN).values("call")
+    erase_calls(Call.objects.filter(started_at__lt=cutoff).exclude(pk__in=with_open_tasks))
     # Runs outside any call, such as trials in the admin.
     old_runs = ToolRun.objects.filter(state__in=ToolRun.State.values, started_at__lt=cutoff)
-    old_runs.exclude(call_id__in=awaited).delete()
+    old_runs.exclude(call_id__in=with_open_tasks).delete()
 
 
 def erase_calls(calls: QuerySet[Call]) -> int:
@@ -83,7 +83,7 @@ class Person:
         return self.calls() | Call.objects.filter(pk__in=mentioning)
 
     def own_calls(self) -> list[Call]:
-        """What may be handed over: not a call about somebody else's account or orders."""
+        """The calls that may be exported: not a call about somebody else's account or orders."""
         calls = list(self.calls().order_by("started_at"))
         return [
             caller.call
@@ -122,19 +122,19 @@ def _calls_mentioning(email: str) -> set[UUID]:
 
 
 def _exported(call: Call) -> dict[str, Any]:
-    moments = timeline.moments_of(call)
+    rows = timeline.rows_of(call)
     return {
         **_fields(call, "id", "started_at", "ended_at", "language", "address", "outcome"),
         "line": call.channel,
         "recorded": bool(call.recording),
         "transcript": [
             _fields(each, "at", "kind", "text")
-            for each in moments
+            for each in rows
             if isinstance(each, Entry) and each.text
         ],
         "tool_runs": [
             _fields(each, "started_at", "name", "arguments", "output")
-            for each in moments
+            for each in rows
             if isinstance(each, ToolRun)
         ],
         "callbacks": list(call.tasks.exclude(phone="").values("created_at", "phone", "state")),

@@ -1,6 +1,6 @@
 """Finding past calls.
 
-Each ended call is boiled down to its distinct words, without case, accents or punctuation. A
+Each ended call is reduced to its distinct words, without case, accents or punctuation. A
 search reads these short rows from the newest back until it has a page, the same way on any
 database. Part of a word will do, so "1042" finds "CMD-1042".
 """

@@ -1,4 +1,4 @@
-"""A call's entries and tool runs as one story, and the summary that an operator starts from."""
+"""A call's entries and tool runs in order of time, and the summary shown to an operator."""
 
 import re
 from collections import defaultdict
@@ -14,6 +14,7 @@ from tools.models import ToolRun
 from tools.registry import python_tools
 from tools.results import Done, Error, Result
 from voiceapp.calls.models import Call, Entry
+from voiceapp.calls.record.timeline_writer import Row
 from voiceapp.desk.live.callers import Caller
 
 Kind = Entry.Kind
@@ -21,26 +22,24 @@ SPOKEN = (Kind.CALLER, Kind.AGENT, Kind.PHRASE, Kind.OPERATOR)
 SHORTEST_REQUEST_WORDS = 3  # anything shorter is a yes, a number or a greeting
 MOST_IN_A_SUMMARY = 3
 
-Moment = Entry | ToolRun
+
+def rows_of(call: Call) -> list[Row]:
+    rows: list[Row] = [*call.entries.all(), *ToolRun.objects.filter(call_id=call.pk)]
+    return sorted(rows, key=lambda each: each.at if isinstance(each, Entry) else each.started_at)
 
 
-def moments_of(call: Call) -> list[Moment]:
-    moments: list[Moment] = [*call.entries.all(), *ToolRun.objects.filter(call_id=call.pk)]
-    return sorted(moments, key=lambda each: each.at if isinstance(each, Entry) else each.started_at)
-
-
-def moment_from(news: dict[str, Any]) -> Moment:
-    """The row that a piece of live news will become."""
-    at, duration_ms = datetime.fromisoformat(news["at"]), news["duration_ms"]
-    if news["what"] == "entry":
-        fields = {name: news[name] for name in ("key", "kind", "text")}
+def row_from(update: dict[str, Any]) -> Row:
+    """An unsaved row, built from a live update."""
+    at, duration_ms = datetime.fromisoformat(update["at"]), update["duration_ms"]
+    if update["what"] == "entry":
+        fields = {name: update[name] for name in ("key", "kind", "text")}
         return Entry(at=at, duration_ms=duration_ms, **fields)
-    fields = {name: news[name] for name in ("id", "name", "state", "arguments", "output")}
+    fields = {name: update[name] for name in ("id", "name", "state", "arguments", "output")}
     return ToolRun(started_at=at, duration_ms=duration_ms, **fields)
 
 
-def last_line() -> Subquery:
-    """To annotate a call with."""
+def last_utterance() -> Subquery:
+    """An annotation: the last thing said on a call."""
     said = Entry.objects.filter(call=OuterRef("pk")).exclude(kind__in=set(Kind) - set(SPOKEN))
     return Subquery(said.order_by("-at").values("text")[:1])
 
@@ -51,10 +50,10 @@ def topics_of(calls: Sequence[Call]) -> dict[UUID, str]:
     for id, kind, text in Entry.objects.filter(call__in=calls).values_list("call", "kind", "text"):
         if kind == Kind.CALLER:
             said[id].append(text)
-    return {id: _requests(turns)[0] for id, turns in said.items()}
+    return {id: _substantial_turns(turns)[0] for id, turns in said.items()}
 
 
-def _requests(turns: list[str]) -> list[str]:
+def _substantial_turns(turns: list[str]) -> list[str]:
     requests = [turn for turn in turns if len(turn.split()) >= SHORTEST_REQUEST_WORDS]
     return list(dict.fromkeys(requests or turns[:1]))
 
@@ -69,18 +68,20 @@ class Summary:
         return bool(self.reason or self.asked or self.told)
 
 
-def summarise(moments: Sequence[Moment]) -> Summary:
-    runs = [each for each in moments if isinstance(each, ToolRun)]
+def summarise(rows: Sequence[Row]) -> Summary:
+    runs = [each for each in rows if isinstance(each, ToolRun)]
     reasons = [run.arguments.get("reason", "") for run in runs if _role(run) == "person"]
-    # A tool's last word is what stands: an answer replaces its own request for a proof.
-    last_words = {
+    # Only a tool's last result counts: an answer replaces its own request for a proof.
+    last_results = {
         run.name: _words(run.result) for run in runs if _role(run) not in ("person", "goodbye")
     }
-    asked = _requests([m.text for m in moments if isinstance(m, Entry) and m.kind == Kind.CALLER])
+    asked = _substantial_turns(
+        [row.text for row in rows if isinstance(row, Entry) and row.kind == Kind.CALLER]
+    )
     return Summary(
         reason=str(reasons[-1]) if reasons else "",
         asked=asked[:1] + asked[1:][1 - MOST_IN_A_SUMMARY :],
-        told=list(filter(None, last_words.values()))[-MOST_IN_A_SUMMARY:],
+        told=list(filter(None, last_results.values()))[-MOST_IN_A_SUMMARY:],
     )
 
 
@@ -94,22 +95,22 @@ def _words(result: Result) -> str:
     return result.summary if isinstance(result, Done) else ""
 
 
-def as_rehearsal(caller: Caller, moments: Sequence[Moment]) -> dict[str, Any]:
+def as_rehearsal(caller: Caller, rows: Sequence[Row]) -> dict[str, Any]:
     """The call as a line for `voiceapp rehearse`, up to where a person took over.
 
     Its proofs were masked, so a caller who proved an order is replayed as that order's customer.
     """
     call, turns, tools = caller.call, [], []
-    for moment in moments:
-        if isinstance(moment, ToolRun):
-            tools.append(moment.name)
-            if _role(moment) == "person" and moment.state == ToolRun.State.DONE:
+    for row in rows:
+        if isinstance(row, ToolRun):
+            tools.append(row.name)
+            if _role(row) == "person" and row.state == ToolRun.State.DONE:
                 break
-        elif moment.kind == Kind.OPERATOR:
+        elif row.kind == Kind.OPERATOR:
             break
-        elif moment.kind == Kind.CALLER and any(map(str.isalnum, moment.text)):
+        elif row.kind == Kind.CALLER and any(map(str.isalnum, row.text)):
             # To `rehearse`, a turn that ends like this is the name of a file.
-            turns.append(re.sub(r"(?i)\.wav\s*$", ".wav.", moment.text))
+            turns.append(re.sub(r"(?i)\.wav\s*$", ".wav.", row.text))
     email = call.email or next((order.email for order in caller.orders), "")
     line = {
         "name": f"Call {call.pk}",

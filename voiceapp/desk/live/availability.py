@@ -11,7 +11,7 @@ from voiceapp.calls.models import Call
 from voiceapp.desk.models import OpeningHours, Presence
 from voiceapp.desk.roles import staff
 
-# An open desk page reports in every few seconds. The slack covers moving between pages.
+# An open desk page has a heartbeat every few seconds. The slack covers moving between pages.
 PRESENT_FOR = timedelta(seconds=20)
 
 
@@ -39,7 +39,7 @@ def set_available(user: User, available: bool) -> None:
     )
 
 
-def report_in(user: User, *, on_call: bool) -> None:
+def record_heartbeat(user: User, *, on_call: bool) -> None:
     times = dict.fromkeys(["seen_at", "on_call_at"] if on_call else ["seen_at"], timezone.now())
     Presence.objects.update_or_create(user=user, defaults=times)
 

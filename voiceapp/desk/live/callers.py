@@ -14,7 +14,7 @@ from voiceapp.calls.models import Call
 class Caller:
     call: Call
     known_as: str
-    orders: list[Order]  # those that the call has proved or asked about, signed in
+    orders: list[Order]  # those that the caller proved, or asked about while signed in
 
     @property
     def phone(self) -> str:

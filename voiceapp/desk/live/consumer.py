@@ -1,4 +1,4 @@
-"""The operator's socket: news and audio go out, commands and the operator's voice come in."""
+"""The operator's socket: updates and audio go out, commands and the operator's voice come in."""
 
 import asyncio
 import logging
@@ -28,8 +28,8 @@ from voiceapp.runtime.sockets import CLOSE_BROKE_LIMIT, CLOSE_REFUSED
 
 logger = logging.getLogger(__name__)
 
-BEAT_S = 4.0
-SILENT_FOR_S = 3 * BEAT_S  # a page answers every beat, so by now its network has gone
+HEARTBEAT_S = 4.0
+SILENT_FOR_S = 3 * HEARTBEAT_S  # a page answers every heartbeat, so by now its network has gone
 CLOSE_TRY_AGAIN = 4408
 COMMAND_COST_S = 0.05
 STATUS_GAP_S = 0.2
@@ -40,16 +40,16 @@ class DeskConsumer(AsyncWebsocketConsumer):
     operator: OperatorSession | None = None
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        self._beating: asyncio.Task[None] | None = None
+        self._heartbeat_task: asyncio.Task[None] | None = None
         self._groups: set[str] = set()
         self._busy = asyncio.Lock()  # the operator does one thing at a time
         try:
             await super().__call__(scope, receive, send)
         finally:
-            await asyncio.shield(self._vacate())
+            await asyncio.shield(self._leave())
 
     async def dispatch(self, message: dict[str, Any]) -> None:
-        """Channels' own visits a shared thread before each message, where audio would queue."""
+        """Skip Channels' `close_old_connections`: audio would queue for its shared thread."""
         if self.operator or message["type"].startswith("websocket."):
             await getattr(self, get_handler_name(message))(message)
 
@@ -70,26 +70,26 @@ class DeskConsumer(AsyncWebsocketConsumer):
         self._changed = asyncio.Event()
         await self._join(None)
         await self.accept()
-        self._beating = asyncio.create_task(self._beat(operator))
+        self._heartbeat_task = asyncio.create_task(self._send_heartbeats(operator))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if not self.operator:
             return
         self._heard_at = time.monotonic()
         if not self._rate_limit.spend(audio.seconds(bytes_data) if bytes_data else COMMAND_COST_S):
-            await self._shut(CLOSE_BROKE_LIMIT)
+            await self._leave_and_close(CLOSE_BROKE_LIMIT)
         elif bytes_data and len(bytes_data) % 2 == 0:
             self.operator.speak(bytes_data)
         else:
-            await self._obey(self.operator, text_data or "")
+            await self._execute(self.operator, text_data or "")
 
     async def calls_news(self, message: dict[str, Any]) -> None:
-        if any(piece["what"] == "call" for piece in message["news"]):
+        if any(update["what"] == "call" for update in message["news"]):
             self._changed.set()
         if self.operator and self._on_board:
             with translation.override(self.operator.language):
-                news = [_for_board(piece, self._watched) for piece in message["news"]]
-            await self._send_json({"type": "news", "news": news})
+                updates = [_for_board(each, self._watched) for each in message["news"]]
+            await self._send_json({"type": "news", "news": updates})
 
     async def call_audio(self, message: dict[str, Any]) -> None:
         is_own_voice = self.operator and self.operator.holding and message["source"] == "operator"
@@ -102,7 +102,7 @@ class DeskConsumer(AsyncWebsocketConsumer):
     async def desk_changed(self, message: dict[str, Any]) -> None:
         self._changed.set()
 
-    async def _obey(self, operator: OperatorSession, frame: str) -> None:
+    async def _execute(self, operator: OperatorSession, frame: str) -> None:
         try:
             command = Command.model_validate_json(frame)
             if command.type == "watch":
@@ -110,73 +110,75 @@ class DeskConsumer(AsyncWebsocketConsumer):
                 await self._send_json({"type": "watching"})
             elif command.type != "here":
                 async with self._busy:
-                    await in_database(operator.obey, command)
+                    await in_database(operator.execute, command)
                 self._changed.set()
         except ValidationError as error:
             await self._send_json({"type": "error", "message": error.errors()[0]["msg"]})
         except Declined as error:
             await self._send_json({"type": "error", "message": str(error)})
         except Forbidden:
-            await self._shut(CLOSE_REFUSED)
+            await self._leave_and_close(CLOSE_REFUSED)
 
-    async def _beat(self, operator: OperatorSession) -> None:
+    async def _send_heartbeats(self, operator: OperatorSession) -> None:
         """Send the status every few seconds, and at once when it may have changed."""
         code = CLOSE_TRY_AGAIN
         try:
             while time.monotonic() - self._heard_at < SILENT_FOR_S:
                 self._changed.clear()
                 async with self._busy:
-                    with suppress(DatabaseError, InterfaceError):  # a call outlives a restart of it
+                    with suppress(DatabaseError, InterfaceError):  # calls survive its restart
                         status = await in_database(operator.status)
                         await self._join(operator.call_id)
                         await self._send_json(status)
                 await asyncio.sleep(STATUS_GAP_S)
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(BEAT_S):
+                    async with asyncio.timeout(HEARTBEAT_S):
                         await self._changed.wait()
         except Forbidden:
             code = CLOSE_REFUSED
         except Exception:
             logger.exception("An operator's socket failed")
-        self._beating = None
-        await self._shut(code)
+        self._heartbeat_task = None
+        await self._leave_and_close(code)
 
     async def _join(self, call_id: UUID | None) -> None:
-        await self._belong_to({control.BOARD, *([control.audio_group(call_id)] if call_id else [])})
+        await self._set_groups(
+            {control.BOARD, *([control.audio_group(call_id)] if call_id else [])}
+        )
 
-    async def _belong_to(self, groups: set[str]) -> None:
+    async def _set_groups(self, groups: set[str]) -> None:
         before, self._groups = self._groups, groups
-        for group in groups:  # again at each beat: the in-memory layer forgets a member after a day
+        for group in groups:  # renewed each time: the in-memory layer drops a member after a day
             await self.channel_layer.group_add(group, self.channel_name)
         for group in before - groups:
             await self.channel_layer.group_discard(group, self.channel_name)
 
-    async def _shut(self, code: int) -> None:
-        await self._vacate()
+    async def _leave_and_close(self, code: int) -> None:
+        await self._leave()
         await self.close(code)
 
-    async def _vacate(self) -> None:
+    async def _leave(self) -> None:
         operator, self.operator = self.operator, None
         if operator:
             async with self._busy:
-                if self._beating:
-                    self._beating.cancel()
+                if self._heartbeat_task:
+                    self._heartbeat_task.cancel()
                 await in_database(operator.leave)
-            await self._belong_to(set())
+            await self._set_groups(set())
 
     async def _send_json(self, content: dict[str, Any]) -> None:
         await self.send(orjson.dumps(content).decode())
 
 
-def _for_board(piece: dict[str, Any], watched: str) -> dict[str, Any]:
-    """All of the call that is open on the board; of the others, only what their rows show."""
-    news = {"call": piece["call"], "what": piece["what"]}
-    if piece.get("kind") in timeline.SPOKEN:
-        news["line"] = piece["text"]
-    if piece["call"] == watched and piece["what"] != "call":
-        context = {"moment": timeline.moment_from(piece), "partial": piece.get("final") is False}
-        news["html"] = render_to_string("desk/parts/moment.html", context)
-    return news
+def _for_board(update: dict[str, Any], watched: str) -> dict[str, Any]:
+    """An update for the page: a timeline row for the watched call, only text for the others."""
+    shown = {"call": update["call"], "what": update["what"]}
+    if update.get("kind") in timeline.SPOKEN:
+        shown["line"] = update["text"]
+    if update["call"] == watched and update["what"] != "call":
+        context = {"row": timeline.row_from(update), "partial": update.get("final") is False}
+        shown["html"] = render_to_string("desk/parts/timeline_row.html", context)
+    return shown
 
 
 def _is_from_our_page(scope: dict[str, Any]) -> bool:

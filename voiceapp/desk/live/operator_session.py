@@ -26,7 +26,7 @@ from voiceapp.desk.live.callers import callers_of
 from voiceapp.desk.roles import Role, role_of
 
 MOST_CHARACTERS = 1000
-REPORT_IN_EVERY_S = 3
+RECORD_HEARTBEAT_EVERY_S = 3
 
 
 class Command(BaseModel):
@@ -61,10 +61,10 @@ class OperatorSession:
         self.holding = False  # and taken over
         self._session_key = session_key
         self._id = uuid4().hex
-        self._reported_at = -float("inf")
+        self._heartbeat_at = -float("inf")
 
     def check(self) -> Role:
-        """Ask what a page would: the socket may be hours older than the answer."""
+        """Check the login and role again: either may have changed since the socket opened."""
         request = HttpRequest()
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(self._session_key)
         if not (role := role_of(auth.get_user(request))):
@@ -72,18 +72,18 @@ class OperatorSession:
         return role
 
     def status(self) -> dict[str, Any]:
-        """Keep the seat alive and in step with its call, and say what its page should show."""
+        """Record a heartbeat, let go of a call that has moved on, and return the page's status."""
         self.check()
-        if time.monotonic() - self._reported_at >= REPORT_IN_EVERY_S:
-            self._reported_at = time.monotonic()
-            availability.report_in(self.user, on_call=self.holding)
+        if time.monotonic() - self._heartbeat_at >= RECORD_HEARTBEAT_EVERY_S:
+            self._heartbeat_at = time.monotonic()
+            availability.record_heartbeat(self.user, on_call=self.holding)
             availability.requeue_stranded_callers()
         held = self._held()
         if self.call_id:
             if (held if self.holding else live_calls()).filter(pk=self.call_id).exists():
                 control.listen(self.call_id, self._id)
             else:
-                self._tune(None)
+                self._switch_to(None)
         queue, available = list(control.queue()), availability.is_available(self.user)
         rung = callers_of(queue[:1]) if queue and available and not held.exists() else []
         with translation.override(self.language):
@@ -97,7 +97,7 @@ class OperatorSession:
                 "holding": self.holding,
             }
 
-    def obey(self, command: Command) -> None:
+    def execute(self, command: Command) -> None:
         role = self.check()
         with translation.override(self.language):
             match command.type:
@@ -106,13 +106,13 @@ class OperatorSession:
                 case "listen":
                     self._listen(_live_call(command))
                 case "stop_listening" if not self.holding:
-                    self._tune(None)
+                    self._switch_to(None)
                 case "take" if not (self.holding and command.call == self.call_id):
                     self._take(_live_call(command))
                 case "hand_back" if self.call_id and self.holding:
                     if control.hand_back(self.call_id, self.user):
                         audit.log(self.user, Action.HAND_BACK, self.call_id)
-                    self._tune(None)
+                    self._switch_to(None)
                 case "write" if command.text:
                     self._write(_live_call(command), command.text)
                 case "hang_up":
@@ -123,22 +123,22 @@ class OperatorSession:
             control.speak(self.call_id, self.user, audio)
 
     def leave(self) -> None:
-        """A caller who is left like this goes back to the head of the queue."""
+        """On disconnection, a caller whom the operator held goes back to the head of the queue."""
         if self.call_id and self.holding:
             control.requeue(self.call_id, self.user)
-        self._tune(None)
+        self._switch_to(None)
 
     def _listen(self, call: Call) -> None:
-        self._must_be_free()
+        self._require_no_held_call()
         audit.log(self.user, Action.LISTEN, call.pk)
-        self._tune(call.pk)
+        self._switch_to(call.pk)
 
     def _take(self, call: Call) -> None:
-        self._must_be_free()
-        availability.report_in(self.user, on_call=True)
+        self._require_no_held_call()
+        availability.record_heartbeat(self.user, on_call=True)
         if not control.take_over(call.pk, self.user):
             raise Declined(_("A colleague has taken this call."))
-        self._tune(call.pk, holding=True)
+        self._switch_to(call.pk, holding=True)
         audit.log(self.user, Action.TAKE_OVER, call.pk)
 
     def _write(self, call: Call, text: str) -> None:
@@ -162,11 +162,11 @@ class OperatorSession:
         """On any of the operator's pages."""
         return Call.objects.filter(state=Call.State.OPERATOR, operator=self.user)
 
-    def _must_be_free(self) -> None:
+    def _require_no_held_call(self) -> None:
         if self._held().exists():
             raise Declined(_("Hand back or end the call that you are on first."))
 
-    def _tune(self, call_id: UUID | None, *, holding: bool = False) -> None:
+    def _switch_to(self, call_id: UUID | None, *, holding: bool = False) -> None:
         if self.call_id and self.call_id != call_id:
             control.listen(self.call_id, self._id, on=False)
         self.call_id, self.holding = call_id, holding

@@ -118,7 +118,7 @@ def store_finished_days() -> None:
 
 
 def unanswered_questions(first: date, last: date) -> QuerySet:
-    """What callers asked in vain, the commonest first."""
+    """The questions that got no answer, the commonest first."""
     return (
         Entry.objects.filter(
             kind=Entry.Kind.UNANSWERED,
@@ -133,7 +133,7 @@ def unanswered_questions(first: date, last: date) -> QuerySet:
 
 
 def ended_calls() -> QuerySet[Call]:
-    # Asked for by its state, SQLite would read every call through the index on states.
+    # With `state=ENDED`, SQLite would choose the index on states, and so read every call.
     return Call.objects.exclude(state__in=[Call.State.DIALLING, *Call.LIVE])
 
 
@@ -166,19 +166,19 @@ def _add_up(first: date, last: date) -> dict[date, Figures]:
         day.cost += cost
         day.longest_silence_ms = max(day.longest_silence_ms, silence_ms)
 
-    spare = Figures()  # takes the rows of a call that ends between these queries
+    discarded = Figures()  # takes the rows of a call that ends between these queries
     entries = Entry.objects.filter(
         call__in=calls, at__gte=midnight(first), kind__in=[Entry.Kind.WAIT, Entry.Kind.UNANSWERED]
     )
     for id, kind, duration_ms in entries.order_by().values_list("call", "kind", "duration_ms"):
         if kind == Entry.Kind.WAIT:
-            day_of.get(id, spare).waits[str(round(duration_ms, -1))] += 1
+            day_of.get(id, discarded).waits[str(round(duration_ms, -1))] += 1
         else:
-            day_of.get(id, spare).unanswered += 1
+            day_of.get(id, discarded).unanswered += 1
 
     runs = ToolRun.objects.filter(call_id__in=calls.values("id"))
     for id, name, state in runs.values_list("call_id", "name", "state"):
-        day_of.get(id, spare).tool_runs[name] += 1
+        day_of.get(id, discarded).tool_runs[name] += 1
         if state in (ToolRun.State.FAILED, ToolRun.State.UNKNOWN):
-            day_of.get(id, spare).tool_failures[name] += 1
+            day_of.get(id, discarded).tool_failures[name] += 1
     return days

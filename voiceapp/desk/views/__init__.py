@@ -1,1 +1,1 @@
-"""The pages of the desk, one module a page."""
+"""The desk's views, and the forms, paging and navigation that they share."""

@@ -8,13 +8,15 @@ from voiceapp.desk.live.callers import callers_of
 from voiceapp.desk.live.operator_session import MOST_CHARACTERS, live_calls
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.forms import BoardForm
-from voiceapp.desk.views.history import CALLS, story_of
+from voiceapp.desk.views.history import CALLS, call_context
 
 
 @requires(Role.OPERATOR)
 def board(request: StaffRequest) -> HttpResponse:
     """The page fetches itself again whenever its socket says that a call has changed."""
-    live = live_calls().select_related("operator").annotate(last_line=timeline.last_line())
+    live = (
+        live_calls().select_related("operator").annotate(last_utterance=timeline.last_utterance())
+    )
     calls = sorted(live, key=_urgency)
     form = BoardForm(request.GET)
     chosen = CALLS.filter(pk=form.cleaned_data["call"]).first() if form.is_valid() else None
@@ -25,7 +27,7 @@ def board(request: StaffRequest) -> HttpResponse:
         "is_open": availability.is_open(),
         "most_characters": MOST_CHARACTERS,
     }
-    return render(request, "desk/board.html", context | (story_of(chosen) if chosen else {}))
+    return render(request, "desk/board.html", context | (call_context(chosen) if chosen else {}))
 
 
 def _urgency(call: Call) -> tuple:

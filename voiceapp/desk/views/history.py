@@ -45,7 +45,7 @@ def call(request: StaffRequest, id: UUID) -> HttpResponse:
         return render(request, "desk/gone.html", status=404)
     if call.state in Call.LIVE and not call.is_rehearsal:
         return redirect(reverse("desk:board", query={"call": call.pk}))
-    context = story_of(call)
+    context = call_context(call)
     if request.role >= Role.SUPERVISOR:
         context |= {"is_supervisor": True, "recorded_from": call.recording_started_at}
     return render(request, "desk/call.html", context)
@@ -65,7 +65,7 @@ def recording(request: StaffRequest, id: UUID) -> HttpResponseBase:
 @requires(Role.SUPERVISOR)
 def rehearsal(request: StaffRequest, id: UUID) -> HttpResponse:
     call = get_object_or_404(Call, pk=id)
-    line = timeline.as_rehearsal(callers_of([call])[0], timeline.moments_of(call))
+    line = timeline.as_rehearsal(callers_of([call])[0], timeline.rows_of(call))
     if not line["turns"]:
         raise Http404
     audit.log(request.user, audit.Action.REHEARSAL, id)
@@ -73,17 +73,17 @@ def rehearsal(request: StaffRequest, id: UUID) -> HttpResponse:
     return download(f"call-{id}.jsonl", "application/jsonl", content)
 
 
-def story_of(call: Call) -> dict[str, Any]:
-    """What is shown of one call, live or past."""
-    caller, moments = callers_of([call])[0], timeline.moments_of(call)
+def call_context(call: Call) -> dict[str, Any]:
+    """The template context of one call, live or past."""
+    caller, rows = callers_of([call])[0], timeline.rows_of(call)
     others = orders_of_call(call.pk, call.email).exclude(pk__in=[o.pk for o in caller.orders])
     orders = [*caller.orders[::-1], *others[:MOST_ORDERS]][:MOST_ORDERS]
     prefetch_related_objects(orders, "lines", "shipments")
     return {
         "call": call,
         "caller": caller,
-        "moments": moments,
-        "summary": timeline.summarise(moments),
+        "timeline": rows,
+        "summary": timeline.summarise(rows),
         "orders": orders,
         "items": [
             *call.tasks.all(),

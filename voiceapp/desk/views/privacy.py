@@ -16,7 +16,7 @@ from voiceapp.desk.views.forms import CustomerForm
 
 @requires(Role.ADMIN)
 def customer(request: StaffRequest) -> HttpResponse:
-    """Even the search is a POST, which keeps the customer out of addresses and access logs."""
+    """Even the search is a POST, which keeps the customer out of URLs and access logs."""
     form = CustomerForm(request.POST or None)
     context = {"form": form, "retention_days": settings.RETENTION_DAYS}
     if form.is_valid():

@@ -20,7 +20,7 @@ class Command(BaseCommand):
 
     def handle(self, *, file: Path, **_: Any) -> None:
         try:
-            # It holds the keys, so it is for its owner's eyes only; and no backup replaces another.
+            # It holds the keys, so only its owner may read it. O_EXCL keeps an older backup.
             descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         except OSError as error:
             raise CommandError(f"{file} cannot be made: {error.strerror}.") from None
@@ -39,7 +39,7 @@ class Command(BaseCommand):
 
 
 def _add_database(archive: tarfile.TarFile) -> None:
-    """SQLite's own backup gives a whole copy while calls go on, as copying the file would not."""
+    """SQLite's own backup gives a consistent copy during calls, unlike copying the file."""
     connection.ensure_connection()
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder:
         copy = Path(folder, "voiceapp.sqlite3")

@@ -42,8 +42,8 @@ def _examine(*, live: bool) -> Iterator[Finding]:
     yield from deployment.address()
     yield from deployment.provider_addresses()
     # What comes after each of these would only fail for the same reason.
-    for foundation in (installation.database, installation.encryption_keys):
-        yield from (findings := list(foundation()))
+    for prerequisite in (installation.database, installation.encryption_keys):
+        yield from (findings := list(prerequisite()))
         if any(finding.level == "fault" for finding in findings):
             return
     yield from installation.sweep()

@@ -16,7 +16,7 @@ PCM = {"type": "audio/pcm", "rate": SAMPLE_RATE}
 
 
 class Dialect(ABC):
-    """One vendor's way with one connection. It does no I/O."""
+    """One vendor's protocol details, for one connection. It does no I/O."""
 
     label: ClassVar[str]
     prefix: ClassVar[str]  # of its settings
@@ -54,7 +54,7 @@ class Dialect(ABC):
         """For a vendor that charges by the item."""
 
     def searches(self) -> frozenset[str]:
-        """The names under which tools that the provider runs pass for function calls."""
+        """The names under which tools that the provider runs appear as function calls."""
         return frozenset()
 
     @property
@@ -107,7 +107,7 @@ class Dialect(ABC):
 
 
 def count(usage: Any, *path: str) -> int:
-    """A number of tokens, of which providers leave out any that they please."""
+    """A token count, or 0 where the provider leaves it out."""
     for key in path:
         usage = usage.get(key) if isinstance(usage, dict) else None
     return usage if isinstance(usage, int) else 0

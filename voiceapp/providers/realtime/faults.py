@@ -29,7 +29,7 @@ _EXPLANATIONS: dict[Kind, str] = {
     "expired": "{label} ended the connection at its time limit.",
     "other": "{label} reported an error.",
 }
-_SIGNS: dict[Kind, str] = {
+_PATTERNS: dict[Kind, str] = {
     "credit": r"insufficient.quota|billing.hard.limit|spending limit"
     r"|(any|no|out of|enough|available|insufficient) credits?\b",
     "key": r"(invalid|incorrect).api.key|account.deactivated",
@@ -61,8 +61,8 @@ class Fault(Exception):
                 return None
             # An MCP server's own complaint, of a bad key for one, says nothing of our account.
             return cls(("mcp" not in words.lower() and _recognise(words)) or "other", message)
-        passing = error.get("type") in ("server_error", "internal_error")
-        return cls(_recognise(words) or ("lost" if passing else "settings"), message)
+        transient = error.get("type") in ("server_error", "internal_error")
+        return cls(_recognise(words) or ("lost" if transient else "settings"), message)
 
     @classmethod
     def of_handshake(cls, status: int, body: str) -> "Fault":
@@ -100,5 +100,5 @@ class Fault(Exception):
 
 
 def _recognise(words: str) -> Kind | None:
-    signs = _SIGNS.items()
-    return next((kind for kind, sign in signs if re.search(sign, words, re.IGNORECASE)), None)
+    patterns = _PATTERNS.items()
+    return next((kind for kind, regex in patterns if re.search(regex, words, re.IGNORECASE)), None)

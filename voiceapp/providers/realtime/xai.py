@@ -11,7 +11,7 @@ from voiceapp.providers.realtime.dialect import PCM, Dialect, count
 MAX_KEY_TERMS = 100
 MAX_KEY_TERM_CHARS = 50
 
-# The function calls as which each kind of search appears.
+# The names of the function calls that each kind of search makes.
 _SEARCHES = {
     "web_search": {"web_search", "browse_page"},
     "x_search": {"x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch"},

@@ -1,4 +1,4 @@
-// The call page. Its words are in its template, and its look follows `data-state`.
+// The call page. Its translated strings are in its template, and its look follows `data-state`.
 
 import { openAudio } from "./audio.js";
 import { dial, dialThroughShop, tellShop } from "./dial.js";

@@ -4,7 +4,7 @@ import * as headset from "./headset.js";
 import * as panes from "./panes.js";
 import { socket } from "./socket.js";
 
-const GATHER_MS = 250;
+const DEBOUNCE_MS = 250;
 const SAVED_WITHIN_MS = 1600; // what the socket brings reaches the database this much later
 
 const byId = (id) => document.getElementById(id);
@@ -37,7 +37,7 @@ function choose(call) {
 }
 
 async function take(call) {
-  await headset.putOn();
+  await headset.enable();
   choose(call);
   socket.send("take", { call });
 }
@@ -88,7 +88,7 @@ function follow(next) {
     else headset.stopSpeaking();
   }
   if (operator.holding) choose(operator.hearing);
-  if (operator.available !== before.available) refreshIn(GATHER_MS);
+  if (operator.available !== before.available) refreshIn(DEBOUNCE_MS);
   showControls();
 }
 
@@ -104,15 +104,15 @@ socket.on("close", () => follow({ hearing: null, holding: false }));
 socket.on("status", follow);
 socket.on("error", (error) => showTrouble(error.message));
 socket.on("watching", () => {
-  panes.forgetNews();
+  panes.forgetUpdates();
   refresh();
   refreshIn(SAVED_WITHIN_MS);
 });
 socket.on("news", ({ news }) => {
   for (const { call, what, line, html } of news) {
-    if (line) panes.showLastLine(call, line);
-    if (html && call === chosen) panes.showMoment(html);
-    if (what === "call") refreshIn(GATHER_MS);
+    if (line) panes.showLastUtterance(call, line);
+    if (html && call === chosen) panes.showRow(html);
+    if (what === "call") refreshIn(DEBOUNCE_MS);
     if (what === "tool" || (line && call === chosen)) refreshIn(SAVED_WITHIN_MS);
   }
 });
@@ -122,7 +122,7 @@ byId("accept").onclick = byId("take").onclick = () => take(chosen);
 byId("hand-back").onclick = () => socket.send("hand_back");
 byId("end").onclick = () => socket.send("hang_up", { call: chosen });
 byId("listen").onclick = async () => {
-  await headset.putOn();
+  await headset.enable();
   socket.send(operator.hearing === chosen ? "stop_listening" : "listen", { call: chosen });
 };
 byId("microphone").onclick = () => {

@@ -1,4 +1,4 @@
-// The operator's ears and voice.
+// The operator's audio: playback of the call, and the microphone.
 
 import { openAudio } from "../voiceapp/audio.js";
 import { Microphone } from "../voiceapp/microphone.js";
@@ -12,8 +12,8 @@ let players = [];
 socket.on("audio", (frame) => players[new Uint8Array(frame)[0]]?.play(frame.slice(1)));
 socket.on("cleared", () => players[AGENT]?.clear());
 
-/** Call it from a click. */
-export async function putOn() {
+/** Call it from a click: browsers allow no audio before one. */
+export async function enable() {
   if (context) return context.resume();
   context = await openAudio();
   players = [0, 1, 2].map(() => new Player(context));
@@ -27,7 +27,7 @@ export function isSpeaking() {
   return Boolean(microphone);
 }
 
-/** Rejects if there is no microphone, or no leave to use it. */
+/** Rejects if there is no microphone, or no permission to use it. */
 export async function startSpeaking(onLost) {
   const opened = await Microphone.open(context, (frame) => socket.sendFrame(frame));
   stopSpeaking();

@@ -1,4 +1,4 @@
-// A key presses, or moves to, whatever names it in `data-key`. J and K walk the `data-row`s.
+// Shortcuts: a key clicks or focuses the element with that `data-key`. J and K move between `data-row`s.
 
 function shown(selector) {
   return [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());

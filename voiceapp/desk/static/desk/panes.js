@@ -2,9 +2,9 @@
 
 const byId = (id) => document.getElementById(id);
 const timeline = byId("timeline");
-const lastLines = new Map(); // by call: news is fresher than the database
+const lastUtterances = new Map(); // by call: the socket is fresher than the database
 let serverAheadS = byId("rows").dataset.now - Date.now() / 1000;
-const toldLive = new Set(); // ids of moments, for the same reason
+const receivedLive = new Set(); // ids of timeline rows, for the same reason
 let latestRequest = 0;
 let followsEnd = true; // unless the reader has scrolled back
 
@@ -24,12 +24,12 @@ export async function refresh() {
     if (pane.source !== fresh.innerHTML) pane.innerHTML = pane.source = fresh.innerHTML;
   }
   byId(focused)?.focus({ preventScroll: true });
-  for (const moment of [...page.getElementById("timeline").children]) {
-    if (!toldLive.has(moment.id)) place(moment);
+  for (const row of [...page.getElementById("timeline").children]) {
+    if (!receivedLive.has(row.id)) place(row);
   }
-  for (const [call, line] of lastLines) {
-    if (byId(`call-${call}`)) showLastLine(call, line);
-    else lastLines.delete(call);
+  for (const [call, text] of lastUtterances) {
+    if (byId(`call-${call}`)) showLastUtterance(call, text);
+    else lastUtterances.delete(call);
   }
   serverAheadS = byId("rows").dataset.now - Date.now() / 1000;
   tick();
@@ -41,31 +41,31 @@ export function clearTimeline() {
   followsEnd = true;
 }
 
-/** After a gap in the news, the database knows best. */
-export function forgetNews() {
-  lastLines.clear();
-  toldLive.clear();
+/** Updates may have been missed, so the next refresh must replace what the socket sent. */
+export function forgetUpdates() {
+  lastUtterances.clear();
+  receivedLive.clear();
 }
 
-export function showMoment(html) {
+export function showRow(html) {
   const template = document.createElement("template");
   template.innerHTML = html;
-  toldLive.add(template.content.firstElementChild.id);
+  receivedLive.add(template.content.firstElementChild.id);
   place(template.content.firstElementChild);
 }
 
-export function showLastLine(call, line) {
-  lastLines.set(call, line);
-  byId(`call-${call}`)?.querySelector(".line").replaceChildren(line);
+export function showLastUtterance(call, text) {
+  lastUtterances.set(call, text);
+  byId(`call-${call}`)?.querySelector(".utterance").replaceChildren(text);
 }
 
-function place(moment) {
-  const earlier = byId(moment.id);
-  if (earlier?.querySelector("[open]")) moment.querySelector("details").open = true;
-  if (earlier?.isEqualNode(moment)) return;
-  const next = [...timeline.children].find((each) => +each.dataset.at > +moment.dataset.at);
-  if (earlier) earlier.replaceWith(moment);
-  else timeline.insertBefore(moment, next ?? null);
+function place(row) {
+  const earlier = byId(row.id);
+  if (earlier?.querySelector("[open]")) row.querySelector("details").open = true;
+  if (earlier?.isEqualNode(row)) return;
+  const next = [...timeline.children].find((each) => +each.dataset.at > +row.dataset.at);
+  if (earlier) earlier.replaceWith(row);
+  else timeline.insertBefore(row, next ?? null);
   followEnd();
 }
 

@@ -1,4 +1,4 @@
-// The page's one socket. Each message is announced as an event of its type, with the message as
+// The page's one socket. Each message is dispatched as an event of its type, with the message as
 // its `detail`; so are "open", "close" and "audio".
 
 const REFUSED = 4403;
@@ -34,18 +34,18 @@ class DeskSocket extends EventTarget {
     const origin = location.origin.replace("http", "ws");
     this.#socket = new WebSocket(`${origin}/desk/socket/?language=${document.documentElement.lang}`);
     this.#socket.binaryType = "arraybuffer";
-    this.#socket.onopen = () => this.#announce("open");
+    this.#socket.onopen = () => this.#emit("open");
     this.#socket.onclose = ({ code }) => (code === REFUSED ? location.reload() : this.#retry());
     this.#socket.onmessage = ({ data }) => {
-      if (typeof data !== "string") return this.#announce("audio", data);
+      if (typeof data !== "string") return this.#emit("audio", data);
       const message = JSON.parse(data);
-      if (message.type === "status") this.#answerBeat();
-      this.#announce(message.type, message);
+      if (message.type === "status") this.#answerHeartbeat();
+      this.#emit(message.type, message);
     };
   }
 
   // Answering the server needs no timer, which a tab in the background would have slowed.
-  #answerBeat() {
+  #answerHeartbeat() {
     this.send("here");
     clearTimeout(this.#watchdog);
     this.#watchdog = setTimeout(() => this.#retry(), SILENT_FOR_MS);
@@ -55,11 +55,11 @@ class DeskSocket extends EventTarget {
     clearTimeout(this.#watchdog);
     this.#socket.onclose = this.#socket.onmessage = null;
     this.#socket.close();
-    this.#announce("close");
+    this.#emit("close");
     setTimeout(() => this.#connect(), RETRY_MS);
   }
 
-  #announce(type, detail) {
+  #emit(type, detail) {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 }
