@@ -8,20 +8,14 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from jsonschema import Draft202012Validator, SchemaError
 
-# xAI's own tools. A function with one of these names breaks the call's first response.
-RESERVED_NAMES = frozenset(
-    {
-        "browse_page",
-        "collections_search",
-        "file_search",
-        "web_search",
-        "x_keyword_search",
-        "x_search",
-        "x_semantic_search",
-        "x_thread_fetch",
-        "x_user_search",
-    }
-)
+# The function calls that each of xAI's own searches makes.
+XAI_SEARCHES = {
+    "web_search": {"web_search", "browse_page"},
+    "x_search": {"x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch"},
+    "file_search": {"collections_search", "file_search"},
+}
+# A function with one of these names breaks the call's first response.
+RESERVED_NAMES = frozenset().union(*XAI_SEARCHES.values())
 MAX_SCHEMA_CHARS = 20_000
 MAX_SCHEMA_DEPTH = 20
 

@@ -107,9 +107,7 @@ class HttpFields(forms.ModelForm):
 
 def option_names(kind: Kind) -> list[str]:
     """The options that staff edit. The hidden ones come from declarations, and are kept."""
-    return [
-        name for name, field in kind.options_form().fields.items() if not field.widget.is_hidden
-    ]
+    return [field.name for field in kind.options_form().visible_fields()]
 
 
 def form_for(kind: Kind, base: type[ToolForm]) -> type[ToolForm]:

@@ -16,7 +16,7 @@ class LinesField(forms.Field):
     widget = forms.Textarea
 
     def __init__(self, *, most: int, each: Callable[[str], str] = str, **kwargs: Any) -> None:
-        super().__init__(**{"required": False, **kwargs})
+        super().__init__(required=False, **kwargs)
         self.most = most
         self.each = each
 
@@ -42,7 +42,7 @@ class PairsField(forms.Field):
     widget = forms.Textarea
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**{"required": False, **kwargs})
+        super().__init__(required=False, **kwargs)
 
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, dict):

@@ -2,12 +2,4 @@ from tools.models.config import ServerTool, ToolConfig
 from tools.models.document import Collection, Document, Embedding, Passage
 from tools.models.run import ToolRun
 
-__all__ = [
-    "Collection",
-    "Document",
-    "Embedding",
-    "Passage",
-    "ServerTool",
-    "ToolConfig",
-    "ToolRun",
-]
+__all__ = ["Collection", "Document", "Embedding", "Passage", "ServerTool", "ToolConfig", "ToolRun"]

@@ -103,7 +103,7 @@ def test_a_period_of_over_a_year_is_refused(staff):
 
 @pytest.mark.parametrize("value", [1, 3, 4, 5, 39, 41, 999, 123_456])
 def test_a_bar_fits_its_chart_and_stands_on_the_axis(value):
-    chart = charts.stacked({date(2027, 1, 1): [("a", "A", value), ("b", "B", value)]})
+    chart = charts.bar_chart({date(2027, 1, 1): [("a", "A", value), ("b", "B", value)]}, stack=True)
     lower, upper = chart.columns[0].marks
     assert lower.y + lower.height == pytest.approx(100, abs=0.02)
     assert upper.y + upper.height == pytest.approx(lower.y, abs=0.02)

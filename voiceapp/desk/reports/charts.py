@@ -36,17 +36,8 @@ class Chart:
     bar_width: float
 
 
-def stacked(days: Days) -> Chart:
-    """A bar a date, with each series on top of the one before."""
-    return _chart(days, stack=True)
-
-
-def overlaid(days: Days) -> Chart:
-    """A bar a date, with each series in front of the one before."""
-    return _chart(days, stack=False)
-
-
-def _chart(days: Days, stack: bool) -> Chart:
+def bar_chart(days: Days, *, stack: bool) -> Chart:
+    """A bar a date. Each series is stacked on the one before, or else drawn in front of it."""
     values = ([value for *_, value in each] for each in days.values())
     step = _round_step(max(map(sum if stack else max, values)) / GRID_LINES)
     scale = 100 / (step * GRID_LINES)

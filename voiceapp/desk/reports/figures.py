@@ -7,7 +7,7 @@ were, and true after the calls themselves have been erased.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import groupby
 from typing import Any
@@ -53,9 +53,6 @@ class Figures:
             k: Counter(v) if type(v) is dict else v for k, v in stored.items()
         }
         return cls(**values)
-
-    def dump(self) -> dict:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def calls(self) -> int:
@@ -114,7 +111,7 @@ def store_finished_days() -> None:
     if earliest := calls.aggregate(at=Min("started_at"))["at"]:
         for day in _days(timezone.localdate(earliest), unfinished - DAY):
             if figures := _add_up(day, day).get(day):
-                DailyFigures.objects.get_or_create(day=day, defaults={"figures": figures.dump()})
+                DailyFigures.objects.get_or_create(day=day, defaults={"figures": vars(figures)})
 
 
 def unanswered_questions(first: date, last: date) -> QuerySet:

@@ -1,25 +1,19 @@
-"""Signing in and out. django-axes throttles the attempts."""
+"""Signing in and out, and changing one's password. django-axes throttles sign-in attempts."""
 
-from django.contrib import messages
-from django.contrib.auth import update_session_auth_hash, views
-from django.contrib.auth.forms import PasswordChangeForm
-from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.utils.translation import gettext as _
-from django.views.decorators.debug import sensitive_post_parameters
+from django.contrib.auth import views
+from django.contrib.messages.views import SuccessMessageMixin
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
 
-from voiceapp.desk.roles import Role, StaffRequest, requires
+from voiceapp.desk.roles import Role, requires
+
+
+class PasswordView(SuccessMessageMixin, views.PasswordChangeView):
+    template_name = "desk/password.html"
+    success_url = reverse_lazy("desk:password")
+    success_message = _("Your password is changed.")
+
 
 sign_in = views.LoginView.as_view(template_name="desk/sign_in.html")
 sign_out = views.LogoutView.as_view(next_page="desk:sign-in")
-
-
-@requires(Role.OPERATOR)
-@sensitive_post_parameters()
-def change_password(request: StaffRequest) -> HttpResponse:
-    form = PasswordChangeForm(request.user, request.POST or None)
-    if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        messages.success(request, _("Your password is changed."))
-        return redirect("desk:password")
-    return render(request, "desk/password.html", {"form": form})
+change_password = requires(Role.OPERATOR)(PasswordView.as_view())

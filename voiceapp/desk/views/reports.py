@@ -75,7 +75,7 @@ def _report(first: date, last: date) -> dict[str, Any]:
         "tools": [
             (name, runs, total.tool_failures[name]) for name, runs in total.tool_runs.most_common()
         ],
-        "calls_chart": charts.stacked(outcomes),
-        "waits_chart": charts.overlaid(waits),
+        "calls_chart": charts.bar_chart(outcomes, stack=True),
+        "waits_chart": charts.bar_chart(waits, stack=False),
         "questions": figures.unanswered_questions(first, last)[:MOST_QUESTIONS],
     }

@@ -3,6 +3,7 @@
 import time
 
 from tools.results import Json
+from tools.validators import XAI_SEARCHES
 from voiceapp.conversation.events import UsageReported
 from voiceapp.providers.base import Setup
 from voiceapp.providers.realtime.client import RealtimeProvider
@@ -11,20 +12,13 @@ from voiceapp.providers.realtime.dialect import PCM, Dialect, count
 MAX_KEY_TERMS = 100
 MAX_KEY_TERM_CHARS = 50
 
-# The names of the function calls that each kind of search makes.
-_SEARCHES = {
-    "web_search": {"web_search", "browse_page"},
-    "x_search": {"x_keyword_search", "x_semantic_search", "x_user_search", "x_thread_fetch"},
-    "file_search": {"collections_search", "file_search"},
-}
-
 
 class Xai(Dialect):
     label = "xAI Grok"
     prefix = "XAI"
     host = "api.x.ai"
     default_voice = "eve"
-    hosted_kinds = frozenset({*_SEARCHES, "mcp"})
+    hosted_kinds = frozenset({*XAI_SEARCHES, "mcp"})
     reads_verbatim = True
 
     def __init__(self, setup: Setup) -> None:
@@ -57,7 +51,7 @@ class Xai(Dialect):
         return {"type": "conversation.item.create", "item": item}
 
     def searches(self) -> frozenset[str]:
-        switched_on = (_SEARCHES.get(tool["type"], ()) for tool in self.setup.hosted_tools)
+        switched_on = (XAI_SEARCHES.get(tool["type"], ()) for tool in self.setup.hosted_tools)
         return frozenset().union(*switched_on)
 
     def problem(self) -> str:
