@@ -10,7 +10,7 @@ from django.urls import path, re_path
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from voiceapp.calls.entry.consumer import CallConsumer
-from voiceapp.desk.live.routing import socket_patterns
+from voiceapp.desk.live.consumer import DeskConsumer
 from voiceapp.transports.browser import BrowserTransport
 from voiceapp.transports.twilio import TwilioTransport
 
@@ -23,13 +23,14 @@ class NoSuchSocket(AsyncWebsocketConsumer):
 def behind_proxies(http: Any) -> Any:
     """All routes. Forwarded headers are trusted only from the listed proxies."""
     nothing = re_path("", NoSuchSocket.as_asgi())
+    desk = path("desk/socket/", DeskConsumer.as_asgi())
     sockets = [
         path("ws/twilio/", CallConsumer.as_asgi(transport=TwilioTransport)),
         # Whatever else is under ws/ is a call's address, or a bad one.
         re_path(
             r"^ws/(?:calls/)?(?P<token>.*?)/?$", CallConsumer.as_asgi(transport=BrowserTransport)
         ),
-        re_path("", AuthMiddlewareStack(URLRouter([*socket_patterns, nothing]))),
+        re_path("", AuthMiddlewareStack(URLRouter([desk, nothing]))),
     ]
     router = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})
     return ProxyHeadersMiddleware(router, settings.TRUSTED_PROXIES)

@@ -35,11 +35,6 @@ def orders_of_call(call_id: str | UUID, email: str = "") -> QuerySet[Order]:
     return _orders().filter(pk__in=ids).order_by(F("placed_at").desc(nulls_last=True), "-pk")
 
 
-def calls_about(order: Order) -> list[str]:
-    """The ids of the calls that were told about an order, latest first."""
-    return list(order.enquiries.order_by("-at").values_list("call_id", flat=True))
-
-
 def discussed(context: ToolContext) -> list[Order]:
     """The orders that this call has asked about, latest first."""
     return list(_orders().filter(enquiries__call_id=context.call_id).order_by("-enquiries__at"))

@@ -38,15 +38,15 @@ ASKED = "(asked which)"
 
 async def choose(tools, rows):
     """The tool chosen for each row, and how long each reply took."""
+    from tools.language import embedding
     from voiceapp.conversation.events import ToolChosen
     from voiceapp.conversation.history import Message
     from voiceapp.providers.base import Setup
-    from voiceapp.providers.builtin.dialogue.rule_policy import RulePolicy
-    from voiceapp.providers.builtin.policy import prepare
+    from voiceapp.providers.builtin.dialogue.policy import RulePolicy
     from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
     setup = Setup(language=rows[0]["lang"], tools=tools)
-    prepare(setup)
+    embedding.prepare(setup.language)
     asking_which = phrasebook_for(setup.language).say("did_you_mean", first="").partition(".")[0]
     choices, times_ms = [], []
     for row in rows:

@@ -24,7 +24,7 @@ from tools.language.model_files import model_file
 from tools.spoken import plain
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
-from voiceapp.providers.builtin.pcm import for_hearing, to_pcm, to_samples
+from voiceapp.providers.builtin.pcm import HEARING_RATE, to_pcm, to_samples
 from voiceapp.providers.builtin.speaking.synthesis import voice_files
 
 KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"
@@ -136,3 +136,7 @@ def _kokoro():
         json.loads(model_file(KOKORO, "tokenizer.json", fetch=True).read_bytes())["model"]["vocab"],
         np.fromfile(styles, np.float32).reshape(-1, 1, 256),
     )
+
+
+def for_hearing(audio):
+    return soxr.resample(to_samples(audio), SAMPLE_RATE, HEARING_RATE)

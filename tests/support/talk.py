@@ -4,12 +4,13 @@ import json
 from dataclasses import replace
 
 from tools.definitions.toolbox import toolbox_for
+from tools.language import embedding
 from tools.models import ToolConfig
 from tools.results import from_json
 from voiceapp.conversation.events import ToolRequested
 from voiceapp.conversation.history import Message, ToolUse
-from voiceapp.providers.builtin.dialogue.base import Sentence
-from voiceapp.providers.builtin.policy import policy_for, prepare
+from voiceapp.providers.builtin.dialogue.policy import Sentence
+from voiceapp.providers.builtin.provider import policy_for
 from voiceapp.ready_made.catalogue import ON_REQUEST, shipped_tools
 
 
@@ -26,7 +27,7 @@ def ready_made_tools():
 class Talk:
     def __init__(self, setup, run_tool):
         """`await run_tool(name, arguments)` gives a tool's output, or None to leave it running."""
-        prepare(setup)
+        embedding.prepare(setup.language)
         self.setup = setup
         self.policy = policy_for(setup)
         self.run_tool = run_tool

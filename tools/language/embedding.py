@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from tools.language import packs
-from tools.language.converted_models import converted
-from tools.language.model_files import ModelMissing, model_file
+from tools.language.model_files import ModelMissing, converted, model_file
 
 Vectors = NDArray[np.float32]
 

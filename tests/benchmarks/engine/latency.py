@@ -17,11 +17,10 @@ import numpy as np
 import psutil
 
 from tests.benchmarks.engine.stage import VOICES, Microphone, agent_voice, demo_server, spoken
-from tests.fakes.voice import piper, whisper
+from tests.fakes.voice import for_hearing, piper, whisper
 from tests.support.caller import identity
 from tools.spoken import pronounceable
 from voiceapp.demo import shop
-from voiceapp.providers.builtin.pcm import for_hearing
 
 # Model-written. The first call of each pair is signed in, and the second is not.
 SCRIPTS = {

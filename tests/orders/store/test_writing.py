@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from orders.access.lookup import calls_about, orders_of_call
+from orders.access.lookup import orders_of_call
 from orders.models import Customer, Enquiry, Miss, Order, Shop
 from orders.privacy import customers
 from orders.signals import demo_retired
@@ -94,14 +94,14 @@ def test_a_calls_orders_are_known_until_they_expire(add_order, stranger, setting
     order = add_order()
     stranger.check("1042", postcode="N1 9GU", phone_digits="0123")
     assert list(orders_of_call("strangers-call")) == [order]
-    assert calls_about(order) == customers.calls_of_customer(order.email) == ["strangers-call"]
+    assert customers.calls_of_customer(order.email) == ["strangers-call"]
 
     long_ago = timezone.now() - timedelta(days=settings.RETENTION_DAYS + 1)
     Enquiry.objects.update(at=long_ago)
     Miss.objects.update(at=long_ago)
     customers.drop_expired()
 
-    assert not calls_about(order)
+    assert not customers.calls_of_customer(order.email)
     assert not Miss.objects.exists()
 
 

@@ -5,11 +5,10 @@ import threading
 
 import pytest
 
-from tests.fakes.voice import bang, say, silence
+from tests.fakes.voice import bang, for_hearing, say, silence
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing.recognition import Recogniser, recogniser
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
-from voiceapp.providers.builtin.pcm import for_hearing
 from voiceapp.providers.builtin.speaking.synthesis import LONGEST_CLAUSE_CHARS, clauses, voice_named
 
 

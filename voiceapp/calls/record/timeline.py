@@ -13,8 +13,7 @@ from django.utils import timezone
 
 from tools.masking import pieces_of_a_card
 from tools.models import ToolRun
-from tools.registry import Json
-from tools.results import Done, Error, Result, from_json
+from tools.results import Done, Error, Json, Result, from_json
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record import metrics

@@ -10,8 +10,7 @@ import soundfile
 import soxr
 
 from tools.models import ToolRun
-from tools.registry import Json
-from tools.results import Error
+from tools.results import Error, Json
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.agents.profile import profile_for
 from voiceapp.calls.entry.admission import admit, claim, token_for

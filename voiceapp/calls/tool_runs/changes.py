@@ -9,8 +9,7 @@ from uuid import UUID, uuid5
 import orjson
 
 from tools.kinds.base import Tool
-from tools.registry import Json
-from tools.results import Failed, Result
+from tools.results import Failed, Json, Result
 from voiceapp.calls.tool_runs import consent
 from voiceapp.conversation.history import Item
 

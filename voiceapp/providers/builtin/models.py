@@ -3,14 +3,15 @@
 import numpy as np
 from django.conf import settings
 
+from tools.language import embedding
 from tools.language.model_files import ModelMissing
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin import policy
 from voiceapp.providers.builtin.hearing.recognition import recogniser
 from voiceapp.providers.builtin.hearing.vad import VoiceDetector
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
 from voiceapp.providers.builtin.pcm import HEARING_RATE
 from voiceapp.providers.builtin.speaking.synthesis import Voice, voice_files, voice_named
+from voiceapp.providers.builtin.understanding.intents import Understanding
 
 
 def voice_name(setup: Setup) -> str:
@@ -32,12 +33,13 @@ def missing(setup: Setup) -> str:
         converted(settings.RECOGNISERS[setup.language])
     except ModelMissing as error:
         return str(error)
-    return policy.problem(setup)
+    return embedding.problem(setup.language)
 
 
 def prepare(setup: Setup) -> None:
     """A model's first run is slow, so each is run once. The voice is last, as calls can lack it."""
-    policy.prepare(setup)
+    embedding.prepare(setup.language)
+    Understanding(setup.tools, setup.language)
     converted(settings.RECOGNISERS[setup.language], fetch=True)
     recogniser(setup.language).transcribe(np.zeros(HEARING_RATE, np.float32))
     VoiceDetector()

@@ -15,7 +15,3 @@ def to_samples(audio: bytes) -> np.ndarray:
 def to_pcm(samples: np.ndarray, rate: int = SAMPLE_RATE) -> bytes:
     samples = soxr.resample(samples, rate, SAMPLE_RATE)
     return (np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes()
-
-
-def for_hearing(audio: bytes) -> np.ndarray:
-    return soxr.resample(to_samples(audio), SAMPLE_RATE, HEARING_RATE)

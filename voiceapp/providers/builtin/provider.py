@@ -13,20 +13,24 @@ from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import Message, snapshot
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
-from voiceapp.providers.builtin.dialogue.base import Policy
+from voiceapp.providers.builtin.dialogue.policy import RulePolicy
 from voiceapp.providers.builtin.hearing.echo import Echo
 from voiceapp.providers.builtin.hearing.listener import Listener, Utterance
-from voiceapp.providers.builtin.policy import policy_for
+from voiceapp.providers.builtin.llm.chat_policy import ChatPolicy
 from voiceapp.providers.builtin.speaking.responder import Responder
 
 NO_VOICE = _("My voice in this language is not installed, so my answers are shown as text.")
 CLIP_WANTED_IN_S = 2.0
 
 
+def policy_for(setup: Setup) -> RulePolicy:
+    return ChatPolicy(setup) if settings.LLM_URL else RulePolicy(setup)
+
+
 class BuiltinProvider(Provider):
     label = "The built-in engine"
 
-    _policy: Policy
+    _policy: RulePolicy
     _listener: Listener
     _responder: Responder
 

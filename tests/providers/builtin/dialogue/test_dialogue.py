@@ -4,8 +4,8 @@ from tools.definitions.spec import ToolSpec
 from tools.results import from_json
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, ToolChosen
 from voiceapp.conversation.history import Message
-from voiceapp.providers.builtin.dialogue.rule_policy import MAX_TURN_CHARS
-from voiceapp.providers.builtin.policy import policy_for
+from voiceapp.providers.builtin.dialogue.policy import MAX_TURN_CHARS
+from voiceapp.providers.builtin.provider import policy_for
 
 PROOFS = ["postcode", "phone_digits", "email"]
 NEEDS_NUMBER = {"error": "needs_number", "message": "Which order?", "ask": ["order_number"]}

@@ -6,7 +6,7 @@ import pytest
 from tests.fakes.chat import MODEL, FakeChat, call, chunk, end, words
 from voiceapp.conversation.events import LanguageRequested, TroubleNoted, UsageReported
 from voiceapp.conversation.history import Message
-from voiceapp.providers.builtin.dialogue.base import Sentence
+from voiceapp.providers.builtin.dialogue.policy import Sentence
 from voiceapp.providers.builtin.llm import chat_policy
 
 READ_BACK = {"status": "needs_confirmation", "read_back": "Shall I cancel CMD-1042?"}

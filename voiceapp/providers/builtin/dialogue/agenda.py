@@ -9,8 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tools.definitions.spec import ToolSpec
-from tools.registry import Json
-from tools.results import Done, NeedsConfirmation, NeedsInput, Result
+from tools.results import Done, Json, NeedsConfirmation, NeedsInput, Result
 from tools.spoken import plain
 from voiceapp.providers.builtin.understanding.meaning import Meaning, Remark, Request
 from voiceapp.providers.builtin.understanding.parameters import UTTERANCE, Parameter

@@ -10,8 +10,7 @@ from babel.dates import format_date, format_datetime
 from babel.numbers import get_decimal_symbol
 
 from tools.definitions.templating import fill
-from tools.registry import Json
-from tools.results import Done
+from tools.results import Done, Json
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
 
 MAX_FIELDS = 8

@@ -11,18 +11,17 @@ from ctranslate2.specs.common_spec import LayerNormSpec, LinearSpec
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from tools.language import converted_models
-from tools.language.model_files import model_file
+from tools.language import model_files
 
 
 def converted(repository: str, *, fetch: bool = False) -> Path:
     """The folder of the converted model. Only with `fetch` is it downloaded and made."""
-    return converted_models.converted(repository, _convert, fetch=fetch)
+    return model_files.converted(repository, _convert, fetch=fetch)
 
 
 def _convert(repository: str, folder: Path) -> None:
     config, generation, vocabulary, tensors = (
-        model_file(repository, name, fetch=True)
+        model_files.model_file(repository, name, fetch=True)
         for name in ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
     )
     sizes, tokens = json.loads(config.read_bytes()), json.loads(generation.read_bytes())

@@ -16,8 +16,7 @@ from pydantic import ValidationError
 from voiceapp.conversation.events import Event, LanguageRequested, TroubleNoted
 from voiceapp.conversation.history import Item, ToolUse
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.dialogue.base import Sentence
-from voiceapp.providers.builtin.dialogue.rule_policy import RulePolicy
+from voiceapp.providers.builtin.dialogue.policy import RulePolicy, Sentence
 from voiceapp.providers.builtin.dialogue.rules import Dialogue
 from voiceapp.providers.builtin.llm.completions import Chunk, Completion, Models, Unusable
 from voiceapp.providers.builtin.llm.prompting import chat_request

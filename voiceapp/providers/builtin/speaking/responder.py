@@ -9,13 +9,13 @@ from tools.language.sentences import sentences
 from voiceapp.conversation import events
 from voiceapp.conversation.audio import seconds
 from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
-from voiceapp.providers.builtin.dialogue.base import Policy, Sentence
+from voiceapp.providers.builtin.dialogue.policy import RulePolicy, Sentence
 from voiceapp.providers.builtin.speaking.synthesis import Voice
 
 
 class Responder:
     def __init__(
-        self, policy: Policy, voice: Voice | None, emit: Callable[[events.Event], None]
+        self, policy: RulePolicy, voice: Voice | None, emit: Callable[[events.Event], None]
     ) -> None:
         self.voice = voice
         self.history: Sequence[Item] = ()  # the call's own, which only the turn machine writes

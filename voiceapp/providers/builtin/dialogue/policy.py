@@ -4,12 +4,12 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator, Iterator, Sequence
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from tools.spoken import FORMATS
 from voiceapp.conversation.events import Event
 from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.dialogue.base import Policy, Sentence
 from voiceapp.providers.builtin.dialogue.rules import Dialogue
 from voiceapp.providers.builtin.understanding.intents import Understanding
 
@@ -18,16 +18,27 @@ MAX_TURN_CHARS = 2000
 Step = Message | list[ToolUse]
 
 
-class RulePolicy(Policy):
+class Sentence(NamedTuple):
+    text: str
+    by_rules: bool = False
+
+
+class RulePolicy:
+    """Reads the history and decides. It keeps no state that the history cannot give back."""
+
     def __init__(self, setup: Setup) -> None:
-        super().__init__(setup)
+        self.setup = setup
         self._start: Dialogue | None = None
         # Each step and the dialogue after it, only to save playing them again.
         self._played: list[tuple[Step, Dialogue]] = []
         self._playing = threading.Lock()
 
     async def warm(self) -> None:
+        """Train while the greeting plays, so that the first reply is as quick as the rest."""
         await self.follow(())
+
+    async def close(self) -> None:
+        """The call is over."""
 
     async def reply(self, history: Sequence[Item]) -> AsyncIterator[Sentence | Event]:
         response = (await self.follow(history)).next
@@ -35,7 +46,7 @@ class RulePolicy(Policy):
             yield Sentence(part, by_rules=True) if isinstance(part, str) else part
 
     def expected_formats(self) -> Sequence[str]:
-        """As of the last reply, since playing new steps would block."""
+        """Of the values just asked for, as of the last reply: playing new steps would block."""
         awaited = [each for _, dialogue in self._played[-1:] for each in dialogue.agenda.awaited]
         return [each.format for each in awaited if each.format in FORMATS]
 
