@@ -72,13 +72,8 @@ class McpServer(RemoteKind):
 
     def hosted(self, provider: str) -> Json | None:
         names = [each.name for each in self.enabled_tools if not each.changes_things]
-        uses_call_values = any(path.startswith("call") for path in self.placeholders())
-        if (
-            self.options.get("run_by") != "provider"
-            or not names
-            or uses_call_values
-            or self.problem()
-        ):
+        per_call = any(path.startswith("call") for path in self.placeholders())
+        if self.options.get("run_by") != "provider" or not names or per_call or self.problem():
             return None
         server = self._server_for(credentials(self.config))
         declaration = {

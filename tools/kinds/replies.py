@@ -57,11 +57,9 @@ def _has_next_page(reply: Any) -> bool:
 def _is_empty(output: Json) -> bool:
     """Whether nothing is left but paging and counts, as in `{"count": 0, "results": []}`."""
     has_list = any(isinstance(value, list) for value in output.values())
-    ignored = _NEXT_PAGE | _PAGING_SECTIONS | _COUNTS | {"page", "perpage"} if has_list else set()
+    paging = _NEXT_PAGE | _PAGING_SECTIONS | _COUNTS | {"page", "perpage"} if has_list else set()
     return all(
-        value in (None, "", [], {})
-        for name, value in output.items()
-        if _folded(name) not in ignored
+        value in (None, "", [], {}) for name, value in output.items() if _folded(name) not in paging
     )
 
 

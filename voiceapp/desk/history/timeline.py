@@ -50,10 +50,10 @@ def topics_of(calls: Sequence[Call]) -> dict[UUID, str]:
     for id, kind, text in Entry.objects.filter(call__in=calls).values_list("call", "kind", "text"):
         if kind == Kind.CALLER:
             said[id].append(text)
-    return {id: _substantial_turns(turns)[0] for id, turns in said.items()}
+    return {id: _requests(turns)[0] for id, turns in said.items()}
 
 
-def _substantial_turns(turns: list[str]) -> list[str]:
+def _requests(turns: list[str]) -> list[str]:
     requests = [turn for turn in turns if len(turn.split()) >= SHORTEST_REQUEST_WORDS]
     return list(dict.fromkeys(requests or turns[:1]))
 
@@ -75,7 +75,7 @@ def summarise(rows: Sequence[Row]) -> Summary:
     last_results = {
         run.name: _words(run.result) for run in runs if _role(run) not in ("person", "goodbye")
     }
-    asked = _substantial_turns(
+    asked = _requests(
         [row.text for row in rows if isinstance(row, Entry) and row.kind == Kind.CALLER]
     )
     return Summary(

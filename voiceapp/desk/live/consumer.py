@@ -126,7 +126,7 @@ class DeskConsumer(AsyncWebsocketConsumer):
             while time.monotonic() - self._heard_at < SILENT_FOR_S:
                 self._changed.clear()
                 async with self._busy:
-                    with suppress(DatabaseError, InterfaceError):  # calls survive its restart
+                    with suppress(DatabaseError, InterfaceError):  # the database may restart
                         status = await in_database(operator.status)
                         await self._join(operator.call_id)
                         await self._send_json(status)
@@ -142,11 +142,9 @@ class DeskConsumer(AsyncWebsocketConsumer):
         await self._leave_and_close(code)
 
     async def _join(self, call_id: UUID | None) -> None:
-        await self._set_groups(
-            {control.BOARD, *([control.audio_group(call_id)] if call_id else [])}
-        )
+        await self._subscribe({control.BOARD, *([control.audio_group(call_id)] if call_id else [])})
 
-    async def _set_groups(self, groups: set[str]) -> None:
+    async def _subscribe(self, groups: set[str]) -> None:
         before, self._groups = self._groups, groups
         for group in groups:  # renewed each time: the in-memory layer drops a member after a day
             await self.channel_layer.group_add(group, self.channel_name)
@@ -164,7 +162,7 @@ class DeskConsumer(AsyncWebsocketConsumer):
                 if self._heartbeat_task:
                     self._heartbeat_task.cancel()
                 await in_database(operator.leave)
-            await self._set_groups(set())
+            await self._subscribe(set())
 
     async def _send_json(self, content: dict[str, Any]) -> None:
         await self.send(orjson.dumps(content).decode())

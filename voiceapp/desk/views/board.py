@@ -14,9 +14,7 @@ from voiceapp.desk.views.history import CALLS, call_context
 @requires(Role.OPERATOR)
 def board(request: StaffRequest) -> HttpResponse:
     """The page fetches itself again whenever its socket says that a call has changed."""
-    live = (
-        live_calls().select_related("operator").annotate(last_utterance=timeline.last_utterance())
-    )
+    live = live_calls().select_related("operator").annotate(last_text=timeline.last_utterance())
     calls = sorted(live, key=_urgency)
     form = BoardForm(request.GET)
     chosen = CALLS.filter(pk=form.cleaned_data["call"]).first() if form.is_valid() else None

@@ -5,7 +5,7 @@ class Ledger:
     """What we have added to the provider's conversation, and how much of it has arrived.
 
     A response that the provider starts by itself may cross an output or a message on the wire, and
-    then does not answer it. The socket keeps order, so one receipt vouches for all before it.
+    then does not answer it. The socket keeps order, so an echo confirms all earlier items.
     """
 
     def __init__(self) -> None:
