@@ -6,6 +6,6 @@ class DemoConfig(AppConfig):
 
     def ready(self) -> None:
         from orders.signals import demo_retired
-        from voiceapp.demo.loading import remove_the_rest
+        from voiceapp.demo.loading import remove_documents_and_tools
 
-        demo_retired.connect(remove_the_rest)
+        demo_retired.connect(remove_documents_and_tools)

@@ -36,7 +36,7 @@ def load() -> None:
         library.index(document.pk)
 
 
-def remove_the_rest(**_: Any) -> None:
+def remove_documents_and_tools(**_: Any) -> None:
     """The orders app deletes the demo's orders, then calls this."""
     _swap_key_terms(shop.KEY_TERMS, [])
     for path in POLICIES:
