@@ -23,7 +23,6 @@ class Connection(Wire):
         super().__init__(provider, websocket)
         self.session = None  # the settings that the product sent
         self.received = []  # every event but audio, each with its time under "at"
-        self.audio = bytearray()  # all that it heard
         self.items = []  # those that the product added
         self.outputs = {}  # by the id of the tool call
         self.said = []
@@ -34,6 +33,7 @@ class Connection(Wire):
         self.open_calls = set()
         self.audio_ms = {}
         self.has_news = False  # whether a response would have anything to answer
+        self._heard = bytearray()
         self._ready = False
         self._response = None
         self._speech = None  # the id of the turn that the caller is speaking
@@ -137,6 +137,11 @@ class Connection(Wire):
         return [event for event in self.received if event["type"] == kind]
 
     @property
+    def audio(self):
+        """All that it heard. A copy, because a bytearray cannot grow while numpy reads it."""
+        return bytes(self._heard)
+
+    @property
     def requests(self):
         return self.all("response.create")
 
@@ -201,7 +206,7 @@ class Connection(Wire):
         return None
 
     def _hear(self, audio):
-        self.audio += audio
+        self._heard += audio
         if not self.provider.hears:
             return
         if is_loud(audio):
@@ -281,7 +286,7 @@ class Connection(Wire):
 
     @property
     def _ms(self):
-        return 1000 * len(self.audio) // BYTES_PER_SECOND
+        return 1000 * len(self._heard) // BYTES_PER_SECOND
 
 
 def _spoken(output):
