@@ -56,5 +56,11 @@ def from_json(output: Json) -> Result:
     return Done(output, _text(output, "summary"))
 
 
+def transfer_destination(result: Result) -> str:
+    """Where a tool that brings in a person sends the call: "queue", "phone" or nowhere."""
+    destination = result.json.get("to") if isinstance(result, Done) else None
+    return destination if destination in ("queue", "phone") else ""
+
+
 def _text(output: Json, key: str) -> str:
     return output[key] if isinstance(output.get(key), str) else ""

@@ -114,6 +114,7 @@ class ToolAdmin(ModelAdmin):
             own += ["new_secret", "forget_secret"] if kind.config.secret else ["new_secret"]
         if isinstance(kind, HttpFunction):
             own.insert(0, "parameters")
+        if kind.config.kind == "function":
             wording.append("role")
         # A Python tool that words its own read-back always changes things.
         if kind.config.kind == "function" and not kind.tools()[0].read_back:

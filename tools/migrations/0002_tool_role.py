@@ -13,6 +13,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='toolconfig',
             name='role',
-            field=models.CharField(blank=True, choices=[('person', 'Brings in a person'), ('lists_orders', 'Lists the orders')], help_text='Only for a tool of yours that replaces the ready-made one for this.', max_length=16, verbose_name='role'),
+            field=models.CharField(blank=True, choices=[('person', 'Brings in a person'), ('lists_orders', 'Lists the orders')], help_text='Set it if this tool takes the place of transfer_to_operator or list_orders.', max_length=16, verbose_name='role'),
         ),
     ]

@@ -99,7 +99,7 @@ class ToolConfig(Wording):
         max_length=16,
         blank=True,
         choices=[("person", _("Brings in a person")), ("lists_orders", _("Lists the orders"))],
-        help_text=_("Only for a tool of yours that replaces the ready-made one for this."),
+        help_text=_("Set it if this tool takes the place of transfer_to_operator or list_orders."),
     )
 
     # Like the wording, these are keyed by language.

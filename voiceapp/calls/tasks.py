@@ -1,3 +1,5 @@
+"""Celery tasks: slow tools, readying an agent, and the sweep that every app joins."""
+
 import logging
 from datetime import timedelta
 from uuid import UUID

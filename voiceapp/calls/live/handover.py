@@ -6,7 +6,6 @@ from typing import Any
 
 from django.conf import settings
 
-from tools.results import Done
 from voiceapp.calls.agents import phrases
 from voiceapp.calls.live import control
 from voiceapp.calls.live.heartbeat import Heartbeat
@@ -34,9 +33,8 @@ class Handover:
         async for holder in self._heartbeat.holders():
             self._follow(*holder)
 
-    async def transfer(self, person: Done) -> None:
-        """To where the tool that brings in a person said: the phone, or else the queue."""
-        if person.json.get("to") == "phone" or self._call.is_rehearsal:
+    async def transfer(self, destination: str) -> None:
+        if destination == "phone" or self._call.is_rehearsal:
             # The carrier asks where to send the caller as soon as the socket closes.
             await in_database(Call.objects.filter(pk=self._call.pk).update, end_reason="forwarded")
             self._session.handle(on.EndOrdered("forwarded"))
@@ -46,8 +44,8 @@ class Handover:
 
     async def go_on_without_provider(self) -> None:
         self.outage = outage = Outage(self._session)
-        if person := await outage.apologise_and_find_a_person():
-            await self.transfer(person)
+        if destination := await outage.apologise_and_find_a_person():
+            await self.transfer(destination)
         else:
             await self._end_with_callback(outage)
 

@@ -4,7 +4,7 @@ import asyncio
 
 import orjson
 
-from tools.results import Done
+from tools.results import Done, transfer_destination
 from voiceapp.calls.agents import phrases
 from voiceapp.calls.agents.clips import shipped_clips
 from voiceapp.calls.live.interface import LiveCall
@@ -19,7 +19,8 @@ class Outage:
         self._session, self._call = session, session.call
         self._replies: asyncio.Queue[str] = asyncio.Queue()
 
-    async def apologise_and_find_a_person(self) -> Done | None:
+    async def apologise_and_find_a_person(self) -> str:
+        """Where to transfer the call, if anywhere."""
         session = self._session
         clips = await asyncio.to_thread(shipped_clips, self._call.language, *phrases.SHIPPED)
         for text, audio in clips.items():
@@ -27,8 +28,7 @@ class Outage:
         session.handle(on.PhraseOrdered(session.words(phrases.APOLOGY)))
         await session.until_heard()
         tool = session.profile.toolbox.named_for("person")
-        result = await session.use_tool(tool, "{}") if tool else None
-        return result if isinstance(result, Done) else None
+        return transfer_destination(await session.use_tool(tool, "{}")) if tool else ""
 
     async def take_number(self) -> bool:
         """Whether a callback was filed."""

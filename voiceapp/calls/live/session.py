@@ -14,7 +14,7 @@ from django.conf import settings
 from django.utils import timezone, translation
 
 from tools import spoken
-from tools.results import Done, Result
+from tools.results import Done, Result, transfer_destination
 from voiceapp.calls.agents import phrases
 from voiceapp.calls.agents.profile import AgentProfile, profile_for
 from voiceapp.calls.entry import admission
@@ -66,7 +66,7 @@ class Session:
         heartbeat = Heartbeat(self.timeline, self.connection)
         self.handover = Handover(self, heartbeat)
         self._messages = Messages(self, self.listeners, self.dispatcher.deliver, heartbeat.beat_now)
-        self._person: Done  # where a transfer goes
+        self._destination = ""  # of a transfer
         self._has_crashed = False
         self._events: deque[on.Event] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -205,7 +205,7 @@ class Session:
                 self.call.failure = self.timeline.last_trouble
                 self.spawn(self.handover.go_on_without_provider())
             case do.Transfer():
-                self.spawn(self.handover.transfer(self._person))
+                self.spawn(self.handover.transfer(self._destination))
 
     def _set_timer(self, at: float) -> None:
         if self._timer:
@@ -220,9 +220,10 @@ class Session:
     async def _run_tool(self, command: do.StartTool) -> None:
         tool = self.profile.toolbox.tools.get(command.name)
         result, then = await self.use_tool(command.name, command.arguments), ""
-        if tool and isinstance(result, Done) and tool.spec.role == "person":
-            self._person, then = result, "transfer"
-        elif tool and isinstance(result, Done) and tool.spec.role == "goodbye":
+        role = tool.spec.role if tool else ""
+        if role == "person" and (destination := transfer_destination(result)):
+            self._destination, then = destination, "transfer"
+        elif role == "goodbye" and isinstance(result, Done):
             then = "hang_up"
         self.handle(on.ToolFinished(command.tool_call_id, result, then))
 
