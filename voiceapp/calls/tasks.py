@@ -18,6 +18,7 @@ from voiceapp.calls.entry.admission import TOKEN_LIFE
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Agent, Call
 from voiceapp.calls.tool_runs import saved_runs
+from voiceapp.runtime.database import wipe_deleted
 from voiceapp.runtime.publishing import publish
 
 logger = logging.getLogger(__name__)
@@ -53,6 +54,7 @@ def sweep() -> None:
     saved_runs.close_abandoned()
     _close_dead_calls()
     sweeping.send_robust(sender=None)
+    wipe_deleted()
 
 
 def _close_dead_calls() -> None:

@@ -1,8 +1,10 @@
 """Whether the database is migrated, and querying it from async code and through a restart."""
 
+import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from typing import ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
@@ -15,6 +17,7 @@ T = TypeVar("T")
 
 DATABASE_DOWN = (OperationalError, InterfaceError)  # what a query raises while the database is down
 RETRY_FOR_S = 60
+WIPE_WAIT_S = 0.5  # writers wait as long as a wipe does
 
 _threads = ThreadPoolExecutor(settings.DATABASE_THREADS, thread_name_prefix="database")
 
@@ -44,3 +47,15 @@ def retry_while_down(work: Callable[[], T]) -> T:
             close_old_connections()
             time.sleep(1)
     return work()
+
+
+def wipe_deleted() -> None:
+    """Leave no copy of deleted or replaced rows in SQLite's files. Call it after the commit.
+
+    `secure_delete` zeroes them in the database, and this empties the write-ahead log, which keeps
+    old pages. If a long query is in the way, the next sweep does it.
+    """
+    if connection.vendor == "sqlite":
+        file = connection.settings_dict["NAME"]
+        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(file, WIPE_WAIT_S)) as own:
+            own.execute("PRAGMA wal_checkpoint(TRUNCATE)")
