@@ -15,6 +15,7 @@ from voiceapp.calls.agents import warmup
 from voiceapp.calls.agents.profile import AgentProfile
 from voiceapp.calls.live.draining import drain_calls
 from voiceapp.calls.models import Agent
+from voiceapp.runtime.server_lock import lock_out_other_servers
 from voiceapp.runtime.worker import start_embedded_beat, start_embedded_worker
 
 
@@ -27,6 +28,7 @@ class Command(BaseCommand):
         parser.add_argument("--server", choices=["daphne", "uvicorn"], default="daphne")
 
     def handle(self, *, host: str, port: int, server: str, **_: Any) -> None:
+        lock_out_other_servers()
         run = import_string(f"voiceapp.runtime.servers.{server}.run")
         listener = socket.socket()
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

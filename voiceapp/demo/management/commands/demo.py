@@ -10,6 +10,7 @@ from django.core.management.base import BaseCommand, CommandError
 from orders.models import Order
 from voiceapp.calls.models import Agent
 from voiceapp.calls.models.agent import PROVIDER_CHOICES
+from voiceapp.runtime.server_lock import lock_out_other_servers
 
 ADMIN = "admin"
 
@@ -22,6 +23,7 @@ class Command(BaseCommand):
         parser.add_argument("--provider", choices=dict(PROVIDER_CHOICES), help="for this run only")
 
     def handle(self, *, port: int, provider: str | None, **_: Any) -> None:
+        lock_out_other_servers()
         if provider:
             _choose(provider)
         if Order.objects.filter(shop__is_demo=False).exists():
