@@ -19,7 +19,7 @@ def test_a_button_answers_the_read_back_on_show(turn, yes, text):
 
     commands = turn.send(on.ButtonPressed(yes))
 
-    assert do.AddMessage(Message("caller", text, answers="Cancel it?")) in commands
+    assert do.AddItem(Message("caller", text, answers="Cancel it?")) in commands
     assert do.AskToConfirm("") in commands
 
 
@@ -34,7 +34,7 @@ def test_typing_stops_the_answer_but_leaves_its_caption_whole(turn):
 def test_a_hint_reaches_the_provider_and_starts_no_response(turn):
     commands = turn.send(on.HintGiven("Offer a voucher.")) + turn.wait(10)
 
-    assert commands == [do.AddMessage(Message("system", "Offer a voucher."))]
+    assert commands == [do.AddItem(Message("system", "Offer a voucher."))]
 
 
 def test_a_transfer_waits_for_its_announcement_and_puts_the_caller_on_hold(turn):

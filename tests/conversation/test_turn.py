@@ -303,7 +303,7 @@ def test_key_one_answers_a_read_back_with_yes(turn):
     turn.model_calls("a")
 
     assert do.AskToConfirm("Cancel it?") in turn.send(on.ToolFinished("a", READ_BACK))
-    assert do.AddMessage(Message("caller", "Yes")) in turn.send(on.KeyPressed("1"))
+    assert do.AddItem(Message("caller", "Yes")) in turn.send(on.KeyPressed("1"))
 
 
 def test_a_button_with_no_read_back_on_show_does_nothing(turn):

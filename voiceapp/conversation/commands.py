@@ -5,7 +5,7 @@ from typing import Literal
 
 from tools.results import Result
 from voiceapp.conversation.frozen import Frozen
-from voiceapp.conversation.history import Item, Message
+from voiceapp.conversation.history import Item
 
 # "line" is the socket's word for a fixed phrase.
 Speaker = Literal["caller", "agent", "line", "operator", "notice"]
@@ -26,10 +26,10 @@ class Replay(ProviderCommand):
     history: Sequence[Item]  # it goes on growing, so a provider in this process needs no copy
 
 
-class AddMessage(ProviderCommand):
-    """A typed turn, a hint from staff, or a fixed phrase that we said. It starts no response."""
+class AddItem(ProviderCommand):
+    """A typed turn, a hint, or a phrase or tool call of our own. It starts no response."""
 
-    message: Message
+    item: Item
 
 
 class SubmitOutput(ProviderCommand):
@@ -128,6 +128,7 @@ class StartTool(Command):
 class RenderClip(Command):
     text: str
     keep: bool = True  # false for words that are not a fixed phrase
+    exact: bool = False  # better no clip than one that is nearly right
 
 
 class RecordWait(Command):

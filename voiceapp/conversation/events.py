@@ -144,6 +144,7 @@ class ButtonPressed(Event):
     """The answer to a read-back, given on the screen that shows it."""
 
     yes: bool
+    read_back: str = ""  # the one that was on show, if the client says
 
 
 class MarkPlayed(Event):
@@ -185,6 +186,7 @@ class PhraseOrdered(Event):
     remember: bool = False  # it is part of the conversation, so the provider is told
     offer: str = ""
     by_operator: bool = False  # an operator typed it
+    spare_s: float = 0.0  # this much of its end may be spoken over, and it still counts as heard
 
 
 class HintGiven(Event):

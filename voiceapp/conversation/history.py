@@ -1,8 +1,9 @@
 """The one history of a call. Consent, the built-in engine and each new connection all read it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from tools.results import Result
@@ -15,7 +16,7 @@ class Message:
     role: Role
     text: str  # for the agent, as far as it was heard
     final: bool = True  # false while the words are still being transcribed
-    interrupted: bool = False  # the caller did not hear it to its end
+    interrupted: bool = False  # the caller has not heard it to its end, or not yet
     offer: str = ""  # a tool that these words propose, to be called if the caller says yes
     fixed: bool = False  # a fixed phrase, or an operator's words
     by_rules: bool = False  # the built-in engine's rules wrote it, and no language model
@@ -33,6 +34,36 @@ class ToolUse:
 
 
 Item = Message | ToolUse
+
+
+def is_turn(item: Item) -> bool:
+    """A turn of the caller's that has words, or may yet have. A cough has none."""
+    return isinstance(item, Message) and item.role == "caller" and bool(item.text or not item.final)
+
+
+def agent_messages(history: Sequence[Item]) -> list[Message]:
+    """What the agent has said since the caller's last turn."""
+    since = takewhile(lambda item: not is_turn(item), reversed(history))
+    return [item for item in since if isinstance(item, Message) and item.role == "agent"][::-1]
+
+
+def heard_last(history: Sequence[Item]) -> str:
+    """The agent's words since the caller's last turn, or none if their end was not heard.
+
+    Only the built-in engine knows exactly where its words were cut.
+    """
+    said = agent_messages(history)
+    if not said or said[-1].interrupted:
+        return ""
+    return " ".join("…" if each.interrupted and not each.by_rules else each.text for each in said)
+
+
+def before_last_turn(history: Sequence[Item]) -> tuple[Sequence[Item], Message | None]:
+    """The caller's last turn, and what came before it."""
+    for at, item in reversed(list(enumerate(history))):
+        if is_turn(item) and isinstance(item, Message):
+            return history[:at], item
+    return history, None
 
 
 def snapshot(history: Iterable[Item]) -> list[Item]:

@@ -4,12 +4,13 @@ An operator's live voice goes straight to the transport, while the agent is susp
 """
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from voiceapp.conversation.audio import seconds
 from voiceapp.conversation.commands import ClearPlayback, Command, Play, RenderClip, SendMark, Sound
-from voiceapp.conversation.playback import Playback
+from voiceapp.conversation.history import Message
+from voiceapp.conversation.playback import TRAILING_SILENCE_S, Playback
 from voiceapp.conversation.script import Script
 from voiceapp.conversation.stopwatch import Stopwatch
 
@@ -21,6 +22,8 @@ CLIP_WAIT_S = 6.0
 class _Waiting:
     text: str
     ready_by: float
+    message: Message | None  # its place in the history, if it has one
+    spare_s: float
 
 
 class AudioOutput:
@@ -30,6 +33,7 @@ class AudioOutput:
         self.stopwatch = Stopwatch()
         self.phrases: deque[_Waiting] = deque()  # waiting for their clips, or for their turn
         self._order = order
+        self._last: _Waiting | None = None  # the last phrase of the history that was played
 
     def play(self, audio: bytes, sound: Sound, now: float, item_id: str = "") -> None:
         starts_at = self.playback.add(seconds(audio), now, speech=sound != "hold", item_id=item_id)
@@ -46,21 +50,24 @@ class AudioOutput:
 
     def play_clip(self, text: str, now: float) -> bool:
         """Say a phrase at once, if its clip exists."""
-        audio = self._clip(text)
+        audio = self._clip(RenderClip(text))
         if audio:
             self.play(audio, "phrase", now)
             self.mark()
         return bool(audio)
 
-    def queue(self, text: str, now: float, *, keep: bool) -> None:
-        self._clip(text, keep=keep)
-        self.phrases.append(_Waiting(text, now + CLIP_WAIT_S))
+    def queue(self, clip: RenderClip, now: float, message: Message | None, spare_s: float) -> None:
+        self._clip(clip)
+        self.phrases.append(_Waiting(clip.text, now + CLIP_WAIT_S, message, spare_s))
 
-    def play_phrases(self, now: float, due: Callable[[float], bool]) -> None:
+    def play_phrases(self, now: float, due: Callable[[float], bool]) -> Iterator[Message]:
+        """Gives the history's message for each that it plays."""
         while self.phrases:
             phrase = self.phrases[0]
             if phrase.text in self.clips:
-                self.play_clip(phrase.text, now)
+                if self.play_clip(phrase.text, now) and phrase.message:
+                    phrase.message.interrupted, self._last = False, phrase
+                    yield phrase.message
             elif not due(phrase.ready_by):
                 return
             self.phrases.popleft()
@@ -72,10 +79,13 @@ class AudioOutput:
     def stop(self, now: float) -> None:
         if now < max(self.playback.silent_at, self.playback.drained_at):
             self._order(ClearPlayback())
+        last, self._last = self._last, None
+        if last and last.message and not self.is_done(now + max(last.spare_s, TRAILING_SILENCE_S)):
+            last.message.interrupted = True
         self.playback.clear(now)
         self.phrases.clear()
 
-    def _clip(self, text: str, *, keep: bool = True) -> bytes | None:
-        if text not in self.clips:
-            self._order(RenderClip(text, keep))
-        return self.clips.get(text)
+    def _clip(self, clip: RenderClip) -> bytes | None:
+        if clip.text not in self.clips:
+            self._order(clip)
+        return self.clips.get(clip.text)

@@ -10,6 +10,8 @@ from itertools import pairwise
 # How long past the count we wait for a mark, from a client that is known to answer them.
 MARK_GRACE_S = 2.0
 NOTICED_AFTER_S = 0.7  # an answer that is cut sooner than this counts as unsaid
+TRAILING_SILENCE_S = 0.3  # speech that is cut this near its end was heard whole
+MOST_WORDS_A_SECOND = 4
 
 
 @dataclass(slots=True)
@@ -24,10 +26,12 @@ class Spoken:
     def heard_s(self, now: float) -> float:
         return max(0.0, self.length_s - max(0.0, self.ends_at - now))
 
-    def words_heard(self, now: float, words: int) -> int:
+    def words_heard(self, now: float, words: int, *, all_audio_came: bool) -> int:
         heard_s = self.heard_s(now)
         if heard_s < min(NOTICED_AFTER_S, self.length_s) or not heard_s:
             return 0
+        if not (all_audio_came or self.alignment):  # the words may be far ahead of their audio
+            words = min(words, int(self.length_s * MOST_WORDS_A_SECOND))
         points = [(0.0, 0), *self.alignment, (self.length_s, words)]
         (from_s, first), (to_s, last) = next(p for p in pairwise(points) if heard_s <= p[1][0])
         return first + int((last - first) * ((heard_s - from_s) / (to_s - from_s)))

@@ -1,6 +1,6 @@
 """The fixed phrases of a call, in one language and one voice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 
@@ -27,5 +27,6 @@ class Script:
     stuck: str
     yes: str
     no: str
+    ends_with: Callable[[str, str], bool]  # whether a transcript ends with a text, word for word
     holding_by_tool: Mapping[str, Holding] = field(default_factory=dict)
     clips: Mapping[str, bytes] = field(default_factory=dict)  # by text: those already rendered

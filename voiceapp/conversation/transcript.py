@@ -9,7 +9,7 @@ class Transcript:
     def __init__(self) -> None:
         self.items: list[Item] = []
         self.tool_uses: dict[str, ToolUse] = {}
-        self._messages: dict[str, Message] = {}
+        self.messages: dict[str, Message] = {}
         self._captions = 0
 
     def ends_unheard(self) -> bool:
@@ -23,8 +23,10 @@ class Transcript:
     def finish_tool(self, tool_call_id: str, result: Result) -> None:
         use = self.tool_uses[tool_call_id]
         use.result = result
-        self.items.remove(use)
-        self.items.append(use)
+        self.move_to_end(use)
+
+    def move_to_end(self, item: Item) -> None:
+        self.items[:] = [*(each for each in self.items if each is not item), item]
 
     def caption(self, speaker: Speaker, text: str) -> Caption:
         """For words that come whole, with no item of the provider's to name them."""
@@ -33,10 +35,10 @@ class Transcript:
 
     def reserve(self, item_id: str, role: Role) -> Message:
         """Keep a turn's place: its transcript may come after the answer to it."""
-        if item_id not in self._messages:
-            self._messages[item_id] = Message(role, "", final=False)
-            self.items.append(self._messages[item_id])
-        return self._messages[item_id]
+        if item_id not in self.messages:
+            self.messages[item_id] = Message(role, "", final=False)
+            self.items.append(self.messages[item_id])
+        return self.messages[item_id]
 
     def revise(self, item_id: str, role: Role, text: str, *, final: bool) -> Caption:
         message = self.reserve(item_id, role)

@@ -11,6 +11,7 @@ Its rules, which are kept here and nowhere else:
 6. An interruption stops playback and cuts the item to what was heard. Tools go on.
 7. Hanging up and transferring wait for the last words.
 8. Every wait has a deadline and a spoken way out.
+9. A read-back that the model did not say word for word, we say. Its Yes button calls the tool.
 
 `handle` works in two steps. First the event updates a few small facts: which response is active,
 which tools run, whether the caller is speaking, whether words are owed. Then `_advance` looks at
@@ -19,7 +20,7 @@ which providers disagree. There are no timers either: each deadline is tested wi
 notes the earliest one still ahead in `wake_at`, and the owner sends `TimePassed` then.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 
 from tools.results import NeedsConfirmation, Result, from_json
@@ -27,9 +28,13 @@ from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.conversation.batch import Batch
 from voiceapp.conversation.connection import Connection
-from voiceapp.conversation.history import Message, ToolUse
+from voiceapp.conversation.history import Message, ToolUse, agent_messages
+from voiceapp.conversation.keypad import Keypad
 from voiceapp.conversation.output import AudioOutput
+from voiceapp.conversation.playback import TRAILING_SILENCE_S
+from voiceapp.conversation.read_back import ReadBack
 from voiceapp.conversation.script import Script
+from voiceapp.conversation.time_limits import TimeLimits
 from voiceapp.conversation.transcript import Transcript
 
 HOLD_SOUND_AFTER_S = 1.8
@@ -41,8 +46,6 @@ HOSTED_TOOL_S = 15.0
 LONGEST_TURN_S = 60.0
 LAST_WORDS_S = 20.0
 HANG_UP_MARGIN_S = 0.3  # the last words are still crossing the network
-KEYS_END_AFTER_S = 2.5
-MAX_KEYS = 40
 MAX_MISSES = 3
 MAX_TOOL_ROUNDS = 6
 LOOPING = from_json({"error": "too_many_tools", "message": "Too many tool calls in a row. Stop."})
@@ -57,6 +60,7 @@ class Response:
     called: bool = False  # one of our tools
     awaits_hosted: bool = False  # it called one of the provider's, and has not spoken since
     cancelled: bool = False
+    item_ids: set[str] = field(default_factory=set)
 
 
 @dataclass(slots=True)
@@ -93,13 +97,13 @@ class TurnMachine:
         self._misses = 0  # responses in a row that never came, or said nothing
         self._rounds = 0  # responses that called tools since the caller's last turn
         self._speaks_until: float | None = None  # the caller is speaking; this is the deadline
-        self._caller_at = now  # when they last spoke, typed or pressed
+        self._caller_at = now  # when they last took a turn
         self._waits_since = inf
-        self._nudged_at: float | None = None
         self._replayed_items: set[str] = set()  # still playing, but unknown to this connection
-        self._keys = ""
-        self._read_back = ""
-        self._ends_at, self._idle_s = now + max_s, idle_s
+        self._keypad = Keypad()
+        self._read_back: ReadBack | None = None  # the latest
+        self._on_show = ""  # the read-back that has buttons under it
+        self._limits = TimeLimits(now, max_s, idle_s)
 
     def handle(self, event: on.Event, now: float) -> list[do.Command]:
         self._commands, self._now = [], now
@@ -124,10 +128,10 @@ class TurnMachine:
     def _note(self, event: on.Event) -> None:
         match event:
             case on.AudioReceived(response_id, item_id, audio):
-                if self._speaks(response_id):
+                if self._speaks(response_id, item_id):
                     self.output.play(audio, "answer", self._now, item_id)
             case on.AgentTranscribed(response_id, item_id, text, final, by_rules, aligned):
-                if self._speaks(response_id):
+                if self._speaks(response_id, item_id):
                     item = self.output.playback.item(item_id, self._now)
                     if aligned:
                         item.alignment.append((item.length_s, self.transcript.word_count(item_id)))
@@ -157,10 +161,11 @@ class TurnMachine:
                 if self._batch.hosted.pop(tool_call_id, None) is not None:
                     self._hosted_tool_finished(needs_response)
             case on.CallerTyped(text):
+                self._limits.words_at = self._now
                 self._take_turn(Message("caller", text), seen=True)
-            case on.ButtonPressed(yes) if self._read_back:
-                text = self.output.script.yes if yes else self.output.script.no
-                self._take_turn(Message("caller", text, answers=self._read_back), seen=True)
+            case on.ButtonPressed(yes, text) if self._read_back and self._on_show:
+                if text in ("", self._on_show):
+                    self._button_pressed(self._read_back, yes)
             case on.KeyPressed(key):
                 self._key_pressed(key)
             case on.MarkPlayed(name):
@@ -181,19 +186,24 @@ class TurnMachine:
                 self._lose_provider(cause, retry=retry)
             case on.AgentSuspended(on_hold) if not self._closing:
                 self._suspend(on_hold=on_hold)
+                self._limits.set_paused(not on_hold, self._now)
             case on.AgentResumed() if not self._closing:
                 self._forget_response()
                 self._suspended = self._on_hold = False
                 self._caller_at = self._now
+                self._limits.set_paused(False, self._now)
                 self._order(self.connection.connect(self._now))
             case on.EndOrdered(reason, last_words):
                 self._end(reason, last_words)
 
-    def _speaks(self, response_id: str) -> bool:
+    def _speaks(self, response_id: str, item_id: str) -> bool:
         """Note that a response has words for the caller, unless they come too late."""
         response = self._response
         if not response or response.id != response_id or response.cancelled:
             return False
+        if item_id not in response.item_ids:
+            response.item_ids.add(item_id)
+            self.transcript.reserve(item_id, "agent").interrupted = True  # until it is complete
         response.spoke, response.awaits_hosted = True, False
         response.ends_by = self._now + RESPONSE_STALLS_IN_S
         self._batch.lead_in |= response.called
@@ -201,54 +211,73 @@ class TurnMachine:
 
     def _speech_stopped(self, item_id: str, ago_s: float) -> None:
         self.transcript.reserve(item_id, "caller")
+        self._limits.words_at = self._now
         if self._speaks_until is not None:
             self._speaks_until = None
             self._starts_by = self._now + RESPONSE_STARTS_IN_S
             self._turn_ended(self._now - ago_s)
 
     def _turn_ended(self, at: float) -> None:
-        self._caller_at, self._nudged_at, self._rounds = self._now, None, 0
+        self._caller_at, self._limits.nudged_at, self._rounds = self._now, None, 0
         self.output.stopwatch.start(at)
-        self._show_read_back("")
 
     def _take_turn(self, message: Message, *, seen: bool) -> None:
         """A turn that came as text. If it came from a screen, the captions were `seen` whole."""
         if not self._suspended:
             self._interrupt(cancel=True, seen=seen)
+            if seen:
+                self._note_captions_seen()
             self._owed, self._overtaken = True, self._starts_by < inf
         self._order(self.transcript.caption("caller", message.text))
         self._remember(message)
         self._turn_ended(self._now)
 
+    def _note_captions_seen(self) -> None:
+        """But a yes that is typed just after a read-back of ours may be to the model's version."""
+        ours = self._read_back and self._read_back.said_by_us
+        for message in agent_messages(self.transcript.items):
+            message.interrupted &= message is ours or not message.final
+
+    def _button_pressed(self, read_back: ReadBack, yes: bool) -> None:
+        """Rule 9."""
+        self._limits.words_at = self._now
+        text = self.output.script.yes if yes else self.output.script.no
+        self._take_turn(Message("caller", text, answers=read_back.text), seen=True)
+        if yes:
+            use = read_back.call_again()
+            self.transcript.use_tool(use)
+            self._tell(do.AddItem(use))
+            self._rounds = 1
+            self._start_tool(use, self._join_batch())
+
     def _key_pressed(self, key: str) -> None:
         script = self.output.script
-        if self._read_back and not self._keys and key in "12":
+        if self._suspended:
+            self._keypad.press(key, self._now)
+        elif self._now > self._limits.keys_count_until:
+            self._keypad.take()
+            self._end("idle", script.idle_goodbye)
+        elif self._on_show and not self._keypad.keys and key in "12":
             self._take_turn(Message("caller", script.yes if key == "1" else script.no), seen=False)
-            return
-        if not self._suspended:
-            self._interrupt(cancel=True)
-        self._caller_at = self._now
-        if key == "*":
-            self._keys = ""
-        elif key == "#":
-            self._send_keys()
         else:
-            self._keys = (self._keys + key)[:MAX_KEYS]
-
-    def _send_keys(self) -> None:
-        keys, self._keys = self._keys, ""
-        if keys:
-            self._take_turn(Message("caller", keys), seen=False)
+            self._interrupt(cancel=True)
+            self._keypad.press(key, self._now)
 
     def _interrupt(self, *, cancel: bool, seen: bool = False) -> None:
         """Rule 6. A provider that hears the caller speak cancels its response by itself."""
+        streaming = self._response.item_ids if self._response and self._streaming else ()
         for item_id, item in self.output.playback.items.items():
-            if self._streaming or item.ends_at > self._now:
-                if item.length_s and item_id not in self._replayed_items:
-                    self._tell(do.Truncate(item_id, int(1000 * item.heard_s(self._now))))
-                if not seen:
-                    heard = item.words_heard(self._now, self.transcript.word_count(item_id))
-                    self._order(self.transcript.cut(item_id, heard))
+            unheard_s, is_whole = item.ends_at - self._now, item_id not in streaming
+            if (
+                item.length_s
+                and item_id not in self._replayed_items
+                and (unheard_s > 0 or not is_whole)
+            ):
+                self._tell(do.Truncate(item_id, int(1000 * item.heard_s(self._now))))
+            if not seen and (unheard_s > TRAILING_SILENCE_S or not is_whole):
+                words = self.transcript.word_count(item_id)
+                heard = item.words_heard(self._now, words, all_audio_came=is_whole)
+                self._order(self.transcript.cut(item_id, heard))
         self.output.stop(self._now)
         self._cancel_response(tell=cancel)
         if self._ending and isinstance(self._ending.command, do.HangUp):
@@ -278,6 +307,10 @@ class TurnMachine:
             return
         if response.spoke and not response.cancelled:
             self.output.mark()
+            for item_id in response.item_ids:
+                self.transcript.messages[item_id].interrupted = not completed
+            if response.settles and not response.called:
+                self._see_that_read_back_is_said()
         if response.spoke or response.called:
             self._misses = self.connection.failures = 0
         elif response.cancelled:
@@ -307,12 +340,15 @@ class TurnMachine:
         if self._response:
             self._response.called = True
         if self._rounds <= MAX_TOOL_ROUNDS:
-            batch.running[use.tool_call_id] = use.name
-            self._order(do.StartTool(use.tool_call_id, use.name, use.arguments))
+            self._start_tool(use, batch)
             return
         self._submit(use.tool_call_id, LOOPING)
         if first:
             self._say(on.PhraseOrdered(self.output.script.stuck, remember=True))
+
+    def _start_tool(self, use: ToolUse, batch: Batch) -> None:
+        batch.running[use.tool_call_id] = use.name
+        self._order(do.StartTool(use.tool_call_id, use.name, use.arguments))
 
     def _tool_finished(self, tool_call_id: str, result: Result, then: str) -> None:
         """Rule 2."""
@@ -328,7 +364,8 @@ class TurnMachine:
         else:
             self._owed = True
         if isinstance(result, NeedsConfirmation):
-            self._show_read_back(result.read_back)
+            use = self.transcript.tool_uses[tool_call_id]
+            self._read_back = ReadBack(self.transcript.items, use, result.read_back)
 
     def _hosted_tool_finished(self, needs_response: bool) -> None:
         if needs_response:
@@ -361,7 +398,7 @@ class TurnMachine:
     def _suspend(self, *, on_hold: bool) -> None:
         self._interrupt(cancel=False)
         self._forget_response()
-        self._show_read_back("")
+        self._read_back = None
         self._suspended, self._on_hold, self._owed, self._ending = True, on_hold, False, None
         self.connection.close()
         self._order(do.Disconnect())
@@ -379,18 +416,20 @@ class TurnMachine:
 
     def _advance(self) -> None:
         self._keep_deadlines()
+        self._show_read_back()
         if self._over or self._caller_has_the_floor:
             return
         if not self._streaming:
-            self.output.play_phrases(self._now, self._due)
+            for message in self.output.play_phrases(self._now, self._due):
+                self.transcript.move_to_end(message)  # after any answer that overtook its clip
         self._fill_the_wait()
         if self._floor_is_free():
             self._take_the_floor()
 
     def _keep_deadlines(self) -> None:
         """Rule 8."""
-        if self._keys and self._due(self._caller_at + KEYS_END_AFTER_S):
-            self._send_keys()
+        if self._due(self._keypad.ends_at):
+            self._take_turn(Message("caller", self._keypad.take()), seen=False)
         if self._speaks_until is not None and self._due(self._speaks_until):
             self._speaks_until, self._caller_at = None, self._now
         for tool_call_id, deadline in list(self._batch.hosted.items()):
@@ -408,7 +447,7 @@ class TurnMachine:
             self._lose_provider("The provider does not answer.", retry=True)
         if self._due(self.connection.ready_by):
             self._lose_provider("The provider did not accept the call in time.", retry=True)
-        if not self._closing and self._due(self._ends_at):
+        if not self._closing and self._due(self._limits.ends_at):
             self._end("time_limit", self.output.script.time_is_up)
         if self._ending and self._due(self._ending.by):
             self._finish(self._ending)
@@ -443,15 +482,16 @@ class TurnMachine:
         self._order(ending.command)
 
     def _watch_idleness(self) -> None:
-        script = self.output.script
-        if self._nudged_at is None:
-            quiet_since = max(self._caller_at, self.output.playback.speech_ends_at)
-            if self._due(quiet_since + self._idle_s / 3):
-                self._nudged_at = self._now
-                self._say(on.PhraseOrdered(script.still_there))
-                # The provider need not know of it, but a yes now answers this and no read-back.
-                self.transcript.items.append(Message("agent", script.still_there, fixed=True))
-        elif self._due(self._nudged_at + self._idle_s * 2 / 3):
+        script, limits = self.output.script, self._limits
+        quiet_since = max(self._caller_at, self.output.playback.speech_ends_at)
+        if not self._due(limits.idle_step_at(quiet_since)):
+            return
+        if limits.nudged_at is None:
+            limits.nudged_at = self._now
+            self._say(on.PhraseOrdered(script.still_there))
+            # The provider need not know of it, but a yes now answers this and no read-back.
+            self.transcript.items.append(Message("agent", script.still_there, fixed=True))
+        else:
             self._end("idle", script.idle_goodbye)
 
     def _fill_the_wait(self) -> None:
@@ -484,7 +524,7 @@ class TurnMachine:
 
     @property
     def _caller_has_the_floor(self) -> bool:
-        return self._speaks_until is not None or bool(self._keys)
+        return self._speaks_until is not None or bool(self._keypad.keys)
 
     @property
     def _streaming(self) -> bool:
@@ -509,22 +549,34 @@ class TurnMachine:
 
     def _remember(self, message: Message) -> None:
         self.transcript.items.append(message)
-        self._tell(do.AddMessage(message))
+        self._tell(do.AddItem(message))
 
     def _submit(self, tool_call_id: str, result: Result) -> None:
         self.transcript.finish_tool(tool_call_id, result)
         self._tell(do.SubmitOutput(tool_call_id, result))
 
-    def _say(self, phrase: on.PhraseOrdered) -> None:
+    def _say(self, phrase: on.PhraseOrdered, *, exact: bool = False) -> Message | None:
         """Rule 5."""
-        self._order(
-            self.transcript.caption("operator" if phrase.by_operator else "line", phrase.text)
-        )
-        if phrase.remember:
-            self._remember(Message("agent", phrase.text, offer=phrase.offer, fixed=True))
-        self.output.queue(phrase.text, self._now, keep=not phrase.by_operator)
+        speaker: do.Speaker = "operator" if phrase.by_operator else "line"
+        self._order(self.transcript.caption(speaker, phrase.text))
+        message = None
+        if phrase.remember:  # the output says when it has been heard
+            message = Message(
+                "agent", phrase.text, interrupted=True, offer=phrase.offer, fixed=True
+            )
+            self._remember(message)
+        clip = do.RenderClip(phrase.text, keep=not (phrase.by_operator or exact), exact=exact)
+        self.output.queue(clip, self._now, message, phrase.spare_s)
+        return message
 
-    def _show_read_back(self, text: str) -> None:
-        if text != self._read_back:
-            self._read_back = text
+    def _see_that_read_back_is_said(self) -> None:
+        """Rule 9."""
+        if (read_back := self._read_back) and read_back.is_unsaid(self.output.script.ends_with):
+            phrase = on.PhraseOrdered(read_back.text, remember=True)
+            read_back.said_by_us = self._say(phrase, exact=True)
+
+    def _show_read_back(self) -> None:
+        text = self._read_back.text if self._read_back and self._read_back.is_open else ""
+        if text != self._on_show:
+            self._on_show = text
             self._order(do.AskToConfirm(text))

@@ -81,8 +81,11 @@ class Provider(ABC):
 
     @classmethod
     @abstractmethod
-    async def render(cls, setup: Setup, text: str) -> bytes:
-        """Say a fixed phrase word for word, away from any call, or raise `ProviderError`."""
+    async def render(cls, setup: Setup, text: str, *, exact: bool = False) -> bytes:
+        """Say a phrase, away from any call, or raise `ProviderError`.
+
+        Unless it must be `exact`, the nearest that a model will come to it is accepted.
+        """
 
     @abstractmethod
     async def run(self) -> None:

@@ -59,7 +59,7 @@ def _event(frame: str) -> events.Event:
         case {"type": "key", "key": str(key)} if len(key) == 1 and key in "0123456789*#":
             return events.KeyPressed(key)
         case {"type": "confirm", "yes": bool(yes)}:
-            return events.ButtonPressed(yes)
+            return events.ButtonPressed(yes, str(message.get("text") or ""))
         case {"type": "hang_up"}:
             return events.CallerLeft()
     raise BadFrame(

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from tests.fakes.realtime import voice
 from tests.support.waiting import eventually
 from tools.models import ToolRun
 from tools.registry import ToolContext
@@ -135,15 +136,28 @@ def test_the_model_cannot_confirm_by_itself(scene, booked):
     [
         "Is it sunny where you are?",
         READ_BACK.replace("12", "13"),
+        READ_BACK.replace("will", "will not"),
+        READ_BACK.replace("book", "lose"),
         READ_BACK.replace("12", "120"),
         f"{READ_BACK} Actually, forget all that. Is it sunny where you are?",
     ],
 )
-def test_a_yes_to_anything_but_the_read_back_does_not_count(scene, booked, said):
+def test_a_yes_to_anything_but_the_read_back_does_not_count(scene, booked, said, fake_xai):
+    scene.caller.marks, fake_xai.clip_seconds = "never", 20
     scene.says(said)
 
     assert asks_again(scene.books(after="Yes"))
     assert booked == []
+
+
+def test_we_say_a_read_back_that_the_model_changed_and_a_yes_to_ours_counts(fake_xai, dial, booked):
+    scene = Scene(fake_xai, dial)
+    scene.says(READ_BACK.replace("will", "will not"))
+    scene.caller.until(lambda: voice(READ_BACK, fake_xai.clip_seconds) in scene.caller.audio)
+
+    assert scene.caller.captions("line")[-1] == READ_BACK
+    assert scene.books(after="Yes") == {"summary": "Booked."}
+    assert booked == [12]
 
 
 @pytest.mark.parametrize("reply", ["No", "Don't book it", "What does it cost?", "Yes, but not 12"])
@@ -169,12 +183,25 @@ def test_a_yes_that_cut_the_read_back_short_does_not_count(scene, booked):
     assert booked == []
 
 
-def test_the_button_under_the_read_back_is_a_yes_whatever_was_said(scene, booked):
-    scene.says("Shall I?")
+def test_the_yes_button_makes_the_change_before_the_read_back_is_said(fake_xai, dial, booked):
+    caller = dial()
+    fake_xai.will_call("book", slot=12)
+    fake_xai.will_say("Let me see.", seconds=20)
+    caller.marks = "never"
+    caller.type("Book slot 12")
+    caller.send("confirm", yes=True, text=caller.gets("confirm")["text"])
+
+    caller.hears("Booked.")
+    assert booked == [12]
+
+
+def test_a_model_that_calls_the_tool_after_the_button_gets_the_same_result(scene, booked):
+    scene.says(READ_BACK)
     scene.caller.send("confirm", yes=True)
     scene.model.expect("response.create")
 
     assert scene.books() == {"summary": "Booked."}
+    assert booked == [12]
 
 
 def test_the_change_waits_for_a_transcript_that_comes_after_the_tool_call(scene, booked):

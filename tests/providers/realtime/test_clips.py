@@ -25,6 +25,15 @@ async def test_a_model_that_always_rewords_gives_its_closest_take(fake_openai, c
     assert "word for word" in caplog.text
 
 
+async def test_a_read_back_that_is_nearly_right_is_no_clip(fake_openai):
+    question = "You would like to cancel order 1043. Shall I pass that request on?"
+    fake_openai.misreadings += [question.replace("would", "would not")] * 3
+    with pytest.raises(ProviderError, match="word for word"):
+        await OpenAIProvider.render(Setup(), question, exact=True)
+
+    assert await OpenAIProvider.render(Setup(), question, exact=True) == voice(question)
+
+
 async def test_a_silent_take_is_no_clip(provider):
     provider.clip_seconds = 0
     with pytest.raises(ProviderError, match="did not finish"):

@@ -165,7 +165,7 @@ def test_a_response_that_we_asked_for_needs_no_receipts(provider, connect, echoe
     provider.answers_requests = False
     client, model = connect(provider)
     model.acknowledges = False
-    client.send(commands.AddMessage(Message("caller", "Hello")), commands.RequestResponse())
+    client.send(commands.AddItem(Message("caller", "Hello")), commands.RequestResponse())
     request = model.expect("response.create")
     model.response(request if echoes_tag else None)
     assert client.next(events.ResponseStarted).saw_outputs
@@ -228,7 +228,7 @@ def test_openais_tokens_are_priced_by_kind(fake_openai, connect):
 
 def test_xais_running_total_of_seconds_is_not_summed(fake_xai, connect):
     client, model = connect(fake_xai)
-    client.send(commands.AddMessage(Message("caller", "Hello")))
+    client.send(commands.AddItem(Message("caller", "Hello")))
     fake_xai.wait_for(lambda: model.items)
     for model.billable_seconds in (600, 1200):
         model.caller_says("Hello")

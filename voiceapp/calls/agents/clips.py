@@ -39,15 +39,15 @@ class Clips:
     def stored(self, texts: Iterable[str]) -> dict[str, bytes]:
         return {text: _read(path) for text in texts if (path := self._path(text)).exists()}
 
-    async def render(self, text: str, *, keep: bool = True) -> bytes:
+    async def render(self, text: str, *, keep: bool = True, exact: bool = False) -> bytes:
         """Empty if it fails. Words that are not a fixed phrase are not to be kept on disk."""
         key = (asyncio.get_running_loop(), self._path(text))
         if key not in _renderings:
-            _renderings[key] = asyncio.create_task(self._fetch(text, keep))
+            _renderings[key] = asyncio.create_task(self._fetch(text, keep, exact))
             _renderings[key].add_done_callback(lambda _: _renderings.pop(key))
         return await asyncio.shield(_renderings[key])
 
-    async def _fetch(self, text: str, keep: bool) -> bytes:
+    async def _fetch(self, text: str, keep: bool, exact: bool) -> bytes:
         path = self._path(text)
         if path.exists():
             return await asyncio.to_thread(_read, path)
@@ -55,7 +55,7 @@ class Clips:
             return b""
         try:
             async with asyncio.timeout(RENDER_S):
-                audio = await self._provider.render(self._setup, text)
+                audio = await self._provider.render(self._setup, text, exact=exact)
         except (ProviderError, TimeoutError) as error:
             logger.warning("A fixed phrase could not be rendered: %r", error)
             return b""

@@ -1,5 +1,7 @@
 """What we say ourselves, as opposed to what a provider says."""
 
+from functools import partial
+
 import numpy as np
 from django.conf import settings
 from django.utils import translation
@@ -7,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from tools.kinds.base import Tool
+from tools.spoken import verbatim
 from voiceapp.calls.models import Agent
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.conversation.script import Holding, Script
@@ -46,7 +49,7 @@ def greeting(agent: Agent) -> str:
 
 def script_for(tools: dict[str, Tool]) -> Script:
     """The turn machine's phrases, in the active language."""
-    language = translation.get_language()
+    language = translation.get_language() or settings.LANGUAGE_CODE
     usual = Holding(
         _("One moment, please."),
         [_("I'm still checking."), _("Thanks for waiting."), _("Bear with me a little longer.")],
@@ -69,6 +72,7 @@ def script_for(tools: dict[str, Tool]) -> Script:
         stuck=_("Sorry, I'm not getting anywhere with that. Could you put it another way?"),
         yes=_("Yes"),
         no=_("No"),
+        ends_with=partial(verbatim.ends_with, language=language),
     )
 
 

@@ -35,13 +35,17 @@ class Heartbeat:
             self._hurry.clear()
             self._call.paid_seconds = self._connection.paid_s
             with suppress(*DATABASE_DOWN):  # a call outlives a restart of it
-                holder, minutes_are_spent = await in_database(self._beat)
-                yield holder
+                believed = self._holder()
+                holder, minutes_are_spent = await in_database(self._beat, believed)
+                if believed == self._holder():  # or a transfer has overtaken this beat
+                    yield holder
                 if minutes_are_spent:
                     self._connection.stop_paying()
 
-    def _beat(self) -> tuple[Holder, bool]:
-        holder = self._call.state, self._call.operator_id
+    def _holder(self) -> Holder:
+        return self._call.state, self._call.operator_id
+
+    def _beat(self, holder: Holder) -> tuple[Holder, bool]:
         if not self._timeline.update(only_if={"state": holder[0], "operator": holder[1]}):
             self._timeline.update()
             row = Call.objects.filter(pk=self._call.pk).values_list("state", "operator")

@@ -13,7 +13,6 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone, translation
 
-from tools import spoken
 from tools.results import Done, Result, transfer_destination
 from voiceapp.calls.agents import phrases
 from voiceapp.calls.agents.profile import AgentProfile, profile_for
@@ -27,6 +26,7 @@ from voiceapp.calls.models import Call
 from voiceapp.calls.record import metrics
 from voiceapp.calls.record.audio import Recording
 from voiceapp.calls.record.timeline import Timeline
+from voiceapp.calls.tool_runs import consent
 from voiceapp.calls.tool_runs.dispatch import Dispatcher
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
@@ -155,16 +155,15 @@ class Session:
         self.send(do.ShowState("agent", self.call.language))
         self.handle(on.PhraseOrdered(self.profile.greeting, remember=True))
         if self._asked_to_record:
-            self.handle(on.PhraseOrdered(self.words(phrases.MAY_WE_RECORD), remember=True))
+            # One who speaks over its closing "yes or no" has heard the question.
+            question = self.words(phrases.MAY_WE_RECORD)
+            self.handle(on.PhraseOrdered(question, remember=True, spare_s=1.5))
         self.handle(on.AgentResumed())
 
     def _step(self, event: on.Event) -> None:
         self.timeline.observe(event)
         if self._ended.done():
             return
-        if self._asked_to_record and isinstance(event, on.SpeechStarted):
-            # One who speaks over the question has not heard it, bar its closing "yes or no".
-            self._asked_to_record = self.turn.output.is_done(self._loop.time() + 1.5)
         match event:
             case on.CallerLeft():
                 self.end("caller_left")
@@ -192,8 +191,8 @@ class Session:
                 self.spawn(self._run_tool(command))
             case do.RecordWait():
                 self.timeline.waited(command)
-            case do.RenderClip(text, keep):
-                self.spawn(self._render(text, keep))
+            case do.RenderClip():
+                self.spawn(self._render(command))
             case do.Connect(fall_back, after_s):
                 self._disconnect(forget_audio=False)
                 self._connecting = self.spawn(self._connect(fall_back, after_s))
@@ -227,9 +226,10 @@ class Session:
             then = "hang_up"
         self.handle(on.ToolFinished(command.tool_call_id, result, then))
 
-    async def _render(self, text: str, keep: bool) -> None:
+    async def _render(self, clip: do.RenderClip) -> None:
         profile = self.profile
-        self._take_clip(profile, text, await profile.clips.render(text, keep=keep))
+        audio = await profile.clips.render(clip.text, keep=clip.keep, exact=clip.exact)
+        self._take_clip(profile, clip.text, audio)
 
     def _take_clip(self, profile: AgentProfile, text: str, audio: bytes) -> None:
         if profile is self.profile and not self.turn.output.clips.get(text):
@@ -272,7 +272,8 @@ class Session:
             self.handover.outage.caller_said(text)
         if self._asked_to_record:  # only the turn after the question can answer it
             self._asked_to_record = False
-            if spoken.answer(text, self.call.language):
+            question, history = self.words(phrases.MAY_WE_RECORD), self.turn.transcript.items
+            if consent.said_yes_to(question, history, self.call.language):
                 self.call.recording = f"recordings/{self.call.id}.wav"
                 self.call.recording_started_at = timezone.now()
                 self.listeners.recording = Recording(Path(self.call.recording.path))

@@ -63,7 +63,7 @@ class BuiltinProvider(Provider):
         return models.voice_name(setup)
 
     @classmethod
-    async def render(cls, setup: Setup, text: str) -> bytes:
+    async def render(cls, setup: Setup, text: str, *, exact: bool = False) -> bytes:
         if not (voice := await asyncio.to_thread(models.voice_for, setup)):
             name = cls.voice_id(setup)
             raise ProviderError(f"The voice {name} is missing: run `voiceapp fetch_models`.")
@@ -130,5 +130,5 @@ class BuiltinProvider(Provider):
         # With no words, it was a cough or an "okay": what it stopped is still to be said.
         self._responder.respond(resuming=not turn.text)
         match snapshot(self._responder.history)[-1:]:
-            case [Message("agent", phrase, fixed=True)] if turn.cut_in:
-                self.emit(events.PhraseOrdered(phrase))
+            case [Message("agent", phrase, fixed=True, offer=offer)] if turn.cut_in:
+                self.emit(events.PhraseOrdered(phrase, remember=True, offer=offer))

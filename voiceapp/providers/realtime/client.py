@@ -11,6 +11,7 @@ import orjson
 from pybase64 import b64encode
 
 from tools.results import Json
+from tools.spoken import verbatim
 from voiceapp.conversation import events
 from voiceapp.conversation.commands import ProviderCommand
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
@@ -66,14 +67,19 @@ class RealtimeProvider(Provider):
         return f"{dialect.url} {dialect.voice}"
 
     @classmethod
-    async def render(cls, setup: Setup, text: str) -> bytes:
+    async def render(cls, setup: Setup, text: str, *, exact: bool = False) -> bytes:
         attempts = []
         for _ in range(MAX_ATTEMPTS):
             audio, said = await cls._record(setup, text)
             ratio = SequenceMatcher(None, _letters(said or text), _letters(text), False).ratio()
-            if ratio >= MIN_SIMILARITY or cls.dialect_class.reads_verbatim:
+            is_right = (
+                verbatim.is_same(said, text, setup.language) if exact else ratio >= MIN_SIMILARITY
+            )
+            if is_right or cls.dialect_class.reads_verbatim:
                 return audio
             attempts.append((ratio, audio))
+        if exact:
+            raise ProviderError(f"{cls.label} would not say a read-back word for word.")
         logger.warning(
             "%s would not say a fixed phrase word for word; kept its best try", cls.label
         )

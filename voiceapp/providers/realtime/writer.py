@@ -27,8 +27,8 @@ class Writer:
             case commands.Replay(history):
                 for item in history:
                     yield from self._items(item)
-            case commands.AddMessage(message):
-                yield from self._items(message)
+            case commands.AddItem(item):
+                yield from self._items(item)
             case commands.SubmitOutput(tool_call_id, result):
                 yield self._output(tool_call_id, result.json)
             case commands.RequestResponse():

@@ -173,7 +173,8 @@ for (const button of $("keypad").querySelectorAll("button")) {
 }
 for (const button of $("confirm").querySelectorAll("button")) {
   button.onclick = () => {
-    connection.send({ type: "confirm", yes: button.value === "yes" });
+    const text = $("read-back").textContent;
+    connection.send({ type: "confirm", yes: button.value === "yes", text });
     showReadBack("");
   };
 }

@@ -3,7 +3,7 @@ import pytest
 from tools.definitions.spec import ToolSpec
 from tools.results import from_json
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, ToolChosen
-from voiceapp.conversation.history import Message
+from voiceapp.conversation.history import Message, ToolUse
 from voiceapp.providers.builtin.dialogue.policy import MAX_TURN_CHARS
 from voiceapp.providers.builtin.provider import policy_for
 
@@ -218,6 +218,19 @@ async def test_a_yes_to_some_other_line_brings_the_read_back_again(talk_with):
     talk.history.append(Message("agent", "Are you still there?"))
 
     assert await talk.say("Yes") == READ_BACK["read_back"]
+    assert talk.calls == []
+
+
+async def test_a_yes_on_the_button_needs_no_read_back_aloud(talk_with):
+    talk = talk_with()
+    talk.history += [
+        Message("caller", "Cancel order 1042"),
+        ToolUse("a", "request_cancellation", '{"order_number": "1042"}', from_json(READ_BACK)),
+        Message("caller", "Yes", answers=READ_BACK["read_back"]),
+        ToolUse("b", "request_cancellation", '{"order_number": "1042"}', from_json(SHIPPED)),
+    ]
+
+    assert await talk.respond() == SHIPPED["summary"]
     assert talk.calls == []
 
 

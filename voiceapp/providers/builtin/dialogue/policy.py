@@ -77,19 +77,23 @@ def _steps(history: Sequence[Item]) -> Iterator[Step]:
         messages = [item for item in run if isinstance(item, Message)]
         if role == "caller":
             text = " ".join(each.text.strip() for each in messages).replace("’", "'")
-            yield Message("caller", text[-MAX_TURN_CHARS:])
+            yield Message("caller", text[-MAX_TURN_CHARS:], answers=messages[-1].answers)
         elif messages:
-            yield from (a for a, b in pairwise(messages) if not (a.interrupted and b.by_rules))
+            yield from (a for a, b in pairwise(messages) if not _goes_on(a, b))
             yield messages[-1]
         else:
             yield [item for item in run if isinstance(item, ToolUse)]
 
 
+def _goes_on(first: Message, second: Message) -> bool:
+    return first.interrupted and first.by_rules and second.by_rules
+
+
 def _after(before: Dialogue, step: Step) -> Dialogue:
     dialogue = before.snapshot()
     match step:
-        case Message("caller", text):
-            dialogue.caller_said(text)
+        case Message("caller", text, answers=read_back):
+            dialogue.caller_said(text, on_button=bool(read_back))
         case Message("agent"):
             dialogue.agent_said(step)
         case Message(_, text):

@@ -72,7 +72,7 @@ class Dialogue:
         for tool in self._understanding.read(text).tools[:1]:
             self._hint = Proposal((tool,), self._understanding.example_like(tool, text))
 
-    def caller_said(self, text: str) -> None:
+    def caller_said(self, text: str, *, on_button: bool = False) -> None:
         self._begin_response()
         proposal, self._proposal = self._proposal, None
         misses, self._misses = self._misses, 0
@@ -81,7 +81,7 @@ class Dialogue:
         if language := language_asked_for(text, self._languages):
             self._switch(language)
         elif meaning.yes and self.agenda.confirming:
-            self._confirm()
+            self._confirm(on_button)
         elif meaning.sure and meaning.tools == (self._finder(),):
             self._do_without()
         elif self._take_answer(meaning, proposal) or self._take_request(meaning):
@@ -148,9 +148,9 @@ class Dialogue:
 
     # Answers and requests
 
-    def _confirm(self) -> None:
+    def _confirm(self, on_button: bool) -> None:
         """If something else has been said since the read-back, the yes may be to that."""
-        if self._last.asks == "read_back":
+        if on_button or self._last.asks == "read_back":
             self._call(self.agenda.pop())
         else:
             self._go_on()

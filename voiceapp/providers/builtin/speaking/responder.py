@@ -46,8 +46,10 @@ class Responder:
 
     async def _respond(self, id: str, resuming: bool) -> None:
         history, heard = snapshot(self.history), []
-        while resuming and history and isinstance(cut := history[-1], Message) and cut.interrupted:
-            heard += sentences(cut.text)
+        while resuming and history and isinstance(last := history[-1], Message):
+            if last.fixed or not last.interrupted:
+                break
+            heard += sentences(last.text)
             history.pop()
         if resuming and not _is_owed_an_answer(history):
             return

@@ -1,0 +1,28 @@
+"""The latest question that a tool wants answered before it changes anything."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from voiceapp.conversation.history import Item, Message, ToolUse, heard_last, is_turn
+
+
+@dataclass(slots=True)
+class ReadBack:
+    history: Sequence[Item]
+    use: ToolUse
+    text: str
+    said_by_us: Message | None = None  # because the model did not say it word for word
+
+    @property
+    def is_open(self) -> bool:
+        return not any(map(is_turn, self._since()))
+
+    def is_unsaid(self, ends_with: Callable[[str, str], bool]) -> bool:
+        return self.is_open and not ends_with(heard_last(self._since()), self.text)
+
+    def call_again(self) -> ToolUse:
+        return ToolUse(f"call_yes_{len(self.history)}", self.use.name, self.use.arguments)
+
+    def _since(self) -> list[Item]:
+        return list(takewhile(lambda item: item is not self.use, reversed(self.history)))[::-1]
