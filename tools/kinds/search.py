@@ -98,6 +98,7 @@ class Search(Kind):
             ),
             "tools": [tool],
             "max_turns": 2,
+            "store": False,  # or xAI keeps the caller's question for 30 days
         }
         reply = self.post(f"{settings.XAI_API_URL}/responses", settings.XAI_API_KEY, request)
         messages = [item for item in (reply or {}).get("output", []) if item["type"] == "message"]

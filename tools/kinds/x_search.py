@@ -1,6 +1,7 @@
 """X search: by xAI's voice model itself, or else through its Responses API."""
 
 import re
+from datetime import date, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -61,6 +62,14 @@ class XSearch(Search):
 
     def problem(self) -> str:
         return lacking("XAI_API_KEY")
+
+    def declaration(self) -> Json:
+        """Our `to_date` is the last day to search, and xAI's is the first day to leave out."""
+        declaration = super().declaration()
+        last_day = date.fromisoformat(declaration.pop("to_date", date.max.isoformat()))
+        if last_day < date.max:
+            declaration["to_date"] = (last_day + timedelta(days=1)).isoformat()
+        return declaration
 
     def search(self, query: str, language: str) -> Json:
         return self.ask_grok(query, language, self.declaration(), self._allows)

@@ -63,6 +63,23 @@ def test_web_search_asks_grok_and_names_the_source(declare, use, api):
     ]
 
 
+@pytest.mark.parametrize("kind", ["web_search", "x_search"])
+def test_grok_is_asked_not_to_keep_the_question(declare, use, api, kind):
+    use(declare(type=kind), QUESTION)
+
+    assert api.requests[0].json["store"] is False
+
+
+@pytest.mark.parametrize(("last_day", "sent"), [("2027-01-31", "2027-02-01"), ("9999-12-31", None)])
+def test_x_search_includes_its_last_day_whoever_runs_it(declare, use, api, last_day, sent):
+    config = declare(type="x_search", from_date="2027-01-31", to_date=last_day)
+
+    use(config, QUESTION)
+
+    declared = [*api.requests[0].json["tools"], *toolbox_for([config], "xai", XAI_HOSTS).hosted]
+    assert [(d["from_date"], d.get("to_date")) for d in declared] == [("2027-01-31", sent)] * 2
+
+
 def test_x_search_passes_its_handles_on(declare, use, api):
     api.answers(grok_says("No delays.", "https://x.com/Acme/status/1"))
 
