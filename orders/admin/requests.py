@@ -14,11 +14,11 @@ from orders.models import OrderRequest
 
 @admin.register(OrderRequest)
 class RequestAdmin(ModelAdmin):
-    list_display = ["__str__", "detail", "badge", "state", "owner", "sending", "created_at"]
+    list_display = ["__str__", "detail", "badge", "state", "owner", "sent", "created_at"]
     list_filter = ["state", "kind", "identity_confirmed", "sending"]
     list_select_related = ["order", "owner"]
     search_fields = ["order__number"]
-    readonly_fields = ["order", "kind", "detail", "identity", "created_at", "sending", "fault"]
+    readonly_fields = ["order", "kind", "detail", "identity", "created_at", "sent", "fault"]
     fields = [*readonly_fields, "state", "owner"]
     actions = ["send_again"]
 
@@ -31,6 +31,12 @@ class RequestAdmin(ModelAdmin):
     @display(description=_("caller"), label={"confirmed": "success", "unconfirmed": "warning"})
     def badge(self, request: OrderRequest) -> tuple[str, str]:
         return "confirmed" if request.identity_confirmed else "unconfirmed", request.identity
+
+    @display(description=_("sent to the shop"), ordering="sending")
+    def sent(self, request: OrderRequest) -> str:
+        if request.sending == request.Sending.PENDING and request.state != request.State.OPEN:
+            return str(_("Not sent: it was closed first"))
+        return request.get_sending_display()
 
     @admin.action(description=_("Send to the shop again"), permissions=["change"])
     def send_again(self, request: HttpRequest, requests: QuerySet[OrderRequest]) -> None:

@@ -1,9 +1,9 @@
-"""Sending a caller's request to the shop, until it is taken or we give up."""
+"""Sending a caller's request to the shop, until it is taken, staff close it, or we give up."""
 
 import json
 from datetime import timedelta
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from orders.models import OrderRequest
@@ -13,10 +13,12 @@ from tools import outbound
 MOST_ATTEMPTS = 12  # with a wait that doubles from a minute, about 34 hours
 TIMEOUT_S = 10
 Sending = OrderRequest.Sending
+# The shop must not act on what staff have declined, or have done by hand.
+_OPEN = Q(state=OrderRequest.State.OPEN)
 
 
 def due() -> QuerySet[OrderRequest]:
-    return OrderRequest.objects.filter(sending=Sending.PENDING, send_at__lte=timezone.now())
+    return OrderRequest.objects.filter(_OPEN, sending=Sending.PENDING, send_at__lte=timezone.now())
 
 
 def attempt(request_id: int) -> None:
@@ -37,7 +39,7 @@ def attempt(request_id: int) -> None:
 
 def send_again(requests: QuerySet[OrderRequest]) -> int:
     """The next sweep sends them."""
-    sendable = requests.exclude(order__shop__request_url="")
+    sendable = requests.filter(_OPEN).exclude(order__shop__request_url="")
     return sendable.update(sending=Sending.PENDING, attempts=0, send_at=timezone.now())
 
 

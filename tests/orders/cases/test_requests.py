@@ -190,6 +190,21 @@ def test_a_request_is_sent_signed_and_retried_until_the_shop_takes_it(
     assert json.loads(body)["identity"] == "identity not confirmed"
 
 
+@pytest.mark.parametrize("state", ["declined", "done"])
+def test_a_request_that_staff_have_closed_is_not_sent(shops_system, add_order, admin_client, state):
+    shops_system.statuses = [503]
+    request = file_request(add_order(), "cancellation")
+    sending.attempt(request.pk)
+
+    change_request(request, state=state, owner=None)
+    OrderRequest.objects.update(send_at=timezone.now())
+    sending.attempt(request.pk)
+
+    assert len(shops_system.posts) == 1
+    assert sending.send_again(OrderRequest.objects.all()) == 0
+    assert "Not sent: it was closed first" in admin_client.get("/admin/orders/orderrequest/").text
+
+
 def test_sending_waits_between_attempts_and_gives_up_in_the_end(shops_system, add_order):
     shops_system.statuses = [500] * 20
     request = file_request(add_order(), "cancellation")
