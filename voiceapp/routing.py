@@ -9,8 +9,10 @@ from django.conf import settings
 from django.urls import path, re_path
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from voiceapp.body_limits import limit_for
 from voiceapp.calls.entry.consumer import CallConsumer
 from voiceapp.desk.live.consumer import DeskConsumer
+from voiceapp.runtime.bodies import limit_bodies
 from voiceapp.transports.browser import BrowserTransport
 from voiceapp.transports.twilio import TwilioTransport
 
@@ -32,5 +34,7 @@ def behind_proxies(http: Any) -> Any:
         ),
         re_path("", AuthMiddlewareStack(URLRouter([desk, nothing]))),
     ]
-    router = ProtocolTypeRouter({"http": http, "websocket": URLRouter(sockets)})
+    router = ProtocolTypeRouter(
+        {"http": limit_bodies(http, limit_for), "websocket": URLRouter(sockets)}
+    )
     return ProxyHeadersMiddleware(router, settings.TRUSTED_PROXIES)

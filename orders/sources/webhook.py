@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
@@ -56,19 +55,25 @@ def receive(request: HttpRequest, token: UUID) -> JsonResponse:
     try:
         counts = _take(request, source)
     except Refused as refusal:
-        sources.update(fault=f"{timezone.localtime():%Y-%m-%d %H:%M}: {refusal}")
-        return JsonResponse({"error": str(refusal)}, status=refusal.status)
+        return _refuse(token, refusal)
     if counts and source.fault:
         sources.update(fault="")
     return JsonResponse(counts)
 
 
+def refuse_too_large(token: UUID) -> JsonResponse:
+    """The answer to a body that is stopped before it reaches `receive`."""
+    return _refuse(token, Refused("The body is too large. Send fewer orders at a time.", 413))
+
+
+def _refuse(token: UUID, refusal: Refused) -> JsonResponse:
+    fault = f"{timezone.localtime():%Y-%m-%d %H:%M}: {refusal}"
+    Source.objects.filter(token=token, kind__in=SENDERS).update(fault=fault)
+    return JsonResponse({"error": str(refusal)}, status=refusal.status)
+
+
 def _take(request: HttpRequest, source: Source) -> dict[str, int]:
-    sender = SENDERS[source.kind]
-    try:
-        body = request.body
-    except RequestDataTooBig:
-        raise Refused("The body is too large. Send fewer orders at a time.", 413) from None
+    sender, body = SENDERS[source.kind], request.body
     # WooCommerce tries a new address with this, unsigned, and must be answered.
     if source.kind == Source.Kind.WOOCOMMERCE and re.fullmatch(rb"webhook_id=\d+", body):
         return {}

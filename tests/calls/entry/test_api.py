@@ -46,7 +46,6 @@ def test_an_agent_and_a_language_can_be_chosen(post):
         ({"agent": "a\0"}, 400, "agent"),
         ({"agent": "nobody"}, 404, "no such agent"),
         ({"language": "de"}, 400, "languages: en"),
-        ({"identity": "x" * 9000}, 413, "8192 bytes"),
     ],
 )
 def test_a_bad_request_is_told_its_fault(post, body, status, cause):

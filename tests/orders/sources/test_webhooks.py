@@ -159,7 +159,6 @@ def test_any_system_can_post_our_own_json(post):
         ({"status": "shipped"}, 400, "no order number"),
         ({"number": "1", "status": "shipped"}, 400, "needs updated_at"),
         ({"number": "1", "updated_at": "03/04/2026"}, 400, "two ways"),
-        (b" " * 3_000_000, 413, "too large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

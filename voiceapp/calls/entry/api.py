@@ -13,8 +13,6 @@ from voiceapp.calls.entry.identity import signed_email
 from voiceapp.calls.models import Agent
 from voiceapp.runtime.database import DATABASE_DOWN
 
-MAX_BODY_BYTES = 8192
-
 
 class CallRequest(BaseModel):
     agent: str | None = Field(None, pattern=r"^[\w-]{0,50}$")
@@ -65,11 +63,8 @@ def _start(request: HttpRequest) -> HttpResponse:
 
 
 def _read(request: HttpRequest) -> CallRequest:
-    body = request.read(MAX_BODY_BYTES + 1)
-    if len(body) > MAX_BODY_BYTES:
-        raise CallRefused(f"The body may have at most {MAX_BODY_BYTES} bytes.", 413)
     try:
-        return CallRequest.model_validate_json(body or b"{}")
+        return CallRequest.model_validate_json(request.body or b"{}")
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"])) or "The body must be a JSON object"

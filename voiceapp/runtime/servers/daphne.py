@@ -1,11 +1,12 @@
 import socket
-from functools import partial
 from math import inf
 from typing import Any
 
+from daphne.http_protocol import HTTPFactory
 from daphne.server import Server, twisted_loop
 
 from voiceapp.runtime import sockets
+from voiceapp.runtime.servers.daphne_request import StreamedRequest
 from voiceapp.runtime.stopping import Drain, stop_on_signals
 
 
@@ -13,6 +14,20 @@ def run(application: Any, listener: socket.socket, drain: Drain) -> None:
     def set_options(**options: Any) -> None:
         """Autobahn's WebSocket options that daphne has no argument for."""
         server.ws_factory.setProtocolOptions(allowNullOrigin=True, **options)  # or it is reset
+
+    def build_protocol(address: Any) -> Any:
+        protocol = HTTPFactory.buildProtocol(server.http_factory, address)
+        protocol.requestFactory = StreamedRequest
+        return protocol
+
+    def on_ready() -> None:
+        server.http_factory.buildProtocol = build_protocol
+        set_options(
+            autoPingInterval=sockets.PING_EVERY_S,
+            autoPingRestartOnAnyTraffic=False,
+            closeHandshakeTimeout=sockets.CLOSE_TIMEOUT_S,
+            failByDrop=False,  # send a close code
+        )
 
     async def refuse_sockets_and_drain(timeout_s: float) -> None:
         # While a call is live, any further upgrade gets 503, so the proxy tries another server.
@@ -27,13 +42,7 @@ def run(application: Any, listener: socket.socket, drain: Drain) -> None:
         websocket_max_message_size=sockets.MAX_MESSAGE_BYTES,
         ping_timeout=sockets.PING_TIMEOUT_S,
         ping_interval=inf,  # daphne pings only a silent client, and a caller streams audio
-        ready_callable=partial(
-            set_options,
-            autoPingInterval=sockets.PING_EVERY_S,
-            autoPingRestartOnAnyTraffic=False,
-            closeHandshakeTimeout=sockets.CLOSE_TIMEOUT_S,
-            failByDrop=False,  # send a close code
-        ),
+        ready_callable=on_ready,
     )
     stop_on_signals(twisted_loop, refuse_sockets_and_drain, server.stop)
     server.run()
