@@ -19,8 +19,8 @@ from tools.signals import sweeping
 def sweep(**_: Any) -> None:
     customers.drop_expired()
     uploads.drop_expired()
-    for request_id in sending.due().values_list("pk", flat=True):
-        tasks.queue(tasks.send_request, request_id)
+    if sending.due().exists():
+        tasks.queue(tasks.send_due_requests)
     for upload_id in uploads.waiting().values_list("pk", flat=True):
         tasks.queue(tasks.work_on_upload, upload_id)
 

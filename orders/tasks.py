@@ -4,6 +4,7 @@ from celery import Task, shared_task
 
 from orders.cases import sending
 from orders.importing import uploads
+from tools.shares import ShareUsedUp, share_of
 
 
 @shared_task
@@ -13,10 +14,18 @@ def work_on_upload(upload_id: int) -> None:
 
 @shared_task
 def send_request(request_id: int) -> None:
-    sending.attempt(request_id)
+    with suppress(ShareUsedUp), share_of("requests to shops"):  # or it is left to the sweep
+        sending.attempt(request_id)
 
 
-def queue(task: Task, row_id: int) -> None:
+@shared_task
+def send_due_requests() -> None:
+    """One at a time, so that a shop that has been down does not get them all at once."""
+    for request_id in sending.due().values_list("pk", flat=True):
+        send_request(request_id)
+
+
+def queue(task: Task, *row_ids: int) -> None:
     """The row is the record of the work: if the broker is down, a later sweep queues it."""
     with suppress(task.OperationalError):
-        task.apply_async([row_id], retry=False)
+        task.apply_async(row_ids, retry=False)

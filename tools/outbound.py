@@ -189,7 +189,8 @@ class _Transport(httpx2.AsyncHTTPTransport):
         # httpx has no argument for the network under its pool.
         self._pool = httpcore2.AsyncConnectionPool(
             ssl_context=httpx2.create_ssl_context(),
-            max_connections=200,
+            max_connections=None,  # each tool has its share of runs: see `shares`
+            max_keepalive_connections=100,
             keepalive_expiry=4,  # many servers close an idle connection at 5 s
             network_backend=None if trusted else _GuardedNetwork(),
         )

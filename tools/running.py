@@ -18,6 +18,7 @@ from tools.kinds.base import Tool
 from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext, ToolError
 from tools.results import Result, from_json
+from tools.shares import ShareUsedUp, share_of
 from tools.trimming import trim
 
 logger = logging.getLogger(__name__)
@@ -85,10 +86,14 @@ def _attempt(
                 rule = f"{fault.json_path} must have {fault.validator} {fault.validator_value}"
                 detail = fault.message if names else rule
                 return failure(tool, context.language, "bad_arguments", detail[:300])
-            result = json.dumps(act(context, arguments), cls=DjangoJSONEncoder, allow_nan=False)
+            with share_of(tool.spec.name):
+                output = act(context, arguments)
+            result = json.dumps(output, cls=DjangoJSONEncoder, allow_nan=False)
             return from_json(trim(json.loads(result), tool.most_items))
         except ToolError as error:
             return from_json(error.output)
+        except ShareUsedUp as error:
+            return failure(tool, context.language, detail=str(error))
         except OutboundError as error:
             code = "timeout" if error.timed_out else "failed"
             if error.unsure and tool.spec.changes_things:

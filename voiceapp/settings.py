@@ -100,6 +100,8 @@ DRAIN_SECONDS = setting("VOICEAPP_DRAIN_SECONDS", 60.0)
 # Database, queue and channel layer
 
 DATABASE_THREADS = 8
+RUNS_PER_TOOL = max(100, 2 * MAX_CALLS)  # at once, in one process
+TOOL_THREADS = 20 * RUNS_PER_TOOL  # in each pool. One is made only when none is idle
 _EMBEDDED: Any = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "voiceapp.sqlite3"}
 DATABASES = {"default": setting("DATABASE_URL", _EMBEDDED, dj_database_url.parse)}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -112,6 +114,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
     DATABASES["default"]["CONN_MAX_AGE"] = None
 else:
+    DATABASES["default"]["ENGINE"] = "voiceapp.runtime.postgresql"
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
         "min_size": 2,
         "max_size": setting("VOICEAPP_DATABASE_CONNECTIONS", 20),
@@ -135,7 +138,7 @@ CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT = None if REDIS_URL else "voiceapp.runtime.broker:Transport"
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.01}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_BEAT_SCHEDULE = {
+CELERY_BEAT_SCHEDULE: dict[str, Any] = {
     "sweep": {"task": "voiceapp.calls.tasks.sweep", "schedule": 60, "options": {"expires": 60}}
 }
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat")
@@ -143,10 +146,17 @@ CELERY_TASK_DEFAULT_QUEUE = "background"
 CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
     name: {"routing_key": name} for name in ("tools", "background")
 }
-CELERY_TASK_ROUTES = {"voiceapp.calls.tasks.run_tool": {"queue": "tools"}}
+CELERY_TASK_ROUTES = {  # what must not wait behind an import
+    task: {"queue": "tools"}
+    for task in (
+        "voiceapp.calls.tasks.run_tool",
+        "orders.tasks.send_*",
+        *(job["task"] for job in CELERY_BEAT_SCHEDULE.values()),
+    )
+}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
-CELERY_WORKER_CONCURRENCY = 32
+CELERY_WORKER_CONCURRENCY = TOOL_THREADS
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 # The web

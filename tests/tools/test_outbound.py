@@ -1,9 +1,13 @@
 import gzip
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
 from tests.support.tls import self_signed
+from tests.support.waiting import eventually
 from tests.tools.servers import WebServer
 from tools.outbound import MAX_REPLY_BYTES, OutboundError, is_public, send
 
@@ -145,3 +149,35 @@ def test_a_certificate_that_nobody_vouches_for_is_refused(start, tmp_path):
 
     with pytest.raises(OutboundError, match="CERTIFICATE_VERIFY_FAILED"):
         get(f"https://{server.host}/")
+
+
+def test_requests_to_a_hung_server_leave_connections_for_others(web, settings):
+    with ThreadPoolExecutor(210) as threads, ExitStack() as sockets:
+        hung = sockets.enter_context(socket.create_server(("127.0.0.1", 0), backlog=210))
+        hung.settimeout(10)
+        settings.ALLOWED_PRIVATE_HOSTS += [host := f"127.0.0.1:{hung.getsockname()[1]}"]
+        for _ in range(210):
+            threads.submit(send, "GET", f"http://{host}/", timeout_s=30)
+            sockets.enter_context(hung.accept()[0])
+
+        assert send("GET", web.url, timeout_s=10).status_code == 200
+
+
+def test_name_lookups_that_hang_hold_up_no_other(web, monkeypatch):
+    look_up, hung, over = socket.getaddrinfo, [], threading.Event()
+
+    def resolver(host, *args, **kwargs):
+        if host == "slow.invalid":
+            hung.append(host)
+            over.wait(30)
+            raise socket.gaierror
+        return look_up(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolver)
+    with ThreadPoolExecutor(40) as threads, ExitStack() as ending:
+        ending.callback(over.set)
+        for _ in range(40):
+            threads.submit(send, "GET", "http://slow.invalid/", timeout_s=30)
+        eventually(lambda: len(hung) == 40)
+
+        assert send("GET", web.url, timeout_s=10).status_code == 200

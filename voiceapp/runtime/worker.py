@@ -21,7 +21,7 @@ def start_embedded_worker() -> None:
 
 
 def _start_workers() -> None:
-    _start(app, "tools", threads=32)
+    _start(app, "tools", threads=settings.TOOL_THREADS)
     # A second worker, so that imports cannot take every thread from callers. Celery keeps the
     # queues to read on the application, so this one needs its own; the memory broker is shared.
     _start(new_app(), "background", threads=2)

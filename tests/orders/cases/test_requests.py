@@ -18,6 +18,8 @@ from orders.models import OrderRequest
 from orders.store.records import ShipmentRecord
 from tests.support.waiting import eventually
 from tools.signals import sweeping
+from tools.tasks import index_document
+from voiceapp.calls.tasks import sweep
 from voiceapp.runtime.worker import start_embedded_worker
 
 ADDRESS = "3 Mill Lane, Leeds LS1 4AB"
@@ -203,6 +205,24 @@ def test_a_request_that_staff_have_closed_is_not_sent(shops_system, add_order, a
     assert len(shops_system.posts) == 1
     assert sending.send_again(OrderRequest.objects.all()) == 0
     assert "Not sent: it was closed first" in admin_client.get("/admin/orders/orderrequest/").text
+
+
+def test_neither_a_request_nor_the_sweep_waits_behind_indexing(
+    transactional_db, shops_system, add_order, monkeypatch, request
+):
+    request.addfinalizer((indexed := threading.Event()).set)
+    monkeypatch.setattr("tools.documents.library.index", lambda document_id: indexed.wait(60))
+    start_embedded_worker()
+    for document_id in (1, 2):
+        index_document.delay(document_id)
+    shops_system.statuses = [503]
+
+    file_request(add_order(), "cancellation")
+    eventually(OrderRequest.objects.filter(fault="HTTP 503").exists)
+    OrderRequest.objects.update(send_at=timezone.now())
+    sweep.delay()
+
+    eventually(OrderRequest.objects.filter(sending="sent").exists)
 
 
 def test_sending_waits_between_attempts_and_gives_up_in_the_end(shops_system, add_order):

@@ -11,6 +11,7 @@ from typing import TypeVar
 from uuid import UUID
 
 import orjson
+from django.conf import settings
 from django.db import close_old_connections
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -36,7 +37,7 @@ READ_ROW_EVERY_S = 2.0  # a result's message can be lost; its row cannot
 GIVE_UP_S = 1.0
 
 # Separate from the database's threads, as a tool that hangs keeps its thread.
-_threads = ThreadPoolExecutor(64, thread_name_prefix="tool")
+_threads = ThreadPoolExecutor(settings.TOOL_THREADS, thread_name_prefix="tool")
 
 
 class Dispatcher:
