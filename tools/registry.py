@@ -22,7 +22,7 @@ class ToolContext:
     call_id: str = ""
     language: str = DEFAULT_LANGUAGE
     email: str = ""  # signed by the shop, in lower case; blank for an anonymous caller
-    address: str = ""  # the IP address (an IPv6 /64) or calling number: for limits, never a proof
+    address: str = ""  # an IP address, IPv6 /64, calling number or "withheld": never a proof
     run_id: str = ""  # the same however often a run is retried, so it is an idempotency key
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from orders.models import Miss
+from tools.addresses import shares_of
 from tools.registry import ToolContext
 
 PER_CALL = 4
@@ -21,6 +22,7 @@ class Guesses:
     def __init__(self, context: ToolContext, core: str) -> None:
         self.call_id, self.core = context.call_id, core
         self.address = context.address and _hashed(context.address)
+        self.shares = shares_of(context.address)
         self.since = timezone.now() - WINDOW
         related = Q(core=core)
         if self.call_id:
@@ -33,11 +35,15 @@ class Guesses:
         recent = [miss for miss in self.misses if miss.at > self.since]
         by_call = {m.guess for m in self.misses if self.call_id and m.call_id == self.call_id}
         by_number = {m.guess for m in recent if m.core == self.core}
-        by_address = {m.guess for m in recent if self.address and m.address == self.address}
+        from_here = [m for m in recent if self.address and m.address == self.address]
+        by_address = {m.guess for m in from_here}
+        by_both = {m.guess for m in from_here if m.core == self.core}
         return (
             len(by_call) >= PER_CALL
-            or len(by_number) >= PER_NUMBER
-            or len(by_address) >= PER_ADDRESS
+            or len(by_address) >= self.shares * PER_ADDRESS
+            # An address stops once it has used as many of a number's tries as are left, so some
+            # remain for the owner. When none is left, this stops everyone.
+            or len(by_both) >= self.shares * (PER_NUMBER - len(by_number))
         )
 
     def add(self, proofs: dict[str, str]) -> None:

@@ -168,6 +168,37 @@ def test_a_number_takes_ten_wrong_proofs_an_hour_however_it_is_spelled(calling, 
     assert calling("next").check(number, **RIGHT)["error"] == "too_many_tries"
 
 
+def guesses_taken(calling, number, address):
+    """How many wrong proofs count, of the twelve that an address tries, each in a new call."""
+    before = Miss.objects.count()
+    for n in range(12):
+        calling(f"{address}-{n}", address=address).check(number, postcode=f"N{before}{n} 9GU")
+    return Miss.objects.count() - before
+
+
+@pytest.mark.parametrize("number", ["1042", "7777"])
+def test_addresses_share_a_numbers_ten_wrong_proofs(calling, number):
+    taken = [guesses_taken(calling, number, f"203.0.113.{n}") for n in range(5)]
+
+    assert taken == [5, 3, 1, 1, 0]
+
+
+@pytest.mark.parametrize(("address", "taken"), [("203.0.113.7", 5), ("withheld", 7)])
+def test_one_address_cannot_lock_the_owner_out(calling, address, taken):
+    assert guesses_taken(calling, "1042", address) == taken
+
+    assert calling("again", address=address).check("1042", **RIGHT)["error"] == "too_many_tries"
+    assert calling("owner", address="+15550100").check("1042", **RIGHT)["status"] == "processing"
+
+
+def test_a_withheld_caller_gets_in_after_another_has_guessed_as_much_as_one_caller_may(calling):
+    for n in range(30):
+        number = "1042" if n < 5 else str(5000 + n)
+        calling(f"call-{n}", address="withheld").check(number, postcode=f"N{n} 9GU")
+
+    assert calling("owner", address="withheld").check("1042", **RIGHT)["status"] == "processing"
+
+
 def test_an_address_takes_thirty_wrong_proofs_an_hour(calling):
     for n in range(30):
         calling(f"call-{n}", address="203.0.113.7").check(str(5000 + n), **RIGHT)
