@@ -51,6 +51,8 @@ XAI_REALTIME_URL = setting("XAI_REALTIME_URL", "wss://api.x.ai/v1/realtime")
 XAI_REALTIME_MODEL = setting("XAI_REALTIME_MODEL", "grok-voice-3.0")
 XAI_SEARCH_MODEL = setting("XAI_SEARCH_MODEL", "grok-4.20-0309-non-reasoning")
 XAI_CONNECTION_MINUTES = setting("XAI_CONNECTION_MINUTES", 120.0, positive)
+# What a new account takes at once, unless the installer has chosen a number of calls.
+XAI_MAX_CALLS = setting("XAI_MAX_CALLS", setting("VOICEAPP_MAX_CALLS", 10))
 XAI_PRICES = {"minute": 0.08, "item": 0.004} | setting("XAI_PRICES", {}, json.loads)
 OPENAI_API_KEY = setting("OPENAI_API_KEY", "")
 OPENAI_API_URL = setting("OPENAI_API_URL", "https://api.openai.com/v1")
@@ -58,6 +60,7 @@ OPENAI_REALTIME_URL = setting("OPENAI_REALTIME_URL", "wss://api.openai.com/v1/re
 OPENAI_REALTIME_MODEL = setting("OPENAI_REALTIME_MODEL", "gpt-realtime-2.1")
 OPENAI_TRANSCRIPTION_MODEL = setting("OPENAI_TRANSCRIPTION_MODEL", "gpt-transcribe")
 OPENAI_CONNECTION_MINUTES = setting("OPENAI_CONNECTION_MINUTES", 60.0, positive)
+OPENAI_MAX_CALLS = setting("OPENAI_MAX_CALLS", float("inf"))
 OPENAI_PRICES = {  # dollars for a million tokens
     "audio_in": 32,
     "audio_out": 64,
@@ -78,6 +81,7 @@ RECOGNISERS, VOICES = (
     for model in ("recogniser", "voice")
 )
 TWILIO_AUTH_TOKEN = setting("TWILIO_AUTH_TOKEN", "")
+TWILIO_SHARED_KEY_SECRET = setting("TWILIO_SHARED_KEY_SECRET", "")
 
 # Tools and orders
 
@@ -89,11 +93,19 @@ SEARXNG_URL = setting("VOICEAPP_SEARXNG_URL", "")
 
 MAX_CALLS = setting("VOICEAPP_MAX_CALLS", 50)
 MAX_BUILTIN_CALLS = setting("VOICEAPP_MAX_BUILTIN_CALLS", 5 * (os.cpu_count() or 1))
-CALLS_PER_MINUTE_PER_IP = setting("VOICEAPP_CALLS_PER_MINUTE_PER_IP", 10)
 MAX_CALL_MINUTES = setting("VOICEAPP_MAX_CALL_MINUTES", 30.0, positive)
 MAX_IDLE_SECONDS = setting("VOICEAPP_MAX_IDLE_SECONDS", 90.0, positive)
 MAX_QUEUE_SECONDS = setting("VOICEAPP_MAX_QUEUE_SECONDS", 180.0)
 PAID_MINUTES_PER_DAY = setting("VOICEAPP_PAID_MINUTES_PER_DAY", 600.0)
+CALLS_PER_MINUTE_PER_IP = setting("VOICEAPP_CALLS_PER_MINUTE_PER_IP", 10)
+# A higher rate says that many callers share an address, so its other limits rise with it.
+MAX_CALLS_PER_IP = setting(
+    "VOICEAPP_MAX_CALLS_PER_IP", CALLS_PER_MINUTE_PER_IP if CALLS_PER_MINUTE_PER_IP > 10 else 4
+)
+PAID_MINUTES_PER_DAY_PER_IP = setting(
+    "VOICEAPP_PAID_MINUTES_PER_DAY_PER_IP",
+    PAID_MINUTES_PER_DAY * max(CALLS_PER_MINUTE_PER_IP, 10) / 50,
+)
 RETENTION_DAYS = setting("VOICEAPP_RETENTION_DAYS", 90)
 DRAIN_SECONDS = setting("VOICEAPP_DRAIN_SECONDS", 60.0)
 

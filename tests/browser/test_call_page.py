@@ -214,6 +214,18 @@ def test_a_message_that_could_not_be_sent_is_kept(page, settings):
     expect(page.get_by_label("Your message")).to_have_value("Where is my order?")
 
 
+def test_a_caller_is_told_when_the_lines_fill_before_the_socket_opens(page, settings):
+    def fill_the_lines(route):
+        response = route.fetch()
+        settings.MAX_CALLS = 0
+        route.fulfill(response=response)
+
+    page.route("**/api/calls/", fill_the_lines)
+    type_message(page, "Where is my order?")
+    expect(page.get_by_role("alert")).to_contain_text("All our lines are busy")
+    expect(page.get_by_label("Your message")).to_have_value("Where is my order?")
+
+
 def test_a_dropped_line_is_explained_and_the_caller_can_call_again(page):
     page.evaluate("""() => {
         WebSocket = class extends WebSocket { constructor(url) { window.socket = super(url); } };

@@ -20,15 +20,28 @@ from websockets.sync.client import connect
 from tests.support.waiting import eventually
 
 AUTH_TOKEN = "test-token"
+SIGNATURE_SETTINGS = "X-Twilio-Webhooks-Signature-Settings"
+# What `From` holds when the caller shows no number.
+WITHHELD = ["anonymous", "Restricted", "", "+266696687", "+86282452253", "sip:anonymous@a.invalid"]
 LINE = {"samplerate": 8000, "format": "RAW", "subtype": "ULAW"}
 FRAME_S, FRAME_BYTES, SILENCE = 0.02, 160, b"\xff"
 
 
-def post(url, **fields):
-    """A webhook request, signed by Twilio's own library. Returns the TwiML."""
+def send(url, *, shared_key=None, algorithm="HMAC_SHA256", **fields):
+    """A webhook request, signed by Twilio's own library: with the auth token, or a shared key."""
     fields = {"CallSid": "CA1", "From": "+15550100", "To": "+15550199"} | fields
-    headers = {"X-Twilio-Signature": RequestValidator(AUTH_TOKEN).compute_signature(url, fields)}
-    response = httpx2.post(url, data=fields, headers=headers, trust_env=False, timeout=30)
+    if shared_key:
+        signature = RequestValidator(shared_key).compute_signature(url, fields, algorithm)
+        headers = {SIGNATURE_SETTINGS: f"key=webhooks_sharedkey_1,algorithm={algorithm}"}
+    else:
+        signature, headers = RequestValidator(AUTH_TOKEN).compute_signature(url, fields), {}
+    headers["X-Twilio-Signature"] = signature
+    return httpx2.post(url, data=fields, headers=headers, trust_env=False, timeout=30)
+
+
+def post(url, **fields):
+    """The TwiML that a webhook answers."""
+    response = send(url, **fields)
     assert response.status_code == 200, response.text
     return ElementTree.fromstring(response.content)
 
@@ -112,14 +125,18 @@ class Stream:
 class PhoneCall(Stream):
     def __init__(self, server_url, **fields):
         verb = post(f"{server_url}/twilio/voice/", **fields).find("Connect")
-        self._action = verb.get("action")
+        self._action, self._fields = verb.get("action"), fields
         parameters = {each.get("name"): each.get("value") for each in verb.iter("Parameter")}
         super().__init__(verb.find("Stream").get("url"), parameters)
 
     def next_verb(self):
         """Wait for the stream to close, and ask what to do next."""
         eventually(lambda: self.closed, 60)
-        return post(self._action)[0]
+        verb = post(self._action, **self._fields)[0]
+        if verb.tag == "Dial":
+            shown = verb.get("callerId", self._fields.get("From"))
+            assert shown not in WITHHELD, "13214: Dial: Invalid callerId value"
+        return verb
 
 
 def _frames(mulaw):

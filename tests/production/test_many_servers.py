@@ -5,9 +5,9 @@ import os
 import re
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx2
-import pytest
 from websockets.sync.client import connect
 
 from tests.support.caller import post_call
@@ -61,17 +61,29 @@ def test_the_caller_the_operator_and_the_tool_are_each_in_a_process_of_their_own
     assert caller.ask("Hello again") == "I see."
 
 
-@pytest.mark.parametrize(
-    ("limit", "status"), [("VOICEAPP_MAX_CALLS", 503), ("VOICEAPP_CALLS_PER_MINUTE_PER_IP", 429)]
-)
-def test_limits_hold_across_servers(site, limit, status):
-    site.env[limit] = "3"
+def test_the_rate_of_calls_is_limited_across_servers(site):
+    site.env["VOICEAPP_CALLS_PER_MINUTE_PER_IP"] = "3"
     urls = [site.start(site.server()).url for _ in range(2)]
 
     with ThreadPoolExecutor(12) as threads:
         statuses = [response.status_code for response in threads.map(post_call, urls * 6)]
 
-    assert sorted(statuses) == [201] * 3 + [status] * 9
+    assert sorted(statuses) == [201] * 3 + [429] * 9
+
+
+def test_lines_are_limited_across_servers(site):
+    site.env["VOICEAPP_MAX_CALLS"] = "3"
+    urls = [site.start(site.server()).url for _ in range(2)]
+    addresses = [post_call(url).json()["socket_url"] for url in urls * 6]
+
+    with ThreadPoolExecutor(12) as threads, ExitStack() as sockets:
+
+        def is_refused(address):
+            return "lines are busy" in str(
+                sockets.enter_context(connect(address, proxy=None)).recv(30)
+            )
+
+        assert sum(threads.map(is_refused, addresses)) == 9
 
 
 def test_an_address_cannot_be_forged_without_a_proxy(site):

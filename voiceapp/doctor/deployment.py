@@ -46,9 +46,10 @@ def provider_addresses() -> Iterator[Finding]:
 
 
 def telephone() -> Iterator[Finding]:
-    if settings.TWILIO_AUTH_TOKEN and not settings.PUBLIC_URL.startswith("https:"):
+    is_on = settings.TWILIO_AUTH_TOKEN or settings.TWILIO_SHARED_KEY_SECRET
+    if is_on and not settings.PUBLIC_URL.startswith("https:"):
         yield fault("Twilio needs an https:// address. Set VOICEAPP_PUBLIC_URL.")
-    if not settings.TWILIO_AUTH_TOKEN and Agent.objects.exclude(phone_number="").exists():
+    if not is_on and Agent.objects.exclude(phone_number="").exists():
         yield warning("An agent has a phone number, but no call can come. Set TWILIO_AUTH_TOKEN.")
 
 

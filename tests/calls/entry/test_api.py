@@ -117,7 +117,9 @@ def test_calls_from_one_address_are_limited_for_a_minute(post, settings):
 def test_simultaneous_calls_are_limited(post, settings):
     settings.MAX_CALLS = 2
 
-    assert [post().status_code for _ in range(3)] == [201, 201, 503]
+    assert [post().status_code for _ in range(2)] == [201, 201]
+    Call.objects.update(state="agent")
+    assert post().status_code == 503
     Call.objects.update(state="ended")
     assert post().status_code == 201
 

@@ -10,12 +10,13 @@ from twilio.request_validator import RequestValidator
 from twilio.twiml.voice_response import VoiceResponse
 
 from tests.fakes.realtime import voice
-from tests.fakes.twilio import AUTH_TOKEN, PhoneCall, Stream, post
+from tests.fakes.twilio import AUTH_TOKEN, WITHHELD, PhoneCall, Stream, post, send
 from tests.fakes.voice import mentions, say, transcribe
 from tests.support.waiting import eventually
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Agent, Call, Entry
 from voiceapp.demo.loading import load
+from voiceapp.runtime.stopping import draining
 
 
 @pytest.fixture(autouse=True)
@@ -70,11 +71,44 @@ def test_a_webhook_must_be_signed_for_our_public_address(client, db, signed_as, 
     assert Call.objects.count() == (status == 200)
 
 
-def test_without_an_auth_token_no_webhook_is_taken(client, settings):
+def test_without_an_auth_token_no_webhook_is_taken(client, db, settings):
     settings.TWILIO_AUTH_TOKEN = ""
     signature = RequestValidator("").compute_signature("https://voice.example/twilio/voice/", {})
     response = client.post("/twilio/voice/", headers={"X-Twilio-Signature": signature})
     assert (response.status_code, "TWILIO_AUTH_TOKEN" in response.text) == (403, True)
+
+
+@pytest.mark.parametrize(
+    ("key", "algorithm", "status"),
+    [
+        ("shared", "HMAC_SHA256", 200),
+        ("shared", "HMAC_SHA1", 200),
+        (AUTH_TOKEN, "HMAC_SHA256", 403),
+    ],
+)
+def test_a_webhook_may_be_signed_with_a_shared_key(url, settings, key, algorithm, status):
+    settings.TWILIO_SHARED_KEY_SECRET = "shared"
+    assert send(f"{url}/twilio/voice/", shared_key=key, algorithm=algorithm).status_code == status
+
+
+def test_a_shared_key_that_we_lack_is_named(url):
+    response = send(f"{url}/twilio/voice/", shared_key="shared")
+    assert (response.status_code, "TWILIO_SHARED_KEY_SECRET" in response.text) == (403, True)
+
+
+def test_a_server_that_is_stopping_lets_another_take_the_call(url):
+    draining.set()
+    try:
+        assert send(f"{url}/twilio/voice/").status_code == 503
+    finally:
+        draining.clear()
+
+
+def test_whatever_names_no_caller_is_a_withheld_number(url):
+    for caller_id in [*WITHHELD, "+1555\x000100", "+15550100", "client:ada"]:
+        post(f"{url}/twilio/voice/", From=caller_id, To="+1555\x000199")
+    addresses = Call.objects.order_by("started_at").values_list("address", flat=True)
+    assert list(addresses) == ["withheld"] * (len(WITHHELD) + 1) + ["+15550100", "client:ada"]
 
 
 def test_the_answer_is_the_twiml_that_twilios_library_writes(url):
@@ -97,6 +131,16 @@ def test_a_caller_is_told_when_the_lines_are_busy(url, settings):
     settings.MAX_CALLS = 0
     apology, ending = post(f"{url}/twilio/voice/")
     assert (apology.tag, "busy" in apology.text, ending.tag) == ("Say", True, "Hangup")
+
+
+def test_a_caller_is_told_when_the_lines_filled_before_the_stream_opened(url, settings):
+    verb = post(f"{url}/twilio/voice/").find("Connect")
+    settings.MAX_CALLS = 0
+    stream = Stream(
+        verb.find("Stream").get("url"), {"token": verb.find(".//Parameter").get("value")}
+    )
+    eventually(lambda: stream.closed)
+    assert "busy" in post(verb.get("action")).findtext("Say")
 
 
 def test_a_caller_is_told_when_the_stream_never_opened(url):
@@ -214,13 +258,16 @@ def test_an_operator_takes_a_phone_call_over(fake_xai, ring, admin_user):
     assert pitch(call.listen()) == pytest.approx(pitch(voice("an operator")), abs=10)
 
 
-def test_with_nobody_at_the_desk_a_caller_is_put_through_to_a_number(fake_xai, ring, agent):
+@pytest.mark.parametrize(("caller", "shown"), [("+15550100", None), ("anonymous", "+15550199")])
+def test_with_nobody_at_the_desk_a_caller_is_put_through_to_a_number(
+    fake_xai, ring, agent, caller, shown
+):
     agent.transfer_number = "+442079460000"
     agent.save()
-    call = ring()
+    call = ring(From=caller)
     with fake_xai.connection().turn("A person, please") as response:
         response.call("transfer_to_operator")
     dial = call.next_verb()
-    assert (dial.tag, dial.text) == ("Dial", "+442079460000")
+    assert (dial.tag, dial.text, dial.get("callerId")) == ("Dial", "+442079460000", shown)
     assert post(dial.get("action"), DialCallStatus="completed")[0].tag == "Hangup"
     assert "nobody" in post(dial.get("action"), DialCallStatus="no-answer").findtext("Say")

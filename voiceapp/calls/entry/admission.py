@@ -1,22 +1,23 @@
-"""Who gets a call. The limits are counted in the database, so they hold across servers."""
+"""Who gets a call. Asking for one holds nothing: a line is taken when the call's socket opens."""
 
-import ipaddress
 from datetime import timedelta
 
 from django.conf import settings
 from django.core import signing
-from django.core.cache import cache
 from django.db import transaction
-from django.db.models import Count, Q, Sum
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from voiceapp.calls.entry import capacity, refusals
+from voiceapp.calls.entry.addresses import network_of
+from voiceapp.calls.entry.capacity import Cause, NoRoom
 from voiceapp.calls.models import Agent, Call
 from voiceapp.providers.base import Setup
 from voiceapp.providers.catalogue import provider_named
 from voiceapp.runtime.stopping import draining
 
 TOKEN_LIFE = timedelta(seconds=30)
+MAX_DIALLING = 2000  # records of calls that have no socket yet
 _SALT = "voiceapp.calls.admission"
 
 
@@ -28,6 +29,10 @@ class CallRefused(Exception):
         self.status = status
 
 
+class ServerStopping(CallRefused):
+    """Another server may have room."""
+
+
 def admit(
     agent: Agent,
     *,
@@ -37,34 +42,32 @@ def admit(
     address: str = "",
     is_rehearsal: bool = False,
 ) -> Call:
-    """Start a call's record, or raise `Refused`. A terminal call has no `address`."""
+    """Start a call's record, or raise `CallRefused`. A terminal call has no `address`."""
     language = language or agent.languages[0]
     if language not in agent.languages and not _could_speak(agent, language):
         message = _("This agent speaks only these languages: %s.") % ", ".join(agent.languages)
         raise CallRefused(message, 400)
-    now, address = timezone.now(), _network_of(address)
-    with transaction.atomic():
-        _lock()
-        recent = Call.objects.filter(address=address, started_at__gt=now - timedelta(minutes=1))
-        if address and recent.count() >= settings.CALLS_PER_MINUTE_PER_IP:
-            raise CallRefused(_("Too many calls from here. Please try again in a minute."), 429)
-        return Call.objects.create(
-            agent=agent,
-            provider=_provider_with_room(agent.providers, new_call=True),
-            channel=channel,
-            language=language,
-            email=email,
-            address=address,
-            is_rehearsal=is_rehearsal,
-        )
-
-
-@transaction.atomic
-def move(call: Call, provider: str) -> None:
-    """Give a live call to another provider, or raise `Refused` if that one has no room."""
-    _lock()
-    call.provider = _provider_with_room([provider], new_call=False)
-    Call.objects.filter(pk=call.pk).update(provider=provider)
+    if draining.is_set():
+        raise ServerStopping(str(refusal_for(Cause.LINES)), 503)
+    address = network_of(address)
+    try:
+        with transaction.atomic():
+            capacity.lock()
+            capacity.check_rate(address)
+            provider = capacity.provider_for_new_call(agent.providers, address)
+            _forget_oldest_dialling()
+            return Call.objects.create(
+                agent=agent,
+                provider=provider,
+                channel=channel,
+                language=language,
+                email=email,
+                address=address,
+                is_rehearsal=is_rehearsal,
+            )
+    except NoRoom as full:
+        refusals.count(full.cause)
+        raise refusal_for(full.cause) from None
 
 
 def token_for(call: Call) -> str:
@@ -73,26 +76,59 @@ def token_for(call: Call) -> str:
 
 
 def claim(token: str) -> Call:
+    """Take a line for a call whose socket has opened, or raise `CallRefused`."""
     try:
         call_id = signing.TimestampSigner(salt=_SALT).unsign(token, max_age=TOKEN_LIFE)
     except (signing.BadSignature, ValueError):
         raise CallRefused(
             "This address is not valid, or has expired. Start a new call.", 403
         ) from None
-    if not Call.objects.filter(pk=call_id, state=Call.State.DIALLING).update(
-        state=Call.State.AGENT
-    ):
-        raise CallRefused("This address has been used already. Start a new call.", 403)
-    return Call.objects.select_related("agent").prefetch_related("agent__tools").get(pk=call_id)
+    unclaimed = Call.objects.filter(pk=call_id, state=Call.State.DIALLING, end_reason="")
+    call = unclaimed.select_related("agent").prefetch_related("agent__tools").first()
+    used = CallRefused("This address has been used already. Start a new call.", 403)
+    if not call:
+        raise used
+    try:
+        with transaction.atomic():
+            capacity.lock()
+            # Chosen afresh: the lines may have filled, or the agent have changed its providers.
+            call.provider = capacity.provider_for_new_call(call.agent.providers, call.address)
+            call.state = Call.State.AGENT
+            if not unclaimed.update(
+                state=call.state, provider=call.provider, seen_at=timezone.now()
+            ):
+                raise used
+    except NoRoom as full:
+        unclaimed.update(end_reason=full.cause)  # Twilio will ask what to tell the caller
+        refusals.count(full.cause)
+        with translation.override(call.language):
+            raise refusal_for(full.cause) from None
+    return call
 
 
-def paid_minutes_are_spent() -> bool:
-    def used_s() -> float:
-        midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-        today = Call.objects.filter(started_at__gte=midnight)
-        return today.aggregate(total=Sum("paid_seconds", default=0))["total"]
+@transaction.atomic
+def move(call: Call, provider: str) -> None:
+    """Give a live call to another provider, or raise `CallRefused` if that one has no room."""
+    capacity.lock()
+    try:
+        call.provider = capacity.provider_with_room([provider], call.address)
+    except NoRoom as full:
+        raise refusal_for(full.cause) from None
+    Call.objects.filter(pk=call.pk).update(provider=provider)
 
-    return (cache.get_or_set("paid_seconds", used_s, 5) or 0) >= 60 * settings.PAID_MINUTES_PER_DAY
+
+def refusal_for(cause: Cause) -> CallRefused:
+    match cause:
+        case Cause.ADDRESS_RATE:
+            return CallRefused(_("Too many calls from here. Please try again in a minute."), 429)
+        case Cause.ADDRESS_LINES:
+            message = _("Too many calls from here are under way. Please try again when one ends.")
+            return CallRefused(message, 429)
+        case Cause.ADDRESS_MINUTES:
+            message = _("Calls from here have used up today's time. Please try again tomorrow.")
+            return CallRefused(message, 429)
+        case _:
+            return CallRefused(_("All our lines are busy. Please try again later."), 503)
 
 
 def _could_speak(agent: Agent, language: str) -> bool:
@@ -101,27 +137,8 @@ def _could_speak(agent: Agent, language: str) -> bool:
     return language in dict(settings.LANGUAGES) and not provider.problem(Setup(language))
 
 
-def _lock() -> None:
-    """One admission at a time, until the transaction ends. Any fixed row will serve."""
-    Agent.objects.select_for_update(no_key=True).values("pk").earliest("pk")
-
-
-def _provider_with_room(providers: list[str], *, new_call: bool) -> str:
-    dialling = Q(state=Call.State.DIALLING, started_at__gt=timezone.now() - TOKEN_LIFE)
-    calls = Call.objects.filter(dialling | Q(state__in=Call.LIVE))
-    live = dict(calls.values_list("provider").annotate(Count("pk")))
-    if not new_call or (sum(live.values()) < settings.MAX_CALLS and not draining.is_set()):
-        for name in providers:
-            can = provider_named(name).capabilities()
-            if live.get(name, 0) < can.max_calls and not (can.paid and paid_minutes_are_spent()):
-                return name
-    raise CallRefused(_("All our lines are busy. Please try again later."), 503)
-
-
-def _network_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 to call from, so that is what limits must count."""
-    try:
-        ip = ipaddress.IPv6Address(address)
-    except ValueError:
-        return address[:64]
-    return str(ip.ipv4_mapped or ipaddress.ip_network((ip, 64), strict=False))
+def _forget_oldest_dialling() -> None:
+    """Make room for one more. Refusing it instead would let a flood keep everyone out."""
+    newest_first = Call.objects.filter(state=Call.State.DIALLING).order_by("-started_at")
+    if excess := list(newest_first.values_list("pk", flat=True)[MAX_DIALLING - 1 :]):
+        newest_first.filter(pk__in=excess).delete()

@@ -8,9 +8,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 from pydantic import BaseModel, Field, ValidationError
 
+from voiceapp.calls.entry import refusals
+from voiceapp.calls.entry.addresses import is_from_unlisted_proxy
 from voiceapp.calls.entry.admission import CallRefused, admit, token_for
 from voiceapp.calls.entry.identity import signed_email
-from voiceapp.calls.models import Agent
+from voiceapp.calls.models import Agent, Refusal
 from voiceapp.runtime.database import DATABASE_DOWN
 
 
@@ -46,8 +48,11 @@ def _start(request: HttpRequest) -> HttpResponse:
         agent = Agent.objects.named(wanted.agent)
     except Agent.DoesNotExist:
         raise CallRefused("There is no such agent.", 404) from None
+    if is_from_unlisted_proxy(request):
+        refusals.count(Refusal.Cause.PROXY)
     origin = request.headers.get("Origin")
     if origin and origin not in (own_origin(request), settings.PUBLIC_URL, *agent.allowed_origins):
+        refusals.count(Refusal.Cause.ORIGIN)
         raise CallRefused("This site is not among those that may embed the agent.", 403)
     call = admit(
         agent,

@@ -1,12 +1,9 @@
 """Twilio's webhooks: answering a phone call, and what follows once its stream has closed."""
 
-import base64
-import hmac
 import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
-from urllib.parse import urlsplit
 from uuid import UUID
 from xml.etree.ElementTree import Element, tostring
 
@@ -15,14 +12,22 @@ from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
 from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 from django.utils import translation
-from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from tools.language import packs
-from voiceapp.calls.entry.admission import CallRefused, admit, token_for
-from voiceapp.calls.models import Agent, Call
+from voiceapp.calls.entry import refusals
+from voiceapp.calls.entry.addresses import phone_address
+from voiceapp.calls.entry.admission import (
+    CallRefused,
+    ServerStopping,
+    admit,
+    refusal_for,
+    token_for,
+)
+from voiceapp.calls.entry.twilio_signature import signature_fault
+from voiceapp.calls.models import Agent, Call, Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -38,10 +43,16 @@ def webhook(view: Callable[..., list[Element]]) -> Callable[..., HttpResponse]:
     @require_POST
     @wraps(view)
     def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        if fault := _signature_fault(request):
+        if fault := signature_fault(request):
             logger.warning("A Twilio webhook was refused. %s", fault)
+            if "X-Twilio-Signature" in request.headers:
+                refusals.count(Refusal.Cause.SIGNATURE)
             return HttpResponseForbidden(fault, content_type="text/plain")
-        twiml = tostring(_verb("Response", *view(request, **arguments)), encoding="utf-8")
+        try:
+            verbs = view(request, **arguments)
+        except ServerStopping as refusal:  # so the proxy, or Twilio's fallback URL, tries another
+            return HttpResponse(str(refusal), status=refusal.status, content_type="text/plain")
+        twiml = tostring(_verb("Response", *verbs), encoding="utf-8")
         return HttpResponse(twiml, content_type="text/xml; charset=utf-8")
 
     return checked
@@ -49,14 +60,14 @@ def webhook(view: Callable[..., list[Element]]) -> Callable[..., HttpResponse]:
 
 @webhook
 def answer(request: HttpRequest) -> list[Element]:
-    dialled = Agent.objects.exclude(phone_number="").filter(phone_number=request.POST.get("To"))
-    agent = dialled.first() or Agent.objects.named(None)
+    caller, dialled = (phone_address(request.POST.get(end, "")) for end in ("From", "To"))
+    agent = Agent.objects.filter(phone_number=dialled).first() or Agent.objects.named(None)
     language = agent.languages[0]
     try:
         with translation.override(language):
-            call = admit(
-                agent, channel=Call.Channel.PHONE, address=request.POST.get("From") or "unknown"
-            )
+            call = admit(agent, channel=Call.Channel.PHONE, address=caller)
+    except ServerStopping:
+        raise
     except CallRefused as refusal:
         return _say_and_hang_up(refusal, language)
     # Twilio drops a stream's query string, so the token travels as a parameter.
@@ -71,7 +82,11 @@ def answer(request: HttpRequest) -> list[Element]:
 def after_stream(request: HttpRequest, call_id: UUID) -> list[Element]:
     call = get_object_or_404(Call, pk=call_id)
     if call.end_reason == "forwarded" and call.agent.transfer_number:
-        return [_verb("Dial", text=call.agent.transfer_number, action=_address(after_dial, call))]
+        attributes = {"action": _address(after_dial, call), **_caller_id(request, call)}
+        return [_verb("Dial", text=call.agent.transfer_number, **attributes)]
+    if call.state == Call.State.DIALLING and call.end_reason:
+        with translation.override(call.language):
+            return _say_and_hang_up(refusal_for(Refusal.Cause(call.end_reason)), call.language)
     if call.state == Call.State.DIALLING:
         logger.warning("Twilio could not open a stream to /ws/twilio/: check the proxy.")
         return _say_and_hang_up(NO_STREAM, call.language)
@@ -85,28 +100,12 @@ def after_dial(request: HttpRequest, call_id: UUID) -> list[Element]:
     return _say_and_hang_up(NO_ANSWER, get_object_or_404(Call, pk=call_id).language)
 
 
-def _signature_fault(request: HttpRequest) -> str:
-    if not (settings.TWILIO_AUTH_TOKEN and settings.PUBLIC_URL):
-        return "Phone calls need TWILIO_AUTH_TOKEN and VOICEAPP_PUBLIC_URL."
-    fields = "".join(
-        name + value
-        for name, values in sorted(request.POST.lists())
-        for value in sorted(set(values))
-    )
-    given = request.headers.get("X-Twilio-Signature", "")
-    for origin in _signed_origins():
-        signed = (origin + request.get_full_path() + fields).encode()
-        digest = hmac.digest(settings.TWILIO_AUTH_TOKEN.encode(), signed, "sha1")
-        if constant_time_compare(base64.b64encode(digest), given):
-            return ""
-    return "The signature is wrong: check TWILIO_AUTH_TOKEN and VOICEAPP_PUBLIC_URL."
-
-
-def _signed_origins() -> tuple[str, str]:
-    """Twilio signs our address sometimes with its port and sometimes without."""
-    public = urlsplit(settings.PUBLIC_URL)
-    bare = settings.PUBLIC_URL.removesuffix(f":{public.port}")
-    return bare, f"{bare}:{public.port or (443 if public.scheme == 'https' else 80)}"
+def _caller_id(request: HttpRequest, call: Call) -> dict[str, str]:
+    """Twilio passes the caller's number on. With none, carriers may reject the call: show ours."""
+    if call.address.startswith("+"):
+        return {}
+    ours = (phone_address(request.POST.get("To", "")), call.agent.phone_number)
+    return next(({"callerId": number} for number in ours if number.startswith("+")), {})
 
 
 def _address(view: Callable[..., HttpResponse], call: Call) -> str:

@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from voiceapp.calls.entry.admission import paid_minutes_are_spent
-from voiceapp.calls.live.provider_connection import ProviderConnection
+from voiceapp.calls.live.provider_connection import ProviderConnection, why_not_pay
 from voiceapp.calls.models import Call
 from voiceapp.calls.record.timeline import Timeline
 from voiceapp.runtime.database import DATABASE_DOWN, in_database
@@ -36,18 +35,18 @@ class Heartbeat:
             self._call.paid_seconds = self._connection.paid_s
             with suppress(*DATABASE_DOWN):  # a call outlives a restart of it
                 believed = self._holder()
-                holder, minutes_are_spent = await in_database(self._beat, believed)
+                holder, spent = await in_database(self._beat, believed)
                 if believed == self._holder():  # or a transfer has overtaken this beat
                     yield holder
-                if minutes_are_spent:
-                    self._connection.stop_paying()
+                if spent:
+                    self._connection.stop_paying(spent)
 
     def _holder(self) -> Holder:
         return self._call.state, self._call.operator_id
 
-    def _beat(self, holder: Holder) -> tuple[Holder, bool]:
+    def _beat(self, holder: Holder) -> tuple[Holder, str]:
         if not self._timeline.update(only_if={"state": holder[0], "operator": holder[1]}):
             self._timeline.update()
             row = Call.objects.filter(pk=self._call.pk).values_list("state", "operator")
             holder = row.first() or (Call.State.ENDED, None)
-        return holder, paid_minutes_are_spent()
+        return holder, why_not_pay(self._call.address)

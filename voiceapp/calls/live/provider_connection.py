@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 
 from voiceapp.calls.agents.profile import AgentProfile
-from voiceapp.calls.entry.admission import paid_minutes_are_spent
+from voiceapp.calls.entry.capacity import Cause, spent_minutes
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import BYTES_PER_SECOND
 from voiceapp.providers.base import Provider, ProviderError
@@ -15,7 +15,16 @@ from voiceapp.runtime.database import in_database
 logger = logging.getLogger(__name__)
 
 HELD_AUDIO_BYTES = 15 * BYTES_PER_SECOND
-MINUTES_SPENT = "Today's paid minutes are used up. Raise VOICEAPP_PAID_MINUTES_PER_DAY."
+MINUTES_SPENT = {
+    Cause.MINUTES: "Today's paid minutes are used up. Raise VOICEAPP_PAID_MINUTES_PER_DAY.",
+    Cause.ADDRESS_MINUTES: "This caller's address has used up its paid minutes for today. "
+    "If many customers share it, raise VOICEAPP_PAID_MINUTES_PER_DAY_PER_IP.",
+}
+
+
+def why_not_pay(address: str) -> str:
+    """For staff. Blank while a call from this address may use a paid provider."""
+    return MINUTES_SPENT[cause] if (cause := spent_minutes(address)) else ""
 
 
 class ProviderConnection:
@@ -34,9 +43,9 @@ class ProviderConnection:
         since = self._paid_since
         return self._paid_s + (0 if since is None else asyncio.get_running_loop().time() - since)
 
-    def stop_paying(self) -> None:
+    def stop_paying(self, why: str) -> None:
         if self._paid_since is not None:
-            self._handle(events.ProviderLost(MINUTES_SPENT, retry=False))
+            self._handle(events.ProviderLost(why, retry=False))
 
     def hear(self, audio: bytes) -> None:
         """Pass the caller's audio on or, while we connect, hold the last of it."""
@@ -70,7 +79,7 @@ class ProviderConnection:
         if forget_audio:
             self._take_held()
 
-    async def run(self, profile: AgentProfile) -> None:
+    async def run(self, profile: AgentProfile, address: str) -> None:
         """One connection, until it is cancelled or reports its loss."""
         attempt = self._attempt = object()
         paid = profile.provider.capabilities().paid
@@ -86,8 +95,8 @@ class ProviderConnection:
         try:
             if problem := profile.provider.problem(profile.setup):
                 raise ProviderError(problem, retry=False)
-            if paid and await in_database(paid_minutes_are_spent):
-                raise ProviderError(MINUTES_SPENT, retry=False)
+            if paid and (why := await in_database(why_not_pay, address)):
+                raise ProviderError(why, retry=False)
             provider = profile.provider(profile.setup, emit)
             await provider.run()
             raise ProviderError(f"{profile.provider.label} closed the connection.")

@@ -246,7 +246,7 @@ class Session:
             await self._change_profile()
         await asyncio.sleep(after_s)
         self.spawn(self.profile.render_phrases(partial(self._take_clip, self.profile)))
-        await self.connection.run(self.profile)
+        await self.connection.run(self.profile, self.call.address)
 
     def _disconnect(self, *, forget_audio: bool) -> None:
         self.connection.drop(forget_audio=forget_audio)

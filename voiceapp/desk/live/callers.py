@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from orders.models import Customer, Enquiry, Order
+from tools.addresses import WITHHELD
 from voiceapp.calls.models import Call
 
 
@@ -18,7 +19,8 @@ class Caller:
 
     @property
     def phone(self) -> str:
-        return self.call.address if self.call.channel == Call.Channel.PHONE else ""
+        is_shown = self.call.channel == Call.Channel.PHONE and self.call.address != WITHHELD
+        return self.call.address if is_shown else ""
 
     @property
     def name(self) -> str:

@@ -1,6 +1,9 @@
+from datetime import timedelta
+
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from voiceapp.calls.entry import refusals
 from voiceapp.calls.models import Call
 from voiceapp.desk.history import timeline
 from voiceapp.desk.live import availability
@@ -9,6 +12,8 @@ from voiceapp.desk.live.operator_session import MOST_CHARACTERS, live_calls
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.forms import BoardForm
 from voiceapp.desk.views.history import CALLS, call_context
+
+REFUSALS_SHOWN_FOR = timedelta(minutes=15)
 
 
 @requires(Role.OPERATOR)
@@ -23,6 +28,7 @@ def board(request: StaffRequest) -> HttpResponse:
         "waiting": sum(call.state == Call.State.QUEUED for call in calls),
         "operators": availability.available_operators().count(),
         "is_open": availability.is_open(),
+        "refusals": refusals.within(REFUSALS_SHOWN_FOR),
         "most_characters": MOST_CHARACTERS,
     }
     return render(request, "desk/board.html", context | (call_context(chosen) if chosen else {}))

@@ -6,6 +6,7 @@ from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
 from django.utils import timezone
 
+from voiceapp.calls.entry import refusals
 from voiceapp.calls.models import Call
 from voiceapp.desk.reports import charts, figures
 from voiceapp.desk.reports.figures import DAY, Figures
@@ -77,5 +78,6 @@ def _report(first: date, last: date) -> dict[str, Any]:
         ],
         "calls_chart": charts.bar_chart(outcomes, stack=True),
         "waits_chart": charts.bar_chart(waits, stack=False),
+        "refusals": refusals.between(first, last),
         "questions": figures.unanswered_questions(first, last)[:MOST_QUESTIONS],
     }

@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 from voiceapp.doctor import deployment, installation
 from voiceapp.doctor.agents import agents
 from voiceapp.doctor.findings import Finding
+from voiceapp.doctor.refusals import refused_calls
 
 
 class Command(BaseCommand):
@@ -49,4 +50,5 @@ def _examine(*, live: bool) -> Iterator[Finding]:
     yield from installation.sweep()
     yield from deployment.telephone()
     yield from deployment.staff()
+    yield from refused_calls()
     yield from agents(live=live)

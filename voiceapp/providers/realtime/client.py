@@ -47,7 +47,8 @@ class RealtimeProvider(Provider):
     @classmethod
     def capabilities(cls) -> Capabilities:
         limit_s = 60 * cls.dialect_class.setting("CONNECTION_MINUTES")
-        return Capabilities(True, cls.dialect_class.hosted_kinds, limit_s)
+        max_calls = cls.dialect_class.setting("MAX_CALLS")
+        return Capabilities(True, cls.dialect_class.hosted_kinds, limit_s, max_calls=max_calls)
 
     @classmethod
     def problem(cls, setup: Setup) -> str:

@@ -21,7 +21,7 @@ _EXPLANATIONS: dict[Kind, str] = {
     "key": "{label} refused the key. Check {prefix}_API_KEY, and that it may use this model.",
     "credit": "The {label} account has no credit left. Add some, or raise its spending limit.",
     "busy": "{label} is at the account's limit of simultaneous calls or requests. "
-    "Ask for a higher limit, or lower VOICEAPP_MAX_CALLS.",
+    "Ask for a higher limit, or lower {prefix}_MAX_CALLS.",
     "settings": "{label} rejected the agent's settings. Check its model, voice and tools.",
     "address": "{label} refused the connection. Check {prefix}_REALTIME_URL and the agent's model.",
     "unreachable": "{label} could not be reached. Check the network and {prefix}_REALTIME_URL.",

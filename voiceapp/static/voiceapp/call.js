@@ -17,6 +17,7 @@ const talk = new TalkControls(
 );
 let connection = null;
 let startedAt = null;
+let firstMessage = ""; // given back to a caller who finds no room
 
 // A shop may link here with its customer's token, after a # so that no server logs it.
 const identity = new URLSearchParams(location.hash.slice(1)).get("identity") ?? undefined;
@@ -28,6 +29,7 @@ if (identity) {
 /** With a first message the call is a typed one, until the caller turns the microphone on. */
 async function call(typed) {
   showProblem("");
+  firstMessage = typed?.text ?? "";
   const current = (connection = new Connection(await openAudio(), (message) => handlers[message.type]?.(message)));
   showState("connecting");
   if (typed) current.send(typed);
@@ -39,7 +41,7 @@ async function call(typed) {
   if (connection !== current) return;
   if (!answer.socket_url) {
     showProblem(answer.error ?? words("unreachable"));
-    if (typed) $("message").value ||= typed.text;
+    $("message").value ||= firstMessage;
     return current.hangUp();
   }
   bubbles.clear();
@@ -86,6 +88,7 @@ const handlers = {
   end: finish,
   dropped() {
     if ($("problem").hidden) showProblem(words("dropped"));
+    if (!bubbles.size) $("message").value ||= firstMessage;
     finish();
   },
 };
