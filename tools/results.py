@@ -1,4 +1,4 @@
-"""What a tool answered, as a type. Shops, models and the database see its `json`."""
+"""What a tool answered, as a type. Shops and the database see its `json`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +7,8 @@ Json = dict[str, Any]
 
 # Error codes that mean the tool did not work. Any other is the tool's own way of saying no.
 FAILURES = ("failed", "timeout", "unknown_tool", "bad_arguments", "outcome_unknown")
+# An error's key for a server's own words, which may be a stack trace. No model is sent it.
+STAFF_NOTE = "staff_note"
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ def from_json(output: Json) -> Result:
     if output.get("status") == "needs_confirmation":
         return NeedsConfirmation(output, _text(output, "read_back"))
     return Done(output, _text(output, "summary"))
+
+
+def for_model(result: Result) -> Json:
+    return {key: value for key, value in result.json.items() if key != STAFF_NOTE}
 
 
 def transfer_destination(result: Result) -> str:

@@ -12,14 +12,16 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 from referencing import Registry
 
-from tools.definitions.credentials import redact
+from tools.definitions.credentials import redact, without_credentials
 from tools.definitions.templating import fill
 from tools.kinds.base import Tool
+from tools.kinds.reasons import fit_to_say
+from tools.kinds.verdicts import NotDone
 from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext, ToolError
-from tools.results import Result, from_json
+from tools.results import STAFF_NOTE, Result, from_json
 from tools.shares import ShareUsedUp, share_of
-from tools.trimming import trim
+from tools.trimming import MAX_OUTPUT_CHARS, storable, trim
 
 logger = logging.getLogger(__name__)
 
@@ -88,17 +90,43 @@ def _attempt(
                 return failure(tool, context.language, "bad_arguments", detail[:300])
             with share_of(tool.spec.name):
                 output = act(context, arguments)
-            result = json.dumps(output, cls=DjangoJSONEncoder, allow_nan=False)
-            return from_json(trim(json.loads(result), tool.most_items))
+            return from_json(trim(_as_json(output), tool.most_items))
         except ToolError as error:
             return from_json(error.output)
         except ShareUsedUp as error:
             return failure(tool, context.language, detail=str(error))
+        except NotDone as error:
+            return _not_done(tool, context.language, error)
         except OutboundError as error:
-            code = "timeout" if error.timed_out else "failed"
-            if error.unsure and tool.spec.changes_things:
-                code = "outcome_unknown"
-            return failure(tool, context.language, code, redact(str(error), tool.config))
+            return _failed(tool, context.language, error)
         except Exception:
             logger.exception("Tool %s raised", tool.spec.name, extra={"call": context.call_id})
             return failure(tool, context.language)
+
+
+def _as_json(output: Any) -> Any:
+    try:
+        return json.loads(json.dumps(output, cls=DjangoJSONEncoder, allow_nan=False))
+    except (TypeError, ValueError) as error:  # by now, a change may have been made
+        raise OutboundError(f"The tool's answer is not JSON: {error}.", unsure=True) from None
+
+
+def _failed(tool: Tool, language: str, error: OutboundError) -> Result:
+    code = "timeout" if error.timed_out else "failed"
+    if error.unsure and tool.spec.changes_things:
+        code = "outcome_unknown"
+    return failure(tool, language, code, redact(str(error), tool.config))
+
+
+def _not_done(tool: Tool, language: str, error: NotDone) -> Result:
+    """Staff get all the server's reasons. The caller gets one, if it is fit to say."""
+    reasons = [without_credentials(reason, tool.config) for reason in error.reasons]
+    if error.refused:
+        message = fit_to_say(reasons)
+        if tool.spec.changes_things or not message:
+            message = " ".join([_("I'm afraid that could not be done."), message]).strip()
+        output = {"error": "refused", "message": message, "detail": str(error)}
+    else:
+        output = _failed(tool, language, error).json
+    note = storable("\n".join(reasons), MAX_OUTPUT_CHARS)
+    return from_json(output | {STAFF_NOTE: note} if note else output)

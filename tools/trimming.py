@@ -24,9 +24,13 @@ def trim(result: Any, most_items: int = FEW_ITEMS) -> Json:
     return cut
 
 
+def storable(text: str, most_chars: int) -> str:
+    return _UNSTORABLE.sub("", text[:most_chars]) + ("…" if len(text) > most_chars else "")
+
+
 def _cut(value: Any, items: int, chars: int, levels: int) -> Any:
     if isinstance(value, str):
-        return _UNSTORABLE.sub("", value[:chars]) + ("…" if len(value) > chars else "")
+        return storable(value, chars)
     if not isinstance(value, list | dict):
         return value
     if not levels:

@@ -1,11 +1,14 @@
 import json
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from bs4 import BeautifulSoup
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test import Client
 from django.utils import translation
 
 from tests.support.admin import errors_in, submit
@@ -194,6 +197,48 @@ def test_trying_a_change_makes_it_only_when_asked_to(admin_client, declare, web)
     assert not web.requests
     submit(admin_client, f"{TOOLS}{config.pk}/try/", confirmed="on")
     assert len(web.requests) == 1
+
+
+@pytest.fixture
+def post_a_change(declare, web, admin_user):
+    """Posts one page's form, each time from a connection of its own."""
+    config = declare(type="function", name="wipe", http={"method": "DELETE", "url": web.url})
+
+    def post(page="first"):
+        (client := Client()).force_login(admin_user)
+        form = {"language": "en", "confirmed": "on", "csrfmiddlewaretoken": page}
+        try:
+            return BeautifulSoup(client.post(f"{TOOLS}{config.pk}/try/", form).text, "lxml")
+        finally:
+            connection.close()
+
+    return post
+
+
+def test_a_double_click_or_a_reload_sends_a_tried_change_once(transactional_db, post_a_change, web):
+    web.answers({"success": False, "message": "That day is full", "reason": "SLOT_TAKEN"})
+
+    with ThreadPoolExecutor(3) as pool:
+        pages = [*pool.map(post_a_change, ["first"] * 3), post_a_change()]
+
+    assert len(web.requests) == 1
+    assert all(page.blockquote.text.endswith("That day is full.") for page in pages)
+    assert all("SLOT_TAKEN" in page.find(id="staff-note").text for page in pages)
+    assert sum("sent once" in page.text for page in pages) == 3
+    assert not pages[0].find(id="id_confirmed").has_attr("checked")
+    post_a_change("another")
+    assert len({each.headers["Idempotency-Key"] for each in web.requests}) == 2
+
+
+def test_the_form_says_what_success_looks_like(admin_client, stock):
+    assert "is not a field" in errors_in(submit(admin_client, edit(stock), success="it went well"))
+    assert "names no tool" in errors_in(submit(admin_client, edit(stock), success="status: booked"))
+
+    submit(admin_client, edit(stock), success='{booking.id}\nstatus=="booked",held')
+    submit(admin_client, edit(stock))
+
+    stock.refresh_from_db()
+    assert stock.success == ["booking.id", "status = booked, held"]
 
 
 def test_the_list_shows_times_failures_and_trouble(admin_client, stock, declare):

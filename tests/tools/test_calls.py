@@ -9,6 +9,8 @@ from tools.documents import library
 from tools.kinds.mcp import McpServer
 from tools.models import ToolRun
 from voiceapp.calls.agents.warmup import fetch_models, profiles
+from voiceapp.desk import inbox
+from voiceapp.desk.models import Task
 
 
 @pytest.fixture
@@ -153,3 +155,45 @@ def test_a_dead_server_is_admitted_aloud(provider, bookings, dial):
     caller.ask("Book me in for Monday")
 
     assert "didn't work" in caller.ask("Yes")
+
+
+@pytest.fixture
+def fitting(server, declare, web):
+    return declare(
+        type="function",
+        name="book_fitting",
+        http={"method": "POST", "url": web.url},
+        examples=["Book me a fitting"],
+        read_back="Shall I book a fitting?",
+        reply="Your fitting is booked, as number {number}.",
+    )
+
+
+def test_the_engine_gives_the_shops_reason_for_a_refusal(engine, fitting, web, dial, admin_client):
+    web.answers({"success": False, "message": "That day is full", "number": 7})
+    (caller := dial()).ask("Book me a fitting")
+
+    assert caller.ask("Yes").startswith("I'm afraid that could not be done. That day is full.")
+    page = admin_client.get(f"/admin/tools/toolconfig/{fitting.pk}/change/")
+    assert "<q>That day is full</q>" in page.text
+
+
+def test_a_change_with_no_evidence_goes_to_staff_and_is_not_repeated(engine, fitting, web, dial):
+    (caller := dial()).ask("Book me a fitting")
+
+    assert caller.ask("Yes").startswith("I can't tell whether that went through.")
+    assert caller.ask("Book me a fitting").startswith("I can't tell")
+    assert len(web.requests) == 1
+    inbox.collect_unknown_outcomes()
+    assert "lacks number" in Task.objects.first().run.output["detail"]
+
+
+def test_a_model_is_not_handed_what_only_staff_may_see(provider, fitting, web, dial):
+    web.answers({"error": "SQLSTATE[23000] in slots_pkey"}, 409)
+    provider.will_call("book_fitting")
+    provider.will_call("book_fitting")
+    (caller := dial()).ask("Book me a fitting")
+
+    assert caller.ask("Yes") == "I'm afraid that could not be done."
+    assert "slots_pkey" not in str(provider.connection().received)
+    assert "slots_pkey" in ToolRun.objects.get(state="refused").output["staff_note"]

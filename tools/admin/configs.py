@@ -10,7 +10,7 @@ from unfold.decorators import action, display
 from tools.admin.forms import ServerToolForm, ToolForm, form_for, option_names
 from tools.admin.pages import page
 from tools.admin.timings import BUDGET_MS, FAILED, timings_of
-from tools.admin.try_it import TryItForm
+from tools.admin.try_it import Trial, TryItForm
 from tools.admin.widgets import as_json
 from tools.definitions.checks import warnings
 from tools.definitions.toolbox import problem, toolbox_for
@@ -23,7 +23,7 @@ from tools.kinds.remote import RemoteKind
 from tools.models import ServerTool, ToolConfig
 from tools.outbound import OutboundError
 from tools.registry import python_tools
-from tools.results import Error, NeedsConfirmation, Result
+from tools.results import STAFF_NOTE, Error, NeedsConfirmation, Result, for_model
 
 
 class ServerToolInline(StackedInline):
@@ -119,6 +119,8 @@ class ToolAdmin(ModelAdmin):
         # A Python tool that words its own read-back always changes things.
         if kind.config.kind == "function" and not kind.tools()[0].read_back:
             running += ["changes_things", "read_back"]
+        if kind.config.kind in ("function", "mcp"):
+            running.append("success")
         sections = [
             (None, self.first_fields),
             (kind.config.get_kind_display(), own),
@@ -143,7 +145,9 @@ class ToolAdmin(ModelAdmin):
         if config := ToolConfig.objects.filter(pk=context["object_id"]).first():
             off = "" if config.enabled else _("It is switched off, so no call uses it.")
             context["notice"] = problem(config) or off or kind_of(config).notice()
-            context["failure"] = config.runs.filter(state__in=FAILED).order_by("started_at").last()
+            runs = config.runs.order_by("started_at")
+            context["failure"] = runs.filter(state__in=FAILED).last()
+            context["refusal"] = runs.filter(state="refused", output__error="refused").last()
         return super().render_change_form(request, context, **kwargs)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
@@ -190,11 +194,23 @@ class ToolAdmin(ModelAdmin):
             form = TryItForm(tool, request.POST or None)
             context |= {"form": form, "tools": list(tools), "spec": tool.spec}
             if form.is_valid():
-                result, ms = form.run()
-                context["words"] = self.spoken_reply(form, result)
-                self.log_change(request, config, str(_("Tried it.")))
-                context |= {"output": as_json(result.json), "ms": ms, "over_budget": ms > BUDGET_MS}
+                context |= self._report(form, trial := form.run())
+                if not trial.is_repeat:
+                    self.log_change(request, config, str(_("Tried it.")))
         return page(self, request, "tools/try", **context)
+
+    def _report(self, form: TryItForm, trial: Trial) -> dict[str, Any]:
+        # The page that comes back is a new form: its button must not repeat the change unasked.
+        unticked = {name: value for name, value in form.data.items() if name != "confirmed"}
+        return {
+            "form": TryItForm(form.tool, unticked),
+            "trial": trial,
+            "ms": trial.ms,
+            "over_budget": trial.ms > BUDGET_MS,
+            "output": as_json(for_model(trial.result)),
+            "words": self.spoken_reply(form, trial.result),
+            "staff_note": trial.result.json.get(STAFF_NOTE),
+        }
 
     def spoken_reply(self, form: TryItForm, result: Result) -> str:
         """What the built-in engine would say for this result."""

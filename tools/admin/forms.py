@@ -4,12 +4,14 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.text import capfirst, format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from tools.admin.parameters import ParametersField
 from tools.admin.widgets import ByLanguageField, apply_theme
 from tools.definitions.checks import clean_config
 from tools.definitions.credentials import MASK
+from tools.definitions.success import SuccessField
 from tools.definitions.templating import placeholders
 from tools.kinds.base import Kind
 from tools.kinds.file_search import FileSearch
@@ -110,6 +112,14 @@ def option_names(kind: Kind) -> list[str]:
     return [field.name for field in kind.options_form().visible_fields()]
 
 
+def _success_field(kind: Kind) -> SuccessField:
+    field = ToolConfig.success.field
+    hint = _("To test one tool only, put its name first: book_repair: booking.id")
+    is_server = kind.config.kind == "mcp"
+    help_text = format_lazy("{} {}", field.help_text, hint) if is_server else field.help_text
+    return SuccessField(label=capfirst(field.verbose_name), help_text=help_text)
+
+
 def form_for(kind: Kind, base: type[ToolForm]) -> type[ToolForm]:
     shown = option_names(kind)
     bases: list[type] = [kind.options_form]
@@ -118,6 +128,8 @@ def form_for(kind: Kind, base: type[ToolForm]) -> type[ToolForm]:
         bases.append(SecretFields)
     if isinstance(kind, HttpFunction):
         bases.append(HttpFields)
+    if kind.config.kind in ("function", "mcp"):
+        fields["success"] = _success_field(kind)
     if isinstance(kind, FileSearch):
         names = {*Collection.objects.values_list("name", flat=True), *kind.collections}
         plain = kind.options_form.base_fields["collections"]

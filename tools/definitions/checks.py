@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from rapidfuzz import fuzz, utils
 
+from tools.definitions.success import Condition
 from tools.definitions.templating import placeholders
 from tools.definitions.toolbox import Toolbox
 from tools.kinds.catalogue import kind_of
@@ -27,9 +28,23 @@ def clean_config(config: ToolConfig, options: Json, secret: str = "") -> None:
     ):
         raise ValidationError(_("%s is a Python tool. Choose another name.") % config.name)
     kind.clean(stored, secret)
+    _check_success_test(config)
     if config.kind == "function":
         (tool,) = kind.tools()
         validate_placeholders(placeholders(config.read_back), tool.spec.parameters)
+
+
+def _check_success_test(config: ToolConfig) -> None:
+    """A line for a tool that does not exist would never be applied."""
+    names = [each.name for each in config.server_tools.all()] if config.pk else []
+    if config.kind == "mcp" and not names:  # not yet discovered
+        return
+    for condition in map(Condition.parse, config.success):
+        if condition.tool not in ("", *names):
+            raise ValidationError(
+                _("“%s” names no tool of a server. For a field's value, write status = booked.")
+                % condition
+            )
 
 
 def _hides_python_tool(config: ToolConfig) -> bool:

@@ -23,6 +23,12 @@ _CREDENTIAL_NAME = re.compile(
 _TOKEN = re.compile(
     r"(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16}|\b[a-f\d]{8}(-[a-f\d]{4}){3}-", re.I
 )
+# What an error may quote of somebody else's: after its name, in an address, or by its prefix.
+_QUOTED = re.compile(
+    r"((?:password|passwd|pwd|secret|token|api[ _-]?key)[\"']? ?[=:] ?[\"']?|\bbearer )[^\s\"'&,;]+"
+    r"|(://[^\s/:@]{0,100}:)[^\s/@]+(?=@)|\b(?:sk|xai|shpat)[_-][\w*-]{8,}",
+    re.I,
+)
 _SHORTEST_REDACTED = 6  # anything shorter would match ordinary words and numbers
 
 
@@ -77,6 +83,11 @@ def redact(value: Any, config: ToolConfig) -> Any:
         return value
     pattern = re.compile("|".join(map(re.escape, long_ones)))
     return map_texts(value, lambda text: pattern.sub(MASK, text))
+
+
+def without_credentials(text: str, config: ToolConfig) -> str:
+    """A server's error, without our credentials or anything that is written like one."""
+    return _QUOTED.sub(lambda match: (match[1] or match[2] or "") + MASK, redact(text, config))
 
 
 def masked_copy(config: ToolConfig) -> ToolConfig:

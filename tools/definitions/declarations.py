@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from tools.definitions.checks import clean_config, warnings
 from tools.definitions.form_fields import MOST_SENTENCES, LinesField
+from tools.definitions.success import SuccessField
 from tools.definitions.toolbox import problem, toolbox_for
 from tools.kinds.catalogue import KINDS, kind_of
 from tools.kinds.mcp import McpServer
@@ -183,6 +184,11 @@ def _take_fields(declaration: Json) -> Json:
     fields = {key: _take(declaration, key, expected) for key, expected in _SCALARS.items()}
     if declaration["type"] == "function":
         fields["parameters"] = _take(declaration, "parameters", dict)
+    if (lines := declaration.pop("success", None)) is not None:
+        try:
+            fields["success"] = SuccessField().clean(lines)
+        except ValidationError as error:
+            raise ValidationError({"success": error.messages}) from None
     for key in (*_LISTS, *_TEXTS):
         if (given := declaration.pop(key, None)) is not None:
             fields[key] = _by_language(key, given)
@@ -246,13 +252,14 @@ def _free_names(declared: Json, keep: Collection[str], saved: Collection[str]) -
 
 
 def _defaults(config: ToolConfig) -> Json:
-    """What each scalar key means when a declaration leaves it out."""
+    """What each setting is when a declaration leaves it out."""
     return {
         "description": "",
         "enabled": _can_work(config),
         "changes_things": kind_of(config).changes_by_default(),
         "needs_verified_caller": False,
         "role": "",
+        "success": [],
         "slow": kind_of(config).is_remote(),
         "timeout_s": ToolConfig._meta.get_field("timeout_s").default,
     }

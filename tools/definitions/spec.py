@@ -1,8 +1,9 @@
 """The description of a tool that providers get. It holds no way to run the tool."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tools.definitions.success import Condition
 from tools.registry import Json
 
 
@@ -15,6 +16,7 @@ class ToolSpec:
     role: str = ""  # a `Role`
     examples: Mapping[str, list[str]] = field(default_factory=dict)  # by language
     reply: Mapping[str, str] = field(default_factory=dict)  # a template, by language
+    success: Sequence[Condition] = ()  # what the reply to a change must meet
     # Whether it could answer a question in a language, for a search that can tell at once.
     knows: Callable[[str, str], bool] | None = field(default=None, compare=False)
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 from django import forms
 
 from tools.definitions.spec import ToolSpec
+from tools.definitions.success import conditions
 from tools.models.config import ToolConfig, Wording
 from tools.registry import Json, Role, ToolContext
 from tools.trimming import FEW_ITEMS
@@ -77,5 +78,6 @@ class Kind(ABC):
             changes_things=self.config.changes_things or changes_things,
             examples=self.config.examples or self.examples,
             reply=self.config.reply,
+            success=conditions(self.config.success),
             role=self.config.role or self.role,
         )

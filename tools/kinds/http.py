@@ -1,6 +1,7 @@
 """A function that is an HTTP request, written as templates."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,10 +13,12 @@ from django.utils.translation import gettext_lazy as _
 from tools import outbound
 from tools.definitions.credentials import redact
 from tools.definitions.form_fields import LinesField
+from tools.definitions.spec import ToolSpec
 from tools.definitions.templating import PLACEHOLDER, fill, pick
 from tools.kinds.base import Tool
 from tools.kinds.remote import AddressField, HeadersField, RemoteKind, as_text, in_url
-from tools.kinds.replies import MORE_RESULTS, json_of, nothing_found, output_of
+from tools.kinds.replies import MORE_RESULTS, nothing_found, output_of, reply_of
+from tools.kinds.verdicts import judge
 from tools.registry import Json, ToolContext
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -75,7 +78,8 @@ class HttpFunction(RemoteKind):
         return self.missing_credential()
 
     def tools(self) -> list[Tool]:
-        return [Tool(self.config, self.spec("", self.config.parameters), self.run)]
+        spec = self.spec("", self.config.parameters)
+        return [Tool(self.config, spec, partial(self._run, spec))]
 
     def is_remote(self) -> bool:
         return "url" in self.options
@@ -83,14 +87,16 @@ class HttpFunction(RemoteKind):
     def changes_by_default(self) -> bool:
         return self.method != "GET"
 
-    def run(self, context: ToolContext, arguments: Json) -> Json:
-        changes_things = self.config.changes_things
+    def _run(self, spec: ToolSpec, context: ToolContext, arguments: Json) -> Json:
+        changes_things = spec.changes_things
         response = outbound.send(
             self.method, timeout_s=self.timeout_s, **self._request(context, arguments)
         )
         if response.status_code in (404, 410) and not changes_things:
             raise nothing_found()
-        reply = redact(json_of(response), self.config)
+        whole = reply_of(response)
+        judge(whole, spec, arguments, context.language)
+        reply = redact(whole.body, self.config)
         output = output_of(reply, changes_things)
         is_paged = "next" in response.links or output.get("more_results") is True
         if paths := self.options.get("keep"):

@@ -17,11 +17,13 @@ from django.utils.translation import gettext_lazy as _
 from tools.definitions.credentials import credentials, redact
 from tools.definitions.form_fields import LinesField
 from tools.definitions.spec import ToolSpec
+from tools.definitions.success import conditions
 from tools.definitions.templating import fill
 from tools.kinds.base import Tool
 from tools.kinds.mcp_client import MAX_TOOLS, Server
 from tools.kinds.remote import AddressField, HeadersField, RemoteKind, in_url
 from tools.kinds.replies import output_of
+from tools.kinds.verdicts import Reply, judge
 from tools.models import ServerTool
 from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext
@@ -163,6 +165,7 @@ class McpServer(RemoteKind):
             changes_things=row.changes_things or self.config.changes_things,
             examples=row.examples,
             reply=row.reply,
+            success=conditions(self.config.success, row.name),
         )
         return Tool(self.config, spec, partial(self._run, row.name, spec), wording=row)
 
@@ -171,9 +174,9 @@ class McpServer(RemoteKind):
         if spec.changes_things:
             server.headers["Idempotency-Key"] = context.run_id
         result = server.call_tool(name, arguments)
-        if result.is_error:
-            raise OutboundError("The server's tool reports an error.")
-        return output_of(redact(_reply(result), self.config), spec.changes_things)
+        reply = Reply(_error(result), is_error=True) if result.is_error else Reply(_data(result))
+        judge(reply, spec, arguments, context.language)
+        return output_of(redact(reply.body, self.config), spec.changes_things)
 
     def _server_for(self, values: Json, transport: str = "") -> Server:
         url = fill(self.options["server_url"], values, in_url)
@@ -182,19 +185,31 @@ class McpServer(RemoteKind):
         return Server(url, self.headers(values), transport, self.timeout_s)
 
 
-def _reply(result: Any) -> Any:
+def _data(result: Any) -> Any:
     """The result's data. Prose is put under `summary`, to be said as it is."""
     reply = result.structured_content
     if reply is None:
-        reply = "\n".join(block.text for block in result.content if block.type == "text")
+        reply = _text(result)
     elif isinstance(reply, dict) and set(reply) == {"result"}:
         reply = reply["result"]  # how servers wrap what is not an object
-    if not isinstance(reply, str):
-        return reply
+    return _parsed(reply) if isinstance(reply, str) else reply
+
+
+def _error(result: Any) -> Json:
+    """What the tool said, without the words that the official SDK puts before it."""
+    text = re.sub(r"^Error executing tool [\w.-]+:? *", "", _text(result))
+    return {"errors": [_parsed(text), result.structured_content]}
+
+
+def _text(result: Any) -> str:
+    return "\n".join(block.text for block in result.content if block.type == "text")
+
+
+def _parsed(text: str) -> Any:
     try:
-        return json.loads(reply)
+        return json.loads(text)
     except ValueError:
-        return {"summary": reply.strip()}
+        return {"summary": text.strip()}
 
 
 def _function_name(name: str) -> str:

@@ -5,7 +5,10 @@ from typing import Any
 import httpx2
 from django.utils.translation import gettext as _
 
-from tools.outbound import OutboundError, status_error
+from tools.kinds.reasons import folded, reasons_in
+from tools.kinds.signs import is_set
+from tools.kinds.verdicts import NotDone, Reply
+from tools.outbound import status_error
 from tools.registry import Json, ToolError
 
 MORE_RESULTS = {"more_results": True}
@@ -18,23 +21,38 @@ def nothing_found() -> ToolError:
     return ToolError(_("I couldn't find an answer to that."), code="no_answer")
 
 
-def json_of(response: httpx2.Response) -> Any:
-    """The JSON of a successful reply, or None if it has no body."""
-    if not response.is_success:
-        raise status_error(response.status_code)
+def reply_of(response: httpx2.Response) -> Reply:
+    """Its body is JSON, or None if there is none. That of an error may be any text."""
     try:
-        return response.json() if response.content.strip() else None
+        body = response.json() if response.content.strip() else None
     except (ValueError, RecursionError):
-        raise OutboundError("The server's reply is not JSON.", unsure=True) from None
+        body = response.text
+        if response.is_success:
+            raise NotDone("The server's reply is not JSON.", [body], unsure=True) from None
+    is_problem = "problem+json" in response.headers.get("Content-Type", "")
+    return Reply(body, response.status_code, is_problem)
+
+
+def json_of(response: httpx2.Response) -> Any:
+    """The JSON of a search service's successful reply."""
+    body = reply_of(response).body
+    if not response.is_success:
+        raise NotDone(str(status_error(response.status_code)), reasons_in(body))
+    return body
+
+
+def as_data(reply: Json) -> Json:
+    """A reply that was judged a success has no `error`, though it may report one of a payment's."""
+    output = dict(reply)
+    if is_set(error := output.pop("error", None)):
+        output["reported_error"] = error
+    return output
 
 
 def output_of(reply: Any, changes_things: bool) -> Json:
     """Another server's data, made safe from being read as one of our refusals or read-backs."""
     if isinstance(reply, dict):
-        errors = reply.get("errors")  # as GraphQL reports them
-        if reply.get("error") or (errors and isinstance(errors, list) and not reply.get("data")):
-            raise OutboundError("The server's reply reports an error.")
-        output = {name: value for name, value in reply.items() if name != "error"}
+        output = as_data(reply)
     else:
         output = {"results" if isinstance(reply, list) else "result": reply}
     if _is_empty(output):
@@ -48,9 +66,9 @@ def output_of(reply: Any, changes_things: bool) -> Json:
 
 def _has_next_page(reply: Any) -> bool:
     return isinstance(reply, dict) and any(
-        value if _folded(name) in _NEXT_PAGE else _has_next_page(value)
+        value if folded(name) in _NEXT_PAGE else _has_next_page(value)
         for name, value in reply.items()
-        if _folded(name) in _NEXT_PAGE | _PAGING_SECTIONS
+        if folded(name) in _NEXT_PAGE | _PAGING_SECTIONS
     )
 
 
@@ -59,9 +77,5 @@ def _is_empty(output: Json) -> bool:
     has_list = any(isinstance(value, list) for value in output.values())
     paging = _NEXT_PAGE | _PAGING_SECTIONS | _COUNTS | {"page", "perpage"} if has_list else set()
     return all(
-        value in (None, "", [], {}) for name, value in output.items() if _folded(name) not in paging
+        value in (None, "", [], {}) for name, value in output.items() if folded(name) not in paging
     )
-
-
-def _folded(name: str) -> str:
-    return name.replace("_", "").lower()

@@ -94,6 +94,16 @@ class ToolConfig(Wording):
         default=False,
         help_text=_("The request is read back, and runs once, after the caller's yes."),
     )
+    success = models.JSONField(
+        _("a change has worked when the reply has"),
+        default=list,
+        blank=True,
+        help_text=_(
+            "One a line: a field, such as booking.id, or a field and its values, such as "
+            "status = booked, confirmed. If it is empty, any reply that shows no refusal or "
+            "delay will do."
+        ),
+    )
     role = models.CharField(
         _("role"),
         max_length=16,

@@ -20,7 +20,7 @@ class ToolRun(models.Model):
         UNKNOWN = "unknown", _("Outcome unknown")  # a change that may or may not have been made
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    # Null for a name that the model made up, and for a tool that the provider ran.
+    # Null for a name that the model made up, a tool that the provider ran, and an admin's trial.
     config = models.ForeignKey(ToolConfig, models.SET_NULL, null=True, related_name="runs")
     name = models.CharField(_("tool"), max_length=128)
     call_id = models.UUIDField(_("call"), db_index=True)

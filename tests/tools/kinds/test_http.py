@@ -209,6 +209,7 @@ def test_a_server_that_misbehaves_is_admitted(request_to, web, use, misbehave, c
     output = use(request_to(failure_phrase="I can't reach the warehouse."))
 
     assert cause in output.pop("detail")
+    output.pop("staff_note", None)
     assert output == {"error": "failed", "message": "I can't reach the warehouse."}
 
 

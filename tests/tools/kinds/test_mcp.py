@@ -1,4 +1,5 @@
 import pytest
+from mcp.server.mcpserver.exceptions import ToolError
 
 from tests.support.programs import Installation
 from tests.tools.servers import Workshop
@@ -157,6 +158,41 @@ def test_an_empty_failed_or_huge_result_is_admitted(connect, workshop, use, coun
 
     assert output["error"] == code
     assert "svc_parts" not in str(output)
+
+
+@pytest.mark.parametrize(
+    ("answer", "said", "noted"),
+    [
+        (ToolError("That day is full"), " That day is full.", "That day is full"),
+        (ToolError("KeyError('day') t0ken-1"), "", "KeyError('day') ********"),
+        ('{"success": false, "reason": "We are shut"}', " We are shut.", "We are shut"),
+        ({"ok": False, "reason": "We are shut"}, " We are shut.", "We are shut"),
+        ("Error: we are shut", " We are shut.", "Error: we are shut"),
+        (False, "", None),
+    ],
+)
+def test_a_refusal_keeps_its_reason_in_any_form(connect, workshop, use, answer, said, noted):
+    def reserve():
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    reserve.__annotations__["return"] = dict[str, object] if type(answer) is dict else type(answer)
+    workshop.mcp.add_tool(reserve, structured_output=isinstance(answer, dict | bool))
+    config = connect(workshop, allowed_tools=["reserve"], authorization="t0ken-1")
+
+    output = use(config, tool="bike_shop_reserve")
+
+    assert output["error"] == "refused"
+    assert output["message"] == f"I'm afraid that could not be done.{said}"
+    assert output.get("staff_note") == noted
+
+
+@pytest.mark.parametrize(("tested", "code"), [("book_repair", "outcome_unknown"), ("other", None)])
+def test_a_success_test_can_be_for_one_tool(connect, workshop, use, tested, code):
+    config = connect(workshop, success=f"{tested}: booking.id")
+
+    assert use(config, {"day": "Monday"}, "bike_shop_book_repair").get("error") == code
 
 
 @pytest.mark.parametrize("transport", ["http", "sse"])

@@ -80,6 +80,15 @@ def test_x_search_includes_its_last_day_whoever_runs_it(declare, use, api, last_
     assert [(d["from_date"], d.get("to_date")) for d in declared] == [("2027-01-31", sent)] * 2
 
 
+def test_staff_learn_why_a_search_was_turned_away(declare, use, api):
+    api.answers({"error": "Incorrect API key provided: xai-0123456789"}, 400)
+
+    output = use(declare(type="web_search"), QUESTION)
+
+    assert output["error"] == "failed"
+    assert output["staff_note"] == "Incorrect API key provided: ********"
+
+
 def test_x_search_passes_its_handles_on(declare, use, api):
     api.answers(grok_says("No delays.", "https://x.com/Acme/status/1"))
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from hashlib import sha256
 
-from tools.results import Json
+from tools.results import Json, for_model
 from voiceapp.conversation import commands
 from voiceapp.conversation.history import Item, Message
 from voiceapp.providers.realtime.dialect import Dialect
@@ -30,7 +30,7 @@ class Writer:
             case commands.AddItem(item):
                 yield from self._items(item)
             case commands.SubmitOutput(tool_call_id, result):
-                yield self._output(tool_call_id, result.json)
+                yield self._output(tool_call_id, for_model(result))
             case commands.RequestResponse():
                 self._ledger.request_sent()
                 yield {"type": "response.create", "response": {"metadata": {"asked": "yes"}}}
@@ -56,7 +56,7 @@ class Writer:
             "function_call", call_id=call_id, name=item.name, arguments=item.arguments
         )
         if item.result:
-            yield self._output(item.tool_call_id, item.result.json)
+            yield self._output(item.tool_call_id, for_model(item.result))
 
     def _output(self, tool_call_id: str, output: Json) -> Json:
         call_id = self._ledger.replayed_calls.get(tool_call_id, tool_call_id)

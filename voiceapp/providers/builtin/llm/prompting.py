@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from tools.results import Json
+from tools.results import Json, for_model
 from voiceapp.conversation.history import Item, Message, ToolUse
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.understanding.parameters import arguments_of
@@ -63,5 +63,5 @@ def _add_tool_use(turns: list[Json], use: ToolUse) -> None:
     function = {"name": use.name, "arguments": json.dumps(arguments_of(use), ensure_ascii=False)}
     call = {"id": use.tool_call_id, "type": "function", "function": function}
     asker.setdefault("tool_calls", []).append(call)
-    output = json.dumps(use.result.json if use.result else RUNNING, ensure_ascii=False)
+    output = json.dumps(for_model(use.result) if use.result else RUNNING, ensure_ascii=False)
     turns.append({"role": "tool", "tool_call_id": use.tool_call_id, "content": output})

@@ -1,0 +1,276 @@
+"""Which replies show that a change was made, which refuse it, and which leave it open."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tools.definitions.declarations import DeclarationError, export_declaration
+from tools.definitions.spec import ToolSpec
+from tools.definitions.success import conditions
+from tools.kinds.reasons import fit_to_say
+from tools.kinds.verdicts import NotDone, Reply, judge
+
+FULL = "That day is full"
+REFUSALS = [
+    {"success": False, "message": FULL},
+    {"Success": "false", "Message": FULL},
+    {"ok": 0, "reason": FULL},
+    {"succeeded": False, "detail": FULL, "id": 7},
+    {"status": "error", "message": FULL},
+    {"status": "REJECTED", "rejection_reason": FULL, "id": 7},
+    {"status": "sold_out", "msg": FULL},
+    {"status": False, "message": FULL},
+    {"status": "fail", "data": {"message": FULL}},
+    {"statut": 1, "result": "échec", "message": FULL},
+    {"booked": False, "reason": FULL},
+    {"error": FULL},
+    {"error": True, "message": FULL},
+    {"error": {"code": "day_full", "message": FULL}},
+    {"errorMessage": FULL},
+    {"errors": FULL},
+    {"errors": [FULL]},
+    {"message": "Validation failed", "errors": {"day": [FULL]}},
+    {"data": None, "errors": [{"message": FULL}]},
+    {"data": {"book": None}, "errors": [{"path": ["book"], "message": FULL}]},
+    {"data": {"book": {"booking": None, "userErrors": [{"field": ["day"], "message": FULL}]}}},
+    {"type": "about:blank", "title": "Conflict", "status": 409, "detail": FULL},
+    {"booking": {"id": 7, "status": "declined", "reason": FULL}},
+]
+ENVELOPES = [
+    lambda body: body,
+    lambda body: [body],
+    lambda body: {"data": body, "request_id": "a1"},
+    lambda body: {"ok": True, "message": "Handled successfully", "result": body},
+    lambda body: {"BookResponse": {"response": body}},
+]
+
+
+def verdict(body, status=200, name="book_fitting", changes=True, success=(), reply=""):
+    spec = ToolSpec(name, "", {}, changes, reply={"en": reply}, success=conditions(success))
+    try:
+        judge(Reply(body, status), spec, {"day": "Monday"}, "en")
+    except NotDone as error:
+        if error.refused:
+            return f"refused {fit_to_say(error.reasons)}".strip()
+        return "unknown" if error.unsure and changes else "failed"
+    return "done"
+
+
+@pytest.mark.parametrize("body", REFUSALS, ids=str)
+def test_a_refusal_is_one_in_any_envelope(body):
+    assert [verdict(wrap(body)) for wrap in ENVELOPES] == [f"refused {FULL}."] * len(ENVELOPES)
+
+
+@pytest.mark.parametrize(
+    "body", [False, "false", "failed", {"result": False}, {"updated": 0}, {"ok": False}], ids=str
+)
+def test_a_refusal_needs_no_reason(body):
+    assert verdict(body) == "refused"
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "expected"),
+    [
+        *[(status, {"message": FULL}, f"refused {FULL}.") for status in (400, 402, 404, 409, 422)],
+        (400, {"day": [FULL]}, f"refused {FULL}."),
+        (409, FULL, f"refused {FULL}."),
+        (409, None, "refused"),
+        (422, "<h1>Unprocessable</h1>", "refused"),
+        (401, {"message": "Please sign in"}, "failed"),
+        (404, {"detail": "Not found."}, "failed"),
+        (429, {"message": "Slow down a little"}, "failed"),
+        (500, {"message": FULL}, "failed"),
+        (500, {"message": "The calendar timed out"}, "unknown"),
+        (202, {"success": True}, "unknown"),
+    ],
+)
+def test_a_status_is_read_with_its_reason(status, body, expected):
+    assert verdict(body, status) == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"status": "pending"},
+        {"success": True, "booking": {"id": 7, "status": "awaiting_approval"}},
+        {"success": True, "booking": {"id": 7, "status": "rejected"}},
+        {"success": True, "errors": ["No slot was held"]},
+        {"data": {"book": None}},
+        {"data": {"book": False}},
+        {"data": {"book": {"booking": None, "userErrors": []}}},
+        {"data": {"book": {"id": 7}}, "errors": [{"message": "No email was sent"}]},
+        {"results": [{"success": True}, {"success": False}]},
+        {"available": False},
+        {"message": FULL},
+        {"message": "Your request is being processed."},
+    ],
+    ids=str,
+)
+def test_a_reply_that_shows_neither_leaves_the_outcome_unknown(body):
+    assert verdict(body) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("book_fitting", True),
+        ("book_fitting", None),
+        ("book_fitting", {"success": True, "data": None, "error": None, "errors": []}),
+        ("book_fitting", {"id": 7, "error": {"code": 0, "message": ""}, "cancelled": False}),
+        ("book_fitting", {"id": 7, "code": 412, "available": False}),
+        ("book_fitting", {"data": {"book": {"booking": {"id": 7}, "userErrors": []}}}),
+        ("book_fitting", {"summary": "It is booked. It cannot be moved."}),
+        ("cancel_order", {"status": "cancelled"}),
+        ("cancel_order", {"id": 7, "status": "cancelled", "payment": {"status": "failed"}}),
+        ("decline_quote", {"status": "declined"}),
+        ("unsubscribe", {"subscribed": False, "message": "Sorry to see you go."}),
+    ],
+    ids=str,
+)
+def test_what_a_change_reports_is_no_refusal(name, body):
+    assert verdict(body, name=name) == "done"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ({"status": "failed"}, "done"),
+        ({"status": "pending"}, "done"),
+        ({"payment": "p1", "status": "failed", "error": "Card declined"}, "done"),
+        ({"data": {"id": "p1", "amount": 3, "success": False}}, "done"),
+        ({"available": False, "error": None, "errors": []}, "done"),
+        (False, "done"),
+        ({"success": False, "message": "No such card"}, "refused No such card."),
+        ({"data": {"status": "error", "message": "No such card"}}, "refused No such card."),
+        ({"data": {"card": None}, "errors": [{"message": "Database is down"}]}, "failed"),
+    ],
+    ids=str,
+)
+def test_a_lookup_may_report_a_failure_without_being_one(body, expected):
+    assert verdict(body, changes=False) == expected
+
+
+@pytest.mark.parametrize(
+    ("test", "body", "expected"),
+    [
+        ("booking.id", {"booking": {"id": 7}}, "done"),
+        ("booking.id", {"booking": {"id": ""}}, "unknown"),
+        ("booking.id", {"booking": {"id": 7}, "success": False}, "refused"),
+        ("held = true", {"held": True}, "done"),
+        ("state = B, C", {"state": "c"}, "done"),
+        ("state = B, C", {"state": "X"}, "unknown"),
+        ("status = pending", {"status": "pending"}, "done"),
+    ],
+)
+def test_the_success_test_must_be_met(test, body, expected):
+    assert verdict(body, success=[test]) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [({"ref": "A1"}, "done"), ({"ref": ""}, "unknown"), ({"ok": 1}, "unknown"), (None, "unknown")],
+)
+def test_a_reply_must_have_the_fields_of_its_template(body, expected):
+    assert verdict(body, reply="Booked for {day} as {ref}.") == expected
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "DAY_FULL",
+        "Bad Request",
+        'Traceback (most recent call last):\n  File "shop.py"',
+        "Call to a member function save() on a booking",
+        "<b>That day</b> is full",
+        "See https://shop.example/help",
+        "Write to shop.example for help",
+        "Could not open /var/lib/slots",
+        "The key 9f8e7d6c5b4a3210 was refused",
+        "Card 4111 1111 1111 1111 was declined",
+        "Invalid API key",
+        "Very " * 50 + "full",
+    ],
+)
+def test_a_reason_for_a_programmer_is_not_said(reason):
+    assert fit_to_say([reason]) == ""
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "We close at 5:30 p.m. on 24/12. Please choose another day.",
+        "Order CMD-1042 (£12.50) has already shipped!",
+        "Ce créneau n’est plus disponible.",
+    ],
+)
+def test_a_plain_reason_is_said(reason):
+    assert fit_to_say([reason]) == reason
+
+
+NAMES = st.sampled_from(["data", "ok", "status", "error", "errors", "message", "id", "booked"])
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=4),
+)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.dictionaries(NAMES, JSON))
+def test_nothing_beside_a_false_flag_makes_it_a_success(body):
+    assert verdict(body | {"success": False}).startswith("refused")
+
+
+@pytest.fixture
+def book(declare, web):
+    def build(**more):
+        http = {"method": "POST", "url": web.url, "keep": ["day"]}
+        return declare(type="function", name="book", http=http, **more)
+
+    return build
+
+
+def test_the_whole_reply_is_judged_before_any_field_is_dropped(book, web, use):
+    config = book(success="ref")
+
+    web.answers({"day": "Monday", "ref": "A1"})
+    assert use(config) == {"day": "Monday"}
+    web.answers({"day": "Monday", "ref": "A1", "success": False})
+    assert use(config, language="fr")["message"] == "Cela n’a malheureusement pas pu être fait."
+
+
+def test_staff_get_the_whole_reason_without_credentials(book, web, use):
+    web.answers(b"Key s3cret-key failed\0 at postgres://shop:hunter2@db, password=hunter3", 409)
+
+    output = use(book(secret="s3cret-key"))
+
+    assert output["message"] == "I'm afraid that could not be done."
+    assert output["staff_note"] == (
+        "Key ******** failed at postgres://shop:********@db, password=********"
+    )
+
+
+def test_a_success_test_is_exported_as_it_is_imported(book):
+    assert export_declaration(book(success="status=booked"))["success"] == ["status = booked"]
+    assert export_declaration(book())["success"] == ["status = booked"]
+    assert "success" not in export_declaration(book(success=[]))
+    with pytest.raises(DeclarationError, match=r"success: .* is not a field"):
+        book(success=["status > 3"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "code"),
+    [
+        ({"success": False, "message": FULL}, "refused"),
+        ({"error": FULL}, "refused"),
+        ({"error": "day_full", "message": FULL}, "day_full"),
+        (False, "refused"),
+        ({"status": "pending"}, "outcome_unknown"),
+        ({"booking": object()}, "outcome_unknown"),
+        ({"success": True, "error": None}, None),
+    ],
+)
+def test_a_python_tool_is_judged_like_a_server(add_tool, use, answer, code):
+    def book(context):
+        return answer
+
+    assert use(add_tool(book, changes_things=True)).get("error") == code

@@ -1,0 +1,88 @@
+"""The reason that a reply gives for saying no, and whether a caller may hear it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from http import HTTPStatus
+from typing import Any
+
+from tools.language import packs
+
+MAX_SPOKEN_CHARS = 200
+ERRORS = ("usererrors", "errors", "error", "errormessage", "errormessages", "errormsg", "errorcode")
+# The most telling first.
+MESSAGES = ("detail", "details", "reason", "message", "messages", "msg", "summary")
+_IN_AN_ERROR = (*MESSAGES, "description", "errordescription", "title")
+_PLAIN = re.compile(r"(?:[^\W_]|[ ,.'’!?:;%€$£()/&#«»“”\"–—-])+")
+_CODE = re.compile(
+    r"[^\W\d]{2}\.[^\W\d]|\w\(|::|\B/\w|//"  # a host, a call, a path
+    r"|[a-z]{2}[A-Z][a-z]|(?:\d[ .-]?){11}|\d+\.\d+\.\d+\.\d"  # camelCase, a card, an address
+    r"|[\w-]{24}|\b(?=[^\W\d]*\d)\w{12}"  # a key
+)
+_STATUS_PHRASES = {status.phrase.lower() for status in HTTPStatus}
+
+
+def folded(name: Any) -> str:
+    """`userErrors` and `user_errors` are one name."""
+    return re.sub(r"[_-]", "", str(name)).lower()
+
+
+@cache
+def wording(key: str) -> re.Pattern[str]:
+    """Any language's words under a key of replies.toml."""
+    return re.compile(rf"(?<!\w){packs.pattern(f'replies.{key}')}(?!\w)", re.I)
+
+
+def reasons_in(reply: Any) -> list[str]:
+    """Every text that explains, the most particular first."""
+    return list(dict.fromkeys(text.strip() for text in _reasons(reply) if text.strip()))
+
+
+def fit_to_say(reasons: list[str]) -> str:
+    """The first that is a short plain sentence, or ""."""
+    for reason in reasons:
+        text = re.sub(r"(?i)^(error|erreur) ?: *", "", re.sub(r"[\xa0\u202f]", " ", reason))
+        if (
+            len(text) <= MAX_SPOKEN_CHARS
+            and _PLAIN.fullmatch(text)
+            and len(re.findall(r"[^\W\d]{2,}\S*", text)) > 1
+            and text.rstrip(".").lower() not in _STATUS_PHRASES
+            and not (_CODE.search(text) or wording("technical").search(text))
+        ):
+            return text[0].upper() + text[1:] + ("" if text[-1] in ".!?" else ".")
+    return ""
+
+
+def _reasons(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _reasons(item)
+    elif isinstance(value, dict):
+        fields = {folded(name): field for name, field in value.items()}
+        for name in ERRORS:
+            yield from _texts(fields.get(name))
+        for name, field in fields.items():
+            if isinstance(field, dict) and name not in (*ERRORS, *MESSAGES):
+                yield from _reasons(field)
+        is_problem = "detail" in fields or "type" in fields  # elsewhere, a title is a product's
+        for name in _IN_AN_ERROR if is_problem else (*MESSAGES, "errordescription"):
+            yield from _texts(fields.get(name))
+        yield from (field for name, field in fields.items() if _explains(name, field))
+
+
+def _explains(name: str, field: Any) -> bool:
+    return isinstance(field, str) and (name == "result" or name.endswith(("reason", "message")))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """All the texts of an error, its messages first."""
+    if isinstance(value, dict):
+        fields = {folded(name): field for name, field in value.items()}
+        value = [*(fields.pop(name, None) for name in _IN_AN_ERROR), *fields.values()]
+    if isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif isinstance(value, str):
+        yield value

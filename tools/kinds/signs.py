@@ -1,0 +1,185 @@
+"""The signs by which a reply says no, or leaves a change in doubt.
+
+They are read in the reply and in whatever it merely wraps, and not in the records that it
+describes: a cancelled order may hold a payment that failed.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tools.definitions.success import is_blank, is_false
+from tools.kinds.reasons import ERRORS, MESSAGES, folded, reasons_in, wording
+from tools.language.sentences import sentences
+
+_FLAGS = {"success", "successful", "succeeded", "issuccess", "issuccessful", "ok"}
+_ERROR_FLAGS = {"failed", "iserror", "haserror", "haserrors", "rejected"}
+_STATUSES = {"status", "result", "outcome", "state", "code", "statuscode", "resultcode"}
+_ENVELOPES = {"data", "result", "results", "response", "body", "payload", "output", "meta"}
+_TRACING = {"jsonrpc", "requestid", "traceid", "timestamp", "path", "type", "title", "extensions"}
+_NOT_DATA = {*_FLAGS, *_ERROR_FLAGS, *_STATUSES, *ERRORS, *MESSAGES, *_TRACING, "meta"}
+# As in `"booked": false`. Any other participle counts only for a tool that is named after it.
+_OUTCOMES = {
+    *("accepted", "allowed", "applied", "approved", "booked", "changed", "confirmed", "created"),
+    *("done", "eligible", "processed", "reserved", "saved", "updated", "valid"),
+}
+
+
+@dataclass(frozen=True)
+class Sign:
+    field: str
+    refuses: bool  # or else it only leaves a doubt
+
+
+class _Layer:
+    """One object of a reply, by its fields' folded names."""
+
+    def __init__(self, value: dict[str, Any]) -> None:
+        self.fields = {folded(name): field for name, field in value.items()}
+        self.data = {name: v for name, v in self.fields.items() if name not in _NOT_DATA}
+        self.has_id = any(
+            re.search(r"(id|ref|reference|number)$", name) and field and field is not True
+            for name, field in self.data.items()
+        )
+        self.statuses = [_words(self.fields.get(name)) for name in _STATUSES]
+        self.affirms = any(wording("succeeded").fullmatch(each) for each in self.statuses) or any(
+            _is_true(self.fields.get(name)) for name in _FLAGS | _OUTCOMES - {"valid"}
+        )
+
+
+def lookup_failed(reply: Any) -> bool:
+    """Whether the lookup itself went wrong, rather than something that it reports on."""
+    if not isinstance(reply, dict):
+        return False
+    layer = _Layer(reply)
+    fields = layer.fields
+    reports_a_failure = any(wording("refused").fullmatch(each) for each in layer.statuses)
+    is_error = not {"error", "fail"}.isdisjoint(layer.statuses)
+    if len(layer.data) > 1 and layer.has_id:
+        return False
+    if not is_blank(layer.data) and reports_a_failure and not is_error:
+        return False
+    errors = fields.get("errors")
+    return (
+        any(is_false(fields.get(name)) for name in _FLAGS)
+        or is_set(fields.get("error"))
+        or (not isinstance(errors, int) and is_set(errors) and is_blank(fields.get("data")))
+        or (is_error and not layer.has_id and bool(reasons_in(reply)))
+        or any(lookup_failed(fields.get(name)) for name in _ENVELOPES)
+    )
+
+
+@dataclass(frozen=True)
+class ChangeReader:
+    tool_name: str
+    expected: Collection[tuple[str, str]]  # folded names, and values, that are no bad sign
+
+    def signs(self, value: Any, name: str = "result", certain: bool = True) -> Iterator[Sign]:
+        """A sign that is not `certain` to be about the change itself never refuses."""
+        if isinstance(value, list):
+            for item in value:
+                if isinstance(item, dict) or len(value) == 1:
+                    yield from self.signs(item, name, certain and len(value) == 1)
+        elif isinstance(value, dict):
+            layer = _Layer(value)
+            for each, field in layer.fields.items():
+                if (refuses := self._refuses(each, field, layer)) is not None:
+                    yield Sign(each, refuses and certain)
+            yield from self._wrapped_signs(layer, name, certain)
+        elif (refuses := self._refuses("result", value, _Layer({}))) is not None:
+            yield Sign(name, refuses and certain)
+
+    def _wrapped_signs(self, layer: _Layer, name: str, certain: bool) -> Iterator[Sign]:
+        only_wraps = len(layer.data) == 1
+        for each, field in layer.fields.items():
+            is_payload = each == "data" or (each in layer.data and only_wraps)
+            is_void = field is None or (field is False and "data" in (name, each))
+            if isinstance(field, dict | list):
+                if each in _ENVELOPES:
+                    yield from self.signs(field, each, certain)
+                elif is_payload or (isinstance(field, dict) and _has_verdict(field)):
+                    is_all_there_is = only_wraps and not layer.affirms
+                    yield from self.signs(field, each, certain and is_all_there_is)
+            elif is_payload and is_void and not layer.affirms:
+                yield Sign(each, refuses=False)
+
+    def _refuses(self, name: str, value: Any, layer: _Layer) -> bool | None:
+        """True for a refusal, False for a doubt, and None for a field that is neither."""
+        if (name, str(value).casefold()) in self.expected:
+            return None
+        if name in _FLAGS:
+            return True if is_false(value) else None
+        if name in ERRORS or name in _ERROR_FLAGS:
+            if not is_set(value) or self._is_purpose(name):
+                return None
+            in_part = name == "errors" and isinstance(value, list) and _has_payload(layer)
+            return not (layer.affirms or in_part)
+        if name in _STATUSES:
+            return self._status_refuses(name, value, layer)
+        if name in MESSAGES:
+            return None if layer.affirms else _prose_refuses(value)
+        if not is_false(value):
+            return None
+        if self._is_purpose(name):
+            return not (layer.affirms and name in ("created", "updated"))
+        if name in _OUTCOMES and not layer.affirms:
+            return not layer.has_id
+        return False if name == "available" and not (layer.affirms or layer.has_id) else None
+
+    def _status_refuses(self, name: str, value: Any, layer: _Layer) -> bool | None:
+        words = _words(value)
+        if words in ("false", "no") and name != "state":
+            return True
+        if re.fullmatch(r"[45]\d\d|202", words):
+            is_http = name != "result" and not (layer.affirms or (name == "code" and layer.has_id))
+            return words[0] == "4" if is_http else None
+        if len(words.split()) > 3:
+            return _prose_refuses(value)
+        if self._is_purpose(words) or words.startswith("no err"):
+            return None
+        if wording("refused").search(words):  # "payment failed" may be the state of a record
+            return bool(wording("refused").fullmatch(words)) or not layer.has_id
+        return False if wording("pending").search(words) else None
+
+    def _is_purpose(self, participle: str) -> bool:
+        """Whether it says what the tool is for, as "declined" does of `decline_quote`."""
+        verbs = re.findall(r"[A-Z]?[a-z]{4,}", self.tool_name)
+        return participle.endswith("ed") and any(
+            participle.startswith(verb[:6].lower()) for verb in verbs if not verb.endswith("ed")
+        )
+
+
+def _prose_refuses(text: Any) -> bool | None:
+    if not isinstance(text, str):
+        return None
+    first = next(iter(sentences(text[:1000].replace("’", "'"))), "")
+    if wording("refusal").search(first):
+        return True
+    return False if wording("doubt").search(first) else None
+
+
+def _has_verdict(value: dict[str, Any]) -> bool:
+    return any(folded(name) in (*_FLAGS, "usererrors") for name in value)
+
+
+def _has_payload(layer: _Layer) -> bool:
+    return not is_blank(layer.fields.get("data"))
+
+
+def _is_true(value: Any) -> bool:
+    return str(value).lower() in ("true", "1", "yes")
+
+
+def is_set(error: Any) -> bool:
+    """Servers say that there is no error in many ways."""
+    if isinstance(error, dict | list):
+        return any(map(is_set, error.values() if isinstance(error, dict) else error))
+    return not (is_blank(error) or is_false(error) or str(error).lower() in ("none", "null", "ok"))
+
+
+def _words(status: Any) -> str:
+    """`SoldOut` and `SOLD_OUT` are "sold out"."""
+    if not isinstance(status, str | int):
+        return ""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", str(status)[:1000]).strip().lower()

@@ -1,0 +1,89 @@
+"""Whether a tool did what it was asked. Every kind of tool has its whole reply judged here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tools.definitions.spec import ToolSpec
+from tools.definitions.success import is_blank, value_at
+from tools.definitions.templating import placeholders
+from tools.kinds.reasons import fit_to_say, folded, reasons_in, wording
+from tools.kinds.signs import ChangeReader, lookup_failed
+from tools.outbound import OutboundError, status_error
+from tools.registry import Json
+
+_REFUSALS = (400, 402, 409, 422)
+_MAY_BE_REFUSALS = (403, 404, 406, 410, 412, 423, 424, 451)  # or else the tool is set up wrongly
+
+
+class NotDone(OutboundError):
+    """A reply that is no success. `reasons` are the server's own words, which may hold anything."""
+
+    def __init__(
+        self, cause: str, reasons: list[str], *, refused: bool = False, unsure: bool = False
+    ) -> None:
+        super().__init__(cause, unsure=unsure)
+        self.reasons = reasons
+        self.refused = refused
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: Any
+    status: int = 200
+    is_error: bool = False  # as MCP's `isError`, or the type of a problem document, says
+
+
+def judge(reply: Reply, spec: ToolSpec, arguments: Json, language: str) -> None:
+    """Raise `NotDone` unless the reply answers a lookup, or shows that a change was made."""
+    if reply.status >= 300 or reply.is_error:
+        raise _error(reply, spec.changes_things)
+    if not spec.changes_things:
+        if lookup_failed(reply.body):
+            raise _error(reply, changes_things=False)
+        return
+    expected = [(each.path.rpartition(".")[2], v) for each in spec.success for v in each.values]
+    expected += arguments.items()  # a server may echo them
+    reader = ChangeReader(spec.name, {(folded(n), str(v).casefold()) for n, v in expected})
+    signs = list(reader.signs(reply.body))
+    if field := next((sign.field for sign in signs if sign.refuses), ""):
+        raise NotDone(f"The reply refuses, by its {field}.", reasons_in(reply.body), refused=True)
+    doubts = [f"The reply leaves it open, by its {sign.field}." for sign in signs]
+    doubts += _missing_evidence(reply, spec, arguments, language)
+    if doubts:
+        raise NotDone(doubts[0], reasons_in(reply.body), unsure=True)
+
+
+def _error(reply: Reply, changes_things: bool) -> NotDone:
+    reasons = reasons_in(reply.body)
+    if reply.status < 300:
+        error, is_refusal = OutboundError("The server's reply reports an error."), True
+    else:
+        error, is_refusal = status_error(reply.status), reply.status in _REFUSALS
+        if not reasons and not is_blank(reply.body):  # as in {"day": ["That day is full."]}
+            reasons = reasons_in({"errors": reply.body})
+    gave_up = reply.status // 100 != 4 and any(map(wording("timeout").search, reasons))
+    if error.unsure or gave_up:
+        return NotDone(str(error), reasons, unsure=True)
+    if fit_to_say(reasons):
+        refused = is_refusal or reply.status in _MAY_BE_REFUSALS
+    else:
+        refused = changes_things and is_refusal and (bool(reasons) or reply.status in (402, 409))
+    return NotDone(str(error), reasons, refused=refused)
+
+
+def _missing_evidence(
+    reply: Reply, spec: ToolSpec, arguments: Json, language: str
+) -> Iterator[str]:
+    body = reply.body
+    fields = body if isinstance(body, dict) else {"result": body, "results": body}
+    if reply.status == 202 and not any(each.values for each in spec.success):
+        yield "The server answered with status 202: it has only taken the request."
+    for condition in spec.success:
+        if not condition.is_met(fields):
+            yield f"The reply does not meet the success test: {condition}."
+    for path in placeholders(spec.reply.get(language) or list(spec.reply.values())):
+        # We add the summary of an empty reply, and the length of a long list, ourselves.
+        found = (value_at(arguments | fields, p) for p in (path, path.removesuffix("_total")))
+        if all(map(is_blank, found)) and not (path == "summary" and is_blank(body)):
+            yield f"The reply lacks {path}, which the reply template names."
