@@ -186,6 +186,7 @@ class PhraseOrdered(Event):
     remember: bool = False  # it is part of the conversation, so the provider is told
     offer: str = ""
     by_operator: bool = False  # an operator typed it
+    exact: bool = False  # it asks for consent, so a clip that is nearly right will not do
     spare_s: float = 0.0  # this much of its end may be spoken over, and it still counts as heard
 
 

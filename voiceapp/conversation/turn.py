@@ -555,7 +555,7 @@ class TurnMachine:
         self.transcript.finish_tool(tool_call_id, result)
         self._tell(do.SubmitOutput(tool_call_id, result))
 
-    def _say(self, phrase: on.PhraseOrdered, *, exact: bool = False) -> Message | None:
+    def _say(self, phrase: on.PhraseOrdered, *, keep: bool = True) -> Message | None:
         """Rule 5."""
         speaker: do.Speaker = "operator" if phrase.by_operator else "line"
         self._order(self.transcript.caption(speaker, phrase.text))
@@ -565,15 +565,15 @@ class TurnMachine:
                 "agent", phrase.text, interrupted=True, offer=phrase.offer, fixed=True
             )
             self._remember(message)
-        clip = do.RenderClip(phrase.text, keep=not (phrase.by_operator or exact), exact=exact)
+        clip = do.RenderClip(phrase.text, keep and not phrase.by_operator, phrase.exact)
         self.output.queue(clip, self._now, message, phrase.spare_s)
         return message
 
     def _see_that_read_back_is_said(self) -> None:
         """Rule 9."""
         if (read_back := self._read_back) and read_back.is_unsaid(self.output.script.ends_with):
-            phrase = on.PhraseOrdered(read_back.text, remember=True)
-            read_back.said_by_us = self._say(phrase, exact=True)
+            phrase = on.PhraseOrdered(read_back.text, remember=True, exact=True)
+            read_back.said_by_us = self._say(phrase, keep=False)
 
     def _show_read_back(self) -> None:
         text = self._read_back.text if self._read_back and self._read_back.is_open else ""

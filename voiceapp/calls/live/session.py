@@ -157,7 +157,7 @@ class Session:
         if self._asked_to_record:
             # One who speaks over its closing "yes or no" has heard the question.
             question = self.words(phrases.MAY_WE_RECORD)
-            self.handle(on.PhraseOrdered(question, remember=True, spare_s=1.5))
+            self.handle(on.PhraseOrdered(question, remember=True, exact=True, spare_s=1.5))
         self.handle(on.AgentResumed())
 
     def _step(self, event: on.Event) -> None:

@@ -80,7 +80,7 @@ class RealtimeProvider(Provider):
                 return audio
             attempts.append((ratio, audio))
         if exact:
-            raise ProviderError(f"{cls.label} would not say a read-back word for word.")
+            raise ProviderError(f"{cls.label} would not say a question word for word.")
         logger.warning(
             "%s would not say a fixed phrase word for word; kept its best try", cls.label
         )
