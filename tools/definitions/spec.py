@@ -22,8 +22,9 @@ class ToolSpec:
 
     def declaration(self) -> Json:
         """The function declaration that a model is sent, without our own schema keywords."""
+        required = self.parameters.get("required", ())
         properties = {
-            name: {k: v for k, v in schema.items() if k not in ("x-ask", "writeOnly")}
+            name: _declared(schema, is_required=name in required)
             for name, schema in self.parameters.get("properties", {}).items()
         }
         return {
@@ -32,3 +33,10 @@ class ToolSpec:
             "description": self.description,
             "parameters": {**self.parameters, "type": "object", "properties": properties},
         }
+
+
+def _declared(schema: Json, *, is_required: bool) -> Json:
+    left_out = {"x-ask", "writeOnly"}
+    if schema.get("writeOnly") and not is_required:
+        left_out.add("format")  # a model that is held to it could not leave a proof blank
+    return {keyword: value for keyword, value in schema.items() if keyword not in left_out}
