@@ -30,6 +30,20 @@ def test_a_response_that_never_ends_holds_nothing_up(provider, start_call, goes_
     assert len(model.requests) == 1
 
 
+@pytest.mark.parametrize("early", [False, True])
+def test_an_answer_is_heard_whether_or_not_it_begins_before_the_speech_stops(
+    fake_xai, start_call, goes_on, early
+):
+    fake_xai.responds_early = early
+    caller, model = start_call(fake_xai)
+    fake_xai.will_call("lookup", parcel="a")
+    model.caller_says("Where is my parcel?")
+
+    caller.hears("Parcel a has shipped.")
+    goes_on(caller, model)
+    assert (len(model.requests), model.all("response.cancel")) == (1, [])
+
+
 def test_a_transcript_that_is_revised_is_one_turn(fake_xai, start_call, record):
     caller, model = start_call(fake_xai)
     item_id = model.speech_stopped()

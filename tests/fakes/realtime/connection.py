@@ -47,14 +47,21 @@ class Connection(Wire):
     def turn(self, text):
         """The caller says this, and a response begins that the test is to play."""
         with self.changing():
+            if not self.provider.responds_early:
+                self.transcribe(self.speech_stopped(), text)
+                return self.response()
+            if not self._speech:
+                self.speech_started()
+            response = self.response()
             self.transcribe(self.speech_stopped(), text)
-            return self.response()
+            self.has_news = self._unanswered = False
+            return response
 
     def caller_says(self, text):
         """The caller says this, and the model answers as planned."""
         with self.changing():
-            self.transcribe(self.speech_stopped(), text)
-            self.answer()
+            outputs = self._unspoken
+            self._play(self.turn(text), outputs, asked=True)
 
     def speech_started(self, cancel=True):
         with self.changing():
@@ -99,17 +106,20 @@ class Connection(Wire):
             return self._response
 
     def answer(self, request=None):
-        """Play a whole response: speak the outputs that are waiting, and follow the next plan."""
         with self.changing():
-            outputs = self._unspoken if self.provider.speaks_outputs else []
-            asked = self._unanswered
-            with self.response(request) as response:
-                if outputs:
-                    response.say(" ".join(map(_spoken, outputs)))
-                if self.provider.plans and (asked or not outputs):
-                    self.provider.plans.popleft()(response)
-                elif not outputs:
-                    response.say("I see.")
+            outputs, asked = self._unspoken, self._unanswered
+            self._play(self.response(request), outputs, asked=asked)
+
+    def _play(self, response, outputs, *, asked):
+        """A whole response: speak the outputs that are waiting, and follow the next plan."""
+        outputs = outputs if self.provider.speaks_outputs else []
+        with response:
+            if outputs:
+                response.say(" ".join(map(_spoken, outputs)))
+            if self.provider.plans and (asked or not outputs):
+                self.provider.plans.popleft()(response)
+            elif not outputs:
+                response.say("I see.")
 
     def accept_settings(self):
         self._ready = True
@@ -198,7 +208,9 @@ class Connection(Wire):
         self.session = session = event["session"]
         if self.provider.settings_error:
             return self.error(*self.provider.settings_error)
-        carries_call = (session if self.is_xai else session["audio"]["input"])["turn_detection"]
+        carries_call = session["audio"]["input"].get(
+            "transcription" if self.is_xai else "turn_detection"
+        )
         if carries_call:
             self.provider.connections.append(self)
         if self.provider.accepts_settings or not carries_call:
@@ -218,6 +230,8 @@ class Connection(Wire):
 
     def _add(self, event):
         match item := event["item"]:
+            case {"type": "force_message"} if not self.session["turn_detection"]:
+                return self._refuse("unproven", "force_message needs turn detection.")
             case {"type": "force_message", "content": [{"text": text}]}:
                 return self._render(text, text)
             case {"call_id": call_id} if not self.is_xai and len(call_id) > 32:

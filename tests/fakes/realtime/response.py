@@ -112,9 +112,14 @@ class Response:
         self._send("response.mcp_call.in_progress", **where)
         self.connection.has_news |= self.connection.is_xai  # whose calls may stall
 
-        def end(outcome="completed"):
+        def end(outcome="completed", cause=""):
             self.connection.has_news = True
-            self._send(f"response.mcp_call.{outcome}", **where)
+            error = {"error": {"type": "tool_execution_error", "message": cause}} if cause else {}
+            is_xai = self.connection.is_xai
+            self._send(f"response.mcp_call.{outcome}", **where, **(error if is_xai else {}))
+            if error and not is_xai:
+                item |= error
+                self._send("response.output_item.done", **self._position(item), item=item)
 
         return end
 
@@ -126,7 +131,7 @@ class Response:
             self.connection.has_news |= status != "completed"
             body = self._body | {"status": status, "output": self.items}
             if self.connection.is_xai:
-                body |= {"status_details": "unimplemented", "usage": {}}
+                body |= {"status_details": details.get("text", "unimplemented"), "usage": {}}
                 usage = TOKENS | {"billable_audio_seconds": self.connection.billable_seconds}
                 self._send("response.done", response=body, usage=usage)
             else:

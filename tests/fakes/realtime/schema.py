@@ -19,6 +19,10 @@ def client_fault(dialect, event):
                 return ""
             case {"response": options} if extra := options.keys() - {"instructions", "metadata"}:
                 return f"xAI's response.create has no {extra}"
+    match event:
+        case {"session": {"audio": {"input": {"transcription": {"keywords": keywords}}}}}:
+            if set("<>\r\n") & set("".join(keywords)):
+                return "a keyword holds a bracket or a line break"
     return openai_fault("RealtimeClientEvent", event)
 
 

@@ -41,6 +41,7 @@ class FakeProvider:
         self.answers_requests = True  # false leaves each response.create to the test
         self.speaks_outputs = True  # false follows the next plan instead
         self.accepts_settings = True  # false leaves each call's session.updated to the test
+        self.responds_early = False  # true begins an answer before speech_stopped, as xAI may
         self.refusal = None  # an HTTP status and body with which to refuse every handshake
         self.redirect = None  # the address that such a refusal points to
         self.settings_error = None  # a code and message with which to answer session.update

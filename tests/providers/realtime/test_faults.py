@@ -4,6 +4,7 @@ import socket
 import pytest
 
 from tests.fakes.realtime import FakeProvider, voice
+from tests.fakes.realtime.server import PATIENCE_S
 from tests.support.tls import self_signed
 from voiceapp.conversation import events
 from voiceapp.providers.realtime import client as client_module
@@ -30,6 +31,7 @@ def test_a_bad_key_is_named_but_never_shown(provider, start, settings):
         (429, NO_CREDITS, "no credit", False),
         (429, '{"error": {"code": "insufficient_quota"}}', "no credit", False),
         (429, "", "simultaneous calls", True),
+        (403, "This team may not use voice", "may not use voice", False),
         (404, "No such model", "No such model", False),
         (503, "Overloaded", "could not be reached", True),
     ],
@@ -39,6 +41,29 @@ def test_a_refused_handshake_is_explained(fake_xai, start, status, body, words, 
     lost = start(fake_xai).next(events.ProviderLost)
     assert words in lost.cause
     assert lost.retry == retry
+
+
+@pytest.mark.parametrize("quote", ["key-o****ider", "key-o...ider", "key-of-the-fake"])
+def test_a_key_that_is_quoted_in_part_is_hidden(fake_xai, start, quote):
+    fake_xai.refusal = (401, f"Revoked on Monday: {quote}.")
+    assert (
+        "(HTTP 401 Revoked on Monday: [hidden].)" in start(fake_xai).next(events.ProviderLost).cause
+    )
+
+
+def test_a_refusal_whose_body_comes_after_its_headers_is_explained(fake_xai, start, settings):
+    headers = b"HTTP/1.1 429 Too Many Requests\r\nContent-Length: %d\r\n\r\n" % len(NO_CREDITS)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(PATIENCE_S)
+        settings.XAI_REALTIME_URL = f"ws://127.0.0.1:{listener.getsockname()[1]}"
+        client = start(fake_xai)
+        for reply in (headers, headers + NO_CREDITS.encode()):
+            with listener.accept()[0] as connection:
+                connection.recv(4096)
+                connection.sendall(reply)
+        lost = client.next(events.ProviderLost)
+    assert NO_CREDITS in lost.cause
+    assert not lost.retry
 
 
 def test_a_redirect_is_not_followed_with_the_key(fake_xai, fake_openai, start):
@@ -97,6 +122,22 @@ def test_a_failed_response_is_noted_and_the_connection_kept(provider, connect):
     assert not client.next(events.ResponseFinished).completed
     model.caller_says("Hello")
     assert client.next(events.ResponseFinished).completed
+
+
+def test_the_text_of_xais_failed_response_is_noted(fake_xai, connect):
+    client, model = connect(fake_xai)
+    model.response().done("failed", text=f"No voice for {fake_xai.key}")
+    assert "A response failed: No voice for [hidden]" in client.next(events.TroubleNoted).text
+    assert not client.next(events.ResponseFinished).completed
+
+
+def test_the_error_of_an_mcp_tool_that_the_provider_ran_is_noted_once(provider, connect):
+    client, model = connect(provider)
+    with model.response() as response:
+        response.call_mcp("stock")("failed", "The warehouse is closed")
+    client.next(events.ResponseFinished)
+    [trouble] = client.all(events.TroubleNoted)
+    assert "An MCP tool failed: The warehouse is closed" in trouble.text
 
 
 def test_an_mcp_servers_bad_key_is_not_taken_for_ours(provider, connect):

@@ -54,6 +54,23 @@ def test_openai_is_sent_the_agents_settings(fake_openai, connect, settings, tran
     assert audio["input"]["transcription"] == {"model": transcriber, **hints}
 
 
+def test_openai_is_spared_the_characters_that_it_refuses_in_a_key_term(fake_openai, connect):
+    _, model = connect(fake_openai, key_terms=["<Vélo>", "A\r\nB", "<>", "R&D"])
+    assert model.session["audio"]["input"]["transcription"]["keywords"] == ["Vélo", "A B", "R&D"]
+
+
+def test_a_proof_that_may_be_left_out_has_no_format_to_meet(provider, connect):
+    proof = {"type": "string", "format": "email", "writeOnly": True}
+    day = {"type": "string", "format": "date"}
+    parameters = {"properties": {"spare": proof, "email": proof, "day": day}, "required": ["email"]}
+    _, model = connect(provider, tools=[ToolSpec("book", "Books.", parameters)])
+    assert model.session["tools"][0]["parameters"]["properties"] == {
+        "spare": {"type": "string"},
+        "email": {"type": "string", "format": "email"},
+        "day": day,
+    }
+
+
 def test_an_address_keeps_its_own_query(fake_openai, connect, settings):
     settings.OPENAI_REALTIME_URL += "?version=2&model=local"
     _, model = connect(fake_openai)

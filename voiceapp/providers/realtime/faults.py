@@ -10,12 +10,11 @@ from http import HTTPStatus
 from typing import Literal
 
 from tools.results import Json
+from voiceapp.providers.quoting import quoted
 
 Kind = Literal[
     "key", "credit", "busy", "settings", "address", "unreachable", "lost", "expired", "other"
 ]
-
-MAX_DETAIL_CHARS = 300
 
 _EXPLANATIONS: dict[Kind, str] = {
     "key": "{label} refused the key. Check {prefix}_API_KEY, and that it may use this model.",
@@ -91,11 +90,7 @@ class Fault(Exception):
 
     def explain(self, label: str, prefix: str, secrets: Iterable[str]) -> str:
         explanation = _EXPLANATIONS[self.kind].format(label=label, prefix=prefix)
-        # The refusal of a key quotes parts of it, which no search for the whole would find.
-        detail = "" if self.kind == "key" else self.detail
-        for secret in filter(None, secrets):
-            detail = detail.replace(secret, "[hidden]")
-        detail = " ".join(detail.replace("\0", " ").split())[:MAX_DETAIL_CHARS]
+        detail = quoted(self.detail, secrets)
         return f"{explanation} ({detail})" if detail else explanation
 
 

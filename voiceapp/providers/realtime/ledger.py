@@ -10,6 +10,7 @@ class Ledger:
 
     def __init__(self) -> None:
         self.replayed_calls: dict[str, str] = {}  # the id under which each was sent, by its own
+        self.awaits_response = False  # to a request of ours
         self._sent: list[str] = []
         self._received = 0
         self._before_request = 0
@@ -27,9 +28,10 @@ class Ledger:
             self._received = self._sent.index(key, self._received) + 1
 
     def request_sent(self) -> None:
-        self._before_request = len(self._sent)
+        self.awaits_response, self._before_request = True, len(self._sent)
 
     def request_granted(self) -> None:
+        self.awaits_response = False
         self._received = max(self._received, self._before_request)
 
 

@@ -1,5 +1,7 @@
 """OpenAI Realtime, and any server that speaks its protocol."""
 
+import re
+
 from tools.results import Json
 from voiceapp.conversation.events import UsageReported
 from voiceapp.providers.realtime.client import RealtimeProvider
@@ -7,6 +9,7 @@ from voiceapp.providers.realtime.dialect import PCM, Dialect, count
 
 # These take lists of languages and key terms. Older ones take one language and a prompt.
 _TRANSCRIBERS_WITH_LISTS = ("gpt-transcribe", "gpt-live-transcribe")
+_NOT_IN_KEY_TERMS = re.compile(r"[<>\s]+")  # one bracket or line break has the session refused
 
 
 class OpenAI(Dialect):
@@ -41,7 +44,9 @@ class OpenAI(Dialect):
         return super().turn_detection()
 
     def _transcription(self) -> Json:
-        model, terms = self.setting("TRANSCRIPTION_MODEL"), list(self.setup.key_terms)
+        model = self.setting("TRANSCRIPTION_MODEL")
+        cleaned = (_NOT_IN_KEY_TERMS.sub(" ", term).strip() for term in self.setup.key_terms)
+        terms = list(filter(None, cleaned))
         hints: Json
         if model.startswith(_TRANSCRIBERS_WITH_LISTS):
             hints = {"languages": list(self.setup.languages), "keywords": terms}

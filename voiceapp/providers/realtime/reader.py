@@ -24,9 +24,12 @@ class Reader:
         self._searches = dialect.searches()
         self._response_id = ""  # the latest
         self._interrupted = False  # the caller has spoken since it began
-        self._speaking = False
-        self._turn_id = ""  # the caller's latest
+        self._unprompted = False  # it followed no turn or request, and has no output yet
+        self._echoes_tags = False
+        self._speech_id: str | None = None  # the turn that the caller is speaking
+        self._turn_id = ""  # their latest to end
         self._turn_ended = False  # so the next response is the provider's own
+        self._stop_is_due = False  # for a turn that its response has ended
         self._texts: dict[str, str] = {}  # unfinished transcripts, by item
         self._mcp_names: dict[str, str] = {}
         self._searching: list[str] = []
@@ -56,18 +59,26 @@ class Reader:
     # The caller
 
     def _speech_started(self, event: Json) -> Iterator[Event]:
-        self._speaking = self._interrupted = True
+        self._speech_id, self._interrupted = _text(event, "item_id"), True
         yield events.SpeechStarted()
 
     def _speech_stopped(self, event: Json) -> Iterator[Event]:
         """The provider reports this twice: when the speech stops, and when it is committed."""
-        item_id = _text(event, "item_id")
-        if not self._speaking and item_id in ("", self._turn_id):
+        item_id = _text(event, "item_id") or self._speech_id or self._turn_id
+        is_late, self._stop_is_due = self._stop_is_due and self._speech_id is None, False
+        if item_id == self._turn_id and self._speech_id not in ("", item_id):
             return
-        if not self._speaking:  # xAI may not say that a turn began while it was replying
-            yield events.SpeechStarted()
-        self._speaking, self._turn_ended, self._turn_id = False, True, item_id
-        yield events.SpeechStopped(item_id, self._dialect.silence_s)
+        if self._speech_id is None and not is_late:
+            yield events.SpeechStarted()  # xAI may not say that a turn began while it was replying
+        yield self._end_turn(item_id)
+        self._turn_ended = not (is_late or self._unprompted)
+        if self._unprompted:  # the turn was told after its own response, which it must not stop
+            self._unprompted = self._interrupted = False
+            yield events.ResponseStarted(self._response_id, self._ledger.all_received)
+
+    def _end_turn(self, item_id: str) -> Event:
+        self._speech_id, self._turn_id = None, item_id
+        return events.SpeechStopped(item_id, self._dialect.silence_s)
 
     def _heard_more(self, event: Json) -> Iterator[Event]:
         yield events.CallerTranscribed(_text(event, "item_id"), self._extend(event), final=False)
@@ -91,9 +102,17 @@ class Reader:
 
     def _response_started(self, event: Json) -> Iterator[Event]:
         response = event["response"]
-        # Not every server echoes our tag, but a response that follows no turn must be ours.
-        if response.get("metadata") or not self._turn_ended:
+        is_tagged = bool(response.get("metadata"))
+        self._echoes_tags |= is_tagged
+        # Where our tag is not echoed, a response that follows our request and no turn is ours.
+        seems_ours = self._ledger.awaits_response and not (self._echoes_tags or self._turn_ended)
+        if is_ours := is_tagged or seems_ours:
             self._ledger.request_granted()
+        self._unprompted = not (is_ours or self._turn_ended)
+        if self._unprompted and self._speech_id is not None:
+            # xAI may begin its answer before it says that the speech has stopped.
+            self._unprompted, self._stop_is_due = False, True
+            yield self._end_turn(self._speech_id)
         self._response_id, self._interrupted, self._turn_ended = _text(response, "id"), False, False
         yield events.ResponseStarted(self._response_id, self._ledger.all_received)
 
@@ -111,17 +130,20 @@ class Reader:
         yield events.AgentTranscribed(*self._source(event), text.strip())
 
     def _source(self, event: Json) -> tuple[str, str]:
+        self._unprompted = False
         return _text(event, "response_id") or self._response_id, _text(event, "item_id")
 
     def _response_finished(self, event: Json) -> Iterator[Event]:
         response = event["response"]
-        status = _text(response, "status") or "completed"
+        status, self._unprompted = _text(response, "status") or "completed", False
         for item in response.get("output") or ():
             yield from self._item_finished({"item": {"status": status} | item})
         yield self._dialect.usage(event.get("usage") or response.get("usage") or {})
         match response.get("status_details"):
             case {"error": dict()} as failure:
                 yield from self._error(failure)
+            case details if status == "failed":  # xAI's details are text
+                yield from self._error({"error": f"A response failed: {details or 'no cause'}"})
         response_id = _text(response, "id") or self._response_id
         yield events.ResponseFinished(response_id, status == "completed")
 
@@ -131,6 +153,10 @@ class Reader:
         # This event also comes for a call that was cut off. In doubt, the item's status decides.
         if _text(event, "name") and not self._interrupted and _is_json(_text(event, "arguments")):
             yield from self._call(event)
+
+    def _item_closed(self, event: Json) -> Iterator[Event]:
+        yield from self._item_finished(event)
+        yield from self._mcp_error(event["item"])
 
     def _item_finished(self, event: Json) -> Iterator[Event]:
         item = event["item"]
@@ -156,6 +182,7 @@ class Reader:
         return map(events.HostedToolFinished, finished)
 
     def _item_started(self, event: Json) -> Iterable[Event]:
+        self._unprompted = False
         match event["item"]:
             case {"type": "mcp_call", "id": item_id, "name": str(name)}:
                 self._mcp_names[item_id] = name
@@ -169,6 +196,14 @@ class Reader:
     def _mcp_finished(self, event: Json) -> Iterator[Event]:
         ok = event["type"].endswith("completed")
         yield events.HostedToolFinished(_text(event, "item_id"), ok, self._dialect.silent_after_mcp)
+        yield from self._mcp_error(event)
+
+    def _mcp_error(self, source: Json) -> Iterator[Event]:
+        """xAI gives it in the event that ends the call, and OpenAI in the call's item."""
+        match source:
+            case {"error": {"message": cause}}:
+                fault = Fault("other", f"An MCP tool failed: {cause}")
+                yield events.TroubleNoted(self._dialect.explain(fault))
 
     def _mcp_unlisted(self, event: Json) -> Iterator[Event]:
         yield events.TroubleNoted(
@@ -215,7 +250,7 @@ HANDLERS: dict[str, Callable[[Reader, Json], Iterable[Event]]] = {
     "response.done": Reader._response_finished,
     "response.function_call_arguments.done": Reader._arguments_finished,
     "response.output_item.added": Reader._item_started,
-    "response.output_item.done": Reader._item_finished,
+    "response.output_item.done": Reader._item_closed,
     "response.mcp_call_arguments.done": Reader._mcp_started,
     "response.mcp_call.completed": Reader._mcp_finished,
     "response.mcp_call.failed": Reader._mcp_finished,

@@ -1,10 +1,14 @@
 """The WebSocket to a provider. Messages are handled as they are read: no task or queue between."""
 
 import asyncio
+import os
 import ssl
+from base64 import b64encode
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
+import httpx2
 from picows import (
     WSCloseCode,
     WSError,
@@ -19,6 +23,7 @@ from picows import (
 from voiceapp.providers.realtime.faults import Fault
 
 CONNECT_TIMEOUT_S = 15
+CAUSE_TIMEOUT_S = 2
 PING_AFTER_S = 5  # of silence; the link is dead if as long again passes with no pong
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024  # four minutes of speech in a single event
 MAX_UNSENT_BYTES = 4 * 1024 * 1024  # a minute of the caller's audio
@@ -30,6 +35,31 @@ TEXT, CONTINUATION, CLOSE = WSMsgType.TEXT, WSMsgType.CONTINUATION, WSMsgType.CL
 def tls_context() -> ssl.SSLContext:
     """Reading the system's certificates takes tens of milliseconds, so it is done once."""
     return ssl.create_default_context()
+
+
+async def _refusal(error: WSHandshakeError, url: str, headers: dict[str, str]) -> Fault:
+    """picows reads no further than the headers' packet, so a later body must be asked for again."""
+    status, body = error.response.status if error.response else 0, error.raw_body or b""
+    length = error.response.headers.get("Content-Length") if error.response else None
+    if 400 <= status < 500 and length != str(len(body)):
+        with suppress(httpx2.HTTPError, TimeoutError):
+            async with (
+                asyncio.timeout(CAUSE_TIMEOUT_S),
+                httpx2.AsyncClient(verify=tls_context(), trust_env=False) as client,
+                client.stream("GET", f"http{url[2:]}", headers=headers | _upgrade()) as again,
+            ):
+                if again.status_code == status:
+                    body = await again.aread()
+    return Fault.of_handshake(status, body.decode(errors="replace"))
+
+
+def _upgrade() -> dict[str, str]:
+    return {
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": b64encode(os.urandom(16)).decode(),
+    }
 
 
 class ProviderSocket(WSListener):
@@ -69,13 +99,14 @@ class ProviderSocket(WSListener):
             transport.disconnect(not transport.underlying_transport.get_write_buffer_size())
 
     async def _open(self, url: str, key: str) -> None:
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
         try:
             async with asyncio.timeout(CONNECT_TIMEOUT_S):
                 transport, _ = await ws_connect(
                     lambda: self,
                     url,
                     ssl_context=tls_context() if url.startswith("wss:") else None,
-                    extra_headers={"Authorization": f"Bearer {key}"} if key else None,
+                    extra_headers=headers,
                     max_redirects=0,  # the key goes to the configured address alone
                     max_frame_size=MAX_MESSAGE_BYTES,
                     enable_auto_ping=True,
@@ -85,8 +116,7 @@ class ProviderSocket(WSListener):
             await transport.wait_disconnected()
             self.end(Fault("lost", "it was cut, or pings went unanswered"))
         except WSHandshakeError as error:
-            status = error.response.status if error.response else 0
-            self.end(Fault.of_handshake(status, (error.raw_body or b"").decode(errors="replace")))
+            self.end(await _refusal(error, url, headers))
         except (OSError, ValueError, WSError) as error:
             detail = str(error) or type(error).__name__
             self.end(Fault("lost" if self._transport else "unreachable", detail))

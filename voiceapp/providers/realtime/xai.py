@@ -28,22 +28,22 @@ class Xai(Dialect):
         self._unbilled_items = 0
 
     def session(self) -> Json:
-        # One term too many or too long would have all the settings rejected.
-        terms = [term for term in self.setup.key_terms if len(term) <= MAX_KEY_TERM_CHARS]
-        transcription: Json = {"model": "grok-transcribe", "language_hint": self.setup.language}
-        if terms:
-            transcription["keyterms"] = terms[:MAX_KEY_TERMS]
+        hearing = {"transcription": self._transcription()} if self.setup.turn_detection else {}
         return {
             "instructions": self.setup.instructions,
             "voice": self.voice,
             "reasoning": {"effort": "none"},  # thinking first delays every answer
-            "turn_detection": self.turn_detection(),
-            "audio": {
-                "input": {"format": PCM, "transcription": transcription},
-                "output": {"format": PCM},
-            },
+            # Even where nobody will speak: `force_message` is known to work only with it on.
+            "turn_detection": self.turn_detection() or {"type": "server_vad"},
+            "audio": {"input": {"format": PCM, **hearing}, "output": {"format": PCM}},
             "tools": self.tools(),
         }
+
+    def _transcription(self) -> Json:
+        # One term too many or too long would have all the settings rejected.
+        terms = [term for term in self.setup.key_terms if len(term) <= MAX_KEY_TERM_CHARS]
+        hints = {"keyterms": terms[:MAX_KEY_TERMS]} if terms else {}
+        return {"model": "grok-transcribe", "language_hint": self.setup.language, **hints}
 
     def read_aloud(self, text: str) -> Json:
         content = [{"type": "output_text", "text": text}]
