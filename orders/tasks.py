@@ -4,12 +4,19 @@ from celery import Task, shared_task
 
 from orders.cases import sending
 from orders.importing import uploads
+from tools.leases import WORK
 from tools.shares import ShareUsedUp, share_of
 
 
 @shared_task
 def work_on_upload(upload_id: int) -> None:
     uploads.work_on(upload_id)
+
+
+@shared_task
+def resume_imports() -> None:
+    for upload_id in WORK.release_lapsed(uploads.unfinished()):
+        queue(work_on_upload, upload_id)
 
 
 @shared_task

@@ -10,8 +10,10 @@ from tests.support.caller import Caller
 from tests.support.pages import browsers
 from tests.support.programs import Installation, Postgres, Redis
 from tests.support.server import LiveServer
+from tools import leases
 from tools.models import ToolConfig
 from tools.registry import python_tools, tool
+from voiceapp.calls.live import dead_calls
 from voiceapp.calls.models import Agent
 
 pytest_plugins = ["tests.fakes.realtime.fixtures"]
@@ -100,6 +102,12 @@ def add_tool(agent):
     yield add
     python_tools.clear()
     python_tools.update(before)
+
+
+@pytest.fixture
+def quick_leases(monkeypatch):
+    for lease in (leases.WORK, dead_calls.LEASE):
+        monkeypatch.setattr(lease, "beat_s", 0.05)
 
 
 @pytest.fixture

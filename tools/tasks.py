@@ -9,7 +9,8 @@ from django.dispatch import receiver
 from django.utils import translation
 
 from tools.documents import library
-from tools.models import ServerTool
+from tools.leases import WORK
+from tools.models import Document, ServerTool
 from tools.signals import sweeping
 
 
@@ -17,6 +18,12 @@ from tools.signals import sweeping
 def index_document(document_id: int, staff_language: str = settings.LANGUAGE_CODE) -> None:
     with translation.override(staff_language):
         library.index(document_id)
+
+
+@shared_task
+def resume_indexing() -> None:
+    for document_id in WORK.release_lapsed(Document.objects.all()):
+        index_document.delay(document_id)
 
 
 @receiver(sweeping)

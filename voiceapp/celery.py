@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from celery import Celery
-from celery.signals import beat_init
+from celery.signals import beat_init, celeryd_after_setup
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
 
@@ -21,7 +21,12 @@ app = new_app()
 app.set_default()
 
 
-@beat_init.connect
-def send_sweep(**_: Any) -> None:
-    job = app.conf.beat_schedule["sweep"]
+def send_job(name: str) -> None:
+    job = app.conf.beat_schedule[name]
     app.send_task(job["task"], **job["options"])
+
+
+@beat_init.connect
+@celeryd_after_setup.connect  # a worker that was killed took the tasks that it had fetched with it
+def send_sweep(**_: Any) -> None:
+    send_job("sweep")

@@ -151,7 +151,13 @@ CELERY_BROKER_TRANSPORT = None if REDIS_URL else "voiceapp.runtime.broker:Transp
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.01}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULE: dict[str, Any] = {
-    "sweep": {"task": "voiceapp.calls.tasks.sweep", "schedule": 60, "options": {"expires": 60}}
+    task.rpartition(".")[2]: {"task": task, "schedule": every_s, "options": {"expires": every_s}}
+    for task, every_s in {
+        "voiceapp.calls.tasks.sweep": 60,
+        "voiceapp.calls.tasks.close_dead_calls": 5,
+        "orders.tasks.resume_imports": 5,
+        "tools.tasks.resume_indexing": 5,
+    }.items()
 }
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat")
 CELERY_TASK_DEFAULT_QUEUE = "background"

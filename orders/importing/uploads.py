@@ -5,7 +5,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -13,29 +13,37 @@ from orders.importing.drafts import BadFile
 from orders.importing.imports import Corrections, Import, outcome
 from orders.importing.statuses import PAID
 from orders.models import Status, Upload
+from tools.leases import WORK
 from tools.registry import Json
 
 logger = logging.getLogger(__name__)
 
 State = Upload.State
-ABANDONED_AFTER = timedelta(minutes=10)
 KEPT = timedelta(days=1)  # an upload and its preview hold personal data
 MOST_REFUSALS = 500
 MOST_WORDS = 60
 MOST_COLUMNS = 300
 
 
+def unfinished() -> QuerySet[Upload]:
+    return Upload.objects.filter(state__in=[State.CHECKING, State.WRITING])
+
+
 def waiting() -> QuerySet[Upload]:
-    """Those with work to do, and no living worker."""
-    unattended = Q(worked_at=None) | Q(worked_at__lt=timezone.now() - ABANDONED_AFTER)
-    return Upload.objects.filter(unattended, state__in=[State.CHECKING, State.WRITING])
+    """Those that no worker has claimed."""
+    return unfinished().filter(worked_at=None)
+
+
+def release_all() -> None:
+    """For the only server, as it starts. `import_orders` has no upload, so is not disturbed."""
+    unfinished().update(worked_at=None)
 
 
 def work_on(upload_id: int) -> None:
     if not waiting().filter(pk=upload_id).update(worked_at=timezone.now()):
         return
     upload = Upload.objects.get(pk=upload_id)
-    with translation.override(upload.language):
+    with WORK.kept(_row(upload)), translation.override(upload.language):
         try:
             _check_and_write(upload)
         except BadFile as fault:
@@ -67,7 +75,12 @@ def _finish(upload: Upload, state: str, message: str) -> None:
 
 
 def _note(upload: Upload, **values: Any) -> None:
-    Upload.objects.filter(pk=upload.pk).update(worked_at=timezone.now(), **values)
+    _row(upload).update(**values)
+
+
+def _row(upload: Upload) -> QuerySet[Upload]:
+    """Matches nothing once this step is over, even if another worker ended it."""
+    return Upload.objects.filter(pk=upload.pk, state=upload.state)
 
 
 def _preview(checked: Import) -> Json:

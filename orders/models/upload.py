@@ -4,6 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from orders.models.shop import Shop
+from tools.leases import WORK
 
 
 class Upload(models.Model):
@@ -37,3 +38,7 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_worked_on(self) -> bool:
+        return self.worked_at is not None and self.worked_at >= WORK.stale_before()

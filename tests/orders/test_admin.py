@@ -11,6 +11,7 @@ from orders.cases.requests import file_request
 from orders.importing import uploads
 from orders.models import Customer, Order, Source, Upload
 from tests.support.pages import visit
+from tools.leases import WORK
 
 ADMIN = "/admin/orders"
 
@@ -111,13 +112,16 @@ def test_an_uploaded_file_is_deleted_once_imported_or_a_day_old(admin_client, up
     assert not any(path.exists() for path in paths)
 
 
-def test_an_import_whose_worker_died_is_taken_up_again(upload):
+def test_an_import_whose_worker_died_is_taken_up_again(upload, admin_client, quick_leases):
     upload("Order,Status\n1,Shipped\n")
-    Upload.objects.update(state="writing")
-    assert not uploads.waiting()
-    Upload.objects.update(worked_at=timezone.now() - timedelta(hours=1))
+    progress = f"{ADMIN}/upload/{Upload.objects.get().pk}/change/"
+    Upload.objects.update(state="writing", worked_at=timezone.now() + timedelta(minutes=1))
+    assert "the work goes on" in admin_client.get(progress).text
+    assert not WORK.release_lapsed(uploads.unfinished())
+    Upload.objects.update(worked_at=timezone.now() - timedelta(seconds=10))
+    assert "Waiting for a worker" in admin_client.get(progress).text
 
-    uploads.work_on(uploads.waiting().get().pk)
+    uploads.work_on(*WORK.release_lapsed(uploads.unfinished()))
 
     assert Order.objects.count() == 1
 

@@ -118,7 +118,7 @@ def test_a_killed_server_loses_no_change_and_leaves_no_call_live(site):
     server.stop(signal.SIGKILL)
     site.let_tools_finish()
     caller.is_hung_up_on()
-    site.sql("UPDATE calls_call SET seen_at = seen_at - interval '2 minutes'")
+    site.sql("UPDATE calls_call SET seen_at = seen_at - interval '15 seconds'")
     site.start(site.beat())
 
     eventually(lambda: site.sql(CALLS) == [("ended", "server_lost")], 60)

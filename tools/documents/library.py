@@ -1,12 +1,11 @@
 """Adding, indexing and removing documents. The admin, commands and the demo all come here."""
 
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import PurePath
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,10 +15,10 @@ from tools.documents.reading import Unreadable, read, reader_for
 from tools.language import embedding, packs
 from tools.language.model_files import ModelMissing
 from tools.language.sentences import title_of
+from tools.leases import WORK
 from tools.models import Collection, Document, Embedding, Passage
 
 MAX_FILE_BYTES = 20_000_000
-_CLAIM_LASTS = timedelta(minutes=15)
 
 
 def check_file(file_name: str, size: int) -> None:
@@ -38,6 +37,7 @@ def add_document(
         "content": content,
         "state": Document.State.PENDING,
         "claimed_at": None,
+        "worked_at": None,
         **({"title": title} if title else {}),
     }
     document, _created = Document.objects.update_or_create(
@@ -54,28 +54,18 @@ def remove_document(file_name: str, collection: str = Collection.DEFAULT) -> Non
 
 
 def unclaimed() -> QuerySet[Document]:
-    """Documents that no worker has claimed, or whose worker has died."""
-    return Document.objects.filter(
-        Q(claimed_at=None) | Q(claimed_at__lt=timezone.now() - _CLAIM_LASTS)
-    )
+    return Document.objects.filter(worked_at=None)
 
 
 def index(document_id: int) -> None:
     """Read a waiting document, and give it the vectors that it lacks. It is safe to repeat."""
     now = timezone.now()
-    if not unclaimed().filter(pk=document_id).update(claimed_at=now):
+    if not unclaimed().filter(pk=document_id).update(claimed_at=now, worked_at=now):
         return
     # If the file is replaced or removed meanwhile, this matches nothing and the work is dropped.
     ours = Document.objects.filter(pk=document_id, claimed_at=now)
-    if document := ours.filter(state=Document.State.PENDING).first():
-        try:
-            _store_passages(document, ours)
-        except Unreadable as error:
-            earlier = _("Its earlier version still answers.") if document.passages.exists() else ""
-            ours.update(state=Document.State.FAILED, problem=f"{error} {earlier}".strip())
-    for language in packs.languages():
-        _store_vectors(ours, language)
-    ours.filter(state=Document.State.PENDING).update(state=Document.State.READY, problem="")
+    with WORK.kept(ours):
+        _index(ours)
     ours.update(claimed_at=None, changed_at=timezone.now())
 
 
@@ -90,6 +80,18 @@ def unfinished() -> set[int]:
                 embedding.embed([], language)
                 ids.update(lacking)
     return ids
+
+
+def _index(ours: QuerySet[Document]) -> None:
+    if document := ours.filter(state=Document.State.PENDING).first():
+        try:
+            _store_passages(document, ours)
+        except Unreadable as error:
+            earlier = _("Its earlier version still answers.") if document.passages.exists() else ""
+            ours.update(state=Document.State.FAILED, problem=f"{error} {earlier}".strip())
+    for language in packs.languages():
+        _store_vectors(ours, language)
+    ours.filter(state=Document.State.PENDING).update(state=Document.State.READY, problem="")
 
 
 def _store_passages(document: Document, ours: QuerySet[Document]) -> None:

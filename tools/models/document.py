@@ -47,6 +47,7 @@ class Document(models.Model):
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.PENDING)
     problem = models.TextField(_("problem"), blank=True)
     claimed_at = models.DateTimeField(null=True)  # when a worker last began to index it
+    worked_at = models.DateTimeField(null=True)  # that worker's heartbeat, while it lasts
     changed_at = models.DateTimeField(_("changed"), default=timezone.now)
 
     objects = DocumentManager()

@@ -1,11 +1,9 @@
 """Celery tasks: slow tools, readying an agent, and the sweep that every app joins."""
 
 import logging
-from datetime import timedelta
 from uuid import UUID
 
 from celery import shared_task
-from django.db.models import F
 from django.utils import timezone
 
 from tools.definitions.toolbox import toolbox_for
@@ -15,16 +13,13 @@ from tools.results import Result
 from tools.signals import sweeping
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.entry.admission import TOKEN_LIFE
-from voiceapp.calls.live import control
+from voiceapp.calls.live import control, dead_calls
 from voiceapp.calls.models import Agent, Call
 from voiceapp.calls.tool_runs import saved_runs
 from voiceapp.runtime.database import wipe_deleted
 from voiceapp.runtime.publishing import publish
 
 logger = logging.getLogger(__name__)
-
-# A live call has several heartbeats in this long.
-DEAD_AFTER = timedelta(seconds=60)
 
 
 @shared_task
@@ -52,21 +47,12 @@ def prepare_agent(agent_id: int) -> None:
 def sweep() -> None:
     """Close what a dead process left open, then let each app do the same."""
     saved_runs.close_abandoned()
-    _close_dead_calls()
+    expired = timezone.now() - 2 * TOKEN_LIFE
+    Call.objects.filter(state=Call.State.DIALLING, started_at__lt=expired).delete()
     sweeping.send_robust(sender=None)
     wipe_deleted()
 
 
-def _close_dead_calls() -> None:
-    now = timezone.now()
-    Call.objects.filter(state=Call.State.DIALLING, started_at__lt=now - 2 * TOKEN_LIFE).delete()
-    dead = Call.objects.filter(state__in=Call.LIVE, seen_at__lt=now - DEAD_AFTER)
-    for call_id in dead.values_list("pk", flat=True):
-        dead.filter(pk=call_id).update(
-            state=Call.State.ENDED,
-            outcome=Call.Outcome.FAILED,
-            end_reason="server_lost",
-            failure="The server that ran this call stopped.",
-            ended_at=F("seen_at"),
-        )
-        control.announce(call_id)
+@shared_task
+def close_dead_calls() -> None:
+    dead_calls.close_lapsed()

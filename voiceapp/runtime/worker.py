@@ -8,7 +8,7 @@ from functools import cache
 from celery import Celery
 from django.conf import settings
 
-from voiceapp.celery import app, new_app, send_sweep
+from voiceapp.celery import app, new_app, send_job
 
 
 @cache
@@ -28,13 +28,14 @@ def _start_workers() -> None:
 
 
 def start_embedded_beat() -> None:
-    def beat() -> None:
+    def beat(name: str, every_s: float) -> None:
         while True:
-            send_sweep()
-            time.sleep(app.conf.beat_schedule["sweep"]["schedule"])
+            send_job(name)
+            time.sleep(every_s)
 
     if not settings.REDIS_URL:
-        threading.Thread(target=beat, name="beat", daemon=True).start()
+        for name, job in app.conf.beat_schedule.items():
+            threading.Thread(target=beat, args=[name, job["schedule"]], daemon=True).start()
 
 
 def _start(celery: Celery, queue: str, *, threads: int) -> None:

@@ -88,6 +88,14 @@ def test_an_address_holds_four_calls_at_once(hold):
     assert counts() == {"address_lines": 1}
 
 
+def test_calls_whose_heartbeat_has_stopped_hold_no_line(agent, settings):
+    settings.MAX_CALLS = settings.MAX_CALLS_PER_IP = 1
+    claim(token_for(admit(agent, address="203.0.113.7")))
+    Call.objects.update(seen_at=timezone.now() - timedelta(seconds=16))
+
+    assert claim(token_for(admit(agent, address="203.0.113.7"))).state == "agent"
+
+
 def test_withheld_numbers_get_more_than_one_callers_share_but_not_every_line(hold):
     assert [hold("withheld") for _ in range(9)] == ["builtin"] * 8 + [429]
     assert hold("+15550100") == "builtin"

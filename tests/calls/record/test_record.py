@@ -13,7 +13,7 @@ from tests.support.waiting import eventually
 from tools.models import ToolRun
 from tools.registry import ToolContext, parameter
 from voiceapp.calls.models import Agent, Call
-from voiceapp.calls.tasks import sweep
+from voiceapp.calls.tasks import close_dead_calls, sweep
 
 
 def record_of(caller):
@@ -92,17 +92,18 @@ def test_nobody_else_is_recorded(dial, asks, reply):
     assert not record_of(caller).recording
 
 
-def test_the_sweep_closes_what_a_dead_server_left_open(agent):
+def test_the_sweep_closes_what_a_dead_server_left_open(agent, quick_leases):
     long_ago = timezone.now() - timedelta(minutes=5)
     alive, dead = (
         Call.objects.create(agent=agent, state="agent", seen_at=at)
-        for at in (timezone.now(), long_ago)
+        for at in (timezone.now() + timedelta(minutes=1), long_ago)
     )
     Call.objects.create(agent=agent, started_at=long_ago)  # its socket was never opened
     for changes in (False, True):
         ToolRun.objects.create(call_id=dead.id, changes_things=changes, started_at=long_ago)
 
     sweep()
+    close_dead_calls()
 
     assert dict(Call.objects.values_list("pk", "outcome")) == {alive.pk: "", dead.pk: "failed"}
     runs = ToolRun.objects.values_list("changes_things", "state")

@@ -13,6 +13,7 @@ from tools.documents import library, reading
 from tools.documents.passages import MAX_PASSAGE_CHARS, passages
 from tools.language import embedding
 from tools.language.model_files import ModelMissing
+from tools.leases import WORK
 from tools.models import Document
 
 
@@ -301,12 +302,12 @@ def test_without_the_model_keywords_serve_until_it_comes(add, ask, monkeypatch):
     assert "Visa" in ask("Can I pay by credit card?")["summary"]
 
 
-def test_a_document_is_taken_up_again_only_once_its_worker_is_dead(db):
+def test_a_document_is_taken_up_again_only_once_its_worker_is_dead(db, quick_leases):
     document = library.add_document("rules.md", files.markdown())
 
-    Document.objects.update(claimed_at=timezone.now())
+    Document.objects.update(worked_at=timezone.now() - timedelta(seconds=10))
     assert not library.unfinished()
-    Document.objects.update(claimed_at=timezone.now() - timedelta(hours=1))
+    assert WORK.release_lapsed(Document.objects.all()) == [document.pk]
     assert library.unfinished() == {document.pk}
 
 

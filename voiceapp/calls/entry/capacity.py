@@ -7,10 +7,11 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.core.cache import cache
-from django.db.models import Count, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.utils import timezone
 
 from tools.addresses import shares_of
+from voiceapp.calls.live.dead_calls import LEASE
 from voiceapp.calls.models import Agent, Call, Refusal
 from voiceapp.providers.catalogue import provider_named
 
@@ -36,7 +37,7 @@ def check_rate(address: str) -> None:
 
 
 def provider_for_new_call(providers: list[str], address: str) -> str:
-    live = Call.objects.filter(state__in=Call.LIVE)
+    live = _holding_lines()
     share = shares_of(address) * settings.MAX_CALLS_PER_IP
     if address and live.filter(address=address).count() >= share:
         raise NoRoom(Cause.ADDRESS_LINES)
@@ -47,8 +48,7 @@ def provider_for_new_call(providers: list[str], address: str) -> str:
 
 def provider_with_room(providers: list[str], address: str) -> str:
     """The first that has a line and, if it is paid, minutes left for this address."""
-    live = Call.objects.filter(state__in=Call.LIVE)
-    held = dict(live.values_list("provider").annotate(Count("pk")))
+    held = dict(_holding_lines().values_list("provider").annotate(Count("pk")))
     cause = Cause.PROVIDER
     for name in providers:
         can = provider_named(name).capabilities()
@@ -70,6 +70,11 @@ def spent_minutes(address: str) -> Cause | None:
     if address and share < whole and _paid_minutes_today(address=address) >= share:
         return Cause.ADDRESS_MINUTES
     return None
+
+
+def _holding_lines() -> QuerySet[Call]:
+    """A call with a stale heartbeat is probably dead, though it is closed only once we are sure."""
+    return Call.objects.filter(state__in=Call.LIVE, seen_at__gte=LEASE.stale_before())
 
 
 def _paid_minutes_today(**filters: str) -> float:

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from voiceapp.calls.live.dead_calls import LEASE
 from voiceapp.calls.live.provider_connection import ProviderConnection, why_not_pay
 from voiceapp.calls.models import Call
 from voiceapp.calls.record.timeline import Timeline
 from voiceapp.runtime.database import DATABASE_DOWN, in_database
 
-HEARTBEAT_S = 15.0
+HEARTBEAT_S = LEASE.beat_s
 WITH_STAFF_S = 2.0  # in the queue, or with an operator
 
 Holder = tuple[str, int | None]  # the call's state, and its operator's id

@@ -10,9 +10,11 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import connection
 from django.utils.module_loading import import_string
 
+from orders.importing import uploads
 from voiceapp.asgi import application
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.agents.profile import AgentProfile
+from voiceapp.calls.live import dead_calls
 from voiceapp.calls.live.draining import drain_calls
 from voiceapp.calls.models import Agent
 from voiceapp.runtime.server_lock import lock_out_other_servers
@@ -40,6 +42,9 @@ class Command(BaseCommand):
             settings.ALLOWED_HOSTS.append(host)
         rendering = threading.Thread(target=_render, args=[self._load_models()], daemon=True)
         rendering.start()
+        if not settings.REDIS_URL:  # there is no other server, so the last one's work is dead
+            dead_calls.close_those_of_the_last_server()
+            uploads.release_all()
         connection.close()
         start_embedded_worker()
         start_embedded_beat()
