@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('tools', '0002_tool_role'),
+        ('tools', '0003_success_test'),
     ]
 
     operations = [
