@@ -64,7 +64,7 @@ def value_at(reply: Any, path: str) -> Any:
 
 
 def is_false(value: Any) -> bool:
-    return str(value).strip().lower() in ("false", "0", "no")
+    return str(value).strip().lower() in ("false", "0", "0.0", "no")
 
 
 def is_blank(value: Any) -> bool:

@@ -9,10 +9,10 @@ from typing import Any
 from tools.language import packs
 
 MAX_SPOKEN_CHARS = 200
-ERRORS = ("usererrors", "errors", "error", "errormessage", "errormessages", "errormsg", "errorcode")
+ERROR = re.compile(r"\w*errors|err(or)?(message|msg|code|detail|description|text)?s?|fault")
 # The most telling first.
 MESSAGES = ("detail", "details", "reason", "message", "messages", "msg", "summary")
-_IN_AN_ERROR = (*MESSAGES, "description", "errordescription", "title")
+_IN_AN_ERROR = (*MESSAGES, "description", "title")
 _PLAIN = re.compile(r"(?:[^\W_]|[ ,.'’!?:;%€$£()/&#«»“”\"–—-])+")
 _CODE = re.compile(
     r"[^\W\d]{2}\.[^\W\d]|\w\(|::|\B/\w|//"  # a host, a call, a path
@@ -61,13 +61,14 @@ def _reasons(value: Any) -> Iterator[str]:
             yield from _reasons(item)
     elif isinstance(value, dict):
         fields = {folded(name): field for name, field in value.items()}
-        for name in ERRORS:
-            yield from _texts(fields.get(name))
+        for name in filter(ERROR.fullmatch, list(fields)):
+            yield from _texts(fields.pop(name))
         for name, field in fields.items():
-            if isinstance(field, dict) and name not in (*ERRORS, *MESSAGES):
+            if isinstance(field, dict) and name not in MESSAGES:
                 yield from _reasons(field)
-        is_problem = "detail" in fields or "type" in fields  # elsewhere, a title is a product's
-        for name in _IN_AN_ERROR if is_problem else (*MESSAGES, "errordescription"):
+        # Outside a problem document, a title is a product's.
+        is_problem = "detail" in fields or "type" in fields or type(fields.get("status")) is int
+        for name in _IN_AN_ERROR if is_problem else MESSAGES:
             yield from _texts(fields.get(name))
         yield from (field for name, field in fields.items() if _explains(name, field))
 

@@ -4,21 +4,31 @@ They are read in the reply and in whatever it merely wraps, and not in the recor
 describes: a cancelled order may hold a payment that failed.
 """
 
+import json
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from tools.definitions.success import is_blank, is_false
-from tools.kinds.reasons import ERRORS, MESSAGES, folded, reasons_in, wording
+from tools.kinds.reasons import ERROR, MESSAGES, folded, reasons_in, wording
 from tools.language.sentences import sentences
 
 _FLAGS = {"success", "successful", "succeeded", "issuccess", "issuccessful", "ok"}
 _ERROR_FLAGS = {"failed", "iserror", "haserror", "haserrors", "rejected"}
-_STATUSES = {"status", "result", "outcome", "state", "code", "statuscode", "resultcode"}
-_ENVELOPES = {"data", "result", "results", "response", "body", "payload", "output", "meta"}
-_TRACING = {"jsonrpc", "requestid", "traceid", "timestamp", "path", "type", "title", "extensions"}
-_NOT_DATA = {*_FLAGS, *_ERROR_FLAGS, *_STATUSES, *ERRORS, *MESSAGES, *_TRACING, "meta"}
+_STATUSES = {"status", "result", "outcome", "state", "code", "statuscode", "resultcode", "typename"}
+_ENVELOPES = {
+    *("data", "result", "results", "response", "body", "payload", "output"),
+    *("attributes", "meta", "status"),
+}
+_TRACING = {
+    *("jsonrpc", "requestid", "traceid", "timestamp", "path", "type", "title"),
+    *("extensions", "clientmutationid"),
+}
+_ID = re.compile(r"(id|ref|reference|number)$")
+_NO_ERROR = re.compile(r"none|null|ok|no errors?")
+_NOT_DATA = {*_FLAGS, *_ERROR_FLAGS, *_STATUSES, *MESSAGES, *_TRACING, "meta"}
 # As in `"booked": false`. Any other participle counts only for a tool that is named after it.
 _OUTCOMES = {
     *("accepted", "allowed", "applied", "approved", "booked", "changed", "confirmed", "created"),
@@ -37,10 +47,13 @@ class _Layer:
 
     def __init__(self, value: dict[str, Any]) -> None:
         self.fields = {folded(name): field for name, field in value.items()}
-        self.data = {name: v for name, v in self.fields.items() if name not in _NOT_DATA}
+        self.data = {
+            name: field
+            for name, field in self.fields.items()
+            if name not in _NOT_DATA and not ERROR.fullmatch(name)
+        }
         self.has_id = any(
-            re.search(r"(id|ref|reference|number)$", name) and field and field is not True
-            for name, field in self.data.items()
+            _ID.search(name) and field and field is not True for name, field in self.data.items()
         )
         self.statuses = [_words(self.fields.get(name)) for name in _STATUSES]
         self.affirms = any(wording("succeeded").fullmatch(each) for each in self.statuses) or any(
@@ -74,6 +87,7 @@ def lookup_failed(reply: Any) -> bool:
 class ChangeReader:
     tool_name: str
     expected: Collection[tuple[str, str]]  # folded names, and values, that are no bad sign
+    has_success_test: bool
 
     def signs(self, value: Any, name: str = "result", certain: bool = True) -> Iterator[Sign]:
         """A sign that is not `certain` to be about the change itself never refuses."""
@@ -92,40 +106,53 @@ class ChangeReader:
 
     def _wrapped_signs(self, layer: _Layer, name: str, certain: bool) -> Iterator[Sign]:
         only_wraps = len(layer.data) == 1
+        is_record = layer.affirms or not layer.fields.keys().isdisjoint(("id", "status"))
+        needs_payload = not (self.has_success_test or layer.affirms or "status" in layer.fields)
         for each, field in layer.fields.items():
             is_payload = each == "data" or (each in layer.data and only_wraps)
-            is_void = field is None or (field is False and "data" in (name, each))
-            if isinstance(field, dict | list):
-                if each in _ENVELOPES:
-                    yield from self.signs(field, each, certain)
-                elif is_payload or (isinstance(field, dict) and _has_verdict(field)):
-                    is_all_there_is = only_wraps and not layer.affirms
-                    yield from self.signs(field, each, certain and is_all_there_is)
-            elif is_payload and is_void and not layer.affirms:
-                yield Sign(each, refuses=False)
+            if is_blank(field) or (field is False and "data" in (name, each)):
+                is_id = each in layer.data and _ID.search(each) and not layer.has_id
+                if needs_payload and field != [] and (is_payload or is_id):
+                    yield Sign(each, refuses=False)
+            elif each in _ENVELOPES and isinstance(inner := _unquoted(field), dict | list):
+                yield from self.signs(inner, each, certain)
+            elif is_payload and isinstance(field, dict | list):
+                yield from self.signs(field, each, certain and not layer.affirms)
+            elif isinstance(field, dict) and each in layer.data and not is_record:
+                yield from self.signs(field, each, certain=False)
 
     def _refuses(self, name: str, value: Any, layer: _Layer) -> bool | None:
         """True for a refusal, False for a doubt, and None for a field that is neither."""
         if (name, str(value).casefold()) in self.expected:
             return None
         if name in _FLAGS:
-            return True if is_false(value) else None
-        if name in ERRORS or name in _ERROR_FLAGS:
+            if value is None or is_false(value):
+                return value is not None
+            return self._status_refuses(name, value, layer)
+        if ERROR.fullmatch(name) or name in _ERROR_FLAGS:
             if not is_set(value) or self._is_purpose(name):
                 return None
             in_part = name == "errors" and isinstance(value, list) and _has_payload(layer)
             return not (layer.affirms or in_part)
         if name in _STATUSES:
             return self._status_refuses(name, value, layer)
-        if name in MESSAGES:
-            return None if layer.affirms else _prose_refuses(value)
-        if not is_false(value):
-            return None
-        if self._is_purpose(name):
+        if is_false(value) and self._is_purpose(name):
             return not (layer.affirms and name in ("created", "updated"))
-        if name in _OUTCOMES and not layer.affirms:
+        return None if layer.affirms else self._weakly_refuses(name, value, layer)
+
+    def _weakly_refuses(self, name: str, value: Any, layer: _Layer) -> bool | None:
+        """These count only where nothing beside them reports a success."""
+        if name in MESSAGES:
+            return _prose_refuses(value)
+        if name.endswith("status") and "status" not in layer.fields:
+            refuses = self._status_refuses(name, value, layer)
+            return refuses and not layer.has_id
+        if name in _OUTCOMES and is_false(value):
             return not layer.has_id
-        return False if name == "available" and not (layer.affirms or layer.has_id) else None
+        is_unavailable = name == "available" and is_false(value) and not layer.has_id
+        return (
+            False if is_unavailable or (name in ("pending", "queued") and value is True) else None
+        )
 
     def _status_refuses(self, name: str, value: Any, layer: _Layer) -> bool | None:
         words = _words(value)
@@ -136,7 +163,7 @@ class ChangeReader:
             return words[0] == "4" if is_http else None
         if len(words.split()) > 3:
             return _prose_refuses(value)
-        if self._is_purpose(words) or words.startswith("no err"):
+        if self._is_purpose(words) or _NO_ERROR.fullmatch(words):
             return None
         if wording("refused").search(words):  # "payment failed" may be the state of a record
             return bool(wording("refused").fullmatch(words)) or not layer.has_id
@@ -159,8 +186,11 @@ def _prose_refuses(text: Any) -> bool | None:
     return False if wording("doubt").search(first) else None
 
 
-def _has_verdict(value: dict[str, Any]) -> bool:
-    return any(folded(name) in (*_FLAGS, "usererrors") for name in value)
+def _unquoted(value: Any) -> Any:
+    """A gateway may pass a reply on as a text of JSON."""
+    with suppress(ValueError):
+        return json.loads(value) if isinstance(value, str) else value
+    return value
 
 
 def _has_payload(layer: _Layer) -> bool:
@@ -175,7 +205,7 @@ def is_set(error: Any) -> bool:
     """Servers say that there is no error in many ways."""
     if isinstance(error, dict | list):
         return any(map(is_set, error.values() if isinstance(error, dict) else error))
-    return not (is_blank(error) or is_false(error) or str(error).lower() in ("none", "null", "ok"))
+    return not (is_blank(error) or is_false(error) or _NO_ERROR.fullmatch(_words(error)))
 
 
 def _words(status: Any) -> str:

@@ -42,16 +42,21 @@ def judge(reply: Reply, spec: ToolSpec, arguments: Json, language: str) -> None:
         if lookup_failed(reply.body):
             raise _error(reply, changes_things=False)
         return
-    expected = [(each.path.rpartition(".")[2], v) for each in spec.success for v in each.values]
-    expected += arguments.items()  # a server may echo them
-    reader = ChangeReader(spec.name, {(folded(n), str(v).casefold()) for n, v in expected})
-    signs = list(reader.signs(reply.body))
+    signs = list(_reader(spec, arguments).signs(reply.body))
     if field := next((sign.field for sign in signs if sign.refuses), ""):
-        raise NotDone(f"The reply refuses, by its {field}.", reasons_in(reply.body), refused=True)
-    doubts = [f"The reply leaves it open, by its {sign.field}." for sign in signs]
+        cause = f"The reply's field {field[:64]!r} shows a refusal."
+        raise NotDone(cause, reasons_in(reply.body), refused=True)
+    doubts = [f"The reply's field {sign.field[:64]!r} leaves it in doubt." for sign in signs]
     doubts += _missing_evidence(reply, spec, arguments, language)
     if doubts:
         raise NotDone(doubts[0], reasons_in(reply.body), unsure=True)
+
+
+def _reader(spec: ToolSpec, arguments: Json) -> ChangeReader:
+    """A value that the success test lists, or that echoes an argument, is no bad sign."""
+    listed = [(each.path.rpartition(".")[2], v) for each in spec.success for v in each.values]
+    expected = {(folded(name), str(v).casefold()) for name, v in [*listed, *arguments.items()]}
+    return ChangeReader(spec.name, expected, has_success_test=bool(spec.success))
 
 
 def _error(reply: Reply, changes_things: bool) -> NotDone:

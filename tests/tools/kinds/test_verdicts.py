@@ -33,6 +33,11 @@ REFUSALS = [
     {"data": None, "errors": [{"message": FULL}]},
     {"data": {"book": None}, "errors": [{"path": ["book"], "message": FULL}]},
     {"data": {"book": {"booking": None, "userErrors": [{"field": ["day"], "message": FULL}]}}},
+    {"data": {"book": {"booking": None, "customerUserErrors": [{"message": FULL}]}}},
+    {"data": {"book": {"__typename": "DayFullError", "message": FULL}}},
+    {"status": {"code": "FAILED", "message": FULL}},
+    {"booking_status": "rejected", "message": FULL},
+    {"title": FULL, "status": 409},
     {"type": "about:blank", "title": "Conflict", "status": 409, "detail": FULL},
     {"booking": {"id": 7, "status": "declined", "reason": FULL}},
 ]
@@ -62,7 +67,9 @@ def test_a_refusal_is_one_in_any_envelope(body):
 
 
 @pytest.mark.parametrize(
-    "body", [False, "false", "failed", {"result": False}, {"updated": 0}, {"ok": False}], ids=str
+    "body",
+    [False, "false", "failed", {"result": False}, {"updated": 0}, {"body": '{"ok": false}'}],
+    ids=str,
 )
 def test_a_refusal_needs_no_reason(body):
     assert verdict(body) == "refused"
@@ -101,6 +108,11 @@ def test_a_status_is_read_with_its_reason(status, body, expected):
         {"data": {"book": {"id": 7}}, "errors": [{"message": "No email was sent"}]},
         {"results": [{"success": True}, {"success": False}]},
         {"available": False},
+        {"success": None},
+        {"data": {}},
+        {"booking_id": None, "day": "Monday"},
+        {"status": "not_confirmed"},
+        {"booking": {"status": "rejected"}, "customer": {"id": 1}},
         {"message": FULL},
         {"message": "Your request is being processed."},
     ],
@@ -121,6 +133,9 @@ def test_a_reply_that_shows_neither_leaves_the_outcome_unknown(body):
         ("book_fitting", {"data": {"book": {"booking": {"id": 7}, "userErrors": []}}}),
         ("book_fitting", {"summary": "It is booked. It cannot be moved."}),
         ("cancel_order", {"status": "cancelled"}),
+        ("cancel_order", {"status": "cancelled", "refund_id": None}),
+        ("cancel_order", {"status": "cancelled", "refund": None}),
+        ("empty_basket", {"items": []}),
         ("cancel_order", {"id": 7, "status": "cancelled", "payment": {"status": "failed"}}),
         ("decline_quote", {"status": "declined"}),
         ("unsubscribe", {"subscribed": False, "message": "Sorry to see you go."}),
@@ -156,6 +171,7 @@ def test_a_lookup_may_report_a_failure_without_being_one(body, expected):
         ("booking.id", {"booking": {"id": 7}}, "done"),
         ("booking.id", {"booking": {"id": ""}}, "unknown"),
         ("booking.id", {"booking": {"id": 7}, "success": False}, "refused"),
+        ("code = 0", {"code": 0, "data": None}, "done"),
         ("held = true", {"held": True}, "done"),
         ("state = B, C", {"state": "c"}, "done"),
         ("state = B, C", {"state": "X"}, "unknown"),
