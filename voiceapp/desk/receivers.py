@@ -12,7 +12,7 @@ from tools.signals import sweeping
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
 from voiceapp.desk import inbox, roles
-from voiceapp.desk.history import privacy, search
+from voiceapp.desk.history import erasing, search
 from voiceapp.desk.live import availability
 from voiceapp.desk.reports import figures
 from voiceapp.runtime.publishing import publish
@@ -28,7 +28,7 @@ def sweep(**_: Any) -> None:
     availability.requeue_stranded_callers()
     inbox.collect_unknown_outcomes()
     figures.store_finished_days()  # before their calls can expire
-    privacy.erase_expired_calls()
+    erasing.erase_expired_calls()
     search.index_all()
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from voiceapp.calls.models import Call
 from voiceapp.desk import phones
-from voiceapp.desk.history.privacy import Person
+from voiceapp.desk.history.erasing import Person
 from voiceapp.desk.models import AuditEvent, Task
 from voiceapp.desk.roles import Role, staff
 

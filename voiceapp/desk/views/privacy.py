@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from voiceapp.desk import audit
-from voiceapp.desk.history.privacy import Person
+from voiceapp.desk.history.erasing import Person
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.downloads import download
 from voiceapp.desk.views.forms import CustomerForm
