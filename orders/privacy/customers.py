@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from orders.access import guess_limits
@@ -16,15 +17,7 @@ from tools.registry import Json
 EARLY_UPDATES_KEPT = timedelta(days=30)
 
 
-def calls_of_customer(email: str) -> list[str]:
-    """The ids of the calls that asked about this customer's orders, signed in or not."""
-    enquiries = Enquiry.objects.filter(order__customer__email=_plain(email))
-    return list(enquiries.values_list("call_id", flat=True).distinct())
-
-
-def export_customer(email: str) -> Json:
-    orders = Order.objects.filter(customer__email=_plain(email))
-    requests = OrderRequest.objects.filter(order__in=orders).select_related("order")
+def export(orders: QuerySet[Order], requests: QuerySet[OrderRequest]) -> Json:
     return {
         "orders": [as_json(record) for record in records_of(orders)],
         "requests": [
@@ -35,21 +28,30 @@ def export_customer(email: str) -> Json:
                 "state": request.state,
                 "created_at": request.created_at.isoformat(),
             }
-            for request in requests
+            for request in requests.select_related("order")
         ],
     }
 
 
-def erase_customer(email: str) -> int:
-    """Delete a customer with their orders and requests, for good. Gives the number of orders."""
-    if not (email := _plain(email)):
-        return 0
+def erase(
+    customers: QuerySet[Customer],
+    orders: QuerySet[Order],
+    requests: QuerySet[OrderRequest],
+    early_updates: QuerySet[EarlyUpdate],
+) -> None:
+    """Delete these for good, and nothing else: what another order or request needs is kept."""
     with locked("orders"):
-        orders = list(Order.objects.filter(customer__email=email).values_list("shop", "number"))
-        for digest in (email_digest(email), *(order_digest(*order) for order in orders)):
+        requests.delete()
+        orders = orders.filter(requests=None)
+        numbers = [*orders.values_list("shop", "number"), *early_updates.values_list("shop", "key")]
+        digests = [order_digest(*each) for each in numbers]
+        orders.delete()
+        early_updates.delete()
+        customers = customers.filter(orders=None)
+        digests += map(email_digest, customers.values_list("email", flat=True))
+        customers.delete()
+        for digest in digests:
             Erasure.objects.update_or_create(digest=digest, defaults={"at": timezone.now()})
-        Customer.objects.filter(email=email).delete()
-    return len(orders)
 
 
 def drop_expired() -> None:
@@ -61,7 +63,3 @@ def drop_expired() -> None:
         cutoff = now - timedelta(days=settings.RETENTION_DAYS)
         Enquiry.objects.filter(at__lt=cutoff).delete()
         OrderRequest.objects.filter(closed_at__lt=cutoff).delete()
-
-
-def _plain(email: str) -> str:
-    return email.strip().lower()

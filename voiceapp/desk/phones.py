@@ -1,4 +1,5 @@
 import re
+from collections.abc import Iterable
 
 _NUMBER = re.compile(r"\+?[0-9]{7,15}")
 _FEWEST_DIGITS = 7
@@ -30,6 +31,10 @@ def same(one: str, other: str) -> bool:
     # Without its plus sign, a number of ten digits or fewer is taken to be national.
     has_code = re.match(r"\+|00|[1-9][0-9]{10}", plain(long))
     return len(code) <= (_LONGEST_COUNTRY_CODE if has_code else 0)
+
+
+def among(number: str, others: Iterable[str]) -> bool:
+    return any(same(number, other) for other in others)
 
 
 def _digits(written: str) -> str:

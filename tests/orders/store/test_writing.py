@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from orders.access.lookup import orders_of_call
-from orders.models import Customer, Enquiry, Miss, Order, Shop
+from orders.models import Customer, EarlyUpdate, Enquiry, Miss, Order, OrderRequest, Shop
 from orders.privacy import customers
 from orders.signals import demo_retired
 from orders.store.records import OrderRecord
@@ -73,11 +73,15 @@ def test_the_first_real_order_retires_the_demo(add_order):
     assert [customer.email for customer in Customer.objects.all()] == ["ada@example.com"]
 
 
+def erase_everyone():
+    models = (Customer, Order, OrderRequest, EarlyUpdate)
+    customers.erase(*(model.objects.all() for model in models))
+
+
 def test_an_erased_customer_is_not_brought_back_by_an_import(shop, add_order):
     add_order()
-    assert customers.export_customer("Ada@example.com")["orders"][0]["postcode"] == "SW1A 1AA"
 
-    assert customers.erase_customer("Ada@example.com") == 1
+    erase_everyone()
 
     again = [OrderRecord("cmd-1042", name="Ada"), OrderRecord("9", email="ada@example.com")]
     assert save_orders(shop, again) == {"erased": 2}
@@ -85,23 +89,23 @@ def test_an_erased_customer_is_not_brought_back_by_an_import(shop, add_order):
 
 
 def test_an_erased_customer_can_order_again(add_order):
-    customers.erase_customer("ada@example.com")
+    add_order()
+    erase_everyone()
 
-    assert add_order(placed_at=timezone.now()).email == "ada@example.com"
+    assert add_order("CMD-2000", placed_at=timezone.now()).email == "ada@example.com"
 
 
 def test_a_calls_orders_are_known_until_they_expire(add_order, stranger, settings):
     order = add_order()
     stranger.check("1042", postcode="N1 9GU", phone_digits="0123")
     assert list(orders_of_call("strangers-call")) == [order]
-    assert customers.calls_of_customer(order.email) == ["strangers-call"]
 
     long_ago = timezone.now() - timedelta(days=settings.RETENTION_DAYS + 1)
     Enquiry.objects.update(at=long_ago)
     Miss.objects.update(at=long_ago)
     customers.drop_expired()
 
-    assert not customers.calls_of_customer(order.email)
+    assert not Enquiry.objects.exists()
     assert not Miss.objects.exists()
 
 

@@ -8,8 +8,10 @@ database. Part of a word will do, so "1042" finds "CMD-1042".
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from uuid import UUID
 
 from django.db import IntegrityError
 from django.db.models import QuerySet
@@ -55,6 +57,13 @@ def index_all() -> None:
     ids = list(_unindexed().order_by("started_at").values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         _index(list(Call.objects.filter(pk__in=ids[start : start + BATCH]).order_by("started_at")))
+
+
+def index_again(ids: Sequence[UUID]) -> None:
+    for start in range(0, len(ids), BATCH):
+        batch = ids[start : start + BATCH]
+        IndexedCall.objects.filter(call__in=batch).delete()
+        _index(list(_unindexed().filter(pk__in=batch)))
 
 
 def _unindexed() -> QuerySet[Call]:

@@ -1,8 +1,9 @@
 """Who is calling, worked out from the calls' records."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.utils.translation import gettext as _
 
@@ -42,3 +43,10 @@ def callers_of(calls: Sequence[Call]) -> list[Caller]:
         return Caller(call, names.get(call.email) or on_order, theirs)
 
     return [caller(call) for call in calls]
+
+
+def proved_calls(emails: Iterable[str], orders: Iterable[Order]) -> list[UUID]:
+    """The calls that were signed in as one of these customers, or proved one of these orders."""
+    signed_in = Call.objects.filter(email__in=emails).values_list("pk", flat=True)
+    enquiries = Enquiry.objects.filter(order__in=orders).values_list("call_id", flat=True)
+    return list({*signed_in, *map(UUID, enquiries)})

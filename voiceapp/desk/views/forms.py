@@ -9,9 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from voiceapp.calls.models import Call
-from voiceapp.desk import phones
-from voiceapp.desk.history.erasing import Person
 from voiceapp.desk.models import AuditEvent, Task
+from voiceapp.desk.privacy import names
 from voiceapp.desk.roles import Role, staff
 
 MOST_REPORT_DAYS = 366
@@ -97,16 +96,20 @@ class ColleagueForm(RoleForm, UserCreationForm):
 
 
 class CustomerForm(forms.Form):
-    customer = forms.CharField(label=_("Email address or phone number"), max_length=254)
+    customer = forms.CharField(
+        label=_("Email address, phone number, name or order number"),
+        max_length=254,
+        widget=forms.SearchInput({"autocomplete": "off", "data-key": "/"}),
+    )
 
-    def clean_customer(self) -> Person:
-        given = self.cleaned_data["customer"]
+    def clean_customer(self) -> str:
+        given: str = self.cleaned_data["customer"]
         if "@" in given:
             validate_email(given)
-            return Person(email=given.lower())
-        if not phones.ending(given):
-            raise forms.ValidationError(_("Give an email address or a whole phone number."))
-        return Person(phone=given)
+            return given.lower()
+        if not names.key(given):
+            raise forms.ValidationError(_("Give some letters or digits."))
+        return given
 
 
 class BoardForm(forms.Form):

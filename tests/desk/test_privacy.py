@@ -1,0 +1,273 @@
+import re
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+from django.contrib.messages import get_messages
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from orders.models import Customer, EarlyUpdate, Enquiry, Order, OrderRequest, Shop, Upload
+from orders.store.records import OrderRecord, ShipmentRecord
+from orders.store.writing import save_orders
+from tests.support.caller import identity
+from tools.models import ToolRun
+from voiceapp.calls.models import Call, Entry
+from voiceapp.desk import inbox
+from voiceapp.desk.history import search
+from voiceapp.desk.models import AuditEvent, IndexedCall, Task
+from voiceapp.desk.privacy.selection import token_of
+
+URL = "/desk/customers/"
+LANDLINE = "+442079460123"
+FROM_HOME = {"channel": "phone", "address": LANDLINE}
+
+
+class Page:
+    """The list as it is shown, with its buttons."""
+
+    def __init__(self, client, query):
+        self.client, self.query = client, query
+        self.text = client.post(URL, {"customer": query}).text
+        boxes = re.findall(r'name="item" value="([^"]+)"([^>]*)>', self.text)
+        self.ticked = {token for token, rest in boxes if "checked" in rest}
+        self.unticked = {token for token, _ in boxes} - self.ticked
+
+    def untick(self, *items):
+        self.ticked -= tokens(*items)
+        return self
+
+    def press(self, action):
+        data = {"customer": self.query, "action": action, "item": sorted(self.ticked)}
+        return self.client.post(URL, data)
+
+    def export(self):
+        return self.press("export").json()
+
+    def erase(self):
+        return [str(each) for each in get_messages(self.press("erase").wsgi_request)]
+
+
+def tokens(*items):
+    return set(map(token_of, items))
+
+
+def callback(call, phone=LANDLINE):
+    inbox.file_callback(call, phone)
+    return call.tasks.get()
+
+
+@pytest.fixture
+def find(staff):
+    return lambda query="Ana@Example.com": Page(staff, query)
+
+
+@pytest.fixture
+def order(add_order):
+    return add_order(name="Ana Désirée O'Neil", phone="020 7946 0123", postcode="N1 9GU")
+
+
+@pytest.fixture
+def hers(order, add_call):
+    signed_in = add_call("signed in", email="ana@example.com", recorded=True)
+    return [
+        order.customer,
+        order,
+        OrderRequest.objects.create(order=order, kind="return", sending="pending"),
+        signed_in,
+        callback(signed_in),
+        add_call("proved", {"name": "check_order"}, order=order),
+        add_call("by phone", **FROM_HOME),
+        add_call("I'm Ana O'Neil, about order ten forty-two"),
+        ToolRun.objects.create(call_id=uuid4(), arguments={"order_number": "1042"}),
+    ]
+
+
+@pytest.mark.parametrize(
+    "query", ["Ana@Example.com", "+44 20 7946 0123", "oneil, ANA desiree", "cmd-1042", "#1042"]
+)
+def test_any_of_their_details_finds_all_that_is_theirs(find, hers, add_call, add_order, query):
+    add_call("I am diana@example.com", order=add_order("CMD-10425", "diana@example.com"))
+    page = find(query)
+    assert (page.ticked, page.unticked) == (tokens(*hers), set())
+
+
+def test_an_export_holds_what_is_ticked(find, hers):
+    data = find("1042").untick(hers[5]).export()
+    assert data["customer"] == "ana@example.com"
+    assert [order["number"] for order in data["orders"]] == ["CMD-1042"]
+    assert [request["kind"] for request in data["requests"]] == ["return"]
+    said = [call["transcript"][0]["text"] for call in data["calls"]]
+    assert said == ["signed in", "by phone", "I'm Ana O'Neil, about order ten forty-two"]
+    assert data["calls"][0]["callbacks"][0]["phone"] == LANDLINE
+
+
+def test_erasure_takes_it_all_for_good_and_counts_it(find, hers, add_order):
+    search.index_all()
+    assert find().erase() == [
+        "Erased. Customer records: 1. Orders: 1. Requests: 1. Calls: 4. "
+        "Callbacks and other inbox items: 1. Tool runs outside calls: 1."
+    ]
+    for model in (Customer, Order, OrderRequest, Call, Task, ToolRun, Enquiry, IndexedCall):
+        assert not model.objects.exists()
+    assert not Path(hers[3].recording.path).exists()
+    assert add_order() is None
+    assert "ana" not in str(AuditEvent.objects.values().get(action="erase"))
+
+
+def test_what_came_after_the_list_was_shown_is_not_erased(find, order, add_call):
+    listed = add_call(order=order)
+    page = find()
+    later = add_call(email="ana@example.com")
+    callback(listed)
+    assert page.erase()[1].endswith("was not ticked. Calls: 1.")
+    assert set(Call.objects.all()) == {listed, later}
+
+
+def test_a_shared_landline_leaves_the_other_customer_alone(find, order, add_order, add_call):
+    bos = add_order("CMD-7", "bo@example.com", name="Bo Lund", phone=LANDLINE)
+    signed_in = add_call(email="bo@example.com", **FROM_HOME)
+    calls = [signed_in, add_call(order=bos, **FROM_HOME), add_call("hello", **FROM_HOME)]
+    task, named = callback(signed_in), add_call("It's Ana O'Neil", **FROM_HOME)
+    page = find()
+    assert page.ticked == tokens(order.customer, order, named)
+    assert page.unticked == tokens(bos, task, *calls)
+    assert "Signed in as someone else: bo@example.com" in page.text
+    page.erase()
+    assert (set(Call.objects.all()), Task.objects.get()) == (set(calls), task)
+
+
+@pytest.mark.parametrize("query", ["020 7946 0123", "Ana Désirée O'Neil"])
+def test_nothing_is_ticked_when_several_customers_fit(find, order, add_order, add_call, query):
+    other = add_order("CMD-7", "bo@example.com", name=order.name, phone=order.phone)
+    call = add_call(order=order)
+    page = find(query)
+    assert page.ticked == set()
+    assert page.unticked == tokens(order, order.customer, other, other.customer, call)
+    assert 'name="customer" value="bo@example.com"' in page.text
+
+
+@pytest.mark.parametrize("query", ["Ana", "Cy Young", "07700 900999"])
+def test_part_of_a_name_or_a_gifts_recipient_ticks_nothing(find, order, add_order, query):
+    gift = add_order("CMD-8", name="Cy Young", phone="07700900999")
+    page = find(query)
+    assert (page.ticked, page.unticked) == (set(), tokens(order.customer, order, gift))
+
+
+def test_a_stranger_who_left_their_number_is_not_exported(find, order, add_call):
+    task = callback(stranger := add_call("Ring me about my own parcel"))
+    page = find()
+    assert page.unticked == tokens(stranger, task)
+    assert (page.export()["calls"], page.export()["inbox"]) == ([], [])
+
+
+def test_a_caller_with_no_orders_is_found_by_their_number(find, add_call):
+    theirs = [add_call(**FROM_HOME), ring_back := add_call(), callback(ring_back)]
+    callback(add_call(channel="phone", address="+441619460123"), "01619460123")
+    assert find("(020) 7946-0123").ticked == tokens(*theirs)
+
+
+def test_a_customer_with_no_email_is_exported_and_erased_for_good(find, add_order, add_call):
+    zoe = {"email": "", "name": "Zoë Roy"}
+    first = add_order("7001", postcode="75011", phone="06 39 98 12 34", **zoe)
+    second, namesakes = add_order("7002", postcode="75011", **zoe), add_order("7003", **zoe)
+    call = add_call(order=second)
+    page = find("+33639981234")
+    assert (page.ticked, page.unticked) == (tokens(first, second, call), tokens(namesakes))
+    assert [order["number"] for order in page.export()["orders"]] == ["7001", "7002"]
+    assert page.erase() == ["Erased. Orders: 2. Calls: 1."]
+    parcel = OrderRecord("7002", shipments=(ShipmentRecord("UPS"),), parcels_only=True)
+    assert save_orders(Shop.default(), [OrderRecord("#7001", **zoe), parcel]) == {"erased": 2}
+
+
+def test_erasing_one_order_neither_deletes_nor_blocks_another(find, order, add_order):
+    kept = add_order("CMD-9")
+    erased, not_erased = find().untick(kept).erase()
+    assert erased == "Erased. Orders: 1."
+    assert not_erased.endswith("Customer records: 1.")
+    assert add_order("CMD-9", postcode="E1 6AN").postcode == "E1 6AN"
+    assert add_order("CMD-1042") is None
+
+
+def test_an_unticked_request_keeps_its_order(find, hers, order):
+    find().untick(hers[2]).erase()
+    assert OrderRequest.objects.get().order == order
+
+
+def test_a_kept_call_is_not_indexed_by_an_erased_order(find, order, add_call):
+    call = add_call("hello", order=order)
+    search.index_all()
+    find().untick(call).erase()
+    assert IndexedCall.objects.get().words == " hello "
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "this is ANA DESIREE ONEIL",
+        "it's Ana O’Neil's parcel",
+        "O'Neil, Ana",
+        "where is cmd1042?",
+        "order #1042.",
+        "it is 1, 0, 4, 2",
+        "one oh four two",
+        "one thousand and forty-two",
+        "la commande mille quarante-deux",
+        "ring 020 7946 0123",
+        "+442079 460123",
+        "oh two oh seven nine four six oh one two three",
+        "email:ANA@example.com,thanks",
+        "it's ana at example dot com",
+        {"kind": "unanswered", "text": "Is 1042 dishwasher safe?"},
+        {"name": "crm", "arguments": {"order": {"id": 1042}}},
+        {"name": "crm", "output": {"card": "Ana\nana@example.com"}},
+    ],
+)
+def test_a_mention_is_listed_for_the_admin_to_judge(find, order, add_call, moment):
+    call = add_call(moment)
+    assert find().unticked == tokens(call)
+
+
+def test_what_only_looks_alike_is_not_listed(find, order, add_call):
+    for text in ("order 10425", "21042", "INV-1042", "Diana O'Neil", "Ana O'Neill", "it's Ana"):
+        add_call(text)
+    for email in ("a.na@example.com", "jo.ana@example.com", "ana@example.com.au"):
+        add_call(f"I am {email}", email=email)
+    page = find()
+    assert page.ticked | page.unticked == tokens(order, order.customer)
+
+
+def test_a_waiting_file_and_an_early_parcel_can_be_erased(find, db):
+    shop = Shop.default()
+    early = EarlyUpdate.objects.create(shop=shop, key="77", record=[])
+    file = ContentFile(b"number\n77", "orders.csv")
+    upload = Upload.objects.create(shop=shop, file=file, exported_at=timezone.now())
+    page = find("#77")
+    assert (page.ticked, page.unticked) == (tokens(early), tokens(upload))
+    page.ticked |= page.unticked
+    page.erase()
+    assert not (EarlyUpdate.objects.exists() or Path(upload.file.path).exists())
+
+
+def test_erasure_cuts_off_a_live_call(fake_xai, dial, find):
+    caller = dial(identity=identity("ana@example.com"))
+    caller.ask("Hello")
+    find().erase()
+    caller.is_hung_up_on()
+    assert not (Call.objects.exists() or Entry.objects.exists())
+
+
+@pytest.mark.parametrize("query", ["nobody@example.com", "Bo Lund", "123", "0000000"])
+def test_finding_nothing_is_not_called_an_erasure(find, hers, query):
+    page = find(query)
+    assert "Nothing was found" in page.text
+    assert "Nothing was done" in page.press("erase").text
+    assert not AuditEvent.objects.exists()
+
+
+@pytest.mark.parametrize("token", ["user:1", "order:", "order:x", "call:1042", "order"])
+def test_a_garbled_list_erases_nothing(find, order, token):
+    page = find()
+    page.ticked.add(token)
+    assert "not understood" in page.press("erase").text
+    assert Order.objects.exists()

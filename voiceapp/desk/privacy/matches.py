@@ -1,0 +1,105 @@
+"""What a search lists, and which of it starts ticked: only what is surely that customer's."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from orders import numbers
+from orders.models import EarlyUpdate, OrderRequest, Upload
+from voiceapp.desk.models import Task
+from voiceapp.desk.privacy import people
+from voiceapp.desk.privacy.calls import CallSearch
+from voiceapp.desk.privacy.selection import MOST_OF_A_KIND
+from voiceapp.desk.privacy.subject import Match, Subject, mentioned
+
+
+@dataclass(frozen=True)
+class Matches:
+    people: people.People
+    by_kind: dict[str, list[Match]]
+    is_cut_short: bool
+
+    @property
+    def is_empty(self) -> bool:
+        """Waiting files are listed whatever the search."""
+        return not self.by_kind.keys() - {"upload"}
+
+
+def find(query: str) -> Matches:
+    """Raises `ValidationError` if the search fits too many customers."""
+    subject = Subject(query, people.find(query))
+    orders, search = list(_orders(subject)), CallSearch(subject)
+    calls = search.calls()
+    by_kind = defaultdict(list)
+    for match in (
+        *_customers(subject),
+        *orders,
+        *_requests(subject, orders),
+        *_early_updates(subject),
+        *calls,
+        *_tasks(calls),
+        *search.runs_outside_calls(),
+        *_uploads(),
+    ):
+        by_kind[match.kind].append(match)
+    return Matches(
+        subject.people,
+        {kind: matches[:MOST_OF_A_KIND] for kind, matches in by_kind.items()},
+        search.is_cut_short or any(len(each) > MOST_OF_A_KIND for each in by_kind.values()),
+    )
+
+
+def _customers(subject: Subject) -> Iterator[Match]:
+    for person in subject.people.fitting:
+        if person.customer:
+            yield Match(person.customer, [subject.reason_for(person)], subject.doubt)
+
+
+def _orders(subject: Subject) -> Iterator[Match]:
+    for person in subject.people.fitting:
+        for order in person.orders:
+            reason = subject.reason_for_order(order)
+            yield Match(
+                order, [reason], subject.doubt, needs=person.customer if order.email else None
+            )
+    for person in subject.people.alike:
+        for order in person.orders:
+            reason = _("Same phone number") if subject.has_phone(order.phone) else _("Same name")
+            yield Match(order, [reason], _("Seems to be another customer’s"))
+
+
+def _requests(subject: Subject, orders: list[Match]) -> Iterator[Match]:
+    listed = _by_pk(orders)
+    for request in OrderRequest.objects.select_related("order").iterator():
+        if order := listed.get(request.order_id):
+            reason = _("About order %(number)s") % {"number": request.order.number}
+            yield Match(request, [reason], order.doubt, needs=order.item)
+        elif mentions := subject.mentions.in_text(request.detail):
+            yield Match(request, mentioned(mentions), _("Seems to be another customer’s"))
+
+
+def _early_updates(subject: Subject) -> Iterator[Match]:
+    """They have a number and no order, so no customer."""
+    doubt = _("Seems to be another customer’s") if subject.people.fitting else ""
+    for update in EarlyUpdate.objects.filter(key=numbers.key(subject.query)):
+        yield Match(update, [_("Has this order number")], doubt)
+
+
+def _tasks(calls: list[Match]) -> Iterator[Match]:
+    listed = _by_pk(calls)
+    for task in Task.objects.filter(call__in=listed).select_related("run").order_by("-created_at"):
+        call = listed[task.call_id]
+        yield Match(task, call.reasons, call.doubt, needs=call.item)
+
+
+def _uploads() -> Iterator[Match]:
+    reason = _("Not searched: it may hold their orders, until it is imported or a day old")
+    for upload in Upload.objects.exclude(file=""):
+        yield Match(upload, [reason], _("Holds other customers’ orders"))
+
+
+def _by_pk(matches: list[Match]) -> dict[Any, Match]:
+    return {match.item.pk: match for match in matches}

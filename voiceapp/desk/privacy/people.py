@@ -1,0 +1,166 @@
+"""Which customers a search fits.
+
+A customer is an email address. An order without one belongs with the orders that have its name
+and also its phone, postcode or address.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from orders import numbers
+from orders.models import Customer, Order
+from voiceapp.desk import phones
+from voiceapp.desk.privacy import names
+
+MOST_PEOPLE = 20
+
+
+@dataclass(eq=False)
+class Person:
+    customer: Customer | None = None
+    orders: list[Order] = field(default_factory=list)
+
+    @property
+    def email(self) -> str:
+        return self.customer.email if self.customer else ""
+
+    @property
+    def name(self) -> str:
+        return (self.customer and self.customer.name) or next((o.name for o in self.orders), "")
+
+    @property
+    def query(self) -> str:
+        """A search for this person alone."""
+        return self.email or self.orders[0].number
+
+    def is_named_on(self, order: Order) -> bool:
+        """Not on a gift, whose name and phone are the recipient's."""
+        theirs, written = names.key(self.name), names.key(order.name)
+        return not (theirs and written) or bool(theirs & written)
+
+
+@dataclass(frozen=True)
+class People:
+    fitting: list[Person]
+    alike: list[Person]  # other customers, with just the orders that share a name or a phone
+    is_certain: bool  # the search means one person, though they may have no orders
+
+
+def find(query: str) -> People:
+    customers, hits = _direct_hits(query)
+    _refuse_too_many(len({c.email for c in customers} | {o.email for o in hits} - {""}))
+    known = _with_same_email(hits, customers)
+    near = _sharing_a_name_or_phone(known)
+    everyone = _grouped(_with_same_email(known | near, []), customers)
+    fitting = [p for p in everyone if p.customer in customers or hits.intersection(p.orders)]
+    _refuse_too_many(len(fitting))
+    alike = [
+        Person(person.customer, [order for order in person.orders if order in near])
+        for person in everyone
+        if person not in fitting
+    ]
+    is_certain = len(fitting) < 2 and all(_is_meant(query, each, hits) for each in fitting)
+    return People(fitting, alike, is_certain)
+
+
+def _direct_hits(query: str) -> tuple[list[Customer], set[Order]]:
+    if "@" in query:
+        return list(Customer.objects.filter(email=query)), set(
+            Order.objects.filter(customer__email=query)
+        )
+    numbered = [
+        order
+        for order in Order.objects.filter(core=numbers.core(query))
+        if numbers.fits(query, order.number)
+    ]
+    exact = [order for order in numbered if order.key == numbers.key(query)]
+    wanted = names.key(query)
+
+    def has_the_name(name: str) -> bool:
+        return wanted <= names.key(name)
+
+    everyone = Customer.objects.values_list("pk", "name").iterator()
+    customers = Customer.objects.filter(pk__in=[pk for pk, name in everyone if has_the_name(name)])
+    return list(customers), {*(exact or numbered), *_orders_with(has_the_name, [query])}
+
+
+def _is_meant(query: str, person: Person, hits: set[Order]) -> bool:
+    """Not by a part of their name, nor by the name or phone of someone they sent a gift to."""
+    wanted = names.key(query)
+    return (
+        query == person.email
+        or wanted == names.key(person.name)
+        or any(
+            numbers.fits(query, order.number)
+            or (
+                person.is_named_on(order)
+                and (wanted == names.key(order.name) or phones.same(query, order.phone))
+            )
+            for order in hits.intersection(person.orders)
+        )
+    )
+
+
+def _with_same_email(orders: set[Order], customers: list[Customer]) -> set[Order]:
+    emails = {each.email for each in orders} | {each.email for each in customers}
+    return orders | set(Order.objects.filter(customer__email__in=emails))
+
+
+def _sharing_a_name_or_phone(orders: set[Order]) -> set[Order]:
+    if not orders:
+        return set()
+    keys = {names.key(order.name) for order in orders if names.key(order.name)}
+    return _orders_with(lambda name: names.key(name) in keys, {order.phone for order in orders})
+
+
+def _orders_with(name_fits: Callable[[str], bool], phone_numbers: Iterable[str]) -> set[Order]:
+    """Read in Python, as the databases fold neither accents nor a phone's punctuation alike."""
+    name_fits = cache(name_fits)
+    theirs = list(filter(phones.ending, phone_numbers))
+    endings = set(map(phones.ending, theirs))
+    ids = [
+        pk
+        for pk, name, phone in Order.objects.values_list("pk", "name", "phone").iterator()
+        if name_fits(name)
+        or (endings and phones.ending(phone) in endings and phones.among(phone, theirs))
+    ]
+    return set(Order.objects.in_bulk(ids).values())
+
+
+def _grouped(orders: set[Order], customers: list[Customer]) -> list[Person]:
+    emails = {each.email for each in orders} | {each.email for each in customers}
+    by_email = {c.email: Person(c) for c in Customer.objects.filter(email__in=emails)}
+    people = list(by_email.values())
+    by_name: dict[frozenset[str], list[tuple[Order, Person]]] = defaultdict(list)
+    for order in sorted(orders, key=lambda order: (not order.email, order.pk)):
+        namesakes = by_name[names.key(order.name)]
+        if not (person := by_email.get(order.email)):
+            owners = {owner for other, owner in namesakes if _same_home(order, other)}
+            if len(owners) == 1:
+                person = owners.pop()
+            else:
+                people.append(person := Person())
+        person.orders.append(order)
+        namesakes.append((order, person))
+    return people
+
+
+def _same_home(one: Order, other: Order) -> bool:
+    """Of two orders in one name. Without a name, only the phone counts: neighbours share more."""
+    places = ((one.postcode, other.postcode), (one.address, other.address))
+    return phones.same(one.phone, other.phone) or any(
+        one.name and here and numbers.spelled(here) == numbers.spelled(there)
+        for here, there in places
+    )
+
+
+def _refuse_too_many(count: int) -> None:
+    if count > MOST_PEOPLE:
+        raise ValidationError(
+            _("This fits too many customers. Give an email address or an order number.")
+        )

@@ -1,0 +1,113 @@
+"""The items that an admin ticked. They are exported or erased by id, never searched for again."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from orders.models import Customer, EarlyUpdate, Order, OrderRequest, Upload
+from orders.privacy import customers
+from tools.models import ToolRun
+from voiceapp.calls.models import Call, Entry
+from voiceapp.desk.history import search, timeline
+from voiceapp.desk.history.erasing import erase_calls
+from voiceapp.desk.live.callers import proved_calls
+from voiceapp.desk.models import Task
+from voiceapp.runtime.database import wipe_deleted
+
+MOST_OF_A_KIND = 1000  # each tick is a field, and Django limits a form's fields
+KINDS: dict[type[Model], Any] = {
+    Customer: gettext_lazy("Customer records"),
+    Order: gettext_lazy("Orders"),
+    OrderRequest: gettext_lazy("Requests"),
+    EarlyUpdate: gettext_lazy("Parcels without an order"),
+    Call: gettext_lazy("Calls"),
+    Task: gettext_lazy("Callbacks and other inbox items"),
+    ToolRun: gettext_lazy("Tool runs outside calls"),
+    Upload: gettext_lazy("Files waiting to be imported"),
+}
+_MODELS = {model.__name__.lower(): model for model in KINDS}
+LABELS = {kind: KINDS[model] for kind, model in _MODELS.items()}
+
+
+def kind_of(item: Model) -> str:
+    return type(item).__name__.lower()
+
+
+def token_of(item: Model) -> str:
+    return f"{kind_of(item)}:{item.pk}"
+
+
+class Selection:
+    def __init__(self, tokens: Iterable[str]) -> None:
+        self._ids: dict[type[Model], set[Any]] = {model: set() for model in KINDS}
+        for token in tokens:
+            kind, _colon, id = token.partition(":")
+            try:
+                model = _MODELS[kind]
+                self._ids[model].add(model._meta.pk.to_python(id))
+            except (KeyError, ValidationError):
+                raise ValidationError(_("The list was not understood. Search again.")) from None
+
+    def __getitem__(self, model: type[Model]) -> QuerySet[Any]:
+        return model._default_manager.filter(pk__in=self._ids[model])
+
+    def counts(self) -> Counter[type[Model]]:
+        """Of what still exists."""
+        return +Counter({model: self[model].count() for model in KINDS})
+
+    def export(self, query: str) -> dict[str, Any]:
+        """A waiting file is never exported: it holds other customers' orders."""
+        emails = list(self[Customer].values_list("email", flat=True))
+        callbacks = self[Task].exclude(phone="")
+        return {
+            "customer": emails[0] if len(emails) == 1 else query,
+            "customer_records": list(self[Customer].values("email", "name")),
+            **customers.export(self[Order], self[OrderRequest]),
+            "early_updates": list(self[EarlyUpdate].values("key", "at", "record")),
+            "calls": [_exported(call, callbacks) for call in self[Call].order_by("started_at")],
+            "inbox": list(self[Task].values("kind", "call", "created_at", "phone", "state")),
+            "tool_runs": [_exported_run(run) for run in self[ToolRun]],
+        }
+
+    def erase(self) -> Counter[type[Model]]:
+        """Gives what went. A call, order or customer stays if an item that needs it does."""
+        before = self.counts()
+        # The history finds a call by its customer's name and email, though it said neither.
+        outdated = proved_calls(self[Customer].values_list("email", flat=True), self[Order])
+        for model in (Task, ToolRun, Upload):
+            self[model].delete()
+        # A task that came after the list was shown is kept, like one that was unticked.
+        erase_calls(self[Call].filter(tasks=None))
+        customers.erase(self[Customer], self[Order], self[OrderRequest], self[EarlyUpdate])
+        search.index_again(outdated)
+        wipe_deleted()
+        return before - self.counts()
+
+
+def _exported(call: Call, callbacks: QuerySet[Task]) -> dict[str, Any]:
+    rows = timeline.rows_of(call)
+    return {
+        **_fields(call, "id", "started_at", "ended_at", "language", "address", "outcome"),
+        "line": call.channel,
+        "recorded": bool(call.recording),
+        "transcript": [
+            _fields(each, "at", "kind", "text")
+            for each in rows
+            if isinstance(each, Entry) and each.text
+        ],
+        "tool_runs": [_exported_run(each) for each in rows if isinstance(each, ToolRun)],
+        "callbacks": list(callbacks.filter(call=call).values("created_at", "phone", "state")),
+    }
+
+
+def _exported_run(run: ToolRun) -> dict[str, Any]:
+    return _fields(run, "started_at", "name", "arguments", "output")
+
+
+def _fields(row: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}
