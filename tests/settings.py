@@ -17,5 +17,6 @@ from voiceapp.settings import DATA_DIR, DATABASES, LOGGING  # noqa: E402
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, not memory: calls use the database from many threads.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+XAI_MAX_CALLS = 50
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 LOGGING["formatters"]["plain"]["()"] = "logging.Formatter"  # failures show their text

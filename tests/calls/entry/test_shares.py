@@ -16,7 +16,6 @@ from tests.support.waiting import eventually
 from voiceapp import settings as shipped
 from voiceapp.calls.entry import admission
 from voiceapp.calls.entry.admission import CallRefused, admit, claim, token_for
-from voiceapp.calls.live import heartbeat
 from voiceapp.calls.models import Agent, Call, Refusal
 
 HERE, THERE = "203.0.113.7", "203.0.113.8"
@@ -145,7 +144,8 @@ def test_a_call_follows_a_change_of_provider_made_before_its_socket_opens(fake_x
         assert Call.objects.get().provider == "xai"
 
 
-def test_xai_is_given_ten_calls_and_its_fallback_the_rest(hold):
+def test_xai_is_given_ten_calls_and_its_fallback_the_rest(hold, settings):
+    settings.XAI_MAX_CALLS = 10
     Agent.objects.update(provider="xai")
     assert [hold(f"198.51.100.{n}") for n in range(11)] == ["xai"] * 10 + [503]
     Agent.objects.update(fallback_provider="builtin")
@@ -165,14 +165,16 @@ def test_an_address_past_its_paid_minutes_gets_a_free_provider_or_waits_a_day(ag
     assert hold(HERE) == "xai"
 
 
-def test_an_addresss_paid_minutes_run_out_during_a_call(fake_xai, dial, settings, monkeypatch):
-    monkeypatch.setattr(heartbeat, "HEARTBEAT_S", 0.1)
-    settings.PAID_MINUTES_PER_DAY_PER_IP = 0.001
-    caller = dial()
+def test_a_live_call_past_its_addresss_paid_minutes_moves_to_a_free_provider(agent):
+    Agent.objects.update(provider="xai", fallback_provider="builtin")
+    call = claim(token_for(admit(Agent.objects.get(), address=HERE)))
+    Call.objects.update(paid_seconds=120 * 60)
 
-    assert caller.hears("technical problem")
-    caller.hang_up()
-    assert "PER_DAY_PER_IP" in eventually(Call.objects.filter(state="ended").first).failure
+    with pytest.raises(CallRefused):
+        admission.move(call, "openai")
+    admission.move(call, "builtin")
+
+    assert Call.objects.get().provider == "builtin"
 
 
 def test_refusals_take_one_row_a_cause_and_are_in_the_metrics(hold, settings):

@@ -135,14 +135,15 @@ def test_a_call_that_goes_on_too_long_is_ended_aloud(dial, settings, setting, va
     assert caller.is_hung_up_on() == reason
 
 
-def test_a_call_that_uses_up_the_days_paid_minutes_is_ended_aloud(dial, settings, monkeypatch):
+@pytest.mark.parametrize("limit", ["PAID_MINUTES_PER_DAY", "PAID_MINUTES_PER_DAY_PER_IP"])
+def test_a_call_that_uses_up_the_paid_minutes_is_ended_aloud(dial, settings, monkeypatch, limit):
     monkeypatch.setattr(heartbeat, "HEARTBEAT_S", 0.1)
-    settings.PAID_MINUTES_PER_DAY = 0.001
+    setattr(settings, limit, 0.001)
     caller = dial()
 
     assert caller.hears("technical problem")
     caller.hang_up()
-    assert "paid minutes" in eventually(Call.objects.filter(state="ended").first).failure
+    assert f"{limit}." in eventually(Call.objects.filter(state="ended").first).failure
 
 
 def test_keys_past_the_fortieth_are_dropped(dial):
