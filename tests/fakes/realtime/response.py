@@ -118,7 +118,7 @@ class Response:
             is_xai = self.connection.is_xai
             self._send(f"response.mcp_call.{outcome}", **where, **(error if is_xai else {}))
             if error and not is_xai:
-                item |= error
+                item.update(error)
                 self._send("response.output_item.done", **self._position(item), item=item)
 
         return end
