@@ -5,9 +5,11 @@ What it is sent and what it answers are both checked against the `openai` packag
 
 import json
 import queue
+import re
 import threading
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 
 from openai.types import Model
 from openai.types.chat import ChatCompletionChunk
@@ -15,6 +17,7 @@ from openai.types.chat.completion_create_params import CompletionCreateParamsStr
 from pydantic import TypeAdapter
 
 MODEL = "small-model"
+MOST_TOKENS_OF_A_CHECK = 100
 REQUEST = TypeAdapter(CompletionCreateParamsStreaming)
 
 
@@ -33,8 +36,8 @@ def call(name, arguments, *, index=0):
     return [chunk(tool_calls=[each]) for each in (opening, *pieces)]
 
 
-def end(reason="stop"):
-    usage = {"prompt_tokens": 120, "completion_tokens": 8, "total_tokens": 128}
+def end(reason="stop", prompt_tokens=120):
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 8, "total_tokens": 128}
     return [chunk(reason), _checked(choices=[], usage=usage), "[DONE]"]
 
 
@@ -50,8 +53,14 @@ class FakeChat(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.replies = queue.SimpleQueue()
-        self.requests = []
+        self.requests = []  # those for a reply
+        self.checks = []  # those for a few tokens, which it answers unscripted
         self.keys = []
+
+        self.drops_tools = False  # as llama.cpp does where the model's template has none
+        self.calls_tools = True  # in a check
+        self.counts_tokens = True
+        self.unknown_fields = set()  # that it refuses, as Mistral does
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -68,6 +77,27 @@ class FakeChat(ThreadingHTTPServer):
     def will_refuse(self, status):
         self.replies.put(status)
 
+    def fault_in(self, request):
+        """Why one real server or another would refuse it, or ""."""
+        messages = request["messages"]
+        ids = [each["tool_call_id"] for each in messages if each["role"] == "tool"]
+        bounds = re.findall(r'"maxLength": (\d+)', json.dumps(request.get("tools")))
+        if extra := self.unknown_fields & request.keys():
+            return f"Extra inputs are not permitted: {extra}"
+        if not all(re.fullmatch("[a-zA-Z0-9]{9}", each) for each in ids):
+            return "Tool call id must be a-z, A-Z, 0-9, with a length of 9."
+        if ("tool", "user") in pairwise(each["role"] for each in messages):
+            return "Unexpected role 'user' after role 'tool'"
+        return "Failed to parse grammar" if any(int(each) > 2000 for each in bounds) else ""
+
+    def answer_check(self, request):
+        self.checks.append(request)
+        tools = [] if self.drops_tools else request.get("tools", [])
+        tokens = len(json.dumps([request["messages"], tools])) // 4 if self.counts_tokens else 0
+        if tools and self.calls_tools:
+            return [*call(tools[0]["function"]["name"], {}), *end("tool_calls", tokens)]
+        return [*words("Sure"), *end("length", tokens)]
+
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
@@ -79,13 +109,22 @@ class _Handler(BaseHTTPRequestHandler):
         assert self.path == "/v1/chat/completions"
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         _exhaust(REQUEST.validate_python(request))
+        if fault := self.server.fault_in(request):
+            return self._refuse(400, fault)
+        if request["max_tokens"] <= MOST_TOKENS_OF_A_CHECK:
+            return self._stream(self.server.answer_check(request))
         self.server.requests.append(request)
-        self.server.keys.append(self.headers["Authorization"])
+        self.server.keys.append(key := self.headers["Authorization"])
         reply = self.server.replies.get_nowait()
-        if isinstance(reply, int):
-            self._start(reply, "application/json")
-            self.wfile.write(b'{"error": {"message": "Refused.", "type": "server_error"}}')
-            return
+        return (
+            self._refuse(reply, f"Refused {key}") if isinstance(reply, int) else self._stream(reply)
+        )
+
+    def _refuse(self, status, message):
+        self._start(status, "application/json")
+        self.wfile.write(json.dumps({"error": {"message": message}}).encode())
+
+    def _stream(self, reply):
         self._start(200, "text/event-stream")
         for event in reply:
             if isinstance(event, threading.Event):

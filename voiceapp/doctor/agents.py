@@ -45,6 +45,9 @@ def _agent_on(agent: Agent, name: str, *, live: bool) -> Iterator[Finding]:
     if found := dict.fromkeys(filter(None, problems)):
         yield from (fault(f"{agent}: {problem}") for problem in found)
         return
+    if problem := asyncio.run(provider.check_services(setups[0])):
+        yield fault(f"{agent}: {problem}")
+        return
     yield ok(f"{agent}: {provider.label} has what it needs ({', '.join(agent.languages)}).")
     if live:
         yield from try_provider(provider, setups[0])

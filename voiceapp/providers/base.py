@@ -70,6 +70,11 @@ class Provider(ABC):
         """Fetch and load what calls will need, with progress. It blocks: never use it in a call."""
 
     @classmethod
+    async def check_services(cls, setup: Setup) -> str:
+        """Try and warm any service that calls can do without. Says what is wrong, or gives ""."""
+        return ""
+
+    @classmethod
     @abstractmethod
     def preview(cls, setup: Setup) -> Json:
         """What the provider is sent to set a call up, with its list of tools under `tools`."""

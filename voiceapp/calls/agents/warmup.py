@@ -1,4 +1,4 @@
-"""Getting agents ready before anyone calls: their models and their clips."""
+"""Getting agents ready before anyone calls: their models, clips and services."""
 
 import asyncio
 import logging
@@ -31,8 +31,14 @@ def render_clips(profile: AgentProfile) -> None:
     asyncio.run(profile.render_phrases(lambda *_: None))
 
 
+def check_services(profile: AgentProfile) -> None:
+    if problem := asyncio.run(profile.provider.check_services(profile.setup)):
+        logger.warning("%s", problem)
+
+
 def prepare(profile: AgentProfile) -> None:
     if problem := fetch_models(profile):
         logger.warning("%s", problem)
     else:
         render_clips(profile)
+        check_services(profile)

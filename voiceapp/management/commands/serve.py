@@ -71,6 +71,8 @@ class Command(BaseCommand):
 def _render(profiles: list[AgentProfile]) -> None:
     for profile in profiles:
         warmup.render_clips(profile)
+    for profile in reversed(profiles):  # a chat server may keep only the last prompt warm
+        warmup.check_services(profile)
 
 
 def _shorten_pauses() -> None:

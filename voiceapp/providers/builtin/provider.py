@@ -16,7 +16,7 @@ from voiceapp.providers.builtin import models
 from voiceapp.providers.builtin.dialogue.policy import RulePolicy
 from voiceapp.providers.builtin.hearing.echo import Echo
 from voiceapp.providers.builtin.hearing.listener import Listener, Utterance
-from voiceapp.providers.builtin.llm.chat_policy import ChatPolicy
+from voiceapp.providers.builtin.llm.chat_policy import ChatPolicy, chat_problem
 from voiceapp.providers.builtin.speaking.responder import Responder
 
 NO_VOICE = _("My voice in this language is not installed, so my answers are shown as text.")
@@ -49,6 +49,10 @@ class BuiltinProvider(Provider):
     @classmethod
     def prepare(cls, setup: Setup) -> None:
         models.prepare(setup)
+
+    @classmethod
+    async def check_services(cls, setup: Setup) -> str:
+        return await chat_problem(setup) if settings.LLM_URL else ""
 
     @classmethod
     def preview(cls, setup: Setup) -> Json:

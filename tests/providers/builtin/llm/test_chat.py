@@ -3,43 +3,41 @@ import threading
 
 import pytest
 
-from tests.fakes.chat import MODEL, FakeChat, call, chunk, end, words
+from tests.fakes.chat import MODEL, call, chunk, end, words
 from voiceapp.conversation.events import LanguageRequested, TroubleNoted, UsageReported
 from voiceapp.conversation.history import Message
-from voiceapp.providers.builtin.dialogue.policy import Sentence
 from voiceapp.providers.builtin.llm import chat_policy
 
 READ_BACK = {"status": "needs_confirmation", "read_back": "Shall I cancel CMD-1042?"}
+WELCOME = "You're welcome. Is there anything else I can help with?"
+MISTRALS_THOUGHT = json.dumps(
+    {"choices": [{"delta": {"content": [{"type": "thinking", "thinking": [{"text": "Hm."}]}]}}]}
+)
 
 
-@pytest.fixture
-def model(settings):
-    with FakeChat() as server:
-        settings.LLM_URL, settings.LLM_API_KEY = server.url, "secret-key"
-        yield server
-
-
-@pytest.fixture
-async def start(model, talk_with):
-    talks = []
-    yield lambda **outputs: talks.append(talk_with(**outputs)) or talks[-1]
-    for talk in talks:
-        await talk.policy.close()
-
-
-async def test_the_model_chooses_tools_and_words_the_answer(model, start):
-    talk = start(check_order=[{"summary": "Shipped."}])
+async def test_the_model_chooses_tools_and_is_told_what_they_gave(model, start):
+    talk = start(check_order=[{"summary": "Shipped."}], list_orders=[{"summary": "Just one."}])
     calls = [*call("check_order", {"order_number": "1042"}), *call("list_orders", {}, index=1)]
     model.will_send(*calls, *end("tool_calls"))
-    model.will_send(*words("Good news. It has **left**."), *end())
+    model.will_send(*words("Hello."), *end())
 
-    assert await talk.say("Where's 1042?") == "Good news. It has left."
+    assert await talk.say("Where's 1042?") == "Shipped. Just one."
     assert talk.calls == [("check_order", {"order_number": "1042"}), ("list_orders", {})]
     assert UsageReported(120, 8) in talk.events
-    messages = model.requests[1]["messages"]
-    assert [each["role"] for each in messages] == ["system", "user", "assistant", "tool", "tool"]
+    await talk.say("Hello?")
+    messages = model.requests[1]["messages"][2:]
+    roles = " ".join(each["role"] for each in messages)
+    assert roles == "assistant user assistant tool tool assistant user"
+    assert messages[2]["tool_calls"][0]["id"] == messages[3]["tool_call_id"]
     assert json.loads(messages[3]["content"]) == {"summary": "Shipped."}
     assert (model.requests[1]["model"], model.keys[1]) == (MODEL, "Bearer secret-key")
+
+
+@pytest.mark.parametrize("turn", ["Tell me a joke", "Please call me back", "Is it done?"])
+async def test_the_rules_drop_their_own_answer_to_a_turn_that_the_model_took(model, start, turn):
+    model.will_send(*call("list_orders", {}), *end("tool_calls"))
+
+    assert await start(list_orders=[{"summary": "Just one."}]).say(turn) == "Just one."
 
 
 async def test_calls_that_share_an_index_are_told_apart_by_id(model, start):
@@ -51,23 +49,59 @@ async def test_calls_that_share_an_index_are_told_apart_by_id(model, start):
     assert talk.calls == [("check_order", {}), ("list_orders", {})]
 
 
-async def test_a_sentence_is_said_before_the_next_is_written(model, start):
-    rest = threading.Event()
-    model.will_send(*words("<think>Hm. Well.</think>Hello. Ho"), rest, *words("w are you?"), *end())
-    parts = start().policy.reply([Message("caller", "Hi")])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        words("<think>Hm. Well.</think>Hello there."),
+        words("They greet me. I should greet them.\n</think>\n\nHello there."),
+        words("[THINK]Hm. Well.[/THINK]**Hello** there."),
+        [chunk(reasoning_content="They greet me. Well."), *words("Hello there.")],
+        [MISTRALS_THOUGHT, *words("Hello there.")],
+    ],
+)
+async def test_thoughts_are_not_spoken(model, start, reply):
+    model.will_send(*reply, *end())
 
-    assert await anext(parts) == Sentence("Hello.")
-    rest.set()
-    assert [part async for part in parts] == [Sentence("How are you?"), UsageReported(120, 8)]
+    assert await start().say("Hi") == "Hello there."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Well. <tool_response>{"error": "not_found"}</tool_response>',
+        '{"name": "check_order", "arguments": {}}',
+        "[TOOL_CALLS]end_call",
+        "<|channel|>analysis<|message|>They thank me.",
+        "<think>They thank me. So",
+        "Calling goodbye()",
+        "```\nbye\n```",
+    ],
+)
+async def test_mark_up_is_not_spoken(model, start, text):
+    talk = start()
+    model.will_send(*words(text), *end())
+
+    assert await talk.say("Thank you") == WELCOME
+    assert "mark-up" in talk.events[0].text
+
+
+async def test_a_caller_may_speak_before_a_result_is_said(model, start):
+    talk = start(check_order=[None])
+    model.will_send(*call("check_order", {}), *end("tool_calls"))
+    model.will_send(*call("list_orders", {}), *end("tool_calls"))
+    await talk.say("Where is it?")
+
+    await talk.say("And the others?")
+
+    assert talk.calls == [("list_orders", {})]
 
 
 async def test_the_read_back_and_its_yes_are_not_left_to_the_model(model, start):
     talk = start(request_cancellation=[READ_BACK])
     model.will_send(*call("request_cancellation", {"order_number": "1042"}), *end("tool_calls"))
-    model.will_send(*words("Passed on."), *end())
 
     assert await talk.say("Get rid of 1042") == READ_BACK["read_back"]
-    assert await talk.say("Yes") == "Passed on."
+    assert await talk.say("Yes") == "Done."
     assert talk.calls == [("request_cancellation", {"order_number": "1042"})]
 
 
@@ -94,7 +128,7 @@ async def test_the_model_is_told_of_hints_and_offers(model, start):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        (500, "it answered 500"),
+        (401, 'it answered 401 {"error": {"message": "Refused Bearer [hidden]"}}'),
         (["{"], "not a chat completion"),
         (['{"error": {"message": "out of memory"}}'], "not a chat completion"),
         ([chunk(content="")], "cut off"),
@@ -117,15 +151,15 @@ async def test_the_rules_answer_when_the_model_is_silent(model, start, monkeypat
     monkeypatch.setattr(chat_policy, "PATIENCE_S", 0.2)
     model.will_send(never := threading.Event())
 
-    assert await start().say("Thank you") == (
-        "You're welcome. Is there anything else I can help with?"
-    )
+    assert await start().say("Thank you") == WELCOME
     never.set()
 
 
 def test_a_whole_call_goes_through_the_model(model, agent, dial):
+    model.will_send(*words("Hello there."), *end())
     model.will_send(*call("check_order", {}), *end("tool_calls"))
-    model.will_send(*words("Could I have its number?"), *end())
+    caller = dial()
 
-    assert "Could I have its number?" in dial().ask("Where is my order?")
-    assert "needs_number" in model.requests[1]["messages"][-1]["content"]
+    assert caller.ask("Good morning") == "Hello there."
+    assert "order number" in caller.ask("Tell me a joke")
+    assert model.requests[0]["messages"][0] == model.checks[-1]["messages"][0]

@@ -54,6 +54,10 @@ class RulePolicy:
         """The dialogue as it stands at the end of this history."""
         return await asyncio.to_thread(self._play, snapshot(history))
 
+    def _meeting(self, step: Step, dialogue: Dialogue) -> Dialogue:
+        """The dialogue to which a step is applied."""
+        return dialogue
+
     def _play(self, history: Sequence[Item]) -> Dialogue:
         with self._playing:
             if not self._start:
@@ -64,7 +68,7 @@ class RulePolicy:
             for step in _steps(history):
                 same_step, after = next(earlier, (None, dialogue))
                 if same_step != step:
-                    earlier, after = iter(()), _after(dialogue, step)
+                    earlier, after = iter(()), _after(self._meeting(step, dialogue), step)
                 played.append((step, dialogue := after))
             self._played = played
             return dialogue

@@ -40,6 +40,7 @@ class Dialogue:
         self._is_busy = False  # a tool is running
         self._changed = ""  # the tool that last changed something
         self._misses = 0
+        self._spoken_over: tuple[str, ...] | None = None  # set while a turn awaits its response
 
     def snapshot(self) -> "Dialogue":
         other = copy(self)
@@ -49,6 +50,7 @@ class Dialogue:
     # What happened
 
     def agent_said(self, message: Message) -> None:
+        self._spoken_over = None
         if message.by_rules:
             self._last = self.next
         else:  # a fixed phrase, or the words of a model or an operator
@@ -57,7 +59,17 @@ class Dialogue:
             self._proposal = Proposal((message.offer,))
         self.next = Response(self._phrasebook)
 
+    def overruled(self, uses: Sequence[ToolUse]) -> None:
+        """A model met the turn with these tools, so whatever the rules had to say to it is void."""
+        if self._spoken_over is None or self.next.calls:
+            return
+        self.next = Response(self._phrasebook, self._spoken_over)
+        self._proposal, self._misses = None, 0
+        if not self.agenda.confirming or self.agenda.pending[0].tool in {use.name for use in uses}:
+            self.agenda.set_aside()
+
     def tools_called(self, uses: Sequence[ToolUse]) -> None:
+        self._spoken_over = None
         self._begin_response()
         for use in uses:
             if use.result is None:
@@ -74,6 +86,7 @@ class Dialogue:
 
     def caller_said(self, text: str, *, on_button: bool = False) -> None:
         self._begin_response()
+        self._spoken_over = self.next.statements
         proposal, self._proposal = self._proposal, None
         misses, self._misses = self._misses, 0
         read_back = self.agenda.pending[0].question if self.agenda.confirming else ""

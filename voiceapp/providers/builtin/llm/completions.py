@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from tools.language.sentences import sentences
-from voiceapp.conversation.events import Event, UsageReported
-from voiceapp.providers.builtin.dialogue.response import tool_requested
 
-THOUGHTS = re.compile(r"<think>.*?</think>", re.DOTALL)
-MARKDOWN = re.compile(r"[*`]+|^(?:#+|-) ")
+# The opening tag may be in the server's template, and so never reach us.
+END_OF_THOUGHTS = re.compile(r"[<\[]/(?:\w+:)?(?:think|thought|reason)\w*[>\]]", re.IGNORECASE)
+# Tags, JSON and code, in any model's syntax, have characters that speech does not.
+MARK_UP = re.compile(r'[<>{}\[\]|\\=◁]|```|":|[^\W_]_[^\W_]|\w\((?!e?s\)|e\))')
+MARKDOWN = re.compile(r"[*`_]+|^(?:#+|-) ", re.MULTILINE)
 
 
 class _Function(BaseModel):
@@ -24,8 +25,12 @@ class _CallDelta(BaseModel):
     function: _Function = _Function()
 
 
+class _Part(BaseModel):
+    text: str = ""  # one of Mistral's thoughts has none
+
+
 class _Delta(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     tool_calls: list[_CallDelta] | None = None
 
 
@@ -65,52 +70,44 @@ class _Call:
 
 
 class Completion:
-    """A streamed completion, put together."""
+    """A streamed completion, put together. Until it ends, any of its text may be a thought."""
 
     def __init__(self) -> None:
+        self.calls: list[_Call] = []
+        self.prompt_tokens = self.completion_tokens = 0
         self._text = ""
-        self._calls: list[_Call] = []
-        self._usage: _Usage | None = None
         self._finish_reason: str | None = None
-        self._spoke = False
 
-    def add(self, chunk: Chunk) -> list[str]:
-        """The sentences that this chunk completes."""
-        self._usage = chunk.usage or self._usage
+    def add(self, chunk: Chunk) -> None:
+        if usage := chunk.usage:
+            self.prompt_tokens = usage.prompt_tokens
+            self.completion_tokens = usage.completion_tokens
         for choice in chunk.choices[:1]:
             self._finish_reason = choice.finish_reason or self._finish_reason
-            self._text = THOUGHTS.sub("", self._text + (choice.delta.content or ""))
+            content = choice.delta.content or ""
+            self._text += content if isinstance(content, str) else "".join(p.text for p in content)
             for delta in choice.delta.tool_calls or ():
                 self._add_to_call(delta)
-        if "<think>" in self._text:
-            return []
-        *lines, last = self._text.split("\n")
-        *whole, begun = sentences(last) or [""]
-        self._text = f"{begun} " if last[-1:].isspace() else begun
-        return self._spoken([*lines, *whole])
 
-    def end(self) -> list[str | Event]:
-        cut_off = self._finish_reason == "length"
-        if not self._finish_reason or (cut_off and (self._calls or not self._spoke)):
+    def check_finished(self) -> None:
+        if self._finish_reason in (None, "length"):
             raise Unusable("its reply was cut off")
-        parts: list[str | Event] = [*self._spoken([] if cut_off else [self._text])]
-        if not (self._spoke or self._calls):
-            raise Unusable("its reply was empty")
-        parts += [tool_requested(call.name, call.arguments or "{}") for call in self._calls]
-        if usage := self._usage:
-            parts.append(UsageReported(usage.prompt_tokens, usage.completion_tokens))
-        return parts
+
+    def said(self) -> list[str]:
+        """The sentences that follow its thoughts."""
+        text = END_OF_THOUGHTS.split(self._text)[-1]
+        if MARK_UP.search(text):
+            raise Unusable("its reply held mark-up")
+        lines = MARKDOWN.sub("", text).splitlines()
+        if said := [each for line in lines for each in sentences(line)]:
+            return said
+        raise Unusable("its reply was empty")
 
     def _add_to_call(self, delta: _CallDelta) -> None:
         # Some servers give every call the index 0, and tell them apart by id alone.
-        same = [c for c in self._calls if c.index == delta.index and delta.id in (None, "", c.id)]
+        same = [c for c in self.calls if c.index == delta.index and delta.id in (None, "", c.id)]
         call = same[-1] if same else _Call(delta.index, delta.id)
         if not same:
-            self._calls.append(call)
+            self.calls.append(call)
         call.name = delta.function.name or call.name
         call.arguments += delta.function.arguments or ""
-
-    def _spoken(self, texts: list[str]) -> list[str]:
-        spoken = [each for text in texts for each in sentences(MARKDOWN.sub("", text))]
-        self._spoke = self._spoke or bool(spoken)
-        return spoken
