@@ -154,6 +154,18 @@ def test_part_of_a_name_or_a_gifts_recipient_ticks_nothing(find, order, add_orde
     assert (page.ticked, page.unticked) == (set(), tokens(order.customer, order, gift))
 
 
+def test_a_call_by_a_gifts_recipient_starts_unticked(find, order, add_order, add_call):
+    add_order("CMD-2077", name="Cy Young", phone="07700900999")
+    call = add_call("Cy Young here, about 2077", channel="phone", address="+447700900999")
+    assert find().unticked == tokens(call)
+
+
+def test_a_search_that_fits_very_many_asks_for_more(find, add_order):
+    for n in range(21):
+        add_order(str(n), f"{n}@example.com", name="Ana Roy")
+    assert "fits too many customers" in find("Roy").text
+
+
 def test_a_stranger_who_left_their_number_is_not_exported(find, order, add_call):
     task = callback(stranger := add_call("Ring me about my own parcel"))
     page = find()
@@ -265,7 +277,7 @@ def test_finding_nothing_is_not_called_an_erasure(find, hers, query):
     assert not AuditEvent.objects.exists()
 
 
-@pytest.mark.parametrize("token", ["user:1", "order:", "order:x", "call:1042", "order"])
+@pytest.mark.parametrize("token", ["user:1", "order:", "order:x", "call:1042", "order:" + "9" * 30])
 def test_a_garbled_list_erases_nothing(find, order, token):
     page = find()
     page.ticked.add(token)

@@ -99,7 +99,7 @@ class CallSearch:
             if mentions := self.subject.mentions.in_text(text):
                 evidence = self.evidence[UUID(id)]
                 if kind == Entry.Kind.CALLER:
-                    evidence.clues |= {clue for clue, _value in mentions}
+                    evidence.clues |= self.subject.clues_in(mentions)
                     evidence.quote = evidence.quote or text
                 evidence.mentions |= mentions
 
@@ -135,10 +135,11 @@ class CallSearch:
             return ""
         if phones.ending(caller.phone) and self.subject.phones and not evidence.came_from:
             return _("Called from another number: %(phone)s") % {"phone": caller.phone}
+        is_shared = phones.among(evidence.came_from or evidence.left, shared_phones)
+        if is_shared and not evidence.clues & {Clue.NAME, Clue.EMAIL}:
+            return _("Someone else uses this number too")
         if len(evidence.clues) > 1:
             return ""
-        if phones.among(evidence.came_from or evidence.left, shared_phones):
-            return _("Someone else uses this number too")
         if evidence.left and not evidence.came_from and self.subject.people.fitting:
             return _("Anyone could have left this number")
         # Of a caller with no orders, the number is all that is known.

@@ -49,7 +49,7 @@ class Selection:
             kind, _colon, id = token.partition(":")
             try:
                 model = _MODELS[kind]
-                self._ids[model].add(model._meta.pk.to_python(id))
+                self._ids[model].add(model._meta.pk.clean(id, None))
             except (KeyError, ValidationError):
                 raise ValidationError(_("The list was not understood. Search again.")) from None
 

@@ -41,6 +41,7 @@ class Subject:
     def __init__(self, query: str, people: People) -> None:
         self.query, self.people = query, people
         self.orders = {order for person in people.fitting for order in person.orders}
+        self._gifts = [o for p in people.fitting for o in p.orders if not p.is_named_on(o)]
         known = {(clue, value) for clue, value in self._known() if names.key(value)}
         self.emails = {value for clue, value in known if clue is Clue.EMAIL}
         self.phones = {value for clue, value in known if clue is Clue.PHONE}
@@ -59,9 +60,12 @@ class Subject:
 
     def phones_of_others(self) -> set[str]:
         """Those on the orders of similar customers, and on gifts."""
-        gifts = [o for p in self.people.fitting for o in p.orders if not p.is_named_on(o)]
         theirs = [order for person in self.people.alike for order in person.orders]
-        return {order.phone for order in gifts + theirs}
+        return {order.phone for order in self._gifts + theirs}
+
+    def clues_in(self, mentions: set[Mention]) -> set[Clue]:
+        """The name on a gift finds a call, but does not make it the buyer's."""
+        return {clue for clue, _value in mentions - {(Clue.NAME, o.name) for o in self._gifts}}
 
     def reason_for(self, person: Person) -> str:
         if person.email == self.query:
