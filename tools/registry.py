@@ -11,7 +11,7 @@ from tools.language import DEFAULT_LANGUAGE
 from tools.results import Json
 
 # What a tool is for, where the rest of the product must know. docs/tools.md explains each.
-Role = Literal["", "person", "goodbye", "callback", "lists_orders", "documents"]
+Role = Literal["", "person", "goodbye", "callback", "message", "lists_orders", "documents"]
 F = TypeVar("F", bound=Callable[..., Json])
 
 

@@ -15,6 +15,9 @@ STAFF_NOTE = "staff_note"
 class Done:
     json: Json
     summary: str  # the answer in a sentence or two, if the tool words its own
+    facts: dict[str, str]  # a sentence each, by name, to answer follow-up questions
+    offer: str  # a tool that it proposes, in the words of `offer_question`
+    offer_question: str
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,16 @@ def from_json(output: Json) -> Result:
         return Failed(*error) if output["error"] in FAILURES else Refused(*error)
     if output.get("status") == "needs_confirmation":
         return NeedsConfirmation(output, _text(output, "read_back"))
-    return Done(output, _text(output, "summary"))
+    facts = _object(output, "facts")
+    sentences = {name: _text(facts, name) for name in facts if _text(facts, name)}
+    question = _text(output, "offer_question")
+    offer = _text(output, "offer") if question else ""
+    return Done(output, _text(output, "summary"), sentences, offer, question)
+
+
+def offer_arguments(result: Result) -> Json:
+    """What the tool that a result offers is to be called with, if the caller says yes."""
+    return _object(result.json, "offer_arguments")
 
 
 def for_model(result: Result) -> Json:
@@ -66,6 +78,10 @@ def transfer_destination(result: Result) -> str:
     """Where a tool that brings in a person sends the call: "queue", "phone" or nowhere."""
     destination = result.json.get("to") if isinstance(result, Done) else None
     return destination if destination in ("queue", "phone") else ""
+
+
+def _object(output: Json, key: str) -> Json:
+    return output[key] if isinstance(output.get(key), dict) else {}
 
 
 def _text(output: Json, key: str) -> str:

@@ -16,6 +16,9 @@ class ToolSpec:
     role: str = ""  # a `Role`
     examples: Mapping[str, list[str]] = field(default_factory=dict)  # by language
     reply: Mapping[str, str] = field(default_factory=dict)  # a template, by language
+    # By language, what callers say to ask for each of its facts, and to mean a parameter's choice.
+    follow_ups: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
+    choice_examples: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
     success: Sequence[Condition] = ()  # what the reply to a change must meet
     # Whether it could answer a question in a language, for a search that can tell at once.
     knows: Callable[[str, str], bool] | None = field(default=None, compare=False)

@@ -78,6 +78,8 @@ class Kind(ABC):
             changes_things=self.config.changes_things or changes_things,
             examples=self.config.examples or self.examples,
             reply=self.config.reply,
+            follow_ups=self.config.follow_ups,
+            choice_examples=self.config.choice_examples,
             success=conditions(self.config.success),
             role=self.config.role or self.role,
         )

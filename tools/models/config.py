@@ -112,6 +112,11 @@ class ToolConfig(Wording):
         help_text=_("Set it if this tool takes the place of transfer_to_operator or list_orders."),
     )
 
+    # By language, then by the name of a fact or of a parameter's choice.
+    follow_ups = models.JSONField(default=dict, blank=True)  # what callers ask
+    fact_replies = models.JSONField(default=dict, blank=True)  # a template of the answer
+    choice_examples = models.JSONField(default=dict, blank=True)
+
     # Like the wording, these are keyed by language.
     start_phrase = models.JSONField(
         _("start phrase"),
