@@ -6,7 +6,8 @@ x-voiceapp: &voiceapp
   restart: unless-stopped
   env_file: .env
   environment:
-    DATABASE_URL: postgres://voiceapp:${POSTGRES_PASSWORD:?set it in deploy/.env}@postgres/voiceapp
+    DATABASE_URL: postgres://voiceapp@postgres/voiceapp
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env} # in the URL it would need escaping
     REDIS_URL: redis://redis
     VOICEAPP_PUBLIC_URL: ${VOICEAPP_PUBLIC_URL:?set it in deploy/.env}
     VOICEAPP_TRUSTED_PROXIES: 172.30.0.200
@@ -25,13 +26,17 @@ services:
   server-1: &server
     <<: *voiceapp
     stop_grace_period: 90s # VOICEAPP_DRAIN_SECONDS, then the last words
+    networks:
+      default: { aliases: [servers] } # the name in nginx.conf
   server-2: *server
   tools:
     <<: *voiceapp
     command: celery -A voiceapp worker --queues tools
+    stop_grace_period: 130s # a tool's timeout is 120 s at most
   background:
     <<: *voiceapp
     command: celery -A voiceapp worker --queues background --concurrency 2
+    stop_grace_period: 5m # for a large import
   beat:
     <<: *voiceapp
     command: celery -A voiceapp beat

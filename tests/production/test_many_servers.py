@@ -4,12 +4,15 @@ import json
 import os
 import re
 import ssl
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx2
 from websockets.sync.client import connect
 
+from tests.fakes.dns import FakeDns
 from tests.support.caller import post_call
 from tests.support.programs import ROOT, Program, find, free_port
 from tests.support.tls import self_signed
@@ -92,15 +95,16 @@ def test_an_address_cannot_be_forged_without_a_proxy(site):
     assert site.sql("SELECT address FROM calls_call") == [("127.0.0.1",)]
 
 
-def nginx_for(servers, port, folder):
+def nginx_for(dns, server_port, port, folder):
     """The shipped configuration, with this machine's addresses and a certificate of its own."""
     self_signed(folder)
-    shipped = (ROOT / "deploy" / "nginx.conf").read_text()
-    site = re.sub(
-        r"server-(\d):8000", lambda m: f"127.0.0.1:{servers[int(m[1]) - 1].port}", shipped
-    )
-    site = site.replace("listen 443", f"listen 127.0.0.1:{port}").replace(
-        "/etc/nginx/tls", str(folder)
+    site = (
+        (ROOT / "deploy" / "nginx.conf")
+        .read_text()
+        .replace("127.0.0.11", f"127.0.0.1:{dns.port}")
+        .replace(":8000", f":{server_port}")
+        .replace("listen 443", f"listen 127.0.0.1:{port}")
+        .replace("/etc/nginx/tls", str(folder))
     )
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     paths = "".join(f"{kind}_temp_path {folder}; " for kind in kinds)
@@ -113,7 +117,8 @@ def test_a_call_goes_through_nginx_and_tls_from_its_true_address(site, tmp_path_
     folder, port = tmp_path_factory.mktemp("nginx"), free_port()
     public = f"https://127.0.0.1:{port}"
     site.env |= {"VOICEAPP_PUBLIC_URL": public, "VOICEAPP_TRUSTED_PROXIES": "127.0.0.1"}
-    site.start(nginx_for([site.start(site.server()) for _ in range(2)], port, folder))
+    dns = site.stack.enter_context(FakeDns("127.0.0.1"))
+    site.start(nginx_for(dns, site.start(site.server()).port, port, folder))
     tls = ssl.create_default_context(cafile=folder / "certificate.pem")
     from_elsewhere = httpx2.HTTPTransport(verify=tls, local_address="127.0.0.7")
 
@@ -128,3 +133,51 @@ def test_a_call_goes_through_nginx_and_tls_from_its_true_address(site, tmp_path_
     assert "max-age" in page.headers["Strict-Transport-Security"]
     assert "unsafe" not in page.headers["Content-Security-Policy"]
     assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING").stdout
+
+
+@contextmanager
+def answering(status, address, port):
+    """A server that answers any POST with its own address."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(address.encode())
+
+    with HTTPServer((address, port), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield
+        server.shutdown()
+
+
+def test_nginx_passes_over_a_draining_server_and_follows_one_that_moves(tmp_path):
+    port, behind = free_port(), free_port()
+    with (
+        FakeDns("127.0.0.2", "127.0.0.3") as dns,
+        nginx_for(dns, behind, port, tmp_path),
+        answering(503, "127.0.0.2", behind),
+        answering(200, "127.0.0.3", behind),
+        answering(200, "127.0.0.4", behind),
+    ):
+        tls = ssl.create_default_context(cafile=tmp_path / "certificate.pem")
+
+        def answered_by():
+            url = f"https://127.0.0.1:{port}/api/calls/"
+            return httpx2.post(url, verify=tls, trust_env=False).text
+
+        assert {answered_by() for _ in range(8)} == {"127.0.0.3"}
+        dns.addresses = ["127.0.0.4"]
+        eventually(lambda: answered_by() == "127.0.0.4")
+
+
+def test_the_database_password_of_compose_may_hold_any_character(installation, postgres):
+    password = "a/b#c@d%2F:?"
+    compose = (ROOT / "deploy" / "compose.yaml").read_text()
+    for name, value in re.findall(r"(DATABASE_URL|PGPASSWORD): ((?:\$\{.*?\}|\S)+)", compose):
+        value = value.replace("@postgres/voiceapp", f"@127.0.0.1:{postgres.port}/postgres")
+        value = value.replace("//voiceapp", "//postgres")
+        installation.env[name] = re.sub(r"\$\{POSTGRES_PASSWORD.*?\}", password, value)
+    script = "from django.db import connection as c; c.connect(); print(c.connection.info.password)"
+
+    assert installation.run("shell", "-v0", "-c", script).stdout == f"{password}\n"
