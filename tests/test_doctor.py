@@ -86,6 +86,7 @@ def test_a_secret_stored_under_a_lost_key_is_a_fault(fake_xai, settings):
 
 def test_missing_models_say_how_to_fetch_them(installation, tmp_path):
     installation.env |= {"HF_HUB_CACHE": str(tmp_path), "VOICEAPP_MODELS_DIR": str(tmp_path)}
+    installation.run("migrate")
     done = installation.run("doctor", check=False)
     assert done.returncode == 1
     assert "fetch_models" in lines("fault", done.stdout)
@@ -94,10 +95,12 @@ def test_missing_models_say_how_to_fetch_them(installation, tmp_path):
 
 def test_a_database_that_is_not_migrated_is_a_fault(installation, postgres):
     installation.env["DATABASE_URL"] = postgres.url
+    installation.run("check")
     assert "voiceapp migrate" in lines("fault", installation.run("doctor", check=False).stdout)
 
 
 def test_services_that_are_down_are_named_without_their_passwords(installation):
+    installation.run("check")
     nowhere = f"shop:hunter2@127.0.0.1:{free_port()}"
     installation.env |= {
         "DATABASE_URL": f"postgres://{nowhere}/a",
@@ -111,6 +114,7 @@ def test_services_that_are_down_are_named_without_their_passwords(installation):
 
 def test_each_queue_needs_a_worker(installation, redis, fake_xai):
     installation.env |= {"REDIS_URL": redis.url, **fake_xai.environ}
+    installation.run("migrate")
     with installation.worker("--queues", "tools", "--loglevel", "info") as worker:
         eventually(lambda: " ready." in worker.log)
         report = installation.run("doctor", check=False).stdout

@@ -1,26 +1,77 @@
+"""Secrets in the database: encrypted, and kept whole while their key is missing."""
+
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from cryptography.fernet import Fernet, InvalidToken
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+KEY_LOST = _(
+    "Its secret was stored under another encryption key, so it is off. "
+    "Type the secret again, or restore that key."
+)
+BAD_KEY = "VOICEAPP_ENCRYPTION_KEY must be 32 bytes in base64: `openssl rand -base64 32`."
+
+
+class Unreadable(str):
+    """A secret that none of our keys opens. It reads as empty, and is saved back as it was."""
+
+    ciphertext: str
 
 
 class EncryptedTextField(models.TextField):
     """Text that is stored under the newest encryption key, and read under any of them."""
 
     def get_prep_value(self, value: Any) -> Any:
-        return value and _cipher().encrypt(str(value).encode()).decode()
+        if isinstance(value, Unreadable):
+            return value.ciphertext
+        return value and _newest_cipher().encrypt(str(value).encode()).decode()
 
     def from_db_value(self, value: Any, *_: Any) -> Any:
-        try:
-            return value and _cipher().decrypt(value).decode()
-        except InvalidToken:
-            raise ImproperlyConfigured(
-                f"{self} was stored under another encryption key. "
-                "Add that key to VOICEAPP_ENCRYPTION_KEY, after a comma."
-            ) from None
+        if not value:
+            return value
+        for key in settings.ENCRYPTION_KEYS:
+            with suppress(InvalidToken, ValueError):  # another key's, or no key at all
+                return Fernet(key).decrypt(value).decode()
+        secret = Unreadable()
+        secret.ciphertext = value
+        return secret
 
 
-def _cipher() -> MultiFernet:
-    return MultiFernet([Fernet(key) for key in settings.ENCRYPTION_KEYS])
+def is_stored(secret: str) -> bool:
+    """Whether there is one, readable or not."""
+    return bool(secret) or isinstance(secret, Unreadable)
+
+
+def lost_key_problem(*secrets: str) -> str:
+    """Why whatever needs these secrets is off, or ""."""
+    return str(KEY_LOST) if any(isinstance(each, Unreadable) for each in secrets) else ""
+
+
+def encrypted_fields() -> Iterator[tuple[type[models.Model], list[str]]]:
+    """Each model that holds secrets, with the names of those fields."""
+    for model in apps.get_models():
+        if names := [f.name for f in model._meta.local_fields if isinstance(f, EncryptedTextField)]:
+            yield model, names
+
+
+def with_unreadable_secrets() -> list[str]:
+    """The tools, sources and shops that are off for want of a key, each by kind and name."""
+    return [
+        f"{model._meta.verbose_name} “{name}”"
+        for model, fields in encrypted_fields()
+        for name, *secrets in model._default_manager.values_list("name", *fields)
+        if lost_key_problem(*secrets)
+    ]
+
+
+def _newest_cipher() -> Fernet:
+    try:
+        return Fernet(settings.ENCRYPTION_KEYS[0])
+    except ValueError:
+        raise ImproperlyConfigured(BAD_KEY) from None

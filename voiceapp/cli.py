@@ -1,9 +1,12 @@
 """The `voiceapp` command, which is also `manage.py`."""
 
 import os
+import signal
 import sys
+import tempfile
 import threading
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 
 import django
 from django.conf import settings
@@ -12,18 +15,30 @@ from django.core.management import call_command, execute_from_command_line, get_
 from django.db import DatabaseError, connection
 from filelock import FileLock
 
+from tools.fields import with_unreadable_secrets
+from voiceapp.runtime import data_directory
+from voiceapp.runtime.disk import disk_problem
+
 EXIT_WITHIN_S = 10
+# On a new installation these would report success, and so hide a mistyped data directory.
+NEED_AN_INSTALLATION = {"backup", "doctor", "export_orders", "export_tools", "reencrypt"}
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
+    arguments = sys.argv[1:]
     try:
-        django.setup()
-        _run(sys.argv[1:])
-    except (ImproperlyConfigured, PermissionError) as error:
+        with _installation_for(arguments):
+            django.setup()
+            _run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # whatever read the output, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
+        sys.exit(128 + signal.SIGPIPE)
+    except (ImproperlyConfigured, OSError) as error:
         sys.exit(str(error))
     except DatabaseError as error:
-        sys.exit(f"The database cannot be used: {error}")
+        sys.exit(f"The database cannot be used: {error}\n{disk_problem()}".strip())
     finally:
         # Python waits for every thread before it exits, and a tool may hang for ever.
         last_resort = threading.Timer(EXIT_WITHIN_S, os._exit, [int(sys.exception() is not None)])
@@ -31,14 +46,53 @@ def main() -> None:
         last_resort.start()
 
 
+@contextmanager
+def _installation_for(arguments: list[str]) -> Iterator[None]:
+    """Loading the settings makes the data directory and its keys, so this comes first."""
+    command = arguments[0] if arguments else ""
+    if command not in NEED_AN_INSTALLATION or data_directory.is_installed():
+        yield
+        return
+    absent = f"There is no installation in {data_directory.location()}."
+    # A provider's key can be tried before anything is installed.
+    if command == "doctor" and "--live" in arguments and not os.environ.get("DATABASE_URL"):
+        print(f"{absent} Trying the providers on a temporary one.", file=sys.stderr)
+    elif not _asks_for_help(arguments):
+        sys.exit(
+            f"{absent} Check VOICEAPP_DATA_DIR and DATABASE_URL, or make one with "
+            "`voiceapp migrate`."
+        )
+    with tempfile.TemporaryDirectory(prefix="voiceapp-") as folder:
+        os.environ["VOICEAPP_DATA_DIR"] = folder
+        yield
+
+
 def _run(arguments: list[str]) -> None:
+    command = arguments[0] if arguments else ""
     # Two processes that migrated together would both try to make the same tables.
-    migrating = FileLock(settings.DATA_DIR / "migrate.lock")
-    if _needs_database(arguments) and connection.vendor == "sqlite":
-        with migrating:
-            _upgrade_embedded()
-    with migrating if arguments[:1] == ["migrate"] else nullcontext():
+    migrating = FileLock(settings.DATA_DIR / data_directory.MIGRATION_LOCK)
+    if _needs_database(arguments):
+        # A backup saves the database as it finds it, and `doctor` reports what is wrong itself.
+        if connection.vendor == "sqlite" and command != "backup":
+            with (
+                suppress(DatabaseError, OSError) if command == "doctor" else nullcontext(),
+                migrating,
+            ):
+                _upgrade_embedded()
+        if command != "doctor":
+            _report_unreadable_secrets()
+    with migrating if command == "migrate" else nullcontext():
         execute_from_command_line(["voiceapp", *arguments])
+
+
+def _report_unreadable_secrets() -> None:
+    with suppress(DatabaseError):  # the command will say so, if it matters
+        if names := with_unreadable_secrets():
+            print(
+                "These are off, as their secrets were stored under another encryption key: "
+                f"{', '.join(names)}. Restore that key, or type the secrets again in the admin.",
+                file=sys.stderr,
+            )
 
 
 def _upgrade_embedded() -> None:
@@ -53,8 +107,12 @@ def _upgrade_embedded() -> None:
         install()  # a release may change wording and no table
 
 
+def _asks_for_help(arguments: list[str]) -> bool:
+    return bool({"-h", "--help"} & set(arguments))
+
+
 def _needs_database(arguments: list[str]) -> bool:
-    if not arguments or {"-h", "--help"} & set(arguments):
+    if not arguments or _asks_for_help(arguments):
         return False
     owner = get_commands().get(arguments[0], "")
     return owner.startswith(("voiceapp", "orders", "tools", "django.contrib.auth"))

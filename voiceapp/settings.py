@@ -14,7 +14,9 @@ from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 
 from tools.language import DEFAULT_LANGUAGE, packs
 from voiceapp.admin_theme import UNFOLD  # noqa: F401
-from voiceapp.runtime.environment import keys, listed, one_of, positive, setting
+from voiceapp.runtime import data_directory
+from voiceapp.runtime.environment import listed, one_of, positive, setting
+from voiceapp.runtime.keys import keys
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 
@@ -26,9 +28,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # The installation
 
-DATA_DIR = (
-    setting("VOICEAPP_DATA_DIR", platformdirs.user_data_path("voiceapp")).expanduser().resolve()
-)
+DATA_DIR = data_directory.location()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 MEDIA_ROOT = DATA_DIR / "uploads"
 MODELS_DIR = setting("VOICEAPP_MODELS_DIR", platformdirs.user_cache_path("voiceapp"))
@@ -114,7 +114,10 @@ DRAIN_SECONDS = setting("VOICEAPP_DRAIN_SECONDS", 60.0)
 DATABASE_THREADS = 8
 RUNS_PER_TOOL = max(100, 2 * MAX_CALLS)  # at once, in one process
 TOOL_THREADS = 20 * RUNS_PER_TOOL  # in each pool. One is made only when none is idle
-_EMBEDDED: Any = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "voiceapp.sqlite3"}
+_EMBEDDED: Any = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": DATA_DIR / data_directory.DATABASE_FILE,
+}
 DATABASES = {"default": setting("DATABASE_URL", _EMBEDDED, dj_database_url.parse)}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # Without IMMEDIATE, a transaction that reads and then writes fails under contention.

@@ -20,6 +20,7 @@ from orders.importing.columns import FIELDS
 from orders.models import DeliveryOption, Shop, Source, StatusWord
 from orders.store.status_words import learn
 from tools.admin.widgets import ByLanguageField
+from tools.fields import is_stored, lost_key_problem
 
 
 class SecretForm(forms.ModelForm):
@@ -41,9 +42,31 @@ class SecretForm(forms.ModelForm):
     def clean_new_secret(self) -> str:
         if secret := self.cleaned_data["new_secret"]:
             setattr(self.instance, self.secret_field, secret)
-        elif self.needs_secret() and not getattr(self.instance, self.secret_field):
+        elif self.needs_secret() and not is_stored(getattr(self.instance, self.secret_field)):
             raise forms.ValidationError(_("A webhook needs a secret."))
         return secret
+
+
+class SecretAdmin(ModelAdmin):
+    """Its list and its form say when a webhook is off because its secret cannot be read."""
+
+    form: type[SecretForm] = SecretForm
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        for row in changelist.result_list:
+            self._report_lost_key(request, row)
+        return changelist
+
+    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
+        if row := kwargs.get("obj"):
+            self._report_lost_key(request, row)
+        return super().render_change_form(request, context, **kwargs)
+
+    def _report_lost_key(self, request: HttpRequest, row: Any) -> None:
+        if problem := lost_key_problem(getattr(row, self.form.secret_field)):
+            text = _("The webhook of “%(name)s”: %(problem)s") % {"name": row, "problem": problem}
+            messages.error(request, text)
 
 
 class ShopForm(SecretForm):
@@ -102,7 +125,7 @@ class StatusWordInline(TabularInline):
 
 
 @admin.register(Shop)
-class ShopAdmin(ModelAdmin):
+class ShopAdmin(SecretAdmin):
     form = ShopForm
     formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
     list_display = ["name", "slug", "return_window_days"]
@@ -136,8 +159,7 @@ class ShopAdmin(ModelAdmin):
 
 
 @admin.register(Source)
-class SourceAdmin(ModelAdmin):
-    form = SecretForm
+class SourceAdmin(SecretAdmin):
     list_display = ["name", "kind", "shop", "freshness", "fault"]
     list_select_related = ["shop"]
 

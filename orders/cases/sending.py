@@ -9,6 +9,7 @@ from django.utils import timezone
 from orders.models import OrderRequest
 from orders.sources import signing
 from tools import outbound
+from tools.fields import lost_key_problem
 
 MOST_ATTEMPTS = 12  # with a wait that doubles from a minute, about 34 hours
 TIMEOUT_S = 10
@@ -46,6 +47,8 @@ def send_again(requests: QuerySet[OrderRequest]) -> int:
 def _post(request: OrderRequest) -> str:
     """What went wrong, if anything."""
     order, shop = request.order, request.order.shop
+    if problem := lost_key_problem(shop.request_secret):
+        return problem
     message = {
         "id": str(request.uid),
         "kind": request.kind,

@@ -21,6 +21,7 @@ from orders.sources import signing
 from orders.store.records import OrderRecord
 from orders.store.status_words import learn, meanings
 from orders.store.writing import save_orders
+from tools.fields import lost_key_problem
 
 
 class Sender(NamedTuple):
@@ -77,6 +78,8 @@ def _take(request: HttpRequest, source: Source) -> dict[str, int]:
     # WooCommerce tries a new address with this, unsigned, and must be answered.
     if source.kind == Source.Kind.WOOCOMMERCE and re.fullmatch(rb"webhook_id=\d+", body):
         return {}
+    if lost_key_problem(source.secret):
+        raise Refused("The signing secret cannot be read, so no signature can be checked.", 503)
     signed = request.headers.get(sender.signature_header, "")
     if not (
         source.secret and constant_time_compare(signed, signing.signature(body, source.secret))

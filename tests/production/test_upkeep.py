@@ -19,8 +19,7 @@ READ = "from tools.models import ToolConfig as T; print(T.objects.first().secret
 
 
 def stored_secret(installation):
-    done = installation.run("shell", "--no-imports", "-c", READ, check=False)
-    return done.stdout.strip() or done.stderr
+    return installation.run("shell", "--no-imports", "-c", READ).stdout.strip()
 
 
 @pytest.fixture
@@ -67,7 +66,7 @@ def test_the_encryption_key_can_be_replaced(used, tmp_path):
     old, new = (tmp_path / "data/keys/encryption").read_text(), Fernet.generate_key().decode()
 
     used.env["VOICEAPP_ENCRYPTION_KEY"] = new
-    assert "stored under another encryption key" in stored_secret(used)
+    assert "stored under another encryption key" in used.run("export_tools").stderr
     used.env["VOICEAPP_ENCRYPTION_KEY"] = f"{new},{old}"
     used.run("reencrypt")
     used.env["VOICEAPP_ENCRYPTION_KEY"] = new
@@ -114,7 +113,7 @@ def test_calls_work_under_a_plain_asgi_server(installation):
 
 
 def test_a_healthy_server_says_so(client, db):
-    assert client.get("/healthz").json() == {"accepting": True, "database": True}
+    assert client.get("/healthz").json() == {"accepting": True, "database": True, "disk": True}
 
 
 def test_metrics_are_for_the_holder_of_the_token(client, settings, fake_xai, dial):

@@ -14,6 +14,7 @@ from tools.admin.try_it import Trial, TryItForm
 from tools.admin.widgets import as_json
 from tools.definitions.checks import warnings
 from tools.definitions.toolbox import problem, toolbox_for
+from tools.fields import is_stored
 from tools.kinds.base import Kind
 from tools.kinds.catalogue import KINDS, kind_of
 from tools.kinds.http import HttpFunction
@@ -111,7 +112,9 @@ class ToolAdmin(ModelAdmin):
         running = ["timeout_s", "slow", "needs_verified_caller"]
         wording = [] if isinstance(kind, McpServer) else ["examples", "reply"]
         if isinstance(kind, RemoteKind):
-            own += ["new_secret", "forget_secret"] if kind.config.secret else ["new_secret"]
+            own += (
+                ["new_secret", "forget_secret"] if is_stored(kind.config.secret) else ["new_secret"]
+            )
         if isinstance(kind, HttpFunction):
             own.insert(0, "parameters")
         if kind.config.kind == "function":

@@ -11,7 +11,10 @@ from copy import copy
 from typing import Any
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
+from django.core.exceptions import ValidationError
+
 from tools.definitions.templating import PLACEHOLDER, map_texts, placeholders
+from tools.fields import Unreadable
 from tools.models import ToolConfig
 from tools.registry import Json
 
@@ -60,7 +63,7 @@ def extract_credentials(config: ToolConfig, url_option: str) -> None:
 
     if url := options.get(url_option):
         parts = urlsplit(url)
-        login, _, host = parts.netloc.rpartition("@")
+        login, _at, host = parts.netloc.rpartition("@")
         if login:
             basic = f"Basic {b64encode(unquote(login).encode()).decode()}"
             options["headers"] = options.get("headers", {}) | {"Authorization": basic}
@@ -71,7 +74,11 @@ def extract_credentials(config: ToolConfig, url_option: str) -> None:
         options[url_option] = parts._replace(netloc=host, path=path, query=query).geturl()
     for place in {"headers", "body"} & set(options):
         options[place] = hide("", place, options[place])
-    config.hidden = json.dumps(hidden) if hidden else ""
+    lost = [f"{{{path}}}" for path in used if path.startswith("hidden.")]
+    if not (lost and isinstance(config.hidden, Unreadable)):
+        config.hidden = json.dumps(hidden) if hidden else ""
+    elif hidden:  # they are stored as one text, so those that are still lost would be destroyed
+        raise ValidationError(_("Type the key in place of %s too.") % ", ".join(lost))
 
 
 def redact(value: Any, config: ToolConfig) -> Any:

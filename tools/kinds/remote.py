@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from tools.definitions.credentials import credentials, extract_credentials
 from tools.definitions.form_fields import PairsField
 from tools.definitions.templating import fill, pick, placeholders
+from tools.fields import is_stored, lost_key_problem
 from tools.kinds.base import Kind
 from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
@@ -62,7 +63,9 @@ class RemoteKind(Kind):
         # Otherwise whoever may edit a tool could have its credentials sent to a server of theirs.
         if stored and self._server(stored) not in ("", self._server(config)):
             reuses_hidden = any(path.startswith("hidden.") for path in self.placeholders())
-            if (config.secret and not secret) or (stored.hidden and reuses_hidden):
+            if (is_stored(config.secret) and not secret) or (
+                is_stored(stored.hidden) and reuses_hidden
+            ):
                 raise ValidationError(
                     _("The server has changed, so give its secret and any hidden keys again.")
                 )
@@ -73,6 +76,8 @@ class RemoteKind(Kind):
         config.needs_verified_caller |= "caller.email" in self.placeholders()
 
     def missing_credential(self) -> str:
+        if problem := lost_key_problem(self.config.secret, self.config.hidden):
+            return problem
         for path in filter(_is_credential, self.placeholders()):
             try:
                 pick(credentials(self.config), path)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from tools.language import packs
-from tools.language.model_files import ModelMissing, converted, model_file
+from tools.language.model_files import ModelMissing, converted, loading, mending, model_file
 
 Vectors = NDArray[np.float32]
 
@@ -32,7 +32,8 @@ class _Monolingual:
         self.tokenizer = _tokenizer(self.repository, fetch)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self.session = onnxruntime.InferenceSession(self.files(fetch), options)
+        with loading(self.files(fetch)) as file:
+            self.session = onnxruntime.InferenceSession(file, options)
 
     @classmethod
     def files(cls, fetch: bool) -> Path:
@@ -51,8 +52,8 @@ class _Multilingual:
         import ctranslate2
 
         self.tokenizer = _tokenizer(self.repository, fetch)
-        folder = self.files(fetch)
-        self.encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
+        with loading(self.files(fetch)) as folder:
+            self.encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
 
     @classmethod
     def files(cls, fetch: bool) -> Path:
@@ -88,6 +89,7 @@ def model_id(language: str) -> str:
     return _kind(language).repository
 
 
+@mending
 def prepare(language: str) -> None:
     """Download the model for a language, with progress, and load it."""
     _model(language, fetch=True)
@@ -97,6 +99,7 @@ def problem(language: str) -> str:
     """Why `embed` cannot work, or "". It loads nothing."""
     try:
         _kind(language).files(fetch=False)
+        model_file(model_id(language), "tokenizer.json")
     except ModelMissing as error:
         return str(error)
     return ""
@@ -115,7 +118,8 @@ def _model(language: str, *, fetch: bool = False) -> _Model:
 
 
 def _tokenizer(repository: str, fetch: bool) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(model_file(repository, "tokenizer.json", fetch=fetch)))
+    with loading(model_file(repository, "tokenizer.json", fetch=fetch)) as file:
+        tokenizer = Tokenizer.from_file(str(file))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     return tokenizer

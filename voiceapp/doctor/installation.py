@@ -1,39 +1,32 @@
 """Checks of the data directory, database, keys and task queue."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from datetime import timedelta
 
 import redis
 from cryptography.fernet import Fernet
-from django.apps import apps
 from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
-from tools.fields import EncryptedTextField
+from tools.fields import BAD_KEY, KEY_LOST, with_unreadable_secrets
 from voiceapp.calls.models import Call
 from voiceapp.celery import app
 from voiceapp.doctor.findings import Finding, fault, ok, warning
 from voiceapp.runtime.database import pending_migrations
+from voiceapp.runtime.disk import disk_problem
+from voiceapp.runtime.keys import MIN_KEY_CHARS, loss_notice
 
 MIN_FREE_MB = 200
-MIN_KEY_CHARS = 32
 REDIS_TIMEOUT_S = 3
 WORKERS_ANSWER_IN_S = 2
 SWEPT_WITHIN = timedelta(minutes=5)
 
 
 def data_directory() -> Iterator[Finding]:
-    try:
-        tempfile.TemporaryFile(dir=settings.DATA_DIR).close()
-    except OSError as error:
-        yield fault(
-            f"{settings.DATA_DIR} cannot be written to ({error.strerror}). "
-            "Give it to this user, or set VOICEAPP_DATA_DIR."
-        )
+    if problem := disk_problem():
+        yield fault(problem)
         return
     free_mb = shutil.disk_usage(settings.DATA_DIR).free // 1_000_000
     if free_mb < MIN_FREE_MB:
@@ -71,21 +64,32 @@ def encryption_keys() -> Iterator[Finding]:
     try:
         for key in settings.ENCRYPTION_KEYS:
             Fernet(key)
-        _read_every_secret()
     except ValueError:
-        yield fault(
-            "VOICEAPP_ENCRYPTION_KEY must be 32 bytes in base64: `openssl rand -base64 32`."
-        )
-    except ImproperlyConfigured as error:
-        yield fault(str(error))
-    else:
-        yield ok("Every stored secret can be read.")
+        yield fault(BAD_KEY)
     if settings.REDIS_URL and _is_generated("encryption", settings.ENCRYPTION_KEYS[0]):
         yield warning(
             f"The keys are in {settings.DATA_DIR / 'keys'}. Servers and workers that do not share "
             "it need them as VOICEAPP_SECRET_KEY, VOICEAPP_ENCRYPTION_KEY and "
             "VOICEAPP_IDENTITY_KEY."
         )
+
+
+def lost_keys() -> Iterator[Finding]:
+    in_use = {
+        "secret": settings.SECRET_KEY,
+        "encryption": settings.ENCRYPTION_KEYS[0],
+        "identity": settings.IDENTITY_KEYS[0],
+    }
+    for name, key in in_use.items():
+        if notice := loss_notice(settings.DATA_DIR / "keys" / name, key):
+            yield warning(notice)
+
+
+def secrets() -> Iterator[Finding]:
+    if names := with_unreadable_secrets():
+        yield from (fault(f"The {name}: {KEY_LOST}") for name in names)
+    else:
+        yield ok("Every stored secret can be read.")
 
 
 def queue() -> Iterator[Finding]:
@@ -114,13 +118,6 @@ def sweep() -> Iterator[Finding]:
     dead = Call.objects.filter(state__in=Call.LIVE, seen_at__lt=timezone.now() - SWEPT_WITHIN)
     if settings.REDIS_URL and dead.exists():
         yield fault("Calls of a stopped server are still open. Run `celery -A voiceapp beat`.")
-
-
-def _read_every_secret() -> None:
-    for model in apps.get_models():
-        for field in model._meta.fields:
-            if isinstance(field, EncryptedTextField):
-                list(model._default_manager.values_list(field.name))
 
 
 def _is_generated(name: str, key: str) -> bool:

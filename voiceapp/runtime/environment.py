@@ -1,12 +1,7 @@
-"""Where settings come from: variables and, for secrets that have none, generated files."""
+"""Reading settings from environment variables."""
 
-import base64
 import os
-import secrets
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
@@ -47,24 +42,3 @@ def one_of(*choices: str) -> Callable[[str], str]:
         return text.lower()
 
     return parse
-
-
-def keys(name: str, folder: Path, size: int) -> list[str]:
-    """The current key, then any that it replaces."""
-    variable = f"VOICEAPP_{name.upper()}_KEY"
-    found = listed(setting(variable, "") or _stored(folder / name, size))
-    if not found or min(map(len, found)) < 32:
-        raise ImproperlyConfigured(f"{variable} cannot be used: a key has 32 characters or more")
-    return found
-
-
-def _stored(path: Path, size: int) -> str:
-    if not path.exists():
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
-            draft.write(base64.urlsafe_b64encode(secrets.token_bytes(size)) + b"\n")
-            draft.flush()
-            # A link never replaces, so processes that start together agree on the key.
-            with suppress(FileExistsError):
-                os.link(draft.name, path)
-    return path.read_text()

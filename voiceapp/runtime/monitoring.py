@@ -8,12 +8,17 @@ from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from redis import Redis, RedisError
 
+from voiceapp.runtime.disk import disk_problem
 from voiceapp.runtime.stopping import draining
 
 
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    checks = {"accepting": not draining.is_set(), "database": _database_answers()}
+    checks = {
+        "accepting": not draining.is_set(),
+        "database": _database_answers(),
+        "disk": not disk_problem(),
+    }
     if settings.REDIS_URL:
         checks["redis"] = _redis_answers()
     return JsonResponse(checks, status=200 if all(checks.values()) else 503)

@@ -9,6 +9,7 @@ from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from cryptography.fernet import Fernet
 from django.db import connection
 from django.utils import timezone
 
@@ -190,6 +191,16 @@ def test_a_request_is_sent_signed_and_retried_until_the_shop_takes_it(
     assert repeat == (signature, body)
     assert signature == b64encode(hmac.digest(b"shared secret", body, "sha256")).decode()
     assert json.loads(body)["identity"] == "identity not confirmed"
+
+
+def test_a_request_is_not_sent_while_its_secret_cannot_be_read(shops_system, add_order, settings):
+    request = file_request(add_order(), "cancellation")
+    settings.ENCRYPTION_KEYS = [Fernet.generate_key().decode()]
+
+    sending.attempt(request.pk)
+
+    assert shops_system.posts == []
+    assert "another encryption key" in OrderRequest.objects.get(sending="pending").fault
 
 
 @pytest.mark.parametrize("state", ["declined", "done"])

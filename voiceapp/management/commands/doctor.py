@@ -39,14 +39,15 @@ class Command(BaseCommand):
 def _examine(*, live: bool) -> Iterator[Finding]:
     yield from installation.data_directory()
     yield from installation.signing_keys()
+    yield from installation.encryption_keys()
+    yield from installation.lost_keys()
     yield from installation.queue()
     yield from deployment.address()
     yield from deployment.provider_addresses()
-    # What comes after each of these would only fail for the same reason.
-    for prerequisite in (installation.database, installation.encryption_keys):
-        yield from (findings := list(prerequisite()))
-        if any(finding.level == "fault" for finding in findings):
-            return
+    yield from (findings := list(installation.database()))
+    if any(finding.level == "fault" for finding in findings):
+        return  # the rest would only fail for the same reason
+    yield from installation.secrets()
     yield from installation.sweep()
     yield from deployment.telephone()
     yield from deployment.staff()

@@ -4,12 +4,15 @@ from django.core.management.base import BaseCommand, CommandError
 
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.models import Agent
+from voiceapp.providers.builtin.understanding import example_vectors
 
 
 class Command(BaseCommand):
     help = "Downloads the models that the agents need, for each of their languages."
 
     def handle(self, **_: Any) -> None:
+        for path in example_vectors.damaged():
+            path.unlink(missing_ok=True)
         profiles = [each for agent in Agent.objects.all() for each in warmup.profiles(agent)]
         if problems := dict.fromkeys(filter(None, map(warmup.fetch_models, profiles))):
             raise CommandError("\n".join(problems))

@@ -1,10 +1,12 @@
 """Which models an agent needs in a language: fetching them, and having them warm."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from django.conf import settings
 
 from tools.language import embedding
-from tools.language.model_files import ModelMissing
+from tools.language.model_files import ModelDamaged, ModelMissing, mending
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.hearing.recognition import recogniser
 from voiceapp.providers.builtin.hearing.vad import VoiceDetector
@@ -36,6 +38,18 @@ def missing(setup: Setup) -> str:
     return embedding.problem(setup.language)
 
 
+def damage(setup: Setup) -> Iterator[str]:
+    """Load each speech model, and say which files are damaged."""
+    for load, name in ((recogniser, setup.language), (voice_named, voice_name(setup))):
+        try:
+            load(name)
+        except ModelDamaged as error:
+            yield str(error)
+        except ModelMissing:
+            pass
+
+
+@mending
 def prepare(setup: Setup) -> None:
     """A model's first run is slow, so each is run once. The voice is last, as calls can lack it."""
     embedding.prepare(setup.language)

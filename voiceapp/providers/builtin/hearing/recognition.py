@@ -18,6 +18,7 @@ from tokenizers import Tokenizer as Vocabulary
 
 from tools import spoken
 from tools.language import packs
+from tools.language.model_files import loading
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
 from voiceapp.providers.builtin.pcm import HEARING_RATE
@@ -44,13 +45,13 @@ class Reading(NamedTuple):
 
 class Recogniser:
     def __init__(self, language: str) -> None:
-        folder = converted(settings.RECOGNISERS[language])
         self._language = language
         self._prompts = packs.read(language, "speech.recognition")
-        self._model = ctranslate2.models.Whisper(
-            str(folder), compute_type="int8", inter_threads=model_pool.COUNT, intra_threads=1
-        )
-        vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
+        with loading(converted(settings.RECOGNISERS[language])) as folder:
+            self._model = ctranslate2.models.Whisper(
+                str(folder), compute_type="int8", inter_threads=model_pool.COUNT, intra_threads=1
+            )
+            vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
         self._tokenizer = Tokenizer(vocabulary, self._model.is_multilingual, "transcribe", language)
         self._features = FeatureExtractor(self._model.n_mels)
         self._numerals = [

@@ -14,12 +14,11 @@ import onnxruntime
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from tools import spoken
-from tools.language.model_files import ModelMissing, model_file
+from tools.language.model_files import VOICES, ModelMissing, loading, model_file
 from voiceapp.conversation.audio import seconds
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.pcm import to_pcm
 
-REPOSITORY = "rhasspy/piper-voices"
 VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<size>\w+)")
 # Piper garbles a syllable or two said alone, so a very short clause stays with the next.
 CLAUSE = re.compile(r"\S.{7,}?[,;:.!?…](?=\s)|\S.*", re.DOTALL)
@@ -39,8 +38,8 @@ def voice_files(name: str, *, fetch: bool = False) -> tuple[Path, Path]:
     if not (parts := VOICE_NAME.fullmatch(name)):
         raise ModelMissing(f"{name} is not the name of a Piper voice, such as en_US-john-medium.")
     stem = parts.expand(r"\g<language>/\g<locale>/\g<speaker>/\g<size>/\g<0>.onnx")
-    config = model_file(REPOSITORY, f"{stem}.json", fetch=fetch)
-    return model_file(REPOSITORY, stem, fetch=fetch), config
+    config = model_file(VOICES, f"{stem}.json", fetch=fetch)
+    return model_file(VOICES, stem, fetch=fetch), config
 
 
 class Voice:
@@ -48,10 +47,11 @@ class Voice:
         model, config = voice_files(name)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the cores are shared out by `workers`
-        self._piper = PiperVoice(
-            onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]),
-            PiperConfig.from_dict(json.loads(config.read_bytes())),
-        )
+        with loading(config):
+            piper_config = PiperConfig.from_dict(json.loads(config.read_bytes()))
+        with loading(model):
+            session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._piper = PiperVoice(session, piper_config)
         self._said: OrderedDict[str, bytes] = OrderedDict()
 
     async def say(self, text: str, language: str, *, due: float) -> AsyncIterator[bytes]:

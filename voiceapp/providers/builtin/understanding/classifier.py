@@ -6,21 +6,17 @@ solve, so a tool added in the admin works on the next call. The constants were c
 development sets of tests/benchmarks/understanding.py.
 """
 
-import hashlib
 import re
-import tempfile
 import zlib
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 
 from tools.language import embedding
 from tools.language.embedding import Vectors
 from tools.spoken.words import fold
+from voiceapp.providers.builtin.understanding import example_vectors
 from voiceapp.providers.builtin.understanding.typos import Speller
 
 BUCKETS = 8192
@@ -53,7 +49,7 @@ class Classifier:
         groups = [[_tidy(text) for text in group] for group in examples.values()]
         texts = [text for group in groups for text in group]
         self._speller = Speller(texts, language)
-        meanings = np.concatenate([_embedded(group, language) for group in groups])
+        meanings = np.concatenate([example_vectors.embedded(group, language) for group in groups])
         self._centre = meanings.mean(axis=0)
         meanings = _unit(meanings - self._centre)
 
@@ -123,18 +119,3 @@ def _grams(text: str) -> list[int]:
 
 def _unit(vectors: Vectors) -> Vectors:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
-
-
-def _embedded(texts: list[str], language: str) -> Vectors:
-    """Kept on disk, since a thousand examples take seconds and seldom change."""
-    key = hashlib.sha256("\n".join([embedding.model_id(language), *texts]).encode()).hexdigest()
-    path = settings.MODELS_DIR / "examples" / f"{key}.npy"
-    if path.exists():
-        return np.load(path)
-    vectors = embedding.embed(texts, language)
-    with suppress(OSError):  # the models may be on a read-only volume
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-            np.save(draft, vectors)
-        Path(draft.name).replace(path)
-    return vectors

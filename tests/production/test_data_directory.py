@@ -1,0 +1,138 @@
+"""A data directory that is missing, full, or already has a server."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import tarfile
+from contextlib import closing, contextmanager
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from tests.fakes.realtime import FakeProvider
+from voiceapp.doctor import installation as checks
+from voiceapp.runtime import disk
+
+
+@pytest.mark.parametrize(
+    "command", ["backup saved.tar.gz", "doctor", "export_orders", "export_tools", "reencrypt"]
+)
+@pytest.mark.parametrize("database", ["", "postgres://127.0.0.1/shop"])
+def test_a_mistyped_data_directory_is_not_made(
+    installation, tmp_path, monkeypatch, command, database
+):
+    monkeypatch.chdir(tmp_path)
+    installation.env["DATABASE_URL"] = database
+
+    done = installation.run(*command.split(), check=False)
+
+    assert (done.returncode, done.stdout) == (1, "")
+    assert f"There is no installation in {tmp_path / 'data'}" in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_provider_can_be_tried_before_anything_is_installed(installation, tmp_path):
+    with FakeProvider("xai") as provider:
+        installation.env |= provider.environ
+        provider.will_call("line_test")
+        assert "spoke the result" in installation.run("doctor", "--live").stdout
+    assert list(tmp_path.iterdir()) == []
+
+
+@contextmanager
+def files_limited_to(size):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+@pytest.fixture
+def uploads(settings, tmp_path, db):
+    settings.MEDIA_ROOT = tmp_path / "uploads"
+    settings.MEDIA_ROOT.mkdir()
+    return settings.MEDIA_ROOT
+
+
+def back_up(file):
+    call_command("backup", file, stdout=StringIO(), stderr=StringIO())
+
+
+def test_a_backup_that_runs_out_of_room_leaves_no_file(uploads, tmp_path):
+    (uploads / "call.wav").write_bytes(os.urandom(3_000_000))
+
+    with pytest.raises(CommandError, match="nothing was saved"), files_limited_to(2_000_000):
+        back_up(tmp_path / "backup.tar.gz")
+
+    assert list(tmp_path.iterdir()) == [uploads]
+
+
+def test_a_backup_follows_links_and_leaves_itself_out(uploads, tmp_path):
+    (elsewhere := tmp_path / "other-disk").mkdir()
+    (elsewhere / "call.wav").write_bytes(b"audio")
+    (uploads / "recordings").symlink_to(elsewhere)
+
+    back_up(uploads / "backup.tar.gz")
+
+    with tarfile.open(uploads / "backup.tar.gz") as archive:
+        assert archive.extractfile("uploads/recordings/call.wav").read() == b"audio"
+        assert not [name for name in archive.getnames() if "backup" in name]
+
+
+def test_a_damaged_database_is_not_passed_off_as_a_backup(installation, tmp_path):
+    (tmp_path / "data").mkdir()
+    with closing(sqlite3.connect(file := tmp_path / "data/voiceapp.sqlite3")) as database:
+        database.executescript("CREATE TABLE t (x); INSERT INTO t VALUES (1)")
+    file.write_bytes(file.read_bytes()[:4096] + b"\xff" * 4096)
+
+    done = installation.run("backup", tmp_path / "backup.tar.gz", check=False)
+
+    assert "nothing was saved" in done.stderr
+    assert list(tmp_path.iterdir()) == [tmp_path / "data"]
+
+
+def test_a_full_disk_is_a_fault_and_is_unhealthy(client, db, settings, monkeypatch):
+    monkeypatch.setattr(disk, "FULL_BELOW_BYTES", shutil.disk_usage(settings.DATA_DIR).total + 1)
+
+    health, (finding,) = client.get("/healthz"), checks.data_directory()
+
+    assert (health.status_code, health.json()["disk"]) == (503, False)
+    assert (finding.level, "is full" in finding.text) == ("fault", True)
+
+
+def test_a_limit_on_the_size_of_files_counts_as_a_full_disk():
+    with files_limited_to(500_000):
+        problem = disk.disk_problem()
+    assert "ulimit -f" in problem
+
+
+def test_a_second_server_is_refused_until_the_first_is_killed(installation):
+    with FakeProvider("xai") as provider:
+        installation.env |= provider.environ
+        with installation.server() as first:
+            for command in ("serve", "demo"):
+                done = installation.run(command, "--port", "0", check=False)
+                assert "Another server is already running" in done.stderr
+            assert json.loads(installation.run("export_orders", "--format", "json").stdout) == []
+            first.stop(signal.SIGKILL)
+            first.start()
+
+
+def test_output_that_nobody_reads_ends_quietly(installation):
+    installation.run("migrate")
+    unread, output = os.pipe()
+    os.close(unread)
+    command = [sys.executable, "-m", "voiceapp", "export_orders"]
+
+    done = subprocess.run(command, env=installation.env, stdout=output, stderr=subprocess.PIPE)
+    os.close(output)
+
+    assert (done.returncode, done.stderr) == (128 + signal.SIGPIPE, b"")
