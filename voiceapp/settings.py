@@ -154,7 +154,7 @@ CELERY_BROKER_TRANSPORT = None if REDIS_URL else "voiceapp.runtime.broker:Transp
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.01}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BEAT_SCHEDULE: dict[str, Any] = {
-    task.rpartition(".")[2]: {"task": task, "schedule": every_s, "options": {"expires": every_s}}
+    task.rpartition(".")[2]: {"task": task, "schedule": every_s, "options": {"expires": 60}}
     for task, every_s in {
         "voiceapp.calls.tasks.sweep": 60,
         "voiceapp.calls.tasks.close_dead_calls": 5,

@@ -109,6 +109,20 @@ def test_a_server_that_is_asked_to_stop_lets_its_calls_finish(site, name):
     assert site.sql(CALLS) == [("ended", "goodbye"), ("ended", "restart")]
 
 
+def test_a_worker_with_forty_runs_of_a_hung_tool_starts_another(site):
+    site.start(site.worker("--queues", "tools"))
+    server = site.start(site.server())
+    site.provider.will(lambda response: [response.call("look") for _ in range(40)])
+    site.dial(server).type("Look everywhere")
+    eventually(lambda: len(site.runs_of("looked")) == 40)
+
+    site.confirm_booking(caller := site.dial(server))
+
+    site.runs_of("booked")
+    site.let_tools_finish()
+    assert caller.hears("Booked.")
+
+
 def test_a_killed_server_loses_no_change_and_leaves_no_call_live(site):
     site.start(site.worker())
     caller = site.dial(server := site.start(site.server()))

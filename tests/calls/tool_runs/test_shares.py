@@ -38,8 +38,10 @@ def gate(server):
 
 
 @pytest.fixture
-def use(server, agent):
+def use(server, agent, monkeypatch):
     """`use(config)` is a new caller's use of a tool. It gives a future of the result."""
+    # With no session to get a worker's message, a slow tool's result is read from its row.
+    monkeypatch.setattr("voiceapp.calls.tool_runs.dispatch.READ_ROW_EVERY_S", 0.5)
 
     def start(config):
         tool = toolbox_for([config]).tools[config.name]
