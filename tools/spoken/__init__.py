@@ -11,10 +11,20 @@ from collections.abc import Callable, Iterable
 from tools.spoken import dates, emails, identifiers, quantities
 from tools.spoken.pronunciation import pronounceable
 from tools.spoken.unfinished_turns import unfinished
+from tools.spoken.urgency import is_urgent
 from tools.spoken.words import Found, Sentence, plain
 from tools.spoken.yes_no import answer
 
-__all__ = ["FORMATS", "Found", "answer", "find", "plain", "pronounceable", "unfinished"]
+__all__ = [
+    "FORMATS",
+    "Found",
+    "answer",
+    "find",
+    "is_urgent",
+    "plain",
+    "pronounceable",
+    "unfinished",
+]
 
 FORMATS: dict[str, Callable[[Sentence], Iterable[Found]]] = {
     "order-number": identifiers.order_numbers,
