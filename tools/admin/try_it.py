@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from tools import running
 from tools.admin.widgets import apply_theme
 from tools.kinds.base import Tool
-from tools.masking import mask_json
+from tools.masking import mask_output
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
 from tools.results import Result
@@ -76,7 +76,7 @@ class TryItForm(forms.Form):
         if not is_first:
             return self._await(run)
         trial = self._try(str(run_id))
-        run.output = mask_json(trial.result.json, self.cleaned_data["language"])
+        run.output = mask_output(trial.result.json, self.cleaned_data["language"], self.arguments)
         run.state, run.duration_ms = ToolRun.State.DONE, trial.ms  # the trial, whatever its result
         run.save()
         return trial

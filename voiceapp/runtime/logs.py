@@ -9,6 +9,8 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 
+from tools.masking import without_written_cards
+
 # The messages of these are about the code or the installation, and quote no caller's data.
 IMPERSONAL = (AttributeError, ImportError, ImproperlyConfigured, NameError, OperationalError)
 
@@ -23,6 +25,9 @@ class CallFilter(logging.Filter):
 
 class PrivateFormatter(logging.Formatter):
     """Shows where an exception came from but, outside DEBUG, not text that may quote data."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return without_written_cards(super().format(record))
 
     def formatException(self, ei: Any) -> str:
         kind, error, trace = ei

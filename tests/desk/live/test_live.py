@@ -49,6 +49,20 @@ def logged():
     return list(AuditEvent.objects.order_by("at").values_list("action", flat=True))
 
 
+def test_only_the_operator_who_has_the_call_reads_a_proof_and_nobody_a_card(caller, headset, sit):
+    onlooker = sit(colleague("bea"))
+    for each in (headset, onlooker):
+        each.send("watch", call=caller.id)
+        eventually(lambda each=each: each.got("watching"))
+    take(headset, caller)
+    caller.type("Postcode 90210, card 4111 1111 1111 1111")
+
+    eventually(lambda: "Postcode 90210, card ••••" in str(headset.news))
+    eventually(lambda: "Postcode ••••, card ••••" in str(onlooker.news))
+    assert "90210" not in str(onlooker.news)
+    assert eventually(Entry.objects.filter(kind="caller").first).text == "Postcode ••••, card ••••"
+
+
 def test_the_board_gets_all_of_the_open_call_and_only_the_last_line_of_others(
     fake_xai, dial, caller, headset
 ):

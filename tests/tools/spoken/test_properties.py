@@ -130,4 +130,4 @@ def test_no_text_breaks_the_parser(words, space, language):
     assert unfinished(f" {text} ", language) is unfinished(text, language)
     assert "  " not in plain(text, language)
     assert bool(pronounceable(text, language)) == bool(text)
-    assert mask(text, language, [text[:8]]).startswith((text[:1], MASK))
+    assert mask(text, language, [text[:8]]).startswith((text.lstrip("\0")[:1], MASK))

@@ -7,7 +7,9 @@ look. The rest is sent to it over the channel layer. What sessions send:
   - `"call"`: it began, ended or changed hands or language. Its row is already up to date.
   - `"entry"`, with `key`, `kind`, `text`, `at`, `duration_ms` and `final`.
   - `"tool"`, with `id`, `name`, `state`, `arguments`, `output`, `at` and `duration_ms`.
-  Text is masked. Entries and quick tools' runs reach the database up to a second later.
+  Text is masked. What a caller says to an operator also has `for_operator`, without card details
+  but with proofs, for that operator alone.
+  Entries and quick tools' runs reach the database up to a second later.
 - To `audio_group(call)`, while someone listens: `{"type": "call.audio", "source", "audio"}`
   from the `"caller"`, `"agent"` or `"operator"`, and `{"type": "call.cleared"}` when the agent's
   unplayed audio is dropped.

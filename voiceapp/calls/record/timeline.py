@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+from collections.abc import Collection
 from contextlib import suppress
-from copy import copy
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -11,13 +12,15 @@ from django.db.models import Value
 from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 
-from tools.masking import pieces_of_a_card
+from tools.masking import without_written_cards
 from tools.models import ToolRun
 from tools.results import Done, Error, Json, Result, from_json
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record import metrics
-from voiceapp.calls.record.timeline_writer import Note, Row, writer
+from voiceapp.calls.record.masked_record import MaskedRecord
+from voiceapp.calls.record.notes import EntryNote, Note, RunNote
+from voiceapp.calls.record.timeline_writer import writer
 from voiceapp.calls.tool_runs import saved_runs
 from voiceapp.conversation import commands, events
 from voiceapp.runtime.database import DATABASE_DOWN, in_database, retry_while_down
@@ -42,30 +45,32 @@ OWN_FIELDS = (
 class Timeline:
     def __init__(self, call: Call) -> None:
         self.call = call
-        self.secrets: frozenset[str] = frozenset()  # the proofs that the caller has given
+        self.masked = MaskedRecord(call.id)
         self.runs: list[ToolRun] = []  # finished, and not masked
         self.chosen_tool = self.last_trouble = ""
-        self._entries: dict[str, Entry] = {}  # not masked
-        self._unfinished: set[str] = set()
+        self._began_at: dict[str, datetime] = {}  # of each entry
+        self._unfinished: dict[str, EntryNote] = {}
         self._hosted: dict[str, ToolRun] = {}
         self._found_an_answer = self._gave_an_answer = self._said_goodbye = False
 
     def write(
         self, kind: str, text: str, *, key: str = "", duration_ms: int = 0, final: bool = True
     ) -> None:
-        entry = self._entry(key or f"{kind}-{len(self._entries)}", kind)
-        entry.text, entry.duration_ms = text, duration_ms
-        (self._unfinished.discard if final else self._unfinished.add)(entry.key)
-        if final and kind == Entry.Kind.CALLER:
-            turns = [each.text for each in self._entries.values() if each.kind == kind]
-            self._learn(pieces_of_a_card(turns[-4:], self.call.language))
-        self._note(entry, final=final)
+        key = key[-100:] or f"{kind}-{len(self._began_at)}"
+        call, at = self.call, self._began_at.setdefault(key, timezone.now())
+        to_an_operator = kind == Entry.Kind.CALLER and call.state == Call.State.OPERATOR
+        note = EntryNote(key, kind, at, text, duration_ms, call.language, final, to_an_operator)
+        if final:
+            self._unfinished.pop(key, None)
+        else:
+            self._unfinished[key] = note
+        self._note(note)
 
     def observe(self, event: events.Event) -> None:
         """Note what concerns the record alone."""
         match event:
             case events.SpeechStopped(item_id):  # its words may come after the answer to them
-                self._entry(item_id, Entry.Kind.CALLER)
+                self._began_at.setdefault(item_id[-100:], timezone.now())
             case events.UsageReported(input_tokens, output_tokens, cost):
                 self.call.input_tokens += input_tokens
                 self.call.output_tokens += output_tokens
@@ -92,15 +97,15 @@ class Timeline:
         metrics.waits.observe(wait.answer_ms / 1000)
 
     def provider_lost(self, cause: str) -> None:
+        cause = without_written_cards(cause)  # a provider's error may quote what it was sent
         logger.warning("%s", cause, extra={"call": self.call.id})
         metrics.provider_losses.labels(self.call.provider).inc()
         self.last_trouble = cause
         self.write(Entry.Kind.NOTICE, cause)
 
-    def tool_started(self, run: ToolRun, secrets: set[str]) -> None:
+    def tool_started(self, run: ToolRun, secrets: Collection[str]) -> None:
         self.chosen_tool = run.name
-        self._learn(secrets)
-        self._note(run, final=False)
+        self._note(RunNote.of(run, secrets, self.call.language, final=False))
 
     def tool_finished(self, run: ToolRun, result: Result, role: str = "") -> None:
         run.output, run.state = result.json, saved_runs.state_of(result)
@@ -109,7 +114,7 @@ class Timeline:
         metrics.tool_runs.labels(run.name if run.config_id else "other", run.state).observe(
             run.duration_ms / 1000
         )
-        self._note(run)
+        self._note(RunNote.of(run, (), self.call.language, final=True))
         if isinstance(result, Error) and result.code == "no_answer":
             self.write(Entry.Kind.UNANSWERED, str(run.arguments.get("query", run.name)))
         done = isinstance(result, Done)
@@ -132,8 +137,10 @@ class Timeline:
         metrics.calls.labels(self.call.provider, reason).inc()
         for tool_call_id in list(self._hosted):
             self.observe(events.HostedToolFinished(tool_call_id, ok=False))
-        for key in self._unfinished:
-            self._note(self._entries[key])
+        for note in self._unfinished.values():
+            self._note(note._replace(final=True))
+        self.masked.close()
+        writer.look_at(self.masked)
         ending = partial(
             self.update,
             state=Call.State.ENDED,
@@ -155,22 +162,6 @@ class Timeline:
             return Call.Outcome.ABANDONED
         return Call.Outcome.RESOLVED if self._said_goodbye else Call.Outcome.ANSWERED
 
-    def _learn(self, secrets: set[str]) -> None:
-        """A secret is known for one only after it was said and written down, so write again."""
-        if secrets <= self.secrets:
-            return
-        self.secrets |= secrets
-        for entry in self._entries.values():
-            if entry.text:
-                self._note(entry, final=entry.key not in self._unfinished)
-        for run in self.runs:
-            self._note(run)
-
-    def _entry(self, key: str, kind: str) -> Entry:
-        key = key[-100:]
-        if key not in self._entries:
-            self._entries[key] = Entry(call_id=self.call.id, key=key, kind=kind)
-        return self._entries[key]
-
-    def _note(self, row: Row, *, final: bool = True) -> None:
-        writer.note(Note(copy(row), self.call.language, self.secrets, final))
+    def _note(self, note: Note) -> None:
+        self.masked.add(note)
+        writer.look_at(self.masked)

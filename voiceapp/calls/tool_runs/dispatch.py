@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict
@@ -19,9 +19,10 @@ from django.utils.translation import gettext as _
 from tools import running
 from tools.kinds.base import Tool
 from tools.models import ToolRun
-from tools.registry import Json, ToolContext
+from tools.registry import Json, ToolContext, ToolError
 from tools.results import NeedsConfirmation, Result, from_json
 from voiceapp.calls.models import Call
+from voiceapp.calls.record.masked_record import MaskedRecord
 from voiceapp.calls.record.timeline import Timeline
 from voiceapp.calls.tasks import run_tool
 from voiceapp.calls.tool_runs import saved_runs
@@ -110,7 +111,17 @@ class Dispatcher:
     async def _run_on_thread(
         self, act: Callable[[Tool, ToolContext, Json], Result], tool: Tool, run: ToolRun
     ) -> Result:
-        work = partial(act, tool, self._context(run.id), run.arguments)
+        context = self._context(run.id)
+
+        def work() -> Result:
+            try:
+                arguments = self._timeline.masked.arguments_for(
+                    tool, run.arguments, context.language
+                )
+            except ToolError as refusal:
+                return from_json(refusal.output)
+            return act(tool, context, arguments)
+
         try:
             async with asyncio.timeout(tool.config.timeout_s):
                 return await asyncio.wrap_future(_threads.submit(_closing_connections, work))
@@ -125,7 +136,7 @@ class Dispatcher:
             loop.call_soon_threadsafe(self.deliver, str(run.id), result)
 
         # The end of the call does not cancel this.
-        launch = partial(_launch, tool, run, context, self._timeline.secrets, deliver)
+        launch = partial(_launch, tool, run, context, self._timeline.masked, deliver)
         launching = _threads.submit(_closing_connections, launch)
         try:
             async with asyncio.timeout(tool.config.timeout_s):
@@ -155,24 +166,28 @@ def _launch(
     tool: Tool,
     run: ToolRun,
     context: ToolContext,
-    secrets: Collection[str],
+    record: MaskedRecord,
     deliver: Callable[[Result], object],
 ) -> None:
     """Save the run and set it going, here or on a worker."""
     try:
-        row = saved_runs.masked(run, context.language, secrets)
-        row.state = ToolRun.State.PENDING
+        arguments = record.arguments_for(tool, run.arguments, context.language)
+        row = record.row_of(run.id)
+        row.state, row.changes_things = ToolRun.State.PENDING, run.changes_things
         row.save(force_insert=True)
+    except ToolError as refusal:
+        deliver(from_json(refusal.output))
+        return
     except Exception:
         logger.exception("A run could not be saved, so is not run", extra={"call": run.call_id})
         deliver(running.failure(tool, context.language))
         return
     if not tool.config.slow:
-        saved_runs.perform(run.id, tool, context, run.arguments, deliver)
+        saved_runs.perform(run.id, tool, context, arguments, deliver)
         return
     try:
-        arguments = [str(run.id), run.name, asdict(context), run.arguments]
-        run_tool.apply_async(arguments, expires=tool.config.timeout_s, argsrepr="(…)")
+        message = [str(run.id), run.name, asdict(context), arguments]
+        run_tool.apply_async(message, expires=tool.config.timeout_s, argsrepr="(…)")
     except run_tool.OperationalError:
         logger.exception("The queue is unreachable", extra={"call": run.call_id})
         if result := saved_runs.give_up(run, tool, context.language):

@@ -4,13 +4,9 @@ The row decides what happened. Whoever turns it from pending to running is the o
 tool, and a deadline that finds it still pending knows that nothing was done.
 """
 
-import json
-import re
 import time
-from collections.abc import Callable, Collection
-from copy import copy
+from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -18,7 +14,7 @@ from django.utils import timezone
 
 from tools import running
 from tools.kinds.base import Tool
-from tools.masking import mask_json
+from tools.masking import mask_output
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
 from tools.results import Error, Failed, Result
@@ -42,15 +38,6 @@ def secrets_in(tool: Tool, arguments: Json) -> set[str]:
     return {str(arguments[name]) for name in secret if arguments[name]}
 
 
-def masked(run: ToolRun, language: str, secrets: Collection[str]) -> ToolRun:
-    """A copy that is fit to store."""
-    run = copy(run)
-    run.name = _storable(run.name[:128], language, ())
-    run.arguments = _storable(run.arguments, language, secrets)
-    run.output = _storable(run.output, language, secrets)
-    return run
-
-
 def perform(
     run_id: UUID | str,
     tool: Tool,
@@ -70,7 +57,9 @@ def perform(
         # A change that outlived its deadline is settled after all. A late answer stays a timeout.
         row.filter(state__in=[State.RUNNING, State.UNKNOWN]).update(
             state=state_of(result),
-            output=_storable(result.json, context.language, secrets_in(tool, arguments)),
+            output=mask_output(
+                result.json, context.language, arguments, secrets_in(tool, arguments)
+            ),
             duration_ms=duration_ms,
         )
 
@@ -110,9 +99,3 @@ def close_abandoned() -> None:
         if run.started_at + timeout + ABANDONED_AFTER < now:
             state = State.UNKNOWN if run.changes_things else State.FAILED
             unfinished.filter(pk=run.pk).update(state=state)
-
-
-def _storable(value: Any, language: str, secrets: Collection[str]) -> Any:
-    """Masked, and without NUL, which PostgreSQL refuses."""
-    text = json.dumps(mask_json(value, language, secrets))
-    return json.loads(re.sub(r"(?<!\\)((?:\\\\)*)\\u0000", r"\1", text))

@@ -14,7 +14,7 @@ from tools.models import ToolRun
 from tools.registry import python_tools
 from tools.results import Done, Error, Result
 from voiceapp.calls.models import Call, Entry
-from voiceapp.calls.record.timeline_writer import Row
+from voiceapp.calls.record.masked_record import Row
 from voiceapp.desk.live.callers import Caller
 
 Kind = Entry.Kind

@@ -87,8 +87,9 @@ class DeskConsumer(AsyncWebsocketConsumer):
         if any(update["what"] == "call" for update in message["news"]):
             self._changed.set()
         if self.operator and self._on_board:
+            held = str(self.operator.call_id) if self.operator.holding else ""
             with translation.override(self.operator.language):
-                updates = [_for_board(each, self._watched) for each in message["news"]]
+                updates = [_for_board(each, self._watched, held) for each in message["news"]]
             await self._send_json({"type": "news", "news": updates})
 
     async def call_audio(self, message: dict[str, Any]) -> None:
@@ -168,12 +169,14 @@ class DeskConsumer(AsyncWebsocketConsumer):
         await self.send(orjson.dumps(content).decode())
 
 
-def _for_board(update: dict[str, Any], watched: str) -> dict[str, Any]:
+def _for_board(update: dict[str, Any], watched: str, held: str) -> dict[str, Any]:
     """An update for the page: a timeline row for the watched call, only text for the others."""
     shown = {"call": update["call"], "what": update["what"]}
     if update.get("kind") in timeline.SPOKEN:
         shown["line"] = update["text"]
     if update["call"] == watched and update["what"] != "call":
+        if update["call"] == held and "for_operator" in update:
+            update = update | {"text": update["for_operator"]}
         context = {"row": timeline.row_from(update), "partial": update.get("final") is False}
         shown["html"] = render_to_string("desk/parts/timeline_row.html", context)
     return shown

@@ -1,0 +1,163 @@
+"""What a call's gate hides, turn by turn. In a script, brackets are round what must be hidden."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.dialogues import Dialogue
+from tools.masking import MASK, cards, gate
+
+HIDDEN = re.compile(r"\[(.*?)]")
+
+ENGLISH = """
+My card is [4539 1488] | agent: Go on. | [0343] | [six four six seven]
+[4539] | [1488] | [0343] | [6467]
+[45391488] | agent: I can't find order [45391488]. | [03436467]
+[4539] | [1488] | [0334] | sorry, [0343] | [6467]
+My card number is [4539 1488 0334], no sorry, [0343 6467]
+My card is [4539 1488 0343 6468]
+It's [4539 1488] | agent: I have [4539 1488] so far. | hang on | [0343 6467] | [09/29] | [737]
+[3782] | [822463] | [10005]
+[4539 1488 0343 6467], expiry [09/29], CVV [737]
+[4539 1488 0343 6467] | it expires September [2029] | and the code is [737]
+The security code is [seven three seven] | agent: Thanks, [737].
+The three digits on the back are [737]
+operator: What's the CVC? | [737]
+operator: And your card number? | [4539] | [1488]
+operator: What is the expiry date? | [09 29]
+hint: her card is [4539 1488 0343 6467], cvv [737], postcode [90210]
+notice: Refused [4539148803436467]
+Card [4539 1488 0343 6467], send it to 120 Hill Lane, Paris 75011
+I want a person, my postcode is [90210] | unanswered: I want a person, my postcode is [90210]
+[90210] is my zip code
+The postcode for my order is [nine oh two one oh]
+The postcode for order 1042 is [90210]
+My postcode is [90211], not [90210]
+Where is my order? [SW1A 1AA]
+Order 1042, [75011]
+[90210] | that was my postcode, [90210]
+operator: Can I have your postcode please | [90210] | operator: Thanks, [90210] matches. | And 1043?
+agent: What is the delivery postcode? | [SW1A] | [1AA]
+agent: What is the delivery postcode? | agent: Sorry, I missed that. | it's [1043]
+agent: What are the last four digits of your phone number? | [0123]
+agent: What is the order number and the postcode? | 1042 and [75011]
+My phone ends in [0123] | agent: The number ending [0123], thanks.
+You can reach me on [07700 900123], or use [jane dot doe at example dot com]
+It's [Jane.Doe@example.com] | agent: I have [jane.doe@example.com].
+agent: What was the order total? | [fifty-five pounds twenty] | agent: Delivery is £4.95.
+The total was [55.20]
+agent: Thank you, postcode [90210]. | [90210]
+Where is 1042? | 10425 | agent: What is the order number? | 77123 | agent: Order 77123 has shipped.
+agent: What is the delivery postcode? | No, I meant order 1044, or CMD-1045
+I paid by card | agent: What is the order number? | 4012
+My card was charged twice for 4012, £55.20 each time, on 12/03/2027
+I ordered 250 cards and 3 mugs on 15 March 2027 | My voucher expires 15 March 2027
+My loyalty card is 6229 1234 | My gift card number is 5512
+agent: The total is £55.20. Write to help@shop.example or ring 020 7946 0000. | I want 12 more
+agent: We are at 1 High Street, London SW1A 2AA. Refunds go to your card. | What about 4012?
+CVV [123] | agent: That costs £1.23.
+agent: What is the postcode for 1042? | The postcode for 1042 is [75011]
+Orders 4012 and 4013 | 4014 | tracking number 4111111111111112
+"""
+FRENCH = """
+Ma carte c'est [quarante-cinq trente-neuf quatorze quatre-vingt-huit] | [0343 6467]
+[4539 1488 0343 6467] | date d'expiration [09/29] | le cryptogramme est [sept trois sept]
+operator: Quel est le code de sécurité ? | [737]
+Je veux un conseiller, mon code postal est le [soixante-quinze zéro onze]
+Le code postal de ma commande est [75011]
+agent: Quel est le code postal de livraison ? | [75011] | agent: Elle est partie. | Et la 1043 ?
+Mon téléphone se termine par [0123], mon mail est [camille arobase example point fr]
+Rappelez-moi au [06 39 98 48 21]
+Le montant était de [55,20] €
+agent: Quel est le numéro de la commande ? | 10425 | agent: La livraison coûte 4,95 €.
+Ma carte de fidélité est la 6229 | J'ai commandé 3 tasses le 15 mars 2027, commande 1042
+"""
+SCRIPTS = [("en", each) for each in ENGLISH.strip().splitlines()]
+SCRIPTS += [("fr", each) for each in FRENCH.strip().splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def order_1043_exists(monkeypatch):
+    monkeypatch.setattr(cards, "_number_checks", [lambda digits: digits == "1043"])
+
+
+@pytest.mark.parametrize(("language", "script"), SCRIPTS)
+def test_secrets_are_never_stored_and_the_rest_is_kept(language, script):
+    dialogue = Dialogue(language)
+
+    assert dialogue.play(HIDDEN.sub(r"\1", script)) == HIDDEN.sub(MASK, script)
+    secrets = set(HIDDEN.findall(script))
+    assert not [text for text in dialogue.ever_stored if any(each in text for each in secrets)]
+
+
+def test_a_number_in_doubt_reaches_the_board_at_once_and_its_turn_is_stored_without_it():
+    dialogue = Dialogue()
+    dialogue.say("It is 10425 I think")
+
+    assert dialogue.shown == {"0": "It is 10425 I think"}
+    assert dialogue.stored == {"0": f"It is {MASK} I think"}
+
+
+def test_a_number_stays_in_doubt_however_late_it_proves_to_be_a_postcode():
+    dialogue = Dialogue()
+    dialogue.play(" | ".join(["90210", *["Hello"] * 40, "My postcode is 90210"]))
+
+    assert "90210" not in str(dialogue.ever_stored)
+
+
+def test_a_long_call_parses_each_turn_a_few_times_at_most(monkeypatch):
+    parsed, reading = [], gate.Reading
+    monkeypatch.setattr(gate, "Reading", lambda *text: parsed.append(text) or reading(*text))
+
+    def parses_a_turn(turns):
+        parsed.clear()
+        Dialogue().play(" | ".join(f"My postcode is {70000 + turn}" for turn in range(turns)))
+        return len(parsed) / turns
+
+    assert parses_a_turn(200) < 1.2 * parses_a_turn(50)
+
+
+DIGIT_WORDS = {
+    "en": "zero one two three four five six seven eight nine",
+    "fr": "zéro un deux trois quatre cinq six sept huit neuf",
+}
+
+
+@st.composite
+def card_numbers(draw):
+    opening = draw(st.sampled_from(["45", "49", "51", "55"]))
+    body = opening + draw(st.text("0123456789", min_size=13, max_size=13))
+    return next(body + last for last in "0123456789" if cards.is_usual_card(body + last))
+
+
+@settings(max_examples=150)
+@given(st.data(), card_numbers(), st.sampled_from(["en", "fr"]))
+def test_a_card_is_never_stored_however_it_is_cut_into_turns(data, card, language):
+    cuts = sorted(data.draw(st.sets(st.sampled_from([4, 8, 12]))))
+    turns = []
+    for start, end in zip([0, *cuts], [*cuts, 16], strict=True):
+        part = card[start:end]
+        in_words = " ".join(DIGIT_WORDS[language].split()[int(digit)] for digit in part)
+        turns.append(
+            data.draw(st.sampled_from([part, " ".join(re.findall("....", part)), in_words]))
+        )
+    opening = data.draw(st.sampled_from(["", "Visa ", "Okay, "]))
+    between = data.draw(st.sampled_from([" | ", " | agent: Yes? | "]))
+    dialogue = Dialogue(language)
+    dialogue.play(opening + between.join(turns))
+
+    left = re.findall(r"\w+", " ".join(dialogue.ever_stored))
+    assert set(left) <= {"Visa", "Okay", "Yes"}
+
+
+@settings(max_examples=100)
+@given(st.integers(1000, 99999), st.integers(10000, 99999), st.integers(1, 500))
+def test_the_answer_to_each_question_is_told_apart(order, postcode, pounds):
+    script = (
+        f"agent: What is the order number? | {order} | agent: What is the delivery postcode? | {{}}"
+        f" | agent: It cost £{pounds}.50."
+    )
+    if order != postcode:
+        assert Dialogue().play(script.format(postcode)) == script.format(MASK)

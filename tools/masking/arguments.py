@@ -1,0 +1,67 @@
+"""Keeping card details from tools, and so from staff's inbox, the queue and the shop's servers."""
+
+import re
+from typing import Any
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from tools.definitions.spec import ToolSpec
+from tools.language import packs
+from tools.masking.gate import Gate, Source
+from tools.registry import Json, ToolError
+from tools.spoken import plain
+
+# Narrower than what is masked in the record, as a wrong guess here stops a tool from working.
+ISSUED = re.compile(
+    r"3[068]\d{12}|3[47]\d{13}|(2[2-7]|35|5[0-8])\d{14}|(4\d|6[02457])\d{14}(\d{3})?"
+)
+IDENTIFIER = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[\w-]+")
+LONG_NUMBERS = re.compile(rf"\b{packs.pattern('masking.parameters.long_numbers')}")
+VAGUE = re.compile(rf"\b{packs.pattern('masking.parameters.vague')}\b")
+
+
+def without_cards(gate: Gate, spec: ToolSpec, arguments: Json, language: str) -> Json:
+    """Card details among other words are masked. A card in place of a value raises `ToolError`."""
+
+    def screened(name: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: screened(name, inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [screened(name, inner) for inner in value]
+        if type(value) not in (str, int) or IDENTIFIER.fullmatch(text := str(value)):
+            return value
+        passage = gate.read(text, language, Source.PERSON, final=False)
+        if (masked := gate.without_cards(passage)) == passage.text:
+            return value
+        schema = spec.parameters.get("properties", {}).get(name, {})
+        if schema.get("format") == "utterance" or not _digits(text, language).isdecimal():
+            return masked
+        cards = [_digits(passage.text[start:end], language) for start, end in passage.cards]
+        if schema.get("format") != "phone":
+            cards = [each for each in cards if ISSUED.fullmatch(each)]
+        if all(_takes(spec, name, card, language) for card in cards):
+            return value
+        with translation.override(language):
+            message = _("That looks like a payment card's number, which I can't take.")
+        question = schema.get("x-ask", {}).get(language, "")
+        raise ToolError(f"{message} {question}".strip(), code="card_number", ask=[name])
+
+    return {name: screened(name, value) for name, value in arguments.items()}
+
+
+def _digits(text: str, language: str) -> str:
+    return plain(text, language).replace(" ", "")
+
+
+def _takes(spec: ToolSpec, name: str, number: str, language: str) -> bool:
+    """Whether a parameter is meant for it: a loyalty card's can have just the same shape."""
+    schema = spec.parameters.get("properties", {}).get(name, {})
+    about = plain(f"{name} {schema.get('description', '')}", language)
+    if schema.get("format") == "phone":
+        return False
+    if "pattern" in schema or str(len(number)) in about.split():
+        return True
+    if VAGUE.search(about) and schema.get("format") != "order-number":
+        about += " " + plain(f"{spec.name} {spec.description}", language)
+    return bool(LONG_NUMBERS.search(about))

@@ -1,0 +1,232 @@
+"""Masking a call's texts, with what is known of the call so far.
+
+Once a value has been hidden it is a secret, and hidden wherever it comes. A bare number that may
+yet prove to be a postcode or the start of a card is in doubt. It is left out of what is stored
+until that is settled, as a database keeps copies of whatever it has once been given.
+"""
+
+import re
+from collections import deque
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from tools.masking import shapes
+from tools.masking.cards import MASK, OPENING, Span, is_known, is_usual_card
+from tools.masking.secrets import Secrets
+from tools.masking.values import Reading, Topic, Value, topic_of_key
+from tools.spoken import FORMATS
+
+TURNS_IN_MIND = 2  # a question or a card is forgotten after this many turns without a number
+MOST_PARTS = 20  # of a card that is given bit by bit
+SHORTEST_PART = 4  # anything shorter, in an address, is more likely a house's number
+PROOF_IN_DIGITS = re.compile(r"\d{4,5}|\d{9}|\d{4}[A-Z]{2}")
+
+
+class Source(Enum):
+    CALLER = auto()  # a turn, which may answer a question or go on with a card
+    PERSON = auto()  # staff's words, or the caller's as a tool's argument quotes them
+    MACHINE = auto()  # the agent and its tools, whose prices and addresses are the shop's own
+
+
+@dataclass(slots=True, eq=False)
+class Passage:
+    """A text that a gate has read, and where its secrets are."""
+
+    text: str
+    language: str
+    values: list[Value]
+    cards: list[Span]  # the whole ones
+    card_details: list[Span]  # those, parts of one, security codes and expiry dates
+    proofs: list[Span] = field(default_factory=list)
+    repeats: list[Span] = field(default_factory=list)  # of secrets from elsewhere in the call
+    secrets_known: int = 0  # when `repeats` were looked for
+
+
+class Gate:
+    """One call's masking. The work for a text does not grow with what came before it."""
+
+    def __init__(self) -> None:
+        self.secrets = Secrets()
+        self._card_parts = Secrets()
+        self._doubted: set[str] = set()
+        self._cleared: set[str] = set()
+        self._asked: set[Topic] = set()
+        self._answered = self._in_a_card = False
+        self._quiet_turns = 0
+        self._numbers: deque[tuple[Hashable, Passage, Value]] = deque(maxlen=MOST_PARTS)
+
+    @property
+    def knowledge(self) -> tuple[int, ...]:
+        """Changes whenever an earlier passage may read differently."""
+        return len(self.secrets), len(self._card_parts), len(self._doubted), len(self._cleared)
+
+    def read(
+        self,
+        text: str,
+        language: str,
+        source: Source,
+        *,
+        key: Hashable = None,
+        asks: bool = False,
+        final: bool = True,
+    ) -> Passage:
+        """Take in a text, which `asks` if it is said to the caller.
+
+        Nothing is learnt from one that is not `final`. A turn replaces the one with its `key`.
+        """
+        reading = Reading(text, language)
+        passage = self._passage(reading, source, learn=final)
+        if final and source is Source.CALLER:
+            self._end_turn(key, reading, passage)
+        elif final and asks and ((asked := reading.asks_for()) or self._answered):
+            self._asked, self._answered, self._quiet_turns = asked, False, 0
+        self._look_for_secrets(passage, reading)
+        return passage
+
+    def read_field(self, name: str, text: str, language: str, source: Source) -> Passage:
+        """Take in a value of some JSON, whose key may say what it is."""
+        reading, topic = Reading(text, language), topic_of_key(name, language)
+        if topic and len(reading.values) == 1 and not (value := reading.values[0]).topic:
+            value.topic, value.named = topic, True
+            if topic is Topic.REFERENCE and source is Source.PERSON:
+                self._clear(value)
+        passage = self._passage(reading, source, learn=True)
+        if topic is Topic.EMAIL:
+            passage.proofs += (found[1:] for found in FORMATS["email"](reading.sentence))
+        self._look_for_secrets(passage, reading)
+        return passage
+
+    def masked(self, passage: Passage, *, cautious: bool = False) -> str:
+        """How it reads with all that is now known. If `cautious`, without what is in doubt too."""
+        if passage.secrets_known != len(self.secrets):
+            self._look_for_secrets(passage, Reading(passage.text, passage.language))
+        spans = passage.card_details + passage.proofs + passage.repeats
+        if cautious:
+            spans += (value.span for value in passage.values if value.characters in self._doubted)
+        return _hide(passage.text, spans)
+
+    def without_cards(self, passage: Passage) -> str:
+        """For whoever needs the address or phone number in it."""
+        spans = passage.card_details
+        if passage.repeats and self._card_parts:
+            spans = spans + self._card_parts.found_in(Reading(passage.text, passage.language))
+        return _hide(passage.text, spans)
+
+    def _look_for_secrets(self, passage: Passage, reading: Reading) -> None:
+        passage.repeats, passage.secrets_known = self.secrets.found_in(reading), len(self.secrets)
+
+    def _passage(self, reading: Reading, source: Source, *, learn: bool) -> Passage:
+        sentence = reading.sentence
+        cards = reading.cards
+        passage = Passage(sentence.text, sentence.language, reading.values, cards, list(cards))
+        if source is Source.MACHINE:
+            found = list(shapes.in_a_machines_words(reading))
+        elif source is Source.CALLER:
+            found = list(shapes.in_a_persons_words(reading, self._asked, self._in_a_card))
+        else:
+            found = list(shapes.in_a_persons_words(reading, set(), False))
+        for value, topic in found:
+            is_of_a_card = topic in shapes.OF_A_CARD
+            (passage.card_details if is_of_a_card else passage.proofs).append(value.span)
+            if learn:
+                self._learn(value, is_of_a_card)
+        if source is not Source.MACHINE:
+            totals = {value.span[0] for value, topic in found if topic is Topic.TOTAL}
+            _add_longer_proofs(reading, passage, totals, self.secrets if learn else Secrets())
+        return passage
+
+    def _learn(self, value: Value, is_of_a_card: bool) -> None:
+        self.secrets.add(value.characters)
+        if is_of_a_card and len(value.characters) >= SHORTEST_PART:
+            self._card_parts.add(value.characters)
+
+    def _end_turn(self, key: Hashable, reading: Reading, passage: Passage) -> None:
+        while key is not None and self._numbers and self._numbers[-1][0] == key:
+            self._numbers.pop()
+        has_a_number = bool(passage.card_details)
+        for value in passage.values:
+            if value.is_reference or (self._asked == {Topic.REFERENCE} and not value.follows_on):
+                self._clear(value)
+            if value.is_reference or value.is_money or value.is_measure:
+                continue
+            if self._may_be_secret(value.characters):
+                self._doubted.add(value.characters)
+            if value.characters.isdecimal():
+                has_a_number = True
+                self._numbers.append((key, passage, value))
+                self._look_for_card()
+        has_a_secret = bool(passage.proofs or passage.card_details)
+        self._in_a_card |= bool(passage.card_details)
+        self._answered |= has_a_secret
+        self._quiet_turns = 0 if has_a_number else self._quiet_turns + 1
+        if self._quiet_turns >= TURNS_IN_MIND:
+            self._asked, self._in_a_card = set(), False
+            self._numbers.clear()
+        if announced := reading.asks_for() - {Topic.REFERENCE}:  # "I'll give you my postcode"
+            self._asked, self._answered, self._quiet_turns = self._asked | announced, True, 0
+
+    def _may_be_secret(self, characters: str) -> bool:
+        if characters in self._cleared:
+            return False
+        may_be_part = characters[2:].isdecimal() and (self._numbers or OPENING.match(characters))
+        return bool(may_be_part or PROOF_IN_DIGITS.fullmatch(characters))
+
+    def _clear(self, reference: Value) -> None:
+        """A long number may stay in doubt: the agent can take half a card for an order's number."""
+        characters = reference.characters
+        if len(characters) <= 5 or (characters in self._doubted and is_known(characters)):
+            self._cleared.add(characters)
+            self._doubted.discard(characters)
+
+    def _look_for_card(self) -> None:
+        """Whether the latest numbers make a card, as they came or as they were corrected."""
+        parts: list[tuple[Passage, Value]] = []
+        said = meant = ""
+        for _, passage, value in reversed(self._numbers):
+            if not (parts and parts[-1][1].corrects):
+                meant = value.characters + meant
+            said = value.characters + said
+            parts.append((passage, value))
+            # Within a turn, and with no correction, `cards` has looked already.
+            is_new = meant != said or passage is not parts[0][0]
+            openings = {digits[:length] for digits in (said, meant) for length in (15, 16)}
+            if is_new and any(map(is_usual_card, openings)):
+                break
+        else:
+            return
+        if not all(is_known(value.characters) for _, value in parts):
+            for passage, value in parts:
+                passage.card_details.append(value.span)
+                self._learn(value, True)
+            self._numbers.clear()
+
+
+def mask(text: str, language: str, secrets: Collection[str] = ()) -> str:
+    """Somebody's words, on their own, without card details, proofs or these secrets."""
+    gate = Gate()
+    for secret in secrets:
+        gate.secrets.add_as_said(secret, language)
+    return gate.masked(gate.read(text, language, Source.CALLER))
+
+
+def _add_longer_proofs(
+    reading: Reading, passage: Passage, totals: set[int], secrets: Secrets
+) -> None:
+    """Those that take more than one value: an email address, and "55 pounds 20"."""
+    for address, start, end in FORMATS["email"](reading.sentence):
+        passage.proofs.append((start, end))
+        secrets.add(address)
+    for amount, start, end in FORMATS["amount"](reading.sentence) if totals else ():
+        if start in totals:
+            passage.proofs.append((start, end))
+            secrets.add_amount(amount)
+
+
+def _hide(text: str, spans: list[Span]) -> str:
+    kept, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            kept += [text[position:start], MASK]
+        position = max(position, end)
+    return "".join(kept) + text[position:]
