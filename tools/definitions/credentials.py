@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import quote, unquote, unquote_plus, urlsplit
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from tools.definitions.templating import PLACEHOLDER, map_texts, placeholders
 from tools.fields import Unreadable
