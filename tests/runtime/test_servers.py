@@ -144,8 +144,8 @@ def test_the_last_words_arrive_before_a_normal_close(served):
     assert caller.socket.close_code == 1000
 
 
-def test_a_draining_server_refuses_sockets_with_503_while_its_calls_finish(folder, name):
-    with serving(folder, name) as server:
+def test_a_draining_server_refuses_sockets_with_503_while_its_calls_finish(tmp_path, name):
+    with serving(tmp_path, name) as server:
         caller, waiting = Caller(server.url), post_call(server.url).json()["socket_url"]
         caller.ask("Hello")
 
