@@ -68,6 +68,7 @@ def test_the_source_accepts_nothing(restore_key, client, secret):
 def test_the_admin_and_doctor_give_the_reason(restore_key, admin_client):
     for page in (*map(page_of, rows()), "/admin/orders/source/", "/admin/orders/shop/"):
         assert REASON in admin_client.get(page).text
+    assert "in place of {hidden.query-key}" in admin_client.get(page_of(stock())).text
     assert [(each.level, each.text.partition(":")[0]) for each in checks.secrets()] == [
         ("fault", "The shop “Teas”"),
         ("fault", "The source “Till”"),

@@ -75,11 +75,17 @@ def extract_credentials(config: ToolConfig, url_option: str) -> None:
         options[url_option] = parts._replace(netloc=host, path=path, query=query).geturl()
     for place in {"headers", "body"} & set(options):
         options[place] = hide("", place, options[place])
-    lost = [f"{{{path}}}" for path in used if path.startswith("hidden.")]
-    if not (lost and isinstance(config.hidden, Unreadable)):
+    reuses_hidden = any(path.startswith("hidden.") for path in used)
+    if not (reuses_hidden and isinstance(config.hidden, Unreadable)):
         config.hidden = json.dumps(hidden) if hidden else ""
     elif hidden:  # they are stored as one text, so those that are still lost would be destroyed
-        raise ValidationError(_("Type the key in place of %s too.") % ", ".join(lost))
+        raise ValidationError(retype_hidden_keys(used))
+
+
+def retype_hidden_keys(paths: list[str]) -> str:
+    """What to tell staff when the keys behind these placeholders cannot be read."""
+    hidden = (f"{{{path}}}" for path in paths if path.startswith("hidden."))
+    return _("Type the key in place of %s too.") % ", ".join(hidden)
 
 
 def redact(value: Any, config: ToolConfig) -> Any:

@@ -12,7 +12,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from tools.definitions.credentials import credentials, extract_credentials
+from tools.definitions.credentials import credentials, extract_credentials, retype_hidden_keys
 from tools.definitions.form_fields import PairsField
 from tools.definitions.templating import fill, pick, placeholders
 from tools.fields import is_stored, lost_key_problem
@@ -76,7 +76,9 @@ class RemoteKind(Kind):
         config.needs_verified_caller |= "caller.email" in self.placeholders()
 
     def missing_credential(self) -> str:
-        if problem := lost_key_problem(self.config.secret, self.config.hidden):
+        if problem := lost_key_problem(self.config.hidden):
+            return f"{problem} {retype_hidden_keys(self.placeholders())}"
+        if problem := lost_key_problem(self.config.secret):
             return problem
         for path in filter(_is_credential, self.placeholders()):
             try:
