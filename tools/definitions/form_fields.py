@@ -7,7 +7,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-MOST_SENTENCES = 200  # in a tool's list of examples or phrases, for each language
+MOST_SENTENCES = 600  # in a tool's list of examples or phrases, for each language
 
 
 class LinesField(forms.Field):

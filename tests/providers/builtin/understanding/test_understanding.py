@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from tests.support.talk import ready_made_tools
 from tools.definitions.spec import ToolSpec
 from tools.language import embedding
-from voiceapp.providers.builtin.understanding.intents import MAX_EXAMPLES, Understanding
+from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.language_switch import language_asked_for
 from voiceapp.providers.builtin.understanding.meaning import Remark
+from voiceapp.providers.builtin.understanding.training import MAX_EXAMPLES
 
 
 def understanding(language="en", *added):

@@ -9,6 +9,7 @@ development sets of tests/benchmarks/understanding.py.
 import re
 import zlib
 from collections.abc import Collection, Mapping, Sequence
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,16 +33,17 @@ SMALL_SET_TARGET = 1.4
 BACKGROUND_TARGET = 0.9
 
 Indices = NDArray[np.intp]
+Name = TypeVar("Name")
 
 
-class Classifier:
+class Classifier(Generic[Name]):
     def __init__(
         self,
-        examples: Mapping[str, Sequence[str]],
+        examples: Mapping[Name, Sequence[str]],
         language: str,
         *,
-        background: str,
-        small_sets: Collection[str],
+        background: Name,
+        small_sets: Collection[Name],
     ) -> None:
         """`background` labels a sample of everything else. `small_sets` have few examples."""
         self._language = language
@@ -71,7 +73,7 @@ class Classifier:
         self._weights = np.linalg.solve(kernel, np.diag(targets)[owners])
         self._gram_weights = (1 - MEANING_SHARE) * (grams.T @ self._weights)
 
-    def scores(self, text: str) -> dict[str, float]:
+    def scores(self, text: str) -> dict[Name, float]:
         """Each label's score, best first: about 1 for one of its examples, 0 if unrelated."""
         text = self._speller.corrected(_tidy(text))
         meaning = _unit(embedding.embed([text], self._language)[0] - self._centre)

@@ -1,21 +1,18 @@
 """What a caller's turn asks for: tools, or nothing but an answer to a remark."""
 
 import re
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
 from tools.definitions.spec import ToolSpec
-from tools.language import DEFAULT_LANGUAGE
 from tools.spoken import answer, find
-from voiceapp.providers.builtin.understanding.classifier import Classifier
 from voiceapp.providers.builtin.understanding.meaning import SURE, Meaning, Remark, Request
 from voiceapp.providers.builtin.understanding.phrasebook import name_in_words, phrasebook_for
+from voiceapp.providers.builtin.understanding.training import classifier_for
 
 # Classifier scores. Below these a turn is out of scope, or the caller is asked if a tool was meant.
 POSSIBLE = 0.2
@@ -24,14 +21,6 @@ LIKELY_GOODBYE = 0.35  # since hanging up cannot be put right
 LEAD = 0.04  # over the next tool
 CERTAIN = 0.75  # from here, a turn is not overruled by a clause, and a goodbye is not checked
 MAX_CLAUSES = 8
-FEW_EXAMPLES = 20
-MAX_EXAMPLES = 300
-
-
-class _Examples(NamedTuple):
-    name: str
-    texts: tuple[str, ...]
-    is_few: bool
 
 
 class Understanding:
@@ -40,10 +29,7 @@ class Understanding:
     def __init__(self, tools: Sequence[ToolSpec], language: str) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.phrasebook = phrasebook_for(language)
-        with _training:
-            self._classifier = _classifier(
-                tuple(_examples(tool, language) for tool in tools), language
-            )
+        self._classifier = classifier_for(tools, language)
         self._whole = lru_cache(maxsize=64)(self._classified)
         roles = {tool.role: tool.name for tool in tools}
         self.person, self.goodbye = roles.get("person", ""), roles.get("goodbye", "")
@@ -119,8 +105,15 @@ class Understanding:
                 return Meaning(question, (Request(tool.name, question),), score=LIKELY)
         return None
 
+    def _scores(self, text: str) -> dict[str, float]:
+        """Best first, with a tool's choices and facts counted as the tool."""
+        scores: dict[str, float] = {}
+        for label, score in self._classifier.scores(text).items():
+            scores.setdefault(label.tool or str(label), score)
+        return scores
+
     def _classified(self, text: str) -> Meaning:
-        scores = self._classifier.scores(self._in_digits(text))
+        scores = self._scores(self._in_digits(text))
         (best, score), (second, next_score) = list(scores.items())[:2]
         if score < POSSIBLE or not re.search(r"\w", text):
             return Meaning(text, remark=Remark.OUT_OF_SCOPE)
@@ -169,7 +162,7 @@ class Understanding:
         words = clause[refusal.end() :].split() if refusal else []
         if not words or self.phrasebook.patterns["function_word"].fullmatch(words[0]):
             return ""
-        verb, scores = words[0].lower(), self._classifier.scores(words[0])
+        verb, scores = words[0].lower(), self._scores(words[0])
         for tool in self._whole(clause).tools or self._whole(verb).tools:
             if tool == self.person:  # "to a person" refuses one, and "to a robot" asks for one
                 return tool if self.phrasebook.patterns["person"].match(" ".join(words)) else ""
@@ -208,33 +201,3 @@ class Understanding:
                 if not code.value.isalpha():
                     text = f"{text[: code.start]}1234{text[code.end :]}"
         return text
-
-
-def _examples(tool: ToolSpec, language: str) -> _Examples:
-    own = tool.examples.get(language, [])
-    texts = [text for each in _sources(language) for text in tool.examples.get(each, [])]
-    is_few = len(own) < FEW_EXAMPLES
-    if is_few:
-        texts += filter(None, [name_in_words(tool.name), tool.description.partition(". ")[0]])
-    return _Examples(tool.name, tuple(texts[:MAX_EXAMPLES]), is_few)
-
-
-def _sources(language: str) -> list[str]:
-    """The embedder of any other language reads English too, and so learns from twice as much."""
-    return list(dict.fromkeys([language, DEFAULT_LANGUAGE]))
-
-
-_training = threading.Lock()
-
-
-@lru_cache(maxsize=16)
-def _classifier(tools: tuple[_Examples, ...], language: str) -> Classifier:
-    """Calls with the same examples share one. No tool's name has a colon in it."""
-    sources = [phrasebook_for(each).remarks for each in _sources(language)]
-    remarks = {f":{name}": [text for each in sources for text in each[name]] for name in Remark}
-    return Classifier(
-        {**{tool.name: tool.texts for tool in tools}, **remarks},
-        language,
-        background=f":{Remark.OUT_OF_SCOPE}",
-        small_sets=[tool.name for tool in tools if tool.is_few],
-    )

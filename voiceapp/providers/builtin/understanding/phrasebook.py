@@ -1,4 +1,4 @@
-"""The engine's phrases, patterns and example remarks in one language, from its pack."""
+"""The engine's phrases and patterns in one language, from its pack."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,6 @@ class Phrasebook:
     def __init__(self, language: str) -> None:
         tables = packs.read(language, "wording")
         self.language = language
-        self.remarks: dict[str, list[str]] = packs.read(language, "remarks")
         self.formats: dict[str, str] = tables["formats"]
         self.patterns = {name: _words(source) for name, source in tables["patterns"].items()}
         self._places = {int(place): _words(source) for place, source in tables["places"].items()}
