@@ -20,6 +20,8 @@ from tools.spoken import FORMATS
 TURNS_IN_MIND = 2  # a question or a card is forgotten after this many turns without a number
 MOST_PARTS = 20  # of a card that is given bit by bit
 SHORTEST_PART = 4  # anything shorter, in an address, is more likely a house's number
+LONGEST_REPEAT = 24  # nobody says more again, and looking for it would be slow
+LONGEST_POSTCODE = 5  # in digits
 PROOF_IN_DIGITS = re.compile(r"\d{4,5}|\d{9}|\d{4}[A-Z]{2}")
 
 
@@ -132,11 +134,18 @@ class Gate:
             if learn:
                 self._learn(value, is_of_a_card)
         if source is not Source.MACHINE:
-            totals = {value.span[0] for value, topic in found if topic is Topic.TOTAL}
-            _add_longer_proofs(reading, passage, totals, self.secrets if learn else Secrets())
+            secrets = self.secrets if learn else Secrets()
+            for address, start, end in shapes.emails(reading, self._asked):
+                passage.proofs.append((start, end))
+                secrets.add(address)
+            for amount, start, end in shapes.totals(reading, found):
+                passage.proofs.append((start, end))
+                secrets.add_amount(amount)
         return passage
 
     def _learn(self, value: Value, is_of_a_card: bool) -> None:
+        if len(value.characters) > LONGEST_REPEAT:
+            return
         self.secrets.add(value.characters)
         if is_of_a_card and len(value.characters) >= SHORTEST_PART:
             self._card_parts.add(value.characters)
@@ -148,16 +157,17 @@ class Gate:
         for value in passage.values:
             if value.is_reference or (self._asked == {Topic.REFERENCE} and not value.follows_on):
                 self._clear(value)
-            if value.is_reference or value.is_money or value.is_measure:
+            if value.is_money or value.is_measure or (value.is_reference and len(value.groups) < 2):
                 continue
-            if self._may_be_secret(value.characters):
+            if not value.is_reference and self._may_be_secret(value.characters):
                 self._doubted.add(value.characters)
             if value.characters.isdecimal():
                 has_a_number = True
                 self._numbers.append((key, passage, value))
                 self._look_for_card()
         has_a_secret = bool(passage.proofs or passage.card_details)
-        self._in_a_card |= bool(passage.card_details)
+        has_moved_on = bool(passage.proofs) or any(each.is_reference for each in passage.values)
+        self._in_a_card = bool(passage.card_details) or (self._in_a_card and not has_moved_on)
         self._answered |= has_a_secret
         self._quiet_turns = 0 if has_a_number else self._quiet_turns + 1
         if self._quiet_turns >= TURNS_IN_MIND:
@@ -175,7 +185,9 @@ class Gate:
     def _clear(self, reference: Value) -> None:
         """A long number may stay in doubt: the agent can take half a card for an order's number."""
         characters = reference.characters
-        if len(characters) <= 5 or (characters in self._doubted and is_known(characters)):
+        if len(characters) <= LONGEST_POSTCODE or (
+            characters in self._doubted and is_known(characters)
+        ):
             self._cleared.add(characters)
             self._doubted.discard(characters)
 
@@ -195,11 +207,10 @@ class Gate:
                 break
         else:
             return
-        if not all(is_known(value.characters) for _, value in parts):
-            for passage, value in parts:
-                passage.card_details.append(value.span)
-                self._learn(value, True)
-            self._numbers.clear()
+        for passage, value in parts:
+            passage.card_details.append(value.span)
+            self._learn(value, True)
+        self._numbers.clear()
 
 
 def mask(text: str, language: str, secrets: Collection[str] = ()) -> str:
@@ -208,19 +219,6 @@ def mask(text: str, language: str, secrets: Collection[str] = ()) -> str:
     for secret in secrets:
         gate.secrets.add_as_said(secret, language)
     return gate.masked(gate.read(text, language, Source.CALLER))
-
-
-def _add_longer_proofs(
-    reading: Reading, passage: Passage, totals: set[int], secrets: Secrets
-) -> None:
-    """Those that take more than one value: an email address, and "55 pounds 20"."""
-    for address, start, end in FORMATS["email"](reading.sentence):
-        passage.proofs.append((start, end))
-        secrets.add(address)
-    for amount, start, end in FORMATS["amount"](reading.sentence) if totals else ():
-        if start in totals:
-            passage.proofs.append((start, end))
-            secrets.add_amount(amount)
 
 
 def _hide(text: str, spans: list[Span]) -> str:

@@ -10,7 +10,7 @@ from tools.spoken.spelling import Piece
 from tools.spoken.words import Sentence
 
 CODE_FORMATS = ("postcode", "phone-digits", "email")
-SHORTEST = 3
+SHORTEST, LONGEST = 3, 254
 
 
 class Secrets:
@@ -23,7 +23,7 @@ class Secrets:
         return len(self._codes) + len(self._amounts)
 
     def add(self, code: str) -> None:
-        if len(code := _bare(code)) >= SHORTEST:
+        if len(code := _bare(code)[:LONGEST]) >= SHORTEST:
             self._codes.add(code)
             self._openings.update(code[:length] for length in range(1, len(code) + 1))
 

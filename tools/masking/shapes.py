@@ -5,6 +5,7 @@ from collections.abc import Iterator, Set
 
 from tools.masking.cards import OPENING, is_known
 from tools.masking.values import Reading, Topic, Value
+from tools.spoken import FORMATS, Found
 from tools.spoken.splitting import LETTERED_POSTCODE
 
 OF_A_CARD = (Topic.CARD, Topic.SECURITY_CODE, Topic.EXPIRY)
@@ -18,26 +19,29 @@ SHAPES = {
 }
 WHOLE_PHONE = re.compile(r"0[1-9]\d{8,9}|00[1-9]\d{9,12}")
 PREFIXED = re.compile(r"[A-Z]{3,}\d+")  # "CMD-1042" is an order's number, whatever was asked
+PHRASE = re.compile(r"(\w+ )*\w{2,} (\w+ ){2}")  # two words or more, then "at"
 
 Secret = tuple[Value, Topic]
 
 
 def in_a_persons_words(reading: Reading, asked: Set[Topic], in_a_card: bool) -> Iterator[Secret]:
     """With `in_a_card`, a card's details were being given just before."""
-    card_at = min(reading.cards)[0] if reading.cards else len(reading.sentence.text)
-    orders = [each for each in reading.values if each.is_reference]
-    order_lengths = {sum(map(str.isdecimal, each.characters)) for each in orders}
-    for value in reading.values:
+    text, values = reading.sentence.text, reading.values
+    card_ends = [end for _, end in reading.cards]
+    order_lengths = _order_lengths(values)
+    for value in values:
         if value.is_reference:
             continue
-        in_a_card |= value.span[0] > card_at
+        start, is_order = value.span[0], Topic.REFERENCE in asked and value is values[0]
+        in_a_card |= bool(card_ends) and start > card_ends[0]
+        is_near_a_card = in_a_card or (bool(card_ends) and len(value.characters) == 3)
         is_alone = value.follows_on or len(reading.sentence.words) <= len(value.groups) + 2
-        may_be_the_order = Topic.REFERENCE in asked and value is reading.values[0]
         topic = (
             _named(value)
-            or (in_a_card and _rest_of_a_card(value, is_alone))
-            or (not may_be_the_order and _answer(value, asked, is_alone))
-            or _evident(value, reading.sentence.text, order_lengths)
+            or (Topic.CARD if start - 1 in card_ends and value.characters[1:].isdecimal() else None)
+            or (is_near_a_card and _rest_of_a_card(value, is_alone and not is_order))
+            or (not is_order and _answer(value, asked, is_alone))
+            or _evident(value, text, order_lengths)
         )
         if topic:
             in_a_card |= topic in OF_A_CARD
@@ -53,10 +57,40 @@ def in_a_machines_words(reading: Reading) -> Iterator[Secret]:
             yield value, topic
 
 
+def emails(reading: Reading, asked: Set[Topic]) -> Iterator[Found]:
+    """Unless an address was expected, "I bought 2 at example.com" is none."""
+    sentence = reading.sentence
+    for found in FORMATS["email"](sentence):
+        said, name = sentence.text[found.start : found.end], found.value.partition("@")[0]
+        is_a_phrase = name.isalnum() and PHRASE.match(said) and "@" not in said
+        if not is_a_phrase or Topic.EMAIL in {*asked, *(each.topic for each in reading.mentions)}:
+            yield found
+
+
+def totals(reading: Reading, secrets: list[Secret]) -> Iterator[Found]:
+    """The whole of each total among the secrets: "55 pounds 20" is two values."""
+    starts = {value.span[0] for value, topic in secrets if topic is Topic.TOTAL}
+    amounts = FORMATS["amount"](reading.sentence) if starts else ()
+    return (amount for amount in amounts if amount.start in starts)
+
+
+def _order_lengths(values: list[Value]) -> set[int]:
+    """How many digits the order numbers have, if there is something to tell from them."""
+    if len(values) < 2 or not any(len(each.characters) == 5 for each in values):
+        return set()
+    return {
+        sum(map(str.isdecimal, each.characters))
+        for each in values
+        if each.is_reference or PREFIXED.fullmatch(each.characters) or is_known(each.characters)
+    }
+
+
 def _fits(value: Value, topic: Topic | None) -> bool:
     if topic not in SHAPES or value.is_measure or PREFIXED.fullmatch(value.characters):
         return False
     if value.is_money and topic is not Topic.TOTAL:
+        return False
+    if topic is Topic.POSTCODE and value.before_a_name and len(value.characters) < 4:
         return False
     return bool(SHAPES[topic].fullmatch(value.characters))
 
@@ -102,8 +136,8 @@ def _evident(value: Value, text: str, order_lengths: set[int]) -> Topic | None:
         topic = Topic.PHONE
     elif value.groups[:2] in ([4, 4], [4, 6]) and OPENING.match(characters):
         topic = Topic.CARD
-    elif len(characters) == 5 and order_lengths and 5 not in order_lengths:
-        topic = Topic.POSTCODE  # "order 1042, 75011"
+    elif len(characters) == 5 and (value.before_a_name or order_lengths) and 5 not in order_lengths:
+        topic = Topic.POSTCODE  # "75011 Paris", "order 1042, 75011"
     else:
         return None
     return None if is_known(characters) else topic

@@ -14,7 +14,7 @@ from tools.masking.cards import Span, cards, span
 from tools.spoken.codes import APOLOGIES, BEFORE_A_LATE_CUE, BEFORE_A_MENTION, MONTHS, WRITTEN_DATE
 from tools.spoken.spelling import CURRENCIES, UNITS, Piece, spellings
 from tools.spoken.splitting import joined, split_codes
-from tools.spoken.words import Sentence
+from tools.spoken.words import Sentence, fold
 
 
 class Topic(Enum):
@@ -36,7 +36,10 @@ TOPICS = re.compile(
     rf"(?<![a-z])(?:{'|'.join(f'(?P<{t.name}>{_longest_first(t)})' for t in Topic)})(?![a-z])"
 )
 NUMBER_WORDS = packs.words("masking.questions.number")
+REQUESTS = packs.words("masking.questions.requests")
+BEFORE_A_LATE_TOPIC = BEFORE_A_LATE_CUE | packs.words("masking.questions.before_a_late_topic")
 ABOUT = packs.words("masking.questions.about")
+SHORT_SENTENCE_WORDS = 5  # "And your postcode", "My card number is"
 REACH_WORDS = 8  # from a topic to its value
 CLOSE_WORDS = 2  # "postcode, it is 75011"
 NAME = re.compile(rf" ([A-Z][a-z]{{2}}|{packs.pattern('masking.addresses.streets')}\b)")
@@ -106,7 +109,7 @@ class Reading:
                 value.topic, value.named = named[-1].topic, True  # "the postcode of order 1042 is"
             elif waiting and waiting.topic is Topic.POSTCODE and ABOUT.intersection(between[-1:]):
                 value.topic, value.named = Topic.REFERENCE, True  # "the postcode for 1042 is"
-            elif waiting and first - waiting.last <= REACH_WORDS:
+            elif waiting and (first - waiting.last <= REACH_WORDS or _is_surely(waiting, value)):
                 value.topic, value.named = waiting.topic, first - waiting.last <= CLOSE_WORDS + 1
                 waiting = waiting if value.is_measure else None
             elif mentions and self._is_named_after(last, mentions[0]):
@@ -123,12 +126,30 @@ class Reading:
         given = {value.topic for value in self.values if value.named}
         if any(value.is_money for value in self.values):
             given.add(Topic.TOTAL)
+        words = self.sentence.words
         return {
             topic
             for topic, first, last in self.mentions
-            if (topic not in (Topic.REFERENCE, Topic.CARD) and topic not in given)
-            or any(word.text in NUMBER_WORDS for word in self.sentence.words[first : last + 1])
+            if words[first].start in self._in_requests
+            and (
+                topic not in {Topic.REFERENCE, Topic.CARD, *given}
+                or any(word.text in NUMBER_WORDS for word in words[first : last + 1])
+            )
         }
+
+    @cached_property
+    def _in_requests(self) -> set[int]:
+        """The places in the text that are in a question, or in a sentence that may be one."""
+        places: set[int] = set()
+        for match in re.finditer(r"[^.!?]+[.!?]*", self.sentence.text):
+            words = [fold(word) for word in re.findall(r"\w+", match[0])]
+            if (
+                "?" in match[0]
+                or len(words) <= SHORT_SENTENCE_WORDS
+                or REQUESTS.intersection(words)
+            ):
+                places.update(range(*match.span()))
+        return places
 
     def _codes(self) -> Iterator[list[Piece]]:
         """Those with a digit. In capitals, a topic such as "CVV" would pass for a part of one."""
@@ -154,7 +175,7 @@ class Reading:
             characters,
             (start, end),
             [len(piece.characters) for piece in pieces],
-            before_a_name=bool(NAME.match(sentence.text, end)),
+            before_a_name=len(pieces) == 1 and bool(NAME.match(sentence.text, end)),
             is_money=after in CURRENCIES or not set(around).isdisjoint("€£$"),
             is_measure=(len(characters) < 4 and (after in UNITS or after in MONTHS))
             or (before in MONTHS and len(characters) <= 4)
@@ -168,7 +189,12 @@ class Reading:
 
     def _is_named_after(self, last: int, mention: Mention) -> bool:
         """As in "75011 is my postcode"."""
-        return self.sentence.at(last + 1) in BEFORE_A_LATE_CUE and mention.first - last <= 4
+        return self.sentence.at(last + 1) in BEFORE_A_LATE_TOPIC and mention.first - last <= 4
+
+
+def _is_surely(mention: Mention, value: Value) -> bool:
+    """Five digits are a postcode however long ago in the text one was promised."""
+    return mention.topic is Topic.POSTCODE and len(value.characters) == 5
 
 
 @lru_cache(maxsize=1024)

@@ -29,7 +29,16 @@ operator: And your card number? | [4539] | [1488]
 operator: What is the expiry date? | [09 29]
 hint: her card is [4539 1488 0343 6467], cvv [737], postcode [90210]
 notice: Refused [4539148803436467]
-Card [4539 1488 0343 6467], send it to 120 Hill Lane, Paris 75011
+Card [4539 1488 0343 6467], send it to flat 301, 120 Hill Lane, Paris [75011]
+[4539 1488 0343 6467] [12/28 737] John Smith
+The code is [737], card [4539148803436467]
+[4539148803436467] | agent: What is the order number? | 1043
+I live at [90210], get me a person
+Where is 1043? [75011]
+My postcode, if you need it for the security check that you do, is [90210]
+I paid [71.51] in total
+I bought 2 at example.com | order 1042 at example.com | it's [jane at example.com]
+agent: The cost of delivery depends on your postcode. Anything else? | I want 1000 of those
 I want a person, my postcode is [90210] | unanswered: I want a person, my postcode is [90210]
 [90210] is my zip code
 The postcode for my order is [nine oh two one oh]
@@ -69,6 +78,7 @@ Je veux un conseiller, mon code postal est le [soixante-quinze zéro onze]
 Le code postal de ma commande est [75011]
 agent: Quel est le code postal de livraison ? | [75011] | agent: Elle est partie. | Et la 1043 ?
 Mon téléphone se termine par [0123], mon mail est [camille arobase example point fr]
+J'habite au 120 rue de la Paix, [75002] Paris
 Rappelez-moi au [06 39 98 48 21]
 Le montant était de [55,20] €
 agent: Quel est le numéro de la commande ? | 10425 | agent: La livraison coûte 4,95 €.

@@ -35,7 +35,7 @@ def test_a_card_is_hidden_beside_other_digits():
     ("text", "masked"),
     [
         ("4111 1111 1111 1111 1", f"{MASK} 1"),
-        ("3782 822463 10005 12", f"{MASK} 12"),
+        ("3782 822463 10005 12", f"{MASK} {MASK}"),
         ("4222 2222 2222 2 thanks", f"{MASK} thanks"),
         ("+4111111111111111", f"+{MASK}"),
     ],
