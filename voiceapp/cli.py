@@ -54,9 +54,11 @@ def _installation_for(arguments: list[str]) -> Iterator[None]:
         yield
         return
     absent = f"There is no installation in {data_directory.location()}."
-    # A provider's key can be tried before anything is installed.
-    if command == "doctor" and "--live" in arguments and not os.environ.get("DATABASE_URL"):
-        print(f"{absent} Trying the providers on a temporary one.", file=sys.stderr)
+    # These only look at a set-up, so they can be tried before anything is installed.
+    is_a_trial = command == "export_tools" or "--live" in arguments
+    is_a_trial |= command == "doctor" and data_directory.is_new()
+    if is_a_trial and not os.environ.get("DATABASE_URL"):
+        print(f"{absent} What follows is for a new, temporary one.", file=sys.stderr)
     elif not _asks_for_help(arguments):
         sys.exit(
             f"{absent} Check VOICEAPP_DATA_DIR and DATABASE_URL, or make one with "

@@ -20,9 +20,7 @@ from voiceapp.doctor import installation as checks
 from voiceapp.runtime import disk
 
 
-@pytest.mark.parametrize(
-    "command", ["backup saved.tar.gz", "doctor", "export_orders", "export_tools", "reencrypt"]
-)
+@pytest.mark.parametrize("command", ["backup saved.tar.gz", "doctor", "export_orders", "reencrypt"])
 @pytest.mark.parametrize("database", ["", "postgres://127.0.0.1/shop"])
 def test_a_mistyped_data_directory_is_not_made(
     installation, tmp_path, monkeypatch, command, database
@@ -35,6 +33,20 @@ def test_a_mistyped_data_directory_is_not_made(
     assert (done.returncode, done.stdout) == (1, "")
     assert f"There is no installation in {tmp_path / 'data'}" in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "printed"), [("doctor", "No fault"), ("export_tools", "end_call")]
+)
+def test_a_set_up_can_be_looked_at_in_an_empty_folder(installation, tmp_path, command, printed):
+    (folder := tmp_path / "data").mkdir()
+    installation.env |= {"VOICEAPP_PROVIDER": "xai", "XAI_API_KEY": "a-key"}
+
+    done = installation.run(command)
+
+    assert printed in done.stdout
+    assert f"There is no installation in {folder}" in done.stderr
+    assert list(folder.iterdir()) == []
 
 
 def test_a_provider_can_be_tried_before_anything_is_installed(installation, tmp_path):

@@ -23,6 +23,12 @@ def has_been_used(folder: Path) -> bool:
     return any((folder / name).exists() for name in signs)
 
 
+def is_new() -> bool:
+    """Whether it is the default or an empty folder, neither of which is a typing mistake."""
+    folder = location()
+    return not setting("VOICEAPP_DATA_DIR", "") or (folder.is_dir() and not any(folder.iterdir()))
+
+
 def is_installed() -> bool:
     folder = location()
     embedded = dj_database_url.DBConfig(ENGINE="sqlite3", NAME=str(folder / DATABASE_FILE))
