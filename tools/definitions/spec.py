@@ -2,9 +2,20 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from tools.definitions.success import Condition
 from tools.registry import Json
+
+
+class Knows(IntEnum):
+    """How well a search's documents answer a question. Only `NOT_AT_ALL` is false."""
+
+    NOT_AT_ALL = 0  # the search would give `no_answer`
+    PROBABLY = 1  # a passage is near the question, but a tool that is asked for may serve better
+    # It is one of the documents' own questions or headings in so many words, or clearly one of a
+    # shop's usual subjects, and a passage covers it.
+    SURELY = 2
 
 
 @dataclass(frozen=True)
@@ -20,8 +31,8 @@ class ToolSpec:
     follow_ups: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
     choice_examples: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
     success: Sequence[Condition] = ()  # what the reply to a change must meet
-    # Whether it could answer a question in a language, for a search that can tell at once.
-    knows: Callable[[str, str], bool] | None = field(default=None, compare=False)
+    # How well it could answer a question in a language, for a search that can tell at once.
+    knows: Callable[[str, str], Knows] | None = field(default=None, compare=False)
 
     def declaration(self) -> Json:
         """The function declaration that a model is sent, without our own schema keywords."""

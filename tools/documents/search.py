@@ -12,6 +12,7 @@ import numpy as np
 from django.db.models import Count, Max, QuerySet
 from numpy.typing import NDArray
 
+from tools.definitions.spec import Knows
 from tools.documents import excerpt
 from tools.documents.keywords import GENERIC_WORDS, terms
 from tools.language import embedding
@@ -113,6 +114,13 @@ def search(query: str, language: str, collections: Sequence[str], most: int) -> 
         words = excerpt.nearest(best.text, query, lambda parts: _embed(parts, language) @ vector)
     first, *others = (Hit(each.document.title, each.text, each.heading) for each in passages)
     return [replace(first, excerpt=words), *others]
+
+
+def knows(query: str, language: str, collections: Sequence[str]) -> Knows:
+    if not (hits := search(query, language, collections, 1)):
+        return Knows.NOT_AT_ALL
+    asked, heading = (set(terms(text, language).tolist()) for text in (query, hits[0].section))
+    return Knows.SURELY if asked and asked == heading else Knows.PROBABLY
 
 
 def _misses_the_point(passage: Passage, query: str, language: str) -> bool:

@@ -8,8 +8,8 @@ from django.db import OperationalError, close_old_connections
 from django.utils.translation import gettext_lazy as _
 
 from tools.definitions.form_fields import LinesField
-from tools.definitions.spec import ToolSpec
-from tools.documents.search import Hit, search
+from tools.definitions.spec import Knows, ToolSpec
+from tools.documents.search import Hit, knows, search
 from tools.kinds.remote import in_url
 from tools.kinds.replies import nothing_found
 from tools.kinds.search import Search, SearchOptions, lacking, sourced
@@ -83,11 +83,11 @@ class FileSearch(Search):
             "results": [{key: text for key, text in each.items() if text} for each in results],
         }
 
-    def _knows(self, question: str, language: str) -> bool:
+    def _knows(self, question: str, language: str) -> Knows:
         try:
-            return bool(search(question, language, self.collections, 1))
+            return knows(question, language, self.collections)
         except OperationalError:
-            return False
+            return Knows.NOT_AT_ALL
         finally:
             close_old_connections()  # the thread is not ours
 
