@@ -1,4 +1,4 @@
-from orders.models.order import Customer, EarlyUpdate, Line, Order, Shipment, StatusChange
+from orders.models.order import Customer, EarlyUpdate, Line, Order, Refund, Shipment, StatusChange
 from orders.models.request import OrderRequest
 from orders.models.shop import DeliveryOption, Shop, Source, Status, StatusWord
 from orders.models.trust import Enquiry, Erasure, Miss
@@ -14,6 +14,7 @@ __all__ = [
     "Miss",
     "Order",
     "OrderRequest",
+    "Refund",
     "Shipment",
     "Shop",
     "Source",

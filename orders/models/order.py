@@ -123,6 +123,8 @@ class Shipment(models.Model):
     quantity = models.PositiveIntegerField(_("items in it"), null=True)
     external_id = models.CharField(max_length=64, blank=True)
     updated_at = models.DateTimeField(null=True)
+    # [{"title": ..., "quantity": ...}], empty if the source does not say.
+    contents = models.JSONField(_("contents"), default=list)
 
     class Meta:
         ordering = ["pk"]
@@ -132,6 +134,22 @@ class Shipment(models.Model):
 
     def __str__(self) -> str:
         return f"{self.carrier} {self.tracking_number}".strip()
+
+
+class Refund(models.Model):
+    """Money that has gone back to the customer. A pending or failed refund is not one."""
+
+    order = models.ForeignKey(Order, models.CASCADE, related_name="refunds")
+    amount = models.DecimalField(_("amount"), max_digits=15, decimal_places=3, null=True)
+    at = models.DateTimeField(_("date"), null=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("refund")
+        verbose_name_plural = _("refunds")
+
+    def __str__(self) -> str:
+        return str(self._meta.verbose_name)
 
 
 class StatusChange(models.Model):

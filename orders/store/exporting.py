@@ -9,12 +9,12 @@ from typing import Any
 
 from django.utils import timezone
 
-from orders.store.records import ORDER_FIELDS, OrderRecord
+from orders.store.records import ORDER_FIELDS, ORDER_PARTS, OrderRecord
 from tools.registry import Json
 
 # A spreadsheet runs a cell that starts with one of these. The quote is there to escape itself.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
-COLUMNS = (*ORDER_FIELDS, "lines", "shipments")
+COLUMNS = (*ORDER_FIELDS, *ORDER_PARTS)
 
 
 def amount(value: Decimal | None) -> str | None:
@@ -23,10 +23,7 @@ def amount(value: Decimal | None) -> str | None:
 
 
 def as_json(record: OrderRecord) -> Json:
-    order: Json = {name: _plain(getattr(record, name)) for name in ORDER_FIELDS}
-    for name, parts in (("lines", record.lines), ("shipments", record.shipments)):
-        order[name] = [{k: _plain(v) for k, v in part._asdict().items()} for part in parts]
-    return order
+    return {name: _plain(getattr(record, name)) for name in COLUMNS}
 
 
 def json_text(records: Iterable[OrderRecord]) -> Iterator[str]:
@@ -38,7 +35,7 @@ def json_text(records: Iterable[OrderRecord]) -> Iterator[str]:
 
 
 def csv_text(records: Iterable[OrderRecord]) -> Iterator[str]:
-    """One row an order, whose lines and shipments are JSON."""
+    """One row an order, whose lines, shipments and refunds are JSON."""
     writer = csv.writer(_Echo())
     yield writer.writerow(COLUMNS)
     for record in records:
@@ -60,6 +57,8 @@ def _cell(value: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [{k: _plain(v) for k, v in part._asdict().items()} for part in value]
     if isinstance(value, datetime):
         return value.astimezone(timezone.get_default_timezone()).isoformat()
     if isinstance(value, date):

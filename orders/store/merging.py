@@ -4,11 +4,12 @@ The newer account wins wherever it says something, and the older one fills its b
 """
 
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from orders.models import Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.store.records import ORDER_FIELDS, OrderRecord, ShipmentRecord
+from orders.store.records import ORDER_FIELDS, OrderRecord, RefundRecord, ShipmentRecord
 
 Parcel = Shipment.State
 _PARCEL_PROGRESS = ["", *Parcel.values]
@@ -24,6 +25,7 @@ def merge(older: OrderRecord, newer: OrderRecord) -> OrderRecord:
     )
     merged.updated_at = newer.updated_at
     merged.lines = newer.lines or older.lines
+    merged.refunds = _merge_refunds(older.refunds, newer.refunds)
     # A new tracking number corrects the old one, unless the shop's own ids say that both exist.
     tracked = {parcel.tracking_number for parcel in newer.shipments} - {""}
     kept = [p for p in older.shipments if p.external_id or p.tracking_number in {"", *tracked}]
@@ -68,6 +70,28 @@ def status_of(order: OrderRecord) -> str:
     return str(status)
 
 
+def _merge_refunds(
+    older: tuple[RefundRecord, ...], newer: tuple[RefundRecord, ...]
+) -> tuple[RefundRecord, ...]:
+    """Each account lists every refund so far, but one may give only their sum, or only a date."""
+    if not (older and newer):
+        return newer or older
+    if not any(refund.amount for refund in newer):
+        amounts = {refund.at: refund.amount for refund in older}
+        return tuple(refund._replace(amount=amounts.get(refund.at)) for refund in newer)
+    dated = tuple(refund for refund in older if refund.at and refund.amount)
+    if not dated or any(refund.at for refund in newer):
+        return newer
+    rest = _sum(newer) - _sum(dated)
+    if rest < 0:  # the shop has corrected it
+        return newer
+    return (*dated, RefundRecord(rest)) if rest else dated
+
+
+def _sum(refunds: tuple[RefundRecord, ...]) -> Decimal:
+    return sum((refund.amount for refund in refunds if refund.amount), Decimal())
+
+
 def _merge_parcels(
     older: tuple[ShipmentRecord, ...], newer: tuple[ShipmentRecord, ...]
 ) -> tuple[ShipmentRecord, ...]:
@@ -105,4 +129,4 @@ def _age(parcel: ShipmentRecord) -> tuple[Any, int]:
 
 
 def _stated(value: Any, otherwise: Any) -> Any:
-    return otherwise if value is None or value == "" else value
+    return otherwise if value in (None, "", ()) else value

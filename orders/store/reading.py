@@ -7,8 +7,15 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from orders.models import Line, Order, Shipment
-from orders.store.records import ORDER_FIELDS, LineRecord, OrderRecord, ShipmentRecord
+from orders.models import Line, Order, Refund, Shipment
+from orders.store.records import (
+    ORDER_FIELDS,
+    ContentRecord,
+    LineRecord,
+    OrderRecord,
+    RefundRecord,
+    ShipmentRecord,
+)
 
 _PAGE = 500
 _VALUES = ["customer" if name == "email" else name for name in ORDER_FIELDS]
@@ -23,15 +30,17 @@ class Stored(NamedTuple):
 
 
 def load(orders: QuerySet[Order]) -> list[Stored]:
-    """A few hundred orders at most, in three queries."""
+    """A few hundred orders at most, in four queries."""
     rows = list(orders.values_list("pk", "key", "source", "as_of", *_VALUES))
     ids = [row[0] for row in rows]
     lines, parcels = _parts(Line, LineRecord, ids), _parts(Shipment, ShipmentRecord, ids)
+    refunds = _parts(Refund, RefundRecord, ids)
     found = []
     for pk, key, source_id, as_of, *values in rows:
         record = OrderRecord(*values)
         record.email = record.email or ""
-        record.lines, record.shipments = tuple(lines[pk]), tuple(parcels[pk])
+        record.lines, record.refunds = tuple(lines[pk]), tuple(refunds[pk])
+        record.shipments = tuple(map(_with_typed_contents, parcels[pk]))
         found.append(Stored(pk, key, source_id, as_of, record))
     return found
 
@@ -44,8 +53,15 @@ def records_of(orders: QuerySet[Order]) -> Iterator[OrderRecord]:
         last = page[-1].pk
 
 
-def _parts(model: type[Line | Shipment], record: Any, ids: list[int]) -> dict[int, list[Any]]:
+def _parts(
+    model: type[Line | Shipment | Refund], record: Any, ids: list[int]
+) -> dict[int, list[Any]]:
     parts = defaultdict(list)
     for pk, *values in model.objects.filter(order__in=ids).values_list("order", *record._fields):
         parts[pk].append(record(*values))
     return parts
+
+
+def _with_typed_contents(parcel: Any) -> ShipmentRecord:
+    *values, contents = parcel
+    return ShipmentRecord._make([*values, tuple(ContentRecord(**item) for item in contents)])

@@ -16,6 +16,13 @@ class LineRecord(NamedTuple):
     price: Decimal | None = None
 
 
+class ContentRecord(NamedTuple):
+    """So many of one item, in a parcel."""
+
+    title: str
+    quantity: int = 1
+
+
 class ShipmentRecord(NamedTuple):
     carrier: str = ""
     tracking_number: str = ""
@@ -26,6 +33,12 @@ class ShipmentRecord(NamedTuple):
     quantity: int | None = None
     external_id: str = ""
     updated_at: datetime | None = None
+    contents: tuple[ContentRecord, ...] = ()
+
+
+class RefundRecord(NamedTuple):
+    amount: Decimal | None = None
+    at: datetime | None = None
 
 
 @dataclass(slots=True)
@@ -46,9 +59,11 @@ class OrderRecord:
     external_id: str = ""
     lines: tuple[LineRecord, ...] = ()
     shipments: tuple[ShipmentRecord, ...] = ()
+    refunds: tuple[RefundRecord, ...] = ()
     payment_only: bool = False  # its status tells of payment, and nothing of shipping
     parcels_only: bool = False  # it adds to an order, and cannot stand for one
 
 
 # The plain values, in the order of the fields above.
 ORDER_FIELDS = OrderRecord.__match_args__[: OrderRecord.__match_args__.index("lines")]
+ORDER_PARTS = ("lines", "shipments", "refunds")

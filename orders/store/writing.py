@@ -1,5 +1,6 @@
 """The one way that orders are written, whether they come from a file, a webhook or the demo."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -18,6 +19,7 @@ from orders.models import (
     EarlyUpdate,
     Line,
     Order,
+    Refund,
     Shipment,
     Shop,
     Source,
@@ -29,7 +31,7 @@ from orders.signals import demo_retired
 from orders.store.database import analyse, insert, locked, update, yield_to_writers
 from orders.store.merging import add_parcels, merge, status_of
 from orders.store.reading import Stored, load
-from orders.store.records import ORDER_FIELDS, LineRecord, OrderRecord, ShipmentRecord
+from orders.store.records import ORDER_FIELDS, LineRecord, OrderRecord, RefundRecord, ShipmentRecord
 
 # On SQLite, a call that has something to write waits for the batch in hand.
 BATCH = 250
@@ -59,7 +61,7 @@ def save_orders(
     batches = iter(lambda: list(islice(records, BATCH)), [])
     for place, batch in enumerate(yield_to_writers(batches)):
         if place in _ANALYSED_AT:
-            analyse(Order, Line, Shipment, Customer)
+            analyse(Order, Line, Shipment, Refund, Customer)
         with locked("orders"):
             counts += _Batch(shop, source, as_of).save(batch)
     if source:
@@ -78,6 +80,13 @@ def retire_demo() -> None:
         demo.delete()
         Customer.objects.filter(pk__in=customers, orders=None).delete()
         demo_retired.send(Shop)
+
+
+def _cells(part: tuple[object, ...]) -> tuple[object, ...]:
+    if isinstance(part, ShipmentRecord):
+        items = [item._asdict() for item in part.contents]
+        return (*part[:-1], json.dumps(items) if items else "[]")
+    return part
 
 
 class _Batch:
@@ -155,12 +164,13 @@ class _Batch:
         for model, name, columns in (
             (Line, "lines", LineRecord._fields),
             (Shipment, "shipments", ShipmentRecord._fields),
+            (Refund, "refunds", RefundRecord._fields),
         ):
             parts = attrgetter(name)
             differing = [(pk, was, now) for pk, was, now in moves if parts(was) != parts(now)]
             if outdated := [pk for pk, was, _now in differing if parts(was)]:
                 model.objects.filter(order__in=outdated).delete()
-            rows = [(pk, *part) for pk, _was, now in differing for part in parts(now)]
+            rows = [(pk, *_cells(part)) for pk, _was, now in differing for part in parts(now)]
             insert(model, ("order_id", *columns), rows)
         history = [
             (pk, now.status, now.updated_at or self.as_of)
