@@ -8,9 +8,9 @@ from django.dispatch import receiver
 from orders import numbers, tasks
 from orders.cases import sending
 from orders.importing import uploads
-from orders.models import Order, OrderRequest, Shipment, Upload
+from orders.models import Case, Order, Shipment, Upload
 from orders.privacy import customers
-from orders.signals import request_changed
+from orders.signals import case_changed
 from tools.masking import known_numbers
 from tools.signals import sweeping
 
@@ -25,10 +25,10 @@ def sweep(**_: Any) -> None:
         tasks.queue(tasks.work_on_upload, upload_id)
 
 
-@receiver(request_changed)
-def send_to_shop(request: OrderRequest, **_: Any) -> None:
-    if request.sending == OrderRequest.Sending.PENDING:
-        tasks.queue(tasks.send_request, request.pk)
+@receiver(case_changed)
+def send_to_shop(case: Case, **_: Any) -> None:
+    if case.sending == Case.Sending.PENDING:
+        tasks.queue(tasks.send_request, case.pk)
 
 
 @receiver(post_delete, sender=Upload)

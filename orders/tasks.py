@@ -20,16 +20,16 @@ def resume_imports() -> None:
 
 
 @shared_task
-def send_request(request_id: int) -> None:
+def send_request(case_id: int) -> None:
     with suppress(ShareUsedUp), share_of("requests to shops"):  # or it is left to the sweep
-        sending.attempt(request_id)
+        sending.attempt(case_id)
 
 
 @shared_task
 def send_due_requests() -> None:
     """One at a time, so that a shop that has been down does not get them all at once."""
-    for request_id in sending.due().values_list("pk", flat=True):
-        send_request(request_id)
+    for case_id in sending.due().values_list("pk", flat=True):
+        send_request(case_id)
 
 
 def queue(task: Task, *row_ids: int) -> None:

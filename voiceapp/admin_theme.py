@@ -15,7 +15,7 @@ _ICONS = {
     "Collection": "folder",
     "Order": "package_2",
     "Customer": "person",
-    "OrderRequest": "assignment_return",
+    "Case": "inbox",
     "Upload": "upload",
     "Shop": "storefront",
     "Source": "sync",

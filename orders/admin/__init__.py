@@ -1,3 +1,3 @@
-from orders.admin import orders, requests, shops, uploads
+from orders.admin import cases, orders, shops, uploads
 
-__all__ = ["orders", "requests", "shops", "uploads"]
+__all__ = ["cases", "orders", "shops", "uploads"]

@@ -11,7 +11,7 @@ from unfold.admin import ModelAdmin, TabularInline
 from unfold.decorators import action, display
 
 from orders import numbers
-from orders.models import Customer, Line, Order, OrderRequest, Shipment, Status, StatusChange
+from orders.models import Case, Customer, Line, Order, Shipment, Status, StatusChange
 from orders.store.exporting import amount, csv_text
 from orders.store.reading import records_of
 
@@ -62,9 +62,9 @@ class HistoryInline(Part):
     fields = ["at", "status"]
 
 
-class RequestInline(Part):
-    model = OrderRequest
-    fields = readonly_fields = ["created_at", "kind", "detail", "identity", "state"]
+class CaseInline(Part):
+    model = Case
+    fields = readonly_fields = ["created_at", "kind", "words", "detail", "identity", "state"]
 
 
 class OrderInline(Part):
@@ -85,7 +85,7 @@ class OrderAdmin(ReadOnly, ModelAdmin):
     show_full_result_count = False
     actions = ["export"]
     actions_list = ["upload"]
-    inlines = [LineInline, ShipmentInline, HistoryInline, RequestInline]
+    inlines = [LineInline, ShipmentInline, HistoryInline, CaseInline]
     fieldsets = [
         (None, {"fields": [("number", "status"), ("placed_at", "expected_on"), "paid"]}),
         (_("Customer"), {"fields": [("name", "customer"), ("address", "postcode"), "phone"]}),

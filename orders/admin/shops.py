@@ -17,7 +17,7 @@ from unfold.admin import ModelAdmin, StackedInline, TabularInline
 from unfold.decorators import display
 
 from orders.importing.columns import FIELDS
-from orders.models import DeliveryOption, Shop, Source, StatusWord
+from orders.models import Case, DeliveryOption, Shop, Source, StatusWord
 from orders.store.status_words import learn
 from tools.admin.widgets import ByLanguageField
 from tools.fields import is_stored, lost_key_problem
@@ -71,6 +71,13 @@ class SecretAdmin(ModelAdmin):
 
 class ShopForm(SecretForm):
     secret_field = "request_secret"
+    request_kinds = forms.MultipleChoiceField(
+        label=_("Other cases to post"),
+        choices=[choice for choice in Case.Kind.choices if choice[0] not in Case.REQUESTS],
+        required=False,
+        widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
+        help_text=_("A case with no order goes to the first shop that has ticked its kind."),
+    )
 
     def needs_secret(self) -> bool:
         return bool(self.data.get("request_url"))
@@ -142,7 +149,10 @@ class ShopAdmin(SecretAdmin):
                 "fields": ["postcode_is_proof", "phone_is_proof", "email_is_proof"],
             },
         ),
-        (_("Sending requests to the shop"), {"fields": ["request_url", "new_secret"]}),
+        (
+            _("Sending requests to the shop"),
+            {"fields": ["request_url", "new_secret", "request_kinds"]},
+        ),
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:

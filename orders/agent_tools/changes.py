@@ -16,15 +16,15 @@ from orders.agent_tools.parameters import (
     Reason,
     Total,
 )
-from orders.cases.requests import already_filed, file_request
-from orders.models import Order, OrderRequest, Status
+from orders.cases.filing import already_filed, file_case
+from orders.models import Case, Order, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech import descriptions, refusals
 from orders.speech.dates import local_day
 from tools.masking import mask
 from tools.registry import Json, ToolContext, ToolError, tool
 
-Kind = OrderRequest.Kind
+Kind = Case.Kind
 
 # With an unknown status we cannot say no, so staff decide.
 _POSSIBLE = {
@@ -106,10 +106,10 @@ def request_return(
 
 def _file(kind: Kind, context: ToolContext, **arguments: str) -> Json:
     order, detail = _checked(kind, context, **arguments)
-    request = file_request(
-        order,
+    request = file_case(
         kind,
-        detail,
+        order=order,
+        detail=detail,
         identity_confirmed=lookup.owns(context, order),
         call_id=context.call_id,
         run_id=context.run_id,
@@ -118,10 +118,10 @@ def _file(kind: Kind, context: ToolContext, **arguments: str) -> Json:
         "I have passed on your request for order %(number)s. Our team still has to confirm it."
     )
     return {
-        "summary": summary % {"number": request.order.number},
+        "summary": summary % {"number": order.number},
         "status": "passed_on",
         "request": request.kind,
-        "order_number": request.order.number,
+        "order_number": order.number,
     }
 
 

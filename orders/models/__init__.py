@@ -1,10 +1,11 @@
+from orders.models.case import Case
 from orders.models.order import Customer, EarlyUpdate, Line, Order, Refund, Shipment, StatusChange
-from orders.models.request import OrderRequest
 from orders.models.shop import DeliveryOption, Shop, Source, Status, StatusWord
 from orders.models.trust import Enquiry, Erasure, Miss
 from orders.models.upload import Upload
 
 __all__ = [
+    "Case",
     "Customer",
     "DeliveryOption",
     "EarlyUpdate",
@@ -13,7 +14,6 @@ __all__ = [
     "Line",
     "Miss",
     "Order",
-    "OrderRequest",
     "Refund",
     "Shipment",
     "Shop",

@@ -50,6 +50,7 @@ class Shop(models.Model):
         blank=True,
         help_text=_("Each cancellation, address change and return is posted here, signed."),
     )
+    request_kinds = models.JSONField(default=list, blank=True)  # other kinds of case to post there
     request_secret = EncryptedTextField(_("secret for requests"), blank=True)
 
     class Meta:

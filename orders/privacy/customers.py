@@ -1,4 +1,4 @@
-"""One customer's data: handing it over, erasing it, and dropping what calls leave behind."""
+"""One customer's data: erasing it, and dropping what calls leave behind."""
 
 from datetime import timedelta
 
@@ -7,42 +7,23 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from orders.access import guess_limits
-from orders.models import Customer, EarlyUpdate, Enquiry, Erasure, Miss, Order, OrderRequest
+from orders.models import Case, Customer, EarlyUpdate, Enquiry, Erasure, Miss, Order
 from orders.privacy.erasures import email_digest, order_digest
 from orders.store.database import locked
-from orders.store.exporting import as_json
-from orders.store.reading import records_of
-from tools.registry import Json
 
 EARLY_UPDATES_KEPT = timedelta(days=30)
-
-
-def export(orders: QuerySet[Order], requests: QuerySet[OrderRequest]) -> Json:
-    return {
-        "orders": [as_json(record) for record in records_of(orders)],
-        "requests": [
-            {
-                "order_number": request.order.number,
-                "kind": request.kind,
-                "detail": request.detail,
-                "state": request.state,
-                "created_at": request.created_at.isoformat(),
-            }
-            for request in requests.select_related("order")
-        ],
-    }
 
 
 def erase(
     customers: QuerySet[Customer],
     orders: QuerySet[Order],
-    requests: QuerySet[OrderRequest],
+    cases: QuerySet[Case],
     early_updates: QuerySet[EarlyUpdate],
 ) -> None:
-    """Delete these for good, and nothing else: what another order or request needs is kept."""
+    """Delete these for good, and nothing else: what another order or case needs is kept."""
     with locked("orders"):
-        requests.delete()
-        orders = orders.filter(requests=None)
+        cases.delete()
+        orders = orders.filter(cases=None)
         numbers = [*orders.values_list("shop", "number"), *early_updates.values_list("shop", "key")]
         digests = [order_digest(*each) for each in numbers]
         orders.delete()
@@ -62,4 +43,5 @@ def drop_expired() -> None:
     if settings.RETENTION_DAYS:
         cutoff = now - timedelta(days=settings.RETENTION_DAYS)
         Enquiry.objects.filter(at__lt=cutoff).delete()
-        OrderRequest.objects.filter(closed_at__lt=cutoff).delete()
+        # An unknown outcome goes with its call. Gone sooner, it would be filed again.
+        Case.objects.filter(closed_at__lt=cutoff).exclude(kind=Case.Kind.OUTCOME_UNKNOWN).delete()

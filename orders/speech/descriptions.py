@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from orders.models import Line, Order, OrderRequest, Shipment, Status
+from orders.models import Case, Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech.dates import day, listed, local_day, on_day
 from orders.store.exporting import amount
@@ -24,7 +24,7 @@ def describe(order: Order, *, to_owner: bool, call_id: str) -> Json:
     tracked = [p.tracking_number for p in parcels if p.tracking_number]
     if to_owner and len(tracked) == 1 and order.status in ON_THE_WAY:
         sentences.append(_("The tracking number is %(number)s.") % {"number": tracked[0]})
-    requests = order.requests.filter(state=OrderRequest.State.OPEN)
+    requests = order.cases.filter(state=Case.State.OPEN)
     if (requests if to_owner else requests.filter(call_id=call_id)).exists():
         sentences.insert(1, _("A request about it is waiting for our team."))
     if order.status == Status.UNKNOWN:

@@ -13,22 +13,22 @@ from voiceapp.desk.urls import urlpatterns
 
 PUBLIC = {"sign-in", "sign-out"}
 NEEDS = {
-    **dict.fromkeys(["board", "password", "inbox", "item", "history", "call"], Role.OPERATOR),
+    **dict.fromkeys(["board", "password", "inbox", "case", "history", "call"], Role.OPERATOR),
     **dict.fromkeys(["recording", "rehearsal", "reports", "spreadsheet"], Role.SUPERVISOR),
     **dict.fromkeys(["hours", "audit"], Role.SUPERVISOR),
     **dict.fromkeys(["team", "role", "privacy"], Role.ADMIN),
 }
 # The answers to a GET and an empty POST, for routes that take only one of them.
-STATUSES = {"item": [405, 302], "role": [405, 302], "recording": [200, 405]}
+STATUSES = {"case": [405, 302], "role": [405, 302], "recording": [200, 405]}
 
 
 @pytest.fixture
 def routes(add_call):
     """Every guarded route. One that is missing from NEEDS fails the walk."""
     call = add_call("Where is my order?", recorded=True)
-    inbox.file_callback(call, "07700900123")
+    case = inbox.file_callback(call, "07700900123")
     arguments = {
-        "item": ["task", call.tasks.get().pk],
+        "case": [case.pk],
         "role": [colleague("other").pk],
         **{name: [call.pk] for name in ("call", "recording", "rehearsal")},
     }

@@ -1,31 +1,30 @@
-from orders.cases.requests import file_request
+from orders.cases.filing import file_case
+from orders.models import Case
 from tests.support.desk import colleague, signed_in
 from tools.models import ToolRun
 from voiceapp.desk import inbox
-from voiceapp.desk.models import Task
 from voiceapp.desk.roles import Role
 
 
 def listed(client, show="open"):
-    return [row[1] for row in client.get("/desk/inbox/", {"show": show}).context["rows"]]
+    return [row.case for row in client.get("/desk/inbox/", {"show": show}).context["rows"]]
 
 
 def callback(call):
-    inbox.file_callback(call, "07700900123")
-    return call.tasks.get()
+    return inbox.file_callback(call, "07700900123")
 
 
 def test_all_three_kinds_of_work_are_listed_oldest_first(staff, add_call, add_order):
     call = add_call({"name": "book_slot", "state": "unknown"}, {"name": "fine"}, days_ago=1)
-    request = file_request(add_order(), "cancellation", call_id=str(call.pk))
+    request = file_case("cancellation", order=add_order(), call_id=str(call.pk))
     ring_back = callback(add_call())
-    assert listed(staff) == [Task.objects.get(run__name="book_slot"), request, ring_back]
+    assert listed(staff) == [Case.objects.get(detail="book_slot"), request, ring_back]
     assert "Identity not confirmed" in staff.get("/desk/inbox/").text
 
 
 def test_an_item_is_given_to_an_owner_closed_and_reopened(staff, operator, add_call):
     task, theirs = callback(add_call()), signed_in(operator)
-    url = f"/desk/inbox/task/{task.pk}/"
+    url = f"/desk/inbox/{task.pk}/"
     staff.post(url, {"owner": operator.pk})
     assert (listed(theirs, "mine"), listed(staff, "mine")) == ([task], [])
     theirs.post(url, {"owner": operator.pk, "state": "done"})
@@ -35,8 +34,8 @@ def test_an_item_is_given_to_an_owner_closed_and_reopened(staff, operator, add_c
 
 
 def test_whoever_closes_an_unowned_request_owns_it(operator, add_order):
-    request = file_request(add_order(), "return")
-    signed_in(operator).post(f"/desk/inbox/request/{request.pk}/", {"state": "declined"})
+    request = file_case("return", order=add_order())
+    signed_in(operator).post(f"/desk/inbox/{request.pk}/", {"state": "declined"})
     request.refresh_from_db()
     assert (request.state, request.owner) == ("declined", operator)
     assert request.closed_at
@@ -44,7 +43,7 @@ def test_whoever_closes_an_unowned_request_owns_it(operator, add_order):
 
 def test_work_cannot_be_given_to_someone_with_no_role(staff, add_call):
     task, guest = callback(add_call()), colleague("guest", Role.NONE)
-    response = staff.post(f"/desk/inbox/task/{task.pk}/", {"owner": guest.pk}, follow=True)
+    response = staff.post(f"/desk/inbox/{task.pk}/", {"owner": guest.pk}, follow=True)
     assert "Nothing was changed" in response.text
 
 
@@ -57,10 +56,10 @@ def test_a_change_that_reports_late_shows_what_it_said(staff, add_call):
 
 def test_a_stale_page_does_not_undo_a_colleagues_work(staff, operator, add_call):
     inbox.file_callback(add_call(), "07700900123")
-    task = Task.objects.get()
-    address = f"/desk/inbox/task/{task.pk}/"
+    task = Case.objects.get()
+    address = f"/desk/inbox/{task.pk}/"
     assert 'name="shown" value="open:"' in staff.get("/desk/inbox/").text
     staff.post(address, {"shown": "open:", "state": "done", "owner": operator.pk})
     page = staff.post(address, {"shown": "open:", "state": "declined"}, follow=True)
     assert "a colleague has just changed" in page.text
-    assert Task.objects.values_list("state", "owner").get() == ("done", operator.pk)
+    assert Case.objects.values_list("state", "owner").get() == ("done", operator.pk)

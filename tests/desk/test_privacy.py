@@ -7,7 +7,7 @@ from django.contrib.messages import get_messages
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
-from orders.models import Customer, EarlyUpdate, Enquiry, Order, OrderRequest, Shop, Upload
+from orders.models import Case, Customer, EarlyUpdate, Enquiry, Order, Shop, Upload
 from orders.store.records import OrderRecord, ShipmentRecord
 from orders.store.writing import save_orders
 from tests.support.caller import identity
@@ -15,7 +15,7 @@ from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk import inbox
 from voiceapp.desk.history import search
-from voiceapp.desk.models import AuditEvent, IndexedCall, Task
+from voiceapp.desk.models import AuditEvent, IndexedCall
 from voiceapp.desk.privacy.selection import token_of
 
 URL = "/desk/customers/"
@@ -53,8 +53,7 @@ def tokens(*items):
 
 
 def callback(call, phone=LANDLINE):
-    inbox.file_callback(call, phone)
-    return call.tasks.get()
+    return inbox.file_callback(call, phone)
 
 
 @pytest.fixture
@@ -73,7 +72,7 @@ def hers(order, add_call):
     return [
         order.customer,
         order,
-        OrderRequest.objects.create(order=order, kind="return", sending="pending"),
+        Case.objects.create(order=order, kind="return", sending="pending"),
         signed_in,
         callback(signed_in),
         add_call("proved", {"name": "check_order"}, order=order),
@@ -105,10 +104,9 @@ def test_an_export_holds_what_is_ticked(find, hers):
 def test_erasure_takes_it_all_for_good_and_counts_it(find, hers, add_order):
     search.index_all()
     assert find().erase() == [
-        "Erased. Customer records: 1. Orders: 1. Requests: 1. Calls: 4. "
-        "Callbacks and other inbox items: 1. Tool runs outside calls: 1."
+        "Erased. Customer records: 1. Orders: 1. Cases: 2. Calls: 4. Tool runs outside calls: 1."
     ]
-    for model in (Customer, Order, OrderRequest, Call, Task, ToolRun, Enquiry, IndexedCall):
+    for model in (Customer, Order, Case, Call, ToolRun, Enquiry, IndexedCall):
         assert not model.objects.exists()
     assert not Path(hers[3].recording.path).exists()
     assert add_order() is None
@@ -134,7 +132,7 @@ def test_a_shared_landline_leaves_the_other_customer_alone(find, order, add_orde
     assert page.unticked == tokens(bos, task, *calls)
     assert "Signed in as someone else: bo@example.com" in page.text
     page.erase()
-    assert (set(Call.objects.all()), Task.objects.get()) == (set(calls), task)
+    assert (set(Call.objects.all()), Case.objects.get()) == (set(calls), task)
 
 
 @pytest.mark.parametrize("query", ["020 7946 0123", "Ana Désirée O'Neil"])
@@ -203,7 +201,7 @@ def test_erasing_one_order_neither_deletes_nor_blocks_another(find, order, add_o
 
 def test_an_unticked_request_keeps_its_order(find, hers, order):
     find().untick(hers[2]).erase()
-    assert OrderRequest.objects.get().order == order
+    assert Case.objects.get().order == order
 
 
 def test_a_kept_call_is_not_indexed_by_an_erased_order(find, order, add_call):

@@ -3,11 +3,12 @@ from datetime import UTC, datetime, time, timedelta
 import pytest
 from django.utils import timezone
 
+from orders.models import Case
 from tools.registry import ToolContext, ToolError, python_tools
 from voiceapp.desk import roles
 from voiceapp.desk.agent_tools import request_callback, transfer_to_operator
 from voiceapp.desk.live import availability
-from voiceapp.desk.models import OpeningHours, Presence, Task
+from voiceapp.desk.models import OpeningHours, Presence
 
 
 @pytest.fixture
@@ -85,7 +86,7 @@ def test_a_number_is_read_back_and_filed_however_it_was_given(context, given, la
     context = ToolContext(context.call_id, language)
     assert stored in python_tools["request_callback"].read_back(context, given).replace(" ", "")
     request_callback(context, given)
-    assert Task.objects.get().phone == stored
+    assert Case.objects.get().contact == stored
 
 
 @pytest.mark.parametrize("given", ["", "12345", "my mobile", "1" * 30])
@@ -96,4 +97,4 @@ def test_what_is_no_phone_number_is_asked_for_again(context, given):
 def test_asking_again_corrects_the_number(context):
     request_callback(context, "07700900123")
     request_callback(context, "07700900456")
-    assert Task.objects.get().phone == "07700900456"
+    assert Case.objects.get().contact == "07700900456"

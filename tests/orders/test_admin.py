@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from orders.cases.requests import file_request
+from orders.cases.filing import file_case
 from orders.importing import uploads
 from orders.models import Customer, Order, Source, Upload
 from tests.support.pages import visit
@@ -152,20 +152,20 @@ def test_chosen_orders_are_exported(admin_client, add_order):
 
 
 def test_a_request_on_a_proof_is_marked_wherever_it_shows(admin_client, add_order):
-    request = file_request(order := add_order(), "cancellation")
+    request = file_case("cancellation", order=(order := add_order()))
 
     for path in (
-        "orderrequest/",
-        f"orderrequest/{request.pk}/change/",
+        "case/",
+        f"case/{request.pk}/change/",
         f"order/{order.pk}/change/",
     ):
         assert "identity not confirmed" in admin_client.get(f"{ADMIN}/{path}").text
 
 
 def test_closing_a_request_dates_it(admin_client, add_order):
-    request = file_request(add_order(), "cancellation")
+    request = file_case("cancellation", order=add_order())
 
-    admin_client.post(f"{ADMIN}/orderrequest/{request.pk}/change/", {"state": "done"})
+    admin_client.post(f"{ADMIN}/case/{request.pk}/change/", {"state": "done"})
 
     request.refresh_from_db()
     assert (request.state, bool(request.closed_at)) == ("done", True)

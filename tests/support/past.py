@@ -6,10 +6,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from orders.models import Enquiry, Order
+from orders.models import Case, Enquiry, Order
 from tools.models import ToolConfig, ToolRun
 from voiceapp.calls.models import Agent, Call, Entry
-from voiceapp.desk.models import AuditEvent, Task
+from voiceapp.desk.models import AuditEvent
 
 OUTCOMES = {
     "resolved": 58,
@@ -42,7 +42,7 @@ def add_past_calls(count, *, days=89):
     configs = dict(ToolConfig.objects.values_list("name", "pk"))
     ages = sorted((_age(chance, days, now) for _ in range(count)), reverse=True)
     for first in range(0, count, BATCH):
-        rows = {model: [] for model in (Call, Entry, ToolRun, Enquiry, Task, AuditEvent)}
+        rows = {model: [] for model in (Call, Entry, ToolRun, Enquiry, Case, AuditEvent)}
         for age in ages[first : first + BATCH]:
             for row in _call(chance, now - age, agent, chance.choice(orders), configs):
                 rows[type(row)].append(row)
@@ -96,6 +96,7 @@ def _call(chance, at, agent, order, configs):
         yield entry("unanswered", chance.choice(UNANSWERED))
     if outcome == "callback":
         state = "open" if timezone.now() - at < timedelta(days=2) else "done"
-        yield Task(kind="callback", call=call, phone="+447700900123", state=state, created_at=at)
+        left = {"call_id": str(call.pk), "contact": "+447700900123", "created_at": at}
+        yield Case(kind="callback", state=state, **left)
     if outcome == "transferred":
         yield AuditEvent(username="admin", action="take_over", call_id=call.pk, at=at)

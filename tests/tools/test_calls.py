@@ -2,6 +2,7 @@
 
 import pytest
 
+from orders.models import Case
 from tests.support.waiting import eventually
 from tests.tools import files
 from tests.tools.servers import WebServer
@@ -10,7 +11,6 @@ from tools.kinds.mcp import McpServer
 from tools.models import ToolRun
 from voiceapp.calls.agents.warmup import fetch_models, profiles
 from voiceapp.desk import inbox
-from voiceapp.desk.models import Task
 
 
 @pytest.fixture
@@ -185,7 +185,7 @@ def test_a_change_with_no_evidence_goes_to_staff_and_is_not_repeated(engine, fit
     assert caller.ask("Book me a fitting").startswith("I can't tell")
     assert len(web.requests) == 1
     inbox.collect_unknown_outcomes()
-    assert "lacks number" in Task.objects.first().run.output["detail"]
+    assert "lacks number" in ToolRun.objects.get(pk=Case.objects.first().run_id).output["detail"]
 
 
 def test_a_model_is_not_handed_what_only_staff_may_see(provider, fitting, web, dial):

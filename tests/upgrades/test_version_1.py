@@ -13,7 +13,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
 
-from orders.models import DeliveryOption, Order, OrderRequest, Shop, Source
+from orders.models import Case, DeliveryOption, Order, Shop, Source
 from tools.definitions.credentials import credentials
 from tools.definitions.declarations import import_declarations
 from tools.documents.search import search
@@ -21,7 +21,7 @@ from tools.models import Document, ToolConfig, ToolRun
 from tools.registry import ToolContext, python_tools
 from voiceapp.calls.models import Agent, Call
 from voiceapp.calls.scripted.rehearsal import read_rehearsals
-from voiceapp.desk.models import AuditEvent, OpeningHours, Task
+from voiceapp.desk.models import AuditEvent, OpeningHours
 from voiceapp.desk.roles import Role, role_of
 from voiceapp.ready_made import installing
 from voiceapp.ready_made.catalogue import ON_REQUEST, shipped_tools
@@ -80,7 +80,7 @@ def test_the_shops_settings_and_secrets():
 def test_requests_and_callbacks(desk):
     first, second, third, _ = calls()
     fields = ("order__number", "kind", "detail", "identity_confirmed", "state", "call_id")
-    assert list(OrderRequest.objects.order_by("pk").values_list(*fields)) == [
+    assert list(Case.objects.exclude(order=None).order_by("pk").values_list(*fields)) == [
         ("A-1002", "cancellation", "", True, "open", str(first.pk)),
         (
             "A-1003",
@@ -91,8 +91,8 @@ def test_requests_and_callbacks(desk):
             str(second.pk),
         ),
     ]
-    task = Task.objects.get()
-    assert (task.kind, task.phone, task.call) == ("callback", "+442079460999", third)
+    case = Case.objects.get(order=None)
+    assert (case.kind, case.contact, case.call_id) == ("callback", "+442079460999", str(third.pk))
     inbox = desk.get("/desk/inbox/").text
     for words in ("A-1002", "5 quai Saint-Antoine", "+442079460999"):
         assert words in inbox

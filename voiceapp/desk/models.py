@@ -5,8 +5,6 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from orders.models import OrderRequest
-from tools.models import ToolRun
 from voiceapp.calls.models import Call
 
 
@@ -33,32 +31,6 @@ class OpeningHours(models.Model):
         if self.opens < self.closes:
             return days_since == 0 and self.opens <= time < self.closes
         return time >= self.opens if days_since == 0 else days_since == 1 and time < self.closes
-
-
-class Task(models.Model):
-    """Work that a call left for staff. It shares the inbox, and its states, with order requests."""
-
-    class Kind(models.TextChoices):
-        CALLBACK = "callback", _("Callback")
-        UNKNOWN_OUTCOME = "unknown_outcome", _("Outcome unknown")
-
-    State = OrderRequest.State
-
-    kind = models.CharField(max_length=16, choices=Kind)
-    call = models.ForeignKey(Call, models.CASCADE, related_name="tasks")
-    phone = models.CharField(max_length=16, blank=True)  # digits, perhaps after a plus sign
-    run = models.OneToOneField(ToolRun, models.CASCADE, null=True, related_name="task")
-    state = models.CharField(max_length=8, choices=State, default=State.OPEN)
-    owner = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="tasks"
-    )
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        indexes = [models.Index(fields=["state", "created_at"])]
-
-    def __str__(self) -> str:
-        return self.get_kind_display()
 
 
 class IndexedCall(models.Model):

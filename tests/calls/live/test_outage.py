@@ -2,10 +2,10 @@
 
 import pytest
 
+from orders.models import Case
 from tests.support.waiting import eventually
 from voiceapp.calls.models import Agent, Call
 from voiceapp.desk.live import availability
-from voiceapp.desk.models import Task
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +33,7 @@ def test_a_number_is_taken_and_a_callback_filed(dial, language, steps):
     hears_aloud(caller, steps[2])
 
     assert caller.is_hung_up_on() == "failed"
-    assert str(Task.objects.get().call_id) == caller.id
+    assert str(Case.objects.get().call_id) == caller.id
 
 
 def test_the_apology_is_heard_out_before_the_queue(dial, monkeypatch, admin_user):

@@ -12,7 +12,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from orders.models import OrderRequest, Shop
+from orders.models import Case, Shop
 from orders.store.records import OrderRecord
 from orders.store.writing import save_orders
 from tests.support.desk import colleague, signed_in
@@ -26,7 +26,6 @@ from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record.timeline import Timeline
 from voiceapp.calls.record.timeline_writer import writer
 from voiceapp.calls.tasks import sweep
-from voiceapp.desk.models import Task
 from voiceapp.desk.roles import Role
 from voiceapp.runtime.logs import PrivateFormatter
 
@@ -77,9 +76,9 @@ def test_planted_secrets_are_nowhere_to_be_found(fake_xai, dial, web, caplog, tm
     call = ended(caller)
 
     address = f"12 Hill Lane, York YO1 7HH, card {MASK}, CVV {MASK}"
-    assert OrderRequest.objects.get().detail == address
+    assert Case.objects.get().detail == address
     assert json.loads(eventually(lambda: web.requests)[0].body)["detail"] == address
-    assert not Task.objects.exists()
+    assert not Case.objects.filter(kind="callback").exists()
     call_command("backup", tmp_path / "backup.tar.gz")
     with tarfile.open(tmp_path / "backup.tar.gz") as archive:
         backup = [archive.extractfile(each).read() for each in archive if each.isfile()]
@@ -99,7 +98,7 @@ def test_a_callback_keeps_its_number_and_is_found_by_it(fake_xai, dial):
         caller.ask(turn)
     call = ended(caller)
 
-    assert Task.objects.get().phone == "07700900123"
+    assert Case.objects.get().contact == "07700900123"
     assert "900123" not in str([*Entry.objects.values(), *ToolRun.objects.values()])
     staff = signed_in(colleague("admin", Role.ADMIN))
     assert str(call.pk) in staff.get("/desk/calls/", {"q": "07700900123"}).text

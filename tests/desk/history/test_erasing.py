@@ -4,10 +4,11 @@ from uuid import uuid4
 
 from django.utils import timezone
 
+from orders.models import Case
 from tools.models import ToolRun
 from tools.signals import sweeping
 from voiceapp.calls.models import Call, Entry
-from voiceapp.desk.models import IndexedCall, Task
+from voiceapp.desk.models import IndexedCall
 
 
 def test_an_expired_call_goes_with_all_that_it_left(add_call):
@@ -23,7 +24,7 @@ def test_an_expired_call_goes_with_all_that_it_left(add_call):
 def test_an_expired_call_is_kept_until_its_task_is_closed(add_call):
     add_call({"name": "book_slot", "state": "unknown"}, days_ago=91)
     sweeping.send(None)
-    assert Task.objects.update(state="done") == 1
+    assert Case.objects.update(state="done") == 1
     sweeping.send(None)
     assert not Call.objects.exists()
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orders.cases.requests import file_request
+from orders.cases.filing import file_case
 from tests.support.desk import signed_in
 from tools.signals import sweeping
 from voiceapp.calls.scripted.rehearsal import read_rehearsals
@@ -128,7 +128,15 @@ def test_markup_stays_text_on_every_page(staff, add_call, add_order, operator):
     run = {"name": MARKUP, "arguments": {MARKUP: MARKUP}, "output": {"summary": MARKUP}}
     past = add_call(*moments, run | {"state": "unknown"}, order=order, failure=MARKUP)
     live = add_call(*moments, run, order=order, state="operator", operator=operator)
-    file_request(order, "return", MARKUP, call_id=str(past.pk))
+    file_case(
+        "return",
+        order=order,
+        detail=MARKUP,
+        words=MARKUP,
+        items=[MARKUP],
+        contact=MARKUP,
+        call_id=str(past.pk),
+    )
 
     for url in (f"?call={live.pk}", f"calls/{past.pk}/", "calls/", "inbox/", "reports/", "team/"):
         page = staff.get(f"/desk/{url}").text
@@ -142,7 +150,7 @@ def test_no_page_makes_more_queries_for_more_calls(staff, add_call, add_order):
         for fields in ({}, {"days_ago": 5}, {"state": "queued"}):
             call = add_call("Hello there", {"name": "x", "state": "unknown"}, order=order, **fields)
             inbox.file_callback(call, "07700900123")
-            file_request(order, "return", str(call.pk), call_id=str(call.pk))
+            file_case("return", order=order, detail=str(call.pk), call_id=str(call.pk))
         sweeping.send(None)
 
     def queries():

@@ -10,6 +10,7 @@ from django.test import Client
 from django.utils import timezone
 from websockets import ConnectionClosed
 
+from orders.models import Case
 from tests.fakes.realtime import voice
 from tests.support.caller import Caller
 from tests.support.desk import Headset, colleague
@@ -18,7 +19,7 @@ from tools.signals import sweeping
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk.live import consumer
-from voiceapp.desk.models import AuditEvent, Presence, Task
+from voiceapp.desk.models import AuditEvent, Presence
 from voiceapp.desk.roles import Role
 
 
@@ -208,7 +209,7 @@ def test_with_nobody_free_the_caller_leaves_a_number(fake_xai, caller):
     caller.type("Yes")
     caller.hears("asked a colleague")
     caller.hang_up()
-    assert Task.objects.get().phone == "07700900123"
+    assert Case.objects.get().contact == "07700900123"
     assert eventually(lambda: Call.objects.filter(state="ended").first()).outcome == "callback"
 
 

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from orders.models import Miss, OrderRequest, Source
+from orders.models import Case, Miss, Source
 from orders.store.records import ShipmentRecord
 
 RIGHT = {"postcode": "SW1A 1AA"}
@@ -257,7 +257,7 @@ def test_parallel_tries_cannot_race_past_the_limit(stranger):
 def test_nothing_is_filed_without_a_proof(stranger, name):
     assert stranger.run(name, order_number="CMD-1042")["error"] == "needs_proof"
     assert stranger.run(name, order_number="1042", postcode="N1 9GU")["error"] == "not_verified"
-    assert not OrderRequest.objects.exists()
+    assert not Case.objects.exists()
 
 
 def test_a_lookup_between_read_back_and_yes_cannot_swap_the_order(ada, add_order):
@@ -267,7 +267,7 @@ def test_a_lookup_between_read_back_and_yes_cannot_swap_the_order(ada, add_order
     ada.check("CMD-2000")
 
     assert ada.run("request_cancellation")["error"] == "which_order"
-    assert not OrderRequest.objects.exists()
+    assert not Case.objects.exists()
 
 
 @pytest.mark.parametrize("written", ["B-1050", "1050 Ixelles", "BE 1050 Ixelles"])

@@ -14,8 +14,8 @@ from django.db import connection
 from django.utils import timezone
 
 from orders.cases import sending
-from orders.cases.requests import change_request, file_request
-from orders.models import OrderRequest
+from orders.cases.filing import change_case, file_case
+from orders.models import Case
 from orders.store.records import ShipmentRecord
 from tests.support.waiting import eventually
 from tools.signals import sweeping
@@ -32,7 +32,7 @@ def test_a_read_back_names_the_order_and_address_and_files_nothing(ada, add_orde
     answer = ada.read_back("request_address_change", order_number="1042", new_address=ADDRESS)
 
     assert answer["read_back"].startswith(f"You would like order CMD-1042 sent to {ADDRESS}.")
-    assert not OrderRequest.objects.exists()
+    assert not Case.objects.exists()
 
 
 def test_the_address_is_asked_for_only_once_the_order_allows_a_change(ada, add_order):
@@ -49,7 +49,7 @@ def test_a_request_is_passed_on_and_leaves_the_order_alone(ada, add_order):
     assert "passed on" in ada.run("request_cancellation")["summary"]
 
     order.refresh_from_db()
-    assert (order.status, order.requests.get().identity_confirmed) == ("processing", True)
+    assert (order.status, order.cases.get().identity_confirmed) == ("processing", True)
 
 
 def test_an_open_request_is_told_to_the_owner_and_not_to_another_call(ada, stranger, add_order):
@@ -74,7 +74,7 @@ def test_a_request_made_on_a_proof_is_marked_and_does_not_keep_the_proof(strange
 
     stranger.run("request_return", order_number="1042", postcode="SW1A1AA", reason=reason)
 
-    request = OrderRequest.objects.get()
+    request = Case.objects.get()
     assert request.identity == "identity not confirmed"
     assert "broken" in request.detail
     assert "SW1A" not in request.detail
@@ -93,7 +93,7 @@ def test_a_request_that_the_orders_state_rules_out_is_not_filed(ada, add_order, 
     add_order(status=status)
 
     assert ada.run(name, order_number="1042")["error"] == "not_possible"
-    assert not OrderRequest.objects.exists()
+    assert not Case.objects.exists()
 
 
 @pytest.mark.parametrize(
@@ -126,17 +126,17 @@ def test_a_repeated_request_is_filed_once_but_another_address_is_a_new_one(ada, 
 
     again = ada.read_back("request_address_change", new_address="9 Quay Street, Hull")
 
-    assert (OrderRequest.objects.count(), again["error"]) == (2, "already_requested")
+    assert (Case.objects.count(), again["error"]) == (2, "already_requested")
 
 
 def test_a_retried_run_files_nothing_even_once_its_request_is_closed(calling, add_order):
     add_order()
     caller = calling(email="ada@example.com", run_id="run-1")
     caller.run("request_cancellation")
-    change_request(OrderRequest.objects.get(), state="declined", owner=None)
+    change_case(Case.objects.get(), state="declined", owner=None)
 
     assert caller.run("request_cancellation")["status"] == "passed_on"
-    assert OrderRequest.objects.count() == 1
+    assert Case.objects.count() == 1
 
 
 @pytest.mark.django_db(transaction=True)
@@ -151,7 +151,7 @@ def test_parallel_runs_file_one_request(calling, add_order):
 
     with ThreadPoolExecutor(6) as pool:
         assert {answer["status"] for answer in pool.map(cancel, range(6))} == {"passed_on"}
-    assert OrderRequest.objects.count() == 1
+    assert Case.objects.count() == 1
 
 
 @pytest.fixture
@@ -180,13 +180,13 @@ def test_a_request_is_sent_signed_and_retried_until_the_shop_takes_it(
 ):
     start_embedded_worker()
     shops_system.statuses = [503]
-    file_request(add_order(), "cancellation")
-    eventually(OrderRequest.objects.filter(fault="HTTP 503").exists)
+    file_case("cancellation", order=add_order())
+    eventually(Case.objects.filter(fault="HTTP 503").exists)
 
-    OrderRequest.objects.update(send_at=timezone.now())
+    Case.objects.update(send_at=timezone.now())
     sweeping.send(None)
 
-    eventually(OrderRequest.objects.filter(sending="sent").exists)
+    eventually(Case.objects.filter(sending="sent").exists)
     (signature, body), repeat = shops_system.posts
     assert repeat == (signature, body)
     assert signature == b64encode(hmac.digest(b"shared secret", body, "sha256")).decode()
@@ -194,28 +194,28 @@ def test_a_request_is_sent_signed_and_retried_until_the_shop_takes_it(
 
 
 def test_a_request_is_not_sent_while_its_secret_cannot_be_read(shops_system, add_order, settings):
-    request = file_request(add_order(), "cancellation")
+    request = file_case("cancellation", order=add_order())
     settings.ENCRYPTION_KEYS = [Fernet.generate_key().decode()]
 
     sending.attempt(request.pk)
 
     assert shops_system.posts == []
-    assert "another encryption key" in OrderRequest.objects.get(sending="pending").fault
+    assert "another encryption key" in Case.objects.get(sending="pending").fault
 
 
 @pytest.mark.parametrize("state", ["declined", "done"])
 def test_a_request_that_staff_have_closed_is_not_sent(shops_system, add_order, admin_client, state):
     shops_system.statuses = [503]
-    request = file_request(add_order(), "cancellation")
+    request = file_case("cancellation", order=add_order())
     sending.attempt(request.pk)
 
-    change_request(request, state=state, owner=None)
-    OrderRequest.objects.update(send_at=timezone.now())
+    change_case(request, state=state, owner=None)
+    Case.objects.update(send_at=timezone.now())
     sending.attempt(request.pk)
 
     assert len(shops_system.posts) == 1
-    assert sending.send_again(OrderRequest.objects.all()) == 0
-    assert "Not sent: it was closed first" in admin_client.get("/admin/orders/orderrequest/").text
+    assert sending.send_again(Case.objects.all()) == 0
+    assert "Not sent: it was closed first" in admin_client.get("/admin/orders/case/").text
 
 
 def test_neither_a_request_nor_the_sweep_waits_behind_indexing(
@@ -228,22 +228,22 @@ def test_neither_a_request_nor_the_sweep_waits_behind_indexing(
         index_document.delay(document_id)
     shops_system.statuses = [503]
 
-    file_request(add_order(), "cancellation")
-    eventually(OrderRequest.objects.filter(fault="HTTP 503").exists)
-    OrderRequest.objects.update(send_at=timezone.now())
+    file_case("cancellation", order=add_order())
+    eventually(Case.objects.filter(fault="HTTP 503").exists)
+    Case.objects.update(send_at=timezone.now())
     sweep.delay()
 
-    eventually(OrderRequest.objects.filter(sending="sent").exists)
+    eventually(Case.objects.filter(sending="sent").exists)
 
 
 def test_sending_waits_between_attempts_and_gives_up_in_the_end(shops_system, add_order):
     shops_system.statuses = [500] * 20
-    request = file_request(add_order(), "cancellation")
+    request = file_case("cancellation", order=add_order())
 
     for _ in range(sending.MOST_ATTEMPTS + 1):
-        OrderRequest.objects.update(send_at=timezone.now())
+        Case.objects.update(send_at=timezone.now())
         sending.attempt(request.pk)
         sending.attempt(request.pk)
 
     assert len(shops_system.posts) == sending.MOST_ATTEMPTS
-    assert OrderRequest.objects.get().sending == "failed"
+    assert Case.objects.get().sending == "failed"

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from orders.access.lookup import orders_of_call
-from orders.models import Customer, EarlyUpdate, Enquiry, Miss, Order, OrderRequest, Shop
+from orders.models import Case, Customer, EarlyUpdate, Enquiry, Miss, Order, Shop
 from orders.privacy import customers
 from orders.signals import demo_retired
 from orders.store.records import OrderRecord
@@ -74,7 +74,7 @@ def test_the_first_real_order_retires_the_demo(add_order):
 
 
 def erase_everyone():
-    models = (Customer, Order, OrderRequest, EarlyUpdate)
+    models = (Customer, Order, Case, EarlyUpdate)
     customers.erase(*(model.objects.all() for model in models))
 
 

@@ -7,31 +7,35 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from orders.models import Enquiry
+from orders.models import Case, Enquiry
 from tools.models import ToolRun
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
-from voiceapp.desk.models import Task
 from voiceapp.desk.reports import figures
 
 BATCH = 200  # calls per transaction, so that live calls never wait long to write
 
 
 def erase_expired_calls() -> None:
-    """A call with an open task is kept until that is closed."""
+    """A call that an open case needs is kept until that is closed."""
     if not settings.RETENTION_DAYS:
         return
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
     cutoff = min(cutoff, figures.midnight(figures.first_unfinished_day()))  # not yet counted
-    with_open_tasks = Task.objects.filter(state=Task.State.OPEN).values("call")
-    erase_calls(Call.objects.filter(started_at__lt=cutoff).exclude(pk__in=with_open_tasks))
+    needed = calls_needed_by(Case.objects.filter(state=Case.State.OPEN))
+    erase_calls(Call.objects.filter(started_at__lt=cutoff).exclude(pk__in=needed))
     # Runs outside any call, such as trials in the admin.
     old_runs = ToolRun.objects.filter(state__in=ToolRun.State.values, started_at__lt=cutoff)
-    old_runs.exclude(call_id__in=with_open_tasks).delete()
+    old_runs.exclude(call_id__in=needed).delete()
+
+
+def calls_needed_by(cases: QuerySet[Case]) -> list[str]:
+    needing = cases.filter(kind__in=Case.NEEDING_THEIR_CALL).exclude(call_id="")
+    return list(needing.values_list("call_id", flat=True))
 
 
 def erase_calls(calls: QuerySet[Call]) -> None:
-    """Each goes with all that it left but its requests. A live one is cut off."""
+    """Each goes with all that it left but the cases that stand alone. A live one is cut off."""
     ids = list(calls.values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         batch = Call.objects.filter(pk__in=ids[start : start + BATCH])
@@ -41,5 +45,7 @@ def erase_calls(calls: QuerySet[Call]) -> None:
                 control.hang_up(call.pk)
         with transaction.atomic():
             ToolRun.objects.filter(call_id__in=batch.values("pk")).delete()
-            Enquiry.objects.filter(call_id__in=[str(call.pk) for call in batch]).delete()
+            as_text = [str(call.pk) for call in batch]
+            Enquiry.objects.filter(call_id__in=as_text).delete()
+            Case.objects.filter(call_id__in=as_text, kind__in=Case.NEEDING_THEIR_CALL).delete()
             batch.delete()

@@ -16,10 +16,11 @@ from uuid import UUID
 from django.db import IntegrityError
 from django.db.models import QuerySet
 
+from orders.models import Case
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk.live.callers import callers_of
-from voiceapp.desk.models import IndexedCall, Task
+from voiceapp.desk.models import IndexedCall
 from voiceapp.desk.reports.figures import DAY, ended_calls, midnight
 
 BATCH = 200
@@ -77,8 +78,9 @@ def _index(calls: list[Call]) -> None:
     runs = ToolRun.objects.filter(call_id__in=[call.pk for call in calls])
     for id, name, arguments in runs.values_list("call_id", "name", "arguments"):
         texts[id] += [name, *map(str, arguments.values())]
-    for id, phone in Task.objects.filter(call__in=calls).values_list("call", "phone"):
-        texts[id].append(phone)  # a callback's number is masked everywhere else
+    cases = Case.objects.filter(call_id__in=[str(call.pk) for call in calls])
+    for call_id, contact in cases.values_list("call_id", "contact"):
+        texts[UUID(call_id)].append(contact)  # it is masked everywhere else
 
     rows = []
     for caller in callers_of(calls):

@@ -91,7 +91,7 @@ class OperatorSession:
                 "type": "status",
                 "available": available,
                 "waiting": len(queue),
-                "tasks": inbox.listing(inbox.OPEN).count(),
+                "tasks": inbox.open_cases().count(),
                 "ringing": {"call": rung[0].call.pk, "caller": rung[0].name} if rung else None,
                 "hearing": self.call_id,
                 "holding": self.holding,

@@ -14,12 +14,13 @@ from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
+from orders.models import Case
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk import phones
 from voiceapp.desk.history.timeline import topics_of
+from voiceapp.desk.inbox import uuids
 from voiceapp.desk.live.callers import Caller, callers_of, proved_calls
-from voiceapp.desk.models import Task
 from voiceapp.desk.privacy.mentions import Clue, Mention
 from voiceapp.desk.privacy.selection import MOST_OF_A_KIND
 from voiceapp.desk.privacy.subject import Match, Subject, mentioned
@@ -29,7 +30,7 @@ from voiceapp.desk.privacy.subject import Match, Subject, mentioned
 class Evidence:
     is_proved: bool = False
     came_from: str = ""  # their phone, if it did
-    left: str = ""  # their phone, if it was given for a callback
+    left: str = ""  # their phone, if it was given for a case
     mentions: set[Mention] = field(default_factory=set)
     clues: set[Clue] = field(default_factory=set)  # those that the caller gave
     quote: str = ""
@@ -41,6 +42,7 @@ class CallSearch:
         self.evidence: dict[UUID, Evidence] = defaultdict(Evidence)
         self._note_proofs()
         self._note_phones()
+        self._note_contacts()
         self._note_transcripts()
         self._note_tool_runs()
         self.is_cut_short = len(self.evidence) > MOST_OF_A_KIND
@@ -86,11 +88,20 @@ class CallSearch:
                 if self.subject.has_phone(number):
                     self.evidence[id].came_from = number
                     self.evidence[id].clues.add(Clue.PHONE)
-            callbacks = Task.objects.filter(phone__endswith=ending)
-            for id, number in callbacks.values_list("call", "phone"):
-                if self.subject.has_phone(number):
-                    self.evidence[id].left = number
-                    self.evidence[id].clues.add(Clue.PHONE)
+
+    def _note_contacts(self) -> None:
+        """Those given for a case, which are masked in the call itself."""
+        cases = Case.objects.exclude(contact="").values_list("call_id", "contact")
+        for call_id, contact in cases.iterator():
+            if not (mentions := self.subject.mentions_in_contact(contact)):
+                continue
+            for id in Call.objects.filter(pk__in=uuids([call_id])).values_list("pk", flat=True):
+                evidence = self.evidence[id]
+                evidence.clues |= self.subject.clues_in(mentions)
+                if self.subject.has_phone(contact):
+                    evidence.left = contact
+                else:
+                    evidence.mentions |= mentions
 
     def _note_transcripts(self) -> None:
         """Not from the history's index, which lacks live calls and the order of words."""

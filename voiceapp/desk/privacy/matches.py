@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from orders import numbers
-from orders.models import EarlyUpdate, OrderRequest, Upload
-from voiceapp.desk.models import Task
+from orders.models import Case, EarlyUpdate, Upload
 from voiceapp.desk.privacy import people
 from voiceapp.desk.privacy.calls import CallSearch
 from voiceapp.desk.privacy.selection import MOST_OF_A_KIND
@@ -37,10 +37,9 @@ def find(query: str) -> Matches:
     for match in (
         *_customers(subject),
         *orders,
-        *_requests(subject, orders),
+        *_cases(subject, orders, calls),
         *_early_updates(subject),
         *calls,
-        *_tasks(calls),
         *search.runs_outside_calls(),
         *_uploads(),
     ):
@@ -71,14 +70,35 @@ def _orders(subject: Subject) -> Iterator[Match]:
             yield Match(order, [reason], _("Seems to be another customer’s"))
 
 
-def _requests(subject: Subject, orders: list[Match]) -> Iterator[Match]:
-    listed = _by_pk(orders)
-    for request in OrderRequest.objects.select_related("order").iterator():
-        if order := listed.get(request.order_id):
-            reason = _("About order %(number)s") % {"number": request.order.number}
-            yield Match(request, [reason], order.doubt, needs=order.item)
-        elif mentions := subject.mentions.in_text(request.detail):
-            yield Match(request, mentioned(mentions), _("Seems to be another customer’s"))
+def _cases(subject: Subject, orders: list[Match], calls: list[Match]) -> Iterator[Match]:
+    """A case goes by its order, or else by its call, or else by what it says."""
+    of_order, of_call = _by_pk(orders), {str(match.item.pk): match for match in calls}
+    for case in Case.objects.select_related("order").iterator():
+        call = of_call.get(case.call_id)
+        needs = call.item if call and case.kind in Case.NEEDING_THEIR_CALL else None
+        if order := of_order.get(case.order_id):
+            reason = _("About order %(number)s") % {"number": order.item}
+            yield Match(case, [reason], order.doubt, needs=order.item)
+        elif call and not case.order:
+            yield Match(case, call.reasons, call.doubt, needs=needs)
+        elif match := _by_mentions(subject, case, needs):
+            yield match
+
+
+def _by_mentions(subject: Subject, case: Case, needs: Model | None) -> Match | None:
+    """Anyone can leave a name or a number, so it takes two such clues."""
+    given = subject.mentions_in_contact(case.contact)
+    said = (subject.mentions.in_text(text) for text in (case.name, case.words, case.detail))
+    if not (mentions := given.union(*said)):
+        return None
+    if case.order:
+        doubt = _("Seems to be another customer’s")
+    # Of a caller with no orders, the contact is all that is known.
+    elif len(subject.clues_in(mentions)) > 1 or (given and not subject.people.fitting):
+        doubt = subject.doubt
+    else:
+        doubt = _("Only a mention, which anyone could make")
+    return Match(case, mentioned(mentions), doubt, needs=needs)
 
 
 def _early_updates(subject: Subject) -> Iterator[Match]:
@@ -86,13 +106,6 @@ def _early_updates(subject: Subject) -> Iterator[Match]:
     doubt = _("Seems to be another customer’s") if subject.people.fitting else ""
     for update in EarlyUpdate.objects.filter(key=numbers.key(subject.query)):
         yield Match(update, [_("Has this order number")], doubt)
-
-
-def _tasks(calls: list[Match]) -> Iterator[Match]:
-    listed = _by_pk(calls)
-    for task in Task.objects.filter(call__in=listed).select_related("run").order_by("-created_at"):
-        call = listed[task.call_id]
-        yield Match(task, call.reasons, call.doubt, needs=call.item)
 
 
 def _uploads() -> Iterator[Match]:

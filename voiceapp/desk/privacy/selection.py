@@ -9,24 +9,27 @@ from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from orders.models import Customer, EarlyUpdate, Order, OrderRequest, Upload
+from orders.cases import exporting
+from orders.models import Case, Customer, EarlyUpdate, Order, Upload
 from orders.privacy import customers
+from orders.store.exporting import as_json
+from orders.store.reading import records_of
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
+from voiceapp.desk import phones
 from voiceapp.desk.history import search, timeline
-from voiceapp.desk.history.erasing import erase_calls
+from voiceapp.desk.history.erasing import calls_needed_by, erase_calls
+from voiceapp.desk.inbox import uuids
 from voiceapp.desk.live.callers import proved_calls
-from voiceapp.desk.models import Task
 from voiceapp.runtime.database import wipe_deleted
 
 MOST_OF_A_KIND = 1000  # each tick is a field, and Django limits a form's fields
 KINDS: dict[type[Model], Any] = {
     Customer: gettext_lazy("Customer records"),
     Order: gettext_lazy("Orders"),
-    OrderRequest: gettext_lazy("Requests"),
+    Case: gettext_lazy("Cases"),
     EarlyUpdate: gettext_lazy("Parcels without an order"),
     Call: gettext_lazy("Calls"),
-    Task: gettext_lazy("Callbacks and other inbox items"),
     ToolRun: gettext_lazy("Tool runs outside calls"),
     Upload: gettext_lazy("Files waiting to be imported"),
 }
@@ -63,14 +66,16 @@ class Selection:
     def export(self, query: str) -> dict[str, Any]:
         """A waiting file is never exported: it holds other customers' orders."""
         emails = list(self[Customer].values_list("email", flat=True))
-        callbacks = self[Task].exclude(phone="")
+        cases = self[Case].select_related("order__shop")
+        callbacks = cases.filter(kind=Case.Kind.CALLBACK)
         return {
             "customer": emails[0] if len(emails) == 1 else query,
             "customer_records": list(self[Customer].values("email", "name")),
-            **customers.export(self[Order], self[OrderRequest]),
+            "orders": [as_json(record) for record in records_of(self[Order])],
+            "requests": [_exported_case(case) for case in cases.exclude(order=None)],
             "early_updates": list(self[EarlyUpdate].values("key", "at", "record")),
             "calls": [_exported(call, callbacks) for call in self[Call].order_by("started_at")],
-            "inbox": list(self[Task].values("kind", "call", "created_at", "phone", "state")),
+            "inbox": [_exported_case(case) for case in cases.filter(order=None)],
             "tool_runs": [_exported_run(run) for run in self[ToolRun]],
         }
 
@@ -79,17 +84,18 @@ class Selection:
         before = self.counts()
         # The history finds a call by its customer's name and email, though it said neither.
         outdated = proved_calls(self[Customer].values_list("email", flat=True), self[Order])
-        for model in (Task, ToolRun, Upload):
+        outdated += uuids(self[Case].exclude(contact="").values_list("call_id", flat=True))
+        for model in (Case, ToolRun, Upload):
             self[model].delete()
-        # A task that came after the list was shown is kept, like one that was unticked.
-        erase_calls(self[Call].filter(tasks=None))
-        customers.erase(self[Customer], self[Order], self[OrderRequest], self[EarlyUpdate])
+        # A case that came after the list was shown is kept, like one that was unticked.
+        erase_calls(self[Call].exclude(pk__in=uuids(calls_needed_by(Case.objects.all()))))
+        customers.erase(self[Customer], self[Order], self[Case], self[EarlyUpdate])
         search.index_again(outdated)
         wipe_deleted()
         return before - self.counts()
 
 
-def _exported(call: Call, callbacks: QuerySet[Task]) -> dict[str, Any]:
+def _exported(call: Call, callbacks: QuerySet[Case]) -> dict[str, Any]:
     rows = timeline.rows_of(call)
     return {
         **_fields(call, "id", "started_at", "ended_at", "language", "address", "outcome"),
@@ -101,8 +107,12 @@ def _exported(call: Call, callbacks: QuerySet[Task]) -> dict[str, Any]:
             if isinstance(each, Entry) and each.text
         ],
         "tool_runs": [_exported_run(each) for each in rows if isinstance(each, ToolRun)],
-        "callbacks": list(callbacks.filter(call=call).values("created_at", "phone", "state")),
+        "callbacks": [_exported_case(case) for case in callbacks.filter(call_id=str(call.pk))],
     }
+
+
+def _exported_case(case: Case) -> dict[str, Any]:
+    return exporting.as_json(case) | {"phone": phones.plain(case.contact)}
 
 
 def _exported_run(run: ToolRun) -> dict[str, Any]:

@@ -58,6 +58,12 @@ class Subject:
     def has_phone(self, number: str) -> bool:
         return phones.among(number, self.phones)
 
+    def mentions_in_contact(self, contact: str) -> set[Mention]:
+        """A whole phone number must be theirs, not just end like it."""
+        if phones.plain(contact):
+            return {(Clue.PHONE, contact)} if self.has_phone(contact) else set()
+        return self.mentions.in_text(contact)
+
     def phones_of_others(self) -> set[str]:
         """Those on the orders of similar customers, and on gifts."""
         theirs = [order for person in self.people.alike for order in person.orders]

@@ -2,13 +2,16 @@ import json
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
+from urllib.parse import quote
 
 from babel.numbers import format_currency, format_percent
 from django import template
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 from django.utils.formats import number_format
 from django.utils.translation import get_language
 
-from voiceapp.desk import inbox
+from voiceapp.desk import inbox, phones
 from voiceapp.desk.live import availability
 from voiceapp.desk.views.navigation import SECTIONS
 
@@ -32,7 +35,7 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
         "request": request,
         "pages": pages,
         "current": None if is_elsewhere else nearest,
-        "open_tasks": inbox.listing(inbox.OPEN).count(),
+        "open_tasks": inbox.open_cases().count(),
         "available": availability.is_available(request.user),
     }
 
@@ -77,3 +80,15 @@ def pretty(value: Any) -> str:
 @register.filter
 def name(user: Any) -> str:
     return user.get_full_name() or user.get_username()
+
+
+@register.filter
+def contact_link(contact: str) -> str:
+    """Nothing, unless it is just a phone number or just an email address."""
+    if number := phones.plain(contact):
+        return f"tel:{number}"
+    try:
+        validate_email(contact)
+    except ValidationError:
+        return ""
+    return f"mailto:{quote(contact, safe='@')}"

@@ -8,8 +8,9 @@ from django.core.validators import MaxValueValidator, MinValueValidator, validat
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from orders.models import Case
 from voiceapp.calls.models import Call
-from voiceapp.desk.models import AuditEvent, Task
+from voiceapp.desk.models import AuditEvent
 from voiceapp.desk.privacy import names
 from voiceapp.desk.roles import Role, staff
 
@@ -116,6 +117,6 @@ class BoardForm(forms.Form):
     call = forms.UUIDField()
 
 
-class ItemForm(forms.Form):
-    state = forms.ChoiceField(choices=Task.State, required=False)
+class CaseForm(forms.Form):
+    state = forms.ChoiceField(choices=Case.State, required=False)
     owner = forms.ModelChoiceField(staff(), required=False)

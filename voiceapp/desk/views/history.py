@@ -12,7 +12,7 @@ from servestatic.middleware import ServeStaticMiddleware
 from servestatic.responders import StaticFile
 
 from orders.access.lookup import orders_of_call
-from orders.models import OrderRequest
+from orders.models import Case
 from voiceapp.calls.models import Call
 from voiceapp.desk import audit
 from voiceapp.desk.history import search, timeline
@@ -85,8 +85,5 @@ def call_context(call: Call) -> dict[str, Any]:
         "timeline": rows,
         "summary": timeline.summarise(rows),
         "orders": orders,
-        "items": [
-            *call.tasks.all(),
-            *OrderRequest.objects.filter(call_id=str(call.pk)).select_related("order"),
-        ],
+        "cases": Case.objects.filter(call_id=str(call.pk)).select_related("order").reverse(),
     }

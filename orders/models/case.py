@@ -9,13 +9,23 @@ from django.utils.translation import gettext_lazy as _
 from orders.models.order import Order
 
 
-class OrderRequest(models.Model):
-    """A change that a caller asked for. Staff make it in the shop's own system."""
+class Case(models.Model):
+    """Whatever a call leaves for staff. It needs no order, and no proof."""
 
     class Kind(models.TextChoices):
         CANCELLATION = "cancellation", _("Cancellation")
         ADDRESS_CHANGE = "address_change", _("Address change")
         RETURN = "return", _("Return")
+        EXCHANGE = "exchange", _("Exchange")
+        ORDER_EDIT = "order_edit", _("Change to an order")
+        DELIVERY_PROBLEM = "delivery_problem", _("Delivery problem")
+        ITEM_PROBLEM = "item_problem", _("Problem with an item")
+        PAYMENT = "payment", _("Payment")
+        INVOICE = "invoice", _("Invoice")
+        DATA_REQUEST = "data_request", _("Personal data request")
+        CALLBACK = "callback", _("Callback")
+        QUESTION = "question", _("Question")
+        OUTCOME_UNKNOWN = "outcome_unknown", _("Outcome unknown")
 
     class State(models.TextChoices):
         OPEN = "open", _("Open")
@@ -28,12 +38,22 @@ class OrderRequest(models.Model):
         SENT = "sent", _("Sent")
         FAILED = "failed", _("Given up")
 
+    # Every shop's webhook gets these.
+    REQUESTS = (Kind.CANCELLATION, Kind.ADDRESS_CHANGE, Kind.RETURN)
+    # Only its call says what one of these is about, so the two are kept and erased together.
+    NEEDING_THEIR_CALL = (Kind.CALLBACK, Kind.OUTCOME_UNKNOWN)
+
     uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)  # given to the shop
     order = models.ForeignKey(
-        Order, models.CASCADE, verbose_name=_("order"), related_name="requests"
+        Order, models.CASCADE, verbose_name=_("order"), null=True, blank=True, related_name="cases"
     )
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
-    detail = models.TextField(_("new address or reason"), blank=True)
+    items = models.JSONField(_("items"), default=list, blank=True)  # titles
+    words = models.TextField(_("caller’s words"), blank=True)  # masked
+    detail = models.TextField(_("detail"), blank=True)  # a new address, a reason or a tool's name
+    name = models.TextField(_("name"), blank=True)
+    contact = models.TextField(_("contact"), blank=True)  # as given for this case, so not masked
+    urgent = models.BooleanField(_("urgent"), default=False)
     identity_confirmed = models.BooleanField(_("identity confirmed"), default=False)
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.OPEN)
     owner = models.ForeignKey(
@@ -42,7 +62,7 @@ class OrderRequest(models.Model):
         verbose_name=_("owner"),
         null=True,
         blank=True,
-        related_name="order_requests",
+        related_name="cases",
     )
     call_id = models.CharField(_("call"), max_length=64, blank=True, db_index=True)
     run_id = models.CharField(max_length=200, blank=True)
@@ -57,18 +77,18 @@ class OrderRequest(models.Model):
         ordering = ["-created_at"]
         constraints = [
             models.UniqueConstraint(
-                fields=["run_id"], condition=~models.Q(run_id=""), name="one_request_a_run"
+                fields=["run_id", "kind"], condition=~models.Q(run_id=""), name="one_case_a_run"
             )
         ]
         indexes = [models.Index(fields=["state", "created_at"])]
-        verbose_name = _("request")
-        verbose_name_plural = _("requests")
+        verbose_name = _("case")
+        verbose_name_plural = _("cases")
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.order}"
+        return f"{self.get_kind_display()} {self.order or ''}".strip()
 
     @property
     @admin.display(description=_("caller"))
     def identity(self) -> str:
-        """To be shown wherever the request is."""
+        """To be shown wherever the case is."""
         return str(_("signed in") if self.identity_confirmed else _("identity not confirmed"))

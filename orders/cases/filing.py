@@ -1,0 +1,136 @@
+"""Filing and handling cases. Tools, the admin and the desk all come through here."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone, translation
+
+from orders.cases import sending
+from orders.models import Case, Order
+from orders.numbers import spelled
+from orders.signals import case_changed
+from orders.store.database import locked
+from tools.language import packs
+from tools.masking import mask
+from tools.masking.values import storable
+
+Kind = Case.Kind
+
+
+def file_case(
+    kind: str,
+    *,
+    order: Order | None = None,
+    items: Iterable[str] = (),
+    words: str = "",
+    detail: str = "",
+    name: str = "",
+    contact: str = "",
+    urgent: bool = False,
+    identity_confirmed: bool = False,
+    call_id: str = "",
+    run_id: str = "",
+) -> Case:
+    """File a case once, however often it is repeated.
+
+    `words` are masked. `detail`, `name` and `contact` are what staff act on, so they are kept:
+    card details are taken out of a tool's arguments before it runs.
+    """
+    new = Case(
+        kind=Kind(kind),
+        order=order,
+        items=list(dict.fromkeys(items)),
+        words=_masked(words, order),
+        detail=_kept(detail),
+        name=_kept(name),
+        contact=_kept(contact),
+        urgent=urgent,
+        identity_confirmed=identity_confirmed,
+        call_id=call_id,
+        run_id=run_id,
+    )
+    with locked("cases"):
+        if run_id and (case := Case.objects.filter(run_id=run_id, kind=kind).first()):
+            return case
+        if case := _repeated_by(new):
+            _amend(case, new)
+            return case
+        if sending.recipient(new):
+            new.sending, new.send_at = Case.Sending.PENDING, timezone.now()
+        new.save()
+        _announce(new)
+    return new
+
+
+def already_filed(
+    order: Order, kind: str, detail: str, identity_confirmed: bool, items: Iterable[str] = ()
+) -> Case | None:
+    """The open case that asks the same, unless this caller is better identified than its own."""
+    cases = order.cases.filter(kind=kind, state=Case.State.OPEN)
+    if kind == Kind.ADDRESS_CHANGE:  # the latest replaces the others
+        same = [case for case in cases[:1] if spelled(case.detail) == spelled(detail)]
+    else:
+        asked = set(items)
+        same = [case for case in cases if _covers(set(case.items), asked)]
+    return next((case for case in same if case.identity_confirmed >= identity_confirmed), None)
+
+
+def change_case(case: Case, *, state: str, owner: Any) -> None:
+    """Set a case's state and its owner: a user, or None."""
+    if state != case.state:
+        case.closed_at = None if state == Case.State.OPEN else timezone.now()
+    case.state, case.owner = Case.State(state), owner
+    case.save(update_fields=["state", "owner", "closed_at"])
+    _announce(case)
+
+
+def _covers(filed: set[str], asked: set[str]) -> bool:
+    """Naming no items says nothing of any one of them."""
+    return asked <= filed if asked else not filed
+
+
+def _repeated_by(new: Case) -> Case | None:
+    if new.order and new.kind in Case.REQUESTS:
+        return already_filed(new.order, new.kind, new.detail, new.identity_confirmed, new.items)
+    if new.kind == Kind.OUTCOME_UNKNOWN:  # each run may have made its own change
+        return None
+    cases = Case.objects.filter(kind=new.kind, state=Case.State.OPEN)
+    if new.kind == Kind.CALLBACK and new.call_id:
+        return cases.filter(call_id=new.call_id).first()
+    cases = cases.filter(order=new.order, identity_confirmed__gte=new.identity_confirmed)
+    if not new.order:
+        cases = cases.filter(call_id=new.call_id)
+    return next((case for case in cases if _gist(case) == _gist(new)), None)
+
+
+def _gist(case: Case) -> tuple[object, ...]:
+    """Other words may be about another matter, and another contact may be another person."""
+    texts = (case.words, case.detail, case.contact)
+    return set(case.items), *("".join(filter(str.isalnum, text.casefold())) for text in texts)
+
+
+def _amend(case: Case, repeat: Case) -> None:
+    """Anyone can make a case urgent. Only its own caller can correct it."""
+    case.urgent |= repeat.urgent
+    if case.call_id == repeat.call_id:
+        case.name, case.contact = repeat.name or case.name, repeat.contact or case.contact
+        case.words = case.words or repeat.words
+    case.save(update_fields=["urgent", "name", "contact", "words"])
+    _announce(case)
+
+
+def _masked(words: str, order: Order | None) -> str:
+    language = packs.supported(translation.get_language() or "")
+    # A postcode of digits alone cannot be told from its shape.
+    secrets = [order.postcode] if order and order.postcode else []
+    return mask(storable(words), language, secrets).strip()
+
+
+def _kept(text: str) -> str:
+    return storable(text).strip()
+
+
+def _announce(case: Case) -> None:
+    transaction.on_commit(partial(case_changed.send_robust, Case, case=case))
