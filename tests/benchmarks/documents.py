@@ -1,17 +1,22 @@
 """How well and how fast documents are searched, and how fast each format is read.
 
-`python -m tests.benchmarks.documents`. The large collections repeat 1,000 indexed passages.
+`python -m tests.benchmarks.documents [SHOP…]`. With shops named, it scores only those, and lists
+the failures of all but `held_out`. The large collections repeat 1,000 indexed passages.
 """
 
 import random
+import re
 import statistics
+import sys
 import time
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 from tests.support.scratch import demo_installation
 from tests.tools import files
 
+SHOPS = Path(__file__).with_name("shops")
 SETS = tomllib.loads(Path(__file__).with_name("answers.toml").read_text("utf-8"))
 
 
@@ -31,23 +36,49 @@ def searcher(collection, language="en"):
     return lambda query: running.run(tool, ToolContext(language=language), {"query": query}).json
 
 
-def quality():
+def documents(shop, language):
+    """Each of a shop's documents: its name, its text, and each question's pattern or None."""
+    if shop == "handbook":
+        asked = SETS[language]
+        patterns = {query: re.escape(words) for query, words in asked["answers"].items()}
+        yield "handbook", asked["handbook"], patterns | dict.fromkeys(asked["unanswered"])
+        return
+    written = tomllib.loads((SHOPS / f"{shop}.toml").read_text("utf-8"))[language]
+    topics = written.pop("questions")
+    for name, each in written.items():
+        answers = each["answers"]
+        yield name, each["text"], {q: answers.get(topic) for topic in topics for q in topics[topic]}
+
+
+def outcome(summary, pattern):
+    if not summary:
+        return "missed" if pattern else "declined"
+    return "right" if pattern and re.search(pattern, summary) else "wrong"
+
+
+def quality(shop, verbose):
     from tools.documents import library
     from tools.language import embedding
 
-    for language, asked in SETS.items():
+    for language in SETS:
         embedding.prepare(language)
-        library.index(library.add_document("a.md", asked["handbook"].encode(), language).pk)
-        search = searcher(language, language)
-        said = [(search(query).get("summary"), words) for query, words in asked["answers"].items()]
-        right = sum(words in summary for summary, words in said if summary)
-        missed = sum(not summary for summary, _ in said)
-        declined = sum("error" in search(query) for query in asked["unanswered"])
-        print(
-            f"{language}: of {len(said)} with an answer, {right} right, {missed} got none, "
-            f"{len(said) - right - missed} got another passage; "
-            f"of {len(asked['unanswered'])} without, {declined} got none"
-        )
+        for name, text, patterns in documents(shop, language):
+            collection = f"{shop} {name} {language}"
+            document = library.add_document("a.md", text.encode(), collection)
+            library.index(document.pk)
+            search, counts = searcher(collection, language), Counter()
+            for query, pattern in patterns.items():
+                summary = search(query).get("summary")
+                counts[result := outcome(summary, pattern)] += 1
+                if verbose and result in ("missed", "wrong"):
+                    print(f"  {result}: {query} -> {summary}")
+            own = [each for each in document.passages.all() if each.heading.endswith("?")]
+            found = sum(each.text[:20] in search(each.heading).get("summary", "") for each in own)
+            print(
+                f"{collection}: own questions {found} of {len(own)}; "
+                f"right {counts['right']} of {sum(map(bool, patterns.values()))}; "
+                f"wrong {counts['wrong']} of {len(patterns)}"
+            )
 
 
 def sections(count):
@@ -104,7 +135,10 @@ def speed():
 
 
 if __name__ == "__main__":
+    chosen = sys.argv[1:]
     with demo_installation():
-        quality()
-        reading()
-        speed()
+        for each in chosen or ["handbook", "cycles", "held_out"]:
+            quality(each, verbose=bool(chosen) and each != "held_out")
+        if not chosen:
+            reading()
+            speed()
