@@ -21,7 +21,14 @@ from voiceapp.runtime.disk import disk_problem
 
 EXIT_WITHIN_S = 10
 # On a new installation these would report success, and so hide a mistyped data directory.
-NEED_AN_INSTALLATION = {"backup", "doctor", "export_orders", "export_tools", "reencrypt"}
+NEED_AN_INSTALLATION = {
+    "backup",
+    "doctor",
+    "export_cases",
+    "export_orders",
+    "export_tools",
+    "reencrypt",
+}
 
 
 def main() -> None:

@@ -31,6 +31,7 @@ class Evidence:
     is_proved: bool = False
     came_from: str = ""  # their phone, if it did
     left: str = ""  # their phone, if it was given for a case
+    gave_contact: bool = False  # that, or their email address
     mentions: set[Mention] = field(default_factory=set)
     clues: set[Clue] = field(default_factory=set)  # those that the caller gave
     quote: str = ""
@@ -91,13 +92,15 @@ class CallSearch:
 
     def _note_contacts(self) -> None:
         """Those given for a case, which are masked in the call itself."""
-        cases = Case.objects.exclude(contact="").values_list("call_id", "contact")
-        for call_id, contact in cases.iterator():
+        cases = Case.objects.exclude(contact="").values_list("call_id", "name", "contact")
+        for call_id, name, contact in cases.iterator():
             if not (mentions := self.subject.mentions_in_contact(contact)):
                 continue
             for id in Call.objects.filter(pk__in=uuids([call_id])).values_list("pk", flat=True):
                 evidence = self.evidence[id]
-                evidence.clues |= self.subject.clues_in(mentions)
+                evidence.gave_contact = True
+                named = self.subject.mentions.in_text(name)
+                evidence.clues |= self.subject.clues_in(mentions | named)
                 if self.subject.has_phone(contact):
                     evidence.left = contact
                 else:
@@ -153,8 +156,8 @@ class CallSearch:
             return ""
         if evidence.left and not evidence.came_from and self.subject.people.fitting:
             return _("Anyone could have left this number")
-        # Of a caller with no orders, the number is all that is known.
-        if evidence.came_from or evidence.left:
+        # Of a caller with no orders, the way to reach them is all that is known.
+        if evidence.came_from or (evidence.gave_contact and not self.subject.people.fitting):
             return ""
         return _("Only a mention, which anyone could make")
 

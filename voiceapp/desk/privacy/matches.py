@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from orders import numbers
@@ -75,17 +74,18 @@ def _cases(subject: Subject, orders: list[Match], calls: list[Match]) -> Iterato
     of_order, of_call = _by_pk(orders), {str(match.item.pk): match for match in calls}
     for case in Case.objects.select_related("order").iterator():
         call = of_call.get(case.call_id)
-        needs = call.item if call and case.kind in Case.NEEDING_THEIR_CALL else None
         if order := of_order.get(case.order_id):
             reason = _("About order %(number)s") % {"number": order.item}
             yield Match(case, [reason], order.doubt, needs=order.item)
-        elif call and not case.order:
-            yield Match(case, call.reasons, call.doubt, needs=needs)
-        elif match := _by_mentions(subject, case, needs):
+        elif call:
+            doubt = _("Seems to be another customer’s") if case.order else call.doubt
+            needs = call.item if case.kind in Case.NEEDING_THEIR_CALL else None
+            yield Match(case, call.reasons, doubt, needs=needs)
+        elif match := _by_mentions(subject, case):
             yield match
 
 
-def _by_mentions(subject: Subject, case: Case, needs: Model | None) -> Match | None:
+def _by_mentions(subject: Subject, case: Case) -> Match | None:
     """Anyone can leave a name or a number, so it takes two such clues."""
     given = subject.mentions_in_contact(case.contact)
     said = (subject.mentions.in_text(text) for text in (case.name, case.words, case.detail))
@@ -98,7 +98,7 @@ def _by_mentions(subject: Subject, case: Case, needs: Model | None) -> Match | N
         doubt = subject.doubt
     else:
         doubt = _("Only a mention, which anyone could make")
-    return Match(case, mentioned(mentions), doubt, needs=needs)
+    return Match(case, mentioned(mentions), doubt)
 
 
 def _early_updates(subject: Subject) -> Iterator[Match]:
