@@ -162,7 +162,7 @@ class MaskedRecord:
 
     def _news(self, item: _Item) -> Json:
         note = item.note
-        news = {"call": str(self._call_id), "at": note.at.isoformat()}
+        news: Json = {"call": str(self._call_id), "at": note.at.isoformat()}
         news |= {"duration_ms": note.duration_ms}
         if isinstance(note, RunNote):
             name = _name(note)
