@@ -6,7 +6,8 @@ from voiceapp.providers.builtin.llm import readiness
 
 @pytest.fixture
 def model(settings, monkeypatch):
-    monkeypatch.setattr(readiness, "_proven", {})  # a port may be one that another test had
+    for verdicts in ("_proven", "_refused_until"):  # a port may be one that another test had
+        monkeypatch.setattr(readiness, verdicts, {})
     with FakeChat() as server:
         settings.LLM_URL, settings.LLM_API_KEY = server.url, "secret-key"
         yield server

@@ -18,7 +18,8 @@ async def test_a_server_that_drops_the_tools_is_not_used(model, start, counts_to
     assert await talk.say("Where is order 1042?") == "Being packed."
     [trouble] = [each.text for each in talk.events if isinstance(each, TroubleNoted)]
     assert DROPS in trouble
-    assert model.requests == []
+    assert DROPS in await chat_problem(talk.setup)
+    assert (len(model.checks), model.requests) == (2, [])
 
 
 @pytest.mark.parametrize("lacking", ["calls_tools", "counts_tokens"])

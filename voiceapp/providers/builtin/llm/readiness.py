@@ -17,6 +17,7 @@ from voiceapp.providers.builtin.llm.server import ChatServer
 
 READY_IN_S = 120  # the server may have to load its model
 STAYS_WARM_S = 240  # Ollama unloads a model after five idle minutes
+STAYS_REFUSED_S = 300  # so that each caller need not wait for the same verdict
 PROBE_TOKENS = 64
 PROBE = ToolSpec("line_test", "Tests the line. Call it when asked for the line test.", {})
 QUESTION = [Message("caller", "Please run the line test.")]
@@ -50,6 +51,7 @@ class _Proven:
 
 
 _proven: dict[tuple[str, str], _Proven] = {}  # by server and model
+_refused_until: dict[tuple[str, str], float] = {}
 
 
 async def make_ready(server: ChatServer, setup: Setup) -> Json:
@@ -66,10 +68,13 @@ async def make_ready(server: ChatServer, setup: Setup) -> Json:
 
 async def _probe(server: ChatServer) -> Json:
     """A model has been given a tool if it calls it, or if the tool makes its prompt longer."""
+    if time.monotonic() < _refused_until.get(server.id, -inf):
+        raise DropsTools
     options, with_tool = await _ask_for_the_tool(server)
     if not with_tool.calls:
         bare = chat_request(Setup(), QUESTION) | options | {"max_tokens": 1}
         if with_tool.prompt_tokens <= (await server.complete(bare)).prompt_tokens:
+            _refused_until[server.id] = time.monotonic() + STAYS_REFUSED_S
             raise DropsTools
     return options
 
