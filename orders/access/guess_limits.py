@@ -20,11 +20,12 @@ class Guesses:
     """The wrong proofs that bear on one try. Use it inside one `locked` transaction."""
 
     def __init__(self, context: ToolContext, core: str) -> None:
-        self.call_id, self.core = context.call_id, core
+        self.call_id = context.call_id
+        self.core = _hashed(core)  # what was taken for an order's number may be half of a card's
         self.address = context.address and _hashed(context.address)
         self.shares = shares_of(context.address)
         self.since = timezone.now() - WINDOW
-        related = Q(core=core)
+        related = Q(core=self.core)
         if self.call_id:
             related |= Q(call_id=self.call_id)
         if self.address:

@@ -22,7 +22,7 @@ class Miss(models.Model):
     """A wrong proof or, with no `guess`, a number that a signed-in caller has no order for."""
 
     call_id = models.CharField(max_length=64, db_index=True)
-    core = models.CharField(max_length=64, db_index=True)  # of the number asked for
+    core = models.CharField(max_length=64, db_index=True)  # a keyed hash of the number asked for
     address = models.CharField(max_length=64, db_index=True)  # a keyed hash
     guess = models.CharField(max_length=64, blank=True)  # a keyed hash of the number and proof
     at = models.DateTimeField(default=timezone.now, db_index=True)

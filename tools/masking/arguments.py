@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from tools.definitions.spec import ToolSpec
 from tools.language import packs
+from tools.masking.cards import is_known
 from tools.masking.gate import Gate, Source
 from tools.registry import Json, ToolError
 from tools.spoken import plain
@@ -35,11 +36,16 @@ def without_cards(gate: Gate, spec: ToolSpec, arguments: Json, language: str) ->
         if (masked := gate.without_cards(passage)) == passage.text:
             return value
         schema = spec.parameters.get("properties", {}).get(name, {})
-        if schema.get("format") == "utterance" or not _digits(text, language).isdecimal():
+        if (
+            schema.get("format") == "utterance"
+            or not (digits := _digits(text, language)).isdecimal()
+        ):
             return masked
         cards = [_digits(passage.text[start:end], language) for start, end in passage.cards]
         if schema.get("format") != "phone":
             cards = [each for each in cards if ISSUED.fullmatch(each)]
+        if digits in gate.proved_parts and not is_known(digits):
+            cards.append(digits)
         if all(_takes(spec, name, card, language) for card in cards):
             return value
         with translation.override(language):

@@ -50,7 +50,8 @@ class Gate:
 
     def __init__(self) -> None:
         self.secrets = Secrets()
-        self._card_parts = Secrets()
+        self.proved_parts: set[str] = set()  # of a card whose check digit was right
+        self._card_parts = Secrets()  # those, and what was only said to be of a card
         self._doubted: set[str] = set()
         self._cleared: set[str] = set()
         self._asked: set[Topic] = set()
@@ -210,6 +211,7 @@ class Gate:
         for passage, value in parts:
             passage.card_details.append(value.span)
             self._learn(value, True)
+            self.proved_parts.add(value.characters)
         self._numbers.clear()
 
 

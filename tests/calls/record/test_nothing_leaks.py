@@ -59,9 +59,13 @@ def test_planted_secrets_are_nowhere_to_be_found(fake_xai, dial, web, caplog, tm
     save_orders(Shop.default(), [OrderRecord("CMD-1043", status="processing", postcode="90210")])
     Shop.objects.update(request_url=web.url)
     caller = dial()
-    for turn in ("I want a person, my postcode is ZE3 9JX", "4556 7375", "8689 9855", "CVV 582"):
+    caller.ask("I want a person, my postcode is ZE3 9JX")
+    fake_xai.will_call("check_order", order_number="45567375", postcode="ZE3 9JX")
+    for turn in ("4556 7375", "8689 9855", "CVV 582"):
         caller.ask(turn)
         writer.flush().result()
+    fake_xai.will_call("check_order", order_number="86899855", postcode="90210")
+    assert "payment card" in caller.ask("Where is it?")
     control.hint(caller.id, f"She is zelda@example.com, and pays with {CARD}")
     fake_xai.will_call("search_documents", query=f"Can I pay with {CARD}, CVV 582?")
     caller.ask("Can I pay with it?")

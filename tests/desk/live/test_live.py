@@ -138,7 +138,9 @@ def test_of_operators_who_accept_at_once_one_gets_the_call(caller, sit):
 
 def test_an_operator_holds_one_call_at_a_time(caller, dial, headset):
     take(headset, caller)
-    headset.send("take", call=dial().id)
+    other = dial()
+    other.hears("help")
+    headset.send("take", call=other.id)
     assert "that you are on" in eventually(lambda: headset.got("error"))[0]["message"]
 
 
