@@ -1,3 +1,5 @@
+import pytest
+
 from orders.cases.filing import file_case
 from orders.models import Case
 from tests.support.desk import colleague, signed_in
@@ -63,3 +65,31 @@ def test_a_stale_page_does_not_undo_a_colleagues_work(staff, operator, add_call)
     page = staff.post(address, {"shown": "open:", "state": "declined"}, follow=True)
     assert "a colleague has just changed" in page.text
     assert Case.objects.values_list("state", "owner").get() == ("done", operator.pk)
+
+
+def test_an_urgent_case_comes_first_with_all_that_staff_need(staff, add_call, add_order):
+    call, older = add_call(), file_case("question", contact="ana@example.com")
+    about = {"items": ["Kettle"], "words": "It caught fire", "contact": "07700 900123"}
+    case = file_case("item_problem", order=add_order(), urgent=True, call_id=str(call.pk), **about)
+    assert listed(staff) == [case, older]
+    _before, first, second = staff.get("/desk/inbox/").text.split('<li class="task"')
+    for shown in ("Urgent", "CMD-1042", "Kettle", "It caught fire", "tel:07700900123", call.pk):
+        assert str(shown) in first
+    assert "Urgent" not in second
+    assert "mailto:ana@example.com" in second
+
+
+@pytest.mark.parametrize("kind", Case.Kind)
+def test_every_kind_is_shown_without_an_order_or_a_call(staff, kind):
+    file_case(kind, words="Please look into it")
+    for url in ("/desk/inbox/", "/admin/orders/case/"):
+        page = staff.get(url).text
+        assert str(kind.label) in page
+        assert "Please look into it" in page
+
+
+def test_a_run_that_filed_a_case_can_still_have_an_unknown_outcome(staff, add_call):
+    add_call(*[{"name": "book_slot", "state": "unknown"}] * 2)
+    file_case("question", run_id=str(ToolRun.objects.first().pk))
+    listed(staff)
+    assert sorted(case.kind for case in listed(staff)) == [*["outcome_unknown"] * 2, "question"]

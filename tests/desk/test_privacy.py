@@ -7,6 +7,7 @@ from django.contrib.messages import get_messages
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
+from orders.cases.filing import file_case
 from orders.models import Case, Customer, EarlyUpdate, Enquiry, Order, Shop, Upload
 from orders.store.records import OrderRecord, ShipmentRecord
 from orders.store.writing import save_orders
@@ -281,3 +282,32 @@ def test_a_garbled_list_erases_nothing(find, order, token):
     page.ticked.add(token)
     assert "not understood" in page.press("erase").text
     assert Order.objects.exists()
+
+
+def test_a_case_with_no_order_goes_with_their_call(find, order, add_call):
+    call = add_call(email="ana@example.com")
+    case = file_case("data_request", words="Send me my data", call_id=str(call.pk))
+    others = file_case("question", words="Hello", call_id=str(add_call().pk))
+    page = find()
+    assert (page.ticked, page.unticked) == (tokens(order.customer, order, call, case), set())
+    assert [each["words"] for each in page.export()["inbox"]] == ["Send me my data"]
+    page.erase()
+    assert Case.objects.get() == others
+
+
+def test_a_case_whose_call_has_gone_takes_two_clues(find, order):
+    hers = file_case("question", name="Ana O'Neil", contact="020 7946 0123")
+    anyones = file_case("question", contact="ana@example.com")
+    file_case("question", contact="0161 946 0123")
+    page = find()
+    assert (page.ticked, page.unticked) == (tokens(order.customer, order, hers), tokens(anyones))
+
+
+def test_a_caller_with_no_orders_is_found_by_the_email_that_they_left(find, add_call):
+    call = add_call("I have a question")
+    case = file_case("question", contact="Cy@example.com", call_id=str(call.pk))
+    search.index_all()
+    page = find("cy@example.com")
+    assert page.ticked == tokens(call, case)
+    page.untick(call).erase()
+    assert not search.find("cy@example.com")

@@ -211,8 +211,10 @@ def test_the_shops_page_maps_a_word_and_adds_a_delivery_option(admin_client, sho
     data |= {f"delivery_options-0-{name}": value for name, value in option.items()}
     data |= {"delivery_options-TOTAL_FORMS": 1, "status_words-0-status": "shipped"}
 
-    assert admin_client.post(url, data).status_code == 302
+    assert admin_client.post(url, data | {"request_kinds": ["exchange"]}).status_code == 302
 
+    shop.refresh_from_db()
+    assert shop.request_kinds == ["exchange"]
     assert shop.delivery_options.get().name_by_language == {"fr": "La livraison express"}
     assert ada.check("1")["status"] == "shipped"
     assert ada.run("delivery_schedule")["summary"].endswith("on Monday and Saturday.")

@@ -18,6 +18,7 @@ from django.test import override_settings
 from tests.support.programs import Installation, Postgres
 
 BACKUP = Path(__file__).with_name("version_1") / "backup.tar.gz"
+WORK = Path(__file__).with_name("version_1_work.sql")
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -26,6 +27,8 @@ def _upgraded(request, tmp_path_factory, django_db_blocker):
     with tarfile.open(BACKUP) as archive:
         archive.extractall(folder, filter="data")
     embedded = folder / "voiceapp.sqlite3"
+    with closing(sqlite3.connect(embedded)) as database:
+        database.executescript(WORK.read_text())
     with ExitStack() as stack:
         if request.param == "sqlite":
             url, command = f"sqlite:///{embedded}", "export_orders"  # any command upgrades it

@@ -80,7 +80,9 @@ def test_the_shops_settings_and_secrets():
 def test_requests_and_callbacks(desk):
     first, second, third, _ = calls()
     fields = ("order__number", "kind", "detail", "identity_confirmed", "state", "call_id")
-    assert list(Case.objects.exclude(order=None).order_by("pk").values_list(*fields)) == [
+    assert list(
+        Case.objects.filter(state="open").exclude(order=None).order_by("pk").values_list(*fields)
+    ) == [
         ("A-1002", "cancellation", "", True, "open", str(first.pk)),
         (
             "A-1003",
@@ -91,11 +93,33 @@ def test_requests_and_callbacks(desk):
             str(second.pk),
         ),
     ]
-    case = Case.objects.get(order=None)
+    case = Case.objects.get(kind="callback")
     assert (case.kind, case.contact, case.call_id) == ("callback", "+442079460999", str(third.pk))
     inbox = desk.get("/desk/inbox/").text
     for words in ("A-1002", "5 quai Saint-Antoine", "+442079460999"):
         assert words in inbox
+
+
+def test_a_closed_request_keeps_its_id_owner_and_sending():
+    case = Case.objects.get(uid="0b9c6c1e-5d0e-4a53-9d6b-3f1f6f0c8a11")
+    assert (case.kind, case.order.number, case.detail) == ("return", "A-1001", "The lid is chipped")
+    assert (case.state, case.owner.username, case.run_id) == ("declined", "olive", "run-7")
+    assert (case.sending, case.attempts, case.fault) == ("failed", 12, "HTTP 500")
+    assert case.created_at == datetime(2026, 12, 31, 9, tzinfo=UTC)
+    assert case.closed_at == datetime(2026, 12, 31, 17, tzinfo=UTC)
+
+
+def test_an_unknown_outcome_that_was_dealt_with_is_not_filed_again(desk):
+    assert "Friday" in desk.get("/desk/inbox/", {"show": "closed"}).text
+    case = Case.objects.get(kind="outcome_unknown")
+    assert (case.state, case.owner.username) == ("done", "olive")
+    assert (case.call_id, case.detail) == (str(calls().last().pk), "book_tasting")
+    assert case.created_at == datetime(2027, 1, 1, 12, tzinfo=UTC)
+
+
+def test_permissions_on_requests_hold_for_cases():
+    held = User.objects.get(username="olive").get_all_permissions()
+    assert held == {"orders.view_case", "orders.change_case"}
 
 
 def test_calls():

@@ -247,3 +247,34 @@ def test_sending_waits_between_attempts_and_gives_up_in_the_end(shops_system, ad
 
     assert len(shops_system.posts) == sending.MOST_ATTEMPTS
     assert Case.objects.get().sending == "failed"
+
+
+def test_the_three_requests_are_posted_with_just_their_own_keys(shops_system, add_order):
+    sending.attempt(file_case("return", order=add_order(), items=["Cup"], words="Too big").pk)
+    assert " ".join(json.loads(shops_system.posts[0][1])) == (
+        "id kind shop order_number external_id detail identity_confirmed identity created_at"
+    )
+
+
+def test_other_kinds_are_posted_only_while_the_shop_ticks_them(shops_system, shop, add_order):
+    shop.request_kinds = ["exchange", "question", "invoice"]
+    shop.save()
+    order = add_order()
+    file_case("exchange", order=order, items=["Cup"], words="In red, please")
+    file_case("question", words="Do you repair kettles?")
+    file_case("invoice", order=order)
+    file_case("payment", order=order)
+    file_case("return")
+    shop.request_kinds.remove("invoice")
+    shop.save()
+
+    assert sending.send_again(Case.objects.all()) == 2
+    for case in sending.due().order_by("pk"):
+        sending.attempt(case.pk)
+
+    posts = [json.loads(body) for _signature, body in shops_system.posts]
+    assert [(each["order_number"], each["items"], each["words"]) for each in posts] == [
+        ("CMD-1042", ["Cup"], "In red, please"),
+        (None, [], "Do you repair kettles?"),
+    ]
+    assert not Case.objects.filter(sending="pending")
