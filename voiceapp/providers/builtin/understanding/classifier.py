@@ -9,22 +9,21 @@ development sets of tests/benchmarks/understanding.py.
 import re
 import zlib
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from tools.language import embedding
 from tools.language.embedding import Vectors
 from tools.spoken.words import fold
-from voiceapp.providers.builtin.understanding import example_vectors
+from voiceapp.providers.builtin.understanding import example_vectors, ridge
 from voiceapp.providers.builtin.understanding.typos import Speller
 
 BUCKETS = 8192
 GRAM_LENGTHS = (3, 4, 5)
-MEANING_SHARE = 0.7
-SHARPNESS = 1.3
-RIDGE = 0.08
 # How near to a small set's examples another example must be to be dropped, and to become its own.
 DROPPED_FROM = 0.38
 ADOPTED_FROM = 0.55
@@ -60,31 +59,27 @@ class Classifier(Generic[Name]):
         kept, owners = _reassign(meanings, owners, is_small, self._labels.index(background))
         self._meanings = meanings[kept]
 
-        grams = np.zeros((len(kept), BUCKETS), dtype=np.float32)
-        for row, index in enumerate(kept):
-            grams[row, _grams(texts[index])] = 1
-        self._rarity = np.log((1 + len(kept)) / (1 + grams.sum(axis=0))) + 1
-        grams = _unit(grams * self._rarity)
+        found = [_example_grams(texts[index]) for index in kept]
+        columns = np.concatenate(found)
+        counts = np.bincount(columns, minlength=BUCKETS).astype(np.float32)
+        self._rarity = np.log((1 + len(kept)) / (1 + counts)) + 1
+        values = np.concatenate([_unit(self._rarity[row]) for row in found])
+        starts = np.cumsum([0, *map(len, found)])
+        grams = csr_array((values, columns, starts), shape=(len(kept), BUCKETS))
 
-        kernel = self._by_meaning(self._meanings) + (1 - MEANING_SHARE) * (grams @ grams.T)
-        kernel[np.diag_indices_from(kernel)] += RIDGE
         targets = np.where(is_small, SMALL_SET_TARGET, 1).astype(np.float32)
         targets[self._labels.index(background)] = BACKGROUND_TARGET
-        self._weights = np.linalg.solve(kernel, np.diag(targets)[owners])
-        self._gram_weights = (1 - MEANING_SHARE) * (grams.T @ self._weights)
+        self._weights = ridge.weights_for(self._meanings, grams, np.diag(targets)[owners])
+        self._gram_weights = (1 - ridge.MEANING_SHARE) * (grams.T @ self._weights)
 
     def scores(self, text: str) -> dict[Name, float]:
         """Each label's score, best first: about 1 for one of its examples, 0 if unrelated."""
         text = self._speller.corrected(_tidy(text))
         meaning = _unit(embedding.embed([text], self._language)[0] - self._centre)
         grams = _grams(text)
-        scores = self._by_meaning(meaning) @ self._weights
+        scores = ridge.by_meaning(meaning, self._meanings) @ self._weights
         scores += _unit(self._rarity[grams]) @ self._gram_weights[grams]
         return {self._labels[index]: float(scores[index]) for index in np.argsort(-scores)}
-
-    def _by_meaning(self, meanings: Vectors) -> Vectors:
-        closeness = np.exp(SHARPNESS * (meanings @ self._meanings.T - 1))
-        return np.float32(MEANING_SHARE) * closeness
 
 
 def _reassign(
@@ -96,15 +91,22 @@ def _reassign(
     has examples about them, to which five of its own would lose. So an example gives way if it is
     nearer to a small set's than to the others of its own set.
     """
-    likeness = meanings @ meanings.T
-    np.fill_diagonal(likeness, 0)
-    nearest_two = (np.sort(likeness[:, owners == label])[:, -2:] for label in range(len(is_small)))
-    pull = np.stack([two.mean(axis=1) for two in nearest_two], axis=1)
-    hold = np.where(owners == background, 0, pull[np.arange(len(owners)), owners])
-    claim, claimant = (pull * is_small).max(axis=1), (pull * is_small).argmax(axis=1)
+    claims = np.zeros((len(owners), len(is_small)), dtype=np.float32)
+    hold = np.zeros(len(owners), dtype=np.float32)
+    for label in np.unique(owners):
+        own = meanings[owners == label]
+        if is_small[label]:
+            claims[:, label] = _nearest_two(meanings @ own.T)
+        elif label != background:
+            hold[owners == label] = _nearest_two(own @ own.T - np.eye(len(own)))
+    claim, claimant = claims.max(axis=1), claims.argmax(axis=1)
     gives_way = ~is_small[owners] & (claim > hold) & (claim >= DROPPED_FROM)
     kept = np.flatnonzero(~gives_way | (claim >= ADOPTED_FROM))
     return kept, np.where(gives_way, claimant, owners)[kept]
+
+
+def _nearest_two(likeness: Vectors) -> Vectors:
+    return np.sort(likeness)[:, -2:].mean(axis=1)
 
 
 def _tidy(text: str) -> str:
@@ -117,6 +119,12 @@ def _grams(text: str) -> list[int]:
     line = " ".join(["", *map(fold, re.findall(r"\w+", text)), ""]).encode()
     grams = (line[at : at + size] for size in GRAM_LENGTHS for at in range(len(line) - size + 1))
     return list({zlib.crc32(gram) % BUCKETS for gram in grams})
+
+
+@lru_cache(maxsize=16_384)
+def _example_grams(text: str) -> NDArray[np.uint16]:
+    """Remembered, since one changed tool means training on all the others' examples again."""
+    return np.array(_grams(text), dtype=np.uint16)
 
 
 def _unit(vectors: Vectors) -> Vectors:

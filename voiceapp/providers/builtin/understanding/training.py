@@ -12,6 +12,7 @@ from voiceapp.providers.builtin.understanding.classifier import Classifier
 from voiceapp.providers.builtin.understanding.meaning import Remark
 from voiceapp.providers.builtin.understanding.phrasebook import name_in_words
 
+KEPT_CLASSIFIERS = 16
 FEW_EXAMPLES = 20
 MAX_EXAMPLES = MOST_SENTENCES  # of a class, in each language
 
@@ -35,9 +36,6 @@ class _Class(NamedTuple):
     is_few: bool = False
 
 
-_training = threading.Lock()
-
-
 def classifier_for(tools: Sequence[ToolSpec], language: str) -> Classifier[Label]:
     """Calls with the same examples share one. It blocks while it trains on new ones."""
     classes = [each for tool in tools for each in _tool_classes(tool, language)]
@@ -45,11 +43,23 @@ def classifier_for(tools: Sequence[ToolSpec], language: str) -> Classifier[Label
         _Class(Label(remark=remark), _texts(packs.by_language(f"remarks.{remark}"), language))
         for remark in Remark
     ]
-    with _training:
-        return _trained(tuple(each for each in classes if each.texts), language)
+    key = tuple(each for each in classes if each.texts), language
+    with _locks:
+        lock = _lock_for(*key)
+    with lock:
+        return _trained(*key)
 
 
-@lru_cache(maxsize=8)
+_locks = threading.Lock()
+
+
+@lru_cache(maxsize=KEPT_CLASSIFIERS)
+def _lock_for(classes: tuple[_Class, ...], language: str) -> threading.Lock:
+    """Calls that need the same classifier wait for one training, and no other call waits."""
+    return threading.Lock()
+
+
+@lru_cache(maxsize=KEPT_CLASSIFIERS)
 def _trained(classes: tuple[_Class, ...], language: str) -> Classifier[Label]:
     return Classifier(
         {each.label: each.texts for each in classes},
