@@ -98,7 +98,7 @@ async def test_small_talk_is_the_models_unless_it_strays(model, start, text, is_
     ],
 )
 async def test_the_model_may_reword_a_document(model, start, text, said):
-    model.will_send(*call("search_documents", {"query": "returns"}), *end("tool_calls"))
+    model.will_send(*call("search_documents", {"query": "60 days"}), *end("tool_calls"))
     model.will_send(*saying(text))
 
     assert await start(search_documents=[POLICY]).say("What is your return policy?") == said

@@ -47,11 +47,10 @@ def vetted(said: list[str], setup: Setup, history: Sequence[Item], dialogue: Dia
         tools = {*meaning.tools, *meaning.maybe} - {understanding.goodbye, understanding.person}
         return tools <= documents if called or wanted else not tools
 
-    results = " ".join(
-        _stated([[arguments_of(use), use.result.json] for use in unsaid if use.result])
-    )
-    if called - documents:
-        return [each for each in said if _is_drawn_from(results, each, setup.language, share=1)]
+    results = " ".join(_stated([use.result.json for use in unsaid if use.result]))
+    if called - documents:  # the arguments name what the fields are about
+        source = " ".join([results, *_stated([arguments_of(use) for use in unsaid])])
+        return [each for each in said if _is_drawn_from(source, each, setup.language, share=1)]
     if called or wanted:
         source = results or setup.instructions
         return [
