@@ -150,7 +150,7 @@ def test_live_tries_a_provider_that_has_a_key_but_no_agent_yet(fake_openai, fake
 def test_live_runs_no_real_tool(fake_xai):
     fake_xai.will_call("request_callback", phone="+447700900123")
     doctor("--live")
-    assert list(fake_xai.connection().outputs.values()) == [live.RESULT]
+    assert list(fake_xai.connection().outputs.values()) == [live.RESULT.json]
     assert not ToolRun.objects.exists()
 
 
