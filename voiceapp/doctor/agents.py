@@ -8,7 +8,7 @@ from django.conf import settings
 from tools.definitions import toolbox
 from tools.fields import lost_key_problem
 from tools.kinds.catalogue import kind_of
-from tools.language import embedding
+from tools.language import embedding, example_vectors
 from tools.language.model_files import ModelDamaged, ModelMissing
 from tools.models import ToolConfig
 from voiceapp.calls.agents.profile import setup_for
@@ -18,7 +18,6 @@ from voiceapp.doctor.live import try_provider
 from voiceapp.providers.base import Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
 from voiceapp.providers.builtin.provider import BuiltinProvider
-from voiceapp.providers.builtin.understanding import example_vectors
 from voiceapp.providers.catalogue import provider_named
 
 

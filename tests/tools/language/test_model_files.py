@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from huggingface_hub import constants
 
-from tools.language import embedding, model_files
+from tools.language import embedding, example_vectors, model_files
 from tools.language.model_files import (
     ModelDamaged,
     ModelMissing,
@@ -18,7 +18,6 @@ from tools.language.model_files import (
     mending,
     model_file,
 )
-from voiceapp.providers.builtin.understanding import example_vectors
 
 REPOSITORY = "openai/whisper-base.en"
 WEIGHTS = b"weights" * 100

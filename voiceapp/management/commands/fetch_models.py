@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from tools.language import example_vectors
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.models import Agent
-from voiceapp.providers.builtin.understanding import example_vectors
 
 
 class Command(BaseCommand):

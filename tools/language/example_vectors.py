@@ -1,4 +1,4 @@
-"""The vectors of tools' examples, kept on disk: a thousand take seconds, and seldom change."""
+"""The vectors of example sentences, kept on disk: a thousand take seconds, and seldom change."""
 
 import hashlib
 import tempfile
