@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from tools.language import embedding
+from tools.language import embedding, example_vectors
 from tools.language.embedding import Vectors
 from tools.spoken.words import fold
-from voiceapp.providers.builtin.understanding import example_vectors, ridge
+from voiceapp.providers.builtin.understanding import ridge
 from voiceapp.providers.builtin.understanding.typos import Speller
 
 BUCKETS = 8192
