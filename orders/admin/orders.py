@@ -11,7 +11,7 @@ from unfold.admin import ModelAdmin, TabularInline
 from unfold.decorators import action, display
 
 from orders import numbers
-from orders.models import Case, Customer, Line, Order, Shipment, Status, StatusChange
+from orders.models import Case, Customer, Line, Order, Refund, Shipment, Status, StatusChange
 from orders.store.exporting import amount, csv_text
 from orders.store.reading import records_of
 
@@ -54,7 +54,29 @@ class LineInline(Part):
 
 class ShipmentInline(Part):
     model = Shipment
-    fields = ["carrier", "tracking_number", "status", "shipped_at", "expected_on", "delivered_at"]
+    fields = [
+        "carrier",
+        "tracking_number",
+        "status",
+        "shipped_at",
+        "expected_on",
+        "delivered_at",
+        "items",
+    ]
+    readonly_fields = ["items"]
+
+    @display(description=_("contents"))
+    def items(self, parcel: Shipment) -> str:
+        return ", ".join(f"{item['quantity']} × {item['title']}" for item in parcel.contents) or "-"
+
+
+class RefundInline(Part):
+    model = Refund
+    fields = readonly_fields = ["at", "refunded"]
+
+    @display(description=_("amount"))
+    def refunded(self, refund: Refund) -> str:
+        return f"{amount(refund.amount)} {refund.order.currency}" if refund.amount else "-"
 
 
 class HistoryInline(Part):
@@ -85,7 +107,7 @@ class OrderAdmin(ReadOnly, ModelAdmin):
     show_full_result_count = False
     actions = ["export"]
     actions_list = ["upload"]
-    inlines = [LineInline, ShipmentInline, HistoryInline, CaseInline]
+    inlines = [LineInline, ShipmentInline, RefundInline, HistoryInline, CaseInline]
     fieldsets = [
         (None, {"fields": [("number", "status"), ("placed_at", "expected_on"), "paid"]}),
         (_("Customer"), {"fields": [("name", "customer"), ("address", "postcode"), "phone"]}),

@@ -12,13 +12,19 @@ from django.utils.translation import gettext as _
 from orders import numbers
 from orders.importing import dates, values
 from orders.importing.columns import FIELDS
-from orders.importing.drafts import BadValue, Draft, Refusal, Texts, parcel_in
+from orders.importing.drafts import BadValue, Draft, ParcelDraft, Refusal, Texts, parcel_in
 from orders.importing.packed_list import PackedList
-from orders.importing.statuses import PAID, Verdict, Vocabulary, parcel_status
+from orders.importing.statuses import PAID, Verdict, Vocabulary, has_gone_out, parcel_status
 from orders.importing.synonyms import status_key
 from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.store.records import LineRecord, OrderRecord, ShipmentRecord
+from orders.store.records import (
+    ContentRecord,
+    LineRecord,
+    OrderRecord,
+    RefundRecord,
+    ShipmentRecord,
+)
 from tools.language import packs
 
 MAX_QUANTITY = 10**9
@@ -93,7 +99,7 @@ class Checker:
         if draft.parcels_only:
             return OrderRecord(number, shipments=parcels, parcels_only=True)
         total, unit = self._total(draft)
-        parcel = self._parcel(parcel_in(given))
+        parcel = self._parcel(ParcelDraft(parcel_in(given)))
         status, word = self._verdict(draft, parcel)
         expected_on = self._day(given, "expected_on")
         if status == Status.DELIVERED and not parcel.delivered_at:
@@ -105,13 +111,15 @@ class Checker:
             given[f] for f in ("address", "address_2", "city", "country") if f in given
         )
         postcode = values.postcode(given.get("postcode", "")) or values.postcode_in(place)
+        currency = values.currency(given.get("currency", "")) or unit
+        refunds = (self._refund(refund, currency) for refund in draft.refunds)
         return OrderRecord(
             number=number,
             status=Status.PROCESSING.value if status == PAID else status,
             status_word="" if status_key(word) == status_key(status) else _cut("status_word", word),
             payment_only=not parcels and (status == PAID or given.keys().isdisjoint(_OF_SHIPPING)),
             total=total,
-            currency=values.currency(given.get("currency", "")) or unit,
+            currency=currency,
             placed_at=self._moment(given, "placed_at"),
             updated_at=self._moment(given, "updated_at"),
             expected_on=expected_on,
@@ -123,6 +131,7 @@ class Checker:
             external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
             lines=tuple(map(self._line, draft.items)),
             shipments=parcels or ((parcel,) if any(parcel) else ()),
+            refunds=tuple(filter(any, refunds)),
         )
 
     def _verdict(self, draft: Draft, parcel: ShipmentRecord) -> Verdict:
@@ -172,9 +181,20 @@ class Checker:
             self._lines[spelling] = line
         return line
 
-    def _parcel(self, given: Texts) -> ShipmentRecord:
-        if not given:
+    def _refund(self, given: Texts, order_currency: str) -> RefundRecord:
+        """A blank one, if no money has gone back."""
+        amount, unit = self._amount(given, "refunded_amount")
+        at = self._moment(given, "refunded_at")
+        if amount == 0 or not has_gone_out(given) or (at and self._is_planned(at)):
+            return RefundRecord()
+        # Shopify refunds in the currency that the customer paid in, which may not be the order's.
+        currencies = {order_currency, values.currency(given.get("currency", "")) or unit} - {""}
+        return RefundRecord(abs(amount) if amount and len(currencies) < 2 else None, at)
+
+    def _parcel(self, draft: ParcelDraft) -> ShipmentRecord:
+        if not (given := draft.values):
             return ShipmentRecord()
+        lines = [self._line(item) for item in draft.items if "title" in item]
         count = given.get("quantity", "")
         return ShipmentRecord(
             carrier=_cut("carrier", given.get("carrier", "")),
@@ -186,6 +206,7 @@ class Checker:
             quantity=int(count) if count.isdecimal() and len(count) < 10 else None,
             external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
             updated_at=self._moment(given, "updated_at"),
+            contents=tuple(ContentRecord(each.title, each.quantity) for each in lines),
         )
 
     def _code(self, given: Texts, field: str) -> str:
@@ -210,9 +231,12 @@ class Checker:
             raise _about(field, fault) from None
 
     def _past(self, given: Texts, field: str) -> datetime | None:
-        """A date still to come is a plan, and must not be told as something that happened."""
         found = self._moment(given, field)
-        return found if found and (found - self.now).days < 1 else None
+        return found if found and not self._is_planned(found) else None
+
+    def _is_planned(self, moment: datetime) -> bool:
+        """A date still to come must not be told as something that happened."""
+        return (moment - self.now).days >= 1
 
     def _day(self, given: Texts, field: str) -> date | None:
         found = self._moment(given, field)

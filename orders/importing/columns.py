@@ -40,12 +40,16 @@ FIELDS = {
     "expected_on": _("Date expected"),
     "delivered_at": _("Date delivered"),
     "delivery_date": _("Date delivered or, until then, expected"),
+    "refunded_amount": _("Amount refunded"),
+    "refunded_at": _("Date refunded"),
+    "refund_status": _("Refund status"),
     "item_title": _("Item"),
     "item_quantity": _("Item's quantity"),
     "item_sku": _("Item's SKU"),
     "item_price": _("Item's unit price"),
     "items": _("List of items"),
     "shipments": _("List of parcels"),
+    "refunds": _("List of refunds"),
     "external_id": _("Id in the shop's system"),
 }
 # Where the preferred column is blank, the next is read: a billing postcode, say.

@@ -1,5 +1,6 @@
 """What the readers hand to the checker, and how either says that something is wrong."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,6 +20,11 @@ class Refusal(NamedTuple):
     reason: str
 
 
+class ParcelDraft(NamedTuple):
+    values: Texts
+    items: Sequence[Texts] = ()
+
+
 @dataclass(slots=True)
 class Draft:
     """One order as its source spells it. Blank values are left out."""
@@ -26,7 +32,8 @@ class Draft:
     line: int
     values: Texts
     items: list[Texts] = field(default_factory=list)
-    parcels: list[Texts] = field(default_factory=list)
+    parcels: list[ParcelDraft] = field(default_factory=list)
+    refunds: list[Texts] = field(default_factory=list)
     parcels_only: bool = False
     # When each item's row has a status or an amount of its own, those of all the rows.
     item_statuses: list[Texts] = field(default_factory=list)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from orders import numbers
 from orders.importing.columns import Layout
-from orders.importing.drafts import Draft, Refusal, Texts, parcel_in
+from orders.importing.drafts import Draft, ParcelDraft, Refusal, Texts, parcel_in
 from orders.importing.statuses import STATUS_FIELDS
 from orders.importing.synonyms import words
 from tools.language import packs
@@ -32,7 +32,7 @@ def gather(
                 continue
             key = numbers.key(row.values["number"])
             offsets.setdefault(key, []).append(spool.tell())
-            pickle.dump((row.line, row.values, row.items, row.parcels), spool)
+            pickle.dump((row.line, row.values, row.items, row.parcels, row.refunds), spool)
             if may_sum and row.items and (total := row.values.get("total")):
                 must_sum |= first_totals.setdefault(key, total) != total
                 is_price &= total == row.items[0].get("price")
@@ -63,6 +63,12 @@ def _gathered(rows: list[Draft], layout: Layout, must_sum: bool) -> Draft | Refu
         order.item_statuses = statuses if len(_distinct(statuses)) > 1 else []
     else:
         agreed += STATUS_FIELDS
+    tracked = [
+        _packed(parcel, rows) for parcel in parcels if is_split and "tracking_number" in parcel
+    ]
+    # What every row repeats is the order's, unless each row's amounts are its item's.
+    if must_sum or any(row.refunds != order.refunds for row in rows):
+        order.refunds = [refund for row in rows for refund in row.refunds]
     for row in rows[1:]:
         for field, text in row.values.items():
             first = order.values.setdefault(field, text)
@@ -72,9 +78,14 @@ def _gathered(rows: list[Draft], layout: Layout, must_sum: bool) -> Draft | Refu
                 return Refusal(row.line, reason % (facts | {"line": order.line}))
         order.items += row.items
         order.parcels += row.parcels
-    if is_split:
-        order.parcels += [parcel for parcel in parcels if "tracking_number" in parcel]
+    order.parcels += tracked
     return order
+
+
+def _packed(parcel: Texts, rows: list[Draft]) -> ParcelDraft:
+    """A parcel holds the items of the rows that name it."""
+    own = [row for row in rows if parcel_in(row.values) == parcel]
+    return ParcelDraft(parcel, [item for row in own for item in row.items])
 
 
 def _distinct(values: list[Texts]) -> list[Texts]:

@@ -9,9 +9,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from orders.importing.columns import Layout, guess
-from orders.importing.drafts import Draft, Refusal
+from orders.importing.drafts import Draft, ParcelDraft, Refusal
 from orders.importing.gathering import gather
-from orders.importing.parts import listed, parcels_in
+from orders.importing.parts import flattened, listed, parcels_in
 from orders.importing.rows import ITEM_FIELDS, RowReader
 from orders.importing.values import text_of
 from tools.language import packs
@@ -28,7 +28,7 @@ class Objects:
         orders = (order for value in values for order in _unwrapped(value))
         first = list(islice(orders, 20))
         self.orders = chain(first, orders)
-        flat = [_flattened(each) for each in first if _is_an_order(each)]
+        flat = [flattened(each) for each in first if _is_an_order(each)]
         self.titles = list(dict.fromkeys(title for order in flat for title in order))
         self.samples = [[text_of(order.get(title)) for title in self.titles] for order in flat]
 
@@ -49,7 +49,7 @@ class Objects:
         usual = dict.fromkeys(self.titles, "")
         for place, order in enumerate(self.orders, 1):
             if _is_an_order(order):
-                flat = usual | _flattened(order)
+                flat = usual | flattened(order)
                 draft = reader(tuple(flat)).draft(place, list(flat.values()))
                 draft.parcels += _woocommerce_parcels(order)
                 yield draft
@@ -86,17 +86,7 @@ def _contents(envelope: dict[str, Any]) -> Any:
     return lists[0] if len(lists) == 1 and not is_numbered else None
 
 
-def _flattened(value: dict[str, Any], path: str = "", levels: int = _LEVELS) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, part in value.items():
-        if type(part) is dict and levels and "nodes" not in part and "edges" not in part:
-            flat |= _flattened(part, f"{path}{key}.", levels - 1)
-        else:
-            flat[path + key] = part
-    return flat
-
-
-def _woocommerce_parcels(order: dict[str, Any]) -> list[dict[str, str]]:
+def _woocommerce_parcels(order: dict[str, Any]) -> list[ParcelDraft]:
     """WooCommerce has no parcels of its own. Its tracking plugins keep them here."""
     return [
         parcel

@@ -1,11 +1,11 @@
-"""The items and parcels that are nested in an order: as JSON, or packed into one cell."""
+"""The items, parcels and refunds that are nested in an order: as JSON, or packed into one cell."""
 
 import json
 import re
 from typing import Any
 
 from orders.importing.columns import guess
-from orders.importing.drafts import Texts
+from orders.importing.drafts import ParcelDraft, Texts
 from orders.importing.values import text_of
 
 _LABEL = r"(?:name|sku|quantity|product[ _]\w+(?: \w+)?|total|meta|tax|refunded)"
@@ -24,15 +24,39 @@ def items_in(value: Any) -> list[Texts]:
     return [item for item in items if item]
 
 
-def parcels_in(value: Any) -> list[Texts]:
+def parcels_in(value: Any) -> list[ParcelDraft]:
     parcels = []
-    for part in listed(value):
-        if isinstance(part, dict) and (parcel := _picked("parcel", part)):
-            counts = [item.get("quantity", "") for item in items_in(part.get("line_items"))]
+    for part in _objects(value):
+        if parcel := _picked("parcel", part):
+            items = items_in(part.get("line_items"))
+            counts = [item.get("quantity", "") for item in items]
             if counts and all(count.isdecimal() and len(count) < 7 for count in counts):
                 parcel["quantity"] = str(sum(map(int, counts)))
-            parcels.append(parcel)
+            parcels.append(ParcelDraft(parcel, items or _contents(part)))
     return parcels
+
+
+def _contents(parcel: dict[str, Any]) -> list[Texts]:
+    cells = list(parcel.values())
+    lists = (cells[place] for place in guess("parcel", tuple(parcel)).get("contents", []))
+    return [_picked("item", flattened(item)) for each in lists for item in _objects(each)]
+
+
+def refunds_in(value: Any) -> list[Texts]:
+    """A Shopify refund may only restock an item: the money is in its transactions."""
+    refunds = []
+    for part in _objects(value):
+        refund = _picked("refund", part)
+        if "transactions" in part:
+            payments = [flattened(each) for each in _objects(part["transactions"])]
+            refunds += [
+                refund | _picked("refund", payment)
+                for payment in payments
+                if text_of(payment.get("kind", "refund")).lower() == "refund"
+            ]
+        elif "refunded_amount" in refund or "at" in part:  # only our format may lack the amount
+            refunds.append(refund)
+    return refunds
 
 
 def listed(value: Any) -> list[Any]:
@@ -45,6 +69,20 @@ def listed(value: Any) -> list[Any]:
         value = value.get("nodes", value.get("edges", value))
     parts = value if isinstance(value, list) else [value]
     return [part.get("node", part) if isinstance(part, dict) else part for part in parts]
+
+
+def flattened(value: dict[str, Any], path: str = "", levels: int = 4) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, part in value.items():
+        if type(part) is dict and levels and "nodes" not in part and "edges" not in part:
+            flat |= flattened(part, f"{path}{key}.", levels - 1)
+        else:
+            flat[path + key] = part
+    return flat
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [part for part in listed(value) if isinstance(part, dict)]
 
 
 def _picked(section: str, part: dict[str, Any]) -> Texts:

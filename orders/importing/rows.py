@@ -5,17 +5,20 @@ from typing import Any
 
 from orders.importing.columns import Layout
 from orders.importing.drafts import Draft
-from orders.importing.parts import items_in, parcels_in
+from orders.importing.parts import items_in, parcels_in, refunds_in
 from orders.importing.synonyms import words
 from orders.importing.values import currency, text_of
 
 ITEM_FIELDS = {f"item_{name}": name for name in ("title", "quantity", "sku", "price")}
+_REFUND_FIELDS = ("refunded_amount", "refunded_at", "refund_status")
 
 
 class RowReader:
     def __init__(self, layout: Layout) -> None:
         places = dict(layout.places)
         self.items, self.parcels = places.pop("items", []), places.pop("shipments", [])
+        self.refunds = places.pop("refunds", [])
+        self.refund_fields = [field for field in _REFUND_FIELDS if field in places]
         # Worst first, so that a better column's value replaces it.
         self.columns = [(place, field) for field in places for place in reversed(places[field])]
         self.in_utc = {
@@ -46,4 +49,10 @@ class RowReader:
             draft.items[0] = item | draft.items[0]
         for place in self.parcels:
             draft.parcels += parcels_in(cells[place])
+        for place in self.refunds:
+            draft.refunds += refunds_in(cells[place])
+        if self.refund_fields:
+            refund = {field: values.pop(field) for field in self.refund_fields if field in values}
+            if refund and not draft.refunds:  # beside a list, it is the list's sum
+                draft.refunds = [refund]
         return draft

@@ -82,5 +82,11 @@ def parcel_status(values: Texts) -> str:
     return shops if shops == "cancelled" else carriers or shops
 
 
+def has_gone_out(refund: Texts) -> bool:
+    """A refund that has a status must have one that says so."""
+    word = refund.get("refund_status")
+    return not word or status_key(word) in status_words("refund")
+
+
 def _progress(verdict: Verdict) -> int:
     return _PROGRESS.index(verdict.status)

@@ -9,7 +9,13 @@ from django.conf import settings
 from django.utils import timezone
 
 from orders.models import Status
-from orders.store.records import LineRecord, OrderRecord, ShipmentRecord
+from orders.store.records import (
+    ContentRecord,
+    LineRecord,
+    OrderRecord,
+    RefundRecord,
+    ShipmentRecord,
+)
 from tools.language import packs
 
 
@@ -31,6 +37,7 @@ class Story(NamedTuple):
     placed: int
     shipped: int | None = None
     due: int | None = None
+    refunded: int | None = None
 
 
 BUYERS = [
@@ -57,10 +64,14 @@ CARRIERS = ["DHL", "UPS", "FedEx"]
 KEY_TERMS = ["CMD"]  # Without the hint, a recogniser may write "C and D".
 FIRST_NUMBER = 1001
 # The first forty are history: most delivered, and the oldest past the return window.
-SETBACKS = {7: Status.CANCELLED, 18: Status.RETURNED, 29: Status.REFUNDED}
+SETBACKS = {
+    7: Story(Status.CANCELLED, -73, -72, -69, refunded=-72),
+    18: Story(Status.RETURNED, -51, -50, -47),
+    29: Story(Status.REFUNDED, -29, -28, -25, refunded=-3),
+}
 STORIES = [
     *(
-        Story(SETBACKS.get(n, Status.DELIVERED), 2 * n - 87, 2 * n - 86, 2 * n - 83)
+        SETBACKS.get(n, Story(Status.DELIVERED, 2 * n - 87, 2 * n - 86, 2 * n - 83))
         for n in range(40)
     ),
     Story(Status.SHIPPED, -8, -7, -2),  # CMD-1041 is late.
@@ -100,16 +111,18 @@ DELIVERY_OPTIONS = [
 def orders() -> Iterator[OrderRecord]:
     for index, story in enumerate(STORIES):
         buyer, lines = BUYERS[index % len(BUYERS)], _lines(index)
+        total = sum((Decimal(GOODS[line.title]) for line in lines), Decimal())
         yield OrderRecord(
             number=f"CMD-{FIRST_NUMBER + index}",
             status=story.status,
-            total=sum((Decimal(GOODS[line.title]) for line in lines), Decimal()),
+            total=total,
             currency="EUR",
             placed_at=_day(story.placed),
             expected_on=None if story.due is None else _day(story.due).date(),
             email=buyer.email,
             lines=lines,
             shipments=tuple(_parcels(index, story)),
+            refunds=() if story.refunded is None else (RefundRecord(total, _day(story.refunded)),),
             **buyer._asdict(),
         )
 
@@ -125,6 +138,7 @@ def _parcels(index: int, story: Story) -> Iterator[ShipmentRecord]:
         return
     arrived = story.status in (Status.DELIVERED, Status.RETURNED, Status.REFUNDED)
     is_part = story.status == Status.PARTLY_SHIPPED
+    packed = _lines(index)[:1] if is_part else _lines(index)
     yield ShipmentRecord(
         carrier=CARRIERS[index % len(CARRIERS)],
         tracking_number=f"DEMO{FIRST_NUMBER + index}",
@@ -133,6 +147,7 @@ def _parcels(index: int, story: Story) -> Iterator[ShipmentRecord]:
         expected_on=_day(story.due).date(),
         delivered_at=_day(story.due) if arrived else None,
         quantity=1 if is_part else None,
+        contents=tuple(ContentRecord(line.title) for line in packed),
     )
 
 
