@@ -42,9 +42,9 @@ class CaseAdmin(ModelAdmin):
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         change_case(Case.objects.get(pk=obj.pk), state=obj.state, owner=obj.owner)
 
-    @display(description=_("caller’s words"))
+    @display(description=_("detail"))
     def about(self, case: Case) -> str:
-        return Truncator(case.words or case.detail).chars(80)
+        return Truncator(case.detail or case.words or case.contact).chars(80)
 
     @display(description=_("items"))
     def titles(self, case: Case) -> str:

@@ -92,33 +92,47 @@ def _covers(filed: set[str], asked: set[str]) -> bool:
 
 
 def _repeated_by(new: Case) -> Case | None:
-    if new.order and new.kind in Case.REQUESTS:
-        return already_filed(new.order, new.kind, new.detail, new.identity_confirmed, new.items)
     if new.kind == Kind.OUTCOME_UNKNOWN:  # each run may have made its own change
         return None
+    if new.order and new.kind in Case.REQUESTS:
+        first = already_filed(new.order, new.kind, new.detail, new.identity_confirmed, new.items)
+        # Urgent words must reach staff, and must not pass for those of a signed-in customer.
+        if first and new.urgent and first.identity_confirmed != new.identity_confirmed:
+            return None
+        return first
     cases = Case.objects.filter(kind=new.kind, state=Case.State.OPEN)
     if new.kind == Kind.CALLBACK and new.call_id:
         return cases.filter(call_id=new.call_id).first()
     cases = cases.filter(order=new.order, identity_confirmed__gte=new.identity_confirmed)
     if not new.order:
         cases = cases.filter(call_id=new.call_id)
-    return next((case for case in cases if _gist(case) == _gist(new)), None)
+    return next((case for case in cases if _says_the_same(case, new)), None)
 
 
-def _gist(case: Case) -> tuple[object, ...]:
+def _says_the_same(case: Case, new: Case) -> bool:
     """Other words may be about another matter, and another contact may be another person."""
-    texts = (case.words, case.detail, case.contact)
-    return set(case.items), *("".join(filter(str.isalnum, text.casefold())) for text in texts)
+    adds_its_contact = case.call_id == new.call_id and not case.contact
+    fields = ("words", "detail") if adds_its_contact else ("words", "detail", "contact")
+    return set(case.items) == set(new.items) and all(
+        _bare(getattr(case, field)) == _bare(getattr(new, field)) for field in fields
+    )
 
 
 def _amend(case: Case, repeat: Case) -> None:
-    """Anyone can make a case urgent. Only its own caller can correct it."""
+    """Anyone can make a case urgent, and say why. Only its own caller can correct it."""
+    is_theirs = case.call_id == repeat.call_id
     case.urgent |= repeat.urgent
-    if case.call_id == repeat.call_id:
+    if is_theirs:
         case.name, case.contact = repeat.name or case.name, repeat.contact or case.contact
-        case.words = case.words or repeat.words
+    if (is_theirs or repeat.urgent) and _bare(repeat.words) not in _bare(case.words):
+        earlier = "" if _bare(case.words) in _bare(repeat.words) else case.words
+        case.words = f"{earlier} {repeat.words}".strip()
     case.save(update_fields=["urgent", "name", "contact", "words"])
     _announce(case)
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _masked(words: str, order: Order | None) -> str:

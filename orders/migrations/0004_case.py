@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def renaming_permissions(old, new, label):
+def renaming_permissions(old: str, new: str, label: str) -> Any:
     """Django renames a model's content type, but not its permissions, which staff hold."""
 
-    def rename(apps, schema_editor):
+    def rename(apps: Any, schema_editor: Any) -> None:
         permissions = apps.get_model("auth", "Permission").objects.filter(
             content_type__app_label="orders"
         )

@@ -93,3 +93,8 @@ def test_a_run_that_filed_a_case_can_still_have_an_unknown_outcome(staff, add_ca
     file_case("question", run_id=str(ToolRun.objects.first().pk))
     listed(staff)
     assert sorted(case.kind for case in listed(staff)) == [*["outcome_unknown"] * 2, "question"]
+
+
+def test_a_callback_says_whether_its_caller_was_signed_in(add_call):
+    assert callback(add_call(email="ana@example.com")).identity_confirmed
+    assert not callback(add_call()).identity_confirmed

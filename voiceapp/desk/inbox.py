@@ -23,7 +23,7 @@ def open_cases() -> QuerySet[Case]:
 @transaction.atomic
 def file_callback(call: Call, phone: str, **about: Any) -> Case:
     """A call has one open callback: asking again corrects its number."""
-    case = file_case(Case.Kind.CALLBACK, contact=phone, call_id=str(call.pk), **about)
+    case = file_case(Case.Kind.CALLBACK, contact=phone, **_from(call), **about)
     Call.objects.filter(pk=call.pk).update(outcome=Call.Outcome.CALLBACK)
     control.announce(call.pk)
     return case
@@ -35,11 +35,19 @@ def collect_unknown_outcomes() -> None:
     filed = set(Case.objects.filter(kind=kind).values_list("run_id", flat=True))
     for run in ToolRun.objects.filter(in_a_call, state=ToolRun.State.UNKNOWN):
         if str(run.pk) not in filed:
-            with transaction.atomic():
-                case = file_case(
-                    kind, detail=run.name, call_id=str(run.call_id), run_id=str(run.pk)
-                )
-                Case.objects.filter(pk=case.pk).update(created_at=run.started_at)
+            _file_unknown_outcome(run)
+
+
+@transaction.atomic
+def _file_unknown_outcome(run: ToolRun) -> None:
+    if call := Call.objects.filter(pk=run.call_id).first():  # unless it has just been erased
+        kind = Case.Kind.OUTCOME_UNKNOWN
+        case = file_case(kind, detail=run.name, run_id=str(run.pk), **_from(call))
+        Case.objects.filter(pk=case.pk).update(created_at=run.started_at)
+
+
+def _from(call: Call) -> dict[str, Any]:
+    return {"call_id": str(call.pk), "identity_confirmed": bool(call.email)}
 
 
 def uuids(ids: Iterable[str]) -> list[UUID]:

@@ -60,6 +60,24 @@ def test_another_message_is_never_lost(change):
     assert file_case("question", **message) != file_case("question", **message | change)
 
 
+def test_an_urgent_repeat_tells_staff_why(add_order):
+    order, threat = add_order(), {"words": "Or I will sue", "urgent": True, "call_id": "b"}
+    file_case("cancellation", order=order, words="Cancel it.", call_id="a")
+    assert file_case("cancellation", order=order, **threat).words == "Cancel it. Or I will sue"
+
+    signed_in = file_case("return", order=order, identity_confirmed=True, call_id="a")
+    assert file_case("return", order=order, **threat) != signed_in
+    file_case("return", order=order, **threat)
+    assert order.cases.filter(kind="return").count() == 2
+
+
+def test_a_contact_given_afterwards_joins_the_message():
+    message = {"words": "It caught fire", "urgent": True, "call_id": "a"}
+    file_case("question", **message)
+    file_case("question", contact="07700900123", **message)
+    assert Case.objects.get().contact == "07700900123"
+
+
 def test_a_return_of_other_items_is_another_case(add_order):
     order = add_order()
     both = file_case("return", order=order, items=["Cup", "Lid"])

@@ -1,14 +1,17 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def copy_tasks(apps, schema_editor):
+def copy_tasks(apps: Any, schema_editor: Any) -> None:
     Case = apps.get_model("orders", "Case")
-    tasks = apps.get_model("desk", "Task").objects.select_related("run").order_by("pk")
+    tasks = apps.get_model("desk", "Task").objects.select_related("call", "run").order_by("pk")
     cases = (
         Case(
             kind="outcome_unknown" if task.kind == "unknown_outcome" else task.kind,
             contact=task.phone,
             detail=task.run.name if task.run else "",
+            identity_confirmed=bool(task.call.email),
             state=task.state,
             owner_id=task.owner_id,
             call_id=str(task.call_id),
