@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, NamedTuple, TypeVar, overload
 
 from pydantic import ConfigDict, Field, create_model, validate_call
 
@@ -15,6 +15,11 @@ Role = Literal["", "person", "goodbye", "callback", "message", "lists_orders", "
 F = TypeVar("F", bound=Callable[..., Json])
 
 
+class ProvedOrder(NamedTuple):
+    number: str  # as the shop writes it
+    external_id: str  # its id in the shop's system, or blank
+
+
 @dataclass(frozen=True)
 class ToolContext:
     """What the server knows of the call. None of it comes from the model."""
@@ -24,6 +29,12 @@ class ToolContext:
     email: str = ""  # signed by the shop, in lower case; blank for an anonymous caller
     address: str = ""  # an IP address, IPv6 /64, calling number or "withheld": never a proof
     run_id: str = ""  # the same however often a run is retried, so it is an idempotency key
+    order: ProvedOrder | None = None  # only while a tool that needs a proved order runs
+
+    @property
+    def order_values(self) -> Json:
+        """For the placeholders {order.number} and {order.external_id}."""
+        return {"order": self.order._asdict()} if self.order else {}
 
 
 class ToolError(Exception):
@@ -51,7 +62,19 @@ class PythonTool:
     role: Role
 
 
+class OrderFinder:
+    """How to find the order that a caller has proved. The app that holds orders registers it."""
+
+    parameters: Json  # the schema of each argument of `find`
+    find: Callable[..., ProvedOrder]  # it takes the context first, and may raise `ToolError`
+
+    def register(self, function: Callable[..., ProvedOrder]) -> Callable[..., ProvedOrder]:
+        self.parameters, self.find = _schema(function)["properties"], function
+        return function
+
+
 python_tools: dict[str, PythonTool] = {}
+order_finder = OrderFinder()
 
 
 @overload
@@ -94,7 +117,7 @@ def parameter(
     return Field(description=description, json_schema_extra={k: v for k, v in extra.items() if v})
 
 
-def _schema(function: Callable[..., Json]) -> Json:
+def _schema(function: Callable[..., Any]) -> Json:
     _context, *arguments = inspect.signature(function, eval_str=True).parameters.values()
     fields: Json = {
         each.name: (each.annotation, ... if each.default is each.empty else each.default)

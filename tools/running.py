@@ -13,13 +13,13 @@ from jsonschema.exceptions import best_match
 from referencing import Registry
 
 from tools.definitions.credentials import redact, without_credentials
-from tools.definitions.templating import fill
 from tools.kinds.base import Tool
 from tools.kinds.reasons import fit_to_say
+from tools.kinds.sentences import facts_from, read_back_for
 from tools.kinds.verdicts import NotDone
 from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext, ToolError
-from tools.results import STAFF_NOTE, Result, from_json
+from tools.results import STAFF_NOTE, Done, Result, from_json
 from tools.shares import ShareUsedUp, share_of
 from tools.trimming import MAX_OUTPUT_CHARS, storable, trim
 
@@ -37,12 +37,8 @@ def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Result:
     def ask(context: ToolContext, arguments: Json) -> Json:
         if tool.read_back:
             text = tool.read_back(context, arguments)
-        elif template := (tool.wording or tool.config).read_back.get(context.language):
-            text = fill(template, dict.fromkeys(tool.spec.parameters["properties"], "") | arguments)
         else:
-            details = (f"{name} {value}" for name, value in arguments.items())
-            request = ", ".join([tool.spec.name, *details]).replace("_", " ")
-            text = _("Here is your request: %(request)s. Shall I go ahead?") % {"request": request}
+            text = read_back_for(tool, context, arguments)
         return {"status": "needs_confirmation", "read_back": text}
 
     return _attempt(tool, context, arguments, ask)
@@ -90,7 +86,8 @@ def _attempt(
                 return failure(tool, context.language, "bad_arguments", detail[:300])
             with share_of(tool.spec.name):
                 output = act(context, arguments)
-            return from_json(trim(_as_json(output), tool.most_items))
+            result = from_json(trim(_as_json(output), tool.most_items))
+            return _with_facts(result, tool, context.language, arguments)
         except ToolError as error:
             return from_json(error.output)
         except ShareUsedUp as error:
@@ -102,6 +99,12 @@ def _attempt(
         except Exception:
             logger.exception("Tool %s raised", tool.spec.name, extra={"call": context.call_id})
             return failure(tool, context.language)
+
+
+def _with_facts(result: Result, tool: Tool, language: str, arguments: Json) -> Result:
+    if isinstance(result, Done) and (facts := facts_from(tool, language, arguments, result.json)):
+        return from_json(result.json | {"facts": result.facts | facts})
+    return result
 
 
 def _as_json(output: Any) -> Any:

@@ -1,7 +1,7 @@
 """What providers accept as a tool's name and parameters."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -43,9 +43,9 @@ def validate_parameters(schema: Any) -> None:
             raise ValidationError(_("The parameter %s is not described under properties.") % name)
 
 
-def validate_placeholders(paths: Iterable[str], schema: Any) -> None:
+def validate_placeholders(paths: Iterable[str], schema: Any, known: Collection[str] = ()) -> None:
     for path in paths:
-        if path.partition(".")[0] not in schema.get("properties", {}):
+        if path not in known and path.partition(".")[0] not in schema.get("properties", {}):
             raise ValidationError(_("{%s} is not one of this tool's parameters.") % path)
 
 

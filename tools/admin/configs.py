@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin, StackedInline
 from unfold.decorators import action, display
 
-from tools.admin.forms import ServerToolForm, ToolForm, form_for, option_names
+from tools.admin.forms import ServerToolForm, ToolForm, form_for, has_choices, option_names
 from tools.admin.pages import page
 from tools.admin.timings import BUDGET_MS, FAILED, timings_of
 from tools.admin.try_it import Trial, TryItForm
@@ -34,7 +34,10 @@ class ServerToolInline(StackedInline):
     can_delete = False
     fieldsets = [
         (None, {"fields": [("enabled", "changes_things"), "description"]}),
-        (_("Wording"), {"fields": ["examples", "reply", "read_back"], "classes": ["collapse"]}),
+        (
+            _("Wording"),
+            {"fields": ["examples", "reply", "read_back", "follow_ups"], "classes": ["collapse"]},
+        ),
     ]
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -112,15 +115,20 @@ class ToolAdmin(ModelAdmin):
         running = ["timeout_s", "slow", "needs_verified_caller"]
         wording = [] if isinstance(kind, McpServer) else ["examples", "reply"]
         if isinstance(kind, RemoteKind):
+            running.append("needs_proved_order")
             own += (
                 ["new_secret", "forget_secret"] if is_stored(kind.config.secret) else ["new_secret"]
             )
         if isinstance(kind, HttpFunction):
             own.insert(0, "parameters")
         if kind.config.kind == "function":
-            wording.append("role")
+            wording += ["role", "follow_ups"]
+        if has_choices(kind):
+            wording.append("choice_examples")
         # A Python tool that words its own read-back always changes things.
-        if kind.config.kind == "function" and not kind.tools()[0].read_back:
+        if isinstance(kind, HttpFunction) or (
+            isinstance(kind, PythonFunction) and not kind.tools()[0].read_back
+        ):
             running += ["changes_things", "read_back"]
         if kind.config.kind in ("function", "mcp"):
             running.append("success")

@@ -7,15 +7,18 @@ from django.core.exceptions import ValidationError
 from django.utils.text import capfirst, format_lazy
 from django.utils.translation import gettext_lazy as _
 
+from tools.admin.follow_ups import NamedRowsField, choice_examples_field, follow_ups_field
 from tools.admin.parameters import ParametersField
 from tools.admin.widgets import ByLanguageField, apply_theme
 from tools.definitions.checks import clean_config
 from tools.definitions.credentials import MASK
+from tools.definitions.follow_ups import check_follow_ups, choices_in
 from tools.definitions.success import SuccessField
 from tools.definitions.templating import placeholders
 from tools.kinds.base import Kind
 from tools.kinds.file_search import FileSearch
 from tools.kinds.http import HttpFunction
+from tools.kinds.proved_order import ORDER_PLACEHOLDERS
 from tools.kinds.remote import RemoteKind
 from tools.models import Collection, ServerTool, ToolConfig
 from tools.validators import validate_placeholders
@@ -29,14 +32,36 @@ class WordingForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         apply_theme(self)
+        for name, field in self._row_fields().items():
+            self.initial[name] = field.rows_of(self.instance)
+
+    def _post_clean(self) -> None:
+        # A field of rows may stand for several of the model's.
+        for name in self._row_fields().keys() & self.cleaned_data.keys():
+            self.cleaned_data |= (values := self.cleaned_data[name])
+            for field, value in values.items():
+                setattr(self.instance, field, value)
+        super()._post_clean()  # type: ignore[misc]
+
+    def _row_fields(self) -> dict[str, NamedRowsField]:
+        return {n: field for n, field in self.fields.items() if isinstance(field, NamedRowsField)}
 
 
 class ServerToolForm(WordingForm):
     instance: ServerTool
 
+    follow_ups = follow_ups_field()
+
+    def clean_follow_ups(self) -> Any:
+        values = self.cleaned_data["follow_ups"]
+        check_follow_ups(ServerTool(**values), needs_templates=True)
+        return values
+
     def clean_read_back(self) -> Any:
         read_back = self.cleaned_data["read_back"]
-        validate_placeholders(placeholders(read_back), self.instance.parameters)
+        # The server's own form is on the same page, so this is the switch as it is being saved.
+        order = ORDER_PLACEHOLDERS if self.data.get("needs_proved_order") else ()
+        validate_placeholders(placeholders(read_back), self.instance.parameters, order)
         return read_back
 
 
@@ -60,7 +85,7 @@ class ToolForm(WordingForm):
             self.fields["new_secret"].widget.attrs["placeholder"] = MASK
 
     def _post_clean(self) -> None:
-        super()._post_clean()  # type: ignore[misc]
+        super()._post_clean()
         if self.errors:
             return
         typed = {name: self.cleaned_data[name] for name in option_names(self.kind)}
@@ -112,6 +137,13 @@ def option_names(kind: Kind) -> list[str]:
     return [field.name for field in kind.options_form().visible_fields()]
 
 
+def has_choices(kind: Kind) -> bool:
+    config = kind.config
+    return config.kind == "function" and bool(
+        config.choice_examples or any(choices_in(kind.tools()[0].spec.parameters))
+    )
+
+
 def _success_field(kind: Kind) -> SuccessField:
     field = ToolConfig.success.field
     hint = _("To test one tool only, put its name first: book_repair: booking.id")
@@ -130,6 +162,10 @@ def form_for(kind: Kind, base: type[ToolForm]) -> type[ToolForm]:
         bases.append(HttpFields)
     if kind.config.kind in ("function", "mcp"):
         fields["success"] = _success_field(kind)
+    if kind.config.kind == "function":
+        fields["follow_ups"] = follow_ups_field()
+    if has_choices(kind):
+        fields["choice_examples"] = choice_examples_field()
     if isinstance(kind, FileSearch):
         names = {*Collection.objects.values_list("name", flat=True), *kind.collections}
         plain = kind.options_form.base_fields["collections"]

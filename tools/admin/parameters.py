@@ -29,19 +29,22 @@ TYPES: dict[str, tuple[Any, Json]] = {
     "imported": (_("As imported"), {}),
 }
 _ASKS = [f"ask_{code}" for code, _name in settings.LANGUAGES]
-_COLUMNS = ["was", "name", "type", "required", "description", "choices", *_ASKS]
 
 Row = dict[str, str]
 
 
-class ParameterRows(forms.Widget):
+class Rows(forms.Widget):
+    """Rows that staff add and remove in the page. Each has a box for each of the `columns`."""
+
+    columns: list[str]
+
     class Media:
         js = ["tools/parameters.js"]
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> list[Row]:
-        columns = [data.getlist(f"{name}-{column}") for column in _COLUMNS]
+        columns = [data.getlist(f"{name}-{column}") for column in self.columns]
         return [
-            dict(zip(_COLUMNS, map(str.strip, cells), strict=True))
+            dict(zip(self.columns, map(str.strip, cells), strict=True))
             for cells in zip(*columns, strict=False)
         ]
 
@@ -50,6 +53,10 @@ class ParameterRows(forms.Widget):
 
     def id_for_label(self, id_: str) -> str:
         return ""
+
+
+class ParameterRows(Rows):
+    columns = ["was", "name", "type", "required", "description", "choices", *_ASKS]
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         rows = value if isinstance(value, list) else _rows(value or {})

@@ -4,10 +4,14 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from rapidfuzz import fuzz, utils
 
+from tools.definitions.follow_ups import check_choice_examples, check_follow_ups
 from tools.definitions.success import Condition
 from tools.definitions.templating import placeholders
 from tools.definitions.toolbox import Toolbox
 from tools.kinds.catalogue import kind_of
+from tools.kinds.proved_order import ORDER_PLACEHOLDERS
+from tools.kinds.python import PythonFunction
+from tools.kinds.remote import RemoteKind
 from tools.models import ToolConfig
 from tools.registry import Json, python_tools
 from tools.validators import validate_placeholders
@@ -29,9 +33,15 @@ def clean_config(config: ToolConfig, options: Json, secret: str = "") -> None:
         raise ValidationError(_("%s is a Python tool. Choose another name.") % config.name)
     kind.clean(stored, secret)
     _check_success_test(config)
+    is_own_server = isinstance(kind, RemoteKind)
+    if config.needs_proved_order and not is_own_server:
+        raise ValidationError(_("Only an HTTP request or an MCP server can need a proved order."))
+    check_follow_ups(config, needs_templates=not isinstance(kind, PythonFunction))
     if config.kind == "function":
-        (tool,) = kind.tools()
-        validate_placeholders(placeholders(config.read_back), tool.spec.parameters)
+        parameters = config.parameters if is_own_server else kind.tools()[0].spec.parameters
+        order = ORDER_PLACEHOLDERS if config.needs_proved_order else ()
+        validate_placeholders(placeholders(config.read_back), parameters, order)
+        check_choice_examples(config.choice_examples, parameters)
 
 
 def _check_success_test(config: ToolConfig) -> None:

@@ -14,6 +14,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from tools.definitions.checks import clean_config, warnings
+from tools.definitions.follow_ups import transposed
 from tools.definitions.form_fields import MOST_SENTENCES, LinesField
 from tools.definitions.success import SuccessField
 from tools.definitions.toolbox import problem, toolbox_for
@@ -29,12 +30,14 @@ _SCALARS = {
     "enabled": bool,
     "changes_things": bool,
     "needs_verified_caller": bool,
+    "needs_proved_order": bool,
     "role": str,
     "slow": bool,
     "timeout_s": int | float,
 }
 _TEXTS = ("reply", "read_back", "start_phrase", "failure_phrase")
 _LISTS = ("examples", "waiting_phrases")
+_FOLLOW_UP_KEYS = {"examples": "follow_ups", "reply": "fact_replies"}  # and the field of each
 _OPENAI_ONLY = ("strict", "require_approval")  # we check arguments, and ask for a yes, ourselves
 _VALUE_START = re.compile(r"[^\s,]")
 
@@ -88,7 +91,8 @@ def export_declaration(config: ToolConfig) -> Json:
     if config.kind == "function":
         spec = kind.tools()[0].spec
         declaration |= {"name": spec.name, "description": spec.description}
-        declaration["parameters"] = config.parameters or spec.parameters
+        own = kind.spec("", {}).parameters if config.needs_proved_order else spec.parameters
+        declaration["parameters"] = config.parameters or own
         declaration |= {"http": config.options} if config.options else {}
     else:
         declaration |= config.options
@@ -101,9 +105,19 @@ def export_declaration(config: ToolConfig) -> Json:
             declaration[key] = getattr(config, key)
     for key in (*_LISTS, *_TEXTS):
         if by_language := getattr(config, key):
-            first = next(iter(by_language.values()))
-            declaration[key] = first if by_language == _for_all_languages(first) else by_language
+            declaration[key] = _once_if_alike(by_language)
+    for key, field in _FOLLOW_UP_KEYS.items():
+        for name, by_language in transposed(getattr(config, field)).items():
+            follow_up = declaration.setdefault("follow_ups", {}).setdefault(name, {})
+            follow_up[key] = _once_if_alike(by_language)
+    for choice, by_language in transposed(config.choice_examples).items():
+        declaration.setdefault("choice_examples", {})[choice] = _once_if_alike(by_language)
     return declaration
+
+
+def _once_if_alike(by_language: Json) -> Any:
+    first = next(iter(by_language.values()))
+    return first if by_language == _for_all_languages(first) else by_language
 
 
 def _parse(text: str | bytes) -> list[Json]:
@@ -184,6 +198,9 @@ def _take_fields(declaration: Json) -> Json:
     fields = {key: _take(declaration, key, expected) for key, expected in _SCALARS.items()}
     if declaration["type"] == "function":
         fields["parameters"] = _take(declaration, "parameters", dict)
+        fields |= _take_follow_ups(declaration)
+        if (choices := _take(declaration, "choice_examples", dict)) is not None:
+            fields["choice_examples"] = _by_language_and_name("examples", choices)
     if (lines := declaration.pop("success", None)) is not None:
         try:
             fields["success"] = SuccessField().clean(lines)
@@ -193,6 +210,25 @@ def _take_fields(declaration: Json) -> Json:
         if (given := declaration.pop(key, None)) is not None:
             fields[key] = _by_language(key, given)
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def _take_follow_ups(declaration: Json) -> Json:
+    if (given := _take(declaration, "follow_ups", dict)) is None:
+        return {}
+    for name, each in given.items():
+        if not (isinstance(each, dict) and each.keys() <= _FOLLOW_UP_KEYS.keys()):
+            reason = _("“%s” must be an object with examples and a reply.") % name
+            raise ValidationError({"follow_ups": reason})
+    return {
+        field: _by_language_and_name(
+            key, {n: each[key] for n, each in given.items() if key in each}
+        )
+        for key, field in _FOLLOW_UP_KEYS.items()
+    }
+
+
+def _by_language_and_name(key: str, by_name: Json) -> Json:
+    return transposed({name: _by_language(key, given) for name, given in by_name.items()})
 
 
 def _by_language(key: str, given: Any) -> Json:
@@ -258,6 +294,7 @@ def _defaults(config: ToolConfig) -> Json:
         "enabled": _can_work(config),
         "changes_things": kind_of(config).changes_by_default(),
         "needs_verified_caller": False,
+        "needs_proved_order": False,
         "role": "",
         "success": [],
         "slow": kind_of(config).is_remote(),

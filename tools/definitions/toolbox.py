@@ -32,7 +32,7 @@ def toolbox_for(
         kind = kind_of(config)
         ours = [] if kind.problem() else kind.tools()
         # Only we can check who the caller is, and wait for their yes.
-        guarded = config.needs_verified_caller or config.changes_things
+        guarded = config.needs_verified_caller or config.needs_proved_order or config.changes_things
         if config.kind in hosted_kinds and not guarded and (declared := kind.hosted(provider)):
             # A provider takes one search of each kind, and one server of each label.
             slot = (config.kind, declared.get("server_label", ""))

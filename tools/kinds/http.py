@@ -16,9 +16,11 @@ from tools.definitions.form_fields import LinesField
 from tools.definitions.spec import ToolSpec
 from tools.definitions.templating import PLACEHOLDER, fill, pick
 from tools.kinds.base import Tool
+from tools.kinds.proved_order import names_order
 from tools.kinds.remote import AddressField, HeadersField, RemoteKind, as_text, in_url
 from tools.kinds.replies import MORE_RESULTS, nothing_found, output_of, reply_of
 from tools.kinds.verdicts import judge
+from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -79,7 +81,14 @@ class HttpFunction(RemoteKind):
 
     def tools(self) -> list[Tool]:
         spec = self.spec("", self.config.parameters)
-        return [Tool(self.config, spec, partial(self._run, spec))]
+        return [self.guarded(Tool(self.config, spec, partial(self._run, spec)))]
+
+    def clean(self, stored: ToolConfig | None, secret: str) -> None:
+        super().clean(stored, secret)
+        if clash := self.name_clash(self.config.name, self.config.parameters):
+            raise ValidationError(clash)
+        if self.config.needs_proved_order and "order" in self.placeholders():
+            raise ValidationError(_("Write {order.number} in place of {order}."))
 
     def is_remote(self) -> bool:
         return "url" in self.options
@@ -95,7 +104,7 @@ class HttpFunction(RemoteKind):
         if response.status_code in (404, 410) and not changes_things:
             raise nothing_found()
         whole = reply_of(response)
-        judge(whole, spec, arguments, context.language)
+        judge(whole, spec, arguments | context.order_values, context.language)
         reply = redact(whole.body, self.config)
         output = output_of(reply, changes_things)
         is_paged = "next" in response.links or output.get("more_results") is True
@@ -108,6 +117,8 @@ class HttpFunction(RemoteKind):
         placed = {path.partition(".")[0] for path in self.placeholders()}
         declared = self.config.parameters.get("properties", {})
         rest = {n: v for n, v in arguments.items() if n in declared and n not in placed}
+        if context.order and not any(map(names_order, [*placed, *declared])):
+            rest["order_number"] = context.order.number
         url = _url(self.options["url"], values)
         headers = httpx2.Headers({"Accept": "application/json"})
         headers.update(self.headers(values))

@@ -26,7 +26,7 @@ from tools.kinds.replies import output_of
 from tools.kinds.verdicts import Reply, judge
 from tools.models import ServerTool
 from tools.outbound import OutboundError
-from tools.registry import Json, ToolContext
+from tools.registry import Json, ProvedOrder, ToolContext
 from tools.validators import RESERVED_NAMES, validate_parameters
 
 
@@ -67,14 +67,16 @@ class McpServer(RemoteKind):
     def problem(self) -> str:
         if not self.enabled_tools:
             return str(_("It offers no tool yet: discover the server's tools, and tick some."))
-        return self.missing_credential()
+        clashes = (self.name_clash(each.name, each.parameters) for each in self.enabled_tools)
+        return next(filter(None, clashes), "") or self.missing_credential()
 
     def tools(self) -> list[Tool]:
-        return [self._tool(each) for each in self.enabled_tools]
+        return [self.guarded(self._tool(each)) for each in self.enabled_tools]
 
     def hosted(self, provider: str) -> Json | None:
         names = [each.name for each in self.enabled_tools if not each.changes_things]
         per_call = any(path.startswith("call") for path in self.placeholders())
+        per_call |= self.config.needs_proved_order
         if self.options.get("run_by") != "provider" or not names or per_call or self.problem():
             return None
         server = self._server_for(credentials(self.config))
@@ -128,7 +130,7 @@ class McpServer(RemoteKind):
 
     def _list_tools(self) -> list[Any]:
         """Try the likelier transport, then the other, and remember the one that worked."""
-        values = self.values(ToolContext(), {})
+        values = self.values(ToolContext(order=ProvedOrder("", "")), {})
         likelier = self._server_for(values)
         try:
             return likelier.list_tools()
@@ -165,6 +167,8 @@ class McpServer(RemoteKind):
             changes_things=row.changes_things or self.config.changes_things,
             examples=row.examples,
             reply=row.reply,
+            follow_ups=row.follow_ups,
+            choice_examples=row.choice_examples,
             success=conditions(self.config.success, row.name),
         )
         return Tool(self.config, spec, partial(self._run, row.name, spec), wording=row)
@@ -175,7 +179,7 @@ class McpServer(RemoteKind):
             server.headers["Idempotency-Key"] = context.run_id
         result = server.call_tool(name, arguments)
         reply = Reply(_error(result), is_error=True) if result.is_error else Reply(_data(result))
-        judge(reply, spec, arguments, context.language)
+        judge(reply, spec, arguments | context.order_values, context.language)
         return output_of(redact(reply.body, self.config), spec.changes_things)
 
     def _server_for(self, values: Json, transport: str = "") -> Server:

@@ -16,7 +16,8 @@ from tools.definitions.credentials import credentials, extract_credentials, rety
 from tools.definitions.form_fields import PairsField
 from tools.definitions.templating import fill, pick, placeholders
 from tools.fields import is_stored, lost_key_problem
-from tools.kinds.base import Kind
+from tools.kinds.base import Kind, Tool
+from tools.kinds.proved_order import ORDER_PLACEHOLDERS, name_clash, requiring_order
 from tools.models import ToolConfig
 from tools.registry import Json, ToolContext
 from tools.validators import validate_placeholders
@@ -72,8 +73,21 @@ class RemoteKind(Kind):
         config.secret = secret or config.secret
         extract_credentials(config, self.url_option)
         others = (path for path in self.placeholders() if path not in _CALL_PLACEHOLDERS)
-        validate_placeholders(filterfalse(_is_credential, others), config.parameters)
+        if "order" not in config.parameters.get("properties", {}):  # or else they are its fields
+            config.needs_proved_order |= not ORDER_PLACEHOLDERS.isdisjoint(self.placeholders())
+        validate_placeholders(
+            filterfalse(_is_credential, others), config.parameters, self.order_placeholders()
+        )
         config.needs_verified_caller |= "caller.email" in self.placeholders()
+
+    def order_placeholders(self) -> frozenset[str]:
+        return ORDER_PLACEHOLDERS if self.config.needs_proved_order else frozenset()
+
+    def guarded(self, tool: Tool) -> Tool:
+        return requiring_order(tool) if self.config.needs_proved_order else tool
+
+    def name_clash(self, tool_name: str, parameters: Json) -> str:
+        return name_clash(tool_name, parameters) if self.config.needs_proved_order else ""
 
     def missing_credential(self) -> str:
         if problem := lost_key_problem(self.config.hidden):
@@ -91,10 +105,10 @@ class RemoteKind(Kind):
         return placeholders([self.options.get(key) for key in (self.url_option, "headers", "body")])
 
     def values(self, context: ToolContext, arguments: Json) -> Json:
-        """The placeholders' values. No argument can override the caller or a credential."""
+        """The placeholders' values. No argument can override the caller, order or credentials."""
         caller = {"email": context.email, "language": context.language}
         ours = {"caller": caller, "call": {"id": context.call_id}, **credentials(self.config)}
-        return arguments | ours
+        return arguments | ours | context.order_values
 
     def headers(self, values: Json) -> dict[str, str]:
         """The headers, without any whose argument was left out."""

@@ -50,9 +50,11 @@ def as_data(reply: Json) -> Json:
 
 
 def output_of(reply: Any, changes_things: bool) -> Json:
-    """Another server's data, made safe from being read as one of our refusals or read-backs."""
+    """Another server's data, made safe from being read as one of our refusals, read-backs, facts
+    or offers.
+    """
     if isinstance(reply, dict):
-        output = as_data(reply)
+        output = _without_our_keys(as_data(reply))
     else:
         output = {"results" if isinstance(reply, list) else "result": reply}
     if _is_empty(output):
@@ -62,6 +64,13 @@ def output_of(reply: Any, changes_things: bool) -> Json:
     mimics_read_back = output.get("status") == "needs_confirmation" or "read_back" in output
     output = {"result": output} if mimics_read_back else output
     return MORE_RESULTS | output if _has_next_page(reply) else output
+
+
+def _without_our_keys(output: Json) -> Json:
+    """An `offer` alone, such as a discount, means nothing to us and keeps its name."""
+    ours = {"facts", "offer_question", "offer_arguments"}
+    ours |= {"offer"} if "offer_question" in output else set()
+    return {f"reported_{name}" if name in ours else name: value for name, value in output.items()}
 
 
 def _has_next_page(reply: Any) -> bool:

@@ -31,6 +31,11 @@ class Wording(models.Model):
         help_text=_("The question asked before a change, such as: Shall I book {day} for you?"),
     )
 
+    # By language, then by the name of a fact or of a parameter's choice.
+    follow_ups = models.JSONField(default=dict, blank=True)  # what callers ask
+    fact_replies = models.JSONField(default=dict, blank=True)  # a template of the answer
+    choice_examples = models.JSONField(default=dict, blank=True)
+
     class Meta:
         abstract = True
 
@@ -89,6 +94,14 @@ class ToolConfig(Wording):
         default=False,
         help_text=_("Only for customers who are signed in on your site."),
     )
+    needs_proved_order = models.BooleanField(
+        _("needs a proved order"),
+        default=False,
+        help_text=_(
+            "The caller first proves an order, as for the order tools. "
+            "Write {order.number} or {order.external_id} where your server needs it."
+        ),
+    )
     changes_things = models.BooleanField(
         _("changes things"),
         default=False,
@@ -111,11 +124,6 @@ class ToolConfig(Wording):
         choices=[("person", _("Brings in a person")), ("lists_orders", _("Lists the orders"))],
         help_text=_("Set it if this tool takes the place of transfer_to_operator or list_orders."),
     )
-
-    # By language, then by the name of a fact or of a parameter's choice.
-    follow_ups = models.JSONField(default=dict, blank=True)  # what callers ask
-    fact_replies = models.JSONField(default=dict, blank=True)  # a template of the answer
-    choice_examples = models.JSONField(default=dict, blank=True)
 
     # Like the wording, these are keyed by language.
     start_phrase = models.JSONField(

@@ -1,4 +1,4 @@
-// Adds and removes the rows of a tool's parameters.
+// Adds and removes the rows of a tool's parameters, follow-ups and choices.
 document.addEventListener("click", ({ target }) => {
   const editor = target.closest(".parameters");
   if (!editor) return;
