@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeVar, overload
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_type_hints, overload
 
 from pydantic import ConfigDict, Field, create_model, validate_call
 
@@ -41,14 +41,21 @@ class ToolError(Exception):
     """An outcome to tell the caller: `message` is a sentence in their language.
 
     `ask` names parameters of which any one would let the tool go on. `offer` names a tool that
-    the message proposes, to be called if the caller says yes.
+    the message proposes, to be called with `offer_arguments` if the caller says yes.
     """
 
     def __init__(
-        self, message: str, *, code: str = "failed", ask: Sequence[str] = (), offer: str = ""
+        self,
+        message: str,
+        *,
+        code: str = "failed",
+        ask: Sequence[str] = (),
+        offer: str = "",
+        offer_arguments: Json | None = None,
     ) -> None:
         super().__init__(message)
-        details = {"error": code, "message": message, "ask": list(ask), "offer": offer}
+        details: Json = {"error": code, "message": message, "ask": list(ask), "offer": offer}
+        details["offer_arguments"] = offer_arguments
         self.output: Json = {key: value for key, value in details.items() if value}
 
 
@@ -119,12 +126,22 @@ def parameter(
 
 def _schema(function: Callable[..., Any]) -> Json:
     _context, *arguments = inspect.signature(function, eval_str=True).parameters.values()
-    fields: Json = {
-        each.name: (each.annotation, ... if each.default is each.empty else each.default)
-        for each in arguments
-    }
+    fields: Json = {}
+    for each in arguments:
+        if each.kind is each.VAR_KEYWORD and get_args(each.annotation):
+            fields |= _shared_fields(*get_args(each.annotation))
+        else:
+            fields[each.name] = each.annotation, ... if each.default is each.empty else each.default
     model = create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
     schema = model.model_json_schema()
     for part in (schema, *schema["properties"].values()):
         part.pop("title", None)
     return schema
+
+
+def _shared_fields(shared: Any) -> Json:
+    """Those of `**arguments: Unpack[SomeTypedDict]`, by which tools share parameters."""
+    return {
+        name: (hint, ... if name in shared.__required_keys__ else Field(default_factory=str))
+        for name, hint in get_type_hints(shared, include_extras=True).items()
+    }

@@ -6,13 +6,13 @@ Until a caller has proved an order, nothing that they are told depends on whethe
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from orders import numbers
 from orders.access.guess_limits import Guesses
 from orders.access.proofs import COMPARABLE, enabled_proofs, proofs_of
-from orders.models import Enquiry, Miss, Order
+from orders.models import Case, Enquiry, Miss, Order
 from orders.speech import refusals
 from orders.store.database import locked
 from tools import spoken
@@ -24,6 +24,7 @@ _FORMATS = {
     "email": "email",
     "total": "amount",
 }
+_UNTOLD_KINDS = ("data_request", "outcome_unknown")
 _MOST_COMPARED = 200  # of a customer's orders, when looking for a near miss
 
 
@@ -53,6 +54,14 @@ def remember(context: ToolContext, orders: Sequence[Order]) -> None:
             unique_fields=["call_id", "order"],
             update_fields=["at"],
         )
+
+
+def cases_told(context: ToolContext, order: Order) -> QuerySet[Case]:
+    """Newest first. What a signed-in customer asked for is not told to one who only has a proof."""
+    cases = order.cases.exclude(kind__in=_UNTOLD_KINDS).order_by("-created_at")
+    if owns(context, order):
+        return cases
+    return cases.filter(Q(identity_confirmed=False) | Q(call_id=context.call_id))
 
 
 def heard(format: str, text: str, language: str) -> str:

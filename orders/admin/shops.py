@@ -146,7 +146,12 @@ class ShopAdmin(SecretAdmin):
                 "description": _(
                     "A caller who is not signed in gives its number and one of these."
                 ),
-                "fields": ["postcode_is_proof", "phone_is_proof", "email_is_proof"],
+                "fields": [
+                    "postcode_is_proof",
+                    "phone_is_proof",
+                    "email_is_proof",
+                    "finds_without_number",
+                ],
             },
         ),
         (

@@ -1,197 +1,254 @@
 """Tools that ask the shop to change an order. They file a request, and never say it is done."""
 
-from collections.abc import Callable
-from datetime import datetime, timedelta
+from typing import Unpack
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders.access import lookup
-from orders.agent_tools.parameters import (
-    Email,
-    NewAddress,
-    OrderNumber,
-    PhoneDigits,
-    Postcode,
-    Reason,
-    Total,
-)
-from orders.cases.filing import already_filed, file_case
+from orders import progress
+from orders.agent_tools.drafts import Draft, case_tool
+from orders.agent_tools.parameters import Items, NewAddress, Reason, WhichOrder, Words
+from orders.agent_tools.problems import problem
+from orders.agent_tools.query import Query, titles_of
 from orders.models import Case, Order, Status
-from orders.models.order import ON_THE_WAY, UNSENT
+from orders.models.order import SENT, UNSENT
 from orders.speech import descriptions, refusals
-from orders.speech.dates import local_day
-from tools.masking import mask
-from tools.registry import Json, ToolContext, ToolError, tool
+from orders.wording.items import Choice
+from tools import spoken
+from tools.registry import ToolContext, ToolError
 
 Kind = Case.Kind
 
 # With an unknown status we cannot say no, so staff decide.
-_POSSIBLE = {
-    Kind.CANCELLATION: (*UNSENT, Status.UNKNOWN),
-    Kind.ADDRESS_CHANGE: (*UNSENT, Status.UNKNOWN),
-    Kind.RETURN: (*ON_THE_WAY, Status.DELIVERED, Status.UNKNOWN),
-}
-# Many shops never learn when a parcel arrived. We then allow it this long, generously.
-_SINCE_SHIPPED = timedelta(days=7)
-_SINCE_PLACED = timedelta(days=30)
+CHANGEABLE = (*UNSENT, Status.UNKNOWN)
+RETURNABLE = (*SENT, Status.UNKNOWN)
 
 
-def _read_back(kind: Kind) -> Callable[..., str]:
-    def question(context: ToolContext, **arguments: str) -> str:
-        order, detail = _checked(kind, context, **arguments)
-        if already_filed(order, kind, detail, lookup.owns(context, order)):
-            message = _(
-                "That request for order %(number)s has already been passed on. "
-                "To add to it, you can ask for a person."
-            )
-            raise ToolError(message % {"number": order.number}, code="already_requested")
-        texts = {
-            Kind.CANCELLATION: _("You would like to cancel order %(number)s."),
-            Kind.ADDRESS_CHANGE: _("You would like order %(number)s sent to %(detail)s."),
-            Kind.RETURN: _("You would like a return or refund for order %(number)s."),
-        }
-        wish = texts[kind] % {"number": order.number, "detail": detail}
-        return " ".join([wish, _("Shall I pass that request on?")])
-
-    return question
-
-
-@tool(read_back=_read_back(Kind.CANCELLATION))
+@case_tool()
 def request_cancellation(
-    context: ToolContext,
-    order_number: OrderNumber = "",
-    postcode: Postcode = "",
-    phone_digits: PhoneDigits = "",
-    email: Email = "",
-    total: Total = "",
-) -> Json:
-    """Ask the shop to cancel an order that has not been shipped. This passes a request on: never
-    say that the order is cancelled.
+    context: ToolContext, words: Words = "", items: Items = "", **which: Unpack[WhichOrder]
+) -> Draft:
+    """Ask the shop to cancel a whole order that has not been shipped. This passes a request on:
+    never say that the order is cancelled.
     """
-    return _file(Kind.CANCELLATION, **locals())
+    query = Query(context, which, words, items)
+    return _another_matter(query, "cancellation") or _cancellation(query)
 
 
-@tool(read_back=_read_back(Kind.ADDRESS_CHANGE))
+@case_tool()
 def request_address_change(
     context: ToolContext,
-    order_number: OrderNumber = "",
     new_address: NewAddress = "",
-    postcode: Postcode = "",
-    phone_digits: PhoneDigits = "",
-    email: Email = "",
-    total: Total = "",
-) -> Json:
+    words: Words = "",
+    **which: Unpack[WhichOrder],
+) -> Draft:
     """Ask the shop to send an order that has not been shipped to another address. This passes a
     request on: never say that the address is changed. As a proof, `postcode` is the old one.
     """
-    return _file(Kind.ADDRESS_CHANGE, **locals())
+    query = Query(context, which, words)
+    order = query.order(CHANGEABLE)
+    if order.status not in CHANGEABLE:
+        consequence = _("So I can't ask for its address to be changed.")
+        raise refusals.for_staff(f"{descriptions.headline(order)} {consequence}", query.words)
+    address = " ".join(new_address.replace("\0", "").split()).rstrip(".")
+    # "My office" is no address, and nor is a postcode alone.
+    if len(address.split()) < 3:
+        message = _("What is the new address, with its town and postcode?")
+        raise ToolError(message, code="needs_address", ask=["new_address"])
+    wish = _("You would like order %(number)s sent to %(detail)s.")
+    wish %= {"number": order.number, "detail": address}
+    return Draft(Kind.ADDRESS_CHANGE, query, order, wish, detail=address)
 
 
-@tool(read_back=_read_back(Kind.RETURN))
+@case_tool()
+def request_order_edit(
+    context: ToolContext, words: Words = "", items: Items = "", **which: Unpack[WhichOrder]
+) -> Draft:
+    """Ask the shop to remove, add or change an item before an order is shipped, or to follow
+    delivery instructions. This passes a request on: never say that the order is changed.
+    """
+    query = Query(context, which, words, items)
+    return _edit(query, query.order(CHANGEABLE))
+
+
+@case_tool()
 def request_return(
-    context: ToolContext,
-    order_number: OrderNumber = "",
-    reason: Reason = "",
-    postcode: Postcode = "",
-    phone_digits: PhoneDigits = "",
-    email: Email = "",
-    total: Total = "",
-) -> Json:
+    context: ToolContext, reason: Reason = "", items: Items = "", **which: Unpack[WhichOrder]
+) -> Draft:
     """Ask the shop to take back all or part of an order. This passes a request on: never say that
     the return is accepted or refunded.
     """
-    return _file(Kind.RETURN, **locals())
+    query = Query(context, which, reason, items)
+    return _another_matter(query, "return") or _return(query)
 
 
-def _file(kind: Kind, context: ToolContext, **arguments: str) -> Json:
-    order, detail = _checked(kind, context, **arguments)
-    request = file_case(
-        kind,
-        order=order,
-        detail=detail,
-        identity_confirmed=lookup.owns(context, order),
-        call_id=context.call_id,
-        run_id=context.run_id,
-    )
-    summary = _(
-        "I have passed on your request for order %(number)s. Our team still has to confirm it."
-    )
-    return {
-        "summary": summary % {"number": order.number},
-        "status": "passed_on",
-        "request": request.kind,
-        "order_number": order.number,
-    }
+@case_tool()
+def request_exchange(
+    context: ToolContext, words: Words = "", items: Items = "", **which: Unpack[WhichOrder]
+) -> Draft:
+    """Ask the shop to exchange an item for another size, colour or model. This passes a request
+    on: never say that the exchange is accepted.
+    """
+    return _exchange(Query(context, which, words, items))
 
 
-def _checked(
-    kind: Kind,
-    context: ToolContext,
-    order_number: str = "",
-    new_address: str = "",
-    reason: str = "",
-    **proofs: str,
-) -> tuple[Order, str]:
-    """The order and the request's detail, if the caller may ask this and the order allows it."""
-    if order_number.strip():
-        order = lookup.find_order(context, order_number, proofs)
-    else:
-        order = _only_order(context, kind)
-    if obstacle := _obstacle(order, kind):
-        raise refusals.for_a_person(obstacle, "not_possible")
-    # A reason may be the caller's whole sentence, proof included.
-    detail = new_address or mask(reason, context.language, list(filter(None, proofs.values())))
-    detail = " ".join(detail.replace("\0", "").split()).rstrip(".")
-    # "My office" is no address, and nor is a postcode alone.
-    if kind == Kind.ADDRESS_CHANGE and len(detail.split()) < 3:
-        message = _("What is the new address, with its town and postcode?")
-        raise ToolError(message, code="needs_address", ask=["new_address"])
-    return order, detail
-
-
-def _only_order(context: ToolContext, kind: Kind) -> Order:
-    """Never the latest of several: a look-up between read-back and yes could swap the order."""
-    orders = lookup.discussed(context)
-    if not orders:
-        theirs = lookup.orders_of_call(context.call_id, context.email)
-        few = refusals.MOST_OFFERED
-        orders = list(theirs.filter(status__in=_POSSIBLE[kind])[:few] or theirs[:1])
-    if not orders:
-        raise refusals.number_needed()
-    if len(orders) > 1:
-        raise refusals.which_order(orders)
-    lookup.remember(context, orders)
-    return orders[0]
-
-
-def _obstacle(order: Order, kind: Kind) -> str:
-    if order.status not in _POSSIBLE[kind]:
-        consequences = {
-            Kind.CANCELLATION: _("So I can't ask for it to be cancelled."),
-            Kind.ADDRESS_CHANGE: _("So I can't ask for its address to be changed."),
-            Kind.RETURN: _("So I can't ask for a return."),
-        }
-        return f"{descriptions.headline(order)} {consequences[kind]}"
-    return _closed_window(order) if kind == Kind.RETURN else ""
-
-
-def _closed_window(order: Order) -> str:
-    days, arrived_at = order.shop.return_window_days, _arrival(order)
-    if not days:
-        return _("I can't take return requests.")
-    if not arrived_at or timezone.localdate() <= local_day(arrived_at) + timedelta(days):
-        return ""
-    closed = _("Order %(number)s is past our return window of %(days)d days.")
-    return closed % {"number": order.number, "days": days}
-
-
-def _arrival(order: Order) -> datetime | None:
-    """When the last parcel arrived. With nothing to go by, the window is for staff to judge."""
-    if order.status not in (Status.SHIPPED, Status.DELIVERED):
+def _another_matter(query: Query, own: str) -> Draft | None:
+    """Cancelling or returning is never read back to a caller who spoke of something else."""
+    if query.is_about("earlier_case"):
+        raise refusals.for_staff(_("Only our team can withdraw an earlier request."), query.words)
+    if own == "return" and query.is_about("exchange") and not query.is_about("refund"):
+        return _exchange(query)
+    if query.is_about(own):
         return None
-    known = [
-        parcel.delivered_at or (parcel.shipped_at and parcel.shipped_at + _SINCE_SHIPPED)
-        for parcel in descriptions.parcels_of(order)
-    ]
-    return max(filter(None, known), default=order.placed_at and order.placed_at + _SINCE_PLACED)
+    if query.is_about("refund_progress") or query.is_about("payment"):
+        return problem(Kind.PAYMENT, query)
+    if query.is_about("invoice"):
+        return problem(Kind.INVOICE, query)
+    if query.is_about("refund"):
+        is_lost = own == "return" and query.is_about("not_arrived")
+        return problem(Kind.DELIVERY_PROBLEM, query) if is_lost else None
+    if query.is_about("exchange") or query.is_about("change"):
+        return _exchange(query)
+    if query.wish("addition") or query.wish("instruction"):
+        return _edit(query, query.order(CHANGEABLE))
+    return None
+
+
+def _cancellation(query: Query) -> Draft:
+    order = query.order(CHANGEABLE)
+    if order.status not in CHANGEABLE:
+        raise _too_late(query, order, _("So I can't ask for it to be cancelled."))
+    choice = query.choice(order)
+    if query.answer or choice.is_part or choice.mentioned:
+        return _removal(query, order)
+    return _whole_cancellation(query, order)
+
+
+def _whole_cancellation(query: Query, order: Order) -> Draft:
+    wish = _("You would like to cancel order %(number)s.") % {"number": order.number}
+    return Draft(Kind.CANCELLATION, query, order, wish)
+
+
+def _removal(query: Query, order: Order) -> Draft:
+    choice = query.chosen(order)
+    if choice.titles and choice.titles == titles_of(order) and not choice.counts:
+        has_several = any(line.quantity > 1 for line in order.lines.all())
+        if not (choice.is_part and has_several):
+            return _whole_cancellation(query, order)
+        choice = Choice()
+    if choice.titles:
+        wish = _("You would like to remove %(items)s from order %(number)s, and keep the rest.")
+    else:
+        wish = _("You would like to remove part of order %(number)s, and keep the rest.")
+    return _about_items(Kind.ORDER_EDIT, query, order, choice, wish)
+
+
+def _edit(query: Query, order: Order) -> Draft:
+    instruction, addition = query.wish("instruction"), query.wish("addition")
+    # A carrier may still take an instruction, and part of a split order is still in the shop.
+    is_on_its_way = order.status in SENT and not progress.has_arrived(order)
+    is_possible = order.status in (*CHANGEABLE, Status.PARTLY_SHIPPED)
+    if not (is_possible or (instruction and is_on_its_way)):
+        raise _too_late(query, order, _("So I can't ask for it to be changed."))
+    replacement = query.wish("replacement")
+    is_a_change = replacement or query.is_about("change") or query.is_about("exchange")
+    choice = Choice()
+    if instruction:
+        wish = _("Your delivery instruction for order %(number)s is: %(wanted)s.")
+    elif query.is_about("removal") and not (addition or is_a_change):
+        return _removal(query, order)
+    elif addition and not query.is_about("removal"):
+        wish = _("You would like to add %(wanted)s to order %(number)s.")
+    elif not (choice := query.chosen(order)).titles:
+        wish = _("You would like a change to order %(number)s, as you described.")
+    elif replacement or addition:
+        wish = _("You would like to change %(items)s to %(wanted)s, in order %(number)s.")
+    else:
+        wish = _("You would like to change %(items)s in order %(number)s, as you described.")
+    wanted = instruction or replacement or addition
+    return _about_items(Kind.ORDER_EDIT, query, order, choice, wish, wanted)
+
+
+def _return(query: Query) -> Draft:
+    order = query.order(RETURNABLE)
+    if order.status not in RETURNABLE:
+        reason = " ".join([descriptions.headline(order), _("So I can't ask for a return.")])
+        if order.status not in UNSENT:
+            raise refusals.for_staff(reason, query.words)
+        question = _("Shall I ask for a cancellation instead?")
+        raise _instead(query, order, reason, question, "request_cancellation")
+    _check_window(query, order)
+    choice = query.chosen(order)
+    if choice.titles:
+        wish = _("You would like a return or refund for %(items)s, from order %(number)s.")
+    elif choice.is_part:
+        wish = _("You would like a return or refund for part of order %(number)s.")
+    else:
+        wish = _("You would like a return or refund for order %(number)s.")
+    wish %= {"number": order.number, "items": _named(choice)}
+    return Draft(Kind.RETURN, query, order, wish, choice.titles, detail=query.words.rstrip("."))
+
+
+def _exchange(query: Query) -> Draft:
+    order = query.order((*RETURNABLE, *UNSENT))
+    if order.status in UNSENT:
+        return _edit(query, order)
+    if order.status not in RETURNABLE:
+        reason = " ".join([descriptions.headline(order), _("So I can't ask for an exchange.")])
+        raise refusals.for_staff(reason, query.words)
+    _check_window(query, order)
+    choice, wanted = query.chosen(order), query.wish("replacement")
+    if not choice.titles:
+        wish = _("You would like to exchange an item from order %(number)s.")
+    elif wanted:
+        wish = _("You would like to exchange %(items)s, from order %(number)s, for %(wanted)s.")
+    else:
+        wish = _("You would like to exchange %(items)s, from order %(number)s.")
+    return _about_items(Kind.EXCHANGE, query, order, choice, wish, wanted)
+
+
+def _about_items(
+    kind: Kind, query: Query, order: Order, choice: Choice, wish: str, wanted: str = ""
+) -> Draft:
+    """Staff get the very sentence that the caller agreed to."""
+    wish %= {"number": order.number, "items": _named(choice), "wanted": wanted}
+    return Draft(kind, query, order, wish, choice.titles, detail=wish)
+
+
+def _named(choice: Choice) -> str:
+    names = [f"{choice.counts.get(title, '')} {title}".strip() for title in choice.titles]
+    return descriptions.some_of(names, refusals.MOST_ITEMS_OFFERED)
+
+
+def _check_window(query: Query, order: Order) -> None:
+    if not (days := order.shop.return_window_days):
+        reason = _("I can't take return requests.")
+    elif progress.is_past_return_window(order):
+        reason = _("Order %(number)s is past our return window of %(days)d days.")
+        reason %= {"number": order.number, "days": days}
+    else:
+        return
+    if query.is_about("fault") or spoken.is_urgent(query.said):
+        question = _("Shall I report the problem to our team?")
+        raise _instead(query, order, reason, question, "report_problem", kind=Kind.ITEM_PROBLEM)
+    raise refusals.for_staff(reason, query.words)
+
+
+def _too_late(query: Query, order: Order, consequence: str) -> ToolError:
+    reason = f"{descriptions.headline(order)} {consequence}"
+    can_go_back = order.shop.return_window_days and not progress.is_past_return_window(order)
+    if order.status not in SENT or not can_go_back or query.wish("addition"):
+        return refusals.for_staff(reason, query.words)
+    if query.is_about("change") or query.is_about("exchange"):
+        question = _("Shall I ask for an exchange instead?")
+        return _instead(query, order, reason, question, "request_exchange")
+    if not query.said or query.is_about("removal") or query.is_about("cancellation"):
+        question = _("Shall I ask for a return instead?")
+        return _instead(query, order, reason, question, "request_return")
+    return refusals.for_staff(reason, query.words)
+
+
+def _instead(
+    query: Query, order: Order, reason: str, question: str, tool: str, **more: str
+) -> ToolError:
+    words = {"reason" if tool == "request_return" else "words": query.words}
+    return refusals.with_offer(reason, question, tool, order_number=order.number, **words, **more)

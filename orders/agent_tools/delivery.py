@@ -4,24 +4,33 @@ from babel.dates import get_day_names
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from orders.models import DeliveryOption
+from orders.agent_tools.parameters import Words
+from orders.models import DeliveryOption, Shop
 from orders.speech.dates import clock, language, listed, locale
 from orders.speech.refusals import for_a_person
+from orders.wording.matters import is_about
 from tools.registry import Json, ToolContext, tool
 
-MOST_OPTIONS = 5
+MOST_IN_FULL = 3  # with more options, only how long each takes is told
 
 
 @tool
-def delivery_schedule(context: ToolContext) -> Json:
+def delivery_schedule(context: ToolContext, words: Words = "") -> Json:
     """Tell the shop's delivery options: how long each takes, and on which days and at what times
-    it delivers. For the date of one order, use check_order.
+    it delivers. It also tells how many days a customer has to return an order. It knows no prices
+    or countries. For the date of one order, use check_order.
     """
-    options = list(DeliveryOption.objects.all()[:MOST_OPTIONS])
+    window = _return_window()
+    if window and is_about("return_period", words):
+        return {"summary": window}
+    if is_about("return_period", words) or is_about("beyond_schedule", words):
+        raise for_a_person(_("I don't have that information."), "no_answer")
+    options = list(DeliveryOption.objects.all())
     if not options:
-        raise for_a_person(_("I don't have our delivery times."), "no_schedule")
+        raise for_a_person(_("I don't have our delivery times."), "no_answer")
+    told = _told if len(options) <= MOST_IN_FULL else lambda option: f"{_duration(option)}."
     return {
-        "summary": " ".join(map(_told, options)),
+        "summary": " ".join(map(told, options)),
         "options": [
             {"name": _name(option), "min_days": option.min_days, "max_days": option.max_days}
             for option in options
@@ -29,7 +38,15 @@ def delivery_schedule(context: ToolContext) -> Json:
     }
 
 
-def _told(option: DeliveryOption) -> str:
+def _return_window() -> str:
+    """Nothing, unless every shop has the same one."""
+    shops = Shop.objects.filter(is_demo=False) or Shop.objects.all()
+    days, *others = {shop.return_window_days for shop in shops} or {0}
+    sentence = _("You can ask for a return within %(days)d days of delivery.")
+    return sentence % {"days": days} if days and not others else ""
+
+
+def _duration(option: DeliveryOption) -> str:
     facts = {"name": _name(option), "fewest": option.min_days, "most": option.max_days}
     if not option.max_days:
         opening = _("%(name)s arrives the same day")
@@ -41,7 +58,11 @@ def _told(option: DeliveryOption) -> str:
             "%(name)s takes %(most)d working days",
             option.max_days,
         )
-    clauses = [opening % facts]
+    return opening % facts
+
+
+def _told(option: DeliveryOption) -> str:
+    clauses = [_duration(option)]
     if option.order_by:
         clauses.append(_("if you order by %(time)s") % {"time": clock(option.order_by)})
     if option.weekdays:

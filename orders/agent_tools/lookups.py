@@ -1,47 +1,47 @@
 """Tools that tell a caller about their orders."""
 
+from datetime import timedelta
+from typing import Unpack
+
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from orders import numbers
-from orders.access import lookup
-from orders.agent_tools.parameters import Email, OrderNumber, PhoneDigits, Postcode, Total
-from orders.models import Order
+from orders import numbers, progress
+from orders.access import lookup, without_number
+from orders.agent_tools.parameters import WhichOrder, Words
+from orders.agent_tools.query import Query
+from orders.models import Case, Order, Status
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.speech import descriptions, refusals
+from orders.speech import descriptions, facts, refusals
 from tools.registry import Json, ToolContext, ToolError, tool
+
+IN_PROGRESS = UNSENT + ON_THE_WAY
+NEWS_FOR = timedelta(days=30)  # how long a closed case is told without being asked about
 
 
 @tool
-def check_order(
-    context: ToolContext,
-    order_number: OrderNumber = "",
-    postcode: Postcode = "",
-    phone_digits: PhoneDigits = "",
-    email: Email = "",
-    total: Total = "",
-) -> Json:
-    """Tell the caller where an order is: its status, dates, carrier and items. Call it at once
-    with whatever the caller has given: it says if it needs the number or a proof.
+def check_order(context: ToolContext, words: Words = "", **which: Unpack[WhichOrder]) -> Json:
+    """Tell the caller where an order is, with facts for follow-up questions: its carrier, dates,
+    total, items, refunds and earlier requests. Call it at once with whatever the caller has given:
+    it says if it needs the number or a proof, and can find an order by an item.
     """
+    query = Query(context, which, words)
+    if query.lacks_number:
+        return _without_number(query)
+    told_before = lookup.discussed(context)
     before = after = said = ""
-    if order_number.strip():
-        proofs = {
-            "postcode": postcode,
-            "phone_digits": phone_digits,
-            "email": email,
-            "total": total,
-        }
-        order = lookup.find_order(context, order_number, proofs, or_closest=True)
-        said = lookup.heard("order-number", order_number, context.language)
-        if not numbers.fits(said, order.number) and order_number != refusals.with_shop(order):
+    if query.number:
+        order = query.numbered_order(or_closest=True)
+        said = lookup.heard("order-number", query.number, context.language)
+        is_exact = numbers.fits(said, order.number) or query.number == refusals.with_shop(order)
+        if not is_exact and order not in query.own_orders_with_item():
             before = _("I heard %(said)s, and the closest I have is %(number)s.")
             before %= {"said": said, "number": order.number}
     else:
-        order, after = _likeliest(context)
-    answer = descriptions.describe(
-        order, to_owner=lookup.owns(context, order), call_id=context.call_id
-    )
+        order, after = _likeliest(query, told_before)
+    lookup.remember(context, [order])
+    answer = _answer(query, order, asks_again=order in told_before)
     answer["summary"] = f"{before} {answer['summary']} {after}".strip()
     return answer | {"heard": said} if before else answer
 
@@ -68,18 +68,97 @@ def list_orders(context: ToolContext) -> Json:
     }
 
 
-def _likeliest(context: ToolContext) -> tuple[Order, str]:
+def _likeliest(query: Query, discussed: list[Order]) -> tuple[Order, str]:
     """The order meant by "my order", and a sentence on any others that it might have been."""
-    if discussed := lookup.discussed(context):
+    if having := query.own_orders_with_item() or query.with_item(discussed):
+        having.sort(key=lambda order: (order not in discussed, order.status not in IN_PROGRESS))
+        others = _("You have another order with that item. For that one, give me its number.")
+        return having[0], others if len(having) > 1 else ""
+    if discussed:
         return discussed[0], ""
-    theirs = lookup.orders_of_call(context.call_id, context.email)
-    in_progress = list(theirs.filter(status__in=UNSENT + ON_THE_WAY)[:2])
+    theirs = lookup.orders_of_call(query.context.call_id, query.context.email)
+    in_progress = list(theirs.filter(status__in=IN_PROGRESS)[:2])
     order = in_progress[0] if in_progress else theirs.first()
     if not order:
         raise refusals.number_needed()
-    lookup.remember(context, [order])
     others = _("That is your latest order in progress. For another, give me its number.")
     return order, others if len(in_progress) > 1 else ""
+
+
+def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
+    to_owner = lookup.owns(query.context, order)
+    cases = list(lookup.cases_told(query.context, order))
+    latest = cases[0] if cases else None
+    titles = query.choice(order).titles
+    told = facts.of(order, to_owner=to_owner, case=latest, titles=titles)
+    is_news = latest and (not latest.closed_at or timezone.now() - latest.closed_at < NEWS_FOR)
+    opening, kind, question = _next_step(query, order, told, asks_again=asks_again)
+    if titles and not opening and descriptions.is_split(order):
+        opening = f"{descriptions.headline(order)} {told['when']}"
+    news = told["case"] if is_news else ""
+    answer = descriptions.describe(order, to_owner=to_owner, news=news, opening=opening)
+    answer["facts"] = told
+    if not kind or any(case.kind == kind and case.state == Case.State.OPEN for case in cases):
+        return answer
+    arguments = {"kind": kind, "order_number": order.number}
+    return answer | _offer("report_problem", question, query, **arguments)
+
+
+def _next_step(
+    query: Query, order: Order, told: dict[str, str], *, asks_again: bool
+) -> tuple[str, str, str]:
+    """What to say in place of the status, the kind of problem to offer to report, and the offer."""
+    if query.is_about("refund_progress"):
+        opening = _("I have order %(number)s.") % {"number": order.number}
+        is_awaited = not order.refunds.exists() and order.status != Status.REFUNDED
+        question = _("Shall I ask our team about the refund?")
+        return f"{opening} {told['refund']}", "payment" if is_awaited else "", question
+    is_missed = query.is_about("not_arrived")
+    if progress.has_arrived(order):
+        is_faulty = query.is_about("fault")
+        if not (asks_again or is_missed or is_faulty):
+            return "", "", ""
+        opening = _("Here is what our records show for order %(number)s.") % {
+            "number": order.number
+        }
+        if is_faulty:
+            question = _("Shall I report the problem to our team?")
+            return f"{opening} {told['when']}", "item_problem", question
+        question = _("If it has not reached you, I can report that to our team. Shall I?")
+        return f"{opening} {told['when']}", "delivery_problem", question
+    has_no_date = order.status in IN_PROGRESS and not progress.due_dates(order)
+    if progress.needs_chasing(order) or (has_no_date and (asks_again or is_missed)):
+        return "", "delivery_problem", _("Shall I ask our team to chase it?")
+    return "", "", ""
+
+
+def _without_number(query: Query) -> Json:
+    if not without_number.is_allowed():
+        raise refusals.for_staff(_("I need the order number for that."), query.words)
+    email, phone, postcode = map(query.given, ("email", "phone", "postcode"))
+    if not (email or phone):
+        raise refusals.contact_needed()
+    if not postcode:
+        question = _("What is the delivery postcode?")
+        raise ToolError(question, code="needs_proof", ask=["postcode"])
+    order = without_number.latest_open(query.context, email=email, phone=phone, postcode=postcode)
+    if not order:
+        raise refusals.no_open_order(query.words)
+    told = facts.without_number(order)
+    status = _("I found your latest open order. Its status is: %(status)s.")
+    sentences = [status % {"status": order.get_status_display().lower()}, told["when"]]
+    summary = " ".join([*sentences, descriptions.staleness([order])]).strip()
+    answer = {"summary": summary, "status": order.status, "facts": told}
+    if not progress.needs_chasing(order):
+        return answer
+    question = _("Shall I ask our team to chase it?")
+    return answer | _offer("report_problem", question, query, kind="delivery_problem")
+
+
+def _offer(name: str, question: str, query: Query, **arguments: str) -> Json:
+    if query.words:
+        arguments["words"] = query.words[: refusals.MOST_QUOTED]
+    return {"offer": name, "offer_question": question, "offer_arguments": arguments}
 
 
 def _nothing_to_list(context: ToolContext) -> ToolError:

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from pydantic import StringConstraints
+from typing_extensions import TypedDict  # pydantic refuses the one in Python 3.11
 
 from tools.language import packs
 from tools.registry import parameter
@@ -70,3 +71,41 @@ Reason = Annotated[
         format="utterance",
     ),
 ]
+Phone = Annotated[
+    Short,
+    parameter(
+        "Proof: the whole phone number on the order, if the caller has no order number.",
+        format="phone",
+        ask=packs.by_language("labels.questions.phone_on_order"),
+        secret=True,
+    ),
+]
+Words = Annotated[
+    str,
+    StringConstraints(max_length=4000),
+    parameter(
+        "All that the caller has said about this matter, in their own words.",
+        format="utterance",
+        ask=packs.by_language("labels.questions.words"),
+    ),
+]
+Items = Annotated[
+    str,
+    StringConstraints(max_length=1000),
+    parameter(
+        "The caller's answer, only if this tool has asked which items.",
+        format="text",
+        ask=packs.by_language("labels.questions.items"),
+    ),
+]
+
+
+class WhichOrder(TypedDict, total=False):
+    """How a caller says which order they mean, and shows that it is theirs."""
+
+    order_number: OrderNumber
+    postcode: Postcode
+    phone_digits: PhoneDigits
+    email: Email
+    total: Total
+    phone: Phone

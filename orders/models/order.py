@@ -8,6 +8,7 @@ from orders.models.shop import Shop, Source, Status
 
 UNSENT = (Status.PENDING, Status.PROCESSING, Status.ON_HOLD)
 ON_THE_WAY = (Status.PARTLY_SHIPPED, Status.SHIPPED, Status.OUT_FOR_DELIVERY)
+SENT = (*ON_THE_WAY, Status.DELIVERED)
 
 
 class Customer(models.Model):

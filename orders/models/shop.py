@@ -34,6 +34,14 @@ class Shop(models.Model):
     postcode_is_proof = models.BooleanField(_("postcode"), default=True)
     phone_is_proof = models.BooleanField(_("last four digits of the phone number"), default=True)
     email_is_proof = models.BooleanField(_("email address"), default=True)
+    finds_without_number = models.BooleanField(
+        _("find an order without its number"),
+        default=True,
+        help_text=_(
+            "An email address or phone number, with the postcode, gives the status and dates of "
+            "the latest open order, and nothing else."
+        ),
+    )
     return_window_days = models.PositiveSmallIntegerField(
         _("return window in days"),
         default=30,

@@ -7,33 +7,35 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from orders.models import Case, Line, Order, Shipment, Status
+from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech.dates import day, listed, local_day, on_day
 from orders.store.exporting import amount
 from tools.registry import Json
 
 MOST_TOLD = 3  # items, parcels or orders in one answer
+LONGEST_TITLE = 80
 Parcel = Shipment.State
 
 
-def describe(order: Order, *, to_owner: bool, call_id: str) -> Json:
-    """A proof unlocks status, dates, carrier and items. The rest is for a signed-in owner."""
+def describe(order: Order, *, to_owner: bool, news: str = "", opening: str = "") -> Json:
+    """A proof unlocks status, dates, carrier and items. The rest is for a signed-in owner.
+
+    `news` is of an earlier case. An `opening` takes the place of the status and the items.
+    """
     lines, parcels = list(order.lines.all()), parcels_of(order)
-    sentences = [headline(order), *_progress(order, parcels), _contents(lines), staleness([order])]
+    story = [] if opening else [*_progress(order, parcels), contents(lines)]
+    sentences = [opening or headline(order), news, *story, staleness([order])]
     tracked = [p.tracking_number for p in parcels if p.tracking_number]
     if to_owner and len(tracked) == 1 and order.status in ON_THE_WAY:
         sentences.append(_("The tracking number is %(number)s.") % {"number": tracked[0]})
-    requests = order.cases.filter(state=Case.State.OPEN)
-    if (requests if to_owner else requests.filter(call_id=call_id)).exists():
-        sentences.insert(1, _("A request about it is waiting for our team."))
     if order.status == Status.UNKNOWN:
         sentences.append(_("You can ask for a person, who can find out more."))
     answer = brief(order) | {
         "summary": " ".join(filter(None, sentences)),
         "expected_on": _iso(order.expected_on) if order.status in UNSENT + ON_THE_WAY else None,
         "as_of": _iso(order.stale_since),
-        "items": [{"title": str(line), "quantity": line.quantity} for line in lines],
+        "items": [{"title": short_title(str(line)), "quantity": line.quantity} for line in lines],
         "shipments": [_parcel(order, parcel, to_owner) for parcel in parcels],
     }
     if to_owner:
@@ -75,6 +77,10 @@ def parcels_of(order: Order) -> list[Shipment]:
     return [p for p in order.shipments.all() if p.status not in (Parcel.PENDING, Parcel.CANCELLED)]
 
 
+def is_split(order: Order) -> bool:
+    return order.status == Status.PARTLY_SHIPPED or len(parcels_of(order)) > 1
+
+
 def _progress(order: Order, parcels: list[Shipment]) -> list[str]:
     if order.status in UNSENT:
         booked = order.shipments.filter(status=Parcel.PENDING).exclude(carrier="").first()
@@ -99,7 +105,7 @@ def _progress(order: Order, parcels: list[Shipment]) -> list[str]:
 
 
 def _journey(order: Order, parcel: Shipment) -> list[str]:
-    state = _state(order, parcel)
+    state = state_of(order, parcel)
     if state == Parcel.DELIVERED:
         if parcel.delivered_at:
             return [_("It arrived %(on_day)s.") % {"on_day": on_day(parcel.delivered_at)}]
@@ -124,7 +130,7 @@ def _journey(order: Order, parcel: Shipment) -> list[str]:
     return sentences
 
 
-def _state(order: Order, parcel: Shipment) -> str:
+def state_of(order: Order, parcel: Shipment) -> str:
     if parcel.delivered_at or order.status == Status.DELIVERED:
         return Parcel.DELIVERED
     is_out = order.status == Status.OUT_FOR_DELIVERY
@@ -139,23 +145,33 @@ def _expectation(expected_on: date) -> str:
     return sentence % {"on_day": on_day(expected_on)}
 
 
-def _contents(lines: list[Line]) -> str:
+def contents(lines: list[Line]) -> str:
     titled = [line for line in lines if line.title and line.quantity]
     if not titled:
         return ""
-    told = titled if len(titled) <= MOST_TOLD else titled[: MOST_TOLD - 1]
-    names = [f"{line.quantity} {line}" if line.quantity > 1 else str(line) for line in told]
-    if more := len(titled) - len(told):
-        names.append(
+    names = [f"{line.quantity} {line}" if line.quantity > 1 else str(line) for line in titled]
+    return _("The order is for %(items)s.") % {"items": some_of(names)}
+
+
+def some_of(names: Sequence[str], most: int = MOST_TOLD) -> str:
+    """Such as "Teapot, Mug and 3 other items"."""
+    told = [short_title(name) for name in (names if len(names) <= most else names[: most - 1])]
+    if more := len(names) - len(told):
+        told.append(
             ngettext("%(count)d other item", "%(count)d other items", more) % {"count": more}
         )
-    return _("The order is for %(items)s.") % {"items": listed(names)}
+    return listed(told)
+
+
+def short_title(title: str) -> str:
+    """A marketplace's title can run to a paragraph."""
+    return title if len(title) <= LONGEST_TITLE else title[:LONGEST_TITLE].rsplit(" ", 1)[0]
 
 
 def _parcel(order: Order, parcel: Shipment, to_owner: bool) -> Json:
     return _stated(
         {
-            "status": _state(order, parcel),
+            "status": state_of(order, parcel),
             "carrier": parcel.carrier,
             "shipped_on": _iso(parcel.shipped_at),
             "expected_on": _iso(parcel.expected_on),

@@ -6,10 +6,13 @@ from django.utils.translation import gettext as _
 
 from orders.models import Order
 from orders.speech.dates import listed, on_day
+from orders.speech.descriptions import short_title
 from tools.registry import ToolError
 
 PERSON = "transfer_to_operator"
 MOST_OFFERED = 3
+MOST_ITEMS_OFFERED = 6
+MOST_QUOTED = 800  # characters of the caller's words that an offer carries
 
 
 def for_a_person(reason: str, code: str) -> ToolError:
@@ -17,8 +20,31 @@ def for_a_person(reason: str, code: str) -> ToolError:
     return ToolError(f"{reason} {offer}", code=code, offer=PERSON)
 
 
+def with_offer(reason: str, question: str, tool: str, /, **arguments: str) -> ToolError:
+    """What cannot be done, and what can be done instead."""
+    given = {name: value[:MOST_QUOTED] for name, value in arguments.items() if value}
+    return ToolError(f"{reason} {question}", code="not_possible", offer=tool, offer_arguments=given)
+
+
+def for_staff(reason: str, words: str) -> ToolError:
+    question = _("Shall I leave a message about it for our team?")
+    return with_offer(reason, question, "leave_message", words=words)
+
+
 def number_needed() -> ToolError:
     return ToolError(_("What is the order number?"), code="needs_number", ask=["order_number"])
+
+
+def contact_needed() -> ToolError:
+    message = _("We can do without the number. What email address or phone number is on the order?")
+    return ToolError(message, code="needs_contact", ask=["email", "phone"])
+
+
+def no_open_order(words: str) -> ToolError:
+    """The one answer to wrong details, and to a customer with no order in progress."""
+    error = for_staff(_("I could not find an open order with those details."), words)
+    error.output |= {"error": "not_verified", "ask": ["order_number", "email", "phone", "postcode"]}
+    return error
 
 
 def proof_needed(enabled: list[str], near: Sequence[Order]) -> ToolError:
@@ -75,6 +101,16 @@ def which_order(orders: Sequence[Order]) -> ToolError:
     ]
     message = _("Which order do you mean: %(orders)s?") % {"orders": listed(names, "or")}
     return _choice(message, "which_order", orders)
+
+
+def which_items(titles: Sequence[str], *, is_unknown: bool) -> ToolError:
+    if len(titles) > MOST_ITEMS_OFFERED:
+        question = _("Which items do you mean? You can name them, or say everything.")
+    else:
+        names = listed([short_title(title) for title in titles], "or")
+        question = _("Which items do you mean: %(items)s?") % {"items": names}
+    opening = _("I can't see that in this order.") if is_unknown else ""
+    return ToolError(f"{opening} {question}".strip(), code="which_items", ask=["items"])
 
 
 def with_shop(order: Order) -> str:

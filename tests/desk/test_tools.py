@@ -6,7 +6,7 @@ from django.utils import timezone
 from orders.models import Case
 from tools.registry import ToolContext, ToolError, python_tools
 from voiceapp.desk import roles
-from voiceapp.desk.agent_tools import request_callback, transfer_to_operator
+from voiceapp.desk.agent_tools.people import request_callback, transfer_to_operator
 from voiceapp.desk.live import availability
 from voiceapp.desk.models import OpeningHours, Presence
 

@@ -1,6 +1,8 @@
 import re
 from collections.abc import Iterable
 
+from tools import spoken
+
 _NUMBER = re.compile(r"\+?[0-9]{7,15}")
 _FEWEST_DIGITS = 7
 _LONGEST_COUNTRY_CODE = 3
@@ -10,6 +12,12 @@ def plain(written: str) -> str:
     """A phone number without its punctuation, or nothing if this cannot be one."""
     number = re.sub(r"\(0\)|[\s().\-/]", "", written)
     return number if _NUMBER.fullmatch(number) else ""
+
+
+def heard(text: str, language: str) -> str:
+    """The number in a text, whether it was written or passed on as it was said."""
+    readings = [text, *(str(each.value) for each in spoken.find("phone", text, language))]
+    return next(filter(None, map(plain, readings)), "")
 
 
 def ending(written: str) -> str:

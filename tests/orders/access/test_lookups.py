@@ -212,7 +212,7 @@ def test_stale_data_is_dated_unless_a_webhook_would_have_told_us(ada, shop, add_
 
 
 def test_the_delivery_schedule_is_the_shops_own(shop, stranger):
-    assert stranger.run("delivery_schedule")["error"] == "no_schedule"
+    assert stranger.run("delivery_schedule")["error"] == "no_answer"
     hours = {"from_time": time(8), "until_time": time(18, 30)}
     DeliveryOption.objects.create(shop=shop, name="Standard", min_days=2, max_days=4, **hours)
 

@@ -92,6 +92,8 @@ class Dispatcher:
         change, language = Change(tool, run.arguments), self._call.language
         if (result := self._changes.result_if_made(change)) is not None:
             return result
+        # An urgent message changes no order, and must reach staff even if the caller hangs up.
+        confirmed |= tool.spec.role == "message" and run.arguments.get("urgent") is True
         if not (confirmed or await self._changes.take_yes(change)):
             result = await self._run_on_thread(running.read_back, tool, run)
             if isinstance(result, NeedsConfirmation):

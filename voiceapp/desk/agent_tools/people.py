@@ -1,11 +1,14 @@
-"""The agent's two ways of bringing in a person."""
+"""The agent's ways of bringing in a person, now or later."""
 
 from typing import Annotated
 
 from django.utils.translation import gettext as _
 
+from orders.agent_tools.parameters import Words
+from orders.speech.refusals import MOST_QUOTED
 from tools import spoken
 from tools.language import packs
+from tools.masking import mask
 from tools.registry import Json, ToolContext, ToolError, parameter, tool
 from voiceapp.calls.models import Call
 from voiceapp.desk import inbox, phones
@@ -23,7 +26,7 @@ Phone = Annotated[
 
 
 @tool(role="person")
-def transfer_to_operator(context: ToolContext, reason: Reason = "") -> Json:
+def transfer_to_operator(context: ToolContext, reason: Reason = "", words: Words = "") -> Json:
     """Puts the caller through to a person. Use it when they ask for one, or you cannot help."""
     is_open = availability.is_open()
     putting_through = _("I'll put you through to a colleague.")
@@ -33,22 +36,28 @@ def transfer_to_operator(context: ToolContext, reason: Reason = "") -> Json:
     if call and call.channel == Call.Channel.PHONE and call.agent.transfer_number:
         return {"summary": putting_through, "to": "phone"}
     if is_open:
-        message = _("Nobody is free just now. Would you like us to call you back?")
+        why = _("Nobody is free just now, but you can leave a message.")
     else:
-        message = _("Our team is away at this hour. Would you like us to call you back?")
-    raise ToolError(message, code="nobody_free", offer="request_callback")
+        why = _("Our team is away at this hour, but you can leave a message.")
+    matter = mask(words or reason, context.language)[:MOST_QUOTED]
+    raise ToolError(
+        " ".join([why, _("Would you like us to call you back?")]),
+        code="nobody_free",
+        offer="request_callback",
+        offer_arguments={"words": matter} if matter else None,
+    )
 
 
-def _read_number_back(context: ToolContext, phone: Phone) -> str:
+def _read_number_back(context: ToolContext, phone: Phone, words: Words = "") -> str:
     return _("We'll call you back on %(phone)s. Is that right?") % {"phone": _heard(context, phone)}
 
 
 @tool(read_back=_read_number_back, role="callback")
-def request_callback(context: ToolContext, phone: Phone) -> Json:
-    """Takes the caller's phone number, so that a person can ring them back."""
+def request_callback(context: ToolContext, phone: Phone, words: Words = "") -> Json:
+    """Takes the caller's phone number and what it is about, so that a person can ring them back."""
     if (call := _call(context)) is None:
         raise ToolError(_("A callback can only be asked for during a call."), code="no_call")
-    inbox.file_callback(call, _heard(context, phone))
+    inbox.file_callback(call, _heard(context, phone), words=words, urgent=spoken.is_urgent(words))
     return {"summary": _("Thank you. I have asked a colleague to call you back.")}
 
 
@@ -58,9 +67,7 @@ def _call(context: ToolContext) -> Call | None:
 
 
 def _heard(context: ToolContext, phone: str) -> str:
-    """The number, whether it was written or passed on as it was said."""
-    readings = [phone, *(str(each.value) for each in spoken.find("phone", phone, context.language))]
-    if number := next(filter(None, map(phones.plain, readings)), ""):
+    if number := phones.heard(phone, context.language):
         return number
     message = _("That doesn't sound like a whole phone number. What number should we call?")
     raise ToolError(message, code="bad_number", ask=["phone"])

@@ -1,0 +1,112 @@
+"""A tool that leaves a case only drafts it. Reading it back and filing it are done here."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from orders.access import lookup
+from orders.agent_tools.query import Query
+from orders.cases.filing import already_filed, file_case
+from orders.models import Case, Order
+from orders.speech import refusals
+from tools import spoken
+from tools.registry import Json, Role, ToolContext, tool
+
+
+@dataclass(frozen=True)
+class Draft:
+    kind: Case.Kind
+    query: Query
+    order: Order | None
+    wish: str  # the read-back, up to its question
+    items: Sequence[str] = ()
+    detail: str = ""
+    name: str = ""
+    contact: str = ""
+    urgent: bool = False
+    may_name_order: bool = True  # not to a caller who found it without its number
+
+    @property
+    def is_urgent(self) -> bool:
+        return self.urgent or spoken.is_urgent(self.query.said)
+
+    @property
+    def is_signed_in(self) -> bool:
+        context = self.query.context
+        return lookup.owns(context, self.order) if self.order else bool(context.email)
+
+
+def case_tool(*, role: Role = "") -> Callable[[Callable[..., Draft]], Callable[..., Json]]:
+    """Register a function that drafts a case, as a tool that reads it back and then files it."""
+
+    def register(draft: Callable[..., Draft]) -> Callable[..., Json]:
+        def read_back(context: ToolContext, **arguments: Any) -> str:
+            return _read_back(draft(context, **arguments))
+
+        @wraps(draft)
+        def run(context: ToolContext, **arguments: Any) -> Json:
+            return _file(draft(context, **arguments))
+
+        return tool(read_back=read_back, role=role)(run)
+
+    return register
+
+
+def _read_back(draft: Draft) -> str:
+    if draft.order and _is_a_repeat(draft, draft.order):
+        reason = _("That request for order %(number)s has already been passed on.")
+        error = refusals.for_staff(reason % {"number": draft.order.number}, draft.query.words)
+        error.output["error"] = "already_requested"
+        raise error
+    return " ".join([draft.wish, _("Shall I pass that request on?")])
+
+
+def _is_a_repeat(draft: Draft, order: Order) -> bool:
+    if draft.kind == Case.Kind.QUESTION or not draft.may_name_order:
+        return False
+    first = already_filed(order, draft.kind, draft.detail, draft.is_signed_in, draft.items)
+    if not first or (draft.is_urgent and not first.urgent):
+        return False
+    if draft.kind in Case.REQUESTS:
+        return True
+    return first.detail == draft.detail and first in lookup.cases_told(draft.query.context, order)
+
+
+def _file(draft: Draft) -> Json:
+    context = draft.query.context
+    case = file_case(
+        draft.kind,
+        order=draft.order,
+        items=draft.items,
+        words=draft.query.words,
+        detail=draft.detail,
+        name=draft.name,
+        contact=draft.contact,
+        urgent=draft.is_urgent,
+        identity_confirmed=draft.is_signed_in,
+        call_id=context.call_id,
+        run_id=context.run_id,
+    )
+    number = draft.order.number if draft.order and draft.may_name_order else ""
+    answer: Json = {"summary": _receipt(draft, number), "status": "passed_on", "request": case.kind}
+    if not (draft.order or draft.contact):
+        question = _("Would you like us to call you back?")
+        answer |= {"offer": "request_callback", "offer_question": question}
+    return answer | {"order_number": number} if number else answer
+
+
+def _receipt(draft: Draft, number: str) -> str:
+    changes = (*Case.REQUESTS, Case.Kind.EXCHANGE, Case.Kind.ORDER_EDIT)
+    if draft.kind in changes:
+        receipt = _(
+            "I have passed on your request for order %(number)s. Our team still has to confirm it."
+        )
+    elif number:
+        receipt = _("I have passed that on to our team, with order %(number)s.")
+    else:
+        receipt = _("I have passed that on to our team.")
+    urgency = _("I have marked it as urgent.") if draft.is_urgent else ""
+    return f"{receipt % {'number': number}} {urgency}".strip()

@@ -1,0 +1,191 @@
+"""One true sentence for each follow-up question about an order."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from babel.numbers import format_currency, format_decimal
+from django.utils import timezone
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from orders.models import Case, Order, Shipment, Status
+from orders.models.order import UNSENT
+from orders.speech.dates import listed, locale, on_day
+from orders.speech.descriptions import (
+    MOST_TOLD,
+    contents,
+    headline,
+    is_split,
+    parcels_of,
+    some_of,
+    state_of,
+)
+
+Parcel = Shipment.State
+ENDED = (Status.CANCELLED, Status.RETURNED, Status.REFUNDED, Status.UNKNOWN)
+
+
+def of(
+    order: Order, *, to_owner: bool, case: Case | None, titles: Sequence[str] = ()
+) -> dict[str, str]:
+    """`titles` are the items that the caller asked about, if they named any."""
+    for_owners = _("I can only tell that to customers who are signed in on our website.")
+    return {
+        "carrier": _carrier(order),
+        "when": when(order, titles),
+        "shipped": _shipped(order),
+        "placed": _placed(order),
+        "total": _total(order) if to_owner else for_owners,
+        "items": contents(list(order.lines.all())) or _("I have no list of its items."),
+        "tracking": _tracking(order) if to_owner else for_owners,
+        "address": _("I can't read out the address, but you will find it in your confirmation."),
+        "refund": refund(order, to_owner=to_owner),
+        "case": outcome(case) if case else _("I can't see any earlier request about this order."),
+    }
+
+
+def without_number(order: Order) -> dict[str, str]:
+    """For a caller who may hear only the status and dates."""
+    needs_number = _("I need the order number to tell you that.")
+    untold = ("carrier", "total", "items", "tracking", "address", "refund", "case")
+    dates = {"when": when(order, by_items=False), "shipped": _shipped(order)}
+    return dict.fromkeys(untold, needs_number) | dates | {"placed": _placed(order)}
+
+
+def when(order: Order, titles: Sequence[str] = (), *, by_items: bool = True) -> str:
+    if order.status in ENDED:
+        return headline(order)
+    parcels = parcels_of(order)
+    by_items = by_items and is_split(order)
+    packed = {parcel: _titles_in(parcel) if by_items else [] for parcel in parcels}
+    asked_about = [parcel for parcel in parcels if set(titles) & set(packed[parcel])]
+    clauses = []
+    for parcel in (asked_about or parcels)[:MOST_TOLD]:
+        if packed[parcel]:
+            name = _("the parcel with %(items)s") % {"items": some_of(packed[parcel], 2)}
+        elif len(parcels) > 1:
+            name = _("parcel %(place)d") % {"place": parcels.index(parcel) + 1}
+        else:
+            name = _("your parcel")
+        clauses.append(_arrival(order, parcel, name))
+    is_all_packed = set(titles) <= {title for each in packed.values() for title in each}
+    if order.status == Status.PARTLY_SHIPPED and not (titles and is_all_packed):
+        clauses.append(_("part of the order has not been shipped yet"))
+    return capfirst(listed(clauses or [_arrival(order, Shipment(), _("your parcel"))])) + "."
+
+
+def refund(order: Order, *, to_owner: bool) -> str:
+    refunds = list(order.refunds.all())
+    if not refunds:
+        if order.status == Status.REFUNDED:
+            return _("The order has been refunded, but I don't have the date.")
+        return _("I can't see any refund for this order yet.")
+    latest = max((each.at for each in refunds if each.at), default=None)
+    amounts = [each.amount for each in refunds]
+    values = {"on_day": latest and on_day(latest)}
+    if not (to_owner and all(amounts)):
+        return (_("A refund was made %(on_day)s.") if latest else _("A refund was made.")) % values
+    values["amount"] = _money(sum(amounts, Decimal()), order.currency)
+    if not latest:
+        return _("We have refunded %(amount)s.") % values
+    if len(refunds) > 1:
+        return _("We have refunded %(amount)s in all, most recently %(on_day)s.") % values
+    return _("We refunded %(amount)s %(on_day)s.") % values
+
+
+def outcome(case: Case) -> str:
+    """Never its words or staff's notes: another caller may have the same proof."""
+    requests = {
+        "cancellation": _("Your cancellation request"),
+        "address_change": _("Your request to change the address"),
+        "return": _("Your return request"),
+        "exchange": _("Your exchange request"),
+        "order_edit": _("Your request to change the order"),
+        "delivery_problem": _("Your request about the delivery"),
+        "item_problem": _("Your request about an item"),
+        "payment": _("Your request about a payment"),
+        "invoice": _("Your request for an invoice"),
+    }
+    states = {
+        "open": _("%(request)s is waiting for our team."),
+        "done": _("%(request)s has been dealt with by our team."),
+        "declined": _(
+            "%(request)s was declined by our team, and you can ask for a person about it."
+        ),
+    }
+    return states[case.state] % {"request": requests.get(case.kind, _("Your request"))}
+
+
+def _arrival(order: Order, parcel: Shipment, name: str) -> str:
+    state, day = state_of(order, parcel), parcel.expected_on or order.expected_on
+    if state == Parcel.DELIVERED:
+        day = parcel.delivered_at
+        clause = _("%(parcel)s arrived %(on_day)s") if day else _("%(parcel)s is marked as arrived")
+    elif state == Parcel.FAILED:
+        clause = _("the carrier was unable to deliver %(parcel)s")
+    elif state == Parcel.OUT_FOR_DELIVERY:
+        clause = _("%(parcel)s is out for delivery")
+    elif not day and order.status in UNSENT:
+        clause = _("%(parcel)s has not been shipped, and has no delivery date yet")
+    elif not day:
+        clause = _("I have no delivery date for %(parcel)s")
+    elif day < timezone.localdate():
+        clause = _("%(parcel)s was expected %(on_day)s, so it seems to be late")
+    else:
+        clause = _("%(parcel)s is expected %(on_day)s")
+    return clause % {"parcel": name, "on_day": day and on_day(day)}
+
+
+def _titles_in(parcel: Shipment) -> list[str]:
+    return [each["title"] for each in parcel.contents if each["title"]]
+
+
+def _carrier(order: Order) -> str:
+    parcels = order.shipments.exclude(status=Parcel.CANCELLED).exclude(carrier="")
+    if not (carriers := list(dict.fromkeys(parcel.carrier for parcel in parcels))):
+        return _("I have no carrier's name for this order.")
+    sentence = (
+        _("It will go with %(carrier)s.")
+        if order.status in UNSENT
+        else _("It was sent with %(carrier)s.")
+    )
+    return sentence % {"carrier": listed(carriers[:MOST_TOLD])}
+
+
+def _shipped(order: Order) -> str:
+    if order.status in UNSENT:
+        return _("It has not been shipped yet.")
+    dates = sorted(parcel.shipped_at for parcel in parcels_of(order) if parcel.shipped_at)
+    if not dates:
+        return _("I have no shipping date for it.")
+    days = listed(list(dict.fromkeys(map(on_day, dates)))[:MOST_TOLD])
+    if order.status == Status.PARTLY_SHIPPED:
+        return _("Part of it was shipped %(on_day)s, and the rest has not left.") % {"on_day": days}
+    return _("It was shipped %(on_day)s.") % {"on_day": days}
+
+
+def _placed(order: Order) -> str:
+    if not order.placed_at:
+        return _("I don't have the date of the order.")
+    return _("It was placed %(on_day)s.") % {"on_day": on_day(order.placed_at)}
+
+
+def _total(order: Order) -> str:
+    if order.total is None:
+        return _("I don't have the total of the order.")
+    return _("The total is %(amount)s.") % {"amount": _money(order.total, order.currency)}
+
+
+def _tracking(order: Order) -> str:
+    numbers = [p.tracking_number for p in parcels_of(order) if p.tracking_number][:MOST_TOLD]
+    if len(numbers) > 1:
+        return _("The tracking numbers are %(numbers)s.") % {"numbers": listed(numbers)}
+    if numbers:
+        return _("The tracking number is %(number)s.") % {"number": numbers[0]}
+    return _("I have no tracking number for it.")
+
+
+def _money(amount: Decimal, currency: str) -> str:
+    if currency:
+        return format_currency(amount, currency, locale=locale())
+    return format_decimal(amount, "#,##0.00#", locale=locale())

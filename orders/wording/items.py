@@ -1,0 +1,239 @@
+"""Which of some titles a caller means. What they said last about an item stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import pairwise
+
+from rapidfuzz.distance import OSA
+
+from orders.speech.dates import language
+from orders.wording.matters import entries, folded, pattern, says
+from tools.language import packs
+
+WORD = re.compile(r"[^\W_]+")
+SHORTEST_NAME = 3
+SHORTEST_MISSPELT = 7  # one slip in a shorter word often makes another: "jacket", "packet"
+
+
+@dataclass
+class Choice:
+    titles: list[str] = field(default_factory=list)
+    counts: dict[str, int] = field(default_factory=dict)  # where the caller said how many
+    rivals: list[str] = field(default_factory=list)  # that the same words fit, so we must ask
+    mentioned: list[str] = field(default_factory=list)  # by name: they tell which order is meant
+    is_everything: bool = False
+    is_part: bool = False  # they spoke of less than the whole order, by name or not
+
+
+class Stance(Enum):
+    WANTED = auto()
+    RULED_OUT = auto()
+    RECEIVED = auto()
+    NAMES_THE_ORDER = auto()
+
+
+@dataclass
+class Mention:
+    """Neighbouring words of one clause that fit the same titles."""
+
+    titles: set[str]
+    start: int
+    end: int
+    words: set[str]
+    names: bool  # a colour or a size alone names nothing
+    is_plural: bool
+
+
+def choose(titles: Sequence[str], words: str, answer: str = "") -> Choice:
+    """`answer` is the reply to "Which item?", where a colour or "the second" is enough."""
+    titles = list(dict.fromkeys(titles))
+    choice = _read(titles, words, is_answer=False)
+    if not answer.strip():
+        return choice
+    offered = choice.rivals or titles
+    for among in (offered, titles):
+        answered = _read(among, answer, is_answer=True)
+        if not answered.titles and (placed := _by_place(among, answer)):
+            answered = Choice(placed, mentioned=placed, is_part=True)
+        if answered.titles or answered.rivals:
+            if choice.rivals:
+                answered.titles = [t for t in titles if t in choice.titles + answered.titles]
+                answered.is_everything = answered.titles == titles
+            answered.counts = choice.counts | answered.counts
+            return answered
+    return Choice(rivals=choice.rivals, is_part=True)
+
+
+def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
+    groups: list[set[str]] = []  # each is one wanted item, or the rivals for one
+    ruled_out: set[str] = set()
+    background: set[str] = set()
+    counts: dict[str, int] = {}
+    for mention, stance, count in _mentions(titles, folded(text)):
+        fitting = mention.titles
+        if not (mention.names or is_answer or any(len(g) > 1 and g & fitting for g in groups)):
+            continue
+        if stance is Stance.RULED_OUT:
+            ruled_out |= fitting
+            groups = [group - fitting for group in groups if group - fitting]
+        elif stance is Stance.WANTED:
+            if len(fitting) > 1:
+                fitting = fitting - ruled_out or fitting
+            ruled_out -= fitting
+            if mention.is_plural and count is None:
+                groups += [{title} for title in fitting]
+            elif any(group & fitting for group in groups):
+                groups = [group & fitting or group for group in groups]
+            else:
+                groups.append(fitting)
+            counts |= dict.fromkeys(fitting, count) if count else {}
+        else:
+            background |= fitting
+    named = set().union(*groups) or background - ruled_out
+    is_part = says("items.part", text)
+    is_everything = says("items.everything", text) and not is_part
+    others = [{title} for title in titles if title not in ruled_out]
+    if ruled_out and not groups:
+        if is_everything or says("items.the_rest", text) or len(others) == 1:
+            groups = others
+    elif is_everything and (not groups or _ends_with_everything(text)):
+        groups, counts = others, {}
+    chosen = {title for group in groups if len(group) == 1 for title in group}
+    unsettled = next((group for group in groups if len(group) > 1), set())
+    return Choice(
+        titles=[title for title in titles if title in chosen],
+        counts=counts,
+        rivals=[title for title in titles if title in unsettled],
+        mentioned=[title for title in titles if title in named],
+        is_everything=is_everything and len(chosen) == len(titles),
+        is_part=is_part or bool(ruled_out),
+    )
+
+
+def _ends_with_everything(text: str) -> bool:
+    """As in "The teapot is broken, so I'd like to return everything"."""
+    return says("items.everything", re.split(r"[,.;!?]", text.rstrip(",.;!? "))[-1])
+
+
+def _mentions(titles: list[str], text: str) -> Iterator[tuple[Mention, Stance, int | None]]:
+    vocabulary = {title: _words_of(title) for title in titles}
+    stance = None
+    for clause in re.split(rf"[,.;:!?]|\b(?={pattern('items.breaks')}\b)", text):
+        position = 0
+        for mention in _mentions_in(clause, vocabulary):
+            before, after = clause[position : mention.start], clause[mention.end :].strip()
+            stance = _stance(before, after, stance, text, is_first=not position)
+            position = mention.end
+            yield mention, stance, _count(before)
+
+
+def _mentions_in(clause: str, vocabulary: dict[str, dict[str, bool]]) -> list[Mention]:
+    ignored = {*entries("items.talk"), *packs.read(language(), "search.common_words").split()}
+    said = list(WORD.finditer(clause))
+    joined = {one.start(): one[0] + other[0] for one, other in pairwise(said)}  # "tea pot"
+    mentions: list[Mention] = []
+    position = 0
+    for word in said:
+        text, end = word[0], word.end()
+        compound = joined.get(word.start(), "")
+        if any(_forms(compound) & _forms(own) for each in vocabulary.values() for own in each):
+            text, end = compound, word.start() + len(compound) + 1
+        if word.start() < position or text in ignored:
+            continue
+        fits = {t: own for t, each in vocabulary.items() for own in each if _is_same(text, own)}
+        if not fits:
+            continue
+        naming = {title for title, own in fits.items() if vocabulary[title][own]}
+        is_plural = bool(naming) and all(fits[title] in _forms(text) - {text} for title in naming)
+        last = mentions[-1] if mentions else None
+        gap = clause[position : word.start()]
+        position = end
+        if last and last.titles & fits.keys() and _is_within_a_name(gap):
+            last.titles &= fits.keys()
+            last.words |= set(fits.values())
+            last.end, last.names = end, last.names or bool(naming)
+            last.is_plural |= is_plural
+        else:
+            fitting = naming or set(fits)
+            mention = Mention(fitting, word.start(), end, {*fits.values()}, bool(naming), is_plural)
+            mentions.append(mention)
+    for mention in mentions:  # "the teapot" is the Blue teapot, sooner than the Teapot stand
+        whole = {t for t in mention.titles if _names(t, vocabulary[t]) <= mention.words}
+        mention.titles = whole or mention.titles
+    return mentions
+
+
+def _is_within_a_name(gap: str) -> bool:
+    between = gap.split()
+    return len(between) <= 2 and not set(between) & set(entries("items.joints"))
+
+
+def _words_of(title: str) -> dict[str, bool]:
+    """Each word of a title, and whether it can name the item by itself."""
+    words, qualities = WORD.findall(folded(title)), set(entries("items.qualities"))
+    links = [i for i, word in enumerate(words) if i and word in entries("items.links")]
+    head = words[: min(links, default=len(words))]
+    names = [w for w in head if len(w) >= SHORTEST_NAME and w.isalpha()]
+    names = [word for word in names if not _forms(word) & qualities] or names
+    compounds = [one + other for one, other in pairwise(head)]
+    return dict.fromkeys(words, False) | dict.fromkeys(compounds + names, True)
+
+
+def _names(title: str, vocabulary: dict[str, bool]) -> set[str]:
+    return {word for word in WORD.findall(folded(title)) if vocabulary[word]}
+
+
+def _forms(word: str) -> set[str]:
+    """The word, and what its singular may be."""
+    endings = packs.read(language(), "requests.items.plurals")
+    singulars = {word.removesuffix(many) + one for many, one in endings if word.endswith(many)}
+    return {word, *(each for each in singulars if len(each) >= SHORTEST_NAME)}
+
+
+def _is_same(said: str, own: str) -> bool:
+    is_long = min(len(said), len(own)) >= SHORTEST_MISSPELT
+    return bool(_forms(said) & _forms(own)) or (is_long and OSA.distance(said, own) <= 1)
+
+
+def _stance(before: str, after: str, last: Stance | None, text: str, *, is_first: bool) -> Stance:
+    fillers = rf"(?:\s*\b(?:{pattern('items.determiners')}|{pattern('items.qualities')}))*\s*$"
+
+    def precedes(name: str) -> bool:
+        return bool(
+            re.search(rf"(?:\b|(?=n't)){pattern(f'items.{name}')}{fillers}", before.strip())
+        )
+
+    def follows(name: str) -> bool:
+        return bool(re.match(rf"{pattern(f'items.{name}')}\b", after))
+
+    if last is Stance.RECEIVED and precedes("but_not"):
+        return Stance.WANTED
+    is_excepted = says("items.all_but", text) and precedes("breaks")
+    if precedes("ruled_out") or is_excepted or follows("is_fine"):
+        return Stance.RULED_OUT
+    if precedes("order_before") or follows("order_after") or precedes("replacement"):
+        return Stance.NAMES_THE_ORDER
+    ends_there = not after or follows("joints")
+    if (precedes("received") and ends_there) or follows("arrived"):
+        return Stance.RECEIVED
+    is_joined = re.fullmatch(rf"{pattern('items.joints')}{fillers}", before.strip())
+    return last if last and is_joined and ends_there and not is_first else Stance.WANTED
+
+
+def _count(before: str) -> int | None:
+    """As in "one of the two mugs"."""
+    numbers = entries("items.numbers")
+    for word in WORD.findall(before)[-4:]:
+        for value, number in enumerate(numbers, 1):
+            if word == str(value) or re.fullmatch(number, word):
+                return value
+    return None
+
+
+def _by_place(titles: list[str], answer: str) -> list[str]:
+    text = folded(answer)
+    places = zip(titles, entries("items.places"), strict=False)
+    chosen = [title for title, place in places if re.search(rf"\b(?:{place})\b", text)]
+    return chosen or (titles[-1:] if says("items.last", answer) else [])

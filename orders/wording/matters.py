@@ -1,0 +1,53 @@
+"""What a caller's words are about, by the patterns in each pack's requests.toml."""
+
+import re
+import unicodedata
+from functools import cache
+
+from orders.speech.dates import language
+from tools.language import packs
+from tools.masking import MASK
+
+MOST_WORDS_IN_A_WISH = 12
+
+
+def folded(text: str) -> str:
+    """In lower case and without accents, a character for a character, so that places agree."""
+    return "".join(unicodedata.normalize("NFD", each.lower())[0] for each in text).replace("’", "'")
+
+
+def entries(path: str) -> list[str]:
+    written = packs.read(language(), f"requests.{path}")
+    return written.split() if isinstance(written, str) else written
+
+
+def pattern(path: str) -> str:
+    return f"(?:{'|'.join(entries(path)) or '(?!)'})"
+
+
+def says(path: str, text: str) -> bool:
+    """Whether any clause, or the text as a whole, has one of the patterns."""
+    search, text = _whole_words(pattern(path)).search, folded(text)
+    return any(search(part.strip()) for part in [text, *re.split(r"[,.;!?]", text)])
+
+
+def is_about(matter: str, words: str) -> bool:
+    return says(f"matters.{matter}", words)
+
+
+def wish(name: str, words: str) -> str:
+    """The latest few words that say what is wanted, as in "swap it for *a large*"."""
+    for clause in reversed(re.split(r"[,;!?]|\.(?!\d)", words)):
+        for each in entries(f"wishes.{name}"):
+            if found := re.search(rf"\b{each}", folded(clause).rstrip()):
+                end = _whole_words(pattern("wishes.ends")).search(found[1])
+                said = clause[found.start(1) : found.end(1)][: end.start() if end else None]
+                if kept := said.partition(MASK)[0].split()[:MOST_WORDS_IN_A_WISH]:
+                    return " ".join(kept)
+    return ""
+
+
+@cache
+def _whole_words(pattern: str) -> re.Pattern[str]:
+    """A pattern may start at "n't", which is inside a word."""
+    return re.compile(rf"(?:\b|(?=n't)){pattern}\b")

@@ -1,0 +1,115 @@
+"""Telling which items a caller means. The sentences are model-written."""
+
+import pytest
+from django.utils import translation
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from orders.wording.items import choose
+from orders.wording.matters import wish
+
+TEAPOT, PAN, BLUE, RED, KNIFE = TITLES = [
+    "Cast iron teapot",
+    "Frying pan 28 cm",
+    "Blue mug",
+    "Red mug",
+    "Chef's knife with oak handle",
+]
+THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé vert", "Couteau à pain"]
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"),
+    [
+        ("Where is my teapot?", [TEAPOT]),
+        ("the tea pot", [TEAPOT]),
+        ("The KNIVES are blunt", [KNIFE]),
+        ("the handle came off the teapot", [TEAPOT]),
+        ("Return the pan. No, not the pan, the teapot", [TEAPOT]),
+        ("the teapot and the frying pan", [TEAPOT, PAN]),
+        ("the mugs are chipped", [BLUE, RED]),
+        ("the mug is chipped, the red one", [RED]),
+        ("the blue mug and the red mug", [BLUE, RED]),
+        ("I got the pan but not the teapot", [TEAPOT]),
+        ("I didn't get the teapot", [TEAPOT]),
+        ("I don't want the pan any more", [PAN]),
+        ("I don't want to keep the pan", [PAN]),
+        ("The pan is fine but the teapot leaks", [TEAPOT]),
+        ("Remove the pan, I still want the teapot and the knife", [PAN]),
+        ("Cancel everything but the mugs", [TEAPOT, PAN, KNIFE]),
+        ("Cancel the whole order except the mugs", [TEAPOT, PAN, KNIFE]),
+        ("Keep the pan and the knife and cancel the rest", [TEAPOT, BLUE, RED]),
+        ("Swap the blue mug for a red mug", [BLUE]),
+        ("I want to send everything back", TITLES),
+        ("The pan is bent, so I am returning everything", TITLES),
+        ("Everything is fine but the pan is bent", [PAN]),
+        ("Can I have it in blue?", []),
+        ("Cancel my teapot order", []),
+        ("Order 28, please", []),
+    ],
+)
+def test_items_are_picked_out_of_english(words, meant):
+    assert choose(TITLES, words).titles == meant
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"),
+    [
+        ("ma theiere est cassée", [THEIERE]),
+        ("les couteaux", [COUTEAU]),
+        ("Non, pas la poêle, la théière", [THEIERE]),
+        ("Je n'ai pas reçu le thé", [THE]),
+        ("Je ne veux pas la poêle", [POELE]),
+        ("J’ai reçu la poêle mais pas la théière", [THEIERE]),
+        ("Annulez tout sauf le thé", [THEIERE, POELE, COUTEAU]),
+        ("Retirez le couteau, je garde la poêle", [COUTEAU]),
+        ("Je veux tout renvoyer", TITRES),
+        ("Annulez tout de suite", []),
+    ],
+)
+def test_items_are_picked_out_of_french(words, meant):
+    with translation.override("fr"):
+        assert choose(TITRES, words).titles == meant
+
+
+@pytest.mark.parametrize(
+    ("answer", "meant"),
+    [("red", [RED]), ("the first one", [BLUE]), ("both", [BLUE, RED]), ("a toaster", [])],
+)
+def test_an_answer_settles_between_like_items(answer, meant):
+    assert choose(TITLES, "the mug is cracked").rivals == [BLUE, RED]
+    assert choose(TITLES, "the mug is cracked", answer).titles == meant
+
+
+def test_an_item_is_preferred_to_its_accessory():
+    assert choose(["Teapot stand", "Blue teapot"], "the teapot").titles == ["Blue teapot"]
+    assert choose(["Teapot stand", "Blue teapot"], "the teapot stand").titles == ["Teapot stand"]
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "words", "wanted"),
+    [
+        ("en", "replacement", "Can you change it to a large before it goes out?", "a large"),
+        ("en", "replacement", "I'd like to swap the apron for size M, please", "size M"),
+        ("en", "replacement", "I want an exchange for order 1042", ""),
+        ("en", "addition", "Add two mugs to my order", "two mugs"),
+        (
+            "fr",
+            "replacement",
+            "Je veux l'échanger contre un modèle plus grand",
+            "un modèle plus grand",
+        ),
+        ("fr", "instruction", "Laissez-le chez ma voisine. Merci", "Laissez-le chez ma voisine"),
+    ],
+)
+def test_what_is_wanted_is_quoted(language, name, words, wanted):
+    with translation.override(language):
+        assert wish(name, words) == wanted
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.text(max_size=12), max_size=4), st.text(max_size=40), st.text(max_size=10))
+def test_any_text_chooses_only_among_the_titles(titles, words, answer):
+    choice = choose(titles, " ".join([words, *titles[:1]]), answer)
+
+    assert {*choice.titles, *choice.rivals} <= set(titles)

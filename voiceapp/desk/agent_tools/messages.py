@@ -1,0 +1,103 @@
+"""Tools that leave a matter with staff, and need no order and no proof."""
+
+from typing import Annotated
+
+from django.utils.translation import gettext as _
+from pydantic import StringConstraints
+
+from orders.access import lookup
+from orders.agent_tools.drafts import Draft, case_tool
+from orders.agent_tools.parameters import Words
+from orders.agent_tools.query import Query
+from orders.models import Case
+from tools import spoken
+from tools.language import packs
+from tools.registry import ToolContext, ToolError, parameter
+from voiceapp.desk import phones
+
+Urgent = Annotated[
+    bool, parameter("True only for an injury, a danger, a legal threat or a chargeback.")
+]
+Name = Annotated[
+    str,
+    StringConstraints(max_length=200),
+    parameter(
+        "The caller's name, if they gave it.",
+        format="text",
+        ask=packs.by_language("labels.questions.name"),
+    ),
+]
+Contact = Annotated[
+    str,
+    StringConstraints(max_length=400),
+    parameter(
+        "A phone number or email address to reach the caller on, if they gave one.",
+        format="text",
+        ask=packs.by_language("labels.questions.contact"),
+    ),
+]
+
+
+@case_tool(role="message")
+def leave_message(
+    context: ToolContext,
+    words: Words = "",
+    urgent: Urgent = False,
+    name: Name = "",
+    contact: Contact = "",
+) -> Draft:
+    """Leave any matter with the shop's team, in the caller's own words. It needs no order and no
+    proof. An urgent one is passed on at once. Never promise what the team will do.
+    """
+    query = Query(context, {}, words)
+    if not (query.words or urgent):
+        raise _asking_for("words", context)
+    discussed = lookup.discussed(context)
+    order = discussed[0] if len(discussed) == 1 else None
+    reach = _contact(query, contact)
+    if not (reach or contact.strip() or urgent or (order and (order.email or order.phone))):
+        raise _asking_for("contact", context)
+    wish = _with_contact(_("I can leave your message with our team, in your own words."), reach)
+    return Draft(Case.Kind.QUESTION, query, order, wish, name=name, contact=reach, urgent=urgent)
+
+
+@case_tool()
+def request_data(
+    context: ToolContext, words: Words = "", name: Name = "", contact: Contact = ""
+) -> Draft:
+    """Pass on a caller's request to get a copy of their personal data, or to have it erased. It
+    needs no order and no proof. Never say that anything has been erased or sent.
+    """
+    query = Query(context, {}, words)
+    if not (reach := _contact(query, contact)):
+        raise _asking_for("contact", context)
+    wishes = {
+        (True, False): _("You would like your personal data erased."),
+        (False, True): _("You would like a copy of your personal data."),
+    }
+    asked = query.is_about("erasure"), query.is_about("copy")
+    wish = _with_contact(
+        wishes.get(asked, _("You have a request about your personal data.")), reach
+    )
+    return Draft(Case.Kind.DATA_REQUEST, query, None, wish, name=name, contact=reach, urgent=True)
+
+
+def _contact(query: Query, given: str) -> str:
+    """What they gave, or else how they came to us. A number in their words may be an order's."""
+    context = query.context
+    emails = spoken.find("email", given or query.said, context.language)
+    if found := (emails[0].value if emails else phones.heard(given, context.language)):
+        return found
+    calling_number = context.address if context.address.startswith("+") else ""
+    return context.email or calling_number
+
+
+def _with_contact(wish: str, contact: str) -> str:
+    if not contact:
+        return wish
+    return " ".join([wish, _("Our team can reach you on %(contact)s.") % {"contact": contact}])
+
+
+def _asking_for(name: str, context: ToolContext) -> ToolError:
+    question = packs.read(context.language, f"labels.questions.{name}")
+    return ToolError(question, code=f"needs_{name}", ask=[name])
