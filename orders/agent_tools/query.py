@@ -63,6 +63,8 @@ class Query:
         titles, choice = titles_of(order), self.choice(order)
         if len(titles) <= 1:
             choice.titles = titles
+        elif len(choice.mentioned) == 1 and not self.answer and self.is_about("fault"):
+            choice.titles = choice.titles or choice.mentioned  # "I got the mug, and it is cracked"
         elif choice.rivals or not choice.titles:
             is_unknown = bool(self.answer) and not choice.rivals
             raise refusals.which_items(choice.rivals or titles, is_unknown=is_unknown)

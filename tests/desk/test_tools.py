@@ -98,3 +98,11 @@ def test_asking_again_corrects_the_number(context):
     request_callback(context, "07700900123")
     request_callback(context, "07700900456")
     assert Case.objects.get().contact == "07700900456"
+
+
+def test_with_nobody_free_the_callback_keeps_the_matter(context):
+    offered = refusal(transfer_to_operator, context, "", "My parcel never came")
+
+    request_callback(context, "07700 900456", **offered["offer_arguments"])
+
+    assert Case.objects.get().words == "My parcel never came"

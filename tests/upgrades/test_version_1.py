@@ -66,6 +66,7 @@ def test_a_lookup_takes_the_stored_proof():
 
 def test_the_shops_settings_and_secrets():
     shop = Shop.default()
+    assert not shop.finds_without_number
     assert shop.request_url == "https://shop.example/requests"
     assert shop.request_secret == "request-secret"
     assert Source.objects.get(name="Warehouse").secret == "webhook-secret"

@@ -210,3 +210,11 @@ def test_an_exchange_is_read_back_in_french(calling, add_order):
     assert answer["read_back"].startswith(
         "Vous souhaitez échanger Tablier, de la commande CMD-1042, contre un grand."
     )
+
+
+def test_the_only_item_that_was_received_is_the_faulty_one(ada, deliver):
+    deliver()
+
+    _, case = agree(ada, "report_problem", kind="item_problem", words="I got the mug. It's cracked")
+
+    assert case.items == [MUG]
