@@ -26,9 +26,10 @@ BUCKETS = 8192
 GRAM_LENGTHS = (3, 4, 5)
 # How near to a small set's examples another example must be to be dropped, and to become its own.
 DROPPED_FROM = 0.38
-ADOPTED_FROM = 0.55
+ADOPTED_FROM = 0.5
+HOLD_SHARE = 0.8  # a large set has nearer neighbours for its size alone, so they count for less
 # The score that their examples aim at, where any other set's aim at 1.
-SMALL_SET_TARGET = 1.4
+SMALL_SET_TARGET = 1.8
 BACKGROUND_TARGET = 0.9
 
 Indices = NDArray[np.intp]
@@ -89,7 +90,7 @@ def _reassign(
 
     A shop that adds a tool for opening hours cannot know that a ready-made tool, or the background,
     has examples about them, to which five of its own would lose. So an example gives way if it is
-    nearer to a small set's than to the others of its own set.
+    about as near to a small set's as to the others of its own set.
     """
     claims = np.zeros((len(owners), len(is_small)), dtype=np.float32)
     hold = np.zeros(len(owners), dtype=np.float32)
@@ -100,7 +101,7 @@ def _reassign(
         elif label != background:
             hold[owners == label] = _nearest_two(own @ own.T - np.eye(len(own)))
     claim, claimant = claims.max(axis=1), claims.argmax(axis=1)
-    gives_way = ~is_small[owners] & (claim > hold) & (claim >= DROPPED_FROM)
+    gives_way = ~is_small[owners] & (claim > HOLD_SHARE * hold) & (claim >= DROPPED_FROM)
     kept = np.flatnonzero(~gives_way | (claim >= ADOPTED_FROM))
     return kept, np.where(gives_way, claimant, owners)[kept]
 

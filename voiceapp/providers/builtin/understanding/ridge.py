@@ -19,7 +19,7 @@ MEANING_SHARE = 0.7
 SHARPNESS = 1.3
 RIDGE = 0.08
 BLOCK_ROWS = 256
-KEPT_FILES = 32  # of a megabyte or so: one for each set of tools in each language
+KEPT_FILES = 64  # of a megabyte or so: one for each set of tools in each language
 
 
 def by_meaning(meanings: Vectors, others: Vectors) -> Vectors:

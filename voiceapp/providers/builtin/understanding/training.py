@@ -30,57 +30,61 @@ class Label(NamedTuple):
         return "".join(mark + name for mark, name in marked.items() if name)
 
 
-class _Class(NamedTuple):
+class ExampleSet(NamedTuple):
     label: Label
     texts: tuple[str, ...]
     is_few: bool = False
 
 
-def classifier_for(tools: Sequence[ToolSpec], language: str) -> Classifier[Label]:
-    """Calls with the same examples share one. It blocks while it trains on new ones."""
-    classes = [each for tool in tools for each in _tool_classes(tool, language)]
-    classes += [
-        _Class(Label(remark=remark), _texts(packs.by_language(f"remarks.{remark}"), language))
-        for remark in Remark
-    ]
-    key = tuple(each for each in classes if each.texts), language
-    with _locks:
-        lock = _lock_for(*key)
-    with lock:
-        return _trained(*key)
-
-
 _locks = threading.Lock()
 
 
+def classifier_for(tools: Sequence[ToolSpec], language: str) -> Classifier[Label]:
+    """Calls with the same examples share one. It blocks while it trains on new ones."""
+    sets = example_sets(tools, language)
+    with _locks:
+        lock = _lock_for(sets, language)
+    with lock:
+        return trained(sets, language)
+
+
+def example_sets(tools: Sequence[ToolSpec], language: str) -> tuple[ExampleSet, ...]:
+    sets = [each for tool in tools for each in _tool_sets(tool, language)]
+    sets += [
+        ExampleSet(Label(remark=remark), _texts(packs.by_language(f"remarks.{remark}"), language))
+        for remark in Remark
+    ]
+    return tuple(each for each in sets if each.texts)
+
+
 @lru_cache(maxsize=KEPT_CLASSIFIERS)
-def _lock_for(classes: tuple[_Class, ...], language: str) -> threading.Lock:
+def _lock_for(sets: tuple[ExampleSet, ...], language: str) -> threading.Lock:
     """Calls that need the same classifier wait for one training, and no other call waits."""
     return threading.Lock()
 
 
 @lru_cache(maxsize=KEPT_CLASSIFIERS)
-def _trained(classes: tuple[_Class, ...], language: str) -> Classifier[Label]:
+def trained(sets: tuple[ExampleSet, ...], language: str) -> Classifier[Label]:
     return Classifier(
-        {each.label: each.texts for each in classes},
+        {each.label: each.texts for each in sets},
         language,
         background=Label(remark=Remark.OUT_OF_SCOPE),
-        small_sets=[each.label for each in classes if each.is_few],
+        small_sets=[each.label for each in sets if each.is_few],
     )
 
 
-def _tool_classes(tool: ToolSpec, language: str) -> Iterator[_Class]:
+def _tool_sets(tool: ToolSpec, language: str) -> Iterator[ExampleSet]:
     choices, facts = _by_name(tool.choice_examples), _by_name(tool.follow_ups)
     count = sum(len(each.get(language, ())) for each in (tool.examples, *choices.values()))
     is_few = count < FEW_EXAMPLES
     texts = _texts(tool.examples, language)
     if is_few:
         texts += tuple(filter(None, [name_in_words(tool.name), tool.description.split(". ")[0]]))
-    yield _Class(Label(tool.name), texts, is_few)
+    yield ExampleSet(Label(tool.name), texts, is_few)
     for choice, examples in choices.items():
-        yield _Class(Label(tool.name, choice=choice), _texts(examples, language), is_few)
+        yield ExampleSet(Label(tool.name, choice=choice), _texts(examples, language), is_few)
     for fact, examples in facts.items():
-        yield _Class(Label(tool.name, fact=fact), _texts(examples, language))
+        yield ExampleSet(Label(tool.name, fact=fact), _texts(examples, language))
 
 
 def _by_name(table: Mapping[str, Mapping[str, list[str]]]) -> dict[str, dict[str, list[str]]]:
