@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tools.language import packs
 from tools.spoken.codes import CUES, Code, Cue, codes
@@ -89,6 +90,18 @@ def phone_digits(sentence: Sentence) -> Iterator[Found]:
         length = len(code.value)
         if code.value.isdecimal() and (length == 4 or (4 if code.cue else 9) < length <= 15):
             yield code.found(sentence, code.value[-4:])
+
+
+def card_numbers(sentence: Sentence, is_asked_for: bool) -> Iterator[Found]:
+    """A loyalty or gift card's, whole, though it is read out in groups."""
+    whole: list[Code] = []
+    for code in codes(sentence):
+        if whole and whole[-1].last + 1 == code.first:
+            whole[-1] = replace(whole[-1], value=whole[-1].value + code.value, last=code.last)
+        elif code.digits and (code.cue is Cue.OTHER or is_asked_for):
+            whole.append(code)
+    is_named = any(CUES.get(word.text) is Cue.OTHER for word in sentence.words)
+    return (code.found(sentence) for code in whole if is_named or is_asked_for)
 
 
 def _cued_first(sentence: Sentence, cue: Cue) -> list[Code]:

@@ -1,11 +1,13 @@
 """A tool's JSON Schema, as the things to ask a caller for."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from tools.definitions.spec import ToolSpec
+from tools.language import packs
 from tools.registry import Json
 from tools.spoken import FORMATS
 from voiceapp.conversation.history import ToolUse
@@ -25,6 +27,10 @@ FORMATS_BY_NAME = {
     "question": UTTERANCE,
 }
 CODE_NAMES = frozenset({"number", "id", "code", "reference", "ref", "sku", "order"})
+PRODUCT, CODE, NOT_CODE = (
+    re.compile(rf"\b{packs.pattern(f'values.parameters.{key}')}\b", re.IGNORECASE)
+    for key in ("product", "code", "not_code")
+)
 
 
 @dataclass(frozen=True)
@@ -72,8 +78,29 @@ class Parameter:
     def is_code(self) -> bool:
         """It names one thing, such as an order, that "it" may mean later in the call."""
         plain = self.is_free_text and not self.format
-        named = self.words.rpartition(" ")[2] in CODE_NAMES
-        return self.format == "order-number" or (plain and named)
+        return self.format == "order-number" or (plain and self.is_called_a_code)
+
+    @property
+    def is_called_a_code(self) -> bool:
+        """By its name, or by a description such as "The card's number"."""
+        described = CODE.search(self._gist) and not NOT_CODE.search(self.about)
+        return self.words.rpartition(" ")[2] in CODE_NAMES or bool(described)
+
+    @property
+    def is_product(self) -> bool:
+        """It is what a caller is shopping for. "Product colour" is not."""
+        head = self.words.removesuffix(" name").rpartition(" ")[2]
+        is_named = PRODUCT.fullmatch(head) or (head == "name" and PRODUCT.search(self._gist))
+        return bool(is_named) and self.is_free_text and not (self.format or self.is_code)
+
+    @property
+    def about(self) -> str:
+        return f"{self.words} {self._gist}"
+
+    @property
+    def _gist(self) -> str:
+        """The description, up to any remark or example."""
+        return re.split(r"[,.;:(]", str(self.schema.get("description", "")))[0]
 
     @property
     def identifies(self) -> bool:

@@ -1,9 +1,7 @@
 """Picking a tool's arguments out of a turn. Every value is one that the caller gave."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator
@@ -14,12 +12,16 @@ from tools.definitions.spec import ToolSpec
 from tools.language import embedding
 from tools.registry import Json
 from tools.spoken import FORMATS, answer, find, plain
-from tools.spoken.words import ONES
+from tools.spoken.codes import CUES, Cue
+from tools.spoken.identifiers import card_numbers
+from tools.spoken.words import ONES, Sentence
 from voiceapp.providers.builtin.understanding.parameters import TEXT, Parameter, parameters_of
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
+from voiceapp.providers.builtin.understanding.subjects import WORD, Subjects
 
-WORD = re.compile(r"\w+(?:-\w+)*")
+WRITTEN_AMOUNT = re.compile(r"\d+[.,]\d\d")
 WRITTEN_CODE = re.compile(r"\b(?=[\w-]*\d)[^\W_]+(?:-[^\W_]+)*\b")
+SPELT = re.compile(r"\d+( \d+){2,}")  # digit by digit
 LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "maxLength", "pattern")
 STRICTEST_FIRST = {"email": 1, "date": 2, "phone": 3, "phone-digits": 4, "postcode": 5}
 # A choice may be named by a synonym, or in another language, if no other choice comes near it.
@@ -30,17 +32,18 @@ SYNONYM_LEAD = 0.12
 class Candidate(NamedTuple):
     value: Any  # None only keeps the words from other parameters
     span: range = range(0)  # of the text, which no other parameter may then use
+    is_sure: bool = False  # it is written as only this parameter's values are
 
 
 class SlotFiller:
     def __init__(self, tool: ToolSpec, phrasebook: Phrasebook) -> None:
         self.parameters = parameters_of(tool)
-        self._examples = tool.examples.get(phrasebook.language, [])
+        self._subjects = Subjects(tool, phrasebook)
         self._phrasebook = phrasebook
         self._language = phrasebook.language
 
     def values(self, text: str, have: Json, asked: Sequence[str] = ()) -> list[Json]:
-        """The arguments that a text gives: one set, or one for each order that it names."""
+        """The arguments that a text gives: one set, or one for each order or product in it."""
         claims = [
             (parameter, candidate)
             for parameter in self.parameters.values()
@@ -51,7 +54,7 @@ class SlotFiller:
         values: Json = {}
         further: list[Json] = []
         taken: set[int] = set()
-        for parameter, (value, span) in claims:
+        for parameter, (value, span, _is_sure) in claims:
             name = parameter.name
             # Four bare digits may be either proof, and only the tool can tell which.
             is_shared = parameter.is_secret and any(
@@ -62,7 +65,7 @@ class SlotFiller:
             if name not in values:
                 if value is not None and (name in asked or value != have.get(name)):
                     values[name] = value
-            elif parameter.format == "order-number" and _is_sibling(value, values[name]):
+            elif _is_another(parameter, value, values[name]):
                 further.append({name: value})
             else:
                 continue
@@ -76,21 +79,33 @@ class SlotFiller:
             yield from self._choice(parameter, text, asked)
         elif parameter.type == "boolean":
             yield from self._boolean(parameter, text, asked)
+        elif parameter.format == "integer" and parameter.is_called_a_code:
+            codes = self._codes(parameter, text, asked)
+            yield from (c._replace(value=int(c.value)) for c in codes if c.value.isdecimal())
+            yield from self._formatted(parameter, text, asked)
         elif parameter.format in FORMATS:
             yield from self._formatted(parameter, text, asked)
-        elif parameter.is_code and (codes := list(self._codes(text))):
-            yield from codes
+        elif parameter.is_code and (found := list(self._codes(parameter, text, asked))):
+            yield from found
+        elif spans := self._subject(parameter, text, have, asked):
+            named = [Candidate(text[span.start : span.stop], span, is_sure=True) for span in spans]
+            whole = Candidate([each.value for each in named], range(spans[0].start, spans[-1].stop))
+            yield from [whole] if parameter.type == "array" else named
         elif asked:
             yield from self._answer(parameter, text)
         elif parameter.is_address:
             yield from self._address(text)
-        elif parameter.identifies and parameter.required and parameter.name not in have:
-            yield from self._as_in_examples(text)
 
     def _formatted(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
         numeric = parameter.format in ("integer", "amount")
         rivals = sum(each.type in ("integer", "number") for each in self.parameters.values()) > 1
-        for value, start, end in find(parameter.format, text, self._language):
+        found = find(parameter.format, text, self._language)
+        if sum(each.format == "date" for each in self.parameters.values()) > 1:
+            found.sort(key=lambda each: each.start if parameter.format == "date" else 0)
+        for value, start, end in found:
+            is_sure = parameter.format == "amount" and bool(
+                WRITTEN_AMOUNT.fullmatch(text, start, end)
+            )
             if numeric and not asked:
                 beside = " ".join(text[:start].split()[-2:] + text[end:].split()[:1])
                 is_article = text[start:end].lower() in ONES
@@ -99,13 +114,17 @@ class SlotFiller:
                     continue
             if parameter.type in ("integer", "number") and re.fullmatch(r"[\d.]+", value):
                 number = float(value)
-                yield Candidate(int(number) if number.is_integer() else number, range(start, end))
+                typed = int(number) if number.is_integer() else number
+                yield Candidate(typed, range(start, end), is_sure)
             else:
-                yield Candidate(value, range(start, end))
+                yield Candidate(value, range(start, end), is_sure)
 
-    def _codes(self, text: str) -> Iterator[Candidate]:
+    def _codes(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
         """As written, since only the tool knows whether the hyphen in "AB-12" matters."""
-        for value, start, end in find("order-number", text, self._language):
+        found = find("order-number", text, self._language)
+        if any(CUES.get(word) is Cue.OTHER for word in WORD.findall(parameter.about.lower())):
+            found = [*card_numbers(Sentence(text, self._language), asked), *found]
+        for value, start, end in found:
             written = WRITTEN_CODE.fullmatch(text[start:end])
             yield Candidate(written[0] if written else value, range(start, end))
         for match in WRITTEN_CODE.finditer(text):
@@ -146,6 +165,9 @@ class SlotFiller:
         if parameter.type == "array":
             items = re.split(f",|{self._phrasebook.patterns['joint'].pattern}", bare)
             yield Candidate([item.strip() for item in items if item.strip()], range(len(text)))
+        elif not parameter.format and SPELT.fullmatch(digits := plain(bare, self._language)):
+            is_written = not any(map(str.isalpha, bare))
+            yield Candidate(bare if is_written else digits.replace(" ", ""), range(len(text)))
         else:
             yield Candidate(bare, range(len(text)))
 
@@ -156,30 +178,38 @@ class SlotFiller:
             is_whole = find("postcode", address[len(street[0]) :], self._language)
             yield Candidate(address if is_whole else None, range(street.start(), len(text)))
 
-    def _as_in_examples(self, text: str) -> Iterator[Candidate]:
-        """Given "the weather in Oslo" and "is it raining in Rome", a value is what follows "in"."""
-        examples = [WORD.findall(example.lower()) for example in self._examples]
-        uses = Counter(word for example in examples for word in set(example))
-        is_function_word = self._phrasebook.patterns["function_word"].fullmatch
-
-        def varies(word: str) -> bool:
-            return uses[word.lower()] < 2 and not is_function_word(word)
-
-        leads = Counter(
-            before
-            for example in examples
-            for before, word in pairwise(example)
-            if is_function_word(before) and varies(word)
-        )
-        words = list(WORD.finditer(text))
-        spans = []
-        for index, lead in enumerate(words):
-            value = list(takewhile(lambda word: varies(word[0]), words[index + 1 :]))
-            if value and leads[lead[0].lower()] > 1:
-                spans.append(range(value[0].start(), value[-1].end()))
+    def _subject(self, parameter: Parameter, text: str, have: Json, asked: bool) -> list[range]:
+        """Where a text names a plain value, such as a product or a town."""
+        if not parameter.is_product and not (parameter.identifies and parameter.required):
+            return []
+        taken = self._taken(text)
+        if asked and parameter.is_product:
+            return self._subjects.products(text, taken) or self._subjects.listed(text, taken)
+        if asked:  # all of the answer, unless it also gives another value: "Oslo, tomorrow"
+            spans = self._subjects.listed(text, taken) if taken else []
+            starts = [span.start for span in spans]
+            return spans if starts == [text.find(self._phrasebook.bare(text))] else []
+        if parameter.name in have:
+            return []
+        if parameter.is_product and (spans := self._subjects.products(text, taken)):
+            return spans
         free = [each for each in self.parameters.values() if each.is_free_text and each.required]
-        if len(spans) == len(free) == 1:
-            yield Candidate(text[spans[0].start : spans[0].stop], spans[0])
+        return self._subjects.as_in_examples(text, taken) if free == [parameter] else []
+
+    def _taken(self, text: str) -> set[int]:
+        """The places in a text that hold a count, a choice, a date or the like."""
+        spans = []
+        for each in self.parameters.values():
+            if each.format in FORMATS:
+                for _value, start, end in find(each.format, text, self._language):
+                    # A count comes before its product. The 15 of "iPhone 15" is part of the name.
+                    if each.type != "integer" or self._subjects.begins_phrase(text, start):
+                        spans.append(range(start, end))
+            names = [name_in_words(str(choice)) for choice in each.choices]
+            for name in [each.words] if each.type == "boolean" else names:
+                matches = re.finditer(rf"\b{re.escape(name)}\b", text, re.IGNORECASE)
+                spans += [range(*match.span()) for match in matches]
+        return {place for span in spans for place in span}
 
     def _mentions(self, text: str, name: str, *, even_negated: bool = False) -> bool:
         words, wanted = plain(text, self._language).split(), plain(name, self._language)
@@ -216,6 +246,7 @@ def _precedence(
     return (
         # An address or a reason may hold any number.
         not (parameter.is_free_text and (is_asked or parameter.format == TEXT)),
+        not candidate.is_sure,
         # What we had, said again or put right.
         -likeness if is_asked or likeness == 1 or not asked else 0,
         not is_asked,
@@ -238,6 +269,13 @@ def _end_alike(one: Any, other: Any) -> bool:
 
 def _digits(value: Any) -> str:
     return re.sub(r"\D", "", str(value))
+
+
+def _is_another(parameter: Parameter, value: Any, first: Any) -> bool:
+    """Whether a second value for a parameter asks for the tool a second time."""
+    if value in (None, first):
+        return False
+    return _is_sibling(value, first) if parameter.is_code else parameter.is_free_text
 
 
 def _is_sibling(number: str, first: str) -> bool:
