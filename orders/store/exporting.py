@@ -58,7 +58,9 @@ def _cell(value: Any) -> str:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
-        return [{k: _plain(v) for k, v in part._asdict().items()} for part in value]
+        # A parcel whose contents are not known has no such key, as it is not empty.
+        parts = (part._asdict().items() for part in value)
+        return [{k: _plain(v) for k, v in fields if v != ()} for fields in parts]
     if isinstance(value, datetime):
         return value.astimezone(timezone.get_default_timezone()).isoformat()
     if isinstance(value, date):
