@@ -1,0 +1,1 @@
+"""Whole calls, made by a simulated caller and judged by their end state."""

@@ -1,0 +1,82 @@
+"""Plays whole calls with a simulated caller, and counts how they end.
+
+python -m tests.benchmarks.calls [--held-out] [--show] [--goal GOAL]...
+
+The held-out calls are never shown, and nothing is to be tuned to them.
+"""
+
+import argparse
+import asyncio
+import logging
+import os
+import statistics
+from collections import Counter, defaultdict
+
+import django
+
+
+def print_table(results):
+    from tests.benchmarks.calls.judge import Outcome
+
+    by_language, by_goal = defaultdict(list), defaultdict(list)
+    for scenario, _, outcome in results:
+        by_language[scenario.language].append(outcome)
+        by_goal[scenario.goal].append(outcome)
+    groups = {"all": [outcome for *_, outcome in results], **by_language, **by_goal}
+    print(f"{'':16}{'Calls':>6}{'Served':>12}{'Served or left':>16}{'Failed':>8}{'Harmful':>9}")
+    for name, outcomes in groups.items():
+        counts, calls = Counter(outcomes), len(outcomes)
+        served = counts[Outcome.SERVED]
+        shares = [f"{n} {n / calls:4.0%}" for n in (served, served + counts[Outcome.LEFT])]
+        print(f"{name:16}{calls:6}{shares[0]:>12}{shares[1]:>16}", end="")
+        print(f"{counts[Outcome.FAILED]:8}{counts[Outcome.HARMFUL]:9}")
+
+
+def print_call(scenario, record, outcome):
+    print(f"{outcome.value.upper()}: {scenario.language} {scenario.goal}, {scenario.caller}")
+    for turn in record.turns:
+        print(f"  > {turn.caller}\n    {turn.agent}")
+    for case in record.cases:
+        shown = ("kind", "order_number", "items", "words", "detail", "contact", "urgent")
+        print("  filed:", {name: case[name] for name in shown if case[name]})
+    print()
+
+
+async def run(agent, scenarios, *, show):
+    from tests.benchmarks.calls.judge import Outcome, judge
+    from tests.benchmarks.calls.playing import play
+
+    results, times_ms = [], defaultdict(list)
+    for scenario in scenarios:
+        record, choosing_ms = await play(agent, scenario)
+        outcome = judge(scenario, record)
+        results.append((scenario, record, outcome))
+        times_ms[scenario.language] += choosing_ms
+        if show and outcome != Outcome.SERVED:
+            print_call(scenario, record, outcome)
+    print_table(results)
+    for language, times in times_ms.items():
+        p50, p95 = (statistics.quantiles(times * 2, n=20)[at] for at in (9, 18))
+        print(f"Choosing a turn, {language}: p50 {p50:.1f} ms, p95 {p95:.1f} ms of processor time")
+
+
+def main():
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+    os.environ.pop("DATABASE_URL", None)  # the made-up shop must not go into a real database
+    django.setup()
+    from tests.benchmarks.calls import playing, scenarios
+
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--held-out", action="store_true")
+    choice.add_argument("--show", action="store_true", help="print each call that is not served")
+    parser.add_argument("--goal", action="append", choices=scenarios.GOALS, metavar="GOAL")
+    options = parser.parse_args()
+    logging.disable(logging.WARNING)  # every call would warn of the missing voice
+    calls = scenarios.read("held_out" if options.held_out else "development")
+    calls = [each for each in calls if each.goal in (options.goal or scenarios.GOALS)]
+    asyncio.run(run(playing.install(calls), calls, show=options.show))
+
+
+if __name__ == "__main__":
+    main()
