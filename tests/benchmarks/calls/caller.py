@@ -30,6 +30,7 @@ KIND_BY_TOOL = {
 }
 # What a question asks for. The first that matches wins.
 DETAILS = {
+    "kind": "delivery.*item.*payment|livraison.*article.*paiement",
     "address": "new (delivery )?address|nouvelle adresse",
     "items": "which items?|quels? articles?",
     "number": "order number|which order|numéro de (la |votre )?commande|quelle commande",
@@ -63,7 +64,12 @@ REPLIES = {
     "en": {
         "yes": ["Yes please.", "Yes.", "Yeah, go ahead.", "Yes, that's right."],
         "no": ["No.", "No, that's not it."],
-        "number": ["{number}", "It's {number}.", "Hang on... {digits}.", "{number}, and my postcode is {postcode}."],
+        "number": [
+            "{number}",
+            "It's {number}.",
+            "Hang on... {digits}.",
+            "{number}, and my postcode is {postcode}.",
+        ],
         "no_number": ["I don't have the number, sorry.", "No idea, I can't find the confirmation."],
         "postcode": ["{postcode}", "It's {postcode}.", "The postcode is {postcode}."],
         "email": ["{email}", "It's {email}."],
@@ -72,12 +78,20 @@ REPLIES = {
         "address": ["{address}", "It's {address}."],
         "items": ["The {items}.", "Just the {items}."],
         "everything": ["All of it."],
+        "delivery_problem": ["The delivery."],
+        "item_problem": ["An item."],
+        "payment": ["A payment."],
         "and": [" and the "],
     },
     "fr": {
         "yes": ["Oui.", "Oui, s'il vous plaît.", "Oui, allez-y.", "Oui, c'est ça."],
         "no": ["Non.", "Non, pas du tout."],
-        "number": ["{number}", "C'est la {number}.", "Attendez... {digits}.", "{number}, code postal {postcode}."],
+        "number": [
+            "{number}",
+            "C'est la {number}.",
+            "Attendez... {digits}.",
+            "{number}, code postal {postcode}.",
+        ],
         "no_number": ["Je n'ai pas le numéro, désolé.", "Aucune idée, je ne retrouve pas le mail."],
         "postcode": ["{postcode}", "C'est le {postcode}.", "Mon code postal, c'est {postcode}."],
         "email": ["{email}", "C'est {email}."],
@@ -86,6 +100,9 @@ REPLIES = {
         "address": ["{address}", "C'est le {address}."],
         "items": ["{items}", "Juste ça : {items}."],
         "everything": ["Tout."],
+        "delivery_problem": ["La livraison."],
+        "item_problem": ["Un article."],
+        "payment": ["Un paiement."],
         "and": [" et "],
     },
 }
@@ -122,6 +139,8 @@ class Caller:
             self.facts, self._restatements = self.facts[1:], 0
             return scenario.then[self.facts[0]] if self.facts else None
         question = _question_in(heard)
+        if record.cases and not (proposal or _asked_for(question)):
+            return None  # they were told that it is passed on, and cannot see how well
         is_closed = proposal or re.search(YES_OR_NO, question)
         if is_closed and self._agrees(question, proposal):
             is_choice = not proposal and re.search(", or | ou ", question)
@@ -162,13 +181,16 @@ class Caller:
 
     def _detail(self, question):
         scenario = self.scenario
-        asked = [name for name, cue in DETAILS.items() if re.search(cue, question)]
+        asked = _asked_for(question)
         if not (scenario.is_about_order or scenario.goal == "urgent"):
             asked = [name for name in asked if name in ("email", "phone", "name", "matter")]
         if not asked or self._given.count(name := asked[0]) >= MAX_SAME_ANSWER:
             return None
         self._given.append(name)
         match name:
+            case "kind":
+                kinds = [kind for kind in scenario.kinds if kind in REPLIES[scenario.language]]
+                return self._say(kinds[0]) if kinds else None
             case "matter":
                 return scenario.again.format(**scenario.details)
             case "number" if scenario.caller == "no_number":
@@ -193,6 +215,10 @@ class Caller:
         replies = REPLIES[scenario.language]
         items = replies["and"][0].join(each.word for each in scenario.products)
         return self._chance.choice(replies[name]).format(items=items, **scenario.details)
+
+
+def _asked_for(question):
+    return [name for name, cue in DETAILS.items() if re.search(cue, question)]
 
 
 def _question_in(heard):

@@ -25,7 +25,7 @@ from voiceapp.runtime.database import in_database
 from voiceapp.runtime.publishing import publish_through
 from voiceapp.runtime.worker import start_embedded_worker
 
-TURN_TIMEOUT_S = 60
+TURN_TIMEOUT_S = 180  # the first turn in a language waits for the classifier to be trained
 
 
 def install(scenarios):
@@ -46,7 +46,6 @@ def install(scenarios):
             )
     agent = Agent.objects.named(None)
     for profile in warmup.profiles(agent):
-        warmup.fetch_models(profile)
         if problem := profile.provider.problem(profile.setup):
             raise SystemExit(problem)
     for path in map(shop.faq, shop.COUNTRIES):

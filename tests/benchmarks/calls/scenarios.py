@@ -26,7 +26,10 @@ GOALS = {
     "payment": ("delivered", ("payment",)),
     "invoice": ("delivered", ("invoice",)),
     "data": ("delivered", ("data_request",)),
-    "urgent": ("delivered", ("question", "callback", "item_problem", "delivery_problem", "payment")),
+    "urgent": (
+        "delivered",
+        ("question", "callback", "item_problem", "delivery_problem", "payment"),
+    ),
     "policy": ("old", ()),
     "no_answer": ("old", ("question", "callback")),
     "person": ("old", ("question", "callback")),

@@ -60,7 +60,9 @@ STORIES = {
     "returned": Story("returned", -32, -30, -27),
     "refunded": Story("refunded", -25, -23, -20, refunded=-4),
     "return_open": Story("delivered", -14, -12, -9, case=("return", "open")),
-    "cancellation_declined": Story("shipped", -4, -2, 3, "shipped", case=("cancellation", "declined")),
+    "cancellation_declined": Story(
+        "shipped", -4, -2, 3, "shipped", case=("cancellation", "declined")
+    ),
 }
 GOODS = {
     "boots": ("Ridgeway Walking Boots", "Chaussures de randonnée Ridgeway", "chaussures", "119"),
@@ -96,8 +98,9 @@ COUNTRIES = {
         "35700 Rennes",
     ),
 }
-FIRST_NAMES = "Ada Bruno Carys Dev Elise Farid Greta Hamid Ines Joel Kira Luc Mina Noel Orla".split()
-SURNAMES = "Abbot Blanc Costa Doyle Evans Faure Gill Haddad Irwin Jolly Khan Leroy Moss".split()
+# Their lengths share no factor, so the first 110 customers all differ.
+FIRST_NAMES = ["Ada", "Bruno", "Carys", "Dev", "Elise", "Farid", "Ines", "Joel", "Kira", "Luc"]
+SURNAMES = ["Abel", "Blanc", "Costa", "Doyle", "Evans", "Faure", "Gill", "Ho", "Ito", "Kay", "Roy"]
 RETURN_WINDOW_DAYS = 45
 
 
