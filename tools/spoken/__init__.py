@@ -13,11 +13,12 @@ from tools.spoken.pronunciation import pronounceable
 from tools.spoken.unfinished_turns import unfinished
 from tools.spoken.urgency import is_urgent
 from tools.spoken.words import Found, Sentence, plain
-from tools.spoken.yes_no import answer
+from tools.spoken.yes_no import after_yes, answer
 
 __all__ = [
     "FORMATS",
     "Found",
+    "after_yes",
     "answer",
     "find",
     "is_urgent",

@@ -8,7 +8,7 @@ import unicodedata
 
 from tools.language import packs
 from tools.spoken.unfinished_turns import unfinished
-from tools.spoken.words import plain
+from tools.spoken.words import fold, plain
 
 
 def _phrases(key: str) -> re.Pattern[str]:
@@ -21,6 +21,13 @@ NO, TAKEN_BACK, UNSURE = map(_phrases, ("no", "taken_back", "unsure"))
 COURTESIES = _phrases("courtesies")
 HARMLESS = packs.words("yes_no.harmless")
 AFTER_A_FIRM_YES = packs.words("yes_no.after_a_firm_yes")
+AND = packs.pattern("yes_no.and_also")
+CUT = re.compile(rf"[.,;!]+\s+|\s+(?={AND}\b)", re.IGNORECASE)
+FURTHER_QUESTION = re.compile(
+    rf"(?:(?:{AND} )*{packs.pattern('yes_no.further_questions')}"
+    rf"|(?:{AND} )+{packs.pattern('yes_no.further_requests')}) \w"
+)
+RESERVATION = _phrases("reservations")
 CHANGES = [
     re.compile(packs.pattern(f"yes_no.changes.{key}")) for key in ("cancel", "address", "return")
 ]
@@ -31,6 +38,24 @@ def answer(text: str, language: str, question: str = "") -> bool | None:
 
     "Yes, cancel it" is no yes to a `question` about something other than cancelling.
     """
+    return True if after_yes(text, language, question) else _alone(text, language, question)
+
+
+def after_yes(text: str, language: str, question: str = "") -> str:
+    """The question that follows a firm yes and takes nothing from it, or "".
+
+    In "Yes. And how long will it take?" the caller has agreed, and in "Yes, but how long?" not.
+    """
+    for cut in CUT.finditer(text):
+        head, rest = text[: cut.start()], text[cut.end() :]
+        words = " ".join(map(fold, re.findall(r"[\w'’]+", rest.replace("’", "'"))))
+        if FURTHER_QUESTION.match(words) and not RESERVATION.search(words):
+            is_firm = FIRM_YES.search(plain(head, language))
+            return rest.strip() if is_firm and _alone(head, language, question) else ""
+    return ""
+
+
+def _alone(text: str, language: str, question: str) -> bool | None:
     words = COURTESIES.sub(" ", plain(text, language))
     rest, firm = FIRM_YES.subn(" ", words)
     rest, mild = MILD_YES.subn(" ", rest)

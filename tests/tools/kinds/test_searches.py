@@ -186,4 +186,4 @@ def test_the_built_in_engine_chooses_a_search_that_has_no_examples(
     declare(type="x_search")
     specs = [each.spec for each in toolbox_for(agent.tools.all()).tools.values()]
 
-    assert [each.tool for each in Understanding(specs, "en").read(request_).requests] == [tool]
+    assert [each.tool for each in Understanding(specs, "en").read(request_).intents] == [tool]

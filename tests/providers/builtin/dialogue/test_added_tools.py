@@ -109,7 +109,10 @@ async def test_the_template_is_filled_from_the_result_and_the_arguments(talk_wit
         ),
         ({"results": []}, "I found nothing."),
         ({"result": "We have four."}, "We have four."),
-        ({"error": "failed", "message": "It broke.", "detail": "500"}, "It broke."),
+        (
+            {"error": "failed", "message": "It broke.", "detail": "500"},
+            "It broke. Would you like to speak to a person?",
+        ),
         (
             {"results": [{"shop": "York", "count": 0}], "more_results": True},
             "Here is what I found. Results: shop: York, count: 0. "

@@ -200,12 +200,12 @@ async def test_a_yes_to_the_read_back_calls_again_with_the_same_arguments(talk_w
     assert talk.calls == [CANCEL]
 
 
-@pytest.mark.parametrize("text", ["No", "No, don't cancel it", "never mind", "Where is it now?"])
-async def test_after_anything_but_a_yes_a_change_is_dropped(talk_with, text):
+@pytest.mark.parametrize("text", ["No", "No, don't cancel it", "never mind", "No, where is it?"])
+async def test_a_refused_change_is_dropped_aloud(talk_with, text):
     talk = talk_with(request_cancellation=[READ_BACK])
     await talk.say("Cancel order 1042")
 
-    await talk.say(text)
+    assert "Nothing has been sent." in await talk.say(text)
     calls = talk.calls
     await talk.say("Yes")
 
@@ -413,7 +413,7 @@ async def test_what_only_sounds_like_a_goodbye_does_not_hang_up(talk_with, langu
     assert talk.calls == []
 
 
-@pytest.mark.parametrize("turns", [["ok thanks bye"], ["That's all"], ["no I'm good", "no"]])
+@pytest.mark.parametrize("turns", [["ok thanks bye"], ["That's all"], ["Thanks", "no I'm good"]])
 async def test_a_goodbye_hangs_up_once_it_is_beyond_doubt(talk_with, turns):
     talk = talk_with()
 

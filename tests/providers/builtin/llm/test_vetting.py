@@ -38,7 +38,10 @@ async def test_a_request_that_the_model_ignores_goes_to_its_tool(
     ("output", "said"),
     [
         (PACKED, PACKED["summary"]),
-        ({"error": "not_found", "message": "I can't find it."}, "I can't find it."),
+        (
+            {"error": "not_found", "message": "I can't find it."},
+            "I can't find it. Would you like to speak to a person?",
+        ),
     ],
 )
 async def test_nothing_is_added_before_or_after_a_result(model, start, output, said):

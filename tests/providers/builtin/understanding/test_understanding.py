@@ -6,7 +6,7 @@ from tests.support.talk import ready_made_tools
 from tools.definitions.spec import ToolSpec
 from tools.language import embedding
 from voiceapp.providers.builtin.understanding.intents import Understanding
-from voiceapp.providers.builtin.understanding.language_switch import language_asked_for
+from voiceapp.providers.builtin.understanding.language_switch import asked_for
 from voiceapp.providers.builtin.understanding.meaning import Remark
 from voiceapp.providers.builtin.understanding.training import MAX_EXAMPLES
 
@@ -21,7 +21,7 @@ def understanding(language="en", *added):
     [
         ("en", "could you tell me where my parcel has got to", "check_order"),
         ("en", "i need to cancle myorder", "request_cancellation"),
-        ("en", "I never got my refund", "request_return"),
+        ("en", "I never got my refund", "check_order"),
         ("en", "do you charge for cancelling?", "search_documents"),
         ("en", "Hi. I ordered a kettle. It came broken. I want my money back.", "request_return"),
         ("en", "My order is late and I want to cancel it", "request_cancellation"),
@@ -114,7 +114,7 @@ def test_an_agent_may_have_no_tools():
 def test_any_text_has_one_meaning(text):
     meaning = understanding().read(text)
 
-    assert sum(map(bool, (meaning.requests, meaning.remark, meaning.maybe))) == 1
+    assert sum(map(bool, (meaning.intents, meaning.remark, meaning.maybe))) == 1
 
 
 @pytest.mark.parametrize(
@@ -133,4 +133,4 @@ def test_any_text_has_one_meaning(text):
     ],
 )
 def test_a_language_is_asked_for_in_any_of_ours(text, language):
-    assert language_asked_for(text, ["en", "fr"]) == language
+    assert asked_for(text, ["en", "fr"])[0] == language

@@ -3,6 +3,8 @@
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -10,8 +12,15 @@ from tools.spoken import FORMATS
 from voiceapp.conversation.events import Event
 from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
 from voiceapp.providers.base import Setup
-from voiceapp.providers.builtin.dialogue.rules import Dialogue
+from voiceapp.providers.builtin.dialogue.interpreter import Interpreter
+from voiceapp.providers.builtin.dialogue.moves import Moves
+from voiceapp.providers.builtin.dialogue.outcomes import Outcomes
+from voiceapp.providers.builtin.dialogue.response import parts_of
+from voiceapp.providers.builtin.dialogue.rules import Rules
+from voiceapp.providers.builtin.dialogue.state import State
+from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.understanding.intents import Understanding
+from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 MAX_TURN_CHARS = 2000
 
@@ -23,15 +32,40 @@ class Sentence(NamedTuple):
     by_rules: bool = False
 
 
+class Dialogue:
+    """The state after each step of a call, for one agent in one language. Making one blocks."""
+
+    def __init__(self, setup: Setup) -> None:
+        understanding, self.tools = Understanding(setup.tools, setup.language), Toolset(setup.tools)
+        moves = Moves(self.tools, understanding.phrasebook)
+        self.interpreter = Interpreter(understanding, self.tools, setup.languages)
+        self.rules, self.outcomes = Rules(moves, setup.languages), Outcomes(moves)
+
+    def after(self, state: State, step: Step) -> State:
+        match step:
+            case Message("caller", text, answers=read_back):
+                turn = self.interpreter.turn(state, text, on_button=bool(read_back))
+                return self.rules.caller_said(state, turn)
+            case Message("agent"):
+                return self.rules.agent_said(state, step)
+            case Message(_, text):
+                return replace(state, hint=self.interpreter.hint(text) or state.hint)
+            case _:
+                return self.outcomes.tools_called(state, step)
+
+
 class RulePolicy:
     """Reads the history and decides. It keeps no state that the history cannot give back."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self._start: Dialogue | None = None
-        # Each step and the dialogue after it, only to save playing them again.
-        self._played: list[tuple[Step, Dialogue]] = []
+        # Each step and the state after it, only to save playing them again.
+        self._played: list[tuple[Step, State]] = []
         self._playing = threading.Lock()
+
+    @cached_property
+    def _dialogue(self) -> Dialogue:
+        return Dialogue(self.setup)
 
     async def warm(self) -> None:
         """Train while the greeting plays, so that the first reply is as quick as the rest."""
@@ -41,37 +75,34 @@ class RulePolicy:
         """The call is over."""
 
     async def reply(self, history: Sequence[Item]) -> AsyncIterator[Sentence | Event]:
-        response = (await self.follow(history)).next
-        for part in list(response.parts()) or [response.phrasebook.say("how_can_i_help")]:
+        parts = list(parts_of(await self.follow(history)))
+        for part in parts or [phrasebook_for(self.setup.language).say("how_can_i_help")]:
             yield Sentence(part, by_rules=True) if isinstance(part, str) else part
 
     def expected_formats(self) -> Sequence[str]:
         """Of the values just asked for, as of the last reply: playing new steps would block."""
-        awaited = [each for _, dialogue in self._played[-1:] for each in dialogue.agenda.awaited]
+        awaited = [p for _, state in self._played[-1:] for p in self._dialogue.tools.awaited(state)]
         return [each.format for each in awaited if each.format in FORMATS]
 
-    async def follow(self, history: Sequence[Item]) -> Dialogue:
-        """The dialogue as it stands at the end of this history."""
+    async def follow(self, history: Sequence[Item]) -> State:
+        """The state at the end of this history."""
         return await asyncio.to_thread(self._play, snapshot(history))
 
-    def _meeting(self, step: Step, dialogue: Dialogue) -> Dialogue:
-        """The dialogue to which a step is applied."""
-        return dialogue
+    def _meeting(self, step: Step, state: State) -> State:
+        """The state to which a step is applied."""
+        return state
 
-    def _play(self, history: Sequence[Item]) -> Dialogue:
+    def _play(self, history: Sequence[Item]) -> State:
         with self._playing:
-            if not self._start:
-                understanding = Understanding(self.setup.tools, self.setup.language)
-                self._start = Dialogue(understanding, self.setup.languages)
-            dialogue, played = self._start, []
+            dialogue, state, played = self._dialogue, State(), []
             earlier = iter(self._played)
             for step in _steps(history):
-                same_step, after = next(earlier, (None, dialogue))
+                same_step, after = next(earlier, (None, state))
                 if same_step != step:
-                    earlier, after = iter(()), _after(self._meeting(step, dialogue), step)
-                played.append((step, dialogue := after))
+                    earlier, after = iter(()), dialogue.after(self._meeting(step, state), step)
+                played.append((step, state := after))
             self._played = played
-            return dialogue
+            return state
 
 
 def _steps(history: Sequence[Item]) -> Iterator[Step]:
@@ -91,17 +122,3 @@ def _steps(history: Sequence[Item]) -> Iterator[Step]:
 
 def _goes_on(first: Message, second: Message) -> bool:
     return first.interrupted and first.by_rules and second.by_rules
-
-
-def _after(before: Dialogue, step: Step) -> Dialogue:
-    dialogue = before.snapshot()
-    match step:
-        case Message("caller", text, answers=read_back):
-            dialogue.caller_said(text, on_button=bool(read_back))
-        case Message("agent"):
-            dialogue.agent_said(step)
-        case Message(_, text):
-            dialogue.hint_given(text)
-        case _:
-            dialogue.tools_called(step)
-    return dialogue

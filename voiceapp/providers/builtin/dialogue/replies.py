@@ -10,6 +10,7 @@ from babel.dates import format_date, format_datetime
 from babel.numbers import get_decimal_symbol
 
 from tools.definitions.templating import fill
+from tools.language.sentences import sentences
 from tools.results import Done, Json
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
 
@@ -41,6 +42,12 @@ def from_result(result: Done, phrasebook: Phrasebook) -> str:
         return _sentence(values[0])
     read = [_sentence(field[0].upper() + field[1:]) for field in _fields(fields, phrasebook)]
     return " ".join([phrasebook.say("found"), *read, *_what_was_cut(output, phrasebook)])
+
+
+def closing_question(message: str) -> tuple[str, str]:
+    """What a message states, and the question that it ends on. Either may be blank."""
+    *before, last = sentences(message)
+    return (" ".join(before), last) if last.endswith("?") else (message, "")
 
 
 def _what_was_cut(

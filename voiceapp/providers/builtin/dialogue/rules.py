@@ -1,343 +1,286 @@
-"""The rules of the conversation: after each thing that happens, what to say and what to call."""
+"""What each command does to the state. It is pure: no classifier, no clock, no tool is run here.
+
+The rules that make a misunderstanding cheap:
+
+1. A tool's facts decide. Its offer of a next step is asked after its answer (`outcomes`).
+2. No dead end. Nothing is said twice running unless asked, and a second miss, a refused read-back
+   or a tool with no answer brings a way out: a person, or leaving the matter with staff (`moves`).
+3. A read-back is never dropped in silence. It outlasts a question, and comes again once corrected.
+4. Asking for a person wins, and urgent words go to staff at once.
+5. Only a turn that is nothing but a goodbye ends the call.
+6. A change is started only if it was asked for (`understanding.guards`).
+7. A general question goes to the documents, and a tool with nothing to say gives way to them.
+8. A follow-up gets the one sentence that answers it.
+"""
 
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import assert_never
 
-from tools.results import Done, Error, Json, Result
-from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, TroubleNoted
-from voiceapp.conversation.history import Message, ToolUse
-from voiceapp.providers.builtin.dialogue import replies
-from voiceapp.providers.builtin.dialogue.agenda import Agenda, PendingRequest
-from voiceapp.providers.builtin.dialogue.response import Response
-from voiceapp.providers.builtin.understanding.intents import Understanding
-from voiceapp.providers.builtin.understanding.language_switch import language_asked_for, name_of
-from voiceapp.providers.builtin.understanding.meaning import Meaning, Remark, Request
-from voiceapp.providers.builtin.understanding.parameters import arguments_of
+from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered
+from voiceapp.conversation.history import Message
+from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.moves import Moves
+from voiceapp.providers.builtin.dialogue.state import Expects, Request, Response, State, joined
+from voiceapp.providers.builtin.understanding.language_switch import name_of
+from voiceapp.providers.builtin.understanding.meaning import Remark
 
-MISSES_BEFORE_A_PERSON = 2  # and one more while a question is open
+MAX_REQUESTS = 4
+MAX_MATTER_CHARS = 2000
 
 
-@dataclass(frozen=True)
-class Proposal:
-    """Tools that have been put to the caller, and the words that they would then act on."""
-
-    tools: tuple[str, ...]
-    request: str = ""
-
-
-class Dialogue:
-    def __init__(self, understanding: Understanding, languages: Sequence[str]) -> None:
-        self._understanding = understanding
-        self._tools = understanding.tools
-        self._phrasebook = understanding.phrasebook
+class Rules:
+    def __init__(self, moves: Moves, languages: Sequence[str]) -> None:
+        self._moves, self._tools, self._phrasebook = moves, moves.tools, moves.phrasebook
         self._languages = languages
-        self.agenda = Agenda(self._tools, self._phrasebook)
-        self.next = Response(self._phrasebook)
-        self._last = Response(self._phrasebook)
-        self._proposal: Proposal | None = None
-        self._hint: Proposal | None = None
-        self._is_busy = False  # a tool is running
-        self._changed = ""  # the tool that last changed something
-        self._misses = 0
-        self._spoken_over: tuple[str, ...] | None = None  # set while a turn awaits its response
 
-    def snapshot(self) -> "Dialogue":
-        other = copy(self)
-        other.agenda, other.next = copy(self.agenda), copy(self.next)
-        return other
+    def agent_said(self, state: State, message: Message) -> State:
+        if message.fixed and state.next.calls and not message.offer:
+            return state  # a holding phrase
+        # A fixed phrase, and the words of a model or an operator, ask nothing that we know of.
+        last = state.next if message.by_rules else Response((message.text,))
+        if message.offer in self._tools.specs:
+            last = replace(last, expects=Expects.CHOICE, offers=(Request(message.offer),))
+        misses = state.misses + 1 if last.is_miss else 0
+        return replace(state, last=last, next=Response(), misses=misses, spoken_over=None)
 
-    # What happened
+    def caller_said(self, state: State, turn: c.Turn) -> State:
+        unsaid = state.next.statements
+        matter = (*state.matter, turn.words) if turn.words else state.matter
+        while len(matter) > 1 and len(joined(*matter)) > MAX_MATTER_CHARS:
+            matter = matter[1:]
+        state = replace(state, next=Response(unsaid), spoken_over=unsaid, matter=matter)
+        for command in turn.commands:
+            state = self._apply(state, command)
+        if any(isinstance(event, LanguageRequested) for event in state.next.events):
+            return state  # the session says the next words
+        return self._moves.finish(replace(state, requests=state.requests[:MAX_REQUESTS]))
 
-    def agent_said(self, message: Message) -> None:
-        self._spoken_over = None
-        if message.by_rules:
-            self._last = self.next
-        else:  # a fixed phrase, or the words of a model or an operator
-            self._last, self._proposal = Response(self._phrasebook, (message.text,)), None
-        if message.offer in self._tools:
-            self._proposal = Proposal((message.offer,))
-        self.next = Response(self._phrasebook)
+    def _apply(self, state: State, command: c.Command) -> State:
+        match command:
+            case c.Start(request):
+                return self._start(state, request)
+            case c.Give(requests):
+                return replace(state, requests=requests, set_aside=())
+            case c.Correct(request):
+                return replace(state, set_aside=()).with_first(request)
+            case c.AskFor(request, name):
+                names = dict.fromkeys([name, *request.asked])
+                return state.with_first(self._moves.asking_for(request, *names))
+            case c.DoWithout():
+                return self._do_without(state)
+            case c.AskFact(request):
+                return self._ask_fact(state, request)
+            case c.AskDocuments(question, then):
+                return self._start(state, Request(self._tools.documents, words=question, then=then))
+            case c.Yes():
+                return self._yes(state, command)
+            case c.No():
+                return self._no(state)
+            case c.Drop(tool):
+                return self._drop(state, tool)
+            case c.Repeat():
+                return self._repeat(state)
+            case c.Person():
+                return self._leave(state, self._tools.person)
+            case c.Urgent(request):
+                return self._urgent(state, request)
+            case c.Goodbye():
+                return self._leave(state, self._tools.goodbye)
+            case c.Unclear(candidates, unanswered):
+                return self._unclear(state, candidates, unanswered)
+            case c.SmallTalk(remark):
+                return self._small_talk(state, remark)
+            case c.SwitchLanguage(language):
+                return self._switch(state, language)
+            case _:
+                assert_never(command)
 
-    def overruled(self, uses: Sequence[ToolUse]) -> None:
-        """A model met the turn with these tools, so whatever the rules had to say to it is void."""
-        if self._spoken_over is None or self.next.calls:
-            return
-        self.next = Response(self._phrasebook, self._spoken_over)
-        self._proposal, self._misses = None, 0
-        if not self.agenda.confirming or self.agenda.pending[0].tool in {use.name for use in uses}:
-            self.agenda.set_aside()
+    # Requests
 
-    def tools_called(self, uses: Sequence[ToolUse]) -> None:
-        self._spoken_over = None
-        self._begin_response()
-        for use in uses:
-            if use.result is None:
-                self._is_busy = True
-            elif use.name in self._tools:
-                self._take_result(use.name, arguments_of(use), use.result)
-        if not self._is_busy:
-            self._go_on()
+    def _start(self, state: State, request: Request) -> State:
+        """It joins the turn's other requests, and takes the place of those from before."""
+        changes = self._tools.changes(request.tool)
+        if not state.read_back or changes:
+            of_this_turn = tuple(each for each in state.requests if not each.question)
+            earlier = tuple(each for each in state.requests if each.question)
+            kept = state.set_aside if of_this_turn else ()
+            state = self._moves.set_aside(replace(state, requests=earlier, set_aside=kept))
+            state = replace(state, requests=of_this_turn)
+        state = state.asking("", Expects.ANYTHING)
+        return replace(state, requests=(*state.requests, request))
 
-    def hint_given(self, text: str) -> None:
-        """Staff's words never reach the caller, who is offered the request that is nearest."""
-        for tool in self._understanding.read(text).tools[:1]:
-            self._hint = Proposal((tool,), self._understanding.example_like(tool, text))
+    def _ask_fact(self, state: State, request: Request) -> State:
+        focus = state.focus
+        is_known = request.tool == focus.tool and focus.facts.keys() >= set(request.facts)
+        if not is_known or request.arguments != focus.arguments:
+            return self._start(state, request)
+        sentences = [focus.facts[name] for name in request.facts]
+        if state.last.statements == tuple(sentences):
+            state = self._moves.say(state, "as_i_said")
+        for sentence in sentences:
+            state = state.saying(sentence)
+        return state
 
-    def caller_said(self, text: str, *, on_button: bool = False) -> None:
-        self._begin_response()
-        self._spoken_over = self.next.statements
-        proposal, self._proposal = self._proposal, None
-        misses, self._misses = self._misses, 0
-        read_back = self.agenda.pending[0].question if self.agenda.confirming else ""
-        meaning = self._understanding.read(text, read_back)
-        if language := language_asked_for(text, self._languages):
-            self._switch(language)
-        elif meaning.yes and self.agenda.confirming:
-            self._confirm(on_button)
-        elif meaning.sure and meaning.tools == (self._finder(),):
-            self._do_without()
-        elif self._take_answer(meaning, proposal) or self._take_request(meaning):
-            self._go_on()
-        elif self._is_busy and meaning.remark is not Remark.NEVER_MIND:
-            self.next.say("still_working")
-        elif meaning.remark is Remark.GIVING and self.agenda.ask_instead(text):
-            self._go_on()
-        elif meaning.is_yes_or_no or (meaning.yes is False and self.agenda.confirming):
-            self._answer_yes_or_no(bool(meaning.yes), proposal)
-        elif meaning.maybe and self._may_change_subject(meaning):
-            self._ask_which(Proposal(meaning.maybe, text))
-        else:
-            self._answer_remark(meaning, proposal, misses)
+    def _do_without(self, state: State) -> State:
+        """A number may be in the caller's list."""
+        first, lister = state.requests[0], self._tools.lister
+        is_listed = self._tools.awaited(state)[0].format == "order-number" and not first.failures
+        if lister and is_listed:
+            return self._moves.call(state, Request(lister))
+        return self._moves.do_without(state)
 
-    def _begin_response(self) -> None:
-        """A result that the caller spoke over is still to be said."""
-        self.next = Response(self._phrasebook, self.next.statements)
+    def _drop(self, state: State, tool: str) -> State:
+        if self._is_too_late(state, tool):
+            return self._moves.way_out(self._moves.say(state, "too_late"))
+        is_change = any(self._tools.changes(each.tool) for each in state.requests)
+        state = replace(state, requests=(), set_aside=(), matter=())
+        state = self._moves.say(state, "all_right")
+        return self._moves.invite(self._moves.say(state, "nothing_sent") if is_change else state)
 
-    def _go_on(self) -> None:
-        """Call each request that is complete. If none is, ask for what the first one lacks."""
-        if calls := self.agenda.take_ready():
-            self._call(*calls)
-        elif self.agenda.pending:
-            first = self.agenda.pending[0]
-            self.next.chosen = first.tool
-            has_just_offered = self._proposal and self.next.statements
-            if first.confirming or not has_just_offered:
-                self.next.question = first.question
-                self.next.asks = "read_back" if first.confirming else "value"
-        elif self._hint and not self._proposal:
-            self.next.ask("suggestion", example=self._hint.request)
-            self._proposal, self._hint = self._hint, None
+    def _is_too_late(self, state: State, tool: str = "") -> bool:
+        meant = tool or state.focus.tool
+        return bool(state.changed) and meant == state.changed and not state.requests
 
-    def _call(self, *calls: PendingRequest) -> None:
-        self.next.calls, self.next.chosen = calls, calls[0].tool
-        self.next.question = self.next.asks = ""
+    # Yes and no
 
-    # Results
+    def _yes(self, state: State, yes: c.Yes) -> State:
+        offers = state.last.offers
+        if read_back := state.read_back:
+            # If something else has been said since the read-back, the yes may be to that.
+            is_to_it = yes.on_button or state.last.expects is Expects.CONSENT
+            return self._moves.call(state.with_first(), read_back) if is_to_it else state
+        if state.requests and (first := state.requests[0]).guess:
+            return state.with_first(first.having(first.arguments | first.guess))
+        if len(offers) > 1 and yes.place is None:
+            return self._unclear(state, offers)
+        if offers:
+            offer = self._moves.about_the_matter(state, offers[yes.place or 0])
+            return self._start(state, offer.having(offer.arguments | yes.values))
+        return self._go_on(state)
 
-    def _take_result(self, name: str, arguments: Json, result: Result) -> None:
-        is_dead_end = isinstance(result, Error) and name == self._finder()
-        asks = self.agenda.take_result(name, arguments, result)
-        if is_dead_end:
-            self._give_up("cannot_go_on")
-        elif isinstance(result, Error):
-            if not asks:
-                self.next.state(result.message or self._phrasebook.say("failed"))
-            # "Okay" takes up no offer that was only mentioned beside a request to try again.
-            if result.offer in self._tools and (result.message.endswith("?") or not asks):
-                self._proposal = Proposal((result.offer,))
-        elif isinstance(result, Done):
-            self._changed = name if self._tools[name].changes_things else self._changed
-            self.next.state(self._worded(name, arguments, result))
+    def _no(self, state: State) -> State:
+        moves, offered = self._moves, {each.tool for each in state.last.offers}
+        if state.read_back and state.requests[1:]:
+            return moves.say(state.with_first(), "nothing_sent")
+        if state.read_back:
+            state = moves.set_aside(moves.say(state, "all_right"))
+            return moves.way_out(moves.say(state, "what_to_change"))
+        if state.requests and state.requests[0].guess:
+            return moves.ask_again(state)
+        if state.requests and not offered:
+            return self._do_without(state) if state.requests[0].asked else state
+        if state.last.expects is Expects.MORE:
+            return self._leave(state, self._tools.goodbye)
+        if not (offered or state.last.question) and self._is_too_late(state):
+            return moves.way_out(moves.say(state, "too_late"))
+        if any(self._tools.specs[tool].role == "callback" for tool in offered) and state.matter:
+            return moves.way_out(moves.say(state, "all_right"), but=self._tools.person)
+        return self._go_on(moves.set_aside(state))
 
-    def _worded(self, name: str, arguments: Json, result: Done) -> str:
-        if template := self._tools[name].reply.get(self._phrasebook.language):
-            try:
-                return replies.from_template(template, arguments | result.json, self._phrasebook)
-            except KeyError as field:
-                trouble = f"The reply template of {name} names {field}, which its result lacks."
-                self.next.events += (TroubleNoted(trouble),)
-        return replies.from_result(result, self._phrasebook)
+    def _go_on(self, state: State) -> State:
+        is_served = state.last.offers or state.focus.tool
+        is_done = is_served and state.last.expects is not Expects.MORE
+        state = self._moves.say(state, "all_right")
+        return self._moves.invite(state, "anything_else" if is_done else "how_can_i_help")
 
-    # Answers and requests
+    # Leaving the agent
 
-    def _confirm(self, on_button: bool) -> None:
-        """If something else has been said since the read-back, the yes may be to that."""
-        if on_button or self._last.asks == "read_back":
-            self._call(self.agenda.pop())
-        else:
-            self._go_on()
+    def _leave(self, state: State, tool: str) -> State:
+        """For a person, or for good."""
+        state = self._moves.set_aside(state)
+        if not tool:
+            return self._moves.say(state, "goodbye")
+        return self._moves.call(state, self._moves.about_the_matter(state, Request(tool)))
 
-    def _take_answer(self, meaning: Meaning, proposal: Proposal | None) -> bool:
-        agenda = self.agenda
-        if meaning.is_yes_or_no and agenda.pending and agenda.pending[0].guess:
-            agenda.take_guess(right=bool(meaning.yes))
-        elif proposal and (tool := self._accepted(proposal, meaning)):
-            words = f"{proposal.request} {meaning.text}"
-            agenda.start([Request(tool, proposal.request or meaning.text)], words)
-        else:
-            return agenda.take_answer(meaning)
-        return True
-
-    def _accepted(self, proposal: Proposal, meaning: Meaning) -> str:
-        if len(proposal.tools) == 1:
-            return proposal.tools[0] if meaning.yes else ""
-        place = self._phrasebook.place(meaning.text, len(proposal.tools))
-        named = meaning.tools if place is None else (proposal.tools[place],)
-        return next((tool for tool in named if tool in proposal.tools), "")
-
-    def _take_request(self, meaning: Meaning) -> bool:
-        if meaning.is_yes_or_no or not self._may_change_subject(meaning):
-            return False
-        if self.agenda.confirming and meaning.tools == (self.agenda.pending[0].tool,):
-            return False  # "cancel it" is no yes, and would only bring the same read-back
-        if self._may_not_be_goodbye(meaning):
-            return False
-        if meaning.requests:
-            self.agenda.start(meaning.requests, meaning.text)
-            return True
-        is_value = meaning.remark is Remark.GIVING or bool(meaning.maybe)
-        return is_value and not self.agenda.pending and self.agenda.take_value(meaning.text)
-
-    def _may_change_subject(self, meaning: Meaning) -> bool:
-        """An open question gives way only to a clear request, as a misheard answer seldom is."""
-        is_clear = meaning.sure or (meaning.is_question and not self.agenda.confirming)
-        return is_clear or not self.agenda.pending
-
-    def _may_not_be_goodbye(self, meaning: Meaning) -> bool:
-        """Hanging up cannot be put right, and "I'm done waiting" sounds like "I'm done"."""
-        is_plain = meaning.is_farewell or (meaning.sure and self._asked_for_more())
-        return meaning.tools == (self._understanding.goodbye,) and not is_plain
-
-    def _asked_for_more(self) -> bool:
-        return self._last.asks == "anything_else"
-
-    def _answer_yes_or_no(self, yes: bool, proposal: Proposal | None) -> None:
-        asked_for_more = self._asked_for_more()
-        if yes and proposal:  # to "this, or that?"
-            self._ask_which(proposal)
-        elif self.agenda.confirming:
-            self.agenda.pop()
-            self._remark("left_as_it_is", "anything_else")
-        elif asked_for_more and not yes and self._understanding.goodbye:
-            self._call(PendingRequest(self._understanding.goodbye))
-        elif asked_for_more and not yes:
-            self.next.say("goodbye")
-        elif not (yes or proposal or self._last.question) and self._is_too_late(""):
-            self._give_up("too_late")
-        else:
-            if not yes:
-                self.agenda.set_aside()
-            is_served = (proposal or self.agenda.last_tool) and not asked_for_more
-            self._remark("all_right", "anything_else" if is_served else "how_can_i_help")
-
-    def _ask_which(self, proposal: Proposal) -> None:
-        titles = [self._understanding.title(tool) for tool in proposal.tools]
-        self.next.ask("which" if titles[1:] else "did_you_mean", first=titles[0], last=titles[-1])
-        self._proposal = proposal
+    def _urgent(self, state: State, other: Request | None) -> State:
+        """Staff are told first. What was being asked for can be taken up afterwards."""
+        state = self._moves.say(self._moves.set_aside(state), "very_sorry")
+        if other and (code := self._tools.code_of(other.tool)):
+            state = self._moves.remember(state, other)
+            state = replace(state, set_aside=(self._moves.asking_for(other, code),))
+        if not self._tools.message:
+            return self._moves.way_out(state)
+        message = Request(self._tools.message, {"urgent": True}, then=self._tools.person)
+        return self._moves.call(state, self._moves.about_the_matter(state, message))
 
     # Turns that ask for no tool
 
-    def _answer_remark(self, meaning: Meaning, proposal: Proposal | None, misses: int) -> None:
-        match meaning.remark:
-            case Remark.REPEAT if self._last.statements or self._last.question:
-                self.next = replace(self._last, calls=(), chosen="", events=())
-                self._proposal = proposal
+    def _repeat(self, state: State) -> State:
+        if not state.last.text:
+            return self._small_talk(state, Remark.GREETING)
+        again = replace(state.last, calls=(), events=(), is_miss=False, is_repeat=True)
+        return replace(state, next=again)
+
+    def _unclear(self, state: State, candidates: Sequence[Request], unanswered: str = "") -> State:
+        moves = self._moves
+        if state.is_busy:
+            return self._hold(state, "still_working")
+        if candidates and not state.misses:
+            first, last = (self._title(each.tool) for each in (candidates[0], candidates[-1]))
+            phrase = "which" if candidates[1:] else "did_you_mean"
+            state = moves.set_aside(state).responding(is_miss=True)
+            return moves.offer(state, phrase, *candidates, first=first, last=last)
+        if not unanswered:
+            return moves.miss(state, "yes_or_no" if state.read_back else "not_understood")
+        state = state.noting(QuestionUnanswered(unanswered))
+        if self._phrasebook.is_personal(unanswered) and not state.requests:
+            return moves.way_out(moves.say(state, "out_of_scope"))
+        return moves.miss(state, "out_of_scope", "anything_else")
+
+    def _small_talk(self, state: State, remark: Remark) -> State:
+        moves, last, focus = self._moves, state.last, state.focus
+        match remark:
+            case _ if state.is_busy:
+                return self._hold(state, "still_working")
             case Remark.WAIT:
-                self.next.say("take_your_time")
-                self._proposal = proposal
-            case Remark.UNKNOWN if self.agenda.awaited:
-                self._do_without()
-            case Remark.WHY if self.agenda.awaited:
-                self._remark("why")
-            case Remark.UPSET | Remark.PRIVATE if meaning.sure:
-                self._give_up(meaning.remark)
-            case Remark.NEVER_MIND:
-                self._let_go(meaning.refused)
+                return self._hold(state, "take_your_time").responding(offers=last.offers)
+            case Remark.NOD if last.offers or state.read_back:
+                state = moves.say(state, "yes_or_no").responding(is_miss=True)
+                return state.asking(last.question, last.expects, *last.offers)
+            case Remark.NOD:
+                return self._go_on(state)
             case Remark.THANKS:
-                if not self.agenda.confirming:
-                    self.agenda.set_aside()
-                self._remark("welcome", "anything_else")
-            case Remark.NOD if proposal:
-                self.next.say("yes_or_no")
-                self.next.question, self.next.asks = self._last.question, self._last.asks
-                self._proposal = proposal
-            case Remark.NOD if not self.agenda.confirming:
-                self._answer_yes_or_no(True, None)
-            case Remark.IDENTITY:
-                self._remark("identity")
+                state = state if state.read_back else moves.set_aside(state)
+                return moves.invite(moves.say(state, "welcome"))
+            case Remark.UPSET if focus.offer and not state.requests:
+                state = moves.say(state, "upset")
+                return state.asking(focus.offer_question, Expects.CHOICE, focus.offer)
+            case Remark.UPSET | Remark.PRIVATE:
+                state = moves.say(state, remark)
+                return state if state.read_back else moves.way_out(state)
             case Remark.HELP:
-                titles = self._understanding.main_titles()
-                self._remark("help", examples=self._phrasebook.listed(titles, "or"))
-            case Remark.GREETING | Remark.REPEAT:
-                self._remark("listening")
-            case None if meaning.tools == (self._understanding.goodbye,):
-                self.agenda.set_aside()
-                self._remark("all_right", "anything_else")
+                examples = self._phrasebook.listed(map(self._title, self._main_tools()), "or")
+                state = moves.say(state, "help", examples=examples)
+            case Remark.IDENTITY | Remark.WHY:
+                state = moves.say(state, remark)
             case _:
-                self._miss(meaning, misses + 1)
+                state = moves.say(state, "listening")
+        return moves.invite(state, "how_can_i_help")
 
-    def _remark(self, statement: str, question: str = "how_can_i_help", **values: object) -> None:
-        """The question is asked only if no request has one."""
-        self.next.say(statement, **values)
-        self.next.ask(question)
-        self.agenda.ask_again()
-        self._go_on()
+    def _hold(self, state: State, phrase: str) -> State:
+        """Say only this, and leave any question as it stands."""
+        if self._phrasebook.say(phrase) in state.last.statements:
+            phrase = "still_here"
+        return self._moves.say(state, phrase).responding(is_holding=True)
 
-    def _is_too_late(self, refused: str) -> bool:
-        meant = refused or self.agenda.last_tool
-        return bool(self._changed) and meant == self._changed and not self.agenda.pending
-
-    def _let_go(self, refused: str) -> None:
-        is_too_late = self._is_too_late(refused)
-        self.agenda.drop()
-        if is_too_late:
-            self._give_up("too_late")
-        else:
-            self._remark("left_as_it_is" if refused else "all_right", "anything_else")
-
-    def _miss(self, meaning: Meaning, misses: int) -> None:
-        is_waiting = bool(self.agenda.pending)
-        statement, question = "not_understood", "how_can_i_help"
-        if meaning.remark is Remark.OUT_OF_SCOPE and (meaning.sure or not is_waiting):
-            statement, question = "out_of_scope", "anything_else"
-            self.next.events += (QuestionUnanswered(meaning.text),)
-        elif self.agenda.confirming:
-            statement = "yes_or_no"
-        if misses < MISSES_BEFORE_A_PERSON + is_waiting:
-            self._misses = misses
-            self._remark(statement, question)
-        else:
-            self._give_up(statement)
-
-    def _do_without(self) -> None:
-        if finder := self._finder():
-            self._call(PendingRequest(finder))
-        elif self.agenda.ask_again(skip=1):
-            self._remark("all_right")
-        else:
-            self._give_up("cannot_go_on")
-
-    def _finder(self) -> str:
-        """The tool that lists orders, if an order's number is awaited."""
-        wanted = self.agenda.awaited[:1]
-        is_order = any(p.is_code and "order" in f"{p.format} {p.words}" for p in wanted)
-        tool = self._understanding.lists_orders if is_order else ""
-        return tool if tool and not self.agenda.parameters(tool) else ""
-
-    def _give_up(self, statement: str) -> None:
-        """Stop asking, say why, and offer a person."""
-        self.agenda.set_aside()
-        self.next.say(statement)
-        if person := self._understanding.person:
-            self._proposal = Proposal((person,))
-        self.next.ask("offer_person" if person else "anything_else")
-
-    def _switch(self, language: str) -> None:
+    def _switch(self, state: State, language: str) -> State:
         if language == self._phrasebook.language:
-            self._remark("speaking")
+            state = self._moves.say(state, "speaking")
         elif language in self._languages:
-            self.next.events += (LanguageRequested(language),)
+            return state.noting(LanguageRequested(language))
         else:
             names = (name_of(each, self._phrasebook.language) for each in self._languages)
-            self._remark("only_languages", languages=self._phrasebook.listed(names))
+            state = self._moves.say(
+                state, "only_languages", languages=self._phrasebook.listed(names)
+            )
+        return self._moves.invite(state, "how_can_i_help")
+
+    def _title(self, tool: str) -> str:
+        return self._phrasebook.title(self._tools.specs[tool])
+
+    def _main_tools(self) -> list[str]:
+        """The three with the most examples."""
+        tools = [each for each in self._tools.specs.values() if each.role != "goodbye"]
+        tools.sort(key=lambda tool: -len(tool.examples.get(self._phrasebook.language, ())))
+        return [tool.name for tool in tools[:3]]

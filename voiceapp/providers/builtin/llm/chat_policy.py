@@ -1,8 +1,8 @@
 """The policy that asks a language model, at an OpenAI-compatible address.
 
 The model chooses tools and their arguments. The rules still say what a tool has worded, act on a
-yes to a read-back and hear a request for another language, since those must be exact. They also
-answer whenever the model's own words do not pass `vetted`, and while the model is failing.
+yes to a read-back or on urgent words, and hear a request for another language, since those must be
+exact. They also answer whenever the model's words do not pass `vetted`, and while it is failing.
 """
 
 import asyncio
@@ -17,7 +17,7 @@ from voiceapp.conversation.history import Item, ToolUse
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.dialogue.policy import RulePolicy, Sentence, Step
 from voiceapp.providers.builtin.dialogue.response import tool_requested
-from voiceapp.providers.builtin.dialogue.rules import Dialogue
+from voiceapp.providers.builtin.dialogue.state import State
 from voiceapp.providers.builtin.llm.prompting import chat_request
 from voiceapp.providers.builtin.llm.readiness import DropsTools, make_ready
 from voiceapp.providers.builtin.llm.server import FAILURES, ChatServer, explain
@@ -55,11 +55,11 @@ class ChatPolicy(RulePolicy):
         await self._server.aclose()
 
     async def reply(self, history: Sequence[Item]) -> AsyncIterator[Sentence | Event]:
-        dialogue = await self.follow(history)
+        state = await self.follow(history)
         answer: Sequence[Sentence | Event] = ()
-        if time.monotonic() >= self._resting_until and not self._must_be_exact(dialogue, history):
+        if time.monotonic() >= self._resting_until and not self._must_be_exact(state, history):
             try:
-                answer, usage = await self._ask(dialogue, history)
+                answer, usage = await self._ask(state, history)
                 yield usage
             except FAILURES as error:
                 self._rest(error)
@@ -68,7 +68,7 @@ class ChatPolicy(RulePolicy):
             yield part
 
     async def _ask(
-        self, dialogue: Dialogue, history: Sequence[Item]
+        self, state: State, history: Sequence[Item]
     ) -> tuple[Sequence[Sentence | Event], UsageReported]:
         async with asyncio.timeout(PATIENCE_S):
             options = await self._ready()
@@ -77,7 +77,7 @@ class ChatPolicy(RulePolicy):
         usage = UsageReported(completion.prompt_tokens, completion.completion_tokens)
         if completion.calls:  # any words beside them were written before the tools had answered
             return [tool_requested(c.name, c.arguments or "{}") for c in completion.calls], usage
-        said = await asyncio.to_thread(vetted, completion.said(), self.setup, history, dialogue)
+        said = await asyncio.to_thread(vetted, completion.said(), self.setup, history, state)
         return [Sentence(each) for each in said], usage
 
     def _ready(self) -> asyncio.Future[Json]:
@@ -92,13 +92,13 @@ class ChatPolicy(RulePolicy):
         if self._readying and self._readying.done() and self._readying.exception():
             self._readying = None
 
-    def _meeting(self, step: Step, dialogue: Dialogue) -> Dialogue:
-        if isinstance(step, list):
-            (dialogue := dialogue.snapshot()).overruled(step)
-        return dialogue
+    def _meeting(self, step: Step, state: State) -> State:
+        return self._dialogue.outcomes.overruled(state, step) if isinstance(step, list) else state
 
-    def _must_be_exact(self, dialogue: Dialogue, history: Sequence[Item]) -> bool:
+    def _must_be_exact(self, state: State, history: Sequence[Item]) -> bool:
         follows_tool = bool(history) and isinstance(history[-1], ToolUse)
-        confirms = any(request.confirming for request in dialogue.next.calls)
-        switches = any(isinstance(event, LanguageRequested) for event in dialogue.next.events)
-        return confirms or switches or (follows_tool and has_exact_result(self.setup, history))
+        confirms = any(request.confirming for request in state.next.calls)
+        is_urgent = any(request.is_urgent for request in state.next.calls)
+        switches = any(isinstance(event, LanguageRequested) for event in state.next.events)
+        is_exact = follows_tool and has_exact_result(self.setup, history)
+        return confirms or is_urgent or switches or is_exact

@@ -14,7 +14,7 @@ from tools.results import Done
 from voiceapp.conversation.history import Item, Message, ToolUse
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.dialogue.policy import MAX_TURN_CHARS
-from voiceapp.providers.builtin.dialogue.rules import Dialogue
+from voiceapp.providers.builtin.dialogue.state import State
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.meaning import Remark
 from voiceapp.providers.builtin.understanding.parameters import arguments_of
@@ -29,22 +29,22 @@ def has_exact_result(setup: Setup, history: Sequence[Item]) -> bool:
     return not all(_may_be_worded(setup, use) for use in _unsaid(history))
 
 
-def vetted(said: list[str], setup: Setup, history: Sequence[Item], dialogue: Dialogue) -> list[str]:
+def vetted(said: list[str], setup: Setup, history: Sequence[Item], state: State) -> list[str]:
     """It blocks, as it runs the classifier."""
     understanding = Understanding(setup.tools, setup.language)
     documents = {tool.name for tool in setup.tools if tool.role == "documents"}
     unsaid = _unsaid(history)
     called = {use.name for use in unsaid}
     turn = understanding.read(_last_turn(history))
-    wanted = {*turn.tools, *turn.maybe, *(request.tool for request in dialogue.next.calls)}
-    is_under_way = dialogue.agenda.pending or has_exact_result(setup, history)
+    wanted = {*turn.possible_tools, *(request.tool for request in state.next.calls)}
+    is_under_way = state.requests or has_exact_result(setup, history)
     if is_under_way or wanted - called - documents or turn.remark in RULES_REMARKS:
         return []
 
     def is_general(sentence: str) -> bool:
         """It is on no subject that a tool answers for, as the classifier reads it."""
         meaning = understanding.read(sentence)
-        tools = {*meaning.tools, *meaning.maybe} - {understanding.goodbye, understanding.person}
+        tools = meaning.possible_tools - {understanding.goodbye, understanding.person}
         return tools <= documents if called or wanted else not tools
 
     results = " ".join(_stated([use.result.json for use in unsaid if use.result]))

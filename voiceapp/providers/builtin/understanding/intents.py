@@ -8,19 +8,21 @@ from functools import lru_cache, partial
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
-from tools.definitions.spec import ToolSpec
-from tools.spoken import answer, find
-from voiceapp.providers.builtin.understanding.meaning import SURE, Meaning, Remark, Request
-from voiceapp.providers.builtin.understanding.phrasebook import name_in_words, phrasebook_for
-from voiceapp.providers.builtin.understanding.training import classifier_for
+from tools.definitions.spec import Knows, ToolSpec
+from tools.spoken import answer
+from voiceapp.providers.builtin.understanding.clauses import clauses_of, in_digits
+from voiceapp.providers.builtin.understanding.guards import Guards
+from voiceapp.providers.builtin.understanding.meaning import SURE, Intent, Meaning, Remark
+from voiceapp.providers.builtin.understanding.parameters import parameters_of
+from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
+from voiceapp.providers.builtin.understanding.training import Label, classifier_for
 
 # Classifier scores. Below these a turn is out of scope, or the caller is asked if a tool was meant.
 POSSIBLE = 0.2
 LIKELY = 0.25
-LIKELY_GOODBYE = 0.35  # since hanging up cannot be put right
 LEAD = 0.04  # over the next tool
-CERTAIN = 0.75  # from here, a turn is not overruled by a clause, and a goodbye is not checked
-MAX_CLAUSES = 8
+CERTAIN = 0.75  # from here, a turn is not overruled by a clause
+IN_FOCUS = 0.06  # added for a fact of the tool that has just answered, and taken from any other
 
 
 class Understanding:
@@ -29,40 +31,47 @@ class Understanding:
     def __init__(self, tools: Sequence[ToolSpec], language: str) -> None:
         self.tools = {tool.name: tool for tool in tools}
         self.phrasebook = phrasebook_for(language)
-        self._classifier = classifier_for(tools, language)
-        self._whole = lru_cache(maxsize=64)(self._classified)
+        self._guards = Guards(self.tools, self.phrasebook)
+        classifier = classifier_for(tools, language)
+        self._scores = lru_cache(maxsize=64)(
+            lambda text: classifier.scores(in_digits(text, self.phrasebook))
+        )
         roles = {tool.role: tool.name for tool in tools}
         self.person, self.goodbye = roles.get("person", ""), roles.get("goodbye", "")
-        self.lists_orders = roles.get("lists_orders", "")
+        self._documents = roles.get("documents", "")
 
-    def tool_for(self, request: str) -> str:
-        """The tool that this surely asks for, or ""."""
-        meaning = self._whole(request)
-        return meaning.requests[0].tool if meaning.requests and meaning.sure else ""
-
-    def read(self, text: str, read_back: str = "") -> Meaning:
-        clauses, patterns = self._clauses(text), self.phrasebook.patterns
-        meaning = self._asked_for(text, clauses)
-        is_question = text.endswith("?") or bool(patterns["asking"].match(text))
-        if is_question and meaning.remark is Remark.OUT_OF_SCOPE:
-            meaning = self._known(text) or meaning
-        yes = answer(text, self.phrasebook.language, read_back)
-        is_bare = patterns["yes_or_no"].fullmatch(text.strip(" .!"))
-        agrees = (
-            yes and not (meaning.tools and meaning.sure) and meaning.remark is not Remark.THANKS
+    def read(self, text: str, read_back: str = "", focus: str = "") -> Meaning:
+        """`focus` is the tool whose answer the turn may be following up."""
+        book, clauses = self.phrasebook, clauses_of(text, self.phrasebook)
+        is_question = book.is_question(text)
+        meaning = replace(
+            self._asked_for(text, clauses, focus),
+            text=text,
+            is_question=is_question,
+            is_general=is_question and len(clauses) <= 2 and not book.is_personal(text),
         )
+        meaning = self._for_the_documents(meaning, focus) or meaning
+        yes = answer(text, book.language, read_back)
+        is_bare = book.patterns["yes_or_no"].fullmatch(text.strip(" .!"))
+        is_more = (meaning.tools and meaning.sure) or meaning.remark is Remark.THANKS
+        opening = book.patterns["yes_or_no"].match(text)
         return replace(
             meaning,
-            text=text,
             yes=yes,
-            is_yes_or_no=yes is not None and bool(is_bare or agrees),
-            is_question=is_question,
+            opening=answer(opening[0], book.language) if opening else None,
+            is_yes_or_no=yes is not None and bool(is_bare or (yes and not is_more)),
             is_command=any(self._is_command(text, tool) for tool in meaning.tools),
             is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
-            is_farewell=bool(patterns["farewell"].search(text))
-            or (meaning.score >= CERTAIN and not text.endswith("?")),
+            wants_person=self._wants_person(text),
+            is_closing=self._is_closing(text),
+            is_goodbye=self._is_only_a_goodbye(meaning, clauses),
             opens_with_value=len(clauses) > 1 and self._whole(clauses[0]).remark is Remark.GIVING,
         )
+
+    def instead_of(self, tool: str, text: str) -> Intent | None:
+        """What the words are really about, if not this tool: one item, say, and not the order."""
+        label = self._guards.instead_of(tool, text, self._scores(text))
+        return label and _intent(label, text)
 
     def example_like(self, name: str, text: str) -> str:
         """One of the tool's examples with no number in it, since that would be made up."""
@@ -71,90 +80,96 @@ class Understanding:
         return max(
             plain,
             key=partial(fuzz.token_set_ratio, text, processor=default_process),
-            default=self.title(name),
+            default=self.phrasebook.title(self.tools[name]),
         )
 
-    def title(self, name: str) -> str:
-        """What to call a tool when speaking to the caller: its first example."""
-        examples = self.tools[name].examples.get(self.phrasebook.language)
-        return examples[0].rstrip(" .?!") if examples else name_in_words(name)
+    # The classifier's reading
 
-    def main_titles(self) -> list[str]:
-        """Of the three tools with the most examples."""
-
-        def size(name: str) -> int:
-            return len(self.tools[name].examples.get(self.phrasebook.language, ()))
-
-        names = sorted((name for name in self.tools if name != self.goodbye), key=size)
-        return [self.title(name) for name in names[:-4:-1]]
-
-    def _asked_for(self, text: str, clauses: list[str]) -> Meaning:
+    def _asked_for(self, text: str, clauses: list[str], focus: str) -> Meaning:
         refusals = {clause: tool for clause in clauses if (tool := self._refused(clause))}
         if not refusals:
-            return self._with_parts(self._whole(text), clauses)
+            return self._with_parts(self._whole(text, focus), clauses, focus)
         refused = next(iter(refusals.values()))
-        rest = self._whole(", ".join(clause for clause in clauses if clause not in refusals))
-        if not (rest.requests and rest.sure):
+        rest = self._whole(", ".join(each for each in clauses if each not in refusals), focus)
+        if not (rest.intents and rest.score >= LIKELY) or refused in rest.tools:
             rest = Meaning(text, remark=Remark.NEVER_MIND, score=SURE)
         return replace(rest, refused=refused)
 
-    def _known(self, question: str) -> Meaning | None:
-        """No examples could foresee all that a shop's documents answer."""
-        for tool in self.tools.values():
-            if tool.knows and tool.knows(question, self.phrasebook.language):
-                return Meaning(question, (Request(tool.name, question),), score=LIKELY)
-        return None
+    def _ranked(self, text: str, focus: str = "") -> list[tuple[Label, float]]:
+        """The best class of each tool and each remark that the guards allow, best first."""
+        scores = self._scores(text)
+        best: dict[str, tuple[Label, float]] = {}
+        for label, score in scores.items():
+            if label.fact:
+                score += IN_FOCUS if label.tool == focus else -IN_FOCUS
+            if other := score >= POSSIBLE and self._guards.instead_of(label.tool, text, scores):
+                label = other
+            elif score > 0 and not self._guards.allows(label, text, score):
+                continue
+            name = label.tool or str(label)
+            if name not in best or score > best[name][1]:
+                best[name] = label, score
+        return sorted(best.values(), key=lambda each: -each[1])
 
-    def _scores(self, text: str) -> dict[str, float]:
-        """Best first, with a tool's choices and facts counted as the tool."""
-        scores: dict[str, float] = {}
-        for label, score in self._classifier.scores(text).items():
-            scores.setdefault(label.tool or str(label), score)
-        return scores
-
-    def _classified(self, text: str) -> Meaning:
-        scores = self._scores(self._in_digits(text))
-        (best, score), (second, next_score) = list(scores.items())[:2]
+    def _whole(self, text: str, focus: str = "") -> Meaning:
+        (best, score), (second, next_score) = self._ranked(text, focus)[:2]
+        if self.phrasebook.has("identity", text) and best.tool in ("", self.person):
+            return Meaning(text, remark=Remark.IDENTITY, score=SURE)
         if score < POSSIBLE or not re.search(r"\w", text):
             return Meaning(text, remark=Remark.OUT_OF_SCOPE)
-        if best not in self.tools:
-            return Meaning(text, remark=Remark(best.removeprefix(":")), score=score)
-        if best == self.goodbye and self.phrasebook.patterns["not_finished"].search(text):
-            return Meaning(text, remark=Remark.GREETING, score=score)
-        if score - next_score < LEAD and second in self.tools:
-            return Meaning(
-                text, maybe=tuple(each for each in (best, second) if each != self.goodbye)
-            )
-        if score < (LIKELY_GOODBYE if best == self.goodbye else LIKELY):
-            return Meaning(text, maybe=(best,))
-        return Meaning(text, requests=(Request(best, text),), score=score)
+        if best.remark:
+            return Meaning(text, remark=best.remark, score=score)
+        if best.tool == self.goodbye and self.phrasebook.has("not_finished", text):
+            return Meaning(text, remark=Remark.GREETING)
+        is_tied = score - next_score < LEAD and second.tool not in ("", self.goodbye)
+        may_ask = best.tool != self.goodbye and not self._is_cheap(best, second)
+        if may_ask and (is_tied or score < LIKELY):
+            rivals = (best, second) if is_tied else (best,)
+            return Meaning(text, maybe=tuple(_intent(each, text) for each in rivals))
+        return Meaning(text, intents=(_intent(best, text),), score=score)
 
-    def _with_parts(self, whole: Meaning, clauses: list[str]) -> Meaning:
+    def _is_cheap(self, best: Label, second: Label) -> bool:
+        """Either would look at the same thing first, so asking which gains nothing."""
+        is_about_one = all(self._takes_a_code(each.tool) for each in (best, second))
+        return is_about_one and (bool(best.choice) or not self.tools[best.tool].changes_things)
+
+    def _takes_a_code(self, tool: str) -> bool:
+        return bool(tool) and any(p.is_code for p in parameters_of(self.tools[tool]).values())
+
+    def _with_parts(self, whole: Meaning, clauses: list[str], focus: str) -> Meaning:
         """Find two requests in one turn, or one that a long story has buried."""
         if len(clauses) < 2:
             return whole
-        parts: dict[str, Request] = {}
+        parts: dict[tuple[str, str], Intent] = {}
         for clause in clauses:
-            tool = self.tool_for(clause)
-            if tool and tool != self.goodbye and self._is_asking(clause, tool):
-                parts.setdefault(tool, Request(tool, clause))
-        if len(parts) > 1:
+            meaning = self._whole(clause, focus)
+            for intent in meaning.intents if meaning.sure else ():
+                if intent.tool != self.goodbye and self._is_asking(clause, intent.tool):
+                    parts.setdefault((intent.tool, intent.fact), intent)
+        if len({tool for tool, _fact in parts}) > 1:
             return Meaning(whole.text, tuple(parts.values()), score=SURE)
-        if parts and whole.tools != tuple(parts) and whole.score < CERTAIN:
-            return Meaning(whole.text, (Request(next(iter(parts)), whole.text),), score=SURE)
+        for (tool, _fact), intent in list(parts.items())[:1]:
+            # "It never came, where is it?" is still a problem.
+            is_problem = any(each.choice for each in whole.intents) and whole.sure
+            is_kept = whole.score >= CERTAIN or (is_problem and not self.tools[tool].changes_things)
+            if whole.tools != (tool,) and not is_kept:
+                buried = self.instead_of(tool, whole.text) or replace(intent, words=whole.text)
+                return Meaning(whole.text, (buried,), score=SURE)
         return whole
 
     def _is_asking(self, clause: str, tool: str) -> bool:
         """A question or an order, unlike "it arrived broken", which only gives the background."""
-        is_question = self.phrasebook.patterns["asking"].search(clause)
-        return bool(is_question) or self._is_command(clause, tool)
+        return self.phrasebook.has("asking", clause) or self._is_command(clause, tool)
 
     def _is_command(self, text: str, tool: str) -> bool:
         """It opens with the tool's own verb, as "actually, cancel it" does."""
         verb = self.phrasebook.bare(text).lower().partition(" ")[0]
         if self.phrasebook.patterns["function_word"].fullmatch(verb):
             return False
-        return self.title(tool).lower().startswith(f"{verb} ") or self.tool_for(verb) == tool
+        if self.phrasebook.title(self.tools[tool]).lower().startswith(f"{verb} "):
+            return True
+        alone = self._whole(verb)
+        return alone.sure and alone.tools == (tool,)
 
     def _refused(self, clause: str) -> str:
         """Embeddings hardly see the "don't" in "don't cancel it", so its verb is read alone."""
@@ -162,42 +177,89 @@ class Understanding:
         words = clause[refusal.end() :].split() if refusal else []
         if not words or self.phrasebook.patterns["function_word"].fullmatch(words[0]):
             return ""
-        verb, scores = words[0].lower(), self._scores(words[0])
-        for tool in self._whole(clause).tools or self._whole(verb).tools:
-            if tool == self.person:  # "to a person" refuses one, and "to a robot" asks for one
-                return tool if self.phrasebook.patterns["person"].match(" ".join(words)) else ""
-            is_named = verb in self.title(tool).lower().split() or scores[tool] >= POSSIBLE
+        if self.person and self.phrasebook.patterns["person"].match(" ".join(words)):
+            return self.person
+        verb = words[0].lower()
+        scores = {label.tool: score for label, score in self._ranked(verb)}
+        for tool in (*self._whole(clause).tools, *self._whole(verb).tools):
+            title = self.phrasebook.title(self.tools[tool]).lower().split()
+            is_named = verb in title or scores.get(tool, 0) >= POSSIBLE
             if is_named and self.tools[tool].changes_things:
                 return tool
         return ""
 
-    def _clauses(self, text: str) -> list[str]:
-        """Cut at punctuation and at "and", but never inside a number or a list of them."""
-        joint = self.phrasebook.patterns["joint"].pattern
-        numbers = find("order-number", text, self.phrasebook.language)
-        clauses, start = [], 0
-        for cut in re.finditer(rf"(?:[.,;!?]+\s|{joint})(?!\s*[\w#-]*\d)", text, re.IGNORECASE):
-            if not any(number.start <= cut.start() < number.end for number in numbers):
-                clauses.append(text[start : cut.start()].strip())
-                start = cut.end()
-        clauses = [clause for clause in (*clauses, text[start:].strip()) if clause]
-        return [
-            part for clause in clauses[-MAX_CLAUSES:] for part in self._split_at_restart(clause)
-        ]
+    # Rules over the classifier's reading
 
-    def _split_at_restart(self, clause: str) -> list[str]:
-        """A refusal ends where the caller starts again: "I don't want to cancel I just…"."""
+    def _for_the_documents(self, meaning: Meaning, focus: str) -> Meaning | None:
+        """No examples could foresee all that a shop's documents answer."""
+        text, first = meaning.text, (*meaning.intents, *meaning.maybe, None)[0]
+        if not (meaning.is_question and self._documents) or meaning.intents[1:]:
+            return None
+        search = self.tools[self._documents]
+        knows = search.knows(text, self.phrasebook.language) if search.knows else Knows.NOT_AT_ALL
+        is_own_affair = self._is_own_affair(meaning, first, focus)
+        if knows is Knows.SURELY and not is_own_affair:
+            is_theirs = True
+        elif first is None:
+            is_theirs = bool(knows) and meaning.remark in (Remark.OUT_OF_SCOPE, Remark.PRIVATE)
+        else:
+            is_theirs = first.tool == search.name or (
+                bool(knows)
+                and meaning.is_general
+                and not is_own_affair
+                and (self._takes_a_code(first.tool) or search.name in meaning.possible_tools)
+            )
+        if not is_theirs or (meaning.maybe and not knows):
+            return None
+        intent = Intent(search.name, text, then=self._next_step(text))
+        return replace(
+            meaning, intents=(intent,), remark=None, maybe=(), score=max(meaning.score, SURE)
+        )
+
+    def _is_own_affair(self, meaning: Meaning, first: Intent | None, focus: str) -> bool:
+        """A FAQ may ask "Where is my order?" too, but a tool that can tell does better."""
+        if not (first and self._takes_a_code(first.tool)):
+            return False
+        if first.fact and first.tool == focus:
+            return True
+        return not meaning.is_general and not self.phrasebook.has("how_to", meaning.text)
+
+    def _next_step(self, question: str) -> str:
+        """The change that "How do I return something?" is about, to be offered after the policy."""
+        if not self.phrasebook.has("how_to", question):
+            return ""
+        for label, score in self._ranked(question)[:3]:
+            if label.tool and self.tools[label.tool].changes_things and score >= POSSIBLE / 2:
+                return label.tool if self._takes_a_code(label.tool) else ""
+        return ""
+
+    def _wants_person(self, text: str) -> bool:
         patterns = self.phrasebook.patterns
-        refusal = patterns["refusal"].search(clause)
-        if restart := refusal and patterns["restart"].search(clause, refusal.end() + 1):
-            return [clause[: restart.start()].strip(), clause[restart.start() :]]
-        return [clause]
+        asked = patterns["wants_person"].finditer(text)
+        is_asked = any(not patterns["no_person"].search(text[: each.start()]) for each in asked)
+        return bool(self.person) and is_asked and not self.phrasebook.has("identity", text[-40:])
 
-    def _in_digits(self, text: str) -> str:
-        """A spoken code, as the examples write it."""
-        for format in ("postcode", "order-number"):
-            codes = find(format, text, self.phrasebook.language)
-            for code in sorted(codes, key=lambda code: -code.start):
-                if not code.value.isalpha():
-                    text = f"{text[: code.start]}1234{text[code.end :]}"
-        return text
+    def _is_closing(self, text: str) -> bool:
+        patterns = self.phrasebook.patterns
+        words = re.findall(r"[\w']+", patterns["farewell"].sub(" ", text))
+        return all(map(patterns["closing"].fullmatch, words))
+
+    def _is_only_a_goodbye(self, meaning: Meaning, clauses: list[str]) -> bool:
+        """Hanging up cannot be put right, and "I'm done waiting" sounds like "I'm done"."""
+        text, patterns = meaning.text, self.phrasebook.patterns
+        if text.endswith("?") or patterns["not_finished"].search(text):
+            return False
+        is_farewell = self.phrasebook.has("farewell", text)
+        sounds_like_one = meaning.tools == (self.goodbye,) and meaning.sure
+        if self._is_closing(text):
+            return is_farewell or sounds_like_one
+        parts = [self._whole(clause) for clause in clauses]
+        is_all_parting = all(
+            part.sure and (part.tools == (self.goodbye,) or part.remark is Remark.THANKS)
+            for part in parts
+        )
+        return is_farewell and meaning.score >= CERTAIN and sounds_like_one and is_all_parting
+
+
+def _intent(label: Label, words: str) -> Intent:
+    return Intent(label.tool, words, label.choice, label.fact)

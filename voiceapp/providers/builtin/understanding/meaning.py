@@ -26,27 +26,34 @@ class Remark(StrEnum):
 
 
 @dataclass(frozen=True)
-class Request:
+class Intent:
     tool: str
     words: str  # the part of the turn that asks for it
+    choice: str = ""  # of the tool's enum parameter
+    fact: str = ""  # the one thing that is asked about its result
+    then: str = ""  # for a question to the documents, the tool that does what it is about
 
 
 @dataclass(frozen=True)
 class Meaning:
     text: str
     # It has one of these three.
-    requests: tuple[Request, ...] = ()
+    intents: tuple[Intent, ...] = ()
     remark: Remark | None = None
-    maybe: tuple[str, ...] = ()  # the tools that it might ask for
+    maybe: tuple[Intent, ...] = ()  # what it might ask for
 
     score: float = 0.0
     refused: str = ""  # a tool that the caller said not to use
     yes: bool | None = None  # if it can be read as a yes or a no
+    opening: bool | None = None  # the same, of its first word or clause
     is_yes_or_no: bool = False  # and no more, unlike "no, where is it?" or "okay, thanks"
     is_question: bool = False
+    is_general: bool = False  # a question on how things are, and not on the caller's own affair
     is_command: bool = False
-    is_leaving: bool = False  # for a person, or for good
-    is_farewell: bool = False  # if it is a goodbye, it is one beyond doubt
+    is_leaving: bool = False  # it may ask for a person, or be a goodbye
+    wants_person: bool = False
+    is_closing: bool = False  # it has only such words as "that's all, thanks"
+    is_goodbye: bool = False  # and nothing else
     opens_with_value: bool = False  # as in "it's 1042, and do you deliver on Sundays?"
 
     @property
@@ -55,7 +62,11 @@ class Meaning:
 
     @property
     def tools(self) -> tuple[str, ...]:
-        return tuple(request.tool for request in self.requests)
+        return tuple(intent.tool for intent in self.intents)
+
+    @property
+    def possible_tools(self) -> set[str]:
+        return {intent.tool for intent in (*self.intents, *self.maybe)}
 
     @property
     def is_aside(self) -> bool:

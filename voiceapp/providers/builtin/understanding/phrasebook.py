@@ -7,6 +7,7 @@ from typing import Literal
 
 from babel.lists import format_list
 
+from tools.definitions.spec import ToolSpec
 from tools.language import packs
 
 
@@ -15,8 +16,10 @@ class Phrasebook:
         tables = packs.read(language, "wording")
         self.language = language
         self.formats: dict[str, str] = tables["formats"]
-        self.patterns = {name: _words(source) for name, source in tables["patterns"].items()}
-        self._places = {int(place): _words(source) for place, source in tables["places"].items()}
+        self.patterns = {name: whole_words(source) for name, source in tables["patterns"].items()}
+        self._places = {
+            int(place): whole_words(source) for place, source in tables["places"].items()
+        }
         self._phrases: dict[str, str] = tables["phrases"]
 
     def say(self, phrase: str, /, **values: object) -> str:
@@ -31,6 +34,21 @@ class Phrasebook:
         before, after = (self.patterns[name].pattern for name in ("lead_in", "sign_off"))
         around = rf"^(?:{before}[\s,.]+)+|[\s,]+{after}$"
         return re.sub(around, "", text.strip(" .!?"), flags=re.IGNORECASE).strip(" .,")
+
+    def has(self, pattern: str, text: str) -> bool:
+        return bool(self.patterns[pattern].search(text))
+
+    def is_question(self, text: str) -> bool:
+        return text.endswith("?") or bool(self.patterns["question"].match(self.bare(text)))
+
+    def is_personal(self, text: str) -> bool:
+        """It is about the caller's own affair: "my order", "it", or a number."""
+        return self.has("personal", text)
+
+    def title(self, tool: ToolSpec) -> str:
+        """What to call a tool when speaking to the caller: its first example."""
+        examples = tool.examples.get(self.language)
+        return examples[0].rstrip(" .?!") if examples else name_in_words(tool.name)
 
     def speaks_of(self, text: str, format: str) -> bool:
         return format in self.patterns and bool(self.patterns[format].search(text))
@@ -51,5 +69,6 @@ def name_in_words(name: str) -> str:
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", name).lower().split())
 
 
-def _words(source: str) -> re.Pattern[str]:
+def whole_words(source: str | list[str]) -> re.Pattern[str]:
+    source = source if isinstance(source, str) else "|".join(source)
     return re.compile(rf"\b(?:{source})\b", re.IGNORECASE)

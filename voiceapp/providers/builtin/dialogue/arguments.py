@@ -1,0 +1,137 @@
+"""A request's arguments: from the caller's words, and from what "it" or "the second one" means."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tools.results import Json
+from voiceapp.providers.builtin.dialogue.state import Focus, Request, State
+from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.understanding.corrections import corrected
+from voiceapp.providers.builtin.understanding.meaning import Intent
+from voiceapp.providers.builtin.understanding.parameters import TEXT
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
+from voiceapp.providers.builtin.understanding.slots import SlotFiller
+
+
+class Arguments:
+    def __init__(self, tools: Toolset, phrasebook: Phrasebook) -> None:
+        self._tools, self._phrasebook = tools, phrasebook
+        self._fillers = {name: SlotFiller(spec, phrasebook) for name, spec in tools.specs.items()}
+
+    def values(self, tool: str, text: str) -> Json:
+        return self._fillers[tool].values(text, {})[0]
+
+    def requests_for(self, intent: Intent, turn: str, state: State) -> list[Request]:
+        """One request, or one for each thing that its words name."""
+        tool, filler, focus = intent.tool, self._fillers[intent.tool], state.focus
+        # In "where is 1042, and cancel it", the number is in the other request's words.
+        given = self._given(tool, state)
+        said = filler.values(turn, given)[0] | self._picked(tool, turn, focus)
+        said |= self._picked(tool, intent.words, focus) | self._choice(intent)
+        request = Request(tool, words=intent.words, facts=(intent.fact,) if intent.fact else ())
+        code = self._tools.code_of(tool)
+        if code and code not in said and self._phrasebook.has("another", intent.words):
+            question = self._tools.parameters[tool][code].question(self._phrasebook)
+            return [replace(request, arguments=said, question=question, asked=(code,))]
+        known = self._known(intent, state, said)
+        each_named = filler.values(intent.words, given)
+        return [
+            replace(request, arguments=known | said | values | self._choice(intent))
+            for values in each_named
+        ]
+
+    def answered(self, state: State, text: str, *, is_value: bool = False) -> tuple[Request, ...]:
+        """The requests with the values that a turn gives, or none if the first gets nothing.
+
+        Only one question was put aloud, but its answer serves each request that has the same.
+        """
+        aloud = state.requests[0].asked
+        groups = [self._answered(r, text, aloud, state.focus, is_value) for r in state.requests]
+        if groups[0] == [state.requests[0]]:
+            return ()
+        return tuple(request for group in groups for request in group)
+
+    def with_part_corrected(self, request: Request, text: str) -> Request | None:
+        """As "flat 13, not flat 3" corrects an address."""
+        for parameter in self._tools.parameters[request.tool].values():
+            value = request.arguments.get(parameter.name)
+            is_prose = parameter.format in (TEXT, "") and not parameter.choices
+            if is_prose and isinstance(value, str):
+                new = corrected(value, text, self._phrasebook)
+                if new != value:
+                    return request.having(request.arguments | {parameter.name: new})
+        return None
+
+    def likeliest_look_up(self, text: str, focus: Focus) -> str:
+        """The tool that a number given out of the blue is for, or ""."""
+        another = self._phrasebook.has("another", text)
+
+        def takes(tool: str) -> bool:
+            given, picked = self.values(tool, text), self._picked(tool, text, focus)
+            return not self._tools.changes(tool) and any(
+                (each.is_code and (each.name in given or another))
+                or (each.is_secret and each.name in given)
+                or each.name in picked
+                for each in self._tools.parameters[tool].values()
+            )
+
+        def likelihood(tool: str) -> tuple[bool, int]:
+            examples = self._tools.specs[tool].examples.get(self._phrasebook.language, ())
+            return tool == focus.tool and bool(self._tools.code_of(tool)), len(examples)
+
+        return max(filter(takes, self._tools.specs), key=likelihood, default="")
+
+    def _known(self, intent: Intent, state: State, said: Json) -> Json:
+        """What need not be said again, unless the turn names something else."""
+        tool, focus = intent.tool, state.focus
+        if self._tools.identifying(tool, said):
+            return {}
+        known = self._tools.identifying(tool, focus.codes)
+        if intent.fact and tool == focus.tool and not state.requests:
+            return focus.arguments
+        return known | self._identity(tool, [r for r in state.requests[:1] if not r.failures])
+
+    def _given(self, tool: str, state: State) -> Json:
+        """What the same turn has just given to another request."""
+        return self._identity(tool, [r for r in state.requests[:1] if not r.question])
+
+    def _identity(self, tool: str, requests: Sequence[Request]) -> Json:
+        names = [p.name for p in self._tools.parameters[tool].values() if p.is_code or p.is_secret]
+        return {n: each.arguments[n] for each in requests for n in names if n in each.arguments}
+
+    def _choice(self, intent: Intent) -> Json:
+        parameters = self._tools.parameters[intent.tool].values()
+        return {
+            p.name: each for p in parameters for each in p.choices if str(each) == intent.choice
+        }
+
+    def _answered(
+        self, request: Request, text: str, aloud: Sequence[str], focus: Focus, is_value: bool
+    ) -> list[Request]:
+        filler = self._fillers[request.tool]
+        asked = [name for name in request.asked if name in aloud]
+        found = filler.values(text, request.arguments, asked)
+        if picked := self._picked(request.tool, text, focus):
+            found = [picked | found[0]]
+        elif is_value and asked and not found[0]:
+            # Too short or odd to be recognised alone, but it is what was asked for.
+            noun = filler.parameters[asked[0]].noun(self._phrasebook)
+            found = filler.values(f"{noun} {text}", request.arguments, asked)
+        if not found[0]:
+            return [request]
+        if found[0].keys() & self._tools.words_of(request.tool):
+            request = request.adding(text)
+        # A new proof replaces the one that failed, but a new number is tried with it.
+        secrets = {name for name in asked if filler.parameters[name].is_secret}
+        stale = secrets if secrets & found[0].keys() else set()
+        kept = {name: value for name, value in request.arguments.items() if name not in stale}
+        return [request.having(kept | values) for values in found]
+
+    def _picked(self, tool: str, text: str, focus: Focus) -> Json:
+        """The item of the last list that a text points to."""
+        others = [each for each in focus.listed if not each.items() <= focus.codes.items()]
+        is_a_pair = len(focus.listed) == 2 and len(others) == 1
+        if is_a_pair and self._phrasebook.has("the_other", text):
+            return self._tools.identifying(tool, others[0])
+        place = self._phrasebook.place(text, len(focus.listed))
+        return {} if place is None else self._tools.identifying(tool, focus.listed[place])

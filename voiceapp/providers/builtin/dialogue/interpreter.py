@@ -1,0 +1,336 @@
+"""A caller's turn as commands. What the words mean depends on the question that they answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tools.spoken import after_yes, is_urgent, plain
+from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.arguments import Arguments
+from voiceapp.providers.builtin.dialogue.state import Expects, Request, State, joined
+from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.understanding import language_switch
+from voiceapp.providers.builtin.understanding.intents import Understanding
+from voiceapp.providers.builtin.understanding.meaning import Intent, Meaning, Remark
+
+Commands = list[c.Command]
+
+WORDS_OF_A_STORY = 5  # fewer, beside a value, say nothing that staff need
+
+
+class Interpreter:
+    def __init__(self, understanding: Understanding, tools: Toolset, languages: Sequence[str]):
+        self._understanding, self._tools, self._languages = understanding, tools, languages
+        self._phrasebook = understanding.phrasebook
+        self._arguments = Arguments(tools, self._phrasebook)
+
+    def turn(self, state: State, text: str, *, on_button: bool = False) -> c.Turn:
+        if on_button:
+            is_yes = self._understanding.read(text).yes
+            return c.Turn((c.Yes(on_button=True) if is_yes else c.No(),))
+        language, rest = language_switch.asked_for(text, self._languages)
+        if not language and not any(each.is_free_text for each in self._tools.awaited(state)):
+            language, rest = language_switch.spoken_in(text, self._phrasebook.language), ""
+        if language:
+            return self._with_language(state, language, rest)
+        question = state.read_back.question if state.read_back else ""
+        is_open = state.last.expects is Expects.CONSENT or len(state.last.offers) == 1
+        if is_open and (rest := after_yes(text, self._phrasebook.language, question)):
+            return self._after_yes(state, rest)
+        meaning = self._understanding.read(text, question, state.focus.tool)
+        commands = (
+            self._escalation(state, meaning)
+            or self._answer(state, meaning)
+            or self._new_subject(state, meaning)
+            or [self._remark(state, meaning)]
+        )
+        return c.Turn(tuple(commands), text if self._is_on_the_matter(meaning, commands) else "")
+
+    def hint(self, text: str) -> Request | None:
+        """Staff's words never reach the caller, who is offered the request that is nearest."""
+        for tool in self._understanding.read(text).tools[:1]:
+            return Request(tool, words=self._understanding.example_like(tool, text))
+        return None
+
+    def _with_language(self, state: State, language: str, rest: str) -> c.Turn:
+        """ "In English, please: where is it?" needs no word about English on an English call."""
+        is_spoken = language == self._phrasebook.language
+        if is_spoken and rest and self._understanding.read(rest).intents:
+            return self.turn(state, rest)
+        return c.Turn((c.SwitchLanguage(language),))
+
+    def _after_yes(self, state: State, rest: str) -> c.Turn:
+        """The rest is about the same thing, so it is read with that request in view."""
+        meaning = self._understanding.read(rest, focus=state.focus.tool)
+        agreed = {each.tool for each in (*state.requests[:1], *state.last.offers)}
+        more = [each for each in meaning.intents if each.tool not in agreed]
+        commands = list(self._starts(state, replace(meaning, intents=tuple(more))))
+        if not commands and self._tools.documents and meaning.is_question:
+            commands = [c.AskDocuments(rest)]
+        return c.Turn((c.Yes(), *commands))
+
+    def _is_on_the_matter(self, meaning: Meaning, commands: Commands) -> bool:
+        match commands[0]:
+            case c.Give() | c.Yes() | c.No() | c.Correct() | c.DoWithout():
+                return self._tells_more(meaning)
+            case c.SmallTalk(remark):
+                return remark in (Remark.UPSET, Remark.PRIVATE)
+            case c.Repeat() | c.Goodbye() | c.AskFor():
+                return False
+        return meaning.remark is not Remark.GIVING or self._tells_more(meaning)
+
+    def _tells_more(self, meaning: Meaning) -> bool:
+        words = plain(meaning.text, self._phrasebook.language).split()
+        is_value = meaning.remark is Remark.GIVING and meaning.sure
+        return sum(map(str.isalpha, words)) >= WORDS_OF_A_STORY and not is_value
+
+    # What wins over any question
+
+    def _escalation(self, state: State, meaning: Meaning) -> Commands:
+        commands: Commands = []
+        if is_urgent(meaning.text) and not meaning.is_general:
+            changes = [each for each in meaning.intents if self._tools.changes(each.tool)]
+            others = [r for each in changes for r in self._requests(state, each, meaning.text)]
+            commands.append(c.Urgent(others[0] if others else None))
+        if meaning.wants_person:
+            commands.append(c.Person())
+        return commands
+
+    # Answers to what was asked
+
+    def _answer(self, state: State, meaning: Meaning) -> Commands:
+        if state.read_back:
+            return self._to_read_back(state, state.read_back, meaning)
+        if meaning.is_yes_or_no and state.requests and state.requests[0].guess:
+            return [c.Yes() if meaning.yes else c.No()]
+        return (
+            self._to_offer(state, meaning)
+            or (self._to_question(state, meaning) if state.requests else [])
+            or self._to_what_was_set_aside(state, meaning)
+        )
+
+    def _to_read_back(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        if meaning.yes:
+            return [c.Yes()]
+        if meaning.is_yes_or_no:
+            return [c.No()]
+        if commands := self._correction(state, request, meaning):
+            return commands
+        is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
+        if meaning.opening is False and is_other:
+            return [c.Drop(), *self._starts(state, meaning)]
+        if meaning.yes is False and not (is_other or meaning.refused or meaning.is_aside):
+            return [c.No()]
+        if meaning.is_question and not (is_other or meaning.is_aside) and self._tools.documents:
+            return [c.AskDocuments(meaning.text)]
+        # "Cancel it" is no yes, and would only bring the same read-back.
+        return [c.Unclear()] if request.tool in meaning.tools else []
+
+    def _correction(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        text, has = meaning.text, self._phrasebook.has
+        if changed := self._arguments.with_part_corrected(request, text):
+            return [c.Correct(changed)]
+        if other := self._understanding.instead_of(request.tool, text):
+            return list(self._starts(state, replace(meaning, intents=(other,))))
+        if self._changes_subject(request, meaning) or meaning.refused == request.tool:
+            return []
+        # "No" and then a number means the number that was read back.
+        given = (self._tools.parameters[request.tool].get(name) for name in request.arguments)
+        asked = tuple(
+            p.name for p in given if p and not (p.is_free_text or p.is_secret or p.choices)
+        )
+        about = replace(state, requests=(replace(request, asked=asked),))
+        for changed in self._arguments.answered(about, text)[:1]:
+            if changed.arguments != request.arguments:
+                return [c.Correct(changed)]
+        if has("another", text) and (code := self._tools.code_of(request.tool)):
+            return [c.AskFor(self._tools.without_identity(request), code)]
+        for parameter in self._tools.parameters[request.tool].values():
+            is_named = parameter.name in request.arguments and parameter.is_address
+            if is_named and has("address", text) and not meaning.is_question:
+                return [c.AskFor(request.having(request.arguments), parameter.name)]
+        if has("amending", text) and self._tools.words_of(request.tool) and not meaning.is_aside:
+            return [c.Correct(request.having(request.arguments).adding(text))]
+        return []
+
+    def _to_offer(self, state: State, meaning: Meaning) -> Commands:
+        offered = [each.tool for each in state.last.offers]
+        if len(offered) > 1:
+            place = self._phrasebook.place(meaning.text, len(offered))
+            named = [offered.index(tool) for tool in meaning.tools if tool in offered]
+            return [c.Yes(place=each) for each in (named if place is None else [place])[:1]]
+        if not offered:
+            return []
+        is_other = meaning.sure and any(
+            tool not in offered and self._tools.changes(tool) for tool in meaning.tools
+        )
+        agrees = meaning.opening and not (is_other or self._phrasebook.has("but", meaning.text))
+        if meaning.yes or agrees or self._phrasebook.has("please_do", meaning.text):
+            return [c.Yes(values=self._arguments.values(offered[0], meaning.text))]
+        return []
+
+    def _to_question(self, state: State, meaning: Meaning) -> Commands:
+        first, text = state.requests[0], meaning.text
+        if self._is_no_answer(state, meaning):
+            return []
+        is_value = meaning.remark is Remark.GIVING
+        if requests := self._arguments.answered(state, text, is_value=is_value):
+            is_prose = any(each.is_free_text for each in self._tools.awaited(state))
+            if self._tells_more(meaning) and not is_prose:
+                requests = tuple(each.adding(text) for each in requests)
+            under_way = {each.tool for each in requests}
+            more = tuple(each for each in meaning.intents if each.tool not in under_way)
+            if is_prose or not meaning.sure or meaning.yes is not None or meaning.is_leaving:
+                more = ()
+            given = replace(state, requests=requests)
+            return [c.Give(requests), *self._starts(given, replace(meaning, intents=more))]
+        if is_value:
+            awaited = self._tools.awaited(state)
+            if named := [p.name for p in awaited if self._phrasebook.speaks_of(text, p.format)]:
+                return [c.AskFor(first, named[-1])]
+            if self._phrasebook.has("another", text) and (code := self._tools.code_of(first.tool)):
+                return [c.AskFor(self._tools.without_identity(first), code)]
+        return []
+
+    def _to_what_was_set_aside(self, state: State, meaning: Meaning) -> Commands:
+        if state.requests or not state.set_aside or meaning.is_yes_or_no:
+            return []
+        waiting = replace(state, requests=state.set_aside)
+        if waiting.read_back:
+            return self._correction(waiting, waiting.read_back, meaning)
+        is_value = meaning.remark is Remark.GIVING or meaning.maybe or meaning.opens_with_value
+        requests = self._arguments.answered(waiting, meaning.text) if is_value else ()
+        return [c.Give(requests)] if requests else []
+
+    def _changes_subject(self, request: Request, meaning: Meaning) -> bool:
+        is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools
+        is_asking = meaning.is_question or meaning.is_command or meaning.is_leaving
+        is_change = any(map(self._tools.changes, meaning.tools))
+        return bool(is_elsewhere) and (is_asking or is_change) and not meaning.opens_with_value
+
+    def _is_no_answer(self, state: State, meaning: Meaning) -> bool:
+        first, awaited = state.requests[0], self._tools.awaited(state)
+        if meaning.yes is not None and any(each.type == "boolean" for each in awaited):
+            return False
+        if not any(each.is_free_text for each in awaited):
+            return bool(meaning.refused) or self._changes_subject(first, meaning)
+        if meaning.is_aside or meaning.is_yes_or_no:
+            return True
+        is_elsewhere = meaning.sure and bool(meaning.tools) and first.tool not in meaning.tools
+        words = plain(meaning.text, self._phrasebook.language)
+        if not any(map(str.isdigit, words)):  # and so it is seldom a code or an address
+            if any(each.is_code for each in awaited):
+                return is_elsewhere or meaning.is_question
+            if any(each.is_address for each in awaited):
+                return is_elsewhere or meaning.text.endswith("?")
+        # A reason may sound like any request, so it takes more than that.
+        is_command = meaning.is_command and " " in words
+        return is_elsewhere and (meaning.is_question or is_command or meaning.is_leaving)
+
+    # New subjects
+
+    def _new_subject(self, state: State, meaning: Meaning) -> Commands:
+        if meaning.is_yes_or_no:
+            return []
+        is_declining = state.last.expects is Expects.MORE and meaning.opening is False
+        if meaning.is_goodbye or (is_declining and meaning.is_closing):
+            return [c.Goodbye()]
+        if meaning.sure and meaning.tools == (self._tools.lister,) and self._awaits_code(state):
+            return [c.DoWithout()]
+        if not state.requests and (again := self._look_again(state, meaning)):
+            return [c.Start(again)]
+        # An open question gives way only to a clear request, as a misheard answer seldom is.
+        if state.requests and not (meaning.sure or meaning.is_question):
+            return []
+        is_refused = any(each.tool == meaning.refused for each in state.requests)
+        if starts := list(self._starts(state, meaning)):
+            return [c.Drop(meaning.refused), *starts] if is_refused else starts
+        is_value = meaning.remark is Remark.GIVING or meaning.maybe
+        return self._look_up(state, meaning) if is_value and not state.requests else []
+
+    def _look_up(self, state: State, meaning: Meaning) -> Commands:
+        """A number that nobody asked for."""
+        if not (tool := self._arguments.likeliest_look_up(meaning.text, state.focus)):
+            return []
+        requests = self._requests(state, Intent(tool, meaning.text), meaning.text)
+        words = meaning.text if self._tells_more(meaning) else ""
+        return [c.Start(replace(each, words=words)) for each in requests]
+
+    def _look_again(self, state: State, meaning: Meaning) -> Request | None:
+        """ "No, not the pan, the teapot": the last look-up found the wrong thing."""
+        tool = state.focus.tool
+        if not tool or self._tools.changes(tool) or not self._tools.words_of(tool):
+            return None
+        is_other = meaning.sure and (meaning.is_question or meaning.is_command)
+        if is_other or not self._phrasebook.has("i_meant", meaning.text):
+            return None
+        return Request(tool, self._arguments.values(tool, meaning.text), meaning.text)
+
+    def _starts(self, state: State, meaning: Meaning) -> Iterator[c.Command]:
+        for intent in meaning.intents:
+            if intent.tool == self._tools.documents:
+                yield c.AskDocuments(intent.words, intent.then)
+            elif intent.tool == self._tools.person:
+                yield c.Person()
+            elif intent.tool != self._tools.goodbye:
+                for request in self._requests(state, intent, meaning.text):
+                    yield c.AskFact(request) if request.facts else c.Start(request)
+
+    def _requests(self, state: State, intent: Intent, turn: str) -> list[Request]:
+        requests = self._arguments.requests_for(intent, turn, state)
+        if not self._tools.changes(intent.tool):
+            return requests
+        return [replace(r, words=joined(*self._said_before(state, r), r.words)) for r in requests]
+
+    def _said_before(self, state: State, request: Request) -> Sequence[str]:
+        """Earlier turns on the same matter. A question may have been about something else."""
+        if self._tools.specs[request.tool].role:
+            return state.matter
+        for name, code in self._tools.shared_codes(request.tool, request.arguments).items():
+            known = state.focus.codes.get(name, code)
+            if re.sub(r"\D", "", str(code)) != re.sub(r"\D", "", str(known)):
+                return ()
+        is_under_way = bool(state.requests)
+        return [t for t in state.matter if is_under_way or not self._phrasebook.is_question(t)]
+
+    def _awaits_code(self, state: State) -> bool:
+        awaited = self._tools.awaited(state)
+        return bool(awaited) and awaited[0].is_code and not state.requests[0].failures
+
+    # Turns that ask for no tool
+
+    def _remark(self, state: State, meaning: Meaning) -> c.Command:
+        if meaning.is_yes_or_no:
+            return c.Yes() if meaning.yes else c.No()
+        if meaning.maybe and (not state.requests or meaning.is_question):
+            candidates = (self._requests(state, each, meaning.text)[0] for each in meaning.maybe)
+            return c.Unclear(tuple(candidates))
+        is_awaited = bool(self._tools.awaited(state))
+        match meaning.remark:
+            case Remark.REPEAT:
+                return c.Repeat()
+            case Remark.NEVER_MIND if meaning.sure or not self._tells_more(meaning):
+                return c.Drop(meaning.refused)
+            case Remark.UNKNOWN if is_awaited:
+                return c.DoWithout()
+            case Remark.WHY if is_awaited:
+                return c.SmallTalk(Remark.WHY)
+            case Remark.UPSET | Remark.PRIVATE if meaning.sure or not state.requests:
+                return c.SmallTalk(meaning.remark)
+            case Remark.WAIT | Remark.THANKS | Remark.NOD | Remark.IDENTITY | Remark.HELP:
+                return c.SmallTalk(meaning.remark)
+            case Remark.GREETING:
+                return c.SmallTalk(meaning.remark)
+            case _ if meaning.opening is False and state.last.offers:
+                return c.No()
+            case None if meaning.tools == (self._tools.goodbye,):
+                return c.SmallTalk(Remark.NOD)  # which asks if there is anything else
+            case Remark.OUT_OF_SCOPE if not state.requests or (
+                meaning.sure and meaning.is_question
+            ):
+                return c.Unclear(unanswered=meaning.text)
+            case _ if self._awaits_code(state) and self._tools.words_of(state.requests[0].tool):
+                # "The one with the teapot" may tell the tool as much as a number would.
+                described = self._tools.without_identity(state.requests[0]).adding(meaning.text)
+                return c.Give((described, *state.requests[1:]))
+        return c.Unclear()

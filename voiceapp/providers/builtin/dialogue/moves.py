@@ -1,0 +1,164 @@
+"""The moves that every rule shares, written once for all tools. Each gives a new state."""
+
+from dataclasses import replace
+
+from voiceapp.providers.builtin.dialogue.state import Expects, Request, State, joined
+from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
+
+MISSES_BEFORE_A_WAY_OUT = 2  # and one more at a read-back
+
+
+class Moves:
+    def __init__(self, tools: Toolset, phrasebook: Phrasebook) -> None:
+        self.tools = tools
+        self.phrasebook = phrasebook
+
+    def say(self, state: State, phrase: str, **values: object) -> State:
+        return state.saying(self.phrasebook.say(phrase, **values))
+
+    def offer(self, state: State, phrase: str, *offers: Request, **values: object) -> State:
+        return state.asking(self.phrasebook.say(phrase, **values), Expects.CHOICE, *offers)
+
+    def invite(self, state: State, phrase: str = "anything_else") -> State:
+        """Ask what the caller wants next, unless a request has a question."""
+        if state.requests:
+            return self.ask_again(state)
+        expects = Expects.MORE if phrase == "anything_else" else Expects.ANYTHING
+        return state.asking(self.phrasebook.say(phrase), expects)
+
+    # Requests
+
+    def asking_for(self, request: Request, *names: str) -> Request:
+        question = self.tools.parameters[request.tool][names[0]].question(self.phrasebook)
+        return replace(request, question=question, asked=names, confirming=False, guess={})
+
+    def ask_again(self, state: State) -> State:
+        """Briefly, whatever the tool's own question was."""
+        first = state.requests[0]
+        return state.with_first(self.asking_for(first, *first.asked)) if first.asked else state
+
+    def call(self, state: State, request: Request) -> State:
+        """What was read back is called exactly as it was, or the yes would not count."""
+        if request.words and not request.confirming:
+            words = dict.fromkeys(self.tools.words_of(request.tool), request.words)
+            request = replace(request, arguments=request.arguments | words)
+        calls = (*state.next.calls, request)
+        others = (each for each in state.called if each.tool not in {c.tool for c in calls})
+        return replace(state, called=(*others, *calls)).responding(calls=calls)
+
+    def about_the_matter(self, state: State, request: Request) -> Request:
+        """With all that the caller has said about it, if it is for staff to read."""
+        is_for_staff = self.tools.changes(request.tool)
+        words = joined(*state.matter) if is_for_staff else request.words or joined(*state.matter)
+        known = self.tools.identifying(request.tool, state.focus.codes)
+        return replace(request, arguments=known | request.arguments, words=words)
+
+    def remember(self, state: State, request: Request) -> State:
+        codes = state.focus.codes | self.tools.shared_codes(request.tool, request.arguments)
+        return replace(state, focus=replace(state.focus, codes=codes))
+
+    def set_aside(self, state: State) -> State:
+        """Stop asking. A read-back is never dropped in silence."""
+        if any(each.confirming for each in state.requests):
+            state = self.say(state, "nothing_sent")
+        for request in state.requests:
+            state = self.remember(state, request)
+        waiting = tuple(each for each in state.requests if each.question)
+        return replace(state, requests=(), set_aside=waiting or state.set_aside)
+
+    # Repairs
+
+    def miss(self, state: State, phrase: str, invitation: str = "how_can_i_help") -> State:
+        """The turn got the caller no further. Say so, and the second time offer a way out."""
+        state = state.responding(is_miss=True)
+        if state.misses + 1 < MISSES_BEFORE_A_WAY_OUT + bool(state.read_back):
+            return self.invite(self.say(state, phrase), invitation)
+        return self.way_out(state if state.read_back else self.say(state, phrase))
+
+    def do_without(self, state: State) -> State:
+        """Ask for something else that would do, or tell the tool, which may know another way."""
+        first, lacked = state.requests[0], self.tools.awaited(state)[0]
+        if (others := first.asked[1:]) and not first.failures:
+            return self.say(state.with_first(self.asking_for(first, *others)), "all_right")
+        lack = self.phrasebook.say("without", name=lacked.noun(self.phrasebook))
+        is_news = lack not in first.words and not first.failures
+        if lacked.is_code and is_news and self.tools.words_of(first.tool):
+            return state.with_first(self.tools.without_identity(first).adding(lack))
+        return self.way_out(self.say(state, "cannot_go_on"), but=first.tool)
+
+    def way_out(self, state: State, *, but: str = "") -> State:
+        """Offer a person or else to leave the matter with staff, and not the same twice running."""
+        state = self.set_aside(state)
+        ways = {
+            "offer_person": "" if state.nobody_is_free else self.tools.person,
+            "offer_message": self.tools.message if state.matter else "",
+        }
+        for phrase, tool in ways.items():
+            offered = self.offer(state, phrase, Request(tool))
+            if tool and tool != but and offered.next.text != state.last.text:
+                return offered
+        is_asked = state.last.expects is Expects.MORE
+        return self.invite(state, "how_can_i_help" if is_asked else "anything_else")
+
+    # Ending a response
+
+    def finish(self, state: State) -> State:
+        """Call each request that is complete. If none is, end on the one question that is due."""
+        state = self.call_ready(state)
+        if state.next.calls:
+            return state.asking("", Expects.ANYTHING)
+        if state.next.is_repeat or state.next.is_holding:
+            return state
+        state = self._ask(state)
+        if self._is_stuck(state):
+            state = self._ask(self._move_on(state))
+        return state
+
+    def call_ready(self, state: State) -> State:
+        waiting: list[Request] = []
+        is_changing = any(self.tools.changes(each.tool) for each in state.next.calls)
+        for request in state.requests:
+            if not request.question and (missing := self._missing(request)):
+                request = self.asking_for(request, missing[0])
+            # One change at a time, so that a yes can only mean one thing.
+            changes = self.tools.changes(request.tool)
+            if request.question or (changes and is_changing):
+                waiting.append(request)
+            else:
+                state = self.call(state, request)
+            is_changing |= changes
+        return replace(state, requests=tuple(waiting))
+
+    def _missing(self, request: Request) -> list[str]:
+        given = {*request.arguments, *(self.tools.words_of(request.tool) if request.words else ())}
+        parameters = self.tools.parameters[request.tool].values()
+        return [each.name for each in parameters if each.required and each.name not in given]
+
+    def _ask(self, state: State) -> State:
+        if state.read_back:
+            return state.asking(state.read_back.question, Expects.CONSENT)
+        if state.next.offers:
+            return state
+        if state.requests:
+            return state.asking(state.requests[0].question, Expects.VALUE)
+        if hint := state.hint:
+            return self.offer(replace(state, hint=None), "suggestion", hint, example=hint.words)
+        return state
+
+    def _is_stuck(self, state: State) -> bool:
+        """It would say what it has just said, or only ask what it has just asked."""
+        next, last = state.next, state.last
+        asks_again = not next.statements and next.question == last.question
+        return bool(next.text) and (next.text == last.text or asks_again)
+
+    def _move_on(self, state: State) -> State:
+        if state.requests and not state.next.statements:
+            fresh = state.asking("", Expects.ANYTHING)
+            missed = self.miss(fresh, "yes_or_no" if state.read_back else "still_needed")
+            if self._ask(missed).next.text != state.last.text:
+                return missed
+        if state.read_back and state.misses < MISSES_BEFORE_A_WAY_OUT:
+            return self.say(state, "once_more").responding(is_miss=True)
+        kept = state.responding(statements=(), is_miss=True)
+        return self.way_out(kept if state.read_back else self.say(kept, "nothing_more"))

@@ -1,0 +1,188 @@
+"""What each tool's result does to the state.
+
+A request that wants more (a proof, a yes) is rebuilt from the call that was really made. So nothing
+here depends on these rules having been the ones that made it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tools.results import (
+    Done,
+    Error,
+    NeedsConfirmation,
+    NeedsInput,
+    Refused,
+    Result,
+    offer_arguments,
+)
+from voiceapp.conversation.events import TroubleNoted
+from voiceapp.conversation.history import ToolUse
+from voiceapp.providers.builtin.dialogue import replies
+from voiceapp.providers.builtin.dialogue.moves import MISSES_BEFORE_A_WAY_OUT, Moves
+from voiceapp.providers.builtin.dialogue.state import Expects, Focus, Request, Response, State
+from voiceapp.providers.builtin.understanding.parameters import arguments_of
+
+
+class Outcomes:
+    def __init__(self, moves: Moves) -> None:
+        self._moves, self._tools, self._phrasebook = moves, moves.tools, moves.phrasebook
+
+    def tools_called(self, state: State, uses: Sequence[ToolUse]) -> State:
+        is_busy = any(use.result is None for use in uses)
+        state = replace(
+            state, next=Response(state.next.statements), spoken_over=None, is_busy=is_busy
+        )
+        for use in uses:
+            # With nothing said between them, rounds of calls follow one another in the history.
+            if all(each.tool != use.name for each in state.called):
+                state = self._moves.call_ready(state)
+            state = state.responding(calls=tuple(c for c in state.next.calls if c.tool != use.name))
+            if use.result and use.name in self._tools.specs:
+                state, request = self._request_behind(state, use)
+                state = self._take(state, request, use.result)
+        return state if is_busy else self._moves.finish(state)
+
+    def overruled(self, state: State, uses: Sequence[ToolUse]) -> State:
+        """A model met the turn with these tools, so whatever the rules had to say to it is void."""
+        if state.spoken_over is None or state.next.calls:
+            return state
+        unsaid = state.spoken_over
+        if not state.read_back or state.read_back.tool in {use.name for use in uses}:
+            state = self._moves.set_aside(state)
+        return replace(state, next=Response(unsaid))
+
+    def _request_behind(self, state: State, use: ToolUse) -> tuple[State, Request]:
+        arguments = arguments_of(use)
+        ours = [each for each in state.called if each.tool == use.name]
+        request = max(ours, key=lambda each: each.arguments == arguments, default=Request(use.name))
+        state = replace(state, called=tuple(each for each in state.called if each is not request))
+        words = [arguments[name] for name in self._tools.words_of(use.name) if name in arguments]
+        return state, replace(request.having(arguments), words=str([*words, request.words][0]))
+
+    def _take(self, state: State, request: Request, result: Result) -> State:
+        if listed := self._tools.list_in(result.json):
+            state = replace(state, focus=replace(state.focus, listed=listed))
+        match result:
+            case Done():
+                return self._done(state, request, result)
+            case NeedsConfirmation(_, read_back):
+                return self._wait(state, replace(request, question=read_back, confirming=True))
+            case NeedsInput() if set(result.ask) & self._tools.parameters[request.tool].keys():
+                return self._needs_input(state, request, result)
+            case _:
+                return self._error(self._moves.remember(state, request), request, result)
+
+    def _wait(self, state: State, request: Request) -> State:
+        """Its question comes next, unless a read-back awaits its answer."""
+        at = bool(state.read_back)
+        return replace(state, requests=(*state.requests[:at], request, *state.requests[at:]))
+
+    def _needs_input(self, state: State, request: Request, result: NeedsInput) -> State:
+        asked = tuple(name for name in result.ask if name in self._tools.parameters[request.tool])
+        listed = self._tools.list_in(result.json)
+        guess = self._tools.identifying(request.tool, listed[0]) if len(listed) == 1 else {}
+        offer = self._offer_in(result)
+        request = replace(
+            request,
+            question=result.message,
+            asked=asked,
+            guess=guess,
+            failures=request.failures + bool(offer),
+        )
+        state = self._wait(state, request)
+        if not offer or state.read_back:
+            return state
+        if result.message.endswith("?"):
+            return state.asking(result.message, Expects.CHOICE, offer)
+        # "Okay" takes up no offer that was only mentioned beside a request to try again.
+        if request.failures < MISSES_BEFORE_A_WAY_OUT:
+            return state
+        return self._moves.way_out(state.saying(result.message))
+
+    def _error(self, state: State, request: Request, result: Error) -> State:
+        moves, tools = self._moves, self._tools
+        if request.tool == tools.person:
+            state = replace(state, nobody_is_free=True)
+        if request.tool == tools.lister and tools.awaited(state):
+            return moves.do_without(state)
+        if isinstance(result, Refused) and self._gives_way(request):
+            return moves.call(state, Request(tools.documents, words=request.words))
+        message = result.message or self._phrasebook.say("failed")
+        if offer := self._offer_in(result):
+            statement, question = replies.closing_question(message)
+            state = state.saying(statement) if statement else state
+            return state.asking(question, Expects.CHOICE, offer)
+        state = state.saying(message)
+        if request.then and request.then != tools.person:
+            return self._offer_next(state, request.then)
+        if state.requests or message.endswith("?") or request.tool == tools.goodbye:
+            return state
+        return moves.way_out(state, but=request.tool)
+
+    def _gives_way(self, request: Request) -> bool:
+        """It answers general questions, as the documents may too."""
+        spec = self._tools.specs[request.tool]
+        is_general = not (spec.role or spec.changes_things or self._tools.code_of(spec.name))
+        has_values = request.arguments.keys() - set(self._tools.words_of(spec.name))
+        return is_general and not has_values and bool(request.words and self._tools.documents)
+
+    def _done(self, state: State, request: Request, result: Done) -> State:
+        was_in_focus = state.focus.facts == result.facts
+        state = self._focus_on(state, request, result)
+        facts = [result.facts[name] for name in request.facts if name in result.facts]
+        for words in facts:
+            state = state.saying(words)
+        if not facts:
+            state = self._tell(state, request, result)
+        if self._tools.changes(request.tool):
+            # What staff were told in a hurry may still need a request of its own.
+            matter = state.matter if request.is_urgent else ()
+            state = replace(state, changed=request.tool, matter=matter)
+        if state.requests:
+            return state
+        if (offer := self._offer_in(result)) and not (facts and was_in_focus):
+            return state.asking(result.offer_question, Expects.CHOICE, offer)
+        return self._offer_next(state, request.then) if request.then else state
+
+    def _tell(self, state: State, request: Request, result: Done) -> State:
+        words = replies.from_result(result, self._phrasebook)
+        if template := self._tools.specs[request.tool].reply.get(self._phrasebook.language):
+            try:
+                values = request.arguments | result.json
+                words = replies.from_template(template, values, self._phrasebook)
+            except KeyError as field:
+                trouble = (
+                    f"The reply template of {request.tool} names {field}, which its result lacks."
+                )
+                state = state.noting(TroubleNoted(trouble))
+        if words in state.last.statements and self._offer_in(result) and not state.requests:
+            return self._moves.say(state, "nothing_more")
+        return state.saying(words)
+
+    def _offer_next(self, state: State, tool: str) -> State:
+        if tool != self._tools.person:
+            return self._moves.offer(state, "offer_request", Request(tool))
+        is_put_through = any(each.tool == tool for each in state.called)
+        if is_put_through or state.next.offers:
+            return state
+        return self._moves.way_out(state, but=self._tools.message)
+
+    def _focus_on(self, state: State, request: Request, result: Done) -> State:
+        """A general answer leaves "it" meaning what it did."""
+        focus, tool = state.focus, request.tool
+        if tool == self._tools.documents:
+            return state
+        found = self._tools.shared_codes(tool, request.arguments | result.json)
+        codes = focus.codes | found
+        if listed := self._tools.list_in(result.json):
+            codes = listed[0] if len(listed) == 1 else found
+        words = self._tools.words_of(tool)
+        arguments = {n: v for n, v in (request.arguments | found).items() if n not in words}
+        offer, question = self._offer_in(result), result.offer_question
+        focus = Focus(tool, arguments, result.facts, offer, question, codes, focus.listed)
+        return replace(state, focus=focus)
+
+    def _offer_in(self, result: Done | Error) -> Request | None:
+        is_ours = result.offer in self._tools.specs
+        return Request(result.offer, offer_arguments(result)) if is_ours else None

@@ -1,0 +1,56 @@
+"""An agent's tools, as the dialogue needs to know them."""
+
+from collections.abc import Sequence
+
+from tools.definitions.spec import ToolSpec
+from tools.results import Json
+from voiceapp.providers.builtin.dialogue.state import Request, State
+from voiceapp.providers.builtin.understanding.parameters import UTTERANCE, Parameter, parameters_of
+
+
+class Toolset:
+    def __init__(self, tools: Sequence[ToolSpec]) -> None:
+        self.specs = {tool.name: tool for tool in tools}
+        self.parameters = {tool.name: parameters_of(tool) for tool in tools}
+        roles = {tool.role: tool.name for tool in tools}
+        # Each is blank if the agent has no tool in that role.
+        self.person, self.message = roles.get("person", ""), roles.get("message", "")
+        self.goodbye, self.documents = roles.get("goodbye", ""), roles.get("documents", "")
+        self.lister = roles.get("lists_orders", "")
+
+    def changes(self, tool: str) -> bool:
+        return self.specs[tool].changes_things
+
+    def awaited(self, state: State) -> list[Parameter]:
+        return [self.parameters[r.tool][name] for r in state.requests[:1] for name in r.asked]
+
+    def code_of(self, tool: str) -> str:
+        """The parameter that names what the tool acts on, or ""."""
+        return next((p.name for p in self.parameters[tool].values() if p.is_code), "")
+
+    def words_of(self, tool: str) -> list[str]:
+        """The parameters that take the caller's own words."""
+        return [p.name for p in self.parameters[tool].values() if p.format == UTTERANCE]
+
+    def identifying(self, tool: str, values: Json) -> Json:
+        names = (p.name for p in self.parameters[tool].values() if p.identifies)
+        return {name: values[name] for name in names if name in values}
+
+    def shared_codes(self, tool: str, values: Json) -> Json:
+        """One tool's `order_number` is another's, but its `id` or `code` need not be."""
+        names = (p.name for p in self.parameters[tool].values() if p.is_code and " " in p.words)
+        return {name: values[name] for name in names if values.get(name)}
+
+    def without_identity(self, request: Request) -> Request:
+        """For another order, the number and the proofs that were given are of no use."""
+        stale = {p.name for p in self.parameters[request.tool].values() if p.is_code or p.is_secret}
+        return request.having({n: v for n, v in request.arguments.items() if n not in stale})
+
+    def list_in(self, output: Json) -> tuple[Json, ...]:
+        """Things to choose from: objects with a field that some tool takes."""
+        for items in output.values():
+            if isinstance(items, list) and items and all(isinstance(each, dict) for each in items):
+                names = {name for tool in self.specs for name in self.identifying(tool, items[0])}
+                if names:
+                    return tuple({n: each[n] for n in names & each.keys()} for each in items)
+        return ()

@@ -1,0 +1,92 @@
+"""Putting right one part of a value that was read back: "flat 13, not flat 3"."""
+
+import re
+
+from tools.spoken import find, plain
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
+
+WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
+NUMBER = re.compile(r"\b\d+[a-z]?\b", re.IGNORECASE)
+
+
+def corrected(value: str, turn: str, phrasebook: Phrasebook) -> str:
+    """The value as the turn would have it, or as it is if the turn corrects no part of it."""
+    for way in (_restated, _contrasted, _with_postcode, _renumbered):
+        if new := way(value, turn, phrasebook):
+            return new
+    return value
+
+
+def _restated(value: str, turn: str, phrasebook: Phrasebook) -> str:
+    """A whole address in place of one."""
+    said = phrasebook.bare(phrasebook.patterns["opening_no"].sub("", turn))
+    number, postcode = NUMBER.search(said), _postcode(said, phrasebook)
+    if not (number and postcode and _postcode(value, phrasebook)):
+        return ""
+    is_whole = len(said[number.end() : postcode.start].split()) >= 2
+    if not is_whole or phrasebook.has("rather_than", said):
+        return ""
+    # One word may belong before the number, as "flat" does.
+    return said if len(said[: number.start()].split()) <= 1 else said[number.start() :]
+
+
+def _contrasted(value: str, turn: str, phrasebook: Phrasebook) -> str:
+    """ "Mill Road, not Mill Lane", or "not Mill Lane, Mill Road"."""
+    for cut in phrasebook.patterns["rather_than"].finditer(turn):
+        denied, *later = re.split(r"[,.;!]", turn[cut.end() :], maxsplit=1)
+        wrong = _content(denied, phrasebook)
+        earlier = re.split(r"[,.;!]", turn[: cut.start()].rstrip(" ,.;"))[-1]
+        right = _content(" ".join(later), phrasebook) or _content(earlier, phrasebook)
+        pattern = r"\b" + r"\W+".join(map(re.escape, wrong)) + r"\b"
+        if not (wrong and right and (place := re.search(pattern, value, re.IGNORECASE))):
+            continue
+        old, new = place[0], " ".join(right[-len(wrong) :])
+        if len(right) != len(wrong) and (number := NUMBER.search(new)) and NUMBER.search(old):
+            new = NUMBER.sub(number[0], old, count=1)
+        return f"{value[: place.start()]}{new}{value[place.end() :]}"
+    return ""
+
+
+def _with_postcode(value: str, turn: str, phrasebook: Phrasebook) -> str:
+    old, new = _postcode(value, phrasebook), _postcode(turn, phrasebook)
+    if not (old and new):
+        return ""
+    written = turn[new.start : new.stop]
+    is_alike = len(plain(written, phrasebook.language).replace(" ", "")) >= len(old) - 1
+    if not (is_alike or phrasebook.speaks_of(turn, "postcode")):
+        return ""
+    return f"{value[: old.start]}{written}{value[old.stop :]}"
+
+
+def _renumbered(value: str, turn: str, phrasebook: Phrasebook) -> str:
+    """ "It's flat 13", or "12 Mill Lane": the word beside a number tells which one it replaces."""
+    said = plain(turn, phrasebook.language)
+    olds = list(NUMBER.finditer(value))
+    for new in NUMBER.finditer(said):
+        for old in olds:
+            if _neighbours(said, new, phrasebook) & _neighbours(value, old, phrasebook):
+                return f"{value[: old.start()]}{new[0]}{value[old.end() :]}"
+    short = [old for old in olds if len(old[0]) <= 3]
+    if len(short) == len(news := NUMBER.findall(said)) == 1 and len(news[0]) <= 3:
+        is_count = news[0] == "1" and "1" not in turn  # as in "the other one"
+        return "" if is_count else f"{value[: short[0].start()]}{news[0]}{value[short[0].end() :]}"
+    return ""
+
+
+def _neighbours(text: str, number: re.Match[str], phrasebook: Phrasebook) -> set[tuple[int, str]]:
+    before = plain(text[: number.start()], phrasebook.language).split()[-1:]
+    after = plain(text[number.end() :], phrasebook.language).split()[:1]
+    return {(side, word) for side, words in enumerate((before, after)) for word in words}
+
+
+def _content(clause: str, phrasebook: Phrasebook) -> list[str]:
+    words = WORD.findall(phrasebook.bare(phrasebook.patterns["opening_no"].sub("", clause.strip())))
+    while words and phrasebook.patterns["function_word"].fullmatch(words[0]):
+        del words[0]
+    return words
+
+
+def _postcode(text: str, phrasebook: Phrasebook) -> range:
+    """Where the last one is."""
+    spans = [range(each.start, each.end) for each in find("postcode", text, phrasebook.language)]
+    return max(spans, key=lambda span: span.stop, default=range(0))

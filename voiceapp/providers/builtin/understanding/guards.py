@@ -1,0 +1,41 @@
+"""Rules that overrule the classifier, whose harmful mistakes are often confident ones.
+
+A change must be asked for. Each pack's guards.toml says in which words, for the ready-made tools.
+"""
+
+from collections.abc import Collection, Mapping
+
+from tools.definitions.spec import ToolSpec
+from tools.language import packs
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, whole_words
+from voiceapp.providers.builtin.understanding.training import Label
+
+AN_EXAMPLE = 0.85  # the score of a turn that staff have taught to a tool, which needs no other sign
+
+
+class Guards:
+    def __init__(self, tools: Mapping[str, ToolSpec], phrasebook: Phrasebook) -> None:
+        self._tools, self._phrasebook = tools, phrasebook
+        self._table = packs.read(phrasebook.language, "guards")
+
+    def allows(self, label: Label, text: str, score: float) -> bool:
+        if not label.tool or score >= AN_EXAMPLE:
+            return True
+        # A problem may well be put as a question about the past: "why was I charged twice?"
+        is_command = self._tools[label.tool].changes_things and not label.choice
+        if is_command and self._only_asks_about_the_past(text):
+            return False
+        needs = self._table.get(label.tool, {}).get("needs")
+        return not needs or bool(whole_words(needs).search(text))
+
+    def instead_of(self, tool: str, text: str, labels: Collection[Label]) -> Label | None:
+        """What words that sound like a request for this tool are really about."""
+        by_name = {str(label): label for label in labels}
+        for name, pattern in self._table.get(tool, {}).get("instead", {}).items():
+            if name in by_name and whole_words(pattern).search(text):
+                return by_name[name]
+        return None
+
+    def _only_asks_about_the_past(self, text: str) -> bool:
+        is_one_sentence = not any(mark in text.rstrip(" .?!") for mark in ".?!")
+        return is_one_sentence and self._phrasebook.has("about_the_past", text)
