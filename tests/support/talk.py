@@ -33,6 +33,7 @@ class Talk:
         self.run_tool = run_tool
         self.history = [Message("agent", "Hello. How can I help?")]
         self.calls = []  # (name, arguments), in the last turn
+        self.words = {}  # by tool: its latest `words` argument, which `calls` leaves out
         self.events = []  # in the last turn
 
     async def say(self, text):
@@ -49,8 +50,10 @@ class Talk:
             self.history.append(Message("agent", words, by_rules=all(s.by_rules for s in said)))
         outputs = []
         for call in (part for part in parts if isinstance(part, ToolRequested)):
-            self.calls.append((call.name, json.loads(call.arguments)))
-            outputs.append(await self.run_tool(*self.calls[-1]))
+            arguments = json.loads(call.arguments)
+            outputs.append(await self.run_tool(call.name, dict(arguments)))
+            self.words[call.name] = arguments.pop("words", "")
+            self.calls.append((call.name, arguments))
             result = None if outputs[-1] is None else from_json(outputs[-1])
             self.history.append(ToolUse(call.tool_call_id, call.name, call.arguments, result))
         if outputs and None not in outputs:

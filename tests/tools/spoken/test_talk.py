@@ -26,6 +26,9 @@ from tools.spoken import answer, plain, pronounceable, unfinished
         "je valide",
         "Yes, go ahead and cancel it",
         "it's correct",
+        "Yes. And how long will the refund take?",
+        "yes please and when will I hear back",
+        "Oui. Et quand serai-je remboursée ?",
     ],
 )
 @pytest.mark.parametrize("language", ["en", "fr"])
@@ -65,6 +68,11 @@ def test_a_refusal(text):
         "I'm not sure",
         "yes but not that one",
         "yes, if it's free",
+        "yes, the other one",
+        "Yes, but how long will it take?",
+        "Yes, how do I keep the teapot?",
+        "Yes. And can you make it flat 13?",
+        "OK, how much is the fee?",
         "yes, order 1043",
         "ok wait",
         "ok so change the address",

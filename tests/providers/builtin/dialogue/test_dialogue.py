@@ -446,10 +446,12 @@ async def test_a_yes_that_names_another_change_confirms_nothing(talk_with):
 @pytest.mark.parametrize("text", ["I don't know", "I can't find my order number"])
 async def test_a_caller_with_no_number_and_no_list_is_offered_a_person(talk_with, text):
     no_list = {"error": "needs_sign_in", "message": "By its number?", "offer": "check_order"}
-    talk = talk_with(check_order=[NEEDS_NUMBER], list_orders=[no_list])
+    no_other_way = {"error": "not_possible", "message": "I need it."}
+    talk = talk_with(check_order=[NEEDS_NUMBER, no_other_way], list_orders=[no_list])
     await talk.say("Where is my order?")
 
     assert (await talk.say(text)).endswith("speak to a person?")
+    assert talk.words["check_order"].endswith("I don't have the order number.")
 
 
 @pytest.mark.parametrize(
@@ -467,13 +469,19 @@ async def test_a_question_about_the_proof_is_answered(talk_with, text, reply):
     assert (await talk.say(text)).startswith(reply)
 
 
-@pytest.mark.parametrize(
-    "text", ["what address is it going to", "how much did I pay", "that's not good enough"]
-)
-async def test_private_details_and_anger_bring_the_offer_of_a_person(talk_with, text):
+async def test_anger_brings_the_offer_of_a_person(talk_with):
     talk = talk_with()
 
-    assert (await talk.say(text)).endswith("speak to a person?")
+    assert (await talk.say("that's not good enough")).endswith("speak to a person?")
+    assert talk.calls == []
+
+
+async def test_a_fact_is_looked_up_once_and_said_alone(talk_with):
+    facts = {"total": "It was ten euros.", "address": "It goes to Leeds."}
+    talk = talk_with(check_order=[SHIPPED | {"facts": facts}])
+
+    assert await talk.say("how much did I pay") == facts["total"]
+    assert await talk.say("what address is it going to") == facts["address"]
     assert talk.calls == []
 
 

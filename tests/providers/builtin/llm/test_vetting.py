@@ -57,12 +57,13 @@ async def test_a_change_that_was_not_made_is_not_claimed(model, start, turn):
     talk = start(request_cancellation=[read_back])
     model.will_send(*call("request_cancellation", {"order_number": "1042"}), *end("tool_calls"))
     model.will_send(*saying("That's all done."))
+    model.will_send(*saying("That's all done."))  # if the documents are searched
     await talk.say("Cancel order 1042")
 
     await talk.say(turn)
 
     assert talk.history[-1].by_rules
-    assert len(model.requests) == 2
+    assert len(model.requests) >= 2
 
 
 async def test_a_running_tool_is_not_answered_for(model, start):
