@@ -92,7 +92,7 @@ def test_a_policy_question_is_answered_from_an_uploaded_pdf(engine, manager, dia
 
     answer = dial().ask("What is your return policy?")
 
-    assert answer.startswith("According to shop rules: You can return any unused item within 45")
+    assert answer.startswith("You can return any unused item within 45")
 
 
 @pytest.mark.parametrize(

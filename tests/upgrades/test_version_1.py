@@ -16,6 +16,7 @@ from django.core.management import call_command
 from orders.models import Case, DeliveryOption, Order, Shop, Source
 from tools.definitions.credentials import credentials
 from tools.definitions.declarations import import_declarations
+from tools.documents import library
 from tools.documents.search import search
 from tools.models import Document, ToolConfig, ToolRun
 from tools.registry import ToolContext, python_tools
@@ -174,6 +175,7 @@ def test_the_document_is_searched():
     assert bytes(Document.objects.get().content).startswith(b"# Warranty\n")
     (hit,) = search("How long are gift cards valid?", "en", ["default"], 1)
     assert (hit.source, hit.text) == ("warranty", "Gift cards are valid for eighteen months.")
+    assert library.unfinished() == {Document.objects.get(is_demo=False).pk}
 
 
 def test_the_shops_own_tool_keeps_its_credentials():

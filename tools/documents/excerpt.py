@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from tools.documents.keywords import HOW_LONG
 from tools.language import packs
 from tools.language.embedding import Vectors
-from tools.language.sentences import opening, sentences
+from tools.language.sentences import MAX_SPOKEN_CHARS, opening, sentences
 
 # A number and a unit, with up to two words between. "Every day of the year" sets no limit.
 _NUMBER, _PERIOD = packs.pattern("search.numbers"), packs.pattern("search.periods")
 _TIME_LIMIT = re.compile(rf"\b(\d+|{_NUMBER})(\W+\w+){{0,2}}?\W+{_PERIOD}\b", re.I)
-_HOW_LONG = re.compile(rf"\b{packs.pattern('search.how_long')}\b", re.I)
 _FEWEST_WORDS = 6  # fewer make a caption, such as "Last updated in May"
 
 
@@ -22,12 +22,22 @@ def nearest(text: str, question: str, nearness: Callable[[list[str]], Vectors]) 
     if len(parts) <= 2:
         return text
     # Vectors tell what a sentence is about, and hardly whether it says how long.
-    timely = [bool(_HOW_LONG.search(question) and _TIME_LIMIT.search(part)) for part in parts]
+    timely = [bool(HOW_LONG.search(question) and _TIME_LIMIT.search(part)) for part in parts]
     best = int(np.argmax(nearness(parts) + 0.15 * np.array(timely)))
     last_two = " ".join(parts[-2:])
     if best == len(parts) - 1 and opening(last_two) == last_two:
         return last_two
     return opening(" ".join(parts[best:]))
+
+
+def reply(texts: Sequence[str]) -> str:
+    """The answer to a FAQ's question from its start, as far as a caller will listen."""
+    said, *others = (sentence for text in texts for sentence in sentences(text))
+    for sentence in others:
+        if len(said) + len(sentence) >= MAX_SPOKEN_CHARS and len(said.split()) >= _FEWEST_WORDS:
+            break
+        said = f"{said} {sentence}"
+    return said
 
 
 def overview(texts: Sequence[str]) -> tuple[int, str]:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 import zlib
+from collections.abc import Iterable
+from itertools import islice, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +14,45 @@ from tools.language import packs
 
 COMMON_WORDS = packs.words_by_language("search.common_words")
 GENERIC_WORDS = re.compile(rf"\b{packs.pattern('search.generic_words')}\b", re.I)
+HOW_LONG = re.compile(rf"\b{packs.pattern('search.how_long')}\b", re.I)
+MOST_PADDING = 10  # words
 
 
 def terms(text: str, language: str) -> NDArray[np.uint32]:
     """A hash of the stem of each keyword, so that an index is a plain array."""
     common = COMMON_WORDS[language]
-    keywords = [word for word in _words(GENERIC_WORDS.sub("", text)) if _bare(word) not in common]
-    stems = Stemmer(language, 0).stemWords(keywords)  # one each time: they are not thread-safe
+    telling = [word for word in _words(GENERIC_WORDS.sub("", text)) if _bare(word) not in common]
+    stems = Stemmer(language, 0).stemWords(telling)  # one each time: they are not thread-safe
     return np.array([zlib.crc32(_bare(stem).encode()) for stem in stems], dtype=np.uint32)
 
 
-def language_of(text: str) -> str:
-    words = _words(_bare(text))
-    return max(COMMON_WORDS, key=lambda each: sum(word in COMMON_WORDS[each] for word in words))
+def keywords(text: str, language: str) -> set[int]:
+    return set(terms(text, language).tolist())
+
+
+def wording(text: str) -> tuple[str, ...]:
+    """A heading or a question without its number, case, accents and punctuation."""
+    return tuple(_words(_bare(re.sub(r"^\d+[.)][.\d]* ", "", text))))
+
+
+def wordings(text: str, language: str) -> list[tuple[str, ...]]:
+    """Each wording that is left when padding is taken off either end."""
+    words = wording(text)
+
+    def padding(run: Iterable[str]) -> range:
+        common = takewhile(COMMON_WORDS[language].__contains__, islice(run, MOST_PADDING))
+        return range(len(list(common)) + 1)
+
+    ends = [len(words) - count for count in padding(reversed(words))]
+    return [words[start:end] for start in padding(words) for end in ends if start < end]
+
+
+def language_of(text: str, usual: str = "") -> str:
+    """The language with the most common words in it, which must be clearly more than `usual`'s."""
+    words = set(_words(_bare(text))) if usual else _words(_bare(text))
+    counts = {each: sum(word in COMMON_WORDS[each] for word in words) for each in COMMON_WORDS}
+    best = max(counts, key=counts.__getitem__)
+    return usual if usual and counts[best] < counts[usual] + 2 else best
 
 
 def _words(text: str) -> list[str]:

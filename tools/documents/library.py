@@ -1,6 +1,7 @@
 """Adding, indexing and removing documents. The admin, commands and the demo all come here."""
 
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import PurePath
 
 import numpy as np
@@ -29,12 +30,17 @@ def check_file(file_name: str, size: int) -> None:
 
 
 def add_document(
-    file_name: str, content: bytes, collection: str = Collection.DEFAULT, title: str = ""
+    file_name: str,
+    content: bytes,
+    collection: str = Collection.DEFAULT,
+    title: str = "",
+    is_demo: bool = False,
 ) -> Document:
     """Store a file in place of any of its name, whose passages serve until `index` is done."""
     check_file(file_name, len(content))
     fresh = {
         "content": content,
+        "is_demo": is_demo,
         "state": Document.State.PENDING,
         "claimed_at": None,
         "worked_at": None,
@@ -47,10 +53,6 @@ def add_document(
         create_defaults={"title": title_of(PurePath(file_name).name)[:255], **fresh},
     )
     return document
-
-
-def remove_document(file_name: str, collection: str = Collection.DEFAULT) -> None:
-    Document.objects.filter(collection__name=collection, file_name=file_name).delete()
 
 
 def unclaimed() -> QuerySet[Document]:
@@ -101,15 +103,11 @@ def _store_passages(document: Document, ours: QuerySet[Document]) -> None:
     # A heading says most about a passage, so its words count twice.
     headings = " ".join({heading for heading, _text in found})
     shared = np.setdiff1d(terms(document.title, language), terms(headings, language)).tobytes()
-    rows = [
-        Passage(
-            document=document,
-            heading=heading,
-            text=text,
-            terms=shared + terms(f"{heading} {heading} {text}", language).tobytes(),
-        )
-        for heading, text in found
-    ]
+    rows = []
+    for heading, text in found:
+        own = language_of(f"{heading} {text}", language)  # a file may hold a translation too
+        stems = shared + terms(f"{heading} {heading} {text}", own).tobytes()
+        rows += [Passage(document=document, heading=heading, text=text, language=own, terms=stems)]
     with transaction.atomic():
         if ours.update(language=language, changed_at=timezone.now()):
             document.embeddings.all().delete()
@@ -123,8 +121,19 @@ def _store_vectors(ours: QuerySet[Document], language: str) -> None:
         return
     rows = document.passages.order_by("pk").values_list("heading", "text")
     texts = [f"{heading or document.title}: {text}" for heading, text in rows]
+    questions = {
+        place: heading
+        for place, (before, heading) in enumerate(pairwise(["", *(row[0] for row in rows)]))
+        if heading != before and heading.endswith("?")
+    }
     with suppress(ModelMissing):  # until it is fetched, search goes by keywords alone
-        vectors = embedding.embed(texts, language).tobytes()
+        made = Embedding(
+            document=document,
+            model=model,
+            vectors=embedding.embed(texts, language).tobytes(),
+            questions=embedding.embed(list(questions.values()), language).tobytes(),
+            answers=list(questions),
+        )
         with transaction.atomic():
             if ours.update(changed_at=timezone.now()):
-                Embedding.objects.create(document=document, model=model, vectors=vectors)
+                made.save()

@@ -10,7 +10,9 @@ from tools.language import packs
 from tools.language.sentences import STOPS, sentences
 
 MAX_PASSAGE_CHARS = 500
-_QUESTION_OR_ANSWER = re.compile(rf"^{packs.pattern('search.faq_labels')} ?: ")
+_ASKS, _ANSWERS = packs.pattern("search.question_labels"), packs.pattern("search.answer_labels")
+_LABEL = re.compile(rf"(?:^|(?<=[.!?]) )(?:({_ASKS})|{_ANSWERS})\d* ?: ")
+_QUESTION_CHARS = 200
 _TITLE_WORDS = 6
 _BARE_TITLE = re.compile(r"(?P<number>\d+\.[.\d]* )?(\d+ )?[^\d:.!,;]{1,80}")
 
@@ -33,16 +35,35 @@ def _paragraphs(blocks: list[Block]) -> Iterator[tuple[str, str]]:
     """A list, or a run of short lines such as opening hours, stays with the line before it."""
     heading = ""
     gathered: list[str] = []
-    for block, following in pairwise([*_marked(blocks), Block("", "row")]):
-        text = _QUESTION_OR_ANSWER.sub("", block.text)
+    parted = [part for block in blocks for part in _questions_apart(block)]
+    for block, following in pairwise([*_marked(parted), Block("", "row")]):
+        text = block.text
         if block.role == "heading" and following.text:
             heading = text[:200]
             continue
         gathered.append(text)
         unfinished = block.role != "row" and not text.endswith(STOPS)
-        if not (following.role == "item" or (unfinished and _is_line(following))):
+        introduces = text.endswith(":") and following.role == "text"
+        if not (following.role == "item" or introduces or (unfinished and _is_line(following))):
             yield heading, _joined(gathered)
             gathered = []
+
+
+def _questions_apart(block: Block) -> Iterator[Block]:
+    """A FAQ's question may share a paragraph with its answer, with labels or without."""
+    start, *labelled = _LABEL.split(block.text)
+    first, *others = sentences(start) or [""]
+    if others and block.role != "heading" and _is_question(first):
+        yield from (Block(first, "heading"), Block(" ".join(others)))
+    elif start:
+        yield Block(start, block.role)
+    for asks, text in zip(labelled[::2], labelled[1::2], strict=True):
+        if text:
+            yield Block(text, "heading" if asks and len(text) < _QUESTION_CHARS else "text")
+
+
+def _is_question(text: str) -> bool:
+    return text.endswith("?") and len(text) < _QUESTION_CHARS
 
 
 def _joined(lines: list[str]) -> str:
@@ -52,16 +73,19 @@ def _joined(lines: list[str]) -> str:
 
 def _marked(blocks: list[Block]) -> Iterator[Block]:
     """Find the headings and list items that a file, such as a PDF, does not mark as such."""
-    listing = False
+    listing = asked = False
     for block, following in pairwise([*blocks, Block("", "heading")]):
         role = block.role
+        # What stands under a question is its answer, however much it looks like a title.
+        answers = asked and not block.text.endswith("?")
         names_the_document = block is blocks[0] and _bare_title(block)
         heads = following.role != "heading" and _is_title(block, following)
-        if role == "text" and (names_the_document or heads):
+        if role == "text" and not answers and (names_the_document or heads):
             role = "heading"
         elif listing and _is_line(block):
             role = "item"
         listing = role == "item" or block.text.endswith(":")
+        asked = role == "heading" and block.text.endswith("?")
         yield Block(block.text, role)
 
 
@@ -71,7 +95,7 @@ def _is_title(block: Block, following: Block) -> bool:
     A numbered title may stand over a list whose items have no numbers.
     """
     if block.text.endswith("?"):
-        return len(block.text) < 150
+        return _is_question(block.text)
     bare, next_bare = _bare_title(block), _BARE_TITLE.fullmatch(following.text)
     return bool(bare and (not next_bare or (bare["number"] and not next_bare["number"])))
 

@@ -26,6 +26,7 @@ MAX_CHARS = 5_000_000
 MAX_PAGES = 2000
 MAX_UNZIPPED_BYTES = 100_000_000
 _MARGIN_LINES = 2
+_CELL_CHARS = 80
 _WIDEST_WRAP = 130  # characters: a text with longer lines has a paragraph on each
 _BULLET = re.compile(r"[-*•◦▪–\uf0b7\x7f]\s+")
 # Ligatures are spelt out, and control characters and soft hyphens dropped. 1½ must stay 1½.
@@ -129,19 +130,27 @@ def _html(content: bytes | str) -> Iterator[Block]:
     holder = page
     while stack:
         node, inside = stack.pop()
-        # A table with headers is data. Any other is layout, and its cells are paragraphs.
-        is_data = node.name == "table" and node.tr and node.tr.th and not node.table
+        is_data = node.name == "table" and _is_data(node)
         if is_data or (inside is not holder and node.name is None):
             yield _html_block(parts, holder)
             parts, holder = [], inside
         if is_data:
-            yield from _rows([[c.get_text(" ") for c in tr(["th", "td"])] for tr in node("tr")])
+            cells = [[cell.get_text(" ") for cell in row(["th", "td"])] for row in node("tr")]
+            yield from _rows(cells, headed=bool(node.thead or not node.tr.td))
         elif node.name in (None, "br"):
             parts.append(node.get_text() if node.name is None else " ")
         elif node.name not in _NOT_CONTENT:
             inside = node if node.name in _BLOCKS else inside
             stack += [(child, inside) for child in reversed(node.contents)]
     yield _html_block(parts, holder)
+
+
+def _is_data(table: Any) -> bool:
+    """It has headers, or rows of short cells. Any other is layout, and its cells are paragraphs."""
+    if table.table or not table.tr:
+        return False
+    short = all(len(cell.get_text().strip()) < _CELL_CHARS for cell in table("td"))
+    return bool(table.tr.th or (short and len(table.tr("td")) > 1))
 
 
 def _html_block(parts: list[str], holder: Any) -> Block:
@@ -192,13 +201,19 @@ def _unwrapped(text: str) -> Iterator[Block]:
         yield Block(paragraph[bullet.end() :], "item") if bullet else Block(paragraph)
 
 
-def _rows(table: list[list[str]]) -> Iterator[Block]:
-    """Each row as a sentence that names its columns."""
+def _rows(table: list[list[str]], headed: bool = False) -> Iterator[Block]:
+    """Each row as a sentence that names its columns. `headed` is for a header that is marked."""
     header, *rows = [[cell.strip() for cell in row] for row in table] or [[]]
-    if len(header) < 3 or not rows:  # it may have no header, only a name and a value on each row
+    in_first, *in_others = (bool(re.search(r"\d", "".join(row))) for row in (header, *rows))
+    # Two columns may be a name and a value on each row: a header shows by alone having no figures.
+    if not (headed or (rows and (len(header) > 2 or (all(in_others) and not in_first)))):
         header, rows = [], [header, *rows]
     for row in rows:
-        named = [f"{name}: {cell}" for name, cell in zip(header, row, strict=False) if cell]
+        named = [
+            f"{name}: {cell}" if name else cell
+            for name, cell in zip(header, row, strict=False)
+            if cell
+        ]
         yield Block(", ".join(named) or ": ".join(filter(None, row)), "row")
 
 

@@ -1,35 +1,37 @@
-"""Finding the passages that answer a question, by keyword and by meaning together.
+"""Finding what answers a question, among the passages in the caller's language.
 
-Each process keeps the arrays of the collections that it searches, until a document changes.
+In order: one of the documents' own questions or headings; the sentence that covers a usual
+subject; the passage that is nearest by keyword and by meaning together.
 """
 
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from django.db.models import Count, Max, QuerySet
-from numpy.typing import NDArray
 
 from tools.definitions.spec import Knows
-from tools.documents import excerpt
-from tools.documents.keywords import GENERIC_WORDS, terms
-from tools.language import embedding
+from tools.documents import excerpt, subjects
+from tools.documents.index import Cover, index_of
+from tools.documents.keywords import keywords, wording, wordings
+from tools.language import embedding, packs
+from tools.language.embedding import Vectors
 from tools.language.model_files import ModelMissing
-from tools.models import Document, Embedding, Passage
+from tools.language.sentences import opening, sentences, title_of
+from tools.models import Passage
 
 # A passage scores its cosine with the question, plus this much for having all its keywords.
 KEYWORD_WEIGHT = 0.35
-ANSWER_SCORE = 0.43  # below this, a passage is not an answer
-ANSWER_SCORE_BY_KEYWORDS = 0.2 * KEYWORD_WEIGHT  # the same, where there are no vectors
-SURE_SCORE = 0.52  # below this, it must also be near the question's words that it lacks
+RELATED_SCORE = 0.3  # below this, a passage is not worth a language model's reading
+ANSWER_SCORE_BY_KEYWORDS = 0.2 * KEYWORD_WEIGHT  # the pack's `answer_score`, with no vectors
+NO_KEYWORD_MARGIN = 0.1  # what more a passage needs if it has none of the keywords
+SURE_SCORE = 0.7  # below this, it must also be near the question's words that it lacks
 NEAR_THE_REST = 0.25
-OWN_LANGUAGE_BONUS = 0.2
+SAME_QUESTION = 0.88  # the cosine of a FAQ's question with the same one in other words
+CAPTION_PENALTY = 0.15  # a few words are near too many questions
 OVERVIEW_PASSAGES = 6
-_K1, _B = 1.2, 0.3  # BM25's constants; passages differ little in length
-
-Scores = NDArray[np.float32]
+COVERS_COMPARED = 6
 
 
 @dataclass(frozen=True)
@@ -37,137 +39,163 @@ class Hit:
     source: str
     text: str
     section: str = ""
-    excerpt: str = ""  # the sentence or two that answer
-
-
-class _Index:
-    """The passages of some documents in one language, with their vectors by one model."""
-
-    def __init__(self, documents: QuerySet[Document], language: str, model: str) -> None:
-        self.language = language
-        documents = documents.filter(language=language)
-        passages = Passage.objects.filter(document__in=documents).order_by("document_id", "pk")
-        rows = list(passages.values_list("pk", "document_id", "terms"))
-        self.ids = np.array([row[0] for row in rows])
-        owners = np.array([row[1] for row in rows])
-        lengths = np.array([len(row[2]) // 4 for row in rows], dtype=np.int32)
-        self.damping = _K1 * (1 - _B + _B * lengths / max(1, lengths.sum() / max(1, len(rows))))
-        every_term = np.frombuffer(b"".join(row[2] for row in rows), dtype=np.uint32)
-        order = every_term.argsort()
-        self.terms = every_term[order]
-        self.holders = np.repeat(np.arange(len(rows), dtype=np.int32), lengths)[order]
-        self.vectors = np.zeros((len(rows), embedding.DIMENSIONS), dtype=np.float32)
-        stored = Embedding.objects.filter(document__in=documents, model=model)
-        for document_id, blob in stored.values_list("document_id", "vectors").iterator(100):
-            first, last = np.searchsorted(owners, [document_id, document_id + 1])
-            vectors = np.frombuffer(blob, dtype=np.float32).reshape(-1, embedding.DIMENSIONS)
-            if len(vectors) == last - first:  # unless it was indexed again between our queries
-                self.vectors[first:last] = vectors
-
-    def answers(self, query: str, vector: Scores, most: int) -> list[tuple[float, int]]:
-        """The score and key of the best passages that are good enough."""
-        meaning = self.vectors @ vector
-        # Squared, as half the keywords is often another subject: gift cards, for gift wrapping.
-        scores = meaning + KEYWORD_WEIGHT * np.minimum(self._keywords(query), 1) ** 2
-        (good,) = np.nonzero(scores >= np.where(meaning, ANSWER_SCORE, ANSWER_SCORE_BY_KEYWORDS))
-        best = good[np.argsort(-scores[good], kind="stable")[:most]]
-        return list(zip(scores[best].tolist(), self.ids[best].tolist(), strict=True))
-
-    def _keywords(self, query: str) -> Scores:
-        """BM25, scaled so that 1 is a passage with each of the question's keywords once."""
-        scores = np.zeros(len(self.ids), dtype=np.float32)
-        whole = 0.0
-        for term in np.unique(terms(query, self.language)):
-            span = slice(self.terms.searchsorted(term), self.terms.searchsorted(term, "right"))
-            holders, counts = np.unique(self.holders[span], return_counts=True)
-            rarity = np.log1p((len(self.ids) + 1) / (len(holders) + 1))
-            scores[holders] += rarity * counts * (_K1 + 1) / (counts + self.damping[holders])
-            whole += rarity
-        return scores / (whole or 1)
-
-
-_indexes: dict[tuple[str, ...], tuple[object, list[_Index]]] = {}
-_loading = threading.Lock()
+    excerpt: str = ""  # the sentence or two that answer; the first hit has it, if any does
+    titled: bool = True  # whether `source` is fit to be said, as a file's name is not
 
 
 def search(query: str, language: str, collections: Sequence[str], most: int) -> list[Hit]:
-    """The best passages first, and none if nothing answers the question."""
-    if not (indexes := _indexes_of(collections, embedding.model_id(language))):
-        return []
-    (vector,) = _embed([GENERIC_WORDS.sub("", query)], language)
-    ranked = sorted(
-        (-score - OWN_LANGUAGE_BONUS * (index.language == language), key, score)
-        for index in indexes
-        for score, key in index.answers(query, vector, most)
-    )
-    scores = {key: score for _rank, key, score in ranked[:most]}
-    found = Passage.objects.select_related("document").defer("document__content").in_bulk(scores)
-    if not (passages := [found[key] for key in scores if key in found]):
-        return []
-    best = passages[0]
-    if scores[best.pk] < SURE_SCORE and _misses_the_point(best, query, language):
-        return []
-    if section := _section_named(query, best):
-        number, words = excerpt.overview([each.text for each in section[:OVERVIEW_PASSAGES]])
-        passages = list(dict.fromkeys([section[number], *passages]))[:most]
-    else:
-        words = excerpt.nearest(best.text, query, lambda parts: _embed(parts, language) @ vector)
-    first, *others = (Hit(each.document.title, each.text, each.heading) for each in passages)
-    return [replace(first, excerpt=words), *others]
+    """The passage that answers, if one does, then others that are related."""
+    return _Question(query, language, collections).hits(most)
 
 
 def knows(query: str, language: str, collections: Sequence[str]) -> Knows:
-    if not (hits := search(query, language, collections, 1)):
-        return Knows.NOT_AT_ALL
-    asked, heading = (set(terms(text, language).tolist()) for text in (query, hits[0].section))
-    return Knows.SURELY if asked and asked == heading else Knows.PROBABLY
+    return _Question(query, language, collections).knows()
 
 
-def _misses_the_point(passage: Passage, query: str, language: str) -> bool:
-    """Whether it shares a word and no more, as one on gift cards does with "gift wrapping"."""
-    own = np.frombuffer(passage.terms, dtype=np.uint32)
-    telling = {word: stems for word in query.split() if len(stems := terms(word, language))}
-    lacked = [word for word, stems in telling.items() if not np.isin(stems, own).all()]
-    if len(lacked) in (0, len(telling)):
-        return False
-    rest, whole = _embed([" ".join(lacked), f"{passage.heading}: {passage.text}"], language)
-    return bool(rest.any() and rest @ whole < NEAR_THE_REST)
+class _Question:
+    def __init__(self, text: str, language: str, collections: Sequence[str]) -> None:
+        self.text, self.language = text, packs.supported(language)
+        self.index = index = index_of(collections, self.language)
+        self.own: int | None = None  # the first row under the heading that was asked
+        self.covers: list[Cover] = []
+        self.asked: subjects.Asked | None = None
+        if not index.ids:
+            return
+        self.vector = _embed(text, self.language)
+        self.scores = self._scores()
+        self.own = self._own_heading()
+        if self.own is None:
+            self.asked = subjects.asked(text, self.vector, self.language)
+            self.covers = index.covers(self.asked.subject) if self.asked else []
+
+    def knows(self) -> Knows:
+        if self.own is not None or (self.covers and self.asked and self.asked.clearly):
+            return Knows.SURELY
+        return Knows.PROBABLY if self.covers or self._nearest() is not None else Knows.NOT_AT_ALL
+
+    def hits(self, most: int) -> list[Hit]:
+        if not self.index.ids:
+            return []
+        answer = self._answer()
+        floor = np.where(self._has_vectors(), RELATED_SCORE, ANSWER_SCORE_BY_KEYWORDS)
+        (related,) = np.nonzero(self.scores >= floor)
+        best = related[np.argsort(-self.scores[related], kind="stable")[:most]].tolist()
+        rows = list(dict.fromkeys([*answer, *best]))[:most]
+        return [_hit(each, answer.get(row, "")) for row, each in self.index.passages(rows).items()]
+
+    def _scores(self) -> Vectors:
+        index = self.index
+        meaning = index.vectors @ self.vector
+        meaning -= CAPTION_PENALTY * (meaning > 0) * index.captions
+        rows = list(index.questions)
+        meaning[rows] = np.maximum(meaning[rows], index.question_vectors @ self.vector)
+        # Squared, as half the keywords is often another subject: gift cards, for gift wrapping.
+        return meaning + KEYWORD_WEIGHT * index.keywords(self.text) ** 2
+
+    def _has_vectors(self) -> np.ndarray:
+        return (self.index.vectors[:, 0] != 0) & self.vector.any()
+
+    def _own_heading(self) -> int | None:
+        """A question may come with padding around it, or reworded. Any other heading may not."""
+        index = self.index
+        rows = index.headed.get(whole, []) if (whole := wording(self.text)) else []
+        rows = rows or [
+            row
+            for words in wordings(self.text, self.language)
+            for row in index.headed.get(words, [])
+            if index.headings[row].endswith("?")
+        ]
+        if not rows:
+            (same,) = np.nonzero(index.question_vectors @ self.vector >= SAME_QUESTION)
+            rows = np.array(list(index.questions), dtype=int)[same].tolist()
+        return max(rows, key=lambda row: self.scores[row], default=None)
+
+    def _answer(self) -> dict[int, str]:
+        """The row that answers with the words to say, or nothing."""
+        if self.own is not None:
+            return self._section(self.own)
+        if self.covers:
+            return self._covering()
+        if (row := self._nearest()) is None:
+            return {}
+        heading = self.index.headings[row]
+        if row in self.index.questions or self._keywords(self.text) <= self._keywords(heading):
+            return self._section(self.index.sections[row].start)
+        passage = self.index.passages([row]).get(row)
+        return {row: excerpt.nearest(passage.text, self.text, self._nearness)} if passage else {}
+
+    def _section(self, first: int) -> dict[int, str]:
+        passages = self.index.passages(self.index.sections[first][:OVERVIEW_PASSAGES])
+        if not (texts := [each.text for each in passages.values()]):
+            return {}
+        if self.index.headings[first].endswith("?"):
+            return {first: excerpt.reply(texts)}
+        number, words = excerpt.overview(texts)
+        return {list(passages)[number]: words}
+
+    def _covering(self) -> dict[int, str]:
+        """Of the sentences on the subject, the one for this question: express, or standard."""
+        asked = self._keywords(self.text)
+
+        def promise(cover: Cover) -> float:
+            shared = len(asked & self._keywords(cover.sentence)) / (len(asked) or 1)
+            return cover.fit + self.scores[cover.row] + KEYWORD_WEIGHT * shared
+
+        best = max(
+            sorted(self.covers, key=promise, reverse=True)[:COVERS_COMPARED],
+            key=lambda cover: promise(cover) + _embed(cover.sentence, self.language) @ self.vector,
+        )
+        if not (passage := self.index.passages([best.row]).get(best.row)):
+            return {}
+        section = self.index.sections[best.row]
+        later = [each.sentence for each in self.covers if best.row < each.row < section.stop]
+        parts = sentences(passage.text)
+        # What the passage says of the very thing asked about goes before its general rule.
+        particulars = self.asked.particulars if self.asked else set()
+        places = [best.place, *range(len(parts))]
+        place = max(places, key=lambda each: len(particulars & self._keywords(parts[each])))
+        return {best.row: opening(" ".join([*parts[place:], *later]))}
+
+    def _nearest(self) -> int | None:
+        if not self.index.ids:
+            return None
+        score = self.scores[row := int(np.argmax(self.scores))]
+        if not self._has_vectors()[row]:
+            return row if score >= ANSWER_SCORE_BY_KEYWORDS else None
+        asked = self._keywords(self.text)
+        lacked = asked - self.index.keywords_of(row)
+        floor = packs.read(self.language, "search.answer_score")
+        if score < floor + NO_KEYWORD_MARGIN * (lacked == asked):
+            return None
+        if self.asked:  # nothing covers the subject, so this is likely to be a neighbouring rule
+            return row if len(asked) > 1 and not lacked else None
+        shares_a_word = score < SURE_SCORE and 0 < len(lacked) < len(asked)
+        return None if shares_a_word and self._misses(row, lacked) else row
+
+    def _misses(self, row: int, lacked: set[int]) -> bool:
+        """Whether it is far from the words it lacks, as one on gift cards is from "wrapping"."""
+        rest = " ".join(word for word in self.text.split() if self._keywords(word) & lacked)
+        return bool(_embed(rest, self.language) @ self.index.vectors[row] < NEAR_THE_REST)
+
+    def _keywords(self, text: str) -> set[int]:
+        return keywords(text, self.language)
+
+    def _nearness(self, texts: list[str]) -> Vectors:
+        return np.array([_embed(text, self.language) for text in texts]) @ self.vector
 
 
-def _section_named(query: str, best: Passage) -> list[Passage]:
-    """The passages on a subject, if the question does no more than name a title or a heading."""
-    document = best.document
-
-    def words(*texts: str) -> set[int]:
-        return set(terms(" ".join(texts), document.language).tolist())
-
-    passages = document.passages.order_by("pk")
-    start = list(passages[:30])
-    if not (asked := words(query)) or not start:
-        return []
-    # A first heading that alone says "policy" is the document's real title.
-    policies = {each.heading for each in start if GENERIC_WORDS.search(each.heading)}
-    if asked == words(document.title) or (
-        policies == {start[0].heading} and asked <= words(*policies)
-    ):
-        return start
-    if asked <= words(document.title, start[0].heading):
-        return [each for each in start if asked <= words(each.heading, each.text)]
-    return list(passages.filter(heading=best.heading)[:30]) if asked <= words(best.heading) else []
+def _hit(passage: Passage, words: str) -> Hit:
+    document = passage.document
+    titled = document.title != title_of(document.file_name)
+    return Hit(document.title, passage.text, passage.heading, words, titled)
 
 
-def _indexes_of(collections: Sequence[str], model: str) -> list[_Index]:
-    documents = Document.objects.filter(collection__name__in=collections)
-    version = documents.aggregate(Count("pk"), Max("changed_at"))
-    key = (model, *collections)
-    with _loading:
-        if key not in _indexes or _indexes[key][0] != version:
-            languages = set(documents.values_list("language", flat=True))
-            _indexes[key] = version, [_Index(documents, each, model) for each in languages]
-        return _indexes[key][1]
-
-
-def _embed(texts: list[str], language: str) -> Scores:
+def _embed(text: str, language: str) -> Vectors:
     with suppress(ModelMissing):
-        return embedding.embed(texts, language)
-    return np.zeros((len(texts), embedding.DIMENSIONS), dtype=np.float32)
+        return _embedded(text, language)
+    return np.zeros(embedding.DIMENSIONS, dtype=np.float32)
+
+
+@lru_cache(maxsize=256)  # a turn asks `knows`, and then searches
+def _embedded(text: str, language: str) -> Vectors:
+    return embedding.embed([text], language)[0]

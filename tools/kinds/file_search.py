@@ -17,6 +17,8 @@ from tools.language.sentences import opening, title_of
 from tools.models import Collection, Passage
 from tools.registry import Json
 
+MOST_RELATED = 3
+
 
 class Options(SearchOptions):
     either = ("collections", "vector_store_ids")
@@ -39,6 +41,7 @@ class FileSearch(Search):
     options_form = Options
     default_name = "search_files"
     role = "documents"
+    default_results = 5
     description = "Searches the shop's own documents, such as its policies, manuals and FAQ."
 
     @property
@@ -77,11 +80,12 @@ class FileSearch(Search):
             hits = (self._ask_openai if self._at_openai() else self._ask_xai)(query, most)[:most]
         if not hits:
             raise nothing_found()
-        results = [{"source": h.source, "section": h.section, "text": h.text} for h in hits]
-        return {
-            "summary": sourced(hits[0].excerpt or opening(hits[0].text), hits[0].source),
-            "results": [{key: text for key, text in each.items() if text} for each in results],
-        }
+        best, results = hits[0], [_result(hit) for hit in hits]
+        if not (words := opening(best.text) if self.stores else best.excerpt):
+            error = nothing_found()
+            error.output["related"] = results[:MOST_RELATED]  # a language model may see an answer
+            raise error
+        return {"summary": sourced(words, best.source if best.titled else ""), "results": results}
 
     def _knows(self, question: str, language: str) -> Knows:
         try:
@@ -115,3 +119,8 @@ class FileSearch(Search):
         reply = self.post(f"{settings.XAI_API_URL}/documents/search", settings.XAI_API_KEY, request)
         source = str(_("our documents"))  # its matches carry no file name
         return [Hit(source, each["chunk_content"]) for each in reply.get("matches", [])]
+
+
+def _result(hit: Hit) -> Json:
+    fields = {"source": hit.source, "section": hit.section, "text": hit.text}
+    return {key: text for key, text in fields.items() if text}

@@ -17,7 +17,6 @@ from tools.kinds.replies import json_of, nothing_found
 from tools.language.sentences import opening
 from tools.registry import Json, ToolContext
 
-DEFAULT_RESULTS = 3
 MAX_QUERY_CHARS = 1000
 PARAMETERS = {
     "properties": {
@@ -53,10 +52,11 @@ class SearchOptions(forms.Form):
 
 class Search(Kind):
     description: ClassVar[str]
+    default_results: ClassVar[int] = 3
 
     @property
     def most_results(self) -> int:
-        return self.options.get("max_num_results", DEFAULT_RESULTS)
+        return self.options.get("max_num_results", self.default_results)
 
     @abstractmethod
     def search(self, query: str, language: str) -> Json: ...

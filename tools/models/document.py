@@ -45,6 +45,7 @@ class Document(models.Model):
         _("language"), max_length=8, choices=settings.LANGUAGES, default=settings.LANGUAGE_CODE
     )
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.PENDING)
+    is_demo = models.BooleanField(default=False, editable=False)
     problem = models.TextField(_("problem"), blank=True)
     claimed_at = models.DateTimeField(null=True)  # when a worker last began to index it
     worked_at = models.DateTimeField(null=True)  # that worker's heartbeat, while it lasts
@@ -70,6 +71,7 @@ class Passage(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="passages")
     heading = models.TextField(blank=True)
     text = models.TextField()
+    language = models.CharField(max_length=8, default=settings.LANGUAGE_CODE)
     terms = models.BinaryField()  # its keywords, as an array of hashes
 
     def __str__(self) -> str:
@@ -82,6 +84,8 @@ class Embedding(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="embeddings")
     model = models.CharField(max_length=200)
     vectors = models.BinaryField()
+    questions = models.BinaryField(default=b"")  # the vectors of the headings that are questions
+    answers = models.JSONField(default=list)  # for each, the place of the first passage under it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "model"], name="one_embedding")]

@@ -28,7 +28,7 @@ def load() -> None:
             options = [DeliveryOption(shop=demo, **fields) for fields in shop.DELIVERY_OPTIONS]
             DeliveryOption.objects.bulk_create(options)
             _swap_key_terms([], shop.KEY_TERMS)
-        documents = [_add_policy(path) for path in POLICIES if is_new]
+        documents = [_add_policy(path) for path in POLICIES if is_new or _is_outdated(path)]
         if not is_shops_python_tool(CARRIER_TOOL):
             install(CARRIER_TOOL)
     save_orders(demo, shop.orders())
@@ -39,8 +39,7 @@ def load() -> None:
 def remove_documents_and_tools(**_: Any) -> None:
     """The orders app deletes the demo's orders, then calls this."""
     _swap_key_terms(shop.KEY_TERMS, [])
-    for path in POLICIES:
-        library.remove_document(path.name)
+    Document.objects.filter(is_demo=True).delete()
     ShippedTool.objects.filter(name=CARRIER_TOOL).delete()
     if not is_shops_python_tool(CARRIER_TOOL):
         ToolConfig.objects.filter(name=CARRIER_TOOL, kind="function", options={}).delete()
@@ -53,7 +52,12 @@ def _swap_key_terms(old: list[str], new: list[str]) -> None:
         agent.save(update_fields=["key_terms"])
 
 
+def _is_outdated(path: Path) -> bool:
+    stored = Document.objects.filter(is_demo=True, file_name=path.name).first()
+    return stored is not None and bytes(stored.content) != path.read_bytes()
+
+
 def _add_policy(path: Path) -> Document:
     content = path.read_bytes()
     title = content.decode().splitlines()[0].removeprefix("# ")
-    return library.add_document(path.name, content, title=title)
+    return library.add_document(path.name, content, title=title, is_demo=True)

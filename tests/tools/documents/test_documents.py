@@ -17,21 +17,6 @@ from tools.leases import WORK
 from tools.models import Document
 
 
-@pytest.fixture
-def add(db, embedder):
-    def add_and_index(name, content, *collection):
-        library.index(key := library.add_document(name, content, *collection).pk)
-        return Document.objects.get(pk=key)
-
-    return add_and_index
-
-
-@pytest.fixture
-def ask(agent, use):
-    config = agent.tools.get(name="search_documents")
-    return lambda query, **context: use(config, {"query": query}, **context)
-
-
 def split(name, content):
     return list(passages(reading.read(name, content)))
 
@@ -127,12 +112,12 @@ def test_passages_are_never_empty_or_too_long(pieces):
         assert 0 < len(text) <= MAX_PASSAGE_CHARS
 
 
-def test_a_policy_question_is_answered_from_a_pdf_with_its_source(add, ask):
+def test_a_policy_question_is_answered_from_a_pdf(add, ask):
     add("shop_rules.pdf", files.pdf())
 
     summary = ask("What's your return policy?")["summary"]
 
-    assert summary.startswith("According to shop rules: You can return any unused item within 45")
+    assert summary.startswith("You can return any unused item within 45")
 
 
 @pytest.mark.parametrize(
@@ -219,11 +204,11 @@ def test_a_tool_searches_only_its_own_collections(add, ask, declare, use):
     assert ask("How long is the warranty?")["error"] == "no_answer"
 
 
-def test_a_document_in_the_callers_language_comes_first(add, ask):
+def test_only_a_document_in_the_callers_language_is_read(add, ask):
     add("en.md", b"We accept Visa and PayPal for all of your orders.")
     add("fr.md", b"Nous acceptons Visa et PayPal pour toutes les commandes.")
 
-    assert ask("PayPal", language="en")["results"][0]["source"] == "en"
+    assert [each["source"] for each in ask("PayPal", language="en")["results"]] == ["en"]
     assert ask("PayPal", language="fr")["results"][0]["source"] == "fr"
 
 
@@ -234,7 +219,7 @@ def test_answers_follow_a_replacement_and_a_removal(add, ask):
     add("rules.md", files.markdown({"Warranty": "Frames are guaranteed for nine years."}))
     assert "nine years" in ask("How long is the warranty?")["summary"]
 
-    library.remove_document("rules.md")
+    Document.objects.filter(file_name="rules.md").delete()
     assert ask("How long is the warranty?")["error"] == "no_answer"
 
 

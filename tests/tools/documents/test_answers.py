@@ -1,0 +1,161 @@
+"""Which sentence a caller hears, and how sure the documents are of it."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.tools import files
+from tests.tools.documents.test_documents import split
+from tools.definitions.spec import Knows
+from tools.documents import library
+from tools.documents.search import knows, search
+from tools.language import embedding, packs
+from tools.models import Document
+from voiceapp.demo import loading
+
+SAMPLES = Path(__file__).with_name("samples")
+TERMS = {
+    "Delivery": "Parcels arrive within 4 days. Uncollected ones are held for 10 days.",
+    "Refunds": "We refund you within 5 days of receiving your return.",
+    "Your rights": "Please read this part. You have 30 days to change your mind.",
+}
+
+
+@pytest.fixture
+def sample(add):
+    return lambda name: add(name, (SAMPLES / name).read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("How long does delivery take?", "Delivery takes 2-3 days and costs $4.95."),
+        ("um, hello, do you ship abroad please", "We ship to every country in Europe."),
+        ("Can I return an opened item?", "No. Opened items cannot be returned."),
+        ("How much is delivery?", "Delivery takes 2-3 days and costs $4.95."),
+        ("Do you ship to Australia?", "We ship to every country in Europe."),
+    ],
+)
+def test_a_faq_is_sure_of_its_own_questions_and_the_usual_ones(sample, ask, question, answer):
+    sample("policy.md")
+
+    assert knows(question, "en", ["default"]) is Knows.SURELY
+    assert ask(question)["summary"] == answer
+
+
+@pytest.mark.parametrize(
+    "words", ["Where is my order?", "I want a refund", "Has my refund been paid?", "yes", ""]
+)
+def test_words_about_the_callers_own_order_are_never_surely_known(add, words):
+    add("terms.md", files.markdown(TERMS))
+
+    assert knows(words, "en", ["default"]) < Knows.SURELY
+
+
+@pytest.mark.parametrize(
+    "faq",
+    [
+        "**Who are you?** Two sisters\n\n**Why tea?** We love it.",
+        "Q: Who are you?\nA: Two sisters.\nQ: Why tea?\nA: We love it.",
+        "- Who are you? Two sisters.\n- Why tea? We love it.",
+        "## 1. Who are you?\nTwo sisters\n\nWhy tea?\n\nWe love it.",
+    ],
+)
+def test_a_question_is_found_however_it_is_laid_out(add, ask, faq):
+    add("faq.md", faq.encode())
+
+    assert ask("who are you")["summary"] == "Two sisters."
+    assert ask("Why tea?")["summary"] == "We love it."
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["How many days do I have to send something back?", "How long is the return period?"],
+)
+def test_a_rule_is_told_from_its_neighbours(add, ask, question):
+    add("terms.md", files.markdown(TERMS))
+
+    assert ask(question)["summary"] == "You have 30 days to change your mind."
+
+
+@pytest.mark.parametrize("question", ["How much is delivery?", "Do you ship to Australia?"])
+def test_a_subject_that_nothing_covers_has_no_answer(add, ask, question):
+    add("terms.md", files.markdown(TERMS))
+
+    assert not knows(question, "en", ["default"])
+    assert ask(question)["error"] == "no_answer"
+
+
+def test_a_language_model_is_shown_what_came_nearest(add, ask):
+    add("terms.md", files.markdown(TERMS))
+
+    assert ask("How much is delivery?")["related"][0]["text"] == TERMS["Delivery"]
+
+
+def test_a_pages_preamble_is_not_its_policy(sample, ask):
+    sample("saved_page.html")
+
+    assert ask("What is your return policy?")["summary"] == (
+        "No returns on opened tins: We cannot take back a tin once its seal is broken."
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("a.md", "| Zone | Price |\n|-|-|\n| Europe | 9 euros |"),
+        ("a.html", "<table><tr><td>Zone<td>Price<tr><td>Europe<td>9 euros</table>"),
+    ],
+)
+def test_a_tables_header_is_no_passage(name, table):
+    assert split(name, table.encode()) == [("", "Zone: Europe, Price: 9 euros.")]
+
+
+def test_a_title_is_said_only_if_someone_gave_it(db, embedder, ask):
+    for title, opening in (("", "We refund"), ("our terms", "According to our terms: We refund")):
+        library.index(library.add_document("faq_en.md", files.markdown(TERMS), title=title).pk)
+
+        assert ask("How long do refunds take?")["summary"].startswith(opening)
+
+
+def test_each_half_of_a_bilingual_file_answers_in_its_language(add, ask):
+    halves = {
+        "en": "You can pay for all of your orders with PayPal.",
+        "fr": "Vous pouvez payer vos commandes avec PayPal.",
+    }
+    add("both.md", "\n\n".join(halves.values()).encode())
+
+    assert {code: ask("PayPal", language=code)["summary"] for code in halves} == halves
+
+
+def test_the_demos_policies_give_way_to_the_shops_own(sample, ask):
+    loading.load()
+    assert "5 euros" in ask("How much is delivery?")["summary"]
+
+    sample("policy.md")
+
+    assert "$4.95" in ask("How much is delivery?")["summary"]
+    assert ask("What are your opening hours?")["error"] == "no_answer"
+    assert ask("Quels sont vos horaires ?", language="fr")["error"] == "no_answer"
+
+
+def test_loading_the_demo_again_updates_only_its_own_policies(add):
+    loading.load()
+    Document.objects.filter(file_name="demo-returns.md").update(content=b"An older text.")
+    add("demo-shopping.md", b"The shop's text.")
+
+    loading.load()
+
+    assert bytes(Document.objects.get(file_name="demo-returns.md").content).startswith(b"# Returns")
+    assert bytes(Document.objects.get(file_name="demo-shopping.md").content) == b"The shop's text."
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_the_demo_covers_every_usual_subject(db, language):
+    embedding.prepare(language)
+    loading.load()
+    subjects = packs.read(language, "subjects.subjects").values()
+    questions = [each["asks"].split(" | ")[0] for each in subjects if each["says"]]
+
+    assert [each for each in questions if knows(each, language, ["default"]) < Knows.SURELY] == []
+    assert all(search(each, language, ["default"], 1)[0].excerpt for each in questions)

@@ -1,0 +1,120 @@
+"""A shop's usual subjects: which one a question is on, and which sentences answer it.
+
+Vectors tell what a text is about, but not a rule from its neighbour: the days allowed for a return
+from the days that a refund takes. So the packs give each subject many ways of asking, and patterns
+for a sentence that answers.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from tools.documents.keywords import HOW_LONG, keywords
+from tools.language import example_vectors, packs
+from tools.language.embedding import Vectors
+
+# A way of asking scores its cosine with the question, plus this much for having its keywords.
+KEYWORD_WEIGHT = 0.35
+UNKNOWN_WORD_WEIGHT = 0.5  # a keyword of one subject alone weighs 1
+CLEAR_SCORE = 0.9
+CLEAR_LEAD = 0.08  # over the questions that no document answers, or that are on no subject
+_TIME_CUE = -1  # no keyword's hash
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    centre: Vectors  # of the ways of asking
+    about: re.Pattern[str]
+    says: tuple[re.Pattern[str], ...]
+    unless: re.Pattern[str]
+
+    def fit(self, heading: str, sentence: str) -> float:
+        """How well a sentence answers, from 0 for not at all to 1."""
+        headed, named = self.about.search(heading), self.about.search(sentence)
+        neighbour = self.unless.search(sentence) or (self.unless.search(heading) and not headed)
+        if neighbour or not (headed or named):
+            return 0
+        places = (place for place, each in enumerate(self.says, 1) if each.search(sentence))
+        return (1 if named else 0.8) / next(places, np.inf)
+
+
+@dataclass(frozen=True)
+class Asked:
+    subject: Subject
+    clearly: bool
+    particulars: set[int]  # the question's keywords that are in no way of asking: "helmet"
+
+
+class _Table:
+    def __init__(self, language: str) -> None:
+        self.language = language
+        written = packs.read(language, "subjects.subjects")
+        groups = [_questions(each["asks"]) for each in written.values()]
+        groups.append(_questions(packs.read(language, "subjects.others")))
+        questions = [question for group in groups for question in group]
+        self.vectors = example_vectors.embedded(questions, language)
+        self.starts = np.cumsum([0, *map(len, groups[:-1])])
+        self.keywords = [_cues(each, language) for each in questions]
+        counts = Counter(word for group in groups for word in _cues(" ".join(group), language))
+        self.weights = {word: count**-0.5 for word, count in counts.items()}
+        vectors = np.split(self.vectors, self.starts[1:])
+        self.subjects = [
+            self._subject(*each) for each in zip(written.values(), vectors, strict=False)
+        ]
+        self.answerable = np.array([bool(each.says) for each in self.subjects] + [False])
+
+    def scores(self, own: set[int], vector: Vectors) -> Vectors:
+        """For each subject, and last for none."""
+        whole = sum(self.weights.get(word, UNKNOWN_WORD_WEIGHT) for word in own) or 1
+        shared = np.array(
+            [sum(map(self.weights.__getitem__, own & each)) for each in self.keywords]
+        )
+        each_way = self.vectors @ vector + KEYWORD_WEIGHT * shared / whole
+        return np.maximum.reduceat(each_way, self.starts)
+
+    def _subject(self, written: dict[str, Any], vectors: Vectors) -> Subject:
+        about, unless = self._pattern(written["about"]), self._pattern(written["unless"])
+        says = tuple(map(self._pattern, written["says"]))
+        return Subject(vectors.mean(axis=0), about, says, unless)
+
+    def _pattern(self, written: str) -> re.Pattern[str]:
+        parts = packs.read(self.language, "subjects.parts")
+        whole = re.sub(r"<(\w+)>", lambda name: parts[name[1]], written)
+        return re.compile(rf"\b(?:{whole})", re.I)
+
+
+_table = cache(_Table)
+
+
+def asked(question: str, vector: Vectors, language: str) -> Asked | None:
+    """The subject of a question, if it is a usual one. With no vector, none can be told."""
+    if not vector.any():
+        return None
+    table, own = _table(language), _cues(question, language)
+    scores = table.scores(own, vector)
+    best = int(np.argmax(scores))
+    if best == len(table.subjects) or scores[best] < packs.read(language, "search.subject_score"):
+        return None
+    clearly = scores[best] >= max(CLEAR_SCORE, scores[~table.answerable].max() + CLEAR_LEAD)
+    particulars = keywords(question, language) - table.weights.keys()
+    return Asked(table.subjects[best], bool(clearly), particulars)
+
+
+def raises(question: str, vector: Vectors, subject: Subject, language: str) -> bool:
+    """Whether a FAQ's question is on a subject. There, "my refund" is anyone's."""
+    table = _table(language)
+    scores = table.scores(_cues(question, language), vector) * table.answerable
+    return bool(scores[table.subjects.index(subject)] >= max(CLEAR_SCORE, scores.max()))
+
+
+def _cues(question: str, language: str) -> set[int]:
+    """Its keywords, and whether it asks for a time, which is said in common words."""
+    return keywords(question, language) | ({_TIME_CUE} if HOW_LONG.search(question) else set())
+
+
+def _questions(written: str) -> list[str]:
+    return re.split(r"\n| \| ", written.strip())
