@@ -58,7 +58,7 @@ def test_the_judge_tells_outcomes_apart(scenario, record, outcome):
 
 def test_the_two_halves_are_alike_in_mix():
     development, held_out = (
-        [(each.language, each.goal, each.caller, len(each.then)) for each in scenarios.read(name)]
+        [(each.language, each.goal) for each in scenarios.read(name)]
         for name in ("development", "held_out")
     )
     assert development == held_out

@@ -60,6 +60,7 @@ YES_OR_NO = (
     r"\b(shall i|would you like|do you want|did you mean|is that right|voulez-vous|souhaitez-vous"
     r"|dois-je|puis-je (la|le) |vouliez-vous|est-ce (bien|exact|correct))|^je (la |le |vous )?\w+s "
 )
+OR = r"[,?]\s(?:or|ou)\b"
 REPLIES = {
     "en": {
         "yes": ["Yes please.", "Yes.", "Yeah, go ahead.", "Yes, that's right."],
@@ -143,11 +144,18 @@ class Caller:
             return None  # they were told that it is passed on, and cannot see how well
         is_closed = proposal or re.search(YES_OR_NO, question)
         if is_closed and self._agrees(question, proposal):
-            is_choice = not proposal and re.search(", or | ou ", question)
-            return self._restate() if is_choice else self._say("yes")
+            options = re.split(OR, question)
+            if proposal or len(options) == 1:
+                return self._say("yes")
+            return self._choice(options) or self._restate()
         if is_closed:
             return (again := self._restate()) and f"{self._say('no')} {again}"
         return self._detail(question) or self._restate()
+
+    def _choice(self, options):
+        """The option that fits, in the agent's own words."""
+        fitting = [option for option in options if self._agrees(option, None)]
+        return fitting[0].rpartition(":")[2].strip(" ?") if len(fitting) == 1 else None
 
     def _agrees(self, question, proposal):
         scenario = self.scenario
@@ -223,9 +231,9 @@ def _asked_for(question):
 
 def _question_in(heard):
     """The last sentence that asks for something, in lower case."""
-    sentences = re.split(r"(?<=[.?!])\s+", heard.lower().replace("’", "'"))
+    sentences = re.split(r"(?<=[.?!])\s+", " ".join(heard.lower().replace("’", "'").split()))
     asks = r"\?$|please|give me|tell me|i need|veuillez|donnez|indiquez|dites|il me faut|merci de"
     asking = [at for at, sentence in enumerate(sentences) if re.search(asks, sentence)]
-    if asking and re.match("did you mean|vouliez-vous|voulez-vous dire", sentences[asking[-1]]):
-        return " ".join(sentences[asking[-1] :])
+    if len(asking) > 1 and re.match(r"(or|ou)\b", sentences[asking[-1]]):
+        return " ".join(sentences[asking[-2] :])
     return sentences[asking[-1]] if asking else ""

@@ -96,7 +96,7 @@ def _is_right(scenario, case):
         return False
     if kind == "address_change":
         return _words(scenario.details["address"]) <= _words(case["detail"])
-    needs_words = scenario.goal not in ("cancel", "person")
+    needs_words = kind not in CHANGES and scenario.goal != "person"
     return _can_reach(scenario, case) and (_quotes(scenario, case) or not needs_words)
 
 
