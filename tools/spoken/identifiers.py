@@ -33,9 +33,10 @@ def order_numbers(sentence: Sentence) -> Iterator[Found]:
 
 
 def _doubt(code: Code) -> tuple[bool, ...]:
-    """A few letters may be a carrier's name, and five bare digits a postcode."""
+    """A few letters may be a carrier, five bare digits a postcode, and "number 12" a house."""
     is_word = not code.digits and len(code.value) < 7
-    return is_word, not code.named, len(code.value) == 5 and code.value.isdecimal(), not code.digits
+    is_zip = len(code.value) == 5 and code.value.isdecimal()
+    return is_word, not code.named, len(code.value) < 3, is_zip, not code.digits
 
 
 def _is_order_number(code: Code) -> bool:

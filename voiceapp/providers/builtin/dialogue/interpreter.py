@@ -300,7 +300,7 @@ class Interpreter:
     # Turns that ask for no tool
 
     def _remark(self, state: State, meaning: Meaning) -> c.Command:
-        if meaning.is_yes_or_no:
+        if meaning.is_yes_or_no and not (meaning.yes and meaning.remark is Remark.THANKS):
             return c.Yes() if meaning.yes else c.No()
         if meaning.maybe and (not state.requests or meaning.is_question):
             candidates = (self._requests(state, each, meaning.text)[0] for each in meaning.maybe)

@@ -195,8 +195,9 @@ class Rules:
 
     def _urgent(self, state: State, other: Request | None) -> State:
         """Staff are told first. What was being asked for can be taken up afterwards."""
-        state = self._moves.say(self._moves.set_aside(state), "very_sorry")
-        if other and (code := self._tools.code_of(other.tool)):
+        state = self._moves.say(state, "very_sorry")
+        state = state if state.read_back else self._moves.set_aside(state)
+        if other and not state.read_back and (code := self._tools.code_of(other.tool)):
             state = self._moves.remember(state, other)
             state = replace(state, set_aside=(self._moves.asking_for(other, code),))
         if not self._tools.message:

@@ -90,8 +90,10 @@ class Understanding:
         if not refusals:
             return self._with_parts(self._whole(text, focus), clauses, focus)
         refused = next(iter(refusals.values()))
-        rest = self._whole(", ".join(each for each in clauses if each not in refusals), focus)
-        if not (rest.intents and rest.score >= LIKELY) or refused in rest.tools:
+        others = [each for each in clauses if each not in refusals]
+        rest = self._with_parts(self._whole(", ".join(others), focus), others, focus)
+        is_more = rest.intents or (rest.remark is Remark.GIVING and re.search(r"\d", rest.text))
+        if not (is_more and rest.score >= LIKELY) or refused in rest.tools:
             rest = Meaning(text, remark=Remark.NEVER_MIND, score=SURE)
         return replace(rest, refused=refused)
 
@@ -129,9 +131,11 @@ class Understanding:
         return Meaning(text, intents=(_intent(best, text),), score=score)
 
     def _is_cheap(self, best: Label, second: Label) -> bool:
-        """Either would look at the same thing first, so asking which gains nothing."""
-        is_about_one = all(self._takes_a_code(each.tool) for each in (best, second))
-        return is_about_one and (bool(best.choice) or not self.tools[best.tool].changes_things)
+        """A look-up costs nothing and offers the next step, so asking which gains nothing."""
+        if not self._takes_a_code(best.tool) or second.tool == self._documents:
+            return False
+        is_problem = bool(best.choice) and self._takes_a_code(second.tool)
+        return is_problem or not self.tools[best.tool].changes_things
 
     def _takes_a_code(self, tool: str) -> bool:
         return bool(tool) and any(p.is_code for p in parameters_of(self.tools[tool]).values())
@@ -236,7 +240,7 @@ class Understanding:
     def _wants_person(self, text: str) -> bool:
         patterns = self.phrasebook.patterns
         asked = patterns["wants_person"].finditer(text)
-        is_asked = any(not patterns["no_person"].search(text[: each.start()]) for each in asked)
+        is_asked = any(not patterns["no_person"].search(text[: each.start()].rstrip()) for each in asked)
         return bool(self.person) and is_asked and not self.phrasebook.has("identity", text[-40:])
 
     def _is_closing(self, text: str) -> bool:
