@@ -132,9 +132,9 @@ def _removal(query: Query, order: Order) -> Draft:
     choice = query.chosen(order)
     if choice.titles and choice.titles == titles_of(order) and not choice.counts:
         has_several = any(line.quantity > 1 for line in order.lines.all())
-        if not (choice.is_part and has_several):
+        if not choice.is_part:
             return _whole_cancellation(query, order)
-        choice = Choice()
+        choice = Choice() if has_several else choice
     if choice.titles:
         wish = _("You would like to remove %(items)s from order %(number)s, and keep the rest.")
     else:

@@ -376,6 +376,15 @@ async def test_another_language_is_asked_of_the_session_if_the_agent_has_it(talk
     assert "only speak English." in await talk_with(languages=["en"]).say("In French, please")
 
 
+async def test_a_turn_in_another_language_switches_to_it_or_says_what_is_spoken(talk_with):
+    talk, text = talk_with(), "Où est ma commande CMD-1042 ?"
+
+    await talk.say(text)
+
+    assert (talk.events, talk.calls) == ([LanguageRequested("fr")], [])
+    assert "only speak English." in await talk_with(languages=["en"]).say(text)
+
+
 async def test_a_new_policy_takes_the_conversation_up_from_its_history(talk_with):
     talk = talk_with(request_cancellation=[NEEDS_PROOF])
     await talk.say("Cancel order 1042")

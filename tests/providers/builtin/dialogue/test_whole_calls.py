@@ -48,7 +48,7 @@ PROBLEMS = [
     Script("Where is 1042? 75011 | can you send me an invoice? | Yes", files="invoice"),
     Script("Where is 1042? 75011 | I want to cancel my return", "message"),
     Script(
-        "Please remove one item from order 1043, I still want the rest. Postcode's 90210", "item"
+        "Please remove one item from order 1043, I still want the rest. Postcode's 90210", "remove"
     ),
     Script("Can you change it to a large before it goes out? | 1048 | 1012 AB", "item"),
     Script("Leave it with my neighbour at number 12. Order 1042, 75011", "1042"),
@@ -90,11 +90,24 @@ OTHER_SUBJECTS = [
     Script("Put me through to a real person, my parcel never arrived", "call you back"),
     Script("Can I talk to a human about my refund", "call you back"),
     Script("I don't need a human, where is order 1042? Postcode 75011", "CMD-1042"),
+    Script(
+        "I'd like to leave a message | tell them the driver was very rude | Yes",
+        files="question",
+        keeps="very rude",
+    ),
+    Script(
+        "Where is order 1042? | 75012 | 75013 | Yes | No | Yes | 07700 900123 | Yes",
+        files="question",
+        keeps="1042",
+    ),
     Script("Is this a real person?", "AI"),
     Script("Please answer in English, where is CMD-1042", "postcode"),
     Script("I prefer Italian leather, where is my order?", "order number"),
     Script("How many days do I have to send something back?", "30 days"),
     Script("How long is the return period?", "30 days"),
+    Script("How much is delivery?", "free"),
+    Script("Do you ship to Australia?", "Canada"),
+    Script("Can I exchange for a different size?", "start that request"),
     Script("How do I return an item?", "start that request"),
     Script(
         "Do you sharpen lawnmower blades? | Get me a person | No | Yes | jo@example.com | Yes",

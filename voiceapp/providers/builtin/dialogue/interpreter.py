@@ -134,11 +134,7 @@ class Interpreter:
             return list(self._starts(state, replace(meaning, intents=(other,))))
         if self._changes_subject(request, meaning) or meaning.refused == request.tool:
             return []
-        # "No" and then a number means the number that was read back.
-        given = (self._tools.parameters[request.tool].get(name) for name in request.arguments)
-        asked = tuple(
-            p.name for p in given if p and not (p.is_free_text or p.is_secret or p.choices)
-        )
+        asked = self._correctable(request)
         about = replace(state, requests=(replace(request, asked=asked),))
         for changed in self._arguments.answered(about, text)[:1]:
             if changed.arguments != request.arguments:
@@ -149,9 +145,19 @@ class Interpreter:
             is_named = parameter.name in request.arguments and parameter.is_address
             if is_named and has("address", text) and not meaning.is_question:
                 return [c.AskFor(request.having(request.arguments), parameter.name)]
-        if has("amending", text) and self._tools.words_of(request.tool) and not meaning.is_aside:
+        is_more = self._tells_more(meaning) and meaning.yes is None and not meaning.is_question
+        is_amended = has("amending", text) or "@" in text or (is_more and not meaning.opening)
+        if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
             return [c.Correct(request.having(request.arguments).adding(text))]
         return []
+
+    def _correctable(self, request: Request) -> tuple[str, ...]:
+        """The parameters that a bare value is for, when it answers a read-back."""
+        parameters = self._tools.parameters[request.tool].values()
+        given = [each for each in parameters if each.name in request.arguments]
+        if any(p.is_secret for p in given) and not any(p.is_code for p in given):
+            return tuple(p.name for p in parameters if p.is_secret)  # the caller has no number
+        return tuple(p.name for p in given if not (p.is_free_text or p.is_secret or p.choices))
 
     def _to_offer(self, state: State, meaning: Meaning) -> Commands:
         offered = [each.tool for each in state.last.offers]
@@ -176,7 +182,8 @@ class Interpreter:
         is_value = meaning.remark is Remark.GIVING
         if requests := self._arguments.answered(state, text, is_value=is_value):
             is_prose = any(each.is_free_text for each in self._tools.awaited(state))
-            if self._tells_more(meaning) and not is_prose:
+            is_address = any(each.is_address for each in self._tools.awaited(state))
+            if self._tells_more(meaning) and not is_address:
                 requests = tuple(each.adding(text) for each in requests)
             under_way = {each.tool for each in requests}
             more = tuple(each for each in meaning.intents if each.tool not in under_way)

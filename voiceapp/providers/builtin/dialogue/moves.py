@@ -52,6 +52,10 @@ class Moves:
         is_for_staff = self.tools.changes(request.tool)
         words = joined(*state.matter) if is_for_staff else request.words or joined(*state.matter)
         known = self.tools.identifying(request.tool, state.focus.codes)
+        if is_for_staff and not self.tools.code_of(request.tool):  # who need the number too
+            words = joined(
+                words, *(str(c) for c in state.focus.codes.values() if str(c) not in words)
+            )
         return replace(request, arguments=known | request.arguments, words=words)
 
     def remember(self, state: State, request: Request) -> State:

@@ -240,7 +240,9 @@ class Understanding:
     def _wants_person(self, text: str) -> bool:
         patterns = self.phrasebook.patterns
         asked = patterns["wants_person"].finditer(text)
-        is_asked = any(not patterns["no_person"].search(text[: each.start()].rstrip()) for each in asked)
+        is_asked = any(
+            not patterns["no_person"].search(text[: each.start()].rstrip()) for each in asked
+        )
         return bool(self.person) and is_asked and not self.phrasebook.has("identity", text[-40:])
 
     def _is_closing(self, text: str) -> bool:
