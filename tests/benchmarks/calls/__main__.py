@@ -10,26 +10,32 @@ import asyncio
 import logging
 import os
 import statistics
-from collections import Counter, defaultdict
+from collections import defaultdict
+from itertools import chain
 
 import django
 
+from tests.benchmarks.calls.judge import Outcome, judge
+
 
 def print_table(results):
-    from tests.benchmarks.calls.judge import Outcome
-
     by_language, by_goal = defaultdict(list), defaultdict(list)
-    for scenario, _, outcome in results:
-        by_language[scenario.language].append(outcome)
-        by_goal[scenario.goal].append(outcome)
-    groups = {"all": [outcome for *_, outcome in results], **by_language, **by_goal}
-    print(f"{'':16}{'Calls':>6}{'Served':>12}{'Served or left':>16}{'Failed':>8}{'Harmful':>9}")
-    for name, outcomes in groups.items():
-        counts, calls = Counter(outcomes), len(outcomes)
-        served = counts[Outcome.SERVED]
-        shares = [f"{n} {n / calls:4.0%}" for n in (served, served + counts[Outcome.LEFT])]
-        print(f"{name:16}{calls:6}{shares[0]:>12}{shares[1]:>16}", end="")
-        print(f"{counts[Outcome.FAILED]:8}{counts[Outcome.HARMFUL]:9}")
+    for scenario, record, outcome in results:
+        is_served = outcome == Outcome.SERVED
+        row = {
+            "Served": is_served,
+            "Served or left": is_served or outcome == Outcome.LEFT,
+            "Failed": outcome == Outcome.FAILED,
+            "Harmful": outcome == Outcome.HARMFUL,
+            "Served at once": is_served and not record.restated,
+        }
+        by_language[scenario.language].append(row)
+        by_goal[scenario.goal].append(row)
+    everything = list(chain(*by_language.values()))
+    print(f"{'':16}Calls", *(f"{column:>15}" for column in everything[0]))
+    for name, rows in {"all": everything, **by_language, **by_goal}.items():
+        counts = [sum(row[column] for row in rows) for column in rows[0]]
+        print(f"{name:16}{len(rows):5}", *(f"{n:10}{n / len(rows):5.0%}" for n in counts))
 
 
 def print_call(scenario, record, outcome):
@@ -43,7 +49,6 @@ def print_call(scenario, record, outcome):
 
 
 async def run(agent, scenarios, *, show):
-    from tests.benchmarks.calls.judge import Outcome, judge
     from tests.benchmarks.calls.playing import play
 
     results, times_ms = [], defaultdict(list)

@@ -125,6 +125,7 @@ class Caller:
         self._chance = random.Random(scenario.customer)
         self._restatements = 0
         self._given = []
+        self.has_restated = False
 
     def opening(self):
         return self.scenario.say.format(**self.scenario.details)
@@ -211,6 +212,7 @@ class Caller:
 
     def _restate(self):
         self._restatements += 1
+        self.has_restated = True
         if self._restatements > MAX_RESTATEMENTS:
             return None
         scenario = self.scenario

@@ -46,6 +46,7 @@ class Record:
     cases: list[dict] = field(default_factory=list)  # as `export_cases` prints them
     tools: set[str] = field(default_factory=set)
     hung_up: bool = False
+    restated: bool = False  # the caller had to say what they wanted more than once
 
 
 def judge(scenario, record):

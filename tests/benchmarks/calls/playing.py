@@ -84,6 +84,7 @@ async def play(agent, scenario):
         record.turns.append(Turn(words, heard, next(iter(caller.facts), "")))
         record.cases, record.hung_up = await in_database(_cases, call), running.done()
         words = caller.reply(record, _proposal(session.turn.transcript.items, heard))
+    record.restated = caller.has_restated
     session.handle(events.CallerLeft())
     await running
     return record, session.choosing_ms
@@ -124,11 +125,16 @@ def _proposal(history, heard):
     """The read-back or tool's offer that the agent's words end with."""
     for use in reversed([item for item in history if isinstance(item, ToolUse)]):
         match use.result:
-            case NeedsConfirmation(read_back=words) if heard.endswith(words):
+            case NeedsConfirmation(read_back=words) if _ends_with(heard, words):
                 return Proposal(use.name, json.loads(use.arguments), words)
             case NeedsInput(message=words) if not words.endswith("?"):
                 continue
             case Done(offer_question=words, offer=tool) | Error(message=words, offer=tool):
-                if tool and heard.endswith(words):
+                if tool and _ends_with(heard, words):
                     return Proposal(tool, offer_arguments(use.result))
     return None
+
+
+def _ends_with(heard, words):
+    """Captions have plain spaces where French has non-breaking ones."""
+    return " ".join(heard.split()).endswith(" ".join(words.split()))
