@@ -31,7 +31,8 @@ def from_result(result: Done, phrasebook: Phrasebook) -> str:
     fields = {
         name: value
         for name, value in output.items()
-        if name != "more_results" and name.removesuffix("_total") not in output.keys() - {name}
+        if name not in ("more_results", "facts")
+        and name.removesuffix("_total") not in output.keys() - {name}
     }
     values = list(fields.values())
     if not values:
