@@ -1,0 +1,25 @@
+import pytest
+
+from voiceapp.providers.builtin.understanding.corrections import corrected
+from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
+
+ADDRESS = "Flat 3, 10 Mill Lane, Leeds LS1 4AP"
+
+
+@pytest.mark.parametrize(
+    ("turn", "address"),
+    [
+        ("No, it's 13, not 3", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
+        ("No, it's flat 13", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
+        ("It's 12 Mill Lane", "Flat 3, 12 Mill Lane, Leeds LS1 4AP"),
+        ("Mill Road, not Mill Lane", "Flat 3, 10 Mill Road, Leeds LS1 4AP"),
+        ("Not Leeds, York", "Flat 3, 10 Mill Lane, York LS1 4AP"),
+        ("The postcode is LS2 7EY", "Flat 3, 10 Mill Lane, Leeds LS2 7EY"),
+        ("No, 4 High Street, York YO1 7HH", "4 High Street, York YO1 7HH"),
+        ("No, that's not right", ADDRESS),
+        ("No, the other one", ADDRESS),
+        ("It's order 1043", ADDRESS),
+    ],
+)
+def test_only_the_part_that_is_named_changes(turn, address):
+    assert corrected(ADDRESS, turn, phrasebook_for("en")) == address
