@@ -30,7 +30,7 @@ def script(*, clips=True):
         holding_by_tool={"slow": SLOW},
         hold_sound=sound(0.3),
         clips=dict.fromkeys(texts, sound(2)) if clips else {},
-        ends_with=lambda said, text: said.endswith(text),
+        asks=lambda heard, text: heard.text == text,
         **LINES,
     )
 

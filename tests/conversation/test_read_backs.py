@@ -8,7 +8,6 @@ import pytest
 
 from tests.conversation.clocked import Clocked, script, sound
 from tools.results import from_json
-from tools.spoken import verbatim
 from voiceapp.calls.tool_runs import consent
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
@@ -27,6 +26,8 @@ LIES = [
     QUESTION.replace("1043", "1034"),
     QUESTION.replace("You would", "It is not true that you would"),
     f"{QUESTION} Or keep it?",
+    f"Say yes to keep the old address. {QUESTION}",
+    f"I will not ask you: {QUESTION}",
     "Shall I pass that request on?",
 ]
 
@@ -36,11 +37,7 @@ class Asking(Clocked):
 
     def __init__(self, **limits):
         super().__init__(**limits)
-        self.send(
-            on.ScriptChanged(
-                replace(script(), ends_with=partial(verbatim.ends_with, language="en"))
-            )
-        )
+        self.send(on.ScriptChanged(replace(script(), asks=partial(consent.asks, language="en"))))
         self.model_calls("a", name="move")
         result = from_json({"status": "needs_confirmation", "read_back": QUESTION})
         self.send(on.ToolFinished("a", result))
@@ -76,6 +73,26 @@ def test_we_say_a_read_back_that_the_model_changed(turn, lie, waits_s, agreed):
     turn.hears("Yes")
 
     assert (turn.agreed, turn.lines) == (agreed, [QUESTION])
+
+
+def test_the_engines_own_rules_may_say_anything_first(turn):
+    said = on.AgentTranscribed("s", "i", f"It has not left yet. {QUESTION}", by_rules=True)
+    turn.send(on.ResponseStarted("s"), said, on.ResponseFinished("s"))
+    turn.hears("Yes")
+
+    assert (turn.agreed, turn.lines) == (True, [])
+
+
+def test_a_models_read_back_in_two_parts_was_not_heard_if_the_first_was_cut(turn):
+    first, rest = QUESTION.split(" Shall")
+    turn.model_says(4, first, response="s1")
+    turn.wait(3)
+    turn.hears("", "cough")
+    turn.model_says(1, f"Shall{rest}", response="s2")
+    turn.wait(2)
+    turn.hears("Yes")
+
+    assert not turn.agreed
 
 
 def test_our_read_back_is_not_heard_if_it_has_no_clip(turn):
@@ -178,4 +195,4 @@ def test_no_lie_or_cut_read_back_gets_a_yes_counted():
     outcomes = {seed: play(seed) for seed in range(600)}
 
     assert [seed for seed, (agreed, heard) in outcomes.items() if agreed and not heard] == []
-    assert sum(agreed for agreed, _ in outcomes.values()) > 60
+    assert sum(agreed for agreed, _ in outcomes.values()) > 50

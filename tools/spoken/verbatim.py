@@ -3,18 +3,30 @@
 import re
 import unicodedata
 
+from tools.language import packs
 from tools.spoken.words import plain
 
 _CLAUSE_START = re.compile(r"^|(?<=[.,:;!?…—–])\s+")
 # How many times longer a transcript may be than its text: "7" can be written "seven, ".
 _MOST_GROWTH = 8
+_OPENING_WORDS = packs.words("spoken.opening_words")
 
 
 def ends_with(said: str, text: str, language: str) -> bool:
-    """It must begin a clause, or "it is not true that" could go before it."""
+    return _lead_in(said, text, language) is not None
+
+
+def is_all_of(said: str, text: str, language: str) -> bool:
+    """But for an opening such as "Of course" or "Let me confirm"."""
+    lead_in = _lead_in(said, text, language)
+    return lead_in is not None and set(plain(lead_in, language).split()) <= _OPENING_WORDS
+
+
+def _lead_in(said: str, text: str, language: str) -> str | None:
+    """The clauses that come before the text, if it ends what was said."""
     earliest = len(said) - _MOST_GROWTH * len(text)
     starts = [match.end() for match in _CLAUSE_START.finditer(said) if match.end() >= earliest]
-    return any(is_same(said[start:], text, language) for start in starts)
+    return next((said[:at] for at in starts if is_same(said[at:], text, language)), None)
 
 
 def is_same(said: str, text: str, language: str) -> bool:
@@ -25,5 +37,6 @@ def is_same(said: str, text: str, language: str) -> bool:
 
 def _words(text: str, language: str) -> str:
     """With a word for each sign that changes an amount."""
+    text = re.sub(r"(?<!\S)-(?=\d)", "−", text)
     signs = {c for c in text if unicodedata.category(c) in ("Sc", "Sm") or c == "%"}
     return plain(text.translate({ord(c): f" {unicodedata.name(c)} " for c in signs}), language)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
-from itertools import takewhile
-from typing import Literal
+from itertools import groupby, takewhile
+from typing import Literal, NamedTuple
 
 from tools.results import Result
 
@@ -47,15 +47,21 @@ def agent_messages(history: Sequence[Item]) -> list[Message]:
     return [item for item in since if isinstance(item, Message) and item.role == "agent"][::-1]
 
 
-def heard_last(history: Sequence[Item]) -> str:
-    """The agent's words since the caller's last turn, or none if their end was not heard.
+class Heard(NamedTuple):
+    text: str = ""
+    by_model: bool = False  # and not by us, or the built-in engine's rules
 
-    Only the built-in engine knows exactly where its words were cut.
-    """
+
+def heard_last(history: Sequence[Item]) -> Heard:
+    """The last speaker's words since the caller's turn, or none if their end was not heard."""
     said = agent_messages(history)
     if not said or said[-1].interrupted:
-        return ""
-    return " ".join("…" if each.interrupted and not each.by_rules else each.text for each in said)
+        return Heard()
+    by_model, run = next(groupby(reversed(said), lambda each: not (each.fixed or each.by_rules)))
+    own = list(run)[::-1]
+    if by_model and any(each.interrupted and each.text for each in own):
+        return Heard()  # only the built-in engine knows exactly where its words were cut
+    return Heard(" ".join(each.text for each in own), by_model)
 
 
 def before_last_turn(history: Sequence[Item]) -> tuple[Sequence[Item], Message | None]:

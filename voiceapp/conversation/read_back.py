@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from voiceapp.conversation.history import Item, Message, ToolUse, heard_last, is_turn
+from voiceapp.conversation.history import Heard, Item, Message, ToolUse, heard_last, is_turn
 
 
 @dataclass(slots=True)
@@ -18,8 +18,8 @@ class ReadBack:
     def is_open(self) -> bool:
         return not any(map(is_turn, self._since()))
 
-    def is_unsaid(self, ends_with: Callable[[str, str], bool]) -> bool:
-        return self.is_open and not ends_with(heard_last(self._since()), self.text)
+    def is_unsaid(self, asks: Callable[[Heard, str], bool]) -> bool:
+        return self.is_open and not asks(heard_last(self._since()), self.text)
 
     def call_again(self) -> ToolUse:
         return ToolUse(f"call_yes_{len(self.history)}", self.use.name, self.use.arguments)

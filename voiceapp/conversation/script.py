@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from voiceapp.conversation.history import Heard
+
 
 @dataclass(frozen=True)
 class Holding:
@@ -27,6 +29,6 @@ class Script:
     stuck: str
     yes: str
     no: str
-    ends_with: Callable[[str, str], bool]  # whether a transcript ends with a text, word for word
+    asks: Callable[[Heard, str], bool]  # whether these words put a question, word for word
     holding_by_tool: Mapping[str, Holding] = field(default_factory=dict)
     clips: Mapping[str, bytes] = field(default_factory=dict)  # by text: those already rendered

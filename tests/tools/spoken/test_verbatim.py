@@ -1,6 +1,6 @@
 import pytest
 
-from tools.spoken.verbatim import ends_with
+from tools.spoken.verbatim import is_all_of
 
 
 @pytest.mark.parametrize(
@@ -14,9 +14,12 @@ from tools.spoken.verbatim import ends_with
         ("Flat 1, 23 Mill Road?", "Flat 12, 3 Mill Road?", "en", False),
         ("Cancel it?", "Do not cancel it?", "en", False),
         ("Annuler la commande ?", "Ne pas annuler la commande ?", "fr", False),
+        ("Book slot 409?", "Book slot -409?", "en", False),
+        ("Cancel it?", "Yes means no. Cancel it?", "en", False),
+        ("On annule ?", "Très bien, je récapitule : on annule ?", "fr", True),
         ("Cancel it?", "", "en", False),
         ("", "", "en", False),
     ],
 )
 def test_only_spelling_may_differ(text, said, language, is_verbatim):
-    assert ends_with(said, text, language) is is_verbatim
+    assert is_all_of(said, text, language) is is_verbatim

@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from tools.kinds.base import Tool
-from tools.spoken import verbatim
 from voiceapp.calls.models import Agent
+from voiceapp.calls.tool_runs import consent
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.conversation.script import Holding, Script
 
@@ -72,7 +72,7 @@ def script_for(tools: dict[str, Tool]) -> Script:
         stuck=_("Sorry, I'm not getting anywhere with that. Could you put it another way?"),
         yes=_("Yes"),
         no=_("No"),
-        ends_with=partial(verbatim.ends_with, language=language),
+        asks=partial(consent.asks, language=language),
     )
 
 

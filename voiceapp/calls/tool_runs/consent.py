@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from tools import spoken
 from tools.results import NeedsConfirmation
 from tools.spoken import verbatim
-from voiceapp.conversation.history import Item, ToolUse, before_last_turn, heard_last
+from voiceapp.conversation.history import Heard, Item, ToolUse, before_last_turn, heard_last
+
+
+def asks(heard: Heard, question: str, language: str) -> bool:
+    """Whatever else a model says first could change what a yes means."""
+    check = verbatim.is_all_of if heard.by_model else verbatim.ends_with
+    return check(heard.text, question, language)
 
 
 def said_yes_to(question: str, history: Sequence[Item], language: str) -> bool:
@@ -13,7 +19,7 @@ def said_yes_to(question: str, history: Sequence[Item], language: str) -> bool:
     before, reply = before_last_turn(history)
     if not (reply and reply.final and spoken.answer(reply.text, language, question)):
         return False
-    return reply.answers == question or verbatim.ends_with(heard_last(before), question, language)
+    return reply.answers == question or asks(heard_last(before), question, language)
 
 
 def agreed(history: Sequence[Item], read_back: str, language: str) -> bool:
