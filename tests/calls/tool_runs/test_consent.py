@@ -240,3 +240,11 @@ def test_a_change_that_times_out_is_unknown_until_it_ends(fake_xai, dial, add_to
     assert change.get().state == "unknown"
     may_end.set()
     eventually(change.filter(state="done").exists)
+
+
+@pytest.mark.parametrize(("urgent", "status"), [(True, "passed_on"), (False, "needs_confirmation")])
+def test_only_an_urgent_message_needs_no_yes(scene, urgent, status):
+    with scene.model.turn("It burnt my hand") as response:
+        call = response.call("leave_message", words="It burnt", urgent=urgent, contact="a@b.com")
+
+    assert scene.model.output(call)["status"] == status
