@@ -55,6 +55,7 @@ PROBLEMS = [
 ]
 FOLLOW_UPS = [
     Script("Where is 1042? 75011 | Has my refund been paid?", "refund"),
+    Script("Has my refund been paid? | 1034 | 75011 | I still have no refund", "?"),
     Script("Where's my order | Who is delivering it?", "FedEx", email=CAMILLE),
     Script("Where's my order | Will it be here by Tuesday?", "expected", email=CAMILLE),
     Script("Where's my order | How much did I pay?", "total", email=CAMILLE),

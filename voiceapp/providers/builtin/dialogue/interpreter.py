@@ -119,6 +119,14 @@ class Interpreter:
         is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
         if meaning.opening is False and is_other:
             return [c.Drop(), *self._starts(state, meaning)]
+        if (
+            meaning.opening is False
+            and meaning.tools == (request.tool,)
+            and self._tells_more(meaning)
+        ):
+            [retold, *_] = self._arguments.requests_for(meaning.intents[0], meaning.text, state)
+            retold = request.having(request.arguments | retold.arguments)
+            return [c.Correct(retold.adding(meaning.text))]
         if meaning.yes is False and not (is_other or meaning.refused or meaning.is_aside):
             return [c.No()]
         if meaning.is_question and not (is_other or meaning.is_aside) and self._tools.documents:

@@ -128,7 +128,8 @@ class Outcomes:
         return is_general and not has_values and bool(request.words and self._tools.documents)
 
     def _done(self, state: State, request: Request, result: Done) -> State:
-        was_in_focus = state.focus.facts == result.facts
+        is_question = self._phrasebook.is_question(request.words)
+        is_follow_up = is_question and state.focus.facts == result.facts
         state = self._focus_on(state, request, result)
         facts = [result.facts[name] for name in request.facts if name in result.facts]
         for words in facts:
@@ -141,7 +142,7 @@ class Outcomes:
             state = replace(state, changed=request.tool, matter=matter)
         if state.requests:
             return state
-        if (offer := self._offer_in(result)) and not (facts and was_in_focus):
+        if (offer := self._offer_in(result)) and not (facts and is_follow_up):
             return state.asking(result.offer_question, Expects.CHOICE, offer)
         return self._offer_next(state, request.then) if request.then else state
 

@@ -113,7 +113,9 @@ class Rules:
     def _ask_fact(self, state: State, request: Request) -> State:
         focus = state.focus
         is_known = request.tool == focus.tool and focus.facts.keys() >= set(request.facts)
-        if not is_known or request.arguments != focus.arguments:
+        # A complaint goes back to the tool, which may have a next step to offer.
+        is_asked = self._phrasebook.is_question(request.words)
+        if not (is_known and is_asked) or request.arguments != focus.arguments:
             return self._start(state, request)
         sentences = [focus.facts[name] for name in request.facts]
         if state.last.statements == tuple(sentences):
