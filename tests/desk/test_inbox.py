@@ -56,6 +56,11 @@ def test_a_change_that_reports_late_shows_what_it_said(staff, add_call):
     assert "Reported since · Done" in staff.get("/desk/inbox/").text
 
 
+def test_an_unknown_outcome_shows_the_shops_reason(staff, add_call):
+    add_call({"name": "book_slot", "state": "unknown", "output": {"staff_note": "Slot <b>full"}})
+    assert "<q>Slot &lt;b&gt;full</q>" in staff.get("/desk/inbox/").text
+
+
 def test_a_stale_page_does_not_undo_a_colleagues_work(staff, operator, add_call):
     inbox.file_callback(add_call(), "07700900123")
     task = Case.objects.get()
