@@ -35,9 +35,9 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
     arguments = sys.argv[1:]
     try:
-        with _installation_for(arguments):
+        with _installation_for(arguments) as may_install:
             django.setup()
-            _run(arguments)
+            _run(arguments, may_install)
         sys.stdout.flush()
     except BrokenPipeError:  # whatever read the output, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
@@ -54,11 +54,15 @@ def main() -> None:
 
 
 @contextmanager
-def _installation_for(arguments: list[str]) -> Iterator[None]:
-    """Loading the settings makes the data directory and its keys, so this comes first."""
+def _installation_for(arguments: list[str]) -> Iterator[bool]:
+    """Loading the settings makes the data directory and its keys, so this comes first.
+
+    Gives whether the command may make a lasting installation where there is none.
+    """
     command = arguments[0] if arguments else ""
-    if command not in NEED_AN_INSTALLATION or data_directory.is_installed():
-        yield
+    is_installed = data_directory.is_installed()
+    if is_installed or command not in NEED_AN_INSTALLATION:
+        yield not is_installed
         return
     absent = f"There is no installation in {data_directory.location()}."
     # These only look at a set-up, so they can be tried before anything is installed.
@@ -73,10 +77,10 @@ def _installation_for(arguments: list[str]) -> Iterator[None]:
         )
     with tempfile.TemporaryDirectory(prefix="voiceapp-") as folder:
         os.environ["VOICEAPP_DATA_DIR"] = folder
-        yield
+        yield False
 
 
-def _run(arguments: list[str]) -> None:
+def _run(arguments: list[str], may_install: bool) -> None:
     command = arguments[0] if arguments else ""
     # Two processes that migrated together would both try to make the same tables.
     migrating = FileLock(settings.DATA_DIR / data_directory.MIGRATION_LOCK)
@@ -90,8 +94,22 @@ def _run(arguments: list[str]) -> None:
                 _upgrade_embedded()
         if command != "doctor":
             _report_unreadable_secrets()
+    # Before the command, which may never end, or else after it: `migrate` makes the database.
+    is_reported = may_install and _report_new_installation()
     with migrating if command == "migrate" else nullcontext():
         execute_from_command_line(["voiceapp", *arguments])
+    if may_install and not is_reported:
+        _report_new_installation()
+
+
+def _report_new_installation() -> bool:
+    if is_made := data_directory.is_installed():
+        print(
+            f"A new installation was made in {data_directory.location()}. "
+            "If you meant to use an existing one, check VOICEAPP_DATA_DIR.",
+            file=sys.stderr,
+        )
+    return is_made
 
 
 def _report_unreadable_secrets() -> None:

@@ -148,3 +148,15 @@ def test_output_that_nobody_reads_ends_quietly(installation):
     os.close(output)
 
     assert (done.returncode, done.stderr) == (128 + signal.SIGPIPE, b"")
+
+
+def test_a_new_installation_is_reported_once_and_its_damage_needs_a_backup(installation, tmp_path):
+    made = f"A new installation was made in {tmp_path / 'data'}."
+    assert installation.run("migrate").stderr.count(made) == 1
+    assert made not in installation.run("check").stderr
+
+    os.truncate(tmp_path / "data/voiceapp.sqlite3", 10_000)
+    advice = installation.run("doctor", check=False).stdout
+
+    assert "restore a backup" in advice
+    assert "DATABASE_URL" not in advice

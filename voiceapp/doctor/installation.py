@@ -7,7 +7,7 @@ from datetime import timedelta
 import redis
 from cryptography.fernet import Fernet
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, OperationalError, connection
 from django.utils import timezone
 
 from tools.fields import BAD_KEY, KEY_LOST, with_unreadable_secrets
@@ -40,14 +40,22 @@ def database() -> Iterator[Finding]:
         pending = pending_migrations()
     except DatabaseError as error:
         yield fault(
-            f"{connection.display_name} cannot be used ({_first_line(error)}). "
-            "Check DATABASE_URL, and that the database is running."
+            f"{connection.display_name} cannot be used ({_first_line(error)}). {_remedy(error)}"
         )
         return
     if pending:
         yield fault(f"The database lacks {pending} of its migrations. Run `voiceapp migrate`.")
     else:
         yield ok(f"{connection.display_name} is up to date.")
+
+
+def _remedy(error: DatabaseError) -> str:
+    if connection.vendor != "sqlite":
+        return "Check DATABASE_URL, and that the database is running."
+    file = connection.settings_dict["NAME"]
+    if isinstance(error, OperationalError):  # which SQLite does not raise for a damaged file
+        return f"Check that {file} can be written, and that no other program has locked it."
+    return f"{file} is damaged. Stop every process, and restore a backup into an empty directory."
 
 
 def signing_keys() -> Iterator[Finding]:
