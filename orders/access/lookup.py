@@ -12,6 +12,7 @@ from django.utils import timezone
 from orders import numbers
 from orders.access.guess_limits import Guesses
 from orders.access.proofs import COMPARABLE, enabled_proofs, proofs_of
+from orders.emails import mailbox
 from orders.models import Case, Enquiry, Miss, Order
 from orders.speech import refusals
 from orders.store.database import locked
@@ -31,8 +32,8 @@ _MOST_COMPARED = 200  # of a customer's orders, when looking for a near miss
 def orders_of_call(call_id: str | UUID, email: str = "") -> QuerySet[Order]:
     """The orders that a call has proved or that its signed-in customer owns, newest first."""
     ids = Enquiry.objects.filter(call_id=str(call_id)).values("order")
-    if email:
-        ids = ids.union(Order.objects.filter(customer__email=email.lower()).values("pk"), all=True)
+    if email := mailbox(email):
+        ids = ids.union(Order.objects.filter(customer__email=email).values("pk"), all=True)
     return _orders().filter(pk__in=ids).order_by(F("placed_at").desc(nulls_last=True), "-pk")
 
 

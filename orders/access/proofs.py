@@ -6,13 +6,13 @@ from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
 from orders import numbers
+from orders.emails import mailbox
 from orders.models import Order, Shop, Source
 from orders.store.records import OrderRecord
 from tools.language import packs
 
 _NO_POSTCODE = re.compile(r"0*|X+|9{5,}|\D*")
 _WITH_COUNTRY_OR_TOWN = re.compile(r"(?:FR?|BE?|LU?|DE?|CH)?(\d{4,5})(?:\D{3,})?")
-_NO_MAILBOX = re.compile(f"{packs.pattern('orders.no_mailbox')}@")
 _EXTENSION = re.compile(rf"(?i)(?<=\d)\W*{packs.pattern('orders.extensions')}")
 
 
@@ -31,11 +31,6 @@ def _phone_digits(text: str) -> str:
     return digits[-4:] if len(digits) >= 4 else ""
 
 
-def _email(text: str) -> str:
-    email = text.strip().lower()
-    return email if "@" in email[1:-1] and not _NO_MAILBOX.match(email) else ""
-
-
 def _total(text: str) -> str:
     with suppress(InvalidOperation):
         if (amount := Decimal(text)).is_finite() and 0 < amount < 10**12:
@@ -47,7 +42,7 @@ def _total(text: str) -> str:
 COMPARABLE: dict[str, Callable[[str], str]] = {
     "postcode": _postcode,
     "phone_digits": _phone_digits,
-    "email": _email,
+    "email": mailbox,
     "total": _total,
 }
 
@@ -59,7 +54,7 @@ def proofs_of(order: Order | OrderRecord, shop: Shop, source: Source | None) -> 
     proofs = {
         "postcode": shop.postcode_is_proof and _postcode(order.postcode),
         "phone_digits": shop.phone_is_proof and is_a_phone and phone[-4:],
-        "email": shop.email_is_proof and _email(order.email),
+        "email": shop.email_is_proof and mailbox(order.email),
         "total": source and source.total_is_proof and _total(str(order.total)),
     }
     return {kind: value for kind, value in proofs.items() if isinstance(value, str) and value}

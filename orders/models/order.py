@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from orders.emails import mailbox
 from orders.models.shop import Shop, Source, Status
 
 UNSENT = (Status.PENDING, Status.PROCESSING, Status.ON_HOLD)
@@ -75,7 +76,7 @@ class Order(models.Model):
 
     @property
     def email(self) -> str:
-        return self.customer_id or ""
+        return mailbox(self.customer_id or "")
 
     @property
     def stale_since(self) -> datetime | None:

@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from orders.access import guess_limits
+from orders.emails import mailbox
 from orders.models import Case, Customer, EarlyUpdate, Enquiry, Erasure, Miss, Order
 from orders.privacy.erasures import email_digest, order_digest
 from orders.store.database import locked
@@ -26,11 +27,16 @@ def erase(
         orders = orders.filter(cases=None)
         numbers = [*orders.values_list("shop", "number"), *early_updates.values_list("shop", "key")]
         digests = [order_digest(*each) for each in numbers]
+        buyers = set(orders.exclude(customer=None).values_list("customer__email", flat=True))
         orders.delete()
         early_updates.delete()
-        customers = customers.filter(orders=None)
-        digests += map(email_digest, customers.values_list("email", flat=True))
-        customers.delete()
+        # A placeholder's record is nobody's, but it has the name of the first to use it.
+        customers |= Customer.objects.filter(email__in=[e for e in buyers if not mailbox(e)])
+        unused = customers.filter(orders=None)
+        digests += map(email_digest, filter(mailbox, unused.values_list("email", flat=True)))
+        unused.delete()
+        # A record that someone else's orders still need must not keep the erased name.
+        customers.exclude(orders__name=F("name")).update(name="")
         for digest in digests:
             Erasure.objects.update_or_create(digest=digest, defaults={"at": timezone.now()})
 

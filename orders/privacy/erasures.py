@@ -3,6 +3,7 @@
 from hashlib import sha256
 
 from orders import numbers
+from orders.emails import mailbox
 from orders.models import Erasure, Shop
 from orders.store.records import OrderRecord
 
@@ -19,7 +20,7 @@ def without_erased(shop: Shop, records: list[OrderRecord]) -> list[OrderRecord]:
     """Leave out an erased customer's orders, but for those that they have placed since."""
     if not Erasure.objects.exists():
         return records
-    digests = [(order_digest(shop.pk, r.number), email_digest(r.email)) for r in records]
+    digests = [(order_digest(shop.pk, r.number), email_digest(mailbox(r.email))) for r in records]
     found = Erasure.objects.filter(pk__in=[digest for pair in digests for digest in pair])
     erased = dict(found.values_list("digest", "at"))
     return [

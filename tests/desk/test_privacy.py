@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -7,8 +8,10 @@ from django.contrib.messages import get_messages
 from django.core.files.base import ContentFile
 from django.utils import timezone
 
+from orders.access import lookup
 from orders.cases.filing import file_case
-from orders.models import Case, Customer, EarlyUpdate, Enquiry, Order, Shop, Upload
+from orders.models import Case, Customer, EarlyUpdate, Enquiry, Erasure, Order, Shop, Upload
+from orders.privacy.erasures import email_digest
 from orders.store.records import OrderRecord, ShipmentRecord
 from orders.store.writing import save_orders
 from tests.support.caller import identity
@@ -29,7 +32,11 @@ class Page:
 
     def __init__(self, client, query):
         self.client, self.query = client, query
-        self.text = client.post(URL, {"customer": query}).text
+        self.show(client.post(URL, {"customer": query}))
+
+    def show(self, response):
+        self.text = response.text
+        self.listed = re.findall(r'name="listed" value="([^"]+)"', self.text)
         boxes = re.findall(r'name="item" value="([^"]+)"([^>]*)>', self.text)
         self.ticked = {token for token, rest in boxes if "checked" in rest}
         self.unticked = {token for token, _ in boxes} - self.ticked
@@ -40,7 +47,7 @@ class Page:
 
     def press(self, action):
         data = {"customer": self.query, "action": action, "item": sorted(self.ticked)}
-        return self.client.post(URL, data)
+        return self.client.post(URL, data | {"listed": self.listed})
 
     def export(self):
         return self.press("export").json()
@@ -311,3 +318,96 @@ def test_a_caller_with_no_orders_is_found_by_the_email_that_they_left(find, add_
     assert page.ticked == tokens(call, case)
     page.untick(call).erase()
     assert not search.find("cy@example.com")
+
+
+@pytest.mark.parametrize("query", ["7001", "Bo Lund"])
+def test_a_placeholder_email_does_not_make_strangers_one_customer(find, add_order, add_call, query):
+    nobody = "noemail@example.com"
+    bos, cys = add_order("7001", nobody, name="Bo Lund"), add_order("7002", nobody, name="Cy Young")
+    his_call = add_call(order=bos, email=nobody)
+    add_call(order=cys, email=nobody)
+    page = find(query)
+    assert (page.ticked, page.unticked) == (tokens(bos, his_call), set())
+    page.erase()
+    assert (Order.objects.get(), Customer.objects.get().name) == (cys, "")
+    assert add_order("7003", nobody)
+    assert add_order("7001", nobody) is None
+    assert "stands for no email address" in find(nobody).text
+
+
+def test_a_placeholder_that_was_erased_blocks_no_import(add_order):
+    Erasure.objects.create(digest=email_digest("none@example.com"), at=timezone.now())
+    assert add_order("7001", "none@example.com")
+
+
+def test_signing_in_with_a_placeholder_owns_no_order(add_order):
+    order = add_order("7001", "guest@example.com")
+    assert not lookup.orders_of_call(uuid4(), "Guest@example.com")
+    assert not lookup.owns(SimpleNamespace(email="guest@example.com"), order)
+
+
+@pytest.mark.parametrize("query", ["Pat Jones", "07700 900111", "7002"])
+def test_an_order_under_another_name_starts_unticked(find, add_order, add_call, query):
+    lees = add_order("7001", name="Lee Jones", phone="07700900222")
+    pats = add_order("7002", name="Pat Jones", phone="07700900111")
+    also_pats = add_order("7003", name="P. Jones")
+    pats_call = add_call(email=pats.email, order=pats)
+    doubtful = [add_call(order=lees), add_call(email=pats.email)]
+    page = find(query)
+    assert page.ticked == tokens(pats, also_pats, pats_call)
+    assert page.unticked == tokens(lees, lees.customer, *doubtful)
+    assert "Under another name: Lee Jones" in page.text
+    assert "Lee" not in str(page.export())
+    assert find(pats.email).unticked == set()
+
+
+def test_a_phone_of_two_people_with_one_email_ticks_nothing(find, add_order):
+    add_order("7001", name="Lee Jones", phone=LANDLINE)
+    add_order("7002", name="Pat Jones", phone=LANDLINE)
+    assert find(LANDLINE).ticked == set()
+
+
+def test_namesakes_in_different_streets_are_two_customers(find, add_order, add_call):
+    john = {"name": "John Smith", "postcode": "YO1 7HH"}
+    elm = add_order("B-5001", "john1@example.com", address="1 Elm St", **john)
+    either = add_order("B-5002", "", **john)
+    birch = add_order("B-5008", "", address="200 Birch Ave", **john)
+    add_call(email=elm.email)
+    page = find("B-5008")
+    assert (page.ticked, page.unticked) == (tokens(birch), tokens(elm, either))
+
+    next_door = add_order("B-5009", "", address="1 elm st.", **john)
+    page = find("B-5009")
+    assert tokens(elm, next_door) <= page.ticked
+    assert "Same email address" not in page.text
+
+
+def test_what_an_erasure_kept_is_counted_and_can_still_be_erased(find, order, add_call):
+    task = callback(call := add_call("Ring me back"))
+    page = find()
+    page.show(page.press("erase"))
+    assert "2 listed matches were kept" in page.text
+    assert "Anyone could have left this number" in page.text
+    assert (page.ticked, page.unticked) == (set(), tokens(call, task))
+    page.ticked = tokens(task)
+    page.show(page.press("erase"))
+    assert "1 listed match was kept" in page.text
+    page.ticked = page.unticked
+    page.erase()
+    assert not (Call.objects.exists() or Case.objects.exists())
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [
+        ("Søren O'Brien-Weiß", "Soren OBrien Weiss"),
+        ("Soren OBrien Weiss", "Søren O’Brien-Weiß"),
+        ("Anne-Marie Łęcka", "Annemarie Lecka"),
+        ("Đorđe Ærø", "dorde aero"),
+    ],
+)
+def test_a_name_is_found_however_it_is_spelled(find, add_order, add_call, stored, written):
+    order, call = add_order(name=stored), add_call(f"This is {written}.")
+    page = find(written)
+    assert (page.ticked, page.unticked) == (tokens(order, order.customer), tokens(call))
+    assert find(order.email).unticked == tokens(call)

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from orders.emails import mailbox
 from orders.models import Customer, Enquiry, Order
 from tools.addresses import WITHHELD
 from voiceapp.calls.models import Call
@@ -30,7 +31,7 @@ class Caller:
 
 def callers_of(calls: Sequence[Call]) -> list[Caller]:
     """In two queries, however many calls there are."""
-    emails = {call.email for call in calls}
+    emails = {mailbox(call.email) for call in calls}
     names = dict(Customer.objects.filter(email__in=emails).values_list("email", "name"))
     orders = defaultdict(list)
     enquiries = Enquiry.objects.filter(call_id__in=[str(call.pk) for call in calls])
@@ -39,7 +40,7 @@ def callers_of(calls: Sequence[Call]) -> list[Caller]:
 
     def caller(call: Call) -> Caller:
         theirs = orders[str(call.pk)]
-        on_order = theirs[0].name if theirs and not call.email else ""
+        on_order = theirs[0].name if theirs and not mailbox(call.email) else ""
         return Caller(call, names.get(call.email) or on_order, theirs)
 
     return [caller(call) for call in calls]

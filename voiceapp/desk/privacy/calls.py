@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
+from orders.emails import mailbox
 from orders.models import Case
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
@@ -79,7 +80,8 @@ class CallSearch:
                 yield Match(run, mentioned(found), self.subject.doubt or doubt)
 
     def _note_proofs(self) -> None:
-        for id in proved_calls(self.subject.emails, self.subject.orders):
+        orders = self.subject.orders | self.subject.in_other_names
+        for id in proved_calls(self.subject.emails, orders):
             self.evidence[id].is_proved = True
 
     def _note_phones(self) -> None:
@@ -137,7 +139,7 @@ class CallSearch:
             yield from mentioned(evidence.mentions)
 
     def _other_customer(self, caller: Caller) -> str:
-        if caller.call.email and caller.call.email not in self.subject.emails:
+        if mailbox(caller.call.email) and caller.call.email not in self.subject.emails:
             return _("Signed in as someone else: %(email)s") % {"email": caller.call.email}
         if others := [order.number for order in caller.orders if order not in self.subject.orders]:
             return _("Proved someone else’s order: %(number)s") % {"number": ", ".join(others)}
@@ -146,6 +148,8 @@ class CallSearch:
     def _doubt(self, caller: Caller, shared_phones: set[str]) -> str:
         evidence = self.evidence[caller.call.pk]
         if evidence.is_proved:
+            if self.subject.in_other_names and not caller.orders:
+                return _("Someone else may use this email address too")
             return ""
         if phones.ending(caller.phone) and self.subject.phones and not evidence.came_from:
             return _("Called from another number: %(phone)s") % {"phone": caller.phone}

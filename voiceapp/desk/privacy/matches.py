@@ -53,16 +53,15 @@ def find(query: str) -> Matches:
 def _customers(subject: Subject) -> Iterator[Match]:
     for person in subject.people.fitting:
         if person.customer:
-            yield Match(person.customer, [subject.reason_for(person)], subject.doubt)
+            doubt = subject.doubt_about(person.customer.name)
+            yield Match(person.customer, [subject.reason_for(person)], doubt)
 
 
 def _orders(subject: Subject) -> Iterator[Match]:
     for person in subject.people.fitting:
         for order in person.orders:
-            reason = subject.reason_for_order(order)
-            yield Match(
-                order, [reason], subject.doubt, needs=person.customer if order.email else None
-            )
+            reason, doubt = subject.reason_for_order(order), subject.doubt_about(order.name)
+            yield Match(order, [reason], doubt, needs=person.customer if order.email else None)
     for person in subject.people.alike:
         for order in person.orders:
             reason = _("Same phone number") if subject.has_phone(order.phone) else _("Same name")

@@ -3,23 +3,52 @@
 import re
 import unicodedata
 
+from anyascii import anyascii
+
 from tools.spoken.words import fold
+
+_APOSTROPHE = re.compile("['’‘ʼ`´]")
+# Other scripts are left alone: in Latin letters, different names would be spelled alike.
+_LATIN_LETTER = re.compile("[\u00c0-\u02af\u1e00-\u1eff]")
 
 
 def words_of(text: str) -> list[str]:
-    return [fold(word) for word in re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text))]
+    words = re.findall(r"[^\W_ʼ]+", unicodedata.normalize("NFC", text))
+    return [_LATIN_LETTER.sub(lambda letter: anyascii(letter[0]), fold(word)) for word in words]
 
 
 def key(name: str) -> frozenset[str]:
     """The same for "Silva, Ana" as for "Ana Silva", and for "O'Neil" as for "ONeil"."""
-    return frozenset(words_of(re.sub(r"['’]", "", name)))
+    return frozenset(words_of(_APOSTROPHE.sub("", name)))
+
+
+def same(one: str, other: str) -> bool:
+    """Also "Anne-Marie O'Neil" and "Annemarie O Neil"."""
+    return key(one) == key(other) or _letters(one) == _letters(other)
+
+
+def is_part(part: str, name: str) -> bool:
+    return key(part) <= key(name) or same(part, name)
+
+
+def differ(one: str, other: str) -> bool:
+    """Plainly two people: not so "P. Jones", "Pat Jones" and "Patricia Ann Jones"."""
+
+    def shortens(short: str, long: str) -> bool:
+        return all(any(word.startswith(start) for word in key(long)) for start in key(short))
+
+    return not (same(one, other) or shortens(one, other) or shortens(other, one))
 
 
 def is_in(name: str, words: list[str]) -> bool:
     """Whether the words hold the whole name, or its first and last parts either way round."""
-    if not (parts := [part for part in map(words_of, name.split()) if part]):
+    if not (parts := [part for part in map(_letters, name.split()) if part]):
         return False
-    forms = [[word for part in parts for word in part]]
+    forms = ["".join(parts)]
     if len(parts) > 1:
         forms += [parts[0] + parts[-1], parts[-1] + parts[0]]
     return any(re.search(rf"\b{' ?'.join(form)}\b", " ".join(words)) for form in forms)
+
+
+def _letters(name: str) -> str:
+    return "".join(words_of(name))

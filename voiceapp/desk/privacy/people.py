@@ -1,18 +1,20 @@
 """Which customers a search fits.
 
-A customer is an email address. An order without one belongs with the orders that have its name
-and also its phone, postcode or address.
+A customer is an email address. An order with none, or with a placeholder, belongs with the orders
+that have its name and also its phone or address.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import combinations
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from orders import numbers
+from orders.emails import mailbox
 from orders.models import Customer, Order
 from voiceapp.desk import phones
 from voiceapp.desk.privacy import names
@@ -49,9 +51,19 @@ class People:
     fitting: list[Person]
     alike: list[Person]  # other customers, with just the orders that share a name or a phone
     is_certain: bool  # the search means one person, though they may have no orders
+    hits: set[Order]  # those that have what was searched for
+    meant: set[str]  # the names of whom the search means. None, if it means an email address
+
+    def is_another(self, name: str) -> bool:
+        """Whether it is plainly not the name of whom the search means."""
+        return bool(self.meant) and all(names.differ(name, each) for each in self.meant)
 
 
 def find(query: str) -> People:
+    if "@" in query and not mailbox(query):
+        raise ValidationError(
+            _("This address stands for no email address. Give a name, phone or order number.")
+        )
     customers, hits = _direct_hits(query)
     _refuse_too_many(len({c.email for c in customers} | {o.email for o in hits} - {""}))
     known = _with_same_email(hits, customers)
@@ -65,7 +77,15 @@ def find(query: str) -> People:
         if person not in fitting
     ]
     is_certain = len(fitting) < 2 and all(_is_meant(query, each, hits) for each in fitting)
-    return People(fitting, alike, is_certain)
+    meant = _names_meant(fitting[0], hits) if is_certain and fitting and "@" not in query else set()
+    is_certain &= not any(names.differ(*pair) for pair in combinations(meant, 2))
+    return People(fitting, alike, is_certain, hits, meant)
+
+
+def _names_meant(person: Person, hits: set[Order]) -> set[str]:
+    """Several people may share an email address. A gift may bear its buyer's phone."""
+    named = [order for order in hits if order.name]
+    return {order.name for order in [*filter(person.is_named_on, named)] or named} or {person.name}
 
 
 def _direct_hits(query: str) -> tuple[list[Customer], set[Order]]:
@@ -79,27 +99,26 @@ def _direct_hits(query: str) -> tuple[list[Customer], set[Order]]:
         if numbers.fits(query, order.number)
     ]
     exact = [order for order in numbered if order.key == numbers.key(query)]
-    wanted = names.key(query)
 
     def has_the_name(name: str) -> bool:
-        return wanted <= names.key(name)
+        return names.is_part(query, name)
 
-    everyone = Customer.objects.values_list("pk", "name").iterator()
-    customers = Customer.objects.filter(pk__in=[pk for pk, name in everyone if has_the_name(name)])
+    everyone = Customer.objects.values_list("email", "name").iterator()
+    emails = [mailbox(email) for email, name in everyone if has_the_name(name)]
+    customers = Customer.objects.filter(email__in=emails)
     return list(customers), {*(exact or numbered), *_orders_with(has_the_name, [query])}
 
 
 def _is_meant(query: str, person: Person, hits: set[Order]) -> bool:
     """Not by a part of their name, nor by the name or phone of someone they sent a gift to."""
-    wanted = names.key(query)
     return (
         query == person.email
-        or wanted == names.key(person.name)
+        or names.same(query, person.name)
         or any(
             numbers.fits(query, order.number)
             or (
                 person.is_named_on(order)
-                and (wanted == names.key(order.name) or phones.same(query, order.phone))
+                and (names.same(query, order.name) or phones.same(query, order.phone))
             )
             for order in hits.intersection(person.orders)
         )
@@ -137,7 +156,8 @@ def _grouped(orders: set[Order], customers: list[Customer]) -> list[Person]:
     by_email = {c.email: Person(c) for c in Customer.objects.filter(email__in=emails)}
     people = list(by_email.values())
     by_name: dict[frozenset[str], list[tuple[Order, Person]]] = defaultdict(list)
-    for order in sorted(orders, key=lambda order: (not order.email, order.pk)):
+    # Those with no street come last, so that one of them cannot join two streets together.
+    for order in sorted(orders, key=lambda order: (not order.email, not order.address, order.pk)):
         namesakes = by_name[names.key(order.name)]
         if not (person := by_email.get(order.email)):
             owners = {owner for other, owner in namesakes if _same_home(order, other)}
@@ -153,10 +173,8 @@ def _grouped(orders: set[Order], customers: list[Customer]) -> list[Person]:
 def _same_home(one: Order, other: Order) -> bool:
     """Of two orders in one name. Without a name, only the phone counts: neighbours share more."""
     places = ((one.postcode, other.postcode), (one.address, other.address))
-    return phones.same(one.phone, other.phone) or any(
-        one.name and here and numbers.spelled(here) == numbers.spelled(there)
-        for here, there in places
-    )
+    agreed = [numbers.spelled(a) == numbers.spelled(b) for a, b in places if a and b]
+    return phones.same(one.phone, other.phone) or bool(one.name and agreed and all(agreed))
 
 
 def _refuse_too_many(count: int) -> None:

@@ -40,7 +40,9 @@ class Subject:
 
     def __init__(self, query: str, people: People) -> None:
         self.query, self.people = query, people
-        self.orders = {order for person in people.fitting for order in person.orders}
+        listed = {order for person in people.fitting for order in person.orders}
+        self.in_other_names = {order for order in listed if people.is_another(order.name)}
+        self.orders = listed - self.in_other_names
         self._gifts = [o for p in people.fitting for o in p.orders if not p.is_named_on(o)]
         known = {(clue, value) for clue, value in self._known() if names.key(value)}
         self.emails = {value for clue, value in known if clue is Clue.EMAIL}
@@ -55,6 +57,12 @@ class Subject:
             return _("Several customers fit")
         return _("The search may mean someone else")
 
+    def doubt_about(self, name: str) -> str:
+        """For an order or a customer's record."""
+        if not self.doubt and self.people.is_another(name):
+            return _("Under another name: %(name)s") % {"name": name}
+        return self.doubt
+
     def has_phone(self, number: str) -> bool:
         return phones.among(number, self.phones)
 
@@ -65,9 +73,9 @@ class Subject:
         return self.mentions.in_text(contact)
 
     def phones_of_others(self) -> set[str]:
-        """Those on the orders of similar customers, and on gifts."""
+        """Those on the orders of similar customers, in other names, and on gifts."""
         theirs = [order for person in self.people.alike for order in person.orders]
-        return {order.phone for order in self._gifts + theirs}
+        return {order.phone for order in (*self._gifts, *self.in_other_names, *theirs)}
 
     def clues_in(self, mentions: set[Mention]) -> set[Clue]:
         """The name on a gift finds a call, but does not make it the buyer's."""
@@ -76,9 +84,11 @@ class Subject:
     def reason_for(self, person: Person) -> str:
         if person.email == self.query:
             return _("Has this email address")
-        if names.key(self.query) <= names.key(person.name):
+        if names.is_part(self.query, person.name):
             return _("Has this name")
-        return _("Placed an order that fits")
+        if self._fits_by_email(person.email):
+            return _("Placed an order that fits")
+        return _("Seems to be the same customer, by name and phone or address")
 
     def reason_for_order(self, order: Order) -> str:
         if order.email == self.query:
@@ -87,13 +97,23 @@ class Subject:
             return _("Has this order number")
         if phones.same(self.query, order.phone):
             return _("Has this phone number")
-        if names.key(self.query) <= names.key(order.name):
+        if names.is_part(self.query, order.name):
             return _("Has this name")
-        return _("Same email address") if order.email else _("Same name, and same phone or address")
+        if self._fits_by_email(order.email):
+            return _("Same email address")
+        return _("Seems to be the same customer, by name and phone or address")
+
+    def _fits_by_email(self, email: str) -> bool:
+        """Whether it is the address on an order or a record that has what was searched for."""
+        named = [each for each in self.people.fitting if names.is_part(self.query, each.name)]
+        on_records = {each.email for each in named if each.customer and each.customer.name}
+        return bool(email) and email in on_records | {order.email for order in self.people.hits}
 
     def _known(self) -> Iterator[Mention]:
         for person in self.people.fitting:
-            yield from ((Clue.EMAIL, person.email), (Clue.NAME, person.name))
+            yield Clue.EMAIL, person.email
+            if not self.people.is_another(person.name):
+                yield Clue.NAME, person.name
         for order in self.orders:
             yield from ((Clue.ORDER, order.number), (Clue.NAME, order.name))
             if phones.ending(order.phone):

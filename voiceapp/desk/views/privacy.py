@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from itertools import groupby
 from typing import Any
 
 from django.conf import settings
@@ -12,9 +13,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from voiceapp.desk import audit
-from voiceapp.desk.privacy import matches
+from voiceapp.desk.privacy import listed, matches
 from voiceapp.desk.privacy.people import MOST_PEOPLE
 from voiceapp.desk.privacy.selection import KINDS, LABELS, MOST_OF_A_KIND, Selection
+from voiceapp.desk.privacy.subject import Match
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.downloads import download
 from voiceapp.desk.views.forms import CustomerForm
@@ -32,8 +34,12 @@ def customer(request: StaffRequest) -> HttpResponse:
                 case "export":
                     return _export(request, _ticked(request), query)
                 case "erase":
-                    return _erase(request, _ticked(request))
-            context |= _listing(matches.find(query))
+                    _erase(request, _ticked(request))
+                    if not (kept := listed.remaining(request.POST.get("listed", ""))):
+                        return redirect("desk:privacy")
+                    context |= {"kept": len(kept), **_sections(kept)}
+                case _:
+                    context |= _listing(matches.find(query))
         except ValidationError as fault:
             form.add_error(None, fault)
     return render(request, "desk/privacy.html", context)
@@ -43,9 +49,17 @@ def _listing(found: matches.Matches) -> dict[str, Any]:
     people = found.people
     return {
         "found": found,
-        "sections": [(LABELS[kind], each) for kind, each in found.by_kind.items()],
+        **_sections([match for each in found.by_kind.values() for match in each]),
         "choices": (people.alike if people.is_certain else people.fitting)[:MOST_PEOPLE],
         "most": MOST_OF_A_KIND,
+    }
+
+
+def _sections(shown: list[Match]) -> dict[str, Any]:
+    by_kind = groupby(shown, lambda match: match.kind)
+    return {
+        "sections": [(LABELS[kind], list(each)) for kind, each in by_kind],
+        "listed": listed.packed(shown),
     }
 
 
@@ -62,7 +76,7 @@ def _export(request: StaffRequest, ticked: Selection, query: str) -> HttpRespons
     return download("customer.json", "application/json", content)
 
 
-def _erase(request: StaffRequest, ticked: Selection) -> HttpResponse:
+def _erase(request: StaffRequest, ticked: Selection) -> None:
     if erased := ticked.erase():
         audit.log(request.user, audit.Action.ERASE)
         messages.success(request, _("Erased. %(counts)s") % {"counts": _in_words(erased)})
@@ -71,7 +85,6 @@ def _erase(request: StaffRequest, ticked: Selection) -> HttpResponse:
             "Kept, because an order, request or inbox item of theirs was not ticked. %(counts)s"
         )
         messages.error(request, text % {"counts": _in_words(kept)})
-    return redirect("desk:privacy")
 
 
 def _in_words(counts: Counter[type[Model]]) -> str:
