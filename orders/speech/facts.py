@@ -85,7 +85,7 @@ def refund(order: Order, *, to_owner: bool) -> str:
     values = {"on_day": latest and on_day(latest)}
     if not (to_owner and all(amounts)):
         return (_("A refund was made %(on_day)s.") if latest else _("A refund was made.")) % values
-    values["amount"] = _money(sum(amounts, Decimal()), order.currency)
+    values["amount"] = _money(sum(filter(None, amounts), Decimal()), order.currency)
     if not latest:
         return _("We have refunded %(amount)s.") % values
     if len(refunds) > 1:

@@ -1,4 +1,5 @@
 import hashlib
+from typing import Any
 
 from django.db import migrations, models
 
@@ -11,7 +12,7 @@ DEMO = {
 }
 
 
-def index_again(apps, schema_editor):
+def index_again(apps: Any, schema_editor: Any) -> None:
     """The sweep reads each waiting document again. Its old passages answer until then."""
     documents = apps.get_model("tools", "Document").objects
     passages = apps.get_model("tools", "Passage").objects
