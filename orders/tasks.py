@@ -4,8 +4,8 @@ from celery import Task, shared_task
 
 from orders.cases import sending
 from orders.importing import uploads
-from tools.leases import WORK
-from tools.shares import ShareUsedUp, share_of
+from tools.concurrency.leases import WORK
+from tools.concurrency.shares import ShareUsedUp, share_of
 
 
 @shared_task

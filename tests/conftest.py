@@ -10,7 +10,7 @@ from tests.support.caller import Caller
 from tests.support.pages import browsers
 from tests.support.programs import Installation, Postgres, Redis
 from tests.support.server import LiveServer
-from tools import leases
+from tools.concurrency import leases
 from tools.models import ToolConfig
 from tools.registry import python_tools, tool
 from voiceapp.calls.live import dead_calls

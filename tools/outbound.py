@@ -17,7 +17,7 @@ import httpcore2
 import httpx2
 from django.conf import settings
 
-from tools.event_loop import background_loop
+from tools.concurrency.event_loop import background_loop
 
 T = TypeVar("T")
 

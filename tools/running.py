@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 from referencing import Registry
 
+from tools.concurrency.shares import ShareUsedUp, share_of
 from tools.definitions.credentials import redact, without_credentials
 from tools.kinds.base import Tool
 from tools.kinds.reasons import fit_to_say
@@ -20,7 +21,6 @@ from tools.kinds.verdicts import NotDone
 from tools.outbound import OutboundError
 from tools.registry import Json, ToolContext, ToolError
 from tools.results import STAFF_NOTE, Done, Result, from_json
-from tools.shares import ShareUsedUp, share_of
 from tools.trimming import MAX_OUTPUT_CHARS, storable, trim
 
 logger = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from django.db import close_old_connections
 from django.dispatch import receiver
 from django.utils import translation
 
+from tools.concurrency.leases import WORK
 from tools.documents import library
-from tools.leases import WORK
 from tools.models import Document, ServerTool
 from tools.signals import sweeping
 

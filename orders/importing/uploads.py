@@ -13,7 +13,7 @@ from orders.importing.drafts import BadFile
 from orders.importing.imports import Corrections, Import, outcome
 from orders.importing.statuses import PAID
 from orders.models import Status, Upload
-from tools.leases import WORK
+from tools.concurrency.leases import WORK
 from tools.registry import Json
 
 logger = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from orders.models.shop import Shop
-from tools.leases import WORK
+from tools.concurrency.leases import WORK
 
 
 class Upload(models.Model):

@@ -11,7 +11,7 @@ from orders.cases.filing import file_case
 from orders.importing import uploads
 from orders.models import Customer, Order, Source, Upload
 from tests.support.pages import visit
-from tools.leases import WORK
+from tools.concurrency.leases import WORK
 
 ADMIN = "/admin/orders"
 

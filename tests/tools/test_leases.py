@@ -7,9 +7,9 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from tests.support.waiting import eventually
-from tools import leases
+from tools.concurrency import leases
+from tools.concurrency.leases import WORK
 from tools.documents import library
-from tools.leases import WORK
 from tools.models import Document
 
 

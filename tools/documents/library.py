@@ -10,13 +10,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from tools.concurrency.leases import WORK
 from tools.documents.keywords import language_of, terms
 from tools.documents.passages import passages
 from tools.documents.reading import Unreadable, read, reader_for
 from tools.language import embedding, packs
 from tools.language.model_files import ModelMissing
 from tools.language.sentences import title_of
-from tools.leases import WORK
 from tools.models import Collection, Document, Embedding, Passage
 
 MAX_FILE_BYTES = 20_000_000

@@ -8,7 +8,7 @@ from typing import Any
 
 from channels.layers import get_channel_layer
 
-from tools.event_loop import background_loop
+from tools.concurrency.event_loop import background_loop
 
 logger = logging.getLogger(__name__)
 

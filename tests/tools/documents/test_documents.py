@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tools import files
+from tools.concurrency.leases import WORK
 from tools.documents import library, reading
 from tools.documents.passages import MAX_PASSAGE_CHARS, passages
 from tools.language import embedding
 from tools.language.model_files import ModelMissing
-from tools.leases import WORK
 from tools.models import Document
 
 

@@ -2,7 +2,7 @@
 
 from django.db.models import F, QuerySet
 
-from tools.leases import Lease
+from tools.concurrency.leases import Lease
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
 

@@ -13,7 +13,7 @@ from django.db import OperationalError
 from django.db.backends import utils
 from django.db.backends.postgresql import base
 
-from tools.shares import running_as
+from tools.concurrency.shares import running_as
 
 _shares: dict[str, threading.Semaphore] = {}
 

@@ -1,0 +1,1 @@
+"""Sharing threads, event loops and work between tools and between processes."""
