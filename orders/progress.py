@@ -26,6 +26,14 @@ def has_arrived(order: Order) -> bool:
     return order.status == Status.DELIVERED or all_came
 
 
+def awaits_refund(order: Order) -> bool:
+    """It was returned or cancelled, or that was asked for, and no refund is recorded."""
+    if order.status == Status.REFUNDED or order.refunds.exists():
+        return False
+    requests = order.cases.filter(kind__in=("return", "cancellation")).exclude(state="declined")
+    return order.status in (Status.RETURNED, Status.CANCELLED) or requests.exists()
+
+
 def due_dates(order: Order) -> list[date]:
     if order.status not in UNSENT + ON_THE_WAY or has_arrived(order):
         return []

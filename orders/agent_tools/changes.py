@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from orders import progress
 from orders.agent_tools.drafts import Draft, case_tool
 from orders.agent_tools.parameters import Items, NewAddress, Reason, WhichOrder, Words
-from orders.agent_tools.problems import problem
+from orders.agent_tools.problems import problem, with_the_delivery
 from orders.agent_tools.query import Query, titles_of
 from orders.models import Case, Order, Status
 from orders.models.order import SENT, UNSENT
@@ -67,7 +67,9 @@ def request_order_edit(
     delivery instructions. This passes a request on: never say that the order is changed.
     """
     query = Query(context, which, words, items)
-    return _edit(query, query.order(CHANGEABLE))
+    names_an_edit = query.is_about("removal") or query.wants_a_change or query.wish("addition")
+    is_missed = query.is_about("not_arrived") and not (names_an_edit or query.wish("instruction"))
+    return edit(query, query.order((*CHANGEABLE, *SENT) if is_missed else CHANGEABLE))
 
 
 @case_tool()
@@ -106,10 +108,10 @@ def _another_matter(query: Query, own: str) -> Draft | None:
     if query.is_about("refund"):
         is_lost = own == "return" and query.is_about("not_arrived")
         return problem(Kind.DELIVERY_PROBLEM, query) if is_lost else None
-    if query.is_about("exchange") or query.is_about("change"):
+    if query.wants_a_change:
         return _exchange(query)
     if query.wish("addition") or query.wish("instruction"):
-        return _edit(query, query.order(CHANGEABLE))
+        return edit(query, query.order(CHANGEABLE))
     return None
 
 
@@ -142,7 +144,9 @@ def _removal(query: Query, order: Order) -> Draft:
     return _about_items(Kind.ORDER_EDIT, query, order, choice, wish)
 
 
-def _edit(query: Query, order: Order) -> Draft:
+def edit(query: Query, order: Order) -> Draft:
+    if progress.has_arrived(order) and query.is_about("not_arrived"):
+        return with_the_delivery(query, order)
     instruction, addition = query.wish("instruction"), query.wish("addition")
     # A carrier may still take an instruction, and part of a split order is still in the shop.
     is_on_its_way = order.status in SENT and not progress.has_arrived(order)
@@ -150,7 +154,7 @@ def _edit(query: Query, order: Order) -> Draft:
     if not (is_possible or (instruction and is_on_its_way)):
         raise _too_late(query, order, _("So I can't ask for it to be changed."))
     replacement = query.wish("replacement")
-    is_a_change = replacement or query.is_about("change") or query.is_about("exchange")
+    is_a_change = replacement or query.wants_a_change
     choice = Choice()
     if instruction:
         wish = _("Your delivery instruction for order %(number)s is: %(wanted)s.")
@@ -191,7 +195,7 @@ def _return(query: Query) -> Draft:
 def _exchange(query: Query) -> Draft:
     order = query.order((*RETURNABLE, *UNSENT))
     if order.status in UNSENT:
-        return _edit(query, order)
+        return edit(query, order)
     if order.status not in RETURNABLE:
         reason = " ".join([descriptions.headline(order), _("So I can't ask for an exchange.")])
         raise refusals.for_staff(reason, query.words)
@@ -235,10 +239,14 @@ def _check_window(query: Query, order: Order) -> None:
 
 def _too_late(query: Query, order: Order, consequence: str) -> ToolError:
     reason = f"{descriptions.headline(order)} {consequence}"
+    if progress.has_arrived(order) and query.is_about("not_arrived"):
+        question = _("If it has not reached you, I can report that to our team. Shall I?")
+        kind = Kind.DELIVERY_PROBLEM
+        return _instead(query, order, reason, question, "report_problem", kind=kind)
     can_go_back = order.shop.return_window_days and not progress.is_past_return_window(order)
     if order.status not in SENT or not can_go_back or query.wish("addition"):
         return refusals.for_staff(reason, query.words)
-    if query.is_about("change") or query.is_about("exchange"):
+    if query.wants_a_change:
         question = _("Shall I ask for an exchange instead?")
         return _instead(query, order, reason, question, "request_exchange")
     if not query.said or query.is_about("removal") or query.is_about("cancellation"):

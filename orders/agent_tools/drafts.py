@@ -1,10 +1,12 @@
 """A tool that leaves a case only drafts it. Reading it back and filing it are done here."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any
 
+from django.core.cache import cache
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from orders.access import lookup
@@ -14,6 +16,8 @@ from orders.models import Case, Order
 from orders.speech import refusals
 from tools import spoken
 from tools.registry import Json, Role, ToolContext, tool
+
+READ_BACK_KEPT_S = 3600
 
 
 @dataclass(frozen=True)
@@ -44,15 +48,33 @@ def case_tool(*, role: Role = "") -> Callable[[Callable[..., Draft]], Callable[.
 
     def register(draft: Callable[..., Draft]) -> Callable[..., Json]:
         def read_back(context: ToolContext, **arguments: Any) -> str:
-            return _read_back(draft(context, **arguments))
+            drafted = draft(context, **arguments)
+            question = _read_back(drafted)
+            cache.set(_key(draft.__name__, drafted), _from_the_lines(drafted), READ_BACK_KEPT_S)
+            return question
 
         @wraps(draft)
         def run(context: ToolContext, **arguments: Any) -> Json:
-            return _file(draft(context, **arguments))
+            drafted = draft(context, **arguments)
+            return _file(replace(drafted, **cache.get(_key(draft.__name__, drafted), {})))
 
         return tool(read_back=read_back, role=role)(run)
 
     return register
+
+
+def _from_the_lines(draft: Draft) -> dict[str, Any]:
+    """What the order's lines decide. They may change before the yes, which is to what was said."""
+    if not draft.order or draft.kind == Case.Kind.ADDRESS_CHANGE:
+        return {}
+    return {"kind": draft.kind, "items": draft.items, "detail": draft.detail}
+
+
+def _key(tool_name: str, draft: Draft) -> str:
+    """Hashed, as the caller's words may hold a proof."""
+    query, order = draft.query, draft.order and draft.order.pk
+    request = (query.context.call_id, tool_name, order, query.said, query.answer)
+    return salted_hmac("orders.read_back", repr(request), algorithm="sha256").hexdigest()
 
 
 def _read_back(draft: Draft) -> str:

@@ -70,10 +70,10 @@ def list_orders(context: ToolContext) -> Json:
 
 def _likeliest(query: Query, discussed: list[Order]) -> tuple[Order, str]:
     """The order meant by "my order", and a sentence on any others that it might have been."""
-    if having := query.own_orders_with_item() or query.with_item(discussed):
+    if having := query.own_orders_meant() or query.with_item(discussed):
         having.sort(key=lambda order: (order not in discussed, order.status not in IN_PROGRESS))
         others = _("You have another order with that item. For that one, give me its number.")
-        return having[0], others if len(having) > 1 else ""
+        return having[0], others if len(query.with_item(having)) > 1 else ""
     if discussed:
         return discussed[0], ""
     theirs = lookup.orders_of_call(query.context.call_id, query.context.email)
@@ -108,12 +108,14 @@ def _next_step(
     query: Query, order: Order, told: dict[str, str], *, asks_again: bool
 ) -> tuple[str, str, str]:
     """What to say in place of the status, the kind of problem to offer to report, and the offer."""
-    if query.is_about("refund_progress"):
+    is_missed, is_owed = query.is_about("not_arrived"), progress.awaits_refund(order)
+    if query.is_about("refund_progress") or (is_owed and query.is_about("refund")):
         opening = _("I have order %(number)s.") % {"number": order.number}
         is_awaited = not order.refunds.exists() and order.status != Status.REFUNDED
-        question = _("Shall I ask our team about the refund?")
-        return f"{opening} {told['refund']}", "payment" if is_awaited else "", question
-    is_missed = query.is_about("not_arrived")
+        kind = "payment" if is_awaited or is_missed else ""
+        return f"{opening} {told['refund']}", kind, _("Shall I ask our team about the refund?")
+    if is_owed and order.status == Status.RETURNED:
+        return "", "payment", _("Shall I ask our team about the refund?")
     if progress.has_arrived(order):
         is_faulty = query.is_about("fault")
         if not (asks_again or is_missed or is_faulty):
@@ -139,8 +141,7 @@ def _without_number(query: Query) -> Json:
     if not (email or phone):
         raise refusals.contact_needed()
     if not postcode:
-        question = _("What is the delivery postcode?")
-        raise ToolError(question, code="needs_proof", ask=["postcode"])
+        raise refusals.postcode_needed()
     order = without_number.latest_open(query.context, email=email, phone=phone, postcode=postcode)
     if not order:
         raise refusals.no_open_order(query.words)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from orders import numbers
+from orders import numbers, progress
 from orders.access import lookup
 from orders.agent_tools.parameters import WhichOrder
 from orders.models import Order
@@ -16,7 +16,7 @@ from tools import spoken
 from tools.masking import mask
 from tools.registry import ToolContext
 
-MOST_SEARCHED = 20  # of a customer's latest orders, for an item
+MOST_SEARCHED = 20  # of a customer's latest orders, for the one that they mean
 
 
 @dataclass
@@ -43,6 +43,11 @@ class Query:
 
     def is_about(self, matter: str) -> bool:
         return matters.is_about(matter, self.said)
+
+    @property
+    def wants_a_change(self) -> bool:
+        """To an item, as against having it removed."""
+        return self.is_about("change") or self.is_about("exchange")
 
     def wish(self, name: str) -> str:
         return matters.wish(name, self.words)
@@ -85,10 +90,23 @@ class Query:
 
     def own_orders_with_item(self) -> list[Order]:
         """A signed-in customer's orders that have an item which they name, newest first."""
+        return self.with_item(self._own_orders)
+
+    def own_orders_meant(self) -> list[Order]:
+        """Those that their words point to: by an item, and by a refund that they ask after."""
+        having = self.own_orders_with_item()
+        if not self.is_about("refund_progress"):
+            return having
+        among = having or self._own_orders
+        awaiting = [order for order in among if progress.awaits_refund(order)]
+        return awaiting or having
+
+    @cached_property
+    def _own_orders(self) -> list[Order]:
         if not (self.context.email and self.said):
             return []
         own = lookup.orders_of_call("", self.context.email)
-        return self.with_item(list(own.prefetch_related("lines")[:MOST_SEARCHED]))
+        return list(own.prefetch_related("lines")[:MOST_SEARCHED])
 
     def with_item(self, orders: list[Order]) -> list[Order]:
         titles = [title for order in orders for title in titles_of(order)]
@@ -108,7 +126,7 @@ class Query:
             reason = _("I need the order number for that.")
             raise refusals.for_staff(reason, self.words)
         discussed = lookup.discussed(self.context)
-        if orders := self.own_orders_with_item():
+        if orders := self.own_orders_meant():
             orders = [order for order in orders if order.status in statuses] or orders
             orders = [order for order in orders if order in discussed] or orders
         elif not (orders := discussed):

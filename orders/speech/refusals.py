@@ -40,6 +40,10 @@ def contact_needed() -> ToolError:
     return ToolError(message, code="needs_contact", ask=["email", "phone"])
 
 
+def postcode_needed() -> ToolError:
+    return ToolError(_("What is the delivery postcode?"), code="needs_proof", ask=["postcode"])
+
+
 def no_open_order(words: str) -> ToolError:
     """The one answer to wrong details, and to a customer with no order in progress."""
     error = for_staff(_("I could not find an open order with those details."), words)

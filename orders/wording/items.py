@@ -31,6 +31,7 @@ class Stance(Enum):
     WANTED = auto()
     RULED_OUT = auto()
     RECEIVED = auto()
+    RECEIVED_UNLESS_ALONE = auto()  # it is wanted, if no other item is
     NAMES_THE_ORDER = auto()
 
 
@@ -71,14 +72,18 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
     ruled_out: set[str] = set()
     background: set[str] = set()
     counts: dict[str, int] = {}
-    for mention, stance, count in _mentions(titles, folded(text)):
+    mentions = list(_mentions(titles, folded(text)))
+    wanted = {Stance.WANTED}
+    if not any(mention.names and stance in wanted for mention, stance, _ in mentions):
+        wanted.add(Stance.RECEIVED_UNLESS_ALONE)
+    for mention, stance, count in mentions:
         fitting = mention.titles
         if not (mention.names or is_answer or any(len(g) > 1 and g & fitting for g in groups)):
             continue
         if stance is Stance.RULED_OUT:
             ruled_out |= fitting
             groups = [group - fitting for group in groups if group - fitting]
-        elif stance is Stance.WANTED:
+        elif stance in wanted:
             if len(fitting) > 1:
                 fitting = fitting - ruled_out or fitting
             ruled_out -= fitting
@@ -120,6 +125,7 @@ def _ends_with_everything(text: str) -> bool:
 def _mentions(titles: list[str], text: str) -> Iterator[tuple[Mention, Stance, int | None]]:
     vocabulary = {title: _words_of(title) for title in titles}
     stance = None
+    text = re.sub(rf",(?= {pattern('items.is_fine')}(?:$|\W))", "", text)  # "La tente, c'est bon"
     for clause in re.split(rf"[,.;:!?]|\b(?={pattern('items.breaks')}\b)", text):
         position = 0
         for mention in _mentions_in(clause, vocabulary):
@@ -218,6 +224,8 @@ def _stance(before: str, after: str, last: Stance | None, text: str, *, is_first
     ends_there = not after or follows("joints")
     if (precedes("received") and ends_there) or follows("arrived"):
         return Stance.RECEIVED
+    if follows("arrived_when"):
+        return Stance.RECEIVED_UNLESS_ALONE
     is_joined = re.fullmatch(rf"{pattern('items.joints')}{fillers}", before.strip())
     return last if last and is_joined and ends_there and not is_first else Stance.WANTED
 

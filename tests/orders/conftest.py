@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
+from django.core.cache import cache
 from django.core.management import call_command
 
 from orders.models import Order, Shop
@@ -64,6 +65,7 @@ class Caller:
 
 @pytest.fixture
 def calling(db):
+    cache.clear()  # of read-backs, as tests reuse their call ids
     return Caller
 
 

@@ -93,6 +93,22 @@ def test_an_order_is_found_by_its_item(ada, add_order, carried_over):
     assert answer["summary"].startswith("Order 1 has been delivered.")
 
 
+@pytest.mark.parametrize("status", ["returned", "cancelled"])
+@pytest.mark.parametrize("words", ["I've not seen a penny", "My refund hasn't come"])
+def test_a_missing_refund_finds_its_order_and_can_be_chased(ada, add_order, status, words):
+    add_order("1", status=status)
+    add_order("2")
+
+    offered = ada.check(words=words)["offer_arguments"]
+
+    assert offered == {"kind": "payment", "order_number": "1", "words": words}
+
+
+def test_a_refund_that_was_made_but_has_not_come_can_be_chased(ada, refunded):
+    assert "offer" not in ada.check(words="When was my refund?")
+    assert ada.check(words="My refund hasn't come")["offer_arguments"]["kind"] == "payment"
+
+
 def test_an_item_finds_nobody_elses_order(stranger, add_order):
     add_order()
 

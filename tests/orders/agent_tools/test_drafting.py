@@ -2,6 +2,7 @@
 
 import pytest
 
+from orders.cases.filing import file_case
 from orders.models import Case
 from orders.store.records import LineRecord
 
@@ -192,6 +193,85 @@ def test_a_caller_who_fails_the_proof_can_leave_a_message(stranger, unshipped):
 
     assert wish.endswith("Our team can reach you on 07700900456.")
     assert (case.kind, case.order, case.words) == ("question", None, words)
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("en", "The boots are great but the zip on the jacket's bust"),
+        ("en", "The boots look fine, the jacket doesn't"),
+        ("en", "The boots came on their own. When does the jacket get here?"),
+        ("en", "The boots arrived yesterday, where is the jacket?"),
+        ("en", "The jacket arrived yesterday"),
+        ("fr", "La tente ça va, mais la lampe ne s'allume pas."),
+        ("fr", "La tente, ça va, mais la lampe est cassée"),
+        ("fr", "La tente est arrivée hier, où est la lampe ?"),
+        ("fr", "La lampe, ça va pas"),
+    ],
+)
+def test_an_item_that_is_fine_or_has_come_is_left_out(calling, add_order, language, words):
+    fine, faulty = {"en": ("Boots", "Jacket"), "fr": ("Tente", "Lampe")}[language]
+    add_order(status="delivered", lines=(LineRecord(fine), LineRecord(faulty)))
+    caller = calling(email="ada@example.com", language=language)
+
+    assert agree(caller, "report_problem", kind="item_problem", words=words)[1].items == [faulty]
+
+
+@pytest.mark.parametrize("kind", ["payment", "delivery_problem"])
+@pytest.mark.parametrize("status", ["returned", "cancelled", "delivered"])
+def test_a_missing_refund_is_about_the_order_that_awaits_one(ada, add_order, kind, status):
+    owed = add_order("1", status=status)
+    add_order("2", status="delivered")
+    if status == "delivered":
+        file_case("return", order=owed)
+    words = "You've had it for weeks and I've not seen a penny"
+
+    _, case = agree(ada, "report_problem", kind=kind, words=words)
+
+    assert (case.kind, case.order) == ("payment", owed)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Please drop the apron and send everything else",
+        "I added an apron by accident",
+        "Change the apron to a large",
+    ],
+)
+def test_an_edit_to_an_unshipped_order_is_no_item_problem(ada, unshipped, words):
+    _, case = agree(ada, "report_problem", kind="item_problem", words=words)
+
+    assert (case.kind, case.items) == ("order_edit", [APRON])
+
+
+@pytest.mark.parametrize(
+    ("language", "words"),
+    [
+        ("en", "The driver says he left it in the porch, but we have no porch"),
+        ("fr", "Le livreur dit l'avoir laissé au gardien, sauf qu'on n'a pas de gardien."),
+    ],
+)
+def test_a_delivery_that_never_came_is_no_edit(calling, deliver, language, words):
+    deliver()
+    caller = calling(email="ada@example.com", language=language)
+
+    assert agree(caller, "request_order_edit", words=words)[1].kind == "delivery_problem"
+
+
+def test_a_late_parcel_with_no_number_asks_for_the_postcode(stranger, unshipped):
+    answer = stranger.read_back("report_problem", kind="delivery_problem", email="bo@example.com")
+
+    assert answer["ask"] == ["postcode"]
+
+
+def test_what_was_read_back_is_filed_though_the_lines_have_changed(ada, unshipped):
+    ada.read_back("request_cancellation", words="Cancel the apron")
+    unshipped.lines.exclude(title=APRON).delete()
+
+    ada.run("request_cancellation", words="Cancel the apron")
+
+    assert list(Case.objects.values_list("kind", "items")) == [("order_edit", [APRON])]
 
 
 def test_a_data_request_is_urgent(ada):
