@@ -113,6 +113,7 @@ def test_a_lost_secret_is_neither_dropped_nor_redirected(restore_key, admin_clie
 
 def test_commands_start_without_the_keys_and_say_what_was_lost(installation, tmp_path):
     (tmp_path / "tools.json").write_text(json.dumps(STOCK))
+    installation.run("migrate")
     assert installation.run("import_tools", tmp_path / "tools.json").stderr == ""
     shutil.move(keys := tmp_path / "data/keys", tmp_path / "saved")
 
