@@ -67,8 +67,7 @@ def request_order_edit(
     delivery instructions. This passes a request on: never say that the order is changed.
     """
     query = Query(context, which, words, items)
-    names_an_edit = query.is_about("removal") or query.wants_a_change or query.wish("addition")
-    is_missed = query.is_about("not_arrived") and not (names_an_edit or query.wish("instruction"))
+    is_missed = _is_only_missed(query) and not query.wish("instruction")
     return edit(query, query.order((*CHANGEABLE, *SENT) if is_missed else CHANGEABLE))
 
 
@@ -144,8 +143,14 @@ def _removal(query: Query, order: Order) -> Draft:
     return _about_items(Kind.ORDER_EDIT, query, order, choice, wish)
 
 
+def _is_only_missed(query: Query) -> bool:
+    """They say that it has not come, and ask nothing about its items."""
+    names_an_edit = query.is_about("removal") or query.wants_a_change or query.wish("addition")
+    return query.is_about("not_arrived") and not names_an_edit
+
+
 def edit(query: Query, order: Order) -> Draft:
-    if progress.has_arrived(order) and query.is_about("not_arrived"):
+    if progress.has_arrived(order) and _is_only_missed(query):
         return with_the_delivery(query, order)
     instruction, addition = query.wish("instruction"), query.wish("addition")
     # A carrier may still take an instruction, and part of a split order is still in the shop.
@@ -239,7 +244,7 @@ def _check_window(query: Query, order: Order) -> None:
 
 def _too_late(query: Query, order: Order, consequence: str) -> ToolError:
     reason = f"{descriptions.headline(order)} {consequence}"
-    if progress.has_arrived(order) and query.is_about("not_arrived"):
+    if progress.has_arrived(order) and query.is_about("not_arrived") and not query.wants_a_change:
         question = _("If it has not reached you, I can report that to our team. Shall I?")
         kind = Kind.DELIVERY_PROBLEM
         return _instead(query, order, reason, question, "report_problem", kind=kind)

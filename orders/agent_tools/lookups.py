@@ -109,13 +109,15 @@ def _next_step(
 ) -> tuple[str, str, str]:
     """What to say in place of the status, the kind of problem to offer to report, and the offer."""
     is_missed, is_owed = query.is_about("not_arrived"), progress.awaits_refund(order)
-    if query.is_about("refund_progress") or (is_owed and query.is_about("refund")):
+    asks_after_refund = query.is_about("refund_progress") or (is_owed and query.is_about("refund"))
+    question = _("Shall I ask our team about the refund?")
+    if asks_after_refund:
         opening = _("I have order %(number)s.") % {"number": order.number}
         is_awaited = not order.refunds.exists() and order.status != Status.REFUNDED
         kind = "payment" if is_awaited or is_missed else ""
-        return f"{opening} {told['refund']}", kind, _("Shall I ask our team about the refund?")
+        return f"{opening} {told['refund']}", kind, question
     if is_owed and order.status == Status.RETURNED:
-        return "", "payment", _("Shall I ask our team about the refund?")
+        return "", "payment", question
     if progress.has_arrived(order):
         is_faulty = query.is_about("fault")
         if not (asks_again or is_missed or is_faulty):

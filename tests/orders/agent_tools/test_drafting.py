@@ -118,6 +118,8 @@ def test_withdrawing_a_return_files_no_other(ada, deliver):
     [
         (2, "request_cancellation", {"words": "Cancel the apron"}, "return"),
         (2, "request_order_edit", {"words": "Change the apron to a large"}, "exchange"),
+        (2, "request_order_edit", {"words": "It came late, swap the apron"}, "exchange"),
+        (2, "request_cancellation", {"words": "It never came, cancel it"}, "delivery_problem"),
         (2, "request_address_change", {"words": "I have moved"}, "question"),
         (90, "request_return", {"reason": "Take back the teapot, it leaks"}, "item_problem"),
         (90, "request_exchange", {"words": "Swap the apron"}, "question"),
