@@ -203,6 +203,8 @@ class AgentSuspended(Event):
 class AgentResumed(Event):
     """The agent takes the call (back), on a new connection."""
 
+    owes_answer: bool = False  # to the caller's last turn
+
 
 class EndOrdered(Event):
     reason: str

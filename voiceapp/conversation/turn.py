@@ -187,8 +187,9 @@ class TurnMachine:
             case on.AgentSuspended(on_hold) if not self._closing:
                 self._suspend(on_hold=on_hold)
                 self._limits.set_paused(not on_hold, self._now)
-            case on.AgentResumed() if not self._closing:
+            case on.AgentResumed(owes_answer) if not self._closing:
                 self._forget_response()
+                self._owed |= owes_answer
                 self._suspended = self._on_hold = False
                 self._caller_at = self._now
                 self._limits.set_paused(False, self._now)

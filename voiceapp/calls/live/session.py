@@ -259,8 +259,7 @@ class Session:
         await self._change_profile()
         if self._connecting:
             self.send(do.ShowState("agent", language))
-            self.handle(on.AgentResumed())
-            self.handle(on.PhraseOrdered(self.words(phrases.LANGUAGE_CHANGED), remember=True))
+            self.handle(on.AgentResumed(owes_answer=True))
 
     async def _change_profile(self) -> None:
         self.profile = await _load_profile(self.call)

@@ -385,6 +385,36 @@ async def test_a_turn_in_another_language_switches_to_it_or_says_what_is_spoken(
     assert "only speak English." in await talk_with(languages=["en"]).say(text)
 
 
+@pytest.mark.parametrize(
+    "text", ["Où est ma commande CMD-1042 ?", "In French, please. Where is my order CMD-1042?"]
+)
+async def test_the_turn_that_switched_language_is_answered_in_it(talk_with, text):
+    talk = talk_with(language="fr")
+
+    await talk.say(text)
+
+    assert talk.calls == [("check_order", {"order_number": "CMD1042"})]
+
+
+async def test_a_misheard_proof_does_not_replace_the_number(talk_with):
+    talk = talk_with(check_order=[NEEDS_PROOF, NOT_FOUND])
+    await talk.say("Where is my order CMD-1044?")
+    await talk.say("em one, one ay ee")
+
+    await talk.say("M1 1AE")
+
+    assert talk.calls == [("check_order", {"order_number": "CMD1044", "postcode": "M11AE"})]
+
+
+async def test_the_number_can_be_put_right_when_a_proof_is_asked_for(talk_with):
+    talk = talk_with(check_order=[NEEDS_PROOF])
+    await talk.say("Where is order 1044?")
+
+    await talk.say("Sorry, the order is 773")
+
+    assert talk.calls == [("check_order", {"order_number": "773"})]
+
+
 async def test_a_new_policy_takes_the_conversation_up_from_its_history(talk_with):
     talk = talk_with(request_cancellation=[NEEDS_PROOF])
     await talk.say("Cancel order 1042")
@@ -422,7 +452,16 @@ async def test_what_only_sounds_like_a_goodbye_does_not_hang_up(talk_with, langu
     assert talk.calls == []
 
 
-@pytest.mark.parametrize("turns", [["ok thanks bye"], ["That's all"], ["Thanks", "no I'm good"]])
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["ok thanks bye"],
+        ["That's all"],
+        ["Thanks", "no I'm good"],
+        ["Okay that answers my question, goodbye"],
+        ["Thanks, you've been very helpful. Bye!"],
+    ],
+)
 async def test_a_goodbye_hangs_up_once_it_is_beyond_doubt(talk_with, turns):
     talk = talk_with()
 

@@ -3,11 +3,13 @@
 Each call is its turns, what the agent must have said in its last answer, and the cases left.
 """
 
+import re
 from typing import NamedTuple
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
+from orders.cases.filing import change_case
 from orders.models import Case
 from tests.support.talk import Talk
 from tools import running
@@ -20,13 +22,17 @@ from voiceapp.demo import loading
 from voiceapp.providers.base import Setup
 
 CAMILLE = "camille@example.com"
+DECLINED = "(staff decline the case)"
+PASS_ON = "Shall I pass that request on?"
+NOBODY = "Nobody is free just now, but you can leave a message. Would you like us to call you back?"
 
 
 class Script(NamedTuple):
     turns: str
-    says: str = ""
-    files: str = ""  # the kinds of case
+    says: str = ""  # the whole of the last answer. A star stands for any words of one sentence
+    files: str = ""  # each case's kind and order
     email: str = ""
+    has: dict = {}  # values of each case's fields
     keeps: str = ""  # among the case's words
 
 
@@ -34,63 +40,158 @@ PROBLEMS = [
     Script(
         "Where is CMD-1041? Postcode SW1A 1AA"
         " | No! I'm not saying goodbye. I want someone to chase it | Yes",
-        files="delivery_problem",
+        files="delivery_problem CMD-1041",
     ),
     Script(
         "The tracking says it was delivered but I never got it | 1034 | 75011 | Yes",
-        files="delivery_problem",
+        files="delivery_problem CMD-1034",
         keeps="never got it",
     ),
-    Script("Where is 1034? 75011 | No it hasn't | Yes | Yes", files="delivery_problem"),
-    Script("I burnt my hand, the handle came off your teapot", "urgent", "question", keeps="burnt"),
-    Script("The apron's too small, can I swap it? | 1033 | SW1A 1AA", "exchange"),
-    Script("Where is 1042? 75011 | I was charged twice | Yes", files="payment"),
-    Script("Where is 1042? 75011 | can you send me an invoice? | Yes", files="invoice"),
-    Script("Where is 1042? 75011 | I want to cancel my return", "message"),
+    Script("Where is 1034? 75011 | No it hasn't | Yes | Yes", files="delivery_problem CMD-1034"),
     Script(
-        "Please remove one item from order 1043, I still want the rest. Postcode's 90210", "remove"
+        "I burnt my hand, the handle came off your teapot",
+        "I'm very sorry to hear that. *. I have marked it as urgent. *?",
+        "question",
+        has={"urgent": True},
+        keeps="burnt",
     ),
-    Script("Can you change it to a large before it goes out? | 1048 | 1012 AB", "item"),
-    Script("Leave it with my neighbour at number 12. Order 1042, 75011", "1042"),
+    Script(
+        "Where is 1034? 75011 | I don't care about a refund, it's dangerous",
+        files="question",
+        has={"urgent": True},
+        keeps="dangerous",
+    ),
+    Script(
+        "The lamp's too small, can I swap it? | 1033 | SW1A 1AA | Yes",
+        files="exchange CMD-1033",
+        has={"items": ["Desk lamp"]},
+    ),
+    Script("Where is 1042? 75011 | I was charged twice | Yes", files="payment CMD-1042"),
+    Script("Where is 1042? 75011 | can you send me an invoice? | Yes", files="invoice CMD-1042"),
+    Script(
+        "Where is 1042? 75011 | I want to cancel my return",
+        f"I can leave your message with our team, in your own words. {PASS_ON}",
+    ),
+    Script(
+        "Please remove one item from order 1043, I still want the rest. Postcode's 90210 | yes",
+        files="order_edit CMD-1043",
+        has={"items": ["Linen tablecloth"]},
+    ),
+    Script(
+        "Can you change it to a large before it goes out? | 1048 | 1012 AB | The teapot | Yes",
+        files="order_edit CMD-1048",
+        has={"items": ["Ceramic teapot"]},
+        keeps="a large",
+    ),
+    Script(
+        "Leave it with my neighbour at number 12. Order 1042, 75011",
+        f"Your delivery instruction for order CMD-1042 is: *neighbour at number 12. {PASS_ON}",
+    ),
+    Script(
+        "Has my refund been paid? | 1034 | 75011 | My refund hasn't come, please chase it | Yes",
+        files="payment CMD-1034",
+    ),
 ]
 FOLLOW_UPS = [
-    Script("Where is 1042? 75011 | Has my refund been paid?", "refund"),
-    Script("Has my refund been paid? | 1034 | 75011 | I still have no refund", "?"),
-    Script("Where's my order | Who is delivering it?", "FedEx", email=CAMILLE),
-    Script("Where's my order | Will it be here by Tuesday?", "expected", email=CAMILLE),
-    Script("Where's my order | How much did I pay?", "total", email=CAMILLE),
-    Script("Where's my order | Which day did you say?", "expected", email=CAMILLE),
-    Script("Where is my order? | No, not the pan, the teapot", "teapot", email=CAMILLE),
     Script(
-        "Where is my order? | I don't have the number, my email is camille@example.com | 75011",
-        "latest open order",
+        "Where is 1042? 75011 | Has my refund been paid?",
+        "I can't see any refund for this order yet.",
     ),
     Script(
-        "Cancel 1043, zip 90210 | Yes | Was my cancellation accepted?", "cancel", "cancellation"
+        "Where's my order | Who is delivering it? | Who is delivering it?",
+        "This is what I have. It was sent with FedEx. Would you like to speak to a person?",
+        email=CAMILLE,
+    ),
+    *(
+        Script(f"Where's my order | {question}", answer, email=CAMILLE)
+        for question, answer in {
+            "Who is delivering it?": "It was sent with FedEx.",
+            "Will it be here by Tuesday?": "Your parcel is expected on *.",
+            "How much did I pay?": "The total is €121.00.",
+            "Which day did you say?": "Your parcel is expected on *.",
+            "Who is delivering it and how much did I pay?": (
+                "It was sent with FedEx. The total is €121.00."
+            ),
+            "No, not the pan, the teapot": "Order CMD-1034 *. *. The order is for *teapot. *. *.",
+        }.items()
+    ),
+    Script(
+        "Who is delivering my order and how much did I pay?",
+        "It was sent with FedEx. The total is €121.00.",
+        email=CAMILLE,
+    ),
+    Script(
+        "Where is the teapot I ordered?", "*. *. The order is for *teapot. *. *.", email=CAMILLE
+    ),
+    Script(
+        "Where is my order? | I don't have the number, my email is camille@example.com | 75011",
+        "I found your latest open order. Its status is: shipped. Your parcel is expected on *.",
+    ),
+    Script(
+        "Cancel 1043, zip 90210 | Yes | Was my cancellation accepted?",
+        "Your cancellation request is waiting for our team.",
+        "cancellation CMD-1043",
+    ),
+    Script(
+        f"Cancel 1043, zip 90210 | Yes | {DECLINED} | Was my cancellation accepted?",
+        "*cancellation*declined*.",
+        "cancellation CMD-1043",
     ),
 ]
 READ_BACKS = [
     Script(
         "Cancel order CMD-1043, zip code 90210 | Yes. How long will the refund take?",
-        files="cancellation",
+        "I have passed on your request for order CMD-1043. *. *within 5 working days*.",
+        "cancellation CMD-1043",
     ),
     Script(
         "Cancel order CMD-1043, zip code 90210 | Is there a fee? | OK, yes, go ahead",
-        files="cancellation",
+        files="cancellation CMD-1043",
     ),
     Script("Cancel order CMD-1043, zip code 90210 | Yes, but only if it's free"),
-    Script("Cancel order CMD-1043, zip code 90210 | Get me a human", "Nothing has been sent"),
+    Script(
+        "Cancel order CMD-1043, zip code 90210 | Get me a human", f"Nothing has been sent. {NOBODY}"
+    ),
     Script(
         "Change the address of 1043, zip 90210 | Flat 3, 10 Mill Lane, Leeds LS1 4AP"
         " | Sorry, flat 13 not flat 3",
-        "flat 13, 10 Mill Lane",
+        f"You would like order CMD-1043 sent to flat 13, 10 Mill Lane, Leeds LS1 4AP. {PASS_ON}",
     ),
-    Script("Call me back | 07700 900123 | No | 07700 900124 | Yes", files="callback"),
+    Script(
+        "Call me back | 07700 900123 | No | 07700 900124 | Yes",
+        files="callback",
+        has={"contact": "07700900124"},
+    ),
+    Script(
+        "I was charged twice for 1043, zip 90210 | No, that's not it. I want to cancel the order",
+        f"All right. Nothing has been sent. You would like to cancel order CMD-1043. {PASS_ON}",
+    ),
+    Script(
+        "I was charged twice for 1043, zip 90210"
+        " | No, that's not it. I added the tablecloth by accident | Yes",
+        files="order_edit CMD-1043",
+    ),
+    Script(
+        "Cancel order 1043, zip 90210, and send me an invoice for it | Yes | Yes",
+        files="cancellation CMD-1043, invoice CMD-1043",
+    ),
+    Script(
+        "Cancel 1043 and 1048 | 90210 | Yes",
+        "*CMD-1043. *. Now for 1048. What is the delivery postcode?",
+        "cancellation CMD-1043",
+    ),
+    Script(
+        "Cancel 1043 and 1048 | 90210 | Yes | 1012 AB | Yes",
+        files="cancellation CMD-1043, cancellation CMD-1048",
+    ),
 ]
 OTHER_SUBJECTS = [
-    Script("Put me through to a real person, my parcel never arrived", "call you back"),
-    Script("Can I talk to a human about my refund", "call you back"),
-    Script("I don't need a human, where is order 1042? Postcode 75011", "CMD-1042"),
+    Script("Put me through to a real person, my parcel never arrived", NOBODY),
+    Script("Can I talk to a human about my refund", NOBODY),
+    Script(
+        "I don't need a human, where is order 1042? Postcode 75011",
+        "Order CMD-1042 has been shipped. *. *. *.",
+    ),
     Script(
         "I'd like to leave a message | tell them the driver was very rude | Yes",
         files="question",
@@ -101,40 +202,67 @@ OTHER_SUBJECTS = [
         files="question",
         keeps="1042",
     ),
-    Script("Is this a real person?", "AI"),
-    Script("Please answer in English, where is CMD-1042", "postcode"),
-    Script("I prefer Italian leather, where is my order?", "order number"),
-    Script("How many days do I have to send something back?", "30 days"),
-    Script("How long is the return period?", "30 days"),
-    Script("How much is delivery?", "free"),
-    Script("Do you ship to Australia?", "Canada"),
-    Script("Can I exchange for a different size?", "start that request"),
-    Script("How do I return an item?", "start that request"),
+    Script("Is this a real person?", "I'm an AI assistant. How can I help?"),
+    Script(
+        "Please answer in English, where is CMD-1042 | 75011",
+        "Order CMD-1042 has been shipped. *. *. *.",
+    ),
+    Script("I prefer Italian leather, where is my order?", "What is the order number?"),
+    Script("How many days do I have to send something back?", "*within 30 days of delivery. *."),
+    Script("How long is the return period?", "*within 30 days of delivery. *."),
+    Script("How much is delivery?", "*Standard delivery costs 5 euros*. *12 euros."),
+    Script("Do you ship to Australia?", "*We ship to the European Union*Canada. *."),
+    Script("Do you take paypal", "*You can pay by*PayPal*. *."),
+    Script(
+        "Can I exchange for a different size?",
+        "*To exchange an item*. *. Would you like me to start that request for you?",
+    ),
+    Script(
+        "How do I return an item?",
+        "*To make a return*. Would you like me to start that request for you?",
+    ),
     Script(
         "Do you sharpen lawnmower blades? | Get me a person | No | Yes | jo@example.com | Yes",
         files="question",
+        has={"contact": "jo@example.com"},
         keeps="lawnmower",
     ),
+    Script("Cancel order 1043, zip 90210. Thanks, bye", f"*cancel order CMD-1043. {PASS_ON}"),
 ]
 IN_FRENCH = [
     Script(
         "Mon colis est marqué livré mais je n'ai rien reçu | 1034 | 75011 | Oui",
-        files="delivery_problem",
+        files="delivery_problem CMD-1034",
     ),
-    Script("Je me suis brûlée avec votre théière", "urgent", "question"),
-    Script("Où est ma commande ? | Qui la livre ?", "FedEx", email=CAMILLE),
+    Script("Je me suis brûlée avec votre théière", files="question", has={"urgent": True}),
+    Script("Où est ma commande ? | Qui la livre ?", "*FedEx.", email=CAMILLE),
+    Script(
+        "Où est ma commande ? | Qui la livre et combien j'ai payé ?",
+        "*FedEx. Le total est de 121,00*.",
+        email=CAMILLE,
+    ),
     Script(
         "Annulez la commande 1043, code postal 90210 | Oui. Et quand serai-je remboursé ?",
-        files="cancellation",
+        files="cancellation CMD-1043",
     ),
     Script(
         "Je veux changer l'adresse de la commande 1043, code postal 90210"
         " | 3 rue des Lilas, 69002 Lyon | Non, c'est le 13, pas le 3",
-        "13 rue des Lilas",
+        "* 13 rue des Lilas, 69002 Lyon. *?",
     ),
-    Script("Passez-moi un conseiller, mon colis n'est jamais arrivé", "rappel"),
-    Script("Où est la commande 1042 ? 75011 | J'ai été débitée deux fois | Oui", files="payment"),
-    Script("Comment retourner un article ?", "cette demande"),
+    Script(
+        "J'ai été débitée deux fois pour la commande 1043, code postal 90210"
+        " | Non, pas du tout. Je veux annuler la commande | Oui",
+        files="cancellation CMD-1043",
+    ),
+    Script("Passez-moi un conseiller, mon colis n'est jamais arrivé", "*. *rappelions*?"),
+    Script(
+        "Où est la commande 1042 ? 75011 | J'ai été débitée deux fois | Oui",
+        files="payment CMD-1042",
+    ),
+    Script("Comment retourner un article ?", "*. Voulez-vous que je lance cette demande*?"),
+    Script("Acceptez-vous PayPal ?", "*par PayPal*. *."),
+    Script("C'est noté, merci, bonne fin de journée", "Merci de votre appel. Au revoir."),
 ]
 
 
@@ -157,7 +285,26 @@ def play(agent, language, script):
 
     specs = [tool.spec for tool in tools.values()]
     talk = Talk(Setup(language, ("en", "fr"), tools=specs), sync_to_async(run))
-    return [(turn, async_to_sync(talk.say)(turn)) for turn in script.turns.split(" | ")]
+    heard = []
+    for turn in script.turns.split(" | "):
+        if turn == DECLINED:
+            change_case(Case.objects.get(), state=Case.State.DECLINED, owner=None)
+        else:
+            heard.append((turn, async_to_sync(talk.say)(turn)))
+    return heard
+
+
+def ended_well(script, answer, cases):
+    pattern = re.escape(script.says).replace(r"\*", "[^.?]*") or ".+"
+    filed = sorted(
+        f"{case.kind} {case.order.number if case.order else ''}".strip() for case in cases
+    )
+    return (
+        re.fullmatch(pattern, answer)
+        and ", ".join(filed) == script.files
+        and all(script.keeps in case.words for case in cases)
+        and all(script.has.items() <= vars(case).items() for case in cases)
+    )
 
 
 @pytest.mark.parametrize(
@@ -174,11 +321,7 @@ def test_calls_end_well(transactional_db, agent, language, scripts):
         Case.objects.all().delete()
         heard = play(agent, language, script)
         cases = list(Case.objects.all())
-        if not (
-            script.says.lower() in heard[-1][1].lower()
-            and [case.kind for case in cases] == script.files.split()
-            and all(script.keeps in case.words for case in cases)
-        ):
+        if not ended_well(script, heard[-1][1], cases):
             failed += [*(f"{turn} -> {answer}" for turn, answer in heard), f"Filed: {cases}\n"]
 
     assert not failed, "\n".join(failed)

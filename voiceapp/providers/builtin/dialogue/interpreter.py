@@ -33,6 +33,9 @@ class Interpreter:
             language, rest = language_switch.spoken_in(text, self._phrasebook.language), ""
         if language:
             return self._with_language(state, language, rest)
+        return self._in_our_language(state, text)
+
+    def _in_our_language(self, state: State, text: str) -> c.Turn:
         question = state.read_back.question if state.read_back else ""
         is_open = state.last.expects is Expects.CONSENT or len(state.last.offers) == 1
         if is_open and (rest := after_yes(text, self._phrasebook.language, question)):
@@ -56,7 +59,7 @@ class Interpreter:
         """ "In English, please: where is it?" needs no word about English on an English call."""
         is_spoken = language == self._phrasebook.language
         if is_spoken and rest and self._understanding.read(rest).intents:
-            return self.turn(state, rest)
+            return self._in_our_language(state, rest)
         return c.Turn((c.SwitchLanguage(language),))
 
     def _after_yes(self, state: State, rest: str) -> c.Turn:
@@ -114,25 +117,38 @@ class Interpreter:
             return [c.Yes()]
         if meaning.is_yes_or_no:
             return [c.No()]
+        if meaning.opening is False:
+            return self._after_no(state, request, meaning.text)
         if commands := self._correction(state, request, meaning):
             return commands
         is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
-        if meaning.opening is False and is_other:
-            return [c.Drop(), *self._starts(state, meaning)]
-        if (
-            meaning.opening is False
-            and meaning.tools == (request.tool,)
-            and self._tells_more(meaning)
-        ):
-            [retold, *_] = self._arguments.requests_for(meaning.intents[0], meaning.text, state)
-            retold = request.having(request.arguments | retold.arguments)
-            return [c.Correct(retold.adding(meaning.text))]
         if meaning.yes is False and not (is_other or meaning.refused or meaning.is_aside):
             return [c.No()]
         if meaning.is_question and not (is_other or meaning.is_aside) and self._tools.documents:
             return [c.AskDocuments(meaning.text)]
         # "Cancel it" is no yes, and would only bring the same read-back.
         return [c.Unclear()] if request.tool in meaning.tools else []
+
+    def _after_no(self, state: State, request: Request, text: str) -> Commands:
+        """The rest corrects the request or asks for another. Failing that, it is still a no."""
+        if not (rest := self._phrasebook.patterns["denial"].sub("", text).strip(" ,.!")):
+            return [c.No()]
+        meaning = self._understanding.read(rest + "?" * text.endswith("?"), focus=state.focus.tool)
+        whole = replace(meaning, text=text, opening=False)
+        if commands := self._correction(state, request, whole):
+            return commands
+        if meaning.refused and not meaning.intents:
+            return [c.Drop(meaning.refused)]
+        is_other = meaning.intents and request.tool not in meaning.tools
+        is_clear = meaning.sure or any(map(self._tools.changes, meaning.tools))
+        if is_other and is_clear and (starts := list(self._starts(state, meaning))):
+            return [c.Drop(), *starts]
+        is_retold = request.tool in meaning.possible_tools and rest not in request.words
+        if not (is_retold and self._tools.words_of(request.tool)):
+            return [c.No()]
+        intent = next(i for i in (*meaning.intents, *meaning.maybe) if i.tool == request.tool)
+        [retold, *_] = self._arguments.requests_for(intent, rest, state)
+        return [c.Correct(request.having(request.arguments | retold.arguments).adding(text))]
 
     def _correction(self, state: State, request: Request, meaning: Meaning) -> Commands:
         text, has = meaning.text, self._phrasebook.has

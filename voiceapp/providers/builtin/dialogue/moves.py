@@ -1,5 +1,6 @@
 """The moves that every rule shares, written once for all tools. Each gives a new state."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from voiceapp.providers.builtin.dialogue.state import Expects, Request, State, joined
@@ -26,6 +27,14 @@ class Moves:
             return self.ask_again(state)
         expects = Expects.MORE if phrase == "anything_else" else Expects.ANYTHING
         return state.asking(self.phrasebook.say(phrase), expects)
+
+    def tell_facts(self, state: State, facts: Sequence[str]) -> State:
+        """A caller who asks again for what they were just told needs more than that."""
+        is_again = set(facts) <= set(state.last.statements)
+        state = self.say(state, "as_i_said") if is_again else state
+        for fact in facts:
+            state = state.saying(fact)
+        return self.next_step(state) if is_again and not state.requests else state
 
     # Requests
 
@@ -90,6 +99,13 @@ class Moves:
         if lacked.is_code and is_news and self.tools.words_of(first.tool):
             return state.with_first(self.tools.without_identity(first).adding(lack))
         return self.way_out(self.say(state, "cannot_go_on"), but=first.tool)
+
+    def next_step(self, state: State) -> State:
+        """What the last result offered, unless that has just been asked, or else a way out."""
+        focus = state.focus
+        if focus.offer and focus.offer_question != state.last.question:
+            return state.asking(focus.offer_question, Expects.CHOICE, focus.offer)
+        return self.way_out(state)
 
     def way_out(self, state: State, *, but: str = "") -> State:
         """Offer a person or else to leave the matter with staff, and not the same twice running."""

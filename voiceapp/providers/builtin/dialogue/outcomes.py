@@ -83,6 +83,8 @@ class Outcomes:
         listed = self._tools.list_in(result.json)
         guess = self._tools.identifying(request.tool, listed[0]) if len(listed) == 1 else {}
         offer = self._offer_in(result)
+        if offer and (again := self._with_its_own_proof(state, request, asked)):
+            return self._wait(state, again)
         request = replace(
             request,
             question=result.message,
@@ -99,6 +101,23 @@ class Outcomes:
         if request.failures < MISSES_BEFORE_A_WAY_OUT:
             return state
         return self._moves.way_out(state.saying(result.message))
+
+    def _with_its_own_proof(
+        self, state: State, request: Request, asked: Sequence[str]
+    ) -> Request | None:
+        """The proof of the order just dealt with was tried for this one, and is no failure."""
+        parameters, code = self._tools.parameters[request.tool], self._tools.code_of(request.tool)
+        proofs = [name for name in asked if parameters[name].is_secret]
+        number = request.arguments.get(code)
+        is_second = state.next.statements and state.focus.codes.get(code, number) != number
+        if not (number and proofs and is_second) or request.failures:
+            return None
+        request = self._tools.without_identity(request)
+        request = self._moves.asking_for(
+            request.having(request.arguments | {code: number}), *proofs
+        )
+        opening = self._phrasebook.say("next_one", number=number)
+        return replace(request, question=f"{opening} {request.question}")
 
     def _error(self, state: State, request: Request, result: Error) -> State:
         moves, tools = self._moves, self._tools
@@ -132,15 +151,15 @@ class Outcomes:
         is_follow_up = is_question and state.focus.facts == result.facts
         state = self._focus_on(state, request, result)
         facts = [result.facts[name] for name in request.facts if name in result.facts]
-        for words in facts:
-            state = state.saying(words)
-        if not facts:
+        if facts:
+            state = self._moves.tell_facts(state, facts)
+        else:
             state = self._tell(state, request, result)
         if self._tools.changes(request.tool):
             # What staff were told in a hurry may still need a request of its own.
             matter = state.matter if request.is_urgent else ()
             state = replace(state, changed=request.tool, matter=matter)
-        if state.requests:
+        if state.requests or (facts and state.next.offers):
             return state
         if (offer := self._offer_in(result)) and not (facts and is_follow_up):
             return state.asking(result.offer_question, Expects.CHOICE, offer)

@@ -53,7 +53,7 @@ class Rules:
         for command in turn.commands:
             state = self._apply(state, command)
         if any(isinstance(event, LanguageRequested) for event in state.next.events):
-            return state  # the session says the next words
+            return state  # the turn is answered in that language, by a new policy
         return self._moves.finish(replace(state, requests=state.requests[:MAX_REQUESTS]))
 
     def _apply(self, state: State, command: c.Command) -> State:
@@ -63,7 +63,7 @@ class Rules:
             case c.Give(requests):
                 return replace(state, requests=requests, set_aside=())
             case c.Correct(request):
-                return replace(state, set_aside=()).with_first(request)
+                return self._correct(state, request)
             case c.AskFor(request, name):
                 names = dict.fromkeys([name, *request.asked])
                 return state.with_first(self._moves.asking_for(request, *names))
@@ -108,7 +108,17 @@ class Rules:
             state = self._moves.set_aside(replace(state, requests=earlier, set_aside=kept))
             state = replace(state, requests=of_this_turn)
         state = state.asking("", Expects.ANYTHING)
+        *others, last = state.requests or (Request(""),)
+        if last.facts and request.facts and last.is_same_call_as(request):
+            both = replace(last.adding(request.words), facts=last.facts + request.facts)
+            return replace(state, requests=(*others, both))
         return replace(state, requests=(*state.requests, request))
+
+    def _correct(self, state: State, request: Request) -> State:
+        """Added words may leave the read-back as it was, so the caller is told that they count."""
+        if state.read_back and state.read_back.words != request.words:
+            state = self._moves.say(state, "included")
+        return replace(state, set_aside=()).with_first(request)
 
     def _ask_fact(self, state: State, request: Request) -> State:
         focus = state.focus
@@ -117,12 +127,7 @@ class Rules:
         is_asked = self._phrasebook.is_question(request.words)
         if not (is_known and is_asked) or request.arguments != focus.arguments:
             return self._start(state, request)
-        sentences = [focus.facts[name] for name in request.facts]
-        if state.last.statements == tuple(sentences):
-            state = self._moves.say(state, "as_i_said")
-        for sentence in sentences:
-            state = state.saying(sentence)
-        return state
+        return self._moves.tell_facts(state, [focus.facts[name] for name in request.facts])
 
     def _do_without(self, state: State) -> State:
         """A number may be in the caller's list."""
@@ -232,7 +237,7 @@ class Rules:
         return moves.miss(state, "out_of_scope", "anything_else")
 
     def _small_talk(self, state: State, remark: Remark) -> State:
-        moves, last, focus = self._moves, state.last, state.focus
+        moves, last = self._moves, state.last
         match remark:
             case _ if state.is_busy:
                 return self._hold(state, "still_working")
@@ -246,9 +251,8 @@ class Rules:
             case Remark.THANKS:
                 state = state if state.read_back else moves.set_aside(state)
                 return moves.invite(moves.say(state, "welcome"))
-            case Remark.UPSET if focus.offer and not state.requests:
-                state = moves.say(state, "upset")
-                return state.asking(focus.offer_question, Expects.CHOICE, focus.offer)
+            case Remark.UPSET if not state.requests:
+                return moves.next_step(moves.say(state, "upset"))
             case Remark.UPSET | Remark.PRIVATE:
                 state = moves.say(state, remark)
                 return state if state.read_back else moves.way_out(state)

@@ -27,6 +27,9 @@ class Request:
     def is_urgent(self) -> bool:
         return self.arguments.get("urgent") is True
 
+    def is_same_call_as(self, other: Self) -> bool:
+        return (self.tool, self.arguments) == (other.tool, other.arguments)
+
     def having(self, arguments: Json) -> Self:
         """With these arguments in place of its own, and no question left open."""
         return replace(self, arguments=arguments, question="", asked=(), confirming=False, guess={})

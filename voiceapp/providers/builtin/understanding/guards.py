@@ -25,8 +25,11 @@ class Guards:
         is_command = self._tools[label.tool].changes_things and not label.choice
         if is_command and self._only_asks_about_the_past(text):
             return False
-        needs = self._table.get(label.tool, {}).get("needs")
-        return not needs or bool(whole_words(needs).search(text))
+        return "needs" not in self._table.get(label.tool, {}) or self.names(label.tool, text)
+
+    def names(self, tool: str, text: str) -> bool:
+        needs = self._table.get(tool, {}).get("needs")
+        return bool(needs and whole_words(needs).search(text))
 
     def instead_of(self, tool: str, text: str, labels: Collection[Label]) -> Label | None:
         """What words that sound like a request for this tool are really about."""

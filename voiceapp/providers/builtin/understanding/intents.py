@@ -36,6 +36,10 @@ class Understanding:
         self._scores = lru_cache(maxsize=64)(
             lambda text: classifier.scores(in_digits(text, self.phrasebook))
         )
+        self._verbs = {
+            tool.name: _first_words([self.phrasebook.title(tool), *tool.examples.get(language, ())])
+            for tool in tools
+        }
         roles = {tool.role: tool.name for tool in tools}
         self.person, self.goodbye = roles.get("person", ""), roles.get("goodbye", "")
         self._documents = roles.get("documents", "")
@@ -60,12 +64,12 @@ class Understanding:
             yes=yes,
             opening=answer(opening[0], book.language) if opening else None,
             is_yes_or_no=yes is not None and bool(is_bare or (yes and not is_more)),
-            is_command=any(self._is_command(text, tool) for tool in meaning.tools),
+            is_command=not is_question and any(self._is_command(text, t) for t in meaning.tools),
             is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
             wants_person=self._wants_person(text),
             is_closing=self._is_closing(text),
             is_goodbye=self._is_only_a_goodbye(meaning, clauses),
-            opens_with_value=len(clauses) > 1 and self._whole(clauses[0]).remark is Remark.GIVING,
+            opens_with_value=len(clauses) > 1 and self._is_value(clauses[0]),
         )
 
     def instead_of(self, tool: str, text: str) -> Intent | None:
@@ -145,12 +149,13 @@ class Understanding:
         if len(clauses) < 2:
             return whole
         parts: dict[tuple[str, str], Intent] = {}
-        for clause in clauses:
+        for clause in filter(self._may_be_asking, clauses):
             meaning = self._whole(clause, focus)
             for intent in meaning.intents if meaning.sure else ():
                 if intent.tool != self.goodbye and self._is_asking(clause, intent.tool):
                     parts.setdefault((intent.tool, intent.fact), intent)
-        if len({tool for tool, _fact in parts}) > 1:
+        are_facts = len(parts) > 1 and all(fact for _tool, fact in parts)
+        if are_facts or len({tool for tool, _fact in parts}) > 1:
             return Meaning(whole.text, tuple(parts.values()), score=SURE)
         for (tool, _fact), intent in list(parts.items())[:1]:
             # "It never came, where is it?" is still a problem.
@@ -161,14 +166,24 @@ class Understanding:
                 return Meaning(whole.text, (buried,), score=SURE)
         return whole
 
+    def _may_be_asking(self, clause: str) -> bool:
+        """Told from its words alone, which saves embedding the rest of a story."""
+        verb = self._verb(clause)
+        return self.phrasebook.has("asking", clause) or any(
+            verb in each for each in self._verbs.values()
+        )
+
+    def _verb(self, text: str) -> str:
+        verb = self.phrasebook.bare(text).lower().partition(" ")[0]
+        return "" if self.phrasebook.patterns["function_word"].fullmatch(verb) else verb
+
     def _is_asking(self, clause: str, tool: str) -> bool:
         """A question or an order, unlike "it arrived broken", which only gives the background."""
         return self.phrasebook.has("asking", clause) or self._is_command(clause, tool)
 
     def _is_command(self, text: str, tool: str) -> bool:
         """It opens with the tool's own verb, as "actually, cancel it" does."""
-        verb = self.phrasebook.bare(text).lower().partition(" ")[0]
-        if self.phrasebook.patterns["function_word"].fullmatch(verb):
+        if (verb := self._verb(text)) not in self._verbs[tool]:
             return False
         if self.phrasebook.title(self.tools[tool]).lower().startswith(f"{verb} "):
             return True
@@ -199,10 +214,11 @@ class Understanding:
         text, first = meaning.text, (*meaning.intents, *meaning.maybe, None)[0]
         if not (meaning.is_question and self._documents) or meaning.intents[1:]:
             return None
+        if self._is_own_affair(meaning, first, focus):
+            return None
         search = self.tools[self._documents]
         knows = search.knows(text, self.phrasebook.language) if search.knows else Knows.NOT_AT_ALL
-        is_own_affair = self._is_own_affair(meaning, first, focus)
-        if knows is Knows.SURELY and not is_own_affair:
+        if knows is Knows.SURELY:
             is_theirs = True
         elif first is None:
             is_theirs = bool(knows) and meaning.remark in (Remark.OUT_OF_SCOPE, Remark.PRIVATE)
@@ -210,7 +226,6 @@ class Understanding:
             is_theirs = first.tool == search.name or (
                 bool(knows)
                 and meaning.is_general
-                and not is_own_affair
                 and (self._takes_a_code(first.tool) or search.name in meaning.possible_tools)
             )
         if not is_theirs or (meaning.maybe and not knows):
@@ -234,7 +249,12 @@ class Understanding:
             return ""
         for label, score in self._ranked(question)[:3]:
             if label.tool and self.tools[label.tool].changes_things and score >= POSSIBLE / 2:
-                return label.tool if self._takes_a_code(label.tool) else ""
+                # A question on paying is near to a payment problem, and asks to report none.
+                if label.choice:
+                    is_meant = self.phrasebook.has("what_if", question)
+                else:
+                    is_meant = score >= POSSIBLE or self._guards.names(label.tool, question)
+                return label.tool if is_meant and self._takes_a_code(label.tool) else ""
         return ""
 
     def _wants_person(self, text: str) -> bool:
@@ -244,6 +264,10 @@ class Understanding:
             not patterns["no_person"].search(text[: each.start()].rstrip()) for each in asked
         )
         return bool(self.person) and is_asked and not self.phrasebook.has("identity", text[-40:])
+
+    def _is_value(self, clause: str) -> bool:
+        has_one = re.search(r"[\d@]", in_digits(clause, self.phrasebook))
+        return bool(has_one) and self._whole(clause).remark is Remark.GIVING
 
     def _is_closing(self, text: str) -> bool:
         patterns = self.phrasebook.patterns
@@ -259,12 +283,28 @@ class Understanding:
         sounds_like_one = meaning.tools == (self.goodbye,) and meaning.sure
         if self._is_closing(text):
             return is_farewell or sounds_like_one
-        parts = [self._whole(clause) for clause in clauses]
-        is_all_parting = all(
-            part.sure and (part.tools == (self.goodbye,) or part.remark is Remark.THANKS)
+        if not is_farewell:
+            return False
+        parts = [self._whole(clause) for clause in clauses if not self._is_closing(clause)]
+        if not any(self._is_closing(c) and self.phrasebook.has("farewell", c) for c in clauses):
+            # The farewell is among other words, as in "I have to go to the depot".
+            is_certain = sounds_like_one and meaning.score >= CERTAIN
+            return is_certain and all(part.sure and self._is_parting(part) for part in parts)
+        return all(
+            self._is_parting(part) or (sounds_like_one and not self._wants_more(part))
             for part in parts
         )
-        return is_farewell and meaning.score >= CERTAIN and sounds_like_one and is_all_parting
+
+    def _is_parting(self, part: Meaning) -> bool:
+        return part.tools == (self.goodbye,) or part.remark in (Remark.THANKS, Remark.NOD)
+
+    def _wants_more(self, part: Meaning) -> bool:
+        is_asking = self.phrasebook.has("asking", part.text)
+        return is_asking or (part.sure and any(self.tools[t].changes_things for t in part.tools))
+
+
+def _first_words(texts: Sequence[str]) -> set[str]:
+    return {word.lower() for text in texts for word in text.split()[:1]}
 
 
 def _intent(label: Label, words: str) -> Intent:

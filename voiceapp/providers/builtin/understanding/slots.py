@@ -49,6 +49,7 @@ class SlotFiller:
             for parameter in self.parameters.values()
             for candidate in self._candidates(parameter, text, have, parameter.name in asked)
             if candidate.value is None or _allows(parameter, candidate.value)
+            if not self._is_misheard_proof(parameter, candidate, text, have, asked)
         ]
         claims.sort(key=lambda claim: _precedence(claim[0], claim[1], have, asked))
         values: Json = {}
@@ -71,6 +72,18 @@ class SlotFiller:
                 continue
             taken.update(span)
         return [values, *(values | each for each in further)]
+
+    def _is_misheard_proof(
+        self, parameter: Parameter, found: Candidate, text: str, have: Json, asked: Sequence[str]
+    ) -> bool:
+        """When only a proof is asked for, a new code must be named, or be like the one we have."""
+        before = have.get(parameter.name)
+        wants_proof = bool(asked) and all(self.parameters[name].is_secret for name in asked)
+        if not (parameter.is_code and before and wants_proof):
+            return False
+        is_alike = _likeness(found.value, before) or _letters(found.value) == _letters(before) != ""
+        nouns = [word for word in parameter.noun(self._phrasebook).split() if len(word) > 2]
+        return not is_alike and not any(self._mentions(text, word) for word in nouns)
 
     def _candidates(
         self, parameter: Parameter, text: str, have: Json, asked: bool
@@ -269,6 +282,10 @@ def _end_alike(one: Any, other: Any) -> bool:
 
 def _digits(value: Any) -> str:
     return re.sub(r"\D", "", str(value))
+
+
+def _letters(value: Any) -> str:
+    return "".join(filter(str.isalpha, str(value))).upper()
 
 
 def _is_another(parameter: Parameter, value: Any, first: Any) -> bool:
