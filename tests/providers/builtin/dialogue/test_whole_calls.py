@@ -57,7 +57,7 @@ PROBLEMS = [
     ),
     Script(
         "Where is 1034? 75011 | I don't care about a refund, it's dangerous",
-        files="question",
+        files="question CMD-1034",
         has={"urgent": True},
         keeps="dangerous",
     ),
@@ -167,9 +167,10 @@ READ_BACKS = [
         f"All right. Nothing has been sent. You would like to cancel order CMD-1043. {PASS_ON}",
     ),
     Script(
-        "I was charged twice for 1043, zip 90210"
-        " | No, that's not it. I added the tablecloth by accident | Yes",
-        files="order_edit CMD-1043",
+        "I was charged twice for 1048, postcode 1012 AB"
+        " | No, that's not it. I added the candle by accident | Yes",
+        files="order_edit CMD-1048",
+        has={"items": ["Scented candle"]},
     ),
     Script(
         "Cancel order 1043, zip 90210, and send me an invoice for it | Yes | Yes",
@@ -260,7 +261,9 @@ IN_FRENCH = [
         "Où est la commande 1042 ? 75011 | J'ai été débitée deux fois | Oui",
         files="payment CMD-1042",
     ),
-    Script("Comment retourner un article ?", "*. Voulez-vous que je lance cette demande*?"),
+    Script(
+        "Comment retourner un article ?", "*30 jours*. *. Voulez-vous que je lance cette demande*?"
+    ),
     Script("Acceptez-vous PayPal ?", "*par PayPal*. *."),
     Script("C'est noté, merci, bonne fin de journée", "Merci de votre appel. Au revoir."),
 ]

@@ -31,6 +31,11 @@ class Guards:
         needs = self._table.get(tool, {}).get("needs")
         return bool(needs and whole_words(needs).search(text))
 
+    def overruling(self, label: Label, text: str, labels: Collection[Label]) -> Label | None:
+        """The guards of one fact or choice come before those of its tool."""
+        own = self.instead_of(str(label), text, labels) if label.fact or label.choice else None
+        return own or self.instead_of(label.tool, text, labels)
+
     def instead_of(self, tool: str, text: str, labels: Collection[Label]) -> Label | None:
         """What words that sound like a request for this tool are really about."""
         by_name = {str(label): label for label in labels}

@@ -108,7 +108,7 @@ class Understanding:
         for label, score in scores.items():
             if label.fact:
                 score += IN_FOCUS if label.tool == focus else -IN_FOCUS
-            if other := score >= POSSIBLE and self._guards.instead_of(label.tool, text, scores):
+            if other := score >= POSSIBLE and self._guards.overruling(label, text, scores):
                 label = other
             elif score > 0 and not self._guards.allows(label, text, score):
                 continue
