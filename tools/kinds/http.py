@@ -94,7 +94,7 @@ class HttpFunction(RemoteKind):
         )
         if response.status_code in (404, 410) and not changes_things:
             raise nothing_found()
-        whole = reply_of(response)
+        whole = reply_of(response, changes_things)
         judge(whole, spec, arguments, context.language)
         reply = redact(whole.body, self.config)
         output = output_of(reply, changes_things)

@@ -46,7 +46,8 @@ def _run(python: PythonTool, spec: ToolSpec, context: ToolContext, arguments: Js
     output = python.function(context, **arguments)
     if isinstance(output, dict) and _is_tool_error(output):
         return output
-    judge(Reply(output), spec, arguments, context.language)
+    reply = Reply(output, is_for_the_caller=isinstance(output, str))
+    judge(reply, spec, arguments, context.language)
     return as_data(output) if isinstance(output, dict) else output
 
 

@@ -7,12 +7,14 @@ from http import HTTPStatus
 from typing import Any
 
 from tools.language import packs
+from tools.spoken.words import fold
 
 MAX_SPOKEN_CHARS = 200
 ERROR = re.compile(r"\w*errors|err(or)?(message|msg|code|detail|description|text)?s?|fault")
 # The most telling first.
 MESSAGES = ("detail", "details", "reason", "message", "messages", "msg", "summary")
-_IN_AN_ERROR = (*MESSAGES, "description", "title")
+_IN_AN_ERROR = (*MESSAGES, "description", "text", "title")
+_USUAL_NAMES = packs.meanings("replies.fields")
 _PLAIN = re.compile(r"(?:[^\W_]|[ ,.'’!?:;%€$£()/&#«»“”\"–—-])+")
 _CODE = re.compile(
     r"[^\W\d]{2}\.[^\W\d]|\w\(|::|\B/\w|//"  # a host, a call, a path
@@ -24,13 +26,27 @@ _STATUS_PHRASES = {status.phrase.lower() for status in HTTPStatus}
 
 def folded(name: Any) -> str:
     """`userErrors` and `user_errors` are one name."""
-    return re.sub(r"[_-]", "", str(name)).lower()
+    return re.sub(r"[_-]", "", fold(str(name)))
+
+
+def field_names(value: dict[str, Any]) -> dict[str, str]:
+    """Each name as it is written, by the one we know it by: `Statut` by "status"."""
+    names = {folded(name): name for name in value}
+    for name in list(names):
+        if (usual := _USUAL_NAMES.get(name, name)) not in names:
+            names[usual] = names.pop(name)
+    return names
+
+
+def fields_of(value: dict[str, Any]) -> dict[str, Any]:
+    return {name: value[written] for name, written in field_names(value).items()}
 
 
 @cache
-def wording(key: str) -> re.Pattern[str]:
-    """Any language's words under a key of replies.toml."""
-    return re.compile(rf"(?<!\w){packs.pattern(f'replies.{key}')}(?!\w)", re.I)
+def wording(*keys: str) -> re.Pattern[str]:
+    """Any language's words under these keys of replies.toml."""
+    words = "|".join(packs.pattern(f"replies.{key}") for key in keys)
+    return re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.I)
 
 
 def reasons_in(reply: Any) -> list[str]:
@@ -60,7 +76,7 @@ def _reasons(value: Any) -> Iterator[str]:
         for item in value:
             yield from _reasons(item)
     elif isinstance(value, dict):
-        fields = {folded(name): field for name, field in value.items()}
+        fields = fields_of(value)
         for name in filter(ERROR.fullmatch, list(fields)):
             yield from _texts(fields.pop(name))
         for name, field in fields.items():
@@ -80,7 +96,7 @@ def _explains(name: str, field: Any) -> bool:
 def _texts(value: Any) -> Iterator[str]:
     """All the texts of an error, its messages first."""
     if isinstance(value, dict):
-        fields = {folded(name): field for name, field in value.items()}
+        fields = fields_of(value)
         value = [*(fields.pop(name, None) for name in _IN_AN_ERROR), *fields.values()]
     if isinstance(value, list):
         for item in value:

@@ -5,7 +5,7 @@ from typing import Any
 import httpx2
 from django.utils.translation import gettext as _
 
-from tools.kinds.reasons import folded, reasons_in
+from tools.kinds.reasons import folded, reasons_in, wording
 from tools.kinds.signs import is_set
 from tools.kinds.verdicts import NotDone, Reply
 from tools.outbound import status_error
@@ -21,13 +21,14 @@ def nothing_found() -> ToolError:
     return ToolError(_("I couldn't find an answer to that."), code="no_answer")
 
 
-def reply_of(response: httpx2.Response) -> Reply:
-    """Its body is JSON, or None if there is none. That of an error may be any text."""
+def reply_of(response: httpx2.Response, changes_things: bool = False) -> Reply:
+    """Its body is JSON, or None if it has none. An error may be any text, and a change "OK"."""
     try:
         body = response.json() if response.content.strip() else None
     except (ValueError, RecursionError):
         body = response.text
-        if response.is_success:
+        says_done = changes_things and wording("succeeded").fullmatch(body.strip(" .!\r\n"))
+        if response.is_success and not says_done:
             raise NotDone("The server's reply is not JSON.", [body], unsure=True) from None
     is_problem = "problem+json" in response.headers.get("Content-Type", "")
     return Reply(body, response.status_code, is_problem)

@@ -12,23 +12,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from tools.definitions.success import is_blank, is_false
-from tools.kinds.reasons import ERROR, MESSAGES, folded, reasons_in, wording
+from tools.kinds.reasons import ERROR, MESSAGES, field_names, fields_of, folded, reasons_in, wording
 from tools.language.sentences import sentences
 
 _FLAGS = {"success", "successful", "succeeded", "issuccess", "issuccessful", "ok"}
 _ERROR_FLAGS = {"failed", "iserror", "haserror", "haserrors", "rejected"}
-_STATUSES = {"status", "result", "outcome", "state", "code", "statuscode", "resultcode", "typename"}
-_ENVELOPES = {
+STATUSES = {"status", "result", "outcome", "state", "code", "statuscode", "resultcode", "typename"}
+ENVELOPES = {
     *("data", "result", "results", "response", "body", "payload", "output"),
     *("attributes", "meta", "status"),
 }
 _TRACING = {
-    *("jsonrpc", "requestid", "traceid", "timestamp", "path", "type", "title"),
+    *("jsonrpc", "requestid", "traceid", "correlationid", "timestamp", "path", "type", "title"),
     *("extensions", "clientmutationid"),
 }
 _ID = re.compile(r"(id|ref|reference|number)$")
-_NO_ERROR = re.compile(r"none|null|ok|no errors?")
-_NOT_DATA = {*_FLAGS, *_ERROR_FLAGS, *_STATUSES, *MESSAGES, *_TRACING, "meta"}
+_ROWS_CHANGED = re.compile(
+    r"(n|num|rows?)?(matched|modified|affected|updated|deleted|inserted|upserted)(count|rows)?|rowcount"
+)
+_NOT_DATA = {*_FLAGS, *_ERROR_FLAGS, *STATUSES, *MESSAGES, *_TRACING, "meta"}
 # As in `"booked": false`. Any other participle counts only for a tool that is named after it.
 _OUTCOMES = {
     *("accepted", "allowed", "applied", "approved", "booked", "changed", "confirmed", "created"),
@@ -42,11 +44,11 @@ class Sign:
     refuses: bool  # or else it only leaves a doubt
 
 
-class _Layer:
+class Layer:
     """One object of a reply, by its fields' folded names."""
 
     def __init__(self, value: dict[str, Any]) -> None:
-        self.fields = {folded(name): field for name, field in value.items()}
+        self.names, self.fields = field_names(value), fields_of(value)
         self.data = {
             name: field
             for name, field in self.fields.items()
@@ -55,19 +57,30 @@ class _Layer:
         self.has_id = any(
             _ID.search(name) and field and field is not True for name, field in self.data.items()
         )
-        self.statuses = [_words(self.fields.get(name)) for name in _STATUSES]
+        self.statuses = [words_of(self.fields.get(name)) for name in STATUSES]
         self.affirms = any(wording("succeeded").fullmatch(each) for each in self.statuses) or any(
             _is_true(self.fields.get(name)) for name in _FLAGS | _OUTCOMES - {"valid"}
         )
+
+    @property
+    def says_ok(self) -> bool:
+        """In a message, which is too little to outweigh a bad sign."""
+        texts = (words_of(self.fields.get(name)) for name in MESSAGES)
+        return any(map(wording("succeeded").fullmatch, texts))
+
+    @property
+    def changed_no_rows(self) -> bool:
+        counts = [field for name, field in self.fields.items() if _ROWS_CHANGED.fullmatch(name)]
+        return set(map(str, counts)) == {"0"} and not self.has_id
 
 
 def lookup_failed(reply: Any) -> bool:
     """Whether the lookup itself went wrong, rather than something that it reports on."""
     if not isinstance(reply, dict):
         return False
-    layer = _Layer(reply)
+    layer = Layer(reply)
     fields = layer.fields
-    reports_a_failure = any(wording("refused").fullmatch(each) for each in layer.statuses)
+    reports_a_failure = any(wording("failed", "refused").fullmatch(each) for each in layer.statuses)
     is_error = not {"error", "fail"}.isdisjoint(layer.statuses)
     if len(layer.data) > 1 and layer.has_id:
         return False
@@ -79,7 +92,7 @@ def lookup_failed(reply: Any) -> bool:
         or is_set(fields.get("error"))
         or (not isinstance(errors, int) and is_set(errors) and is_blank(fields.get("data")))
         or (is_error and not layer.has_id and bool(reasons_in(reply)))
-        or any(lookup_failed(fields.get(name)) for name in _ENVELOPES)
+        or any(lookup_failed(fields.get(name)) for name in ENVELOPES)
     )
 
 
@@ -96,51 +109,68 @@ class ChangeReader:
                 if isinstance(item, dict) or len(value) == 1:
                     yield from self.signs(item, name, certain and len(value) == 1)
         elif isinstance(value, dict):
-            layer = _Layer(value)
+            layer = Layer(value)
             for each, field in layer.fields.items():
                 if (refuses := self._refuses(each, field, layer)) is not None:
-                    yield Sign(each, refuses and certain)
+                    yield Sign(str(layer.names[each]), refuses and certain)
             yield from self._wrapped_signs(layer, name, certain)
-        elif (refuses := self._refuses("result", value, _Layer({}))) is not None:
+        elif (refuses := self._refuses("result", value, Layer({}))) is not None:
             yield Sign(name, refuses and certain)
 
-    def _wrapped_signs(self, layer: _Layer, name: str, certain: bool) -> Iterator[Sign]:
+    def _wrapped_signs(self, layer: Layer, name: str, certain: bool) -> Iterator[Sign]:
         only_wraps = len(layer.data) == 1
         is_record = layer.affirms or not layer.fields.keys().isdisjoint(("id", "status"))
-        needs_payload = not (self.has_success_test or layer.affirms or "status" in layer.fields)
+        is_answered = layer.affirms or layer.says_ok or "status" in layer.fields
+        needs_payload = not (self.has_success_test or is_answered)
         for each, field in layer.fields.items():
             is_payload = each == "data" or (each in layer.data and only_wraps)
             if is_blank(field) or (field is False and "data" in (name, each)):
                 is_id = each in layer.data and _ID.search(each) and not layer.has_id
                 if needs_payload and field != [] and (is_payload or is_id):
                     yield Sign(each, refuses=False)
-            elif each in _ENVELOPES and isinstance(inner := _unquoted(field), dict | list):
+            elif each in ENVELOPES and isinstance(inner := unquoted(field), dict | list):
                 yield from self.signs(inner, each, certain)
+            elif each in MESSAGES and isinstance(field, dict) and not is_record:
+                yield from self.signs(field, each, certain)
             elif is_payload and isinstance(field, dict | list):
                 yield from self.signs(field, each, certain and not layer.affirms)
             elif isinstance(field, dict) and each in layer.data and not is_record:
                 yield from self.signs(field, each, certain=False)
 
-    def _refuses(self, name: str, value: Any, layer: _Layer) -> bool | None:
+    def _refuses(self, name: str, value: Any, layer: Layer) -> bool | None:
         """True for a refusal, False for a doubt, and None for a field that is neither."""
-        if (name, str(value).casefold()) in self.expected:
+        if (folded(layer.names.get(name, name)), str(value).casefold()) in self.expected:
             return None
         if name in _FLAGS:
             if value is None or is_false(value):
                 return value is not None
             return self._status_refuses(name, value, layer)
         if ERROR.fullmatch(name) or name in _ERROR_FLAGS:
-            if not is_set(value) or self._is_purpose(name):
+            if not is_set(value) or self.is_purpose(name):
                 return None
             in_part = name == "errors" and isinstance(value, list) and _has_payload(layer)
             return not (layer.affirms or in_part)
-        if name in _STATUSES:
+        if name in STATUSES:
             return self._status_refuses(name, value, layer)
-        if is_false(value) and self._is_purpose(name):
+        if is_false(value) and self.is_purpose(name):
             return not (layer.affirms and name in ("created", "updated"))
-        return None if layer.affirms else self._weakly_refuses(name, value, layer)
+        if _ROWS_CHANGED.fullmatch(name) and name not in _OUTCOMES and layer.changed_no_rows:
+            return False
+        refuses = None if layer.affirms else self._weakly_refuses(name, value, layer)
+        return refuses or self._names_a_failure(value, layer, otherwise=refuses)
 
-    def _weakly_refuses(self, name: str, value: Any, layer: _Layer) -> bool | None:
+    def _names_a_failure(self, value: Any, layer: Layer, otherwise: bool | None) -> bool | None:
+        """As in `"type": "error"`. Beside an id or a status, it may be about something else."""
+        words, has_status = words_of(value), "status" in layer.fields
+        if self.has_success_test or self.is_purpose(words) or (layer.has_id and has_status):
+            return otherwise
+        if wording("failed").fullmatch(words):
+            return not (layer.affirms or layer.has_id or has_status)
+        if wording("refused").fullmatch(words) and not (layer.affirms or layer.has_id):
+            return False  # "full" may be said of a refund
+        return otherwise
+
+    def _weakly_refuses(self, name: str, value: Any, layer: Layer) -> bool | None:
         """These count only where nothing beside them reports a success."""
         if name in MESSAGES:
             return _prose_refuses(value)
@@ -154,8 +184,8 @@ class ChangeReader:
             False if is_unavailable or (name in ("pending", "queued") and value is True) else None
         )
 
-    def _status_refuses(self, name: str, value: Any, layer: _Layer) -> bool | None:
-        words = _words(value)
+    def _status_refuses(self, name: str, value: Any, layer: Layer) -> bool | None:
+        words = words_of(value)
         if words in ("false", "no") and name != "state":
             return True
         if re.fullmatch(r"[45]\d\d|202", words):
@@ -163,13 +193,15 @@ class ChangeReader:
             return words[0] == "4" if is_http else None
         if len(words.split()) > 3:
             return _prose_refuses(value)
-        if self._is_purpose(words) or _NO_ERROR.fullmatch(words):
+        if self.is_purpose(words) or wording("no_error").fullmatch(words):
             return None
-        if wording("refused").search(words):  # "payment failed" may be the state of a record
-            return bool(wording("refused").fullmatch(words)) or not layer.has_id
+        if wording("failed", "refused").search(
+            words
+        ):  # "payment failed" may be the state of a record
+            return bool(wording("failed", "refused").fullmatch(words)) or not layer.has_id
         return False if wording("pending").search(words) else None
 
-    def _is_purpose(self, participle: str) -> bool:
+    def is_purpose(self, participle: str) -> bool:
         """Whether it says what the tool is for, as "declined" does of `decline_quote`."""
         verbs = re.findall(r"[A-Z]?[a-z]{4,}", self.tool_name)
         return participle.endswith("ed") and any(
@@ -186,14 +218,14 @@ def _prose_refuses(text: Any) -> bool | None:
     return False if wording("doubt").search(first) else None
 
 
-def _unquoted(value: Any) -> Any:
+def unquoted(value: Any) -> Any:
     """A gateway may pass a reply on as a text of JSON."""
     with suppress(ValueError):
         return json.loads(value) if isinstance(value, str) else value
     return value
 
 
-def _has_payload(layer: _Layer) -> bool:
+def _has_payload(layer: Layer) -> bool:
     return not is_blank(layer.fields.get("data"))
 
 
@@ -205,10 +237,12 @@ def is_set(error: Any) -> bool:
     """Servers say that there is no error in many ways."""
     if isinstance(error, dict | list):
         return any(map(is_set, error.values() if isinstance(error, dict) else error))
-    return not (is_blank(error) or is_false(error) or _NO_ERROR.fullmatch(_words(error)))
+    return not (
+        is_blank(error) or is_false(error) or wording("no_error").fullmatch(words_of(error))
+    )
 
 
-def _words(status: Any) -> str:
+def words_of(status: Any) -> str:
     """`SoldOut` and `SOLD_OUT` are "sold out"."""
     if not isinstance(status, str | int):
         return ""

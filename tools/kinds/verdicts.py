@@ -7,6 +7,7 @@ from typing import Any
 from tools.definitions.spec import ToolSpec
 from tools.definitions.success import is_blank, value_at
 from tools.definitions.templating import placeholders
+from tools.kinds.evidence import shows_success
 from tools.kinds.reasons import fit_to_say, folded, reasons_in, wording
 from tools.kinds.signs import ChangeReader, lookup_failed
 from tools.outbound import OutboundError, status_error
@@ -32,6 +33,7 @@ class Reply:
     body: Any
     status: int = 200
     is_error: bool = False  # as MCP's `isError`, or the type of a problem document, says
+    is_for_the_caller: bool = False  # prose that a tool wrote to be said
 
 
 def judge(reply: Reply, spec: ToolSpec, arguments: Json, language: str) -> None:
@@ -87,8 +89,13 @@ def _missing_evidence(
     for condition in spec.success:
         if not condition.is_met(fields):
             yield f"The reply does not meet the success test: {condition}."
-    for path in placeholders(spec.reply.get(language) or list(spec.reply.values())):
+    paths = list(placeholders(spec.reply.get(language) or list(spec.reply.values())))
+    for path in paths:
         # We add the summary of an empty reply, and the length of a long list, ourselves.
         found = (value_at(arguments | fields, p) for p in (path, path.removesuffix("_total")))
         if all(map(is_blank, found)) and not (path == "summary" and is_blank(body)):
             yield f"The reply lacks {path}, which the reply template names."
+    is_vouched_for = spec.success or reply.status == 201 or reply.is_for_the_caller
+    fills_template = any(not is_blank(value_at(fields, path)) for path in paths)
+    if not (is_vouched_for or fills_template or shows_success(body, _reader(spec, arguments))):
+        yield "Nothing in the reply shows that it worked. If it did, give the tool a success test."

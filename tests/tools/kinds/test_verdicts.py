@@ -23,6 +23,12 @@ REFUSALS = [
     {"status": "fail", "data": {"message": FULL}},
     {"statut": 1, "result": "échec", "message": FULL},
     {"booked": False, "reason": FULL},
+    {"statut": "refusé", "motif": FULL},
+    {"Succès": False, "erreur": FULL},
+    {"type": "error", "text": FULL},
+    {"Ack": "Failure", "message": FULL},
+    {"verdict": "DENIED", "message": FULL},
+    {"messages": {"resultCode": "Error", "message": [{"text": FULL, "code": "E00027"}]}},
     {"error": FULL},
     {"error": True, "message": FULL},
     {"error": {"code": "day_full", "message": FULL}},
@@ -115,6 +121,20 @@ def test_a_status_is_read_with_its_reason(status, body, expected):
         {"booking": {"status": "rejected"}, "customer": {"id": 1}},
         {"message": FULL},
         {"message": "Your request is being processed."},
+        {"message": "Ce créneau est déjà réservé"},
+        {"message": "It wasn't booked", "request_id": "a1"},
+        {"message": "Thank you. That slot is taken."},
+        {"status": 0, "msg": "Slot full"},
+        {"status": "cancelled"},
+        {"outcome": "slot_taken"},
+        {"outcome": "slot_taken", "next_free": "Friday"},
+        {"data": {"book": {"code": 17}}, "meta": {"took": 3}},
+        {"result": "slot_taken"},
+        {"acknowledged": True, "matchedCount": 0, "modifiedCount": 0},
+        {"success": True, "affected_rows": 0},
+        "Try another day",
+        0,
+        -1,
     ],
     ids=str,
 )
@@ -127,6 +147,18 @@ def test_a_reply_that_shows_neither_leaves_the_outcome_unknown(body):
     [
         ("book_fitting", True),
         ("book_fitting", None),
+        ("book_fitting", 4812),
+        ("book_fitting", {"message": "Booked! An email will be sent."}),
+        ("book_fitting", {"errorCode": "0", "errorMessage": "Success"}),
+        ("book_fitting", {"error": {"code": 0, "message": "success"}, "data": {"id": 1}}),
+        ("book_fitting", {"code": 0, "msg": "ok", "data": None}),
+        ("book_fitting", {"message": "Votre essayage est confirmé."}),
+        ("book_fitting", {"message": "See you soon", "booking": {"at": "10:00"}}),
+        ("book_fitting", {"status": "B", "day": "Monday"}),
+        ("book_fitting", {"status": "B", "id": 7}),
+        ("book_fitting", {"matchedCount": 1, "modifiedCount": 1, "upsertedCount": 0}),
+        ("refund_order", {"id": 7, "type": "full"}),
+        ("annuler_commande", {"status": "cancelled"}),
         ("book_fitting", {"success": True, "data": None, "error": None, "errors": []}),
         ("book_fitting", {"id": 7, "error": {"code": 0, "message": ""}, "cancelled": False}),
         ("book_fitting", {"id": 7, "code": 412, "available": False}),
@@ -254,6 +286,22 @@ def test_the_whole_reply_is_judged_before_any_field_is_dropped(book, web, use):
     assert use(config, language="fr")["message"] == "Cela n’a malheureusement pas pu être fait."
 
 
+def test_a_status_of_the_shops_own_is_done_with_other_evidence():
+    body = {"status": "B"}
+    assert verdict(body) == verdict(body, reply="Booked for {day}.") == "unknown"
+    assert verdict(body, 201) == verdict(body, reply="It is {status}.") == "done"
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "code"),
+    [(b"OK\n", 200, None), (b"Created", 201, None), (b"<p>Sign in", 200, "outcome_unknown")],
+)
+def test_a_change_may_answer_with_a_plain_word(book, web, use, text, status, code):
+    web.answers(text, status)
+
+    assert use(book()).get("error") == code
+
+
 def test_staff_get_the_whole_reason_without_credentials(book, web, use):
     web.answers(b"Key s3cret-key failed\0 at postgres://shop:hunter2@db, password=hunter3", 409)
 
@@ -283,6 +331,8 @@ def test_a_success_test_is_exported_as_it_is_imported(book):
         ({"status": "pending"}, "outcome_unknown"),
         ({"booking": object()}, "outcome_unknown"),
         ({"success": True, "error": None}, None),
+        ("See you on Monday.", None),
+        ({"summary": "See you on Monday."}, None),
     ],
 )
 def test_a_python_tool_is_judged_like_a_server(add_tool, use, answer, code):
