@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import accumulate, combinations
 
 from django.db import Error as DatabaseError
 
@@ -47,6 +48,15 @@ def cards(sentence: Sentence, stretches: list[list[Piece]]) -> Iterator[Span]:
             yield from _card_in_parts(sentence, numbers[index : index + 8])
         else:
             yield from _cards_within(sentence, pieces)
+
+
+def parts_of(groups: list[str]) -> set[str]:
+    """What may be quoted of a card: any run of its groups, as they were said or are printed."""
+    digits = "".join(groups)
+    edges = {*range(0, len(digits), 4), len(digits)}
+    if min(map(len, groups), default=0) > 2:
+        edges.update(accumulate(map(len, groups)))
+    return {digits[start:end] for start, end in combinations(sorted(edges), 2) if end - start >= 4}
 
 
 def _numbers(stretch: list[Piece]) -> list[list[Piece]]:

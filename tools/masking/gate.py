@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from tools.masking import shapes
-from tools.masking.cards import MASK, OPENING, Span, is_known, is_usual_card
+from tools.masking.cards import MASK, OPENING, Span, is_known, is_usual_card, parts_of
 from tools.masking.secrets import Secrets
 from tools.masking.values import Reading, Topic, Value, topic_of_key
 from tools.spoken import FORMATS
@@ -23,6 +23,7 @@ SHORTEST_PART = 4  # anything shorter, in an address, is more likely a house's n
 LONGEST_REPEAT = 24  # nobody says more again, and looking for it would be slow
 LONGEST_POSTCODE = 5  # in digits
 PROOF_IN_DIGITS = re.compile(r"\d{4,5}|\d{9}|\d{4}[A-Z]{2}")
+LIKE_A_POSTCODE = re.compile(r"\d{5}|\d{9}|\d{4}[A-Z]{2}")  # four digits are too often no secret
 
 
 class Source(Enum):
@@ -92,13 +93,20 @@ class Gate:
         reading, topic = Reading(text, language), topic_of_key(name, language)
         if topic and len(reading.values) == 1 and not (value := reading.values[0]).topic:
             value.topic, value.named = topic, True
-            if topic is Topic.REFERENCE and source is Source.PERSON:
+            # The agent tries any bare number as an order's, which does not make it one.
+            is_tried = topic is Topic.REFERENCE and source is Source.PERSON
+            if is_tried and not _may_be_postcode(value.characters):
                 self._clear(value)
         passage = self._passage(reading, source, learn=True)
         if topic is Topic.EMAIL:
             passage.proofs += (found[1:] for found in FORMATS["email"](reading.sentence))
         self._look_for_secrets(passage, reading)
         return passage
+
+    def close(self) -> None:
+        """Nothing more will be learnt, so what may still be a postcode is taken for one."""
+        for characters in filter(_may_be_postcode, self._doubted):
+            self.secrets.add(characters)
 
     def masked(self, passage: Passage, *, cautious: bool = False) -> str:
         """How it reads with all that is now known. If `cautious`, without what is in doubt too."""
@@ -134,6 +142,9 @@ class Gate:
             (passage.card_details if is_of_a_card else passage.proofs).append(value.span)
             if learn:
                 self._learn(value, is_of_a_card)
+        if learn:
+            for place in cards + [value.span for value, topic in found if topic is Topic.CARD]:
+                self._learn_parts(reading.groups_in(place))
         if source is not Source.MACHINE:
             secrets = self.secrets if learn else Secrets()
             for address, start, end in shapes.emails(reading, self._asked):
@@ -150,6 +161,12 @@ class Gate:
         self.secrets.add(value.characters)
         if is_of_a_card and len(value.characters) >= SHORTEST_PART:
             self._card_parts.add(value.characters)
+
+    def _learn_parts(self, groups: list[str]) -> None:
+        """The agent may take any part of a card for an order's number, and pass it to a tool."""
+        if sum(map(len, groups)) <= LONGEST_REPEAT:
+            for part in parts_of(groups):
+                self.secrets.add(part)
 
     def _end_turn(self, key: Hashable, reading: Reading, passage: Passage) -> None:
         while key is not None and self._numbers and self._numbers[-1][0] == key:
@@ -211,6 +228,7 @@ class Gate:
         for passage, value in parts:
             passage.card_details.append(value.span)
             self._learn(value, True)
+            self._learn_parts([value.characters])
             self.proved_parts.add(value.characters)
         self._numbers.clear()
 
@@ -221,6 +239,10 @@ def mask(text: str, language: str, secrets: Collection[str] = ()) -> str:
     for secret in secrets:
         gate.secrets.add_as_said(secret, language)
     return gate.masked(gate.read(text, language, Source.CALLER))
+
+
+def _may_be_postcode(characters: str) -> bool:
+    return bool(LIKE_A_POSTCODE.fullmatch(characters)) and not is_known(characters)
 
 
 def _hide(text: str, spans: list[Span]) -> str:

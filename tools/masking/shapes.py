@@ -17,7 +17,7 @@ SHAPES = {
     Topic.PHONE: re.compile(r"\d{4,15}"),
     Topic.TOTAL: re.compile(r"[A-Z]{0,3}\d{1,7}[A-Z]{0,3}"),
 }
-WHOLE_PHONE = re.compile(r"0[1-9]\d{8,9}|00[1-9]\d{9,12}")
+WHOLE_PHONE = re.compile(r"0[1-9]\d{8,9}|00[1-9]\d{9,12}|1?[2-9]\d\d[2-9]\d{6}")
 PREFIXED = re.compile(r"[A-Z]{3,}\d+")  # "CMD-1042" is an order's number, whatever was asked
 PHRASE = re.compile(r"(\w+ )*\w{2,} (\w+ ){2}")  # two words or more, then "at"
 
@@ -31,6 +31,10 @@ def in_a_persons_words(reading: Reading, asked: Set[Topic], in_a_card: bool) -> 
     order_lengths = _order_lengths(values)
     for value in values:
         if value.is_reference:
+            # Whatever it is called, "(212) 555-0147" is written as no order's number is.
+            shape = _evident(value, text, set()) if len(value.groups) > 1 else None
+            if shape is Topic.PHONE or (shape is Topic.POSTCODE and len(value.characters) > 5):
+                yield value, shape
             continue
         start, is_order = value.span[0], Topic.REFERENCE in asked and value is values[0]
         in_a_card |= bool(card_ends) and start > card_ends[0]
@@ -134,6 +138,8 @@ def _evident(value: Value, text: str, order_lengths: set[int]) -> Topic | None:
         return None
     elif WHOLE_PHONE.fullmatch(characters) or (text[start - 1 : start] == "+" and characters[8:]):
         topic = Topic.PHONE
+    elif value.groups == [5, 4]:  # ZIP+4
+        topic = Topic.POSTCODE
     elif value.groups[:2] in ([4, 4], [4, 6]) and OPENING.match(characters):
         topic = Topic.CARD
     elif len(characters) == 5 and (value.before_a_name or order_lengths) and 5 not in order_lengths:

@@ -121,6 +121,16 @@ class Reading:
             values.append(value)
         return values
 
+    def groups_in(self, place: Span) -> list[str]:
+        """The digits there, as they were grouped."""
+        words = self.sentence.words
+        return [
+            piece.characters
+            for stretch in self.stretches
+            for piece in stretch
+            if piece.characters.isdecimal() and words[piece.first].start in range(*place)
+        ]
+
     def asks_for(self) -> set[Topic]:
         """The topics that it raises without giving their value."""
         given = {value.topic for value in self.values if value.named}

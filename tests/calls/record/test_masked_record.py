@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from tests.support.dialogues import Dialogue
 from tools.masking import MASK, cards, gate
+from tools.models import ToolRun
+from voiceapp.calls.record.notes import RunNote
 
 HIDDEN = re.compile(r"\[(.*?)]")
 
@@ -58,7 +60,15 @@ It's [Jane.Doe@example.com] | agent: I have [jane.doe@example.com].
 agent: What was the order total? | [fifty-five pounds twenty] | agent: Delivery is £4.95.
 The total was [55.20]
 agent: Thank you, postcode [90210]. | [90210]
-Where is 1042? | 10425 | agent: What is the order number? | 77123 | agent: Order 77123 has shipped.
+my zip's [30318-4471]
+my zip's [30318] | my cvv's [737]
+agent: What is the order number? | [30318-4471]
+agent: What is the order number? | my number is ([212) 555-0147]
+agent: What is the order number? | [212 555 0147] | My order number is [212-555-0148]
+[75011] | agent: I can't find order [75011].
+10430 | agent: It has shipped.
+12 Hill Lane, gate security code 5566 | The security code for the front door is 7788
+Is 1042 out? | [10425] | agent: What is the order number? | 77123 | agent: Order 77123 has left.
 agent: What is the delivery postcode? | No, I meant order 1044, or CMD-1045
 I paid by card | agent: What is the order number? | 4012
 My card was charged twice for 4012, £55.20 each time, on 12/03/2027
@@ -82,6 +92,7 @@ J'habite au 120 rue de la Paix, [75002] Paris
 Rappelez-moi au [06 39 98 48 21]
 Le montant était de [55,20] €
 agent: Quel est le numéro de la commande ? | 10425 | agent: La livraison coûte 4,95 €.
+Le code de sécurité du portail est 5566 | code secret de l'immeuble 7788
 Ma carte de fidélité est la 6229 | J'ai commandé 3 tasses le 15 mars 2027, commande 1042
 """
 SCRIPTS = [("en", each) for each in ENGLISH.strip().splitlines()]
@@ -90,7 +101,7 @@ SCRIPTS += [("fr", each) for each in FRENCH.strip().splitlines()]
 
 @pytest.fixture(autouse=True)
 def order_1043_exists(monkeypatch):
-    monkeypatch.setattr(cards, "_number_checks", [lambda digits: digits == "1043"])
+    monkeypatch.setattr(cards, "_number_checks", [lambda digits: digits in ("1043", "10430")])
 
 
 @pytest.mark.parametrize(("language", "script"), SCRIPTS)
@@ -115,6 +126,32 @@ def test_a_number_stays_in_doubt_however_late_it_proves_to_be_a_postcode():
     dialogue.play(" | ".join(["90210", *["Hello"] * 40, "My postcode is 90210"]))
 
     assert "90210" not in str(dialogue.ever_stored)
+
+
+@pytest.mark.parametrize(
+    ("said", "number", "stored"),
+    [
+        ("It's 5200 then 8282 then 8282 then 8210", "5200", MASK),
+        ("It's 5200 then 8282 then 8282 then 8210", "82828210", MASK),
+        ("5200828282828210", "8210", MASK),
+        ("5200828282828210", "1042", "1042"),
+        ("my zip's 30318-4471", "303184471", MASK),
+        ("75011", "75011", MASK),
+        ("Order 75011", "75011", "75011"),
+    ],
+)
+def test_a_secret_that_is_tried_as_an_order_number_stays_hidden(said, number, stored):
+    dialogue = Dialogue()
+    dialogue.say(said)
+    output = {"message": f"I can't find order {number}."}
+    run = ToolRun(name="check_order", arguments={"order_number": number}, output=output)
+    dialogue.record.add(RunNote.of(run, (), "en", final=True))
+    live = dialogue.record.row_of(run.id)
+    dialogue.record.close()
+
+    for row in (live, dialogue.record.row_of(run.id)):
+        assert row.arguments == {"order_number": stored}
+        assert row.output == {"message": f"I can't find order {stored}."}
 
 
 def test_a_long_call_parses_each_turn_a_few_times_at_most(monkeypatch):

@@ -63,7 +63,7 @@ class MaskedRecord:
         self._unread.append(note)
 
     def close(self) -> None:
-        """Nothing more will be learnt, so what was only in doubt can be stored."""
+        """Nothing more will be learnt, so what was in doubt can be settled."""
         self._unread.append(None)
 
     def collect(self, changes: Changes) -> None:
@@ -102,6 +102,7 @@ class MaskedRecord:
         known = self._gate.knowledge
         for note in notes:
             if note is None:
+                self._gate.close()
                 self._is_live = False
                 self._stale = dict.fromkeys(self._items)
             elif note.final or isinstance(note, RunNote) or note is latest[note.key]:
