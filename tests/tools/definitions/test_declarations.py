@@ -120,7 +120,7 @@ def test_a_python_tool_keeps_its_own_parameters(load):
 
     (sent,) = export(provider="openai")
     assert sent["description"] == STOCK["description"]
-    names = ["order_number", "postcode", "phone_digits", "email", "total"]
+    names = ["words", "order_number", "postcode", "phone_digits", "email", "total", "phone"]
     assert list(sent["parameters"]["properties"]) == names
 
 
