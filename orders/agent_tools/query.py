@@ -86,7 +86,11 @@ class Query:
         if numbers.core(self.number) in digits or order.core in digits:
             return order
         others = self.own_orders_with_item()
-        return others[0] if len(others) == 1 else order
+        if not others or order in others:
+            return order
+        if len(others) > 1 and not or_closest:
+            raise refusals.which_order(others)
+        return others[0]
 
     def own_orders_with_item(self) -> list[Order]:
         """A signed-in customer's orders that have an item which they name, newest first."""

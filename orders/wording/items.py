@@ -29,6 +29,7 @@ class Choice:
 
 class Stance(Enum):
     WANTED = auto()
+    ALONE = auto()  # it is wanted, and those named before it are not
     RULED_OUT = auto()
     RECEIVED = auto()
     RECEIVED_UNLESS_ALONE = auto()  # it is wanted, if no other item is
@@ -73,7 +74,7 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
     background: set[str] = set()
     counts: dict[str, int] = {}
     mentions = list(_mentions(titles, folded(text)))
-    wanted = {Stance.WANTED}
+    wanted = {Stance.WANTED, Stance.ALONE}
     if not any(mention.names and stance in wanted for mention, stance, _ in mentions):
         wanted.add(Stance.RECEIVED_UNLESS_ALONE)
     for mention, stance, count in mentions:
@@ -83,6 +84,9 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
         if stance is Stance.RULED_OUT:
             ruled_out |= fitting
             groups = [group - fitting for group in groups if group - fitting]
+        elif stance is Stance.ALONE and groups:
+            groups = [next((group & fitting for group in groups if group & fitting), fitting)]
+            ruled_out -= fitting
         elif stance in wanted:
             if len(fitting) > 1:
                 fitting = fitting - ruled_out or fitting
@@ -138,7 +142,8 @@ def _mentions(titles: list[str], text: str) -> Iterator[tuple[Mention, Stance, i
 def _mentions_in(clause: str, vocabulary: dict[str, dict[str, bool]]) -> list[Mention]:
     ignored = {*entries("items.talk"), *packs.read(language(), "search.common_words").split()}
     said = list(WORD.finditer(clause))
-    joined = {one.start(): one[0] + other[0] for one, other in pairwise(said)}  # "tea pot"
+    pairs = [(one, other) for one, other in pairwise(said) if clause[one.end()] != "'"]
+    joined = {one.start(): one[0] + other[0] for one, other in pairs}  # "tea pot"
     mentions: list[Mention] = []
     position = 0
     for word in said:
@@ -222,12 +227,16 @@ def _stance(before: str, after: str, last: Stance | None, text: str, *, is_first
     if precedes("order_before") or follows("order_after") or precedes("replacement"):
         return Stance.NAMES_THE_ORDER
     ends_there = not after or follows("joints")
+    is_narrowed = re.fullmatch(rf"{pattern('items.only')}{fillers}", before.strip())
+    if last and is_narrowed and not follows("arrived"):
+        return Stance.ALONE
     if (precedes("received") and ends_there) or follows("arrived"):
         return Stance.RECEIVED
     if follows("arrived_when"):
         return Stance.RECEIVED_UNLESS_ALONE
     is_joined = re.fullmatch(rf"{pattern('items.joints')}{fillers}", before.strip())
-    return last if last and is_joined and ends_there and not is_first else Stance.WANTED
+    is_like_last = is_joined and ends_there and not is_first and last is not Stance.ALONE
+    return last if last and is_like_last else Stance.WANTED
 
 
 def _count(before: str) -> int | None:

@@ -29,7 +29,8 @@ FURTHER_QUESTION = re.compile(
 )
 RESERVATION = _phrases("reservations")
 CHANGES = [
-    re.compile(packs.pattern(f"yes_no.changes.{key}")) for key in ("cancel", "address", "return")
+    re.compile(packs.pattern(f"yes_no.changes.{key}"))
+    for key in ("cancel", "address", "return", "chase")
 ]
 
 

@@ -91,8 +91,29 @@ PROBLEMS = [
         "Has my refund been paid? | 1034 | 75011 | My refund hasn't come, please chase it | Yes",
         files="payment CMD-1034",
     ),
+    Script(
+        "Where is my parcel? | I haven't got the number, my email is priya@example.com"
+        " | SW1A 1AA | Yes please | Yes",
+        files="delivery_problem CMD-1041",
+    ),
+    Script(
+        "Where's my order | I want to return the teapot | The first one | Yes",
+        files="return CMD-1034",
+        email=CAMILLE,
+        has={"items": ["Ceramic teapot"]},
+    ),
 ]
 FOLLOW_UPS = [
+    Script(
+        "Cancel order 1046 and tell me whether the refund on 1030 went through | K1A 0B1 | Yes"
+        " | How much was that refund?",
+        "A refund was made on *.",
+        "cancellation CMD-1046",
+    ),
+    Script(
+        "Where's CMD-1044? Postcode M1 1AA | Sorry, A E, not A A. M1 1AE",
+        "Order CMD-1044 has been partly shipped. *. *. *. *.",
+    ),
     Script(
         "Where is 1042? 75011 | Has my refund been paid?",
         "I can't see any refund for this order yet.",
@@ -139,6 +160,31 @@ FOLLOW_UPS = [
     ),
 ]
 READ_BACKS = [
+    *(
+        Script(
+            f"Return the blanket and candle from 1038, K1A 0B1 | {correction} | Yes",
+            files="return CMD-1038",
+            has={"items": ["Scented candle"]},
+        )
+        for correction in ("No, just the candle", "No, the blanket's fine, I'm keeping that")
+    ),
+    Script(
+        "I need an invoice for order 1036, M1 1AE"
+        " | Yes, and it needs to say Grant Joinery on it | Yes",
+        files="invoice CMD-1036",
+        keeps="Grant Joinery",
+    ),
+    Script(
+        "Order 1041 is late, postcode SW1A 1AA, please chase it | Yes please, chase it"
+        " | When will I hear back from them?",
+        "Your request about the delivery is waiting for our team.",
+        "delivery_problem CMD-1041",
+    ),
+    Script("Cancel 1043, zip 90210 | Yes, chase it"),
+    Script(
+        "Cancel 1043, zip 90210 | No thanks, bye",
+        "Nothing has been sent. Thank you for calling. Goodbye.",
+    ),
     Script(
         "Cancel order CMD-1043, zip code 90210 | Yes. How long will the refund take?",
         "I have passed on your request for order CMD-1043. *. *within 5 working days*.",
@@ -231,6 +277,20 @@ OTHER_SUBJECTS = [
     Script("Cancel order 1043, zip 90210. Thanks, bye", f"*cancel order CMD-1043. {PASS_ON}"),
 ]
 IN_FRENCH = [
+    Script(
+        "La théière est arrivée en mille morceaux, c'est la commande 1037",
+        "Pour vérifier que cette commande est bien la vôtre*.",
+    ),
+    Script(
+        "Annulez la commande 1047, code postal 10014"
+        " | Mais non surtout pas ! Je veux la recevoir avant mardi",
+        "Très bien. Rien n'a été transmis. *. *?",
+    ),
+    Script(
+        "Je veux changer l'adresse de la commande 1043, code postal 90210"
+        " | 12 rue des Lilas, 59000 Lille | Ah non, c'est au 12 bis",
+        "* 12 bis rue des Lilas, 59000 Lille. *?",
+    ),
     Script(
         "Mon colis est marqué livré mais je n'ai rien reçu | 1034 | 75011 | Oui",
         files="delivery_problem CMD-1034",

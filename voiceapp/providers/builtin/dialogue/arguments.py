@@ -89,6 +89,9 @@ class Arguments:
         known = self._tools.identifying(tool, focus.codes)
         if intent.fact and tool == focus.tool and not state.requests:
             return focus.arguments
+        # "That refund" is the one just told, though another order has been cancelled since.
+        if (told := state.answered) and told.tool == tool and intent.fact in told.facts:
+            known = self._tools.identifying(tool, told.arguments) or known
         return known | self._identity(tool, [r for r in state.requests[:1] if not r.failures])
 
     def _given(self, tool: str, state: State) -> Json:
@@ -111,6 +114,11 @@ class Arguments:
         filler = self._fillers[request.tool]
         asked = [name for name in request.asked if name in aloud]
         found = filler.values(text, request.arguments, asked)
+        is_prose = any(filler.parameters[name].is_free_text for name in asked)
+        if self._phrasebook.has("rather_than", text) and not is_prose:
+            # "A E, not A A. M1 1AE" ends on the whole value.
+            restated = filler.values(text.rpartition(". ")[2], request.arguments, asked)
+            found = restated if restated[0] else found
         if picked := self._picked(request.tool, text, focus):
             found = [picked | found[0]]
         elif is_value and asked and not found[0]:

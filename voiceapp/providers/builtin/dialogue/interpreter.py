@@ -117,6 +117,8 @@ class Interpreter:
             return [c.Yes()]
         if meaning.is_yes_or_no:
             return [c.No()]
+        if meaning.opening is False and meaning.is_goodbye:
+            return [c.Goodbye()]
         if meaning.opening is False:
             return self._after_no(state, request, meaning.text)
         if commands := self._correction(state, request, meaning):
@@ -135,15 +137,17 @@ class Interpreter:
             return [c.No()]
         meaning = self._understanding.read(rest + "?" * text.endswith("?"), focus=state.focus.tool)
         whole = replace(meaning, text=text, opening=False)
-        if commands := self._correction(state, request, whole):
-            return commands
+        is_retold = request.tool in meaning.possible_tools and rest not in request.words
+        refused = request if is_retold else replace(request, refused=request.question)
+        if commands := self._correction(state, refused, whole):
+            is_same = isinstance(commands[0], c.Correct | c.AskFor)
+            return commands if is_same else [c.Drop(), *commands]
         if meaning.refused and not meaning.intents:
             return [c.Drop(meaning.refused)]
         is_other = meaning.intents and request.tool not in meaning.tools
         is_clear = meaning.sure or any(map(self._tools.changes, meaning.tools))
         if is_other and is_clear and (starts := list(self._starts(state, meaning))):
             return [c.Drop(), *starts]
-        is_retold = request.tool in meaning.possible_tools and rest not in request.words
         if not (is_retold and self._tools.words_of(request.tool)):
             return [c.No()]
         intent = next(i for i in (*meaning.intents, *meaning.maybe) if i.tool == request.tool)
@@ -170,7 +174,7 @@ class Interpreter:
             if is_named and has("address", text) and not meaning.is_question:
                 return [c.AskFor(request.having(request.arguments), parameter.name)]
         is_more = self._tells_more(meaning) and meaning.yes is None and not meaning.is_question
-        is_amended = has("amending", text) or "@" in text or (is_more and not meaning.opening)
+        is_amended = has("amending", text) or "@" in text or is_more
         if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
             return [c.Correct(request.having(request.arguments).adding(text))]
         return []
@@ -243,6 +247,8 @@ class Interpreter:
         first, awaited = state.requests[0], self._tools.awaited(state)
         if meaning.yes is not None and any(each.type == "boolean" for each in awaited):
             return False
+        if meaning.is_goodbye:
+            return True
         if not any(each.is_free_text for each in awaited):
             return bool(meaning.refused) or self._changes_subject(first, meaning)
         if meaning.is_aside or meaning.is_yes_or_no:
@@ -270,18 +276,30 @@ class Interpreter:
             return [c.DoWithout()]
         if not state.requests and (again := self._look_again(state, meaning)):
             return [c.Start(again)]
+        if message := self._postscript(state, meaning.text):
+            return [c.Start(message)]
         # An open question gives way only to a clear request, as a misheard answer seldom is.
         if state.requests and not (meaning.sure or meaning.is_question):
             return []
         is_refused = any(each.tool == meaning.refused for each in state.requests)
         if starts := list(self._starts(state, meaning)):
             return [c.Drop(meaning.refused), *starts] if is_refused else starts
-        is_value = meaning.remark is Remark.GIVING or meaning.maybe
-        return self._look_up(state, meaning) if is_value and not state.requests else []
+        return [] if state.requests else self._look_up(state, meaning)
+
+    def _postscript(self, state: State, text: str) -> Request | None:
+        """ "Tell them it's about a gift card", when something has been left with staff."""
+        is_for_staff = state.changed and self._phrasebook.has("tell_them", text)
+        if state.requests or not (is_for_staff and self._tools.message):
+            return None
+        return self._requests(state, Intent(self._tools.message, text), text)[0]
 
     def _look_up(self, state: State, meaning: Meaning) -> Commands:
-        """A number that nobody asked for."""
+        """A number that nobody asked for, or one with its proof in a story that fits no tool."""
         if not (tool := self._arguments.likeliest_look_up(meaning.text, state.focus)):
+            return []
+        is_story = meaning.remark is Remark.OUT_OF_SCOPE and not meaning.is_question
+        has_both = is_story and len(self._arguments.values(tool, meaning.text)) > 1
+        if not (meaning.remark is Remark.GIVING or meaning.maybe or has_both):
             return []
         requests = self._requests(state, Intent(tool, meaning.text), meaning.text)
         words = meaning.text if self._tells_more(meaning) else ""

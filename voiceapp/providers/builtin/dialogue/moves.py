@@ -82,6 +82,13 @@ class Moves:
 
     # Repairs
 
+    def refuse(self, state: State) -> State:
+        """The read-back got a no. Any other request goes on."""
+        if state.requests[1:]:
+            return self.say(state.with_first(), "nothing_sent")
+        state = self.set_aside(self.say(state, "all_right"))
+        return self.way_out(self.say(state, "what_to_change"))
+
     def miss(self, state: State, phrase: str, invitation: str = "how_can_i_help") -> State:
         """The turn got the caller no further. Say so, and the second time offer a way out."""
         state = state.responding(is_miss=True)

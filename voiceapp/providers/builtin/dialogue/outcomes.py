@@ -67,7 +67,10 @@ class Outcomes:
             case Done():
                 return self._done(state, request, result)
             case NeedsConfirmation(_, read_back):
-                return self._wait(state, replace(request, question=read_back, confirming=True))
+                asking = replace(request, question=read_back, confirming=True, refused="")
+                is_refused = read_back == request.refused and not state.read_back
+                state = self._wait(state, asking)
+                return self._moves.refuse(state) if is_refused else state
             case NeedsInput() if set(result.ask) & self._tools.parameters[request.tool].keys():
                 return self._needs_input(state, request, result)
             case _:
@@ -161,7 +164,7 @@ class Outcomes:
             state = replace(state, changed=request.tool, matter=matter)
         if state.requests or (facts and state.next.offers):
             return state
-        if (offer := self._offer_in(result)) and not (facts and is_follow_up):
+        if (offer := self._offer_after(request, result)) and not (facts and is_follow_up):
             return state.asking(result.offer_question, Expects.CHOICE, offer)
         return self._offer_next(state, request.then) if request.then else state
 
@@ -199,9 +202,20 @@ class Outcomes:
             codes = listed[0] if len(listed) == 1 else found
         words = self._tools.words_of(tool)
         arguments = {n: v for n, v in (request.arguments | found).items() if n not in words}
-        offer, question = self._offer_in(result), result.offer_question
+        offer, question = self._offer_after(request, result), result.offer_question
         focus = Focus(tool, arguments, result.facts, offer, question, codes, focus.listed)
-        return replace(state, focus=focus)
+        answered = state.answered if self._tools.changes(tool) else request.having(arguments)
+        return replace(state, focus=focus, answered=answered)
+
+    def _offer_after(self, request: Request, result: Done) -> Request | None:
+        """What was found without a code can only be found again by the same details."""
+        offer = self._offer_in(result)
+        if not offer or self._tools.code_of(offer.tool) in offer.arguments:
+            return offer
+        parameters = self._tools.parameters[offer.tool].values()
+        names = {each.name for each in parameters if each.is_secret or each.format == "phone"}
+        details = {name: value for name, value in request.arguments.items() if name in names}
+        return offer.having(details | offer.arguments)
 
     def _offer_in(self, result: Done | Error) -> Request | None:
         is_ours = result.offer in self._tools.specs

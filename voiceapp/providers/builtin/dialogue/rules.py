@@ -116,7 +116,7 @@ class Rules:
 
     def _correct(self, state: State, request: Request) -> State:
         """Added words may leave the read-back as it was, so the caller is told that they count."""
-        if state.read_back and state.read_back.words != request.words:
+        if state.read_back and state.read_back.words != request.words and not request.refused:
             state = self._moves.say(state, "included")
         return replace(state, set_aside=()).with_first(request)
 
@@ -168,11 +168,8 @@ class Rules:
 
     def _no(self, state: State) -> State:
         moves, offered = self._moves, {each.tool for each in state.last.offers}
-        if state.read_back and state.requests[1:]:
-            return moves.say(state.with_first(), "nothing_sent")
         if state.read_back:
-            state = moves.set_aside(moves.say(state, "all_right"))
-            return moves.way_out(moves.say(state, "what_to_change"))
+            return moves.refuse(state)
         if state.requests and state.requests[0].guess:
             return moves.ask_again(state)
         if state.requests and not offered:

@@ -21,6 +21,7 @@ class Request:
     asked: tuple[str, ...] = ()  # parameters, any one of which answers the question
     confirming: bool = False  # the question is a read-back
     guess: Json = field(default_factory=dict)  # what a yes to the question would mean
+    refused: str = ""  # a read-back of it that got a no, and is not to be said again
     failures: int = 0  # times that the tool has turned down what it was given
 
     @property
@@ -86,6 +87,7 @@ class State:
     set_aside: tuple[Request, ...] = ()  # a value or a correction can still take them up again
     called: tuple[Request, ...] = ()  # whose results have not come
     focus: Focus = field(default_factory=Focus)
+    answered: Request | None = None  # the last look-up, whose facts outlast a change of focus
     matter: tuple[str, ...] = ()  # the caller's turns on what is not yet settled
     misses: int = 0  # in a row
     hint: Request | None = None  # from a supervisor, and still to be offered

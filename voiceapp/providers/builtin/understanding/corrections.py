@@ -61,13 +61,16 @@ def _with_postcode(value: str, turn: str, phrasebook: Phrasebook) -> str:
 def _renumbered(value: str, turn: str, phrasebook: Phrasebook) -> str:
     """ "It's flat 13", or "12 Mill Lane": the word beside a number tells which one it replaces."""
     said = plain(turn, phrasebook.language)
-    olds = list(NUMBER.finditer(value))
-    for new in NUMBER.finditer(said):
+    suffix = phrasebook.patterns["after_house_number"].pattern
+    number = re.compile(rf"{NUMBER.pattern}(?: {suffix})?", re.IGNORECASE)
+    olds = list(number.finditer(value))
+    for new in number.finditer(said):
         for old in olds:
             if _neighbours(said, new, phrasebook) & _neighbours(value, old, phrasebook):
                 return f"{value[: old.start()]}{new[0]}{value[old.end() :]}"
-    short = [old for old in olds if len(old[0]) <= 3]
-    if len(short) == len(news := NUMBER.findall(said)) == 1 and len(news[0]) <= 3:
+    short = [old for old in olds if len(old[0].split()[0]) <= 3]
+    news = [new[0] for new in number.finditer(said)]
+    if len(short) == len(news) == 1 and len(news[0].split()[0]) <= 3:
         is_count = news[0] == "1" and "1" not in turn  # as in "the other one"
         return "" if is_count else f"{value[: short[0].start()]}{news[0]}{value[short[0].end() :]}"
     return ""

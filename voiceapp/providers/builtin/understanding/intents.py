@@ -290,9 +290,9 @@ class Understanding:
             # The farewell is among other words, as in "I have to go to the depot".
             is_certain = sounds_like_one and meaning.score >= CERTAIN
             return is_certain and all(part.sure and self._is_parting(part) for part in parts)
+        is_leaving = sounds_like_one or any(part.remark is Remark.NEVER_MIND for part in parts)
         return all(
-            self._is_parting(part) or (sounds_like_one and not self._wants_more(part))
-            for part in parts
+            self._is_parting(part) or (is_leaving and not self._wants_more(part)) for part in parts
         )
 
     def _is_parting(self, part: Meaning) -> bool:

@@ -63,6 +63,10 @@ class SlotFiller:
             )
             if not (is_shared or taken.isdisjoint(span)):
                 continue
+            # A number in one word, as in "a thousand pieces", is no proof and no second order.
+            is_one_word = text[span.start : span.stop].isalpha() and name not in asked
+            if is_one_word and (parameter.is_secret or (parameter.is_code and name in values)):
+                continue
             if name not in values:
                 if value is not None and (name in asked or value != have.get(name)):
                     values[name] = value
