@@ -89,7 +89,12 @@ def _contact(query: Query, given: str) -> str:
     if found := (emails[0].value if emails else phones.heard(given, context.language)):
         return found
     calling_number = context.address if context.address.startswith("+") else ""
-    return context.email or calling_number
+    return context.email or calling_number or _given_earlier(context)
+
+
+def _given_earlier(context: ToolContext) -> str:
+    cases = Case.objects.filter(call_id=context.call_id).exclude(call_id="").exclude(contact="")
+    return cases.values_list("contact", flat=True).first() or ""
 
 
 def _with_contact(wish: str, contact: str) -> str:

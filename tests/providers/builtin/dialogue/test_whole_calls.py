@@ -233,6 +233,11 @@ READ_BACKS = [
     ),
 ]
 OTHER_SUBJECTS = [
+    Script(
+        "Call me back | 07700 900456 | yes | Tell them it's about a gift card | Yes",
+        files="callback, question",
+        has={"contact": "07700900456"},
+    ),
     Script("Put me through to a real person, my parcel never arrived", NOBODY),
     Script("Can I talk to a human about my refund", NOBODY),
     Script(
