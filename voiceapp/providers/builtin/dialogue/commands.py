@@ -107,6 +107,7 @@ Command = (
     Start | Give | Correct | AskFor | DoWithout | AskFact | AskDocuments | Yes | No | Drop | Repeat
     | Person | Urgent | Goodbye | Unclear | SmallTalk | SwitchLanguage
 )  # fmt: skip
+Commands = list[Command]
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,19 @@
 """A caller's turn as commands. What the words mean depends on the question that they answer."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tools.spoken import after_yes, is_urgent, plain
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
-from voiceapp.providers.builtin.dialogue.state import Expects, Request, State, joined
+from voiceapp.providers.builtin.dialogue.commands import Commands
+from voiceapp.providers.builtin.dialogue.read_backs import ReadBacks
+from voiceapp.providers.builtin.dialogue.state import Expects, Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.dialogue.topics import Topics
 from voiceapp.providers.builtin.understanding import language_switch
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.meaning import Intent, Meaning, Remark
-
-Commands = list[c.Command]
-
-WORDS_OF_A_STORY = 5  # fewer, beside a value, say nothing that staff need
 
 
 class Interpreter:
@@ -23,6 +21,8 @@ class Interpreter:
         self._understanding, self._tools, self._languages = understanding, tools, languages
         self._phrasebook = understanding.phrasebook
         self._arguments = Arguments(tools, self._phrasebook)
+        self._topics = Topics(tools, self._phrasebook, self._arguments)
+        self._read_backs = ReadBacks(understanding, tools, self._arguments, self._topics)
 
     def turn(self, state: State, text: str, *, on_button: bool = False) -> c.Turn:
         if on_button:
@@ -67,7 +67,7 @@ class Interpreter:
         meaning = self._understanding.read(rest, focus=state.focus.tool)
         agreed = {each.tool for each in (*state.requests[:1], *state.last.offers)}
         more = [each for each in meaning.intents if each.tool not in agreed]
-        commands = list(self._starts(state, replace(meaning, intents=tuple(more))))
+        commands = list(self._topics.starts(state, replace(meaning, intents=tuple(more))))
         if not commands and self._tools.documents and meaning.is_question:
             commands = [c.AskDocuments(rest)]
         return c.Turn((c.Yes(), *commands))
@@ -75,17 +75,12 @@ class Interpreter:
     def _is_on_the_matter(self, meaning: Meaning, commands: Commands) -> bool:
         match commands[0]:
             case c.Give() | c.Yes() | c.No() | c.Correct() | c.DoWithout():
-                return self._tells_more(meaning)
+                return self._topics.tells_more(meaning)
             case c.SmallTalk(remark):
                 return remark in (Remark.UPSET, Remark.PRIVATE)
             case c.Repeat() | c.Goodbye() | c.AskFor():
                 return False
-        return meaning.remark is not Remark.GIVING or self._tells_more(meaning)
-
-    def _tells_more(self, meaning: Meaning) -> bool:
-        words = plain(meaning.text, self._phrasebook.language).split()
-        is_value = meaning.remark is Remark.GIVING and meaning.sure
-        return sum(map(str.isalpha, words)) >= WORDS_OF_A_STORY and not is_value
+        return meaning.remark is not Remark.GIVING or self._topics.tells_more(meaning)
 
     # What wins over any question
 
@@ -93,7 +88,9 @@ class Interpreter:
         commands: Commands = []
         if is_urgent(meaning.text) and not meaning.is_general:
             changes = [each for each in meaning.intents if self._tools.changes(each.tool)]
-            others = [r for each in changes for r in self._requests(state, each, meaning.text)]
+            others = [
+                r for each in changes for r in self._topics.requests(state, each, meaning.text)
+            ]
             commands.append(c.Urgent(others[0] if others else None))
         if meaning.wants_person:
             commands.append(c.Person())
@@ -103,7 +100,7 @@ class Interpreter:
 
     def _answer(self, state: State, meaning: Meaning) -> Commands:
         if state.read_back:
-            return self._to_read_back(state, state.read_back, meaning)
+            return self._read_backs.answer(state, state.read_back, meaning)
         if meaning.is_yes_or_no and state.requests and state.requests[0].guess:
             return [c.Yes() if meaning.yes else c.No()]
         return (
@@ -111,81 +108,6 @@ class Interpreter:
             or (self._to_question(state, meaning) if state.requests else [])
             or self._to_what_was_set_aside(state, meaning)
         )
-
-    def _to_read_back(self, state: State, request: Request, meaning: Meaning) -> Commands:
-        if meaning.yes:
-            return [c.Yes()]
-        if meaning.is_yes_or_no:
-            return [c.No()]
-        if meaning.opening is False and meaning.is_goodbye:
-            return [c.Goodbye()]
-        if meaning.opening is False:
-            return self._after_no(state, request, meaning.text)
-        if commands := self._correction(state, request, meaning):
-            return commands
-        is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
-        if meaning.yes is False and not (is_other or meaning.refused or meaning.is_aside):
-            return [c.No()]
-        if meaning.is_question and not (is_other or meaning.is_aside) and self._tools.documents:
-            return [c.AskDocuments(meaning.text)]
-        # "Cancel it" is no yes, and would only bring the same read-back.
-        return [c.Unclear()] if request.tool in meaning.tools else []
-
-    def _after_no(self, state: State, request: Request, text: str) -> Commands:
-        """The rest corrects the request or asks for another. Failing that, it is still a no."""
-        if not (rest := self._phrasebook.patterns["denial"].sub("", text).strip(" ,.!")):
-            return [c.No()]
-        meaning = self._understanding.read(rest + "?" * text.endswith("?"), focus=state.focus.tool)
-        whole = replace(meaning, text=text, opening=False)
-        is_retold = request.tool in meaning.possible_tools and rest not in request.words
-        refused = request if is_retold else replace(request, refused=request.question)
-        if commands := self._correction(state, refused, whole):
-            is_same = isinstance(commands[0], c.Correct | c.AskFor)
-            return commands if is_same else [c.Drop(), *commands]
-        if meaning.refused and not meaning.intents:
-            return [c.Drop(meaning.refused)]
-        is_other = meaning.intents and request.tool not in meaning.tools
-        is_clear = meaning.sure or any(map(self._tools.changes, meaning.tools))
-        if is_other and is_clear and (starts := list(self._starts(state, meaning))):
-            return [c.Drop(), *starts]
-        if not (is_retold and self._tools.words_of(request.tool)):
-            return [c.No()]
-        intent = next(i for i in (*meaning.intents, *meaning.maybe) if i.tool == request.tool)
-        [retold, *_] = self._arguments.requests_for(intent, rest, state)
-        return [c.Correct(request.having(request.arguments | retold.arguments).adding(text))]
-
-    def _correction(self, state: State, request: Request, meaning: Meaning) -> Commands:
-        text, has = meaning.text, self._phrasebook.has
-        if changed := self._arguments.with_part_corrected(request, text):
-            return [c.Correct(changed)]
-        if other := self._understanding.instead_of(request.tool, text):
-            return list(self._starts(state, replace(meaning, intents=(other,))))
-        if self._changes_subject(request, meaning) or meaning.refused == request.tool:
-            return []
-        asked = self._correctable(request)
-        about = replace(state, requests=(replace(request, asked=asked),))
-        for changed in self._arguments.answered(about, text)[:1]:
-            if changed.arguments != request.arguments:
-                return [c.Correct(changed)]
-        if has("another", text) and (code := self._tools.code_of(request.tool)):
-            return [c.AskFor(self._tools.without_identity(request), code)]
-        for parameter in self._tools.parameters[request.tool].values():
-            is_named = parameter.name in request.arguments and parameter.is_address
-            if is_named and has("address", text) and not meaning.is_question:
-                return [c.AskFor(request.having(request.arguments), parameter.name)]
-        is_more = self._tells_more(meaning) and meaning.yes is None and not meaning.is_question
-        is_amended = has("amending", text) or "@" in text or is_more
-        if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
-            return [c.Correct(request.having(request.arguments).adding(text))]
-        return []
-
-    def _correctable(self, request: Request) -> tuple[str, ...]:
-        """The parameters that a bare value is for, when it answers a read-back."""
-        parameters = self._tools.parameters[request.tool].values()
-        given = [each for each in parameters if each.name in request.arguments]
-        if any(p.is_secret for p in given) and not any(p.is_code for p in given):
-            return tuple(p.name for p in parameters if p.is_secret)  # the caller has no number
-        return tuple(p.name for p in given if not (p.is_free_text or p.is_secret or p.choices))
 
     def _to_offer(self, state: State, meaning: Meaning) -> Commands:
         offered = [each.tool for each in state.last.offers]
@@ -211,14 +133,14 @@ class Interpreter:
         if requests := self._arguments.answered(state, text, is_value=is_value):
             is_prose = any(each.is_free_text for each in self._tools.awaited(state))
             is_address = any(each.is_address for each in self._tools.awaited(state))
-            if self._tells_more(meaning) and not is_address:
+            if self._topics.tells_more(meaning) and not is_address:
                 requests = tuple(each.adding(text) for each in requests)
             under_way = {each.tool for each in requests}
             more = tuple(each for each in meaning.intents if each.tool not in under_way)
             if is_prose or not meaning.sure or meaning.yes is not None or meaning.is_leaving:
                 more = ()
             given = replace(state, requests=requests)
-            return [c.Give(requests), *self._starts(given, replace(meaning, intents=more))]
+            return [c.Give(requests), *self._topics.starts(given, replace(meaning, intents=more))]
         if is_value:
             awaited = self._tools.awaited(state)
             if named := [p.name for p in awaited if self._phrasebook.speaks_of(text, p.format)]:
@@ -232,16 +154,10 @@ class Interpreter:
             return []
         waiting = replace(state, requests=state.set_aside)
         if waiting.read_back:
-            return self._correction(waiting, waiting.read_back, meaning)
+            return self._read_backs.correction(waiting, waiting.read_back, meaning)
         is_value = meaning.remark is Remark.GIVING or meaning.maybe or meaning.opens_with_value
         requests = self._arguments.answered(waiting, meaning.text) if is_value else ()
         return [c.Give(requests)] if requests else []
-
-    def _changes_subject(self, request: Request, meaning: Meaning) -> bool:
-        is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools
-        is_asking = meaning.is_question or meaning.is_command or meaning.is_leaving
-        is_change = any(map(self._tools.changes, meaning.tools))
-        return bool(is_elsewhere) and (is_asking or is_change) and not meaning.opens_with_value
 
     def _is_no_answer(self, state: State, meaning: Meaning) -> bool:
         first, awaited = state.requests[0], self._tools.awaited(state)
@@ -250,7 +166,7 @@ class Interpreter:
         if meaning.is_goodbye:
             return True
         if not any(each.is_free_text for each in awaited):
-            return bool(meaning.refused) or self._changes_subject(first, meaning)
+            return bool(meaning.refused) or self._topics.changes_subject(first, meaning)
         if meaning.is_aside or meaning.is_yes_or_no:
             return True
         is_elsewhere = meaning.sure and bool(meaning.tools) and first.tool not in meaning.tools
@@ -282,7 +198,7 @@ class Interpreter:
         if state.requests and not (meaning.sure or meaning.is_question):
             return []
         is_refused = any(each.tool == meaning.refused for each in state.requests)
-        if starts := list(self._starts(state, meaning)):
+        if starts := list(self._topics.starts(state, meaning)):
             return [c.Drop(meaning.refused), *starts] if is_refused else starts
         return [] if state.requests else self._look_up(state, meaning)
 
@@ -291,7 +207,7 @@ class Interpreter:
         is_for_staff = state.changed and self._phrasebook.has("tell_them", text)
         if state.requests or not (is_for_staff and self._tools.message):
             return None
-        return self._requests(state, Intent(self._tools.message, text), text)[0]
+        return self._topics.requests(state, Intent(self._tools.message, text), text)[0]
 
     def _look_up(self, state: State, meaning: Meaning) -> Commands:
         """A number that nobody asked for, or one with its proof in a story that fits no tool."""
@@ -301,8 +217,8 @@ class Interpreter:
         has_both = is_story and len(self._arguments.values(tool, meaning.text)) > 1
         if not (meaning.remark is Remark.GIVING or meaning.maybe or has_both):
             return []
-        requests = self._requests(state, Intent(tool, meaning.text), meaning.text)
-        words = meaning.text if self._tells_more(meaning) else ""
+        requests = self._topics.requests(state, Intent(tool, meaning.text), meaning.text)
+        words = meaning.text if self._topics.tells_more(meaning) else ""
         return [c.Start(replace(each, words=words)) for each in requests]
 
     def _look_again(self, state: State, meaning: Meaning) -> Request | None:
@@ -315,33 +231,6 @@ class Interpreter:
             return None
         return Request(tool, self._arguments.values(tool, meaning.text), meaning.text)
 
-    def _starts(self, state: State, meaning: Meaning) -> Iterator[c.Command]:
-        for intent in meaning.intents:
-            if intent.tool == self._tools.documents:
-                yield c.AskDocuments(intent.words, intent.then)
-            elif intent.tool == self._tools.person:
-                yield c.Person()
-            elif intent.tool != self._tools.goodbye:
-                for request in self._requests(state, intent, meaning.text):
-                    yield c.AskFact(request) if request.facts else c.Start(request)
-
-    def _requests(self, state: State, intent: Intent, turn: str) -> list[Request]:
-        requests = self._arguments.requests_for(intent, turn, state)
-        if not self._tools.changes(intent.tool):
-            return requests
-        return [replace(r, words=joined(*self._said_before(state, r), r.words)) for r in requests]
-
-    def _said_before(self, state: State, request: Request) -> Sequence[str]:
-        """Earlier turns on the same matter. A question may have been about something else."""
-        if self._tools.specs[request.tool].role:
-            return state.matter
-        for name, code in self._tools.shared_codes(request.tool, request.arguments).items():
-            known = state.focus.codes.get(name, code)
-            if re.sub(r"\D", "", str(code)) != re.sub(r"\D", "", str(known)):
-                return ()
-        is_under_way = bool(state.requests)
-        return [t for t in state.matter if is_under_way or not self._phrasebook.is_question(t)]
-
     def _awaits_code(self, state: State) -> bool:
         awaited = self._tools.awaited(state)
         return bool(awaited) and awaited[0].is_code and not state.requests[0].failures
@@ -352,13 +241,15 @@ class Interpreter:
         if meaning.is_yes_or_no and not (meaning.yes and meaning.remark is Remark.THANKS):
             return c.Yes() if meaning.yes else c.No()
         if meaning.maybe and (not state.requests or meaning.is_question):
-            candidates = (self._requests(state, each, meaning.text)[0] for each in meaning.maybe)
+            candidates = (
+                self._topics.requests(state, each, meaning.text)[0] for each in meaning.maybe
+            )
             return c.Unclear(tuple(candidates))
         is_awaited = bool(self._tools.awaited(state))
         match meaning.remark:
             case Remark.REPEAT:
                 return c.Repeat()
-            case Remark.NEVER_MIND if meaning.sure or not self._tells_more(meaning):
+            case Remark.NEVER_MIND if meaning.sure or not self._topics.tells_more(meaning):
                 return c.Drop(meaning.refused)
             case Remark.UNKNOWN if is_awaited:
                 return c.DoWithout()

@@ -1,0 +1,97 @@
+"""An answer to a read-back as commands: a yes, a no, a correction or another request."""
+
+from dataclasses import replace
+
+from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.arguments import Arguments
+from voiceapp.providers.builtin.dialogue.commands import Commands
+from voiceapp.providers.builtin.dialogue.state import Request, State
+from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.dialogue.topics import Topics
+from voiceapp.providers.builtin.understanding.intents import Understanding
+from voiceapp.providers.builtin.understanding.meaning import Meaning
+
+
+class ReadBacks:
+    def __init__(
+        self, understanding: Understanding, tools: Toolset, arguments: Arguments, topics: Topics
+    ) -> None:
+        self._understanding, self._phrasebook = understanding, understanding.phrasebook
+        self._tools, self._arguments, self._topics = tools, arguments, topics
+
+    def answer(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        if meaning.yes:
+            return [c.Yes()]
+        if meaning.is_yes_or_no:
+            return [c.No()]
+        if meaning.opening is False and meaning.is_goodbye:
+            return [c.Goodbye()]
+        if meaning.opening is False:
+            return self._after_no(state, request, meaning.text)
+        if commands := self.correction(state, request, meaning):
+            return commands
+        is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
+        if meaning.yes is False and not (is_other or meaning.refused or meaning.is_aside):
+            return [c.No()]
+        if meaning.is_question and not (is_other or meaning.is_aside) and self._tools.documents:
+            return [c.AskDocuments(meaning.text)]
+        # "Cancel it" is no yes, and would only bring the same read-back.
+        return [c.Unclear()] if request.tool in meaning.tools else []
+
+    def _after_no(self, state: State, request: Request, text: str) -> Commands:
+        """The rest corrects the request or asks for another. Failing that, it is still a no."""
+        if not (rest := self._phrasebook.patterns["denial"].sub("", text).strip(" ,.!")):
+            return [c.No()]
+        meaning = self._understanding.read(rest + "?" * text.endswith("?"), focus=state.focus.tool)
+        whole = replace(meaning, text=text, opening=False)
+        is_retold = request.tool in meaning.possible_tools and rest not in request.words
+        refused = request if is_retold else replace(request, refused=request.question)
+        if commands := self.correction(state, refused, whole):
+            is_same = isinstance(commands[0], c.Correct | c.AskFor)
+            return commands if is_same else [c.Drop(), *commands]
+        if meaning.refused and not meaning.intents:
+            return [c.Drop(meaning.refused)]
+        is_other = meaning.intents and request.tool not in meaning.tools
+        is_clear = meaning.sure or any(map(self._tools.changes, meaning.tools))
+        if is_other and is_clear and (starts := list(self._topics.starts(state, meaning))):
+            return [c.Drop(), *starts]
+        if not (is_retold and self._tools.words_of(request.tool)):
+            return [c.No()]
+        intent = next(i for i in (*meaning.intents, *meaning.maybe) if i.tool == request.tool)
+        [retold, *_] = self._arguments.requests_for(intent, rest, state)
+        return [c.Correct(request.having(request.arguments | retold.arguments).adding(text))]
+
+    def correction(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        text, has = meaning.text, self._phrasebook.has
+        if changed := self._arguments.with_part_corrected(request, text):
+            return [c.Correct(changed)]
+        if other := self._understanding.instead_of(request.tool, text):
+            return list(self._topics.starts(state, replace(meaning, intents=(other,))))
+        if self._topics.changes_subject(request, meaning) or meaning.refused == request.tool:
+            return []
+        asked = self._correctable(request)
+        about = replace(state, requests=(replace(request, asked=asked),))
+        for changed in self._arguments.answered(about, text)[:1]:
+            if changed.arguments != request.arguments:
+                return [c.Correct(changed)]
+        if has("another", text) and (code := self._tools.code_of(request.tool)):
+            return [c.AskFor(self._tools.without_identity(request), code)]
+        for parameter in self._tools.parameters[request.tool].values():
+            is_named = parameter.name in request.arguments and parameter.is_address
+            if is_named and has("address", text) and not meaning.is_question:
+                return [c.AskFor(request.having(request.arguments), parameter.name)]
+        is_more = (
+            self._topics.tells_more(meaning) and meaning.yes is None and not meaning.is_question
+        )
+        is_amended = has("amending", text) or "@" in text or is_more
+        if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
+            return [c.Correct(request.having(request.arguments).adding(text))]
+        return []
+
+    def _correctable(self, request: Request) -> tuple[str, ...]:
+        """The parameters that a bare value is for, when it answers a read-back."""
+        parameters = self._tools.parameters[request.tool].values()
+        given = [each for each in parameters if each.name in request.arguments]
+        if any(p.is_secret for p in given) and not any(p.is_code for p in given):
+            return tuple(p.name for p in parameters if p.is_secret)  # the caller has no number
+        return tuple(p.name for p in given if not (p.is_free_text or p.is_secret or p.choices))

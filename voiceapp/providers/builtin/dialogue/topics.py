@@ -1,0 +1,58 @@
+"""The requests that a turn brings up, whatever question it answers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tools.spoken import plain
+from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.arguments import Arguments
+from voiceapp.providers.builtin.dialogue.state import Request, State, joined
+from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.understanding.meaning import Intent, Meaning, Remark
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
+
+WORDS_OF_A_STORY = 5  # fewer, beside a value, say nothing that staff need
+
+
+class Topics:
+    def __init__(self, tools: Toolset, phrasebook: Phrasebook, arguments: Arguments) -> None:
+        self._tools, self._phrasebook, self._arguments = tools, phrasebook, arguments
+
+    def starts(self, state: State, meaning: Meaning) -> Iterator[c.Command]:
+        for intent in meaning.intents:
+            if intent.tool == self._tools.documents:
+                yield c.AskDocuments(intent.words, intent.then)
+            elif intent.tool == self._tools.person:
+                yield c.Person()
+            elif intent.tool != self._tools.goodbye:
+                for request in self.requests(state, intent, meaning.text):
+                    yield c.AskFact(request) if request.facts else c.Start(request)
+
+    def requests(self, state: State, intent: Intent, turn: str) -> list[Request]:
+        requests = self._arguments.requests_for(intent, turn, state)
+        if not self._tools.changes(intent.tool):
+            return requests
+        return [replace(r, words=joined(*self._said_before(state, r), r.words)) for r in requests]
+
+    def _said_before(self, state: State, request: Request) -> Sequence[str]:
+        """Earlier turns on the same matter. A question may have been about something else."""
+        if self._tools.specs[request.tool].role:
+            return state.matter
+        for name, code in self._tools.shared_codes(request.tool, request.arguments).items():
+            known = state.focus.codes.get(name, code)
+            if re.sub(r"\D", "", str(code)) != re.sub(r"\D", "", str(known)):
+                return ()
+        is_under_way = bool(state.requests)
+        return [t for t in state.matter if is_under_way or not self._phrasebook.is_question(t)]
+
+    def changes_subject(self, request: Request, meaning: Meaning) -> bool:
+        is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools
+        is_asking = meaning.is_question or meaning.is_command or meaning.is_leaving
+        is_change = any(map(self._tools.changes, meaning.tools))
+        return bool(is_elsewhere) and (is_asking or is_change) and not meaning.opens_with_value
+
+    def tells_more(self, meaning: Meaning) -> bool:
+        words = plain(meaning.text, self._phrasebook.language).split()
+        is_value = meaning.remark is Remark.GIVING and meaning.sure
+        return sum(map(str.isalpha, words)) >= WORDS_OF_A_STORY and not is_value
