@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from jsonschema import Draft202012Validator
@@ -41,6 +42,8 @@ class SlotFiller:
         self._subjects = Subjects(tool, phrasebook)
         self._phrasebook = phrasebook
         self._language = phrasebook.language
+        # A turn is searched several times over, for each request that it may answer.
+        self._find = lru_cache(maxsize=32)(partial(find, language=self._language))
 
     def values(self, text: str, have: Json, asked: Sequence[str] = ()) -> list[Json]:
         """The arguments that a text gives: one set, or one for each order or product in it."""
@@ -116,7 +119,7 @@ class SlotFiller:
     def _formatted(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
         numeric = parameter.format in ("integer", "amount")
         rivals = sum(each.type in ("integer", "number") for each in self.parameters.values()) > 1
-        found = find(parameter.format, text, self._language)
+        found = list(self._find(parameter.format, text))
         if sum(each.format == "date" for each in self.parameters.values()) > 1:
             found.sort(key=lambda each: each.start if parameter.format == "date" else 0)
         for value, start, end in found:
@@ -138,7 +141,7 @@ class SlotFiller:
 
     def _codes(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
         """As written, since only the tool knows whether the hyphen in "AB-12" matters."""
-        found = find("order-number", text, self._language)
+        found = self._find("order-number", text)
         if any(CUES.get(word) is Cue.OTHER for word in WORD.findall(parameter.about.lower())):
             found = [*card_numbers(Sentence(text, self._language), asked), *found]
         for value, start, end in found:
@@ -218,7 +221,7 @@ class SlotFiller:
         spans = []
         for each in self.parameters.values():
             if each.format in FORMATS:
-                for _value, start, end in find(each.format, text, self._language):
+                for _value, start, end in self._find(each.format, text):
                     # A count comes before its product. The 15 of "iPhone 15" is part of the name.
                     if each.type != "integer" or self._subjects.begins_phrase(text, start):
                         spans.append(range(start, end))
