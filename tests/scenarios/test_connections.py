@@ -22,7 +22,7 @@ def test_the_greeting_plays_and_the_callers_words_are_kept_while_connecting(prov
     model = provider.connection()
     model.accept_settings()
     caller.hears("I see.")
-    assert model.audio == voice("My first words")
+    provider.wait_for(lambda: model.audio == voice("My first words"), "the held audio")
     assert model.messages == [("assistant", GREETING), ("user", "Hello?")]
 
 
