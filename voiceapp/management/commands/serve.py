@@ -1,4 +1,5 @@
 import gc
+import signal
 import socket
 import sys
 import threading
@@ -49,6 +50,8 @@ class Command(BaseCommand):
         start_embedded_worker()
         start_embedded_beat()
         _shorten_pauses()
+        # A background job starts with SIGINT ignored, and the server's handler is not yet set.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         listener.listen(1024)
         listener.setblocking(False)
         self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
