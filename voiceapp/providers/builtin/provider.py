@@ -121,6 +121,9 @@ class BuiltinProvider(Provider):
     def expected_formats(self) -> Sequence[str]:
         return self._policy.expected_formats()
 
+    def expected_terms(self) -> Sequence[str]:
+        return self._policy.expected_terms()
+
     def turn_began(self) -> None:
         self._responder.stop()
         self.emit(events.SpeechStarted())

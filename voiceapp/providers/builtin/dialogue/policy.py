@@ -84,6 +84,10 @@ class RulePolicy:
         awaited = [p for _, state in self._played[-1:] for p in self._dialogue.tools.awaited(state)]
         return [each.format for each in awaited if each.format in FORMATS]
 
+    def expected_terms(self) -> Sequence[str]:
+        """Words that the recogniser should listen for, the likeliest first."""
+        return self.setup.key_terms
+
     async def follow(self, history: Sequence[Item]) -> State:
         """The state at the end of this history."""
         return await asyncio.to_thread(self._play, snapshot(history))

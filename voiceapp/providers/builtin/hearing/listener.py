@@ -60,6 +60,7 @@ class Utterance:
 
 class TurnHandler(Protocol):
     def expected_formats(self) -> Sequence[str]: ...
+    def expected_terms(self) -> Sequence[str]: ...
     def turn_began(self) -> None: ...
     def turn_grew(self, turn: Utterance) -> None: ...
     def turn_ended(self, turn: Utterance, ago_s: float) -> None: ...
@@ -177,8 +178,8 @@ class Listener:
             self._handler.turn_grew(turn)
 
     def _recognise(self, turn: Utterance) -> asyncio.Task[Reading]:
-        samples = np.concatenate(turn.frames)
-        job = partial(self._recogniser.transcribe, samples, self._setup.key_terms, turn.expected)
+        samples, terms = np.concatenate(turn.frames), self._handler.expected_terms()
+        job = partial(self._recogniser.transcribe, samples, terms, turn.expected)
         task = asyncio.create_task(model_pool.run(job, due=time.monotonic() + end_of_turn.DONE_S))
         task.add_done_callback(lambda _: self._news.set())
         return task
