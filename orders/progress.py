@@ -7,16 +7,18 @@ from django.utils import timezone
 from orders.models import Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech.dates import local_day
-from orders.speech.descriptions import parcels_of, state_of
+from orders.speech.descriptions import has_only_labels, parcels_of, state_of
 
 LONG_UNSHIPPED = timedelta(days=7)
 # Many shops never learn when a parcel arrived. We then allow it this long, generously.
 _SINCE_SHIPPED = timedelta(days=7)
 _SINCE_PLACED = timedelta(days=30)
+_DUE_TODAY = (Shipment.State.OUT_FOR_DELIVERY, Shipment.State.READY_FOR_PICKUP)
+_HELD_UP = (Shipment.State.DELAYED, Shipment.State.FAILED)
 
 
 def awaited(order: Order) -> list[Shipment]:
-    """The parcels that have left the shop, and have not arrived."""
+    """The parcels that the shop has sent, and that have not arrived."""
     return [p for p in parcels_of(order) if state_of(order, p) != Shipment.State.DELIVERED]
 
 
@@ -39,7 +41,7 @@ def due_dates(order: Order) -> list[date]:
         return []
     dates = [
         timezone.localdate()
-        if state_of(order, parcel) == Shipment.State.OUT_FOR_DELIVERY
+        if state_of(order, parcel) in _DUE_TODAY
         else parcel.expected_on or order.expected_on
         for parcel in awaited(order) or [Shipment()]
     ]
@@ -47,13 +49,14 @@ def due_dates(order: Order) -> list[date]:
 
 
 def needs_chasing(order: Order) -> bool:
-    """Whether it is late, has failed to be delivered, or has long been waiting to be shipped."""
-    if any(parcel.status == Shipment.State.FAILED for parcel in awaited(order)):
+    """Whether it is late or delayed, could not be delivered, or has long been waiting to leave."""
+    if any(parcel.status in _HELD_UP for parcel in awaited(order)):
         return True
     if dates := due_dates(order):
         return min(dates) < timezone.localdate()
     waited = timezone.now() - (order.placed_at or timezone.now())
-    return order.status in (*UNSENT, Status.PARTLY_SHIPPED) and waited > LONG_UNSHIPPED
+    is_waiting = order.status in (*UNSENT, Status.PARTLY_SHIPPED) or has_only_labels(order)
+    return is_waiting and waited > LONG_UNSHIPPED
 
 
 def is_past_return_window(order: Order) -> bool:

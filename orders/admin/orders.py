@@ -61,6 +61,7 @@ class ShipmentInline(Part):
         "shipped_at",
         "expected_on",
         "delivered_at",
+        "pickup_point",
         "items",
     ]
     readonly_fields = ["items"]

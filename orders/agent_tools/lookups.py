@@ -11,7 +11,7 @@ from orders import numbers, progress
 from orders.access import lookup, without_number
 from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
-from orders.models import Case, Order, Status
+from orders.models import Case, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech import descriptions, facts, refusals
 from tools.registry import Json, ToolContext, ToolError, tool
@@ -149,7 +149,9 @@ def _without_number(query: Query) -> Json:
         raise refusals.no_open_order(query.words)
     told = facts.without_number(order)
     status = _("I found your latest open order. Its status is: %(status)s.")
-    sentences = [status % {"status": order.get_status_display().lower()}, told["when"]]
+    is_labelled = descriptions.has_only_labels(order)
+    word = Shipment.State.LABEL_MADE.label if is_labelled else order.get_status_display()
+    sentences = [status % {"status": word.lower()}, told["when"]]
     summary = " ".join([*sentences, descriptions.staleness([order])]).strip()
     answer = {"summary": summary, "status": order.status, "facts": told}
     if not progress.needs_chasing(order):

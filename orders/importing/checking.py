@@ -206,6 +206,7 @@ class Checker:
             quantity=int(count) if count.isdecimal() and len(count) < 10 else None,
             external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
             updated_at=self._moment(given, "updated_at"),
+            pickup_point=values.prose(given.get("pickup_point", ""))[:200],
             contents=tuple(ContentRecord(each.title, each.quantity) for each in lines),
         )
 

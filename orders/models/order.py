@@ -109,9 +109,12 @@ class Shipment(models.Model):
 
     class State(models.TextChoices):
         PENDING = "pending", _("Not sent yet")
+        LABEL_MADE = "label_made", _("Label made")  # the carrier has not scanned it
         SHIPPED = "shipped", _("Shipped")
+        DELAYED = "delayed", _("Delayed")
         OUT_FOR_DELIVERY = "out_for_delivery", _("Out for delivery")
         FAILED = "failed", _("Delivery failed")
+        READY_FOR_PICKUP = "ready_for_pickup", _("Ready for pick-up")
         DELIVERED = "delivered", _("Delivered")
         CANCELLED = "cancelled", _("Cancelled")
 
@@ -127,6 +130,7 @@ class Shipment(models.Model):
     updated_at = models.DateTimeField(null=True)
     # [{"title": ..., "quantity": ...}], empty if the source does not say.
     contents = models.JSONField(_("contents"), default=list)
+    pickup_point = models.CharField(_("pick-up point"), max_length=200, blank=True)
 
     class Meta:
         ordering = ["pk"]

@@ -49,6 +49,9 @@ def brief(order: Order) -> Json:
 
 
 def headline(order: Order) -> str:
+    if has_only_labels(order):
+        sentence = _("Order %(number)s has a shipping label, but no scan from the carrier yet.")
+        return sentence % {"number": order.number}
     sentences: dict[str, str] = {
         Status.PENDING: _("Order %(number)s is pending payment or confirmation."),
         Status.PROCESSING: _("Order %(number)s is being prepared."),
@@ -71,10 +74,17 @@ def staleness(orders: Sequence[Order]) -> str:
 
 
 def parcels_of(order: Order) -> list[Shipment]:
-    """Those that have left the shop."""
+    """Those that the shop counts as sent."""
     if order.status not in (*ON_THE_WAY, Status.DELIVERED):
         return []
     return [p for p in order.shipments.all() if p.status not in (Parcel.PENDING, Parcel.CANCELLED)]
+
+
+def has_only_labels(order: Order) -> bool:
+    """Shops call an order shipped once its label is made, which may be days before it leaves."""
+    if order.status not in (Status.SHIPPED, Status.PARTLY_SHIPPED):
+        return False
+    return {state_of(order, parcel) for parcel in parcels_of(order)} == {Parcel.LABEL_MADE}
 
 
 def is_split(order: Order) -> bool:
@@ -83,7 +93,8 @@ def is_split(order: Order) -> bool:
 
 def _progress(order: Order, parcels: list[Shipment]) -> list[str]:
     if order.status in UNSENT:
-        booked = order.shipments.filter(status=Parcel.PENDING).exclude(carrier="").first()
+        waiting = order.shipments.filter(status__in=(Parcel.PENDING, Parcel.LABEL_MADE))
+        booked = waiting.exclude(carrier="").first()
         return [
             _("It will go with %(carrier)s.") % {"carrier": booked.carrier} if booked else "",
             _expectation(order.expected_on)
@@ -110,9 +121,17 @@ def _journey(order: Order, parcel: Shipment) -> list[str]:
         if parcel.delivered_at:
             return [_("It arrived %(on_day)s.") % {"on_day": on_day(parcel.delivered_at)}]
         return [] if order.status == Status.DELIVERED else [_("It has arrived.")]
+    if state == Parcel.READY_FOR_PICKUP:
+        return [pickup(parcel.pickup_point)]
     facts = {"carrier": parcel.carrier, "on_day": parcel.shipped_at and on_day(parcel.shipped_at)}
+    expected_on = parcel.expected_on or order.expected_on
     sentences = []
-    if parcel.carrier and parcel.shipped_at:
+    if state == Parcel.LABEL_MADE:
+        if not has_only_labels(order):
+            sentences.append(_("It has a label, but the carrier has not scanned it yet."))
+        if parcel.carrier:
+            sentences.append(_("The carrier is %(carrier)s.") % facts)
+    elif parcel.carrier and parcel.shipped_at:
         sentences.append(_("It left with %(carrier)s %(on_day)s.") % facts)
     elif parcel.carrier:
         sentences.append(_("It is with %(carrier)s.") % facts)
@@ -120,10 +139,12 @@ def _journey(order: Order, parcel: Shipment) -> list[str]:
         sentences.append(_("It left %(on_day)s.") % facts)
     if state == Parcel.FAILED:
         sentences.append(_("The carrier was unable to deliver it."))
+    elif state == Parcel.DELAYED:
+        sentences.append(delay(parcel.expected_on))
     elif state == Parcel.OUT_FOR_DELIVERY:
         if order.status != Status.OUT_FOR_DELIVERY:
             sentences.append(_("It is out for delivery."))
-    elif expected_on := parcel.expected_on or order.expected_on:
+    elif expected_on:
         sentences.append(_expectation(expected_on))
     else:
         sentences.append(_("I have no delivery date for it."))
@@ -134,7 +155,23 @@ def state_of(order: Order, parcel: Shipment) -> str:
     if parcel.delivered_at or order.status == Status.DELIVERED:
         return Parcel.DELIVERED
     is_out = order.status == Status.OUT_FOR_DELIVERY
-    return parcel.status or (Parcel.OUT_FOR_DELIVERY if is_out else Parcel.SHIPPED)
+    if is_out and parcel.status in ("", Parcel.LABEL_MADE):
+        return Parcel.OUT_FOR_DELIVERY
+    return parcel.status or Parcel.SHIPPED
+
+
+def pickup(point: str) -> str:
+    if point:
+        return _("It is ready to collect at %(point)s.") % {"point": point}
+    return _("It is ready to collect, but I don't have the address of the pick-up point.")
+
+
+def delay(expected_on: date | None) -> str:
+    """The estimate may be older than the delay, so it is not told as a promise."""
+    if not expected_on or expected_on < timezone.localdate():
+        return _("The carrier reports a delay, and I have no new date.")
+    sentence = _("The carrier reports a delay. The last estimate that I have is %(day)s.")
+    return sentence % {"day": day(expected_on)}
 
 
 def _expectation(expected_on: date) -> str:
@@ -176,6 +213,7 @@ def _parcel(order: Order, parcel: Shipment, to_owner: bool) -> Json:
             "shipped_on": _iso(parcel.shipped_at),
             "expected_on": _iso(parcel.expected_on),
             "delivered_on": _iso(parcel.delivered_at),
+            "pickup_point": parcel.pickup_point,
             # A carrier's site gives the address to whoever has this.
             "tracking_number": parcel.tracking_number if to_owner else "",
         }

@@ -14,6 +14,7 @@ from orders.speech.dates import listed, locale, on_day
 from orders.speech.descriptions import (
     MOST_TOLD,
     contents,
+    has_only_labels,
     headline,
     is_split,
     parcels_of,
@@ -48,15 +49,16 @@ def without_number(order: Order) -> dict[str, str]:
     """For a caller who may hear only the status and dates."""
     needs_number = _("I need the order number to tell you that.")
     untold = ("carrier", "total", "items", "tracking", "address", "refund", "case")
-    dates = {"when": when(order, by_items=False), "shipped": _shipped(order)}
+    dates = {"when": when(order, in_detail=False), "shipped": _shipped(order)}
     return dict.fromkeys(untold, needs_number) | dates | {"placed": _placed(order)}
 
 
-def when(order: Order, titles: Sequence[str] = (), *, by_items: bool = True) -> str:
+def when(order: Order, titles: Sequence[str] = (), *, in_detail: bool = True) -> str:
+    """The detail is what each parcel holds, and where it can be collected."""
     if order.status in ENDED:
         return headline(order)
     parcels = parcels_of(order)
-    by_items = by_items and is_split(order)
+    by_items = in_detail and is_split(order)
     packed = {parcel: _titles_in(parcel) if by_items else [] for parcel in parcels}
     asked_about = [parcel for parcel in parcels if set(titles) & set(packed[parcel])]
     clauses = []
@@ -67,7 +69,7 @@ def when(order: Order, titles: Sequence[str] = (), *, by_items: bool = True) -> 
             name = _("parcel %(place)d") % {"place": parcels.index(parcel) + 1}
         else:
             name = _("your parcel")
-        clauses.append(_arrival(order, parcel, name))
+        clauses.append(_arrival(order, parcel, name, parcel.pickup_point if in_detail else ""))
     is_all_packed = set(titles) <= {title for each in packed.values() for title in each}
     if order.status == Status.PARTLY_SHIPPED and not (titles and is_all_packed):
         clauses.append(_("part of the order has not been shipped yet"))
@@ -116,8 +118,9 @@ def outcome(case: Case) -> str:
     return states[case.state] % {"request": requests.get(case.kind, _("Your request"))}
 
 
-def _arrival(order: Order, parcel: Shipment, name: str) -> str:
+def _arrival(order: Order, parcel: Shipment, name: str, pickup_point: str = "") -> str:
     state, day = state_of(order, parcel), parcel.expected_on or order.expected_on
+    today = timezone.localdate()
     if state == Parcel.DELIVERED:
         day = parcel.delivered_at
         clause = _("%(parcel)s arrived %(on_day)s") if day else _("%(parcel)s is marked as arrived")
@@ -125,15 +128,25 @@ def _arrival(order: Order, parcel: Shipment, name: str) -> str:
         clause = _("the carrier was unable to deliver %(parcel)s")
     elif state == Parcel.OUT_FOR_DELIVERY:
         clause = _("%(parcel)s is out for delivery")
+    elif state == Parcel.READY_FOR_PICKUP and pickup_point:
+        clause = _("%(parcel)s is ready to collect at %(point)s")
+    elif state == Parcel.READY_FOR_PICKUP:
+        clause = _("%(parcel)s is ready to collect")
+    elif state == Parcel.DELAYED and parcel.expected_on and parcel.expected_on >= today:
+        clause = _("%(parcel)s is delayed, and was last expected %(on_day)s")
+    elif state == Parcel.DELAYED:
+        clause = _("%(parcel)s is delayed, and I have no new date")
+    elif state == Parcel.LABEL_MADE and not day:
+        clause = _("%(parcel)s has a label, but the carrier has not scanned it yet")
     elif not day and order.status in UNSENT:
         clause = _("%(parcel)s has not been shipped, and has no delivery date yet")
     elif not day:
         clause = _("I have no delivery date for %(parcel)s")
-    elif day < timezone.localdate():
+    elif day < today:
         clause = _("%(parcel)s was expected %(on_day)s, so it seems to be late")
     else:
         clause = _("%(parcel)s is expected %(on_day)s")
-    return clause % {"parcel": name, "on_day": day and on_day(day)}
+    return clause % {"parcel": name, "point": pickup_point, "on_day": day and on_day(day)}
 
 
 def _titles_in(parcel: Shipment) -> list[str]:
@@ -146,7 +159,7 @@ def _carrier(order: Order) -> str:
         return _("I have no carrier's name for this order.")
     sentence = (
         _("It will go with %(carrier)s.")
-        if order.status in UNSENT
+        if order.status in UNSENT or has_only_labels(order)
         else _("It was sent with %(carrier)s.")
     )
     return sentence % {"carrier": listed(carriers[:MOST_TOLD])}
@@ -155,11 +168,15 @@ def _carrier(order: Order) -> str:
 def _shipped(order: Order) -> str:
     if order.status in UNSENT:
         return _("It has not been shipped yet.")
-    dates = sorted(parcel.shipped_at for parcel in parcels_of(order) if parcel.shipped_at)
+    if has_only_labels(order):
+        return _("It has a label, but the carrier has not scanned it yet.")
+    parcels = parcels_of(order)
+    gone = [parcel for parcel in parcels if state_of(order, parcel) != Parcel.LABEL_MADE]
+    dates = sorted(parcel.shipped_at for parcel in gone if parcel.shipped_at)
     if not dates:
         return _("I have no shipping date for it.")
     days = listed(list(dict.fromkeys(map(on_day, dates)))[:MOST_TOLD])
-    if order.status == Status.PARTLY_SHIPPED:
+    if order.status == Status.PARTLY_SHIPPED or gone != parcels:
         return _("Part of it was shipped %(on_day)s, and the rest has not left.") % {"on_day": days}
     return _("It was shipped %(on_day)s.") % {"on_day": days}
 

@@ -49,7 +49,7 @@ def status_of(order: OrderRecord) -> str:
     if not order.shipments:
         return status
     parcels = [p for p in order.shipments if p.status != Parcel.CANCELLED]
-    sent = [p for p in parcels if p.status not in ("", Parcel.PENDING)]
+    sent = [p for p in parcels if p.status not in ("", Parcel.PENDING, Parcel.LABEL_MADE)]
     if not sent:
         return status
     if status in (Status.PENDING, Status.PROCESSING, Status.PARTLY_SHIPPED):
@@ -65,7 +65,7 @@ def status_of(order: OrderRecord) -> str:
             status = Status.DELIVERED
         elif awaited == {Parcel.OUT_FOR_DELIVERY}:
             status = Status.OUT_FOR_DELIVERY
-        elif Parcel.FAILED in awaited:
+        elif awaited & {Parcel.DELAYED, Parcel.FAILED, Parcel.READY_FOR_PICKUP}:
             status = Status.SHIPPED
     return str(status)
 

@@ -63,5 +63,5 @@ def _parts(
 
 
 def _with_typed_contents(parcel: Any) -> ShipmentRecord:
-    *values, contents = parcel
-    return ShipmentRecord._make([*values, tuple(ContentRecord(**item) for item in contents)])
+    contents = tuple(ContentRecord(**item) for item in parcel.contents)
+    return ShipmentRecord._make(parcel)._replace(contents=contents)

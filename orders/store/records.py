@@ -34,6 +34,7 @@ class ShipmentRecord(NamedTuple):
     external_id: str = ""
     updated_at: datetime | None = None
     contents: tuple[ContentRecord, ...] = ()
+    pickup_point: str = ""
 
 
 class RefundRecord(NamedTuple):

@@ -85,7 +85,7 @@ def retire_demo() -> None:
 def _cells(part: tuple[object, ...]) -> tuple[object, ...]:
     if isinstance(part, ShipmentRecord):
         items = [item._asdict() for item in part.contents]
-        return (*part[:-1], json.dumps(items) if items else "[]")
+        return (*part[:-2], json.dumps(items) if items else "[]", part.pickup_point)
     return part
 
 
