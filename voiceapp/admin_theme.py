@@ -19,6 +19,7 @@ _ICONS = {
     "Upload": "upload",
     "Shop": "storefront",
     "Source": "sync",
+    "TrackingService": "local_shipping",
     "User": "badge",
     "Group": "group",
 }

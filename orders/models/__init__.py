@@ -1,6 +1,7 @@
 from orders.models.case import Case
 from orders.models.order import Customer, EarlyUpdate, Line, Order, Refund, Shipment, StatusChange
 from orders.models.shop import DeliveryOption, Shop, Source, Status, StatusWord
+from orders.models.tracking import TrackingService
 from orders.models.trust import Enquiry, Erasure, Miss
 from orders.models.upload import Upload
 
@@ -21,5 +22,6 @@ __all__ = [
     "Status",
     "StatusChange",
     "StatusWord",
+    "TrackingService",
     "Upload",
 ]

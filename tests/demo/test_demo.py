@@ -14,8 +14,6 @@ from tests.support.caller import Caller
 from tools.documents import library
 from tools.documents.search import search
 from tools.models import Document, ToolConfig
-from tools.registry import ToolContext, ToolError
-from voiceapp.demo import agent_tools
 
 pytestmark = pytest.mark.django_db
 
@@ -87,19 +85,6 @@ def test_a_shops_own_tool_of_the_same_name_is_left_alone():
     load_demo()
     load_demo("--remove")
     assert ToolConfig.objects.get(name="track_parcel").options == options
-
-
-def test_the_carrier_says_it_is_simulated_and_the_same_of_any_number(monkeypatch):
-    monkeypatch.setattr(agent_tools, "CARRIER_DELAY_S", 0)
-    load_demo()
-    real, unreal = (agent_tools.track_parcel(ToolContext(), n) for n in ("CMD-1007", "9"))
-    assert real == unreal
-    assert "simulated" in real["summary"]
-
-
-def test_the_carrier_invents_nothing_outside_the_demo():
-    with pytest.raises(ToolError, match="not set up"):
-        agent_tools.track_parcel(ToolContext())
 
 
 def test_demo_names_the_key_that_a_provider_lacks(settings):

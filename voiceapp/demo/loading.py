@@ -8,14 +8,12 @@ from django.db import transaction
 from orders.models import DeliveryOption, Shop
 from orders.store.writing import save_orders
 from tools.documents import library
-from tools.models import Document, ToolConfig
+from tools.models import Document
 from voiceapp.calls.models import Agent
-from voiceapp.demo import agent_tools, shop
-from voiceapp.ready_made.installing import install, is_shops_python_tool
-from voiceapp.ready_made.models import ShippedTool
+from voiceapp.demo import shop
+from voiceapp.ready_made import carrier
 
 POLICIES = sorted(Path(__file__).parent.glob("policies/*/*.md"))
-CARRIER_TOOL = agent_tools.track_parcel.__name__
 
 
 def load() -> None:
@@ -29,8 +27,7 @@ def load() -> None:
             DeliveryOption.objects.bulk_create(options)
             _swap_key_terms([], shop.KEY_TERMS)
         documents = [_add_policy(path) for path in POLICIES if is_new or _is_outdated(path)]
-        if not is_shops_python_tool(CARRIER_TOOL):
-            install(CARRIER_TOOL)
+        carrier.add_or_remove_tool()
     save_orders(demo, shop.orders())
     for document in documents:
         library.index(document.pk)
@@ -40,9 +37,7 @@ def remove_documents_and_tools(**_: Any) -> None:
     """The orders app deletes the demo's orders, then calls this."""
     _swap_key_terms(shop.KEY_TERMS, [])
     Document.objects.filter(is_demo=True).delete()
-    ShippedTool.objects.filter(name=CARRIER_TOOL).delete()
-    if not is_shops_python_tool(CARRIER_TOOL):
-        ToolConfig.objects.filter(name=CARRIER_TOOL, kind="function", options={}).delete()
+    carrier.add_or_remove_tool()
 
 
 def _swap_key_terms(old: list[str], new: list[str]) -> None:

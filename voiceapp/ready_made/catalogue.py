@@ -7,7 +7,7 @@ from tools.language import packs
 from tools.registry import Json
 
 SETTINGS = Path(__file__).with_name("tools.toml")
-ON_REQUEST = {"track_parcel"}  # only the demo shop wants it
+ON_REQUEST = {"track_parcel"}  # see `carrier`
 USUAL_WORDING = {"reply": "{summary}"}
 
 

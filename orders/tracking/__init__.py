@@ -1,0 +1,1 @@
+"""Asking the carrier where a parcel is."""
