@@ -13,6 +13,11 @@ def key(number: str) -> str:
     return number.lstrip("# ").upper()[:64]
 
 
+def unpadded(key: str) -> str:
+    """As a spreadsheet leaves it: "0071" is "71"."""
+    return key.lstrip("0") if key.isdigit() else key
+
+
 def spelled(code: str) -> str:
     """Only what can be heard: "CMD-1042" is "CMD1042"."""
     return _NOT_SPOKEN.sub("", code).upper()

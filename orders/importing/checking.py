@@ -102,6 +102,8 @@ class Checker:
         parcel = self._parcel(ParcelDraft(parcel_in(given)))
         status, word = self._verdict(draft, parcel)
         expected_on = self._day(given, "expected_on")
+        if status in UNSENT:  # so its dates were only planned
+            parcel = parcel._replace(shipped_at=None, delivered_at=None)
         if status == Status.DELIVERED and not parcel.delivered_at:
             parcel = parcel._replace(delivered_at=self._past(given, "delivery_date"))
         elif status in (PAID, *UNSENT, *ON_THE_WAY):
@@ -142,10 +144,11 @@ class Checker:
             verdict = self.vocabulary.verdict_of_items(draft.item_statuses)
         else:
             verdict = self.vocabulary.verdict(draft.values)
-        is_unpaid = verdict.status == Status.PENDING and draft.values.keys().isdisjoint(
-            _OF_SHIPPING
+        is_of_payment = verdict.status in (Status.UNKNOWN, *UNSENT) and all(
+            self.vocabulary.meaning(field, draft.values.get(field, "")).status in ("", PAID)
+            for field in _OF_SHIPPING
         )
-        if verdict.status in ("", PAID) or is_unpaid:  # no word on shipping, so the dates decide
+        if verdict.status in ("", PAID) or is_of_payment:  # no word on shipping: the dates decide
             if parcel.delivered_at:
                 return Verdict(Status.DELIVERED.value)
             if parcel.shipped_at:

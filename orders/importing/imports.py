@@ -196,6 +196,9 @@ def outcome(counts: Counter[str]) -> str:
         "updated": _("updated"),
         "unchanged": _("unchanged"),
         "older": _("older than what we have"),
+        "held": _("not moved back"),
+        "other_customer": _("left out, as another customer has that number"),
+        "no_order": _("refunds left out, as their order is not here"),
         "erased": _("of erased customers, left out"),
         "early": _("parcels kept until their order comes"),
     }

@@ -14,6 +14,22 @@ from orders.store.records import ORDER_FIELDS, OrderRecord, RefundRecord, Shipme
 Parcel = Shipment.State
 _PARCEL_PROGRESS = ["", *Parcel.values]
 _LEFT_THE_SHOP = (*ON_THE_WAY, Status.DELIVERED, Status.RETURNED, Status.CANCELLED)
+_STAGES = [
+    {Status.PENDING},
+    {Status.PROCESSING, Status.ON_HOLD},
+    {Status.PARTLY_SHIPPED},
+    {Status.SHIPPED},
+    {Status.OUT_FOR_DELIVERY},
+    {Status.DELIVERED},
+    {Status.RETURNED},
+    {Status.REFUNDED, Status.CANCELLED},
+]
+_STAGE = {status.value: stage for stage, statuses in enumerate(_STAGES) for status in statuses}
+
+
+def goes_back(before: str, after: str) -> bool:
+    """A word that we do not know may be any stage of an order that is still in progress."""
+    return _STAGE.get(after, _STAGE[Status.OUT_FOR_DELIVERY]) < _STAGE.get(before, 0)
 
 
 def merge(older: OrderRecord, newer: OrderRecord) -> OrderRecord:
@@ -24,23 +40,36 @@ def merge(older: OrderRecord, newer: OrderRecord) -> OrderRecord:
         *(_stated(getattr(newer, name), getattr(older, name)) for name in ORDER_FIELDS)
     )
     merged.updated_at = newer.updated_at
+    if older.number.lstrip("#").startswith("0") and len(older.number) > len(newer.number):
+        merged.number = older.number  # a spreadsheet drops leading zeros
     merged.lines = newer.lines or older.lines
     merged.refunds = _merge_refunds(older.refunds, newer.refunds)
+    says_less = newer.payment_only and newer.status in UNSENT and older.status in _LEFT_THE_SHOP
+    believed = older if says_less or not newer.status else newer
+    merged.status, merged.status_word = believed.status, believed.status_word
+    if goes_back(older.status, merged.status):
+        parcels = tuple(_withdrawn(parcel, merged.status) for parcel in older.shipments)
+        older = replace(older, shipments=tuple(filter(any, parcels)))
     # A new tracking number corrects the old one, unless the shop's own ids say that both exist.
     tracked = {parcel.tracking_number for parcel in newer.shipments} - {""}
     kept = [p for p in older.shipments if p.external_id or p.tracking_number in {"", *tracked}]
     merged.shipments = _merge_parcels(tuple(kept) if tracked else older.shipments, newer.shipments)
-    says_less = newer.payment_only and newer.status in UNSENT and older.status in _LEFT_THE_SHOP
-    believed = older if says_less or not newer.status else newer
-    merged.status, merged.status_word = believed.status, believed.status_word
     return merged
 
 
 def add_parcels(order: OrderRecord, parcels: tuple[ShipmentRecord, ...]) -> OrderRecord:
     merged = replace(order, shipments=_merge_parcels(order.shipments, parcels))
-    if order.status in ON_THE_WAY and all(p.status == Parcel.CANCELLED for p in merged.shipments):
+    if order.status in ON_THE_WAY and {p.status for p in merged.shipments} == {Parcel.CANCELLED}:
         merged.status = Status.PROCESSING
     return merged
+
+
+def add_refunds(order: OrderRecord, refunds: tuple[RefundRecord, ...]) -> OrderRecord:
+    """One that we have already, with or without its date, is not counted again."""
+    repeated = {*refunds, *(refund._replace(at=None) for refund in refunds)}
+    if set(refunds) <= set(order.refunds):
+        return order
+    return replace(order, refunds=(*(r for r in order.refunds if r not in repeated), *refunds))
 
 
 def status_of(order: OrderRecord) -> str:
@@ -48,11 +77,12 @@ def status_of(order: OrderRecord) -> str:
     status = order.status or Status.UNKNOWN.value
     if not order.shipments:
         return status
-    parcels = [p for p in order.shipments if p.status != Parcel.CANCELLED]
+    parcels = [_by_its_dates(p) for p in order.shipments if p.status != Parcel.CANCELLED]
     sent = [p for p in parcels if p.status not in ("", Parcel.PENDING, Parcel.LABEL_MADE)]
     if not sent:
         return status
-    if status in (Status.PENDING, Status.PROCESSING, Status.PARTLY_SHIPPED):
+    is_unsaid = status == Status.UNKNOWN and not order.status_word
+    if is_unsaid or status in (Status.PENDING, Status.PROCESSING, Status.PARTLY_SHIPPED):
         ordered = sum(line.quantity for line in order.lines)
         if all(p.quantity for p in sent) and ordered:
             is_whole = sum(p.quantity or 0 for p in sent) >= ordered
@@ -68,6 +98,20 @@ def status_of(order: OrderRecord) -> str:
         elif awaited & {Parcel.DELAYED, Parcel.FAILED, Parcel.READY_FOR_PICKUP}:
             status = Status.SHIPPED
     return str(status)
+
+
+def _by_its_dates(parcel: ShipmentRecord) -> ShipmentRecord:
+    if parcel.status or not (parcel.delivered_at or parcel.shipped_at):
+        return parcel
+    return parcel._replace(status=Parcel.DELIVERED if parcel.delivered_at else Parcel.SHIPPED)
+
+
+def _withdrawn(parcel: ShipmentRecord, status: str) -> ShipmentRecord:
+    """Dates that came with an order's status go when it does. A parcel's own status stands."""
+    if parcel.status or status not in (*UNSENT, *ON_THE_WAY):
+        return parcel
+    shipped_at = None if status in UNSENT else parcel.shipped_at
+    return parcel._replace(shipped_at=shipped_at, delivered_at=None)
 
 
 def _merge_refunds(
@@ -110,6 +154,8 @@ def _merge_parcels(
         first, last = parcels[place], parcel
         if first.updated_at and last.updated_at:
             first, last = sorted((first, last), key=_age)
+        if last.status not in ("", Parcel.DELIVERED) and first.status == Parcel.DELIVERED:
+            first = first._replace(delivered_at=None)
         parcels[place] = ShipmentRecord(*map(_stated, last, first))
     return tuple(parcels)
 

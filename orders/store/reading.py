@@ -46,10 +46,14 @@ def load(orders: QuerySet[Order]) -> list[Stored]:
 
 
 def records_of(orders: QuerySet[Order]) -> Iterator[OrderRecord]:
+    return (stored.record for stored in all_of(orders))
+
+
+def all_of(orders: QuerySet[Order]) -> Iterator[Stored]:
     """Any number of orders, a page at a time."""
     last = 0
     while page := load(orders.filter(pk__gt=last).order_by("pk")[:_PAGE]):
-        yield from (stored.record for stored in page)
+        yield from page
         last = page[-1].pk
 
 

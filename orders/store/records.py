@@ -62,7 +62,7 @@ class OrderRecord:
     shipments: tuple[ShipmentRecord, ...] = ()
     refunds: tuple[RefundRecord, ...] = ()
     payment_only: bool = False  # its status tells of payment, and nothing of shipping
-    parcels_only: bool = False  # it adds to an order, and cannot stand for one
+    parcels_only: bool = False  # it adds parcels or refunds to an order, and cannot stand for one
 
 
 # The plain values, in the order of the fields above.

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby, islice
@@ -23,13 +23,14 @@ from orders.models import (
     Shipment,
     Shop,
     Source,
-    Status,
     StatusChange,
 )
 from orders.privacy.erasures import without_erased
 from orders.signals import demo_retired
 from orders.store.database import analyse, insert, locked, update, yield_to_writers
-from orders.store.merging import add_parcels, merge, status_of
+from orders.store.matching import keys_among, namesakes
+from orders.store.merging import add_parcels, add_refunds, merge, status_of
+from orders.store.precedence import Standing, plausible, standing
 from orders.store.reading import Stored, load
 from orders.store.records import ORDER_FIELDS, LineRecord, OrderRecord, RefundRecord, ShipmentRecord
 
@@ -49,37 +50,42 @@ def save_orders(
     *,
     source: Source | None = None,
     as_of: datetime | None = None,
+    may_go_back: bool = False,
 ) -> Counter[str]:
     """Add or update orders, in short transactions. Safe to repeat.
 
     `as_of` is when the records were true, and dates those with no `updated_at`. Counts them as
-    `created`, `updated`, `unchanged`, `older` (than ours), `erased` or `early` (before the order).
+    `created`, `updated`, `unchanged`, `erased`, `early` (a parcel before its order), `no_order` (a
+    refund of none that we have), or by their `Standing`. `may_go_back` lets in the held ones.
     """
     as_of = as_of or timezone.now()
     counts: Counter[str] = Counter()
-    records = iter(records)
-    batches = iter(lambda: list(islice(records, BATCH)), [])
-    for place, batch in enumerate(yield_to_writers(batches)):
+    for place, batch in enumerate(yield_to_writers(batches(records))):
         if place in _ANALYSED_AT:
             analyse(Order, Line, Shipment, Refund, Customer)
         with locked("orders"):
-            counts += _Batch(shop, source, as_of).save(batch)
+            counts += _Batch(shop, source, as_of, may_go_back).save(batch)
     if source:
         is_behind = Q(fresh_at=None) | Q(fresh_at__lt=as_of)
         Source.objects.filter(is_behind, pk=source.pk).update(fresh_at=as_of)
     if counts["created"] and not shop.is_demo:
-        retire_demo()
+        retire_demo(shop)
     return counts
 
 
+def batches(records: Iterable[OrderRecord]) -> Iterator[list[OrderRecord]]:
+    records = iter(records)
+    return iter(lambda: list(islice(records, BATCH)), [])
+
+
 @transaction.atomic
-def retire_demo() -> None:
+def retire_demo(heir: Shop | None = None) -> None:
     """Delete the demo shop, if there is one, and the customers that only it had."""
     if demo := Shop.objects.filter(is_demo=True).first():
+        demo_retired.send(Shop, demo=demo, heir=heir)
         customers = list(Customer.objects.filter(orders__shop=demo).values_list("pk", flat=True))
         demo.delete()
         Customer.objects.filter(pk__in=customers, orders=None).delete()
-        demo_retired.send(Shop)
 
 
 def _cells(part: tuple[object, ...]) -> tuple[object, ...]:
@@ -89,61 +95,79 @@ def _cells(part: tuple[object, ...]) -> tuple[object, ...]:
     return part
 
 
+def _parcel_news_at(parcels: Iterable[ShipmentRecord]) -> datetime | None:
+    moments = (p.delivered_at or p.updated_at or p.shipped_at for p in parcels)
+    return max(filter(None, moments), default=None)
+
+
 class _Batch:
-    def __init__(self, shop: Shop, source: Source | None, as_of: datetime) -> None:
-        self.shop, self.source, self.as_of = shop, source, as_of
+    def __init__(
+        self, shop: Shop, source: Source | None, as_of: datetime, may_go_back: bool
+    ) -> None:
+        self.shop, self.as_of, self.may_go_back = shop, as_of, may_go_back
         self.source_id = source.pk if source else None
+        self.is_file = not source or source.kind == Source.Kind.FILE
         self.orders = Order.objects.filter(shop=shop)
         self.counts: Counter[str] = Counter()
+        self.moved_at: dict[str, datetime] = {}  # by key, for an order that a parcel has moved
 
     def save(self, records: list[OrderRecord]) -> Counter[str]:
-        kept = without_erased(self.shop, records)
+        kept = list(map(plausible, without_erased(self.shop, records)))
         self.counts["erased"] = len(records) - len(kept)
-        keys = [numbers.key(record.number) for record in kept]
-        before = {each.key: each for each in load(self.orders.filter(key__in=keys))}
+        before = {each.key: each for each in load(namesakes(self.shop, kept))}
         after: dict[str, Stored] = {}
-        for key, record in zip(keys, kept, strict=True):
+        for key, record in zip(keys_among(before, kept), kept, strict=True):
             if known := after.get(key) or before.get(key):
                 after[key] = self._updated(known, record)
-            elif record.parcels_only:
-                parcels = _parcels_json.dump_python(record.shipments, mode="json")
-                EarlyUpdate.objects.get_or_create(shop=self.shop, key=key, record=parcels)
-                self.counts["early"] += 1
-            else:
+            elif not record.parcels_only:
                 record = replace(record, status=status_of(record))
                 after[key] = Stored(0, key, self.source_id, self.as_of, record)
                 self.counts["created"] += 1
+            elif record.refunds:
+                self.counts["no_order"] += 1
+            else:
+                parcels = _parcels_json.dump_python(record.shipments, mode="json")
+                EarlyUpdate.objects.get_or_create(shop=self.shop, key=key, record=parcels)
+                self.counts["early"] += 1
         for early in EarlyUpdate.objects.filter(shop=self.shop, key__in=after):
-            record = add_parcels(
-                after[early.key].record, _parcels_json.validate_python(early.record)
-            )
-            record.status = status_of(record)
-            after[early.key] = after[early.key]._replace(record=record)
+            known = after[early.key]
+            record = self._with_parcels(known, _parcels_json.validate_python(early.record))
+            after[early.key] = known._replace(record=record)
             early.delete()
         self._write(before, after)
         return self.counts
 
     def _updated(self, known: Stored, news: OrderRecord) -> Stored:
-        ours = known.record
-        is_older = not news.parcels_only and self._is_older(news, known)
+        ours, as_of = known.record, known.as_of
         if news.parcels_only:
-            record = add_parcels(ours, news.shipments)
+            # A parcel's news must not date the rest: an order with no time goes by its `as_of`.
+            record = add_refunds(self._with_parcels(known, news.shipments), news.refunds)
         else:
-            record = merge(news, ours) if is_older else merge(ours, news)
-        record.status = status_of(record)
-        self.counts["older" if is_older else "unchanged" if record == ours else "updated"] += 1
-        if is_older:
-            return known._replace(record=record)
-        # A parcel's news must not date the rest: an order with no time of its own goes by `as_of`.
-        as_of = known.as_of if news.parcels_only else max(known.as_of, self.as_of)
+            verdict = standing(known, news, self.as_of, is_file=self.is_file)
+            if verdict != Standing.NEWER and not (verdict == Standing.HELD and self.may_go_back):
+                self.counts[verdict.value] += 1
+                if verdict == Standing.OTHER_CUSTOMER:
+                    return known
+                filled = merge(news, ours)
+                return known._replace(record=replace(filled, status=status_of(filled)))
+            record, as_of = merge(ours, news), max(as_of, self.as_of)
+            record.status = status_of(record)
+        self.counts["unchanged" if record == ours else "updated"] += 1
         return known._replace(record=record, source_id=self.source_id, as_of=as_of)
 
-    def _is_older(self, news: OrderRecord, known: Stored) -> bool:
-        theirs, ours = news.updated_at or self.as_of, known.record.updated_at or known.as_of
-        if theirs == ours and news.status and self.source and self.source.kind != Source.Kind.FILE:
-            # Shops send several webhooks within a second, and they arrive in any order.
-            return Status.values.index(news.status) < Status.values.index(known.record.status)
-        return theirs < ours
+    def _with_parcels(self, known: Stored, parcels: tuple[ShipmentRecord, ...]) -> OrderRecord:
+        record = add_parcels(known.record, parcels)
+        record.status = status_of(record)
+        if record.status != known.record.status:
+            self.moved_at[known.key] = _parcel_news_at(parcels) or self.as_of
+        return record
+
+    def _history_row(self, pk: int, stored: Stored) -> tuple[int, str, datetime]:
+        record = stored.record
+        at = record.updated_at and max(
+            record.updated_at, _parcel_news_at(record.shipments) or record.updated_at
+        )
+        return pk, record.status, self.moved_at.get(stored.key) or at or self.as_of
 
     def _write(self, before: dict[str, Stored], after: dict[str, Stored]) -> None:
         new = [each for key, each in after.items() if key not in before]
@@ -172,11 +196,8 @@ class _Batch:
                 model.objects.filter(order__in=outdated).delete()
             rows = [(pk, *_cells(part)) for pk, _was, now in differing for part in parts(now)]
             insert(model, ("order_id", *columns), rows)
-        history = [
-            (pk, now.status, now.updated_at or self.as_of)
-            for pk, was, now in moves
-            if was.status != now.status
-        ]
+        moved = [each for each in changed if each.record.status != before[each.key].record.status]
+        history = [self._history_row(each.pk or ids[each.key], each) for each in new + moved]
         insert(StatusChange, ("order_id", "status", "at"), history)
 
     def _write_customers(self, records: list[OrderRecord]) -> None:
@@ -187,7 +208,7 @@ class _Batch:
 
     def _row(self, stored: Stored) -> list[object]:
         record = stored.record
-        core = numbers.core(record.number)
-        row = [*_values(record), self.shop.pk, stored.source_id, stored.key, core, stored.as_of]
+        key, core = numbers.key(record.number), numbers.core(record.number)
+        row = [*_values(record), self.shop.pk, stored.source_id, key, core, stored.as_of]
         row[_EMAIL] = record.email or None
         return row
