@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from tools.language import packs
+from tools.spoken.markup import without_markup
 from tools.spoken.words import plain
 
 _CLAUSE_START = re.compile(r"^|(?<=[.,:;!?…—–])\s+")
@@ -36,7 +37,7 @@ def is_same(said: str, text: str, language: str) -> bool:
 
 
 def _words(text: str, language: str) -> str:
-    """With a word for each sign that changes an amount."""
-    text = re.sub(r"(?<!\S)-(?=\d)", "−", text)
+    """Without mark-up, which is never said, and with a word for each sign of an amount."""
+    text = re.sub(r"(?<!\S)-(?=\d)", "−", without_markup(text))
     signs = {c for c in text if unicodedata.category(c) in ("Sc", "Sm") or c == "%"}
     return plain(text.translate({ord(c): f" {unicodedata.name(c)} " for c in signs}), language)

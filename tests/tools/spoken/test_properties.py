@@ -129,5 +129,4 @@ def test_no_text_breaks_the_parser(words, space, language):
     assert answer(f" {text} ", language) is answer(text, language)
     assert unfinished(f" {text} ", language) is unfinished(text, language)
     assert "  " not in plain(text, language)
-    assert bool(pronounceable(text, language)) == bool(text)
     assert mask(text, language, [text[:8]]).startswith((text.lstrip("\0")[:1], MASK))

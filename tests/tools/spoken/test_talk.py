@@ -1,6 +1,6 @@
 import pytest
 
-from tools.spoken import answer, plain, pronounceable, unfinished
+from tools.spoken import answer, plain, unfinished
 
 
 @pytest.mark.parametrize(
@@ -156,25 +156,6 @@ def test_a_caller_with_more_to_say(text, language):
 )
 def test_a_caller_who_has_finished(text, language):
     assert not unfinished(text, language)
-
-
-@pytest.mark.parametrize(
-    ("text", "spoken"),
-    [
-        ("Order CMD-1042 has shipped.", "Order C M D, 1 0 4 2 has shipped."),
-        ("Order #1050.", "Order 1 0 5 0."),
-        ("Order 1050 is late.", "Order 1 0 5 0 is late."),
-        ("It is XKBKNZBJK.", "It is X K B, K N Z, B J K."),
-        ("Write to help@example.com.", "Write to help at example dot com."),
-    ],
-)
-def test_codes_are_spelt_for_the_ear(text, spoken):
-    assert pronounceable(text, "en") == spoken
-
-
-def test_dates_times_and_prices_are_left_to_the_synthesiser():
-    text = "UPS comes on 5 April 2027 (2027-04-05), 9AM to 5PM, for £12000 or 10500.50."
-    assert pronounceable(text, "en") == text
 
 
 def test_plain_text_has_no_case_accents_punctuation_or_number_words():

@@ -12,6 +12,7 @@ import soundfile
 from django.conf import settings
 from django.utils import translation
 
+from tools.spoken import pronounceable
 from voiceapp.calls.agents import phrases
 from voiceapp.providers.base import Provider, ProviderError, Setup
 
@@ -64,6 +65,8 @@ class Clips:
         return audio
 
     def _path(self, text: str) -> Path:
+        """By how it is said, so that a clip is made again if the rules for that change."""
+        text = pronounceable(text, self._setup.language)
         voice = f"{self._provider.label}\n{self._provider.voice_id(self._setup)}"
         name = hashlib.sha256(f"{voice}\n{self._setup.language}\n{text}".encode()).hexdigest()
         return settings.DATA_DIR / "clips" / f"{name}.pcm"

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from tools.kinds.base import Tool
+from tools.spoken.markup import without_markup
 from voiceapp.calls.models import Agent
 from voiceapp.calls.tool_runs import consent
 from voiceapp.conversation.audio import SAMPLE_RATE
@@ -39,7 +40,7 @@ SHIPPED = {
 
 def greeting(agent: Agent) -> str:
     if own := agent.greeting.get(translation.get_language()):
-        return own
+        return without_markup(own)
     if settings.SHOP_NAME:
         text = _("Hello, I'm the AI assistant of %(shop)s. How can I help?")
         return text % {"shop": settings.SHOP_NAME}
@@ -57,8 +58,8 @@ def script_for(tools: dict[str, Tool]) -> Script:
         holding=usual,
         holding_by_tool={
             name: Holding(
-                tool.config.start_phrase.get(language) or usual.start,
-                [*tool.config.waiting_phrases.get(language, []), *usual.later],
+                without_markup(tool.config.start_phrase.get(language, "")) or usual.start,
+                [*map(without_markup, tool.config.waiting_phrases.get(language, [])), *usual.later],
                 tool.config.slow,
             )
             for name, tool in tools.items()

@@ -1,6 +1,7 @@
 """What the engine says, and what it does when it is stopped."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -80,6 +81,30 @@ async def test_a_greeting_stopped_by_a_nod_is_played_again(start):
 
     assert (await engine.next(events.PhraseOrdered)).text == "Hello, I am an AI."
     assert await engine.response() == []
+
+
+async def test_mark_up_is_neither_shown_nor_said_and_an_amount_is_shown_as_written(start):
+    summary = "**Repairs** cost £12.50 😊. Ask <b>Dr. Lee</b>."
+    engine = await start(
+        [LOOKED_UP[0], replace(LOOKED_UP[1], result=from_json({"summary": summary}))]
+    )
+
+    response = await respond(engine)
+
+    assert caption_of(response) == "Repairs cost £12.50 😊. Ask Dr. Lee."
+    assert len(audio_of(response)) == 2  # a sentence each
+
+
+async def test_a_code_is_said_again_slowly_for_a_caller_who_asks(start):
+    summary = "It has left. The tracking number is QZ4471."
+    use = replace(LOOKED_UP[1], result=from_json({"summary": summary}))
+    said = Message("agent", summary, by_rules=True)
+    engine = await start([LOOKED_UP[0], use, said, Message("caller", "Can you spell that?")])
+
+    response = await respond(engine)
+
+    assert caption_of(response) == "The tracking number is QZ4471."
+    assert mentions(transcribe(b"".join(audio_of(response))), "Q for Quebec, Z for Zulu")
 
 
 async def test_a_cancelled_response_ends_at_once_and_the_next_is_whole(start):

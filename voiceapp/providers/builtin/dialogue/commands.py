@@ -69,7 +69,7 @@ class Drop:
 
 @dataclass(frozen=True)
 class Repeat:
-    pass
+    codes_only: bool = False  # to take them down
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class Interpreter:
         return self._in_our_language(state, text)
 
     def _in_our_language(self, state: State, text: str) -> c.Turn:
+        if self._phrasebook.is_only("slowly", text, beside="around_slowly"):
+            return c.Turn((c.Repeat(codes_only=self._phrasebook.has("spell", text)),))
         question = state.read_back.question if state.read_back else ""
         is_open = state.last.expects is Expects.CONSENT or len(state.last.offers) == 1
         if is_open and (rest := after_yes(text, self._phrasebook.language, question)):

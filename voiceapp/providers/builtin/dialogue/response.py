@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator
 
 from tools.language.sentences import sentences
+from tools.spoken.markup import without_markup
 from voiceapp.conversation.events import Event, ToolChosen, ToolRequested
 from voiceapp.providers.builtin.dialogue.state import Expects, State
 
@@ -19,7 +20,7 @@ def parts_of(state: State) -> Iterator[str | Event]:
         yield tool_requested(request.tool, json.dumps(request.arguments, ensure_ascii=False))
     if not response.calls:
         for words in (*response.statements, response.question):
-            yield from sentences(words)
+            yield from sentences(without_markup(words))
 
 
 def tool_requested(name: str, arguments: str) -> ToolRequested:

@@ -17,6 +17,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import assert_never
 
+from tools.language.sentences import sentences
+from tools.spoken.pronunciation import has_code
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered
 from voiceapp.conversation.history import Message
 from voiceapp.providers.builtin.dialogue import commands as c
@@ -79,8 +81,8 @@ class Rules:
                 return self._no(state)
             case c.Drop(tool):
                 return self._drop(state, tool)
-            case c.Repeat():
-                return self._repeat(state)
+            case c.Repeat(codes_only):
+                return self._repeat(state, codes_only)
             case c.Person():
                 return self._leave(state, self._tools.person)
             case c.Urgent(request):
@@ -211,11 +213,13 @@ class Rules:
 
     # Turns that ask for no tool
 
-    def _repeat(self, state: State) -> State:
+    def _repeat(self, state: State, codes_only: bool) -> State:
         if not state.last.text:
             return self._small_talk(state, Remark.GREETING)
         again = replace(state.last, calls=(), events=(), is_miss=False, is_repeat=True)
-        return replace(state, next=again)
+        said = [each for words in again.statements for each in sentences(words) if codes_only]
+        coded = tuple(each for each in said if has_code(each, self._phrasebook.language))
+        return replace(state, next=replace(again, statements=coded or again.statements))
 
     def _unclear(self, state: State, candidates: Sequence[Request], unanswered: str = "") -> State:
         moves = self._moves

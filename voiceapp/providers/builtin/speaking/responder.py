@@ -8,9 +8,10 @@ from uuid import uuid4
 from tools.language.sentences import sentences
 from voiceapp.conversation import events
 from voiceapp.conversation.audio import seconds
-from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
+from voiceapp.conversation.history import Item, Message, ToolUse, before_last_turn, snapshot
 from voiceapp.providers.builtin.dialogue.policy import RulePolicy, Sentence
 from voiceapp.providers.builtin.speaking.synthesis import Voice
+from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 
 class Responder:
@@ -53,6 +54,8 @@ class Responder:
             history.pop()
         if resuming and not _is_owed_an_answer(history):
             return
+        language, (_, turn) = self._policy.setup.language, before_last_turn(history)
+        slowly = bool(turn and phrasebook_for(language).has("slowly", turn.text))
         caption, by_rules, due = "", True, time.monotonic()
         async for part in self._policy.reply(history):
             if not isinstance(part, Sentence):
@@ -61,9 +64,7 @@ class Responder:
                 caption, by_rules = f"{caption} {part.text}".strip(), by_rules and part.by_rules
                 self._emit(events.AgentTranscribed(id, id, caption, False, by_rules, aligned=True))
                 if self.voice:
-                    async for audio in self.voice.say(
-                        part.text, self._policy.setup.language, due=due
-                    ):
+                    async for audio in self.voice.say(part.text, language, due=due, slowly=slowly):
                         due = max(due, time.monotonic()) + seconds(audio)
                         self._emit(events.AudioReceived(id, id, audio))
         if caption:

@@ -6,6 +6,7 @@ import textwrap
 import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -22,15 +23,16 @@ from voiceapp.providers.builtin.pcm import to_pcm
 VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<size>\w+)")
 # Piper garbles a syllable or two said alone, so a very short clause stays with the next.
 CLAUSE = re.compile(r"\S.{7,}?[,;:.!?…](?=\s)|\S.*", re.DOTALL)
-UNSPEAKABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\[\]]")  # Piper takes [[this]] for phonemes
 LONGEST_CLAUSE_CHARS = 120  # a core is not to be held for long by one caller
 CACHED_CLAUSES = 400  # about 30 MB
 SYNTHESIS_S = 0.2  # about what a clause takes
 # Without its random variation Piper is as clear, and what is heard once is heard every time.
 STEADY = SynthesisConfig(noise_scale=0, noise_w_scale=0)
+SLOW = replace(STEADY, length_scale=1.25)
 VOLUME = 0.8
 AUDIBLE = 0.01
 CLAUSE_PAUSE_S, SENTENCE_PAUSE_S = 0.12, 0.3
+WRITING_PAUSE_S = 0.6  # after each group, for a caller who is taking it down
 
 
 def voice_files(name: str, *, fetch: bool = False) -> tuple[Path, Path]:
@@ -52,38 +54,43 @@ class Voice:
         with loading(model):
             session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self._piper = PiperVoice(session, piper_config)
-        self._said: OrderedDict[str, bytes] = OrderedDict()
+        self._said: OrderedDict[tuple[str, bool], bytes] = OrderedDict()
 
-    async def say(self, text: str, language: str, *, due: float) -> AsyncIterator[bytes]:
+    async def say(
+        self, text: str, language: str, *, due: float, slowly: bool = False
+    ) -> AsyncIterator[bytes]:
         """The audio of each clause. The first is wanted at `due`, the next when it has played."""
-        for clause in clauses(text, language):
-            audio = self._said.pop(clause, None)
+        for clause in clauses(text, language, slowly=slowly):
+            audio = self._said.pop((clause, slowly), None)
             if audio is None:
                 audio = await model_pool.run(
-                    partial(self.synthesise, clause), due=due - SYNTHESIS_S
+                    partial(self.synthesise, clause, slowly), due=due - SYNTHESIS_S
                 )
-            self._said[clause] = audio
+            self._said[clause, slowly] = audio
             if len(self._said) > CACHED_CLAUSES:
                 self._said.popitem(last=False)
             if audio:
                 yield audio
             due = max(due, time.monotonic()) + seconds(audio)
 
-    def synthesise(self, clause: str) -> bytes:
+    def synthesise(self, clause: str, slowly: bool = False) -> bytes:
         """From its first sound, since the caller is waiting, to the end of the pause after it."""
-        chunks = [chunk.audio_float_array for chunk in self._piper.synthesize(clause, STEADY)]
+        sounds = self._piper.synthesize(clause, SLOW if slowly else STEADY)
+        chunks = [chunk.audio_float_array for chunk in sounds]
         samples = np.concatenate([np.zeros(0, np.float32), *chunks])
         if not len(audible := np.flatnonzero(np.abs(samples) > AUDIBLE)):
             return b""
         rate = self._piper.config.sample_rate
         pause_s = SENTENCE_PAUSE_S if clause[-1] in ".!?" else CLAUSE_PAUSE_S
+        if slowly and clause[-1] != ",":
+            pause_s = WRITING_PAUSE_S
         samples = np.pad(samples[audible[0] : audible[-1]], (0, int(pause_s * rate)))
         return to_pcm(VOLUME * samples, rate)
 
 
-def clauses(text: str, language: str) -> list[str]:
+def clauses(text: str, language: str, *, slowly: bool = False) -> list[str]:
     """Cut where a speaker would breathe. In "Order C M D, 1 0 4 2 is late" the first is cached."""
-    clauses = CLAUSE.findall(spoken.pronounceable(UNSPEAKABLE.sub(" ", text), language))
+    clauses = CLAUSE.findall(spoken.pronounceable(text, language, carefully=slowly))
     return [piece for clause in clauses for piece in textwrap.wrap(clause, LONGEST_CLAUSE_CHARS)]
 
 

@@ -38,6 +38,11 @@ class Phrasebook:
     def has(self, pattern: str, text: str) -> bool:
         return bool(self.patterns[pattern].search(text))
 
+    def is_only(self, pattern: str, text: str, *, beside: str) -> bool:
+        """The text has the one pattern, and any other words of it match the second."""
+        rest, count = self.patterns[pattern].subn(" ", text)
+        return bool(count) and not re.search(r"\w", self.patterns[beside].sub("", rest))
+
     def is_question(self, text: str) -> bool:
         return text.endswith("?") or bool(self.patterns["question"].match(self.bare(text)))
 

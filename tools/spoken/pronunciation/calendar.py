@@ -1,0 +1,119 @@
+"""Dates and times of day."""
+
+from contextlib import suppress
+from datetime import date
+
+from tools.spoken.pronunciation.reader import ALONE, DASH, Match, Reader, Rule, any_of, rule
+
+HOUR, MINUTE = r"(?:2[0-4]|[01]?\d)", r"[0-5]\d"
+DAY, YEAR = r"(?:3[01]|[12]\d|0?[1-9])", r"(?:19|20)\d\d"
+HALF = r"(?i:[ap]\.m\.?|[ap]m\b)"
+END = r"(?!\w|[-.,:/]\d)"
+
+
+class Calendar(Reader):
+    def __init__(self, language: str) -> None:
+        super().__init__(language)
+        self._dates, self._times = self.pack["dates"], self.pack["times"]
+        self._months, self._weekdays = (
+            {
+                written: number
+                for width in ("abbreviated", "wide")
+                for number, name in names["format"][width].items()
+                for stem in (name.rstrip("."), *[name[:3]] * (width == "abbreviated"))
+                for written in (stem, stem.capitalize(), stem.upper())
+            }
+            for names in (self.locale.months, self.locale.days)
+        )
+
+    def rules(self) -> list[Rule]:
+        nth, the, of = (
+            any_of(self._dates[k].split()) for k in ("day_endings", "articles", "links")
+        )
+        month = rf"(?P<month>{any_of(self._months)})\b(?:\.(?=[ ][a-z\d]))?"
+        year = rf"(?:,?[ ](?P<year>{YEAR}){END})?"
+        weekday = rf"{any_of(self._weekdays)}\b"
+        mark = any_of(self._times["hour_marks"].split())
+        time = rf"""{HOUR}(?: (?:[:.]{MINUTE})?[ ]?{HALF} | :{MINUTE}(?::{MINUTE})?(?!\w)
+            | [ ]?{mark}(?:[ ]?{MINUTE})?(?![\w/]) )"""
+        return [
+            rule(
+                rf"{ALONE}(?P<year>{YEAR})-(?P<month>\d\d)-(?P<day>\d\d)(?:T(?=\d)|{END})",
+                self._date,
+            ),
+            rule(
+                rf"""{ALONE}(?P<a>\d\d?)(?P<by>[/.-])(?P<b>\d\d?)(?P=by)
+                (?P<year>{YEAR}|(?<=/)\d\d){END}""",
+                self._in_figures,
+            ),
+            rule(
+                rf"""(?:\b(?i:{the})[ ])?{ALONE}(?:(?P<first>{DAY}){nth}?{DASH})?
+                (?P<day>{DAY}){nth}?[ ](?:{of}[ ])?{month}{year}""",
+                self._date,
+            ),
+            rule(
+                rf"\b{month}[ ](?:(?P<first>{DAY}){DASH})?(?P<day>{DAY}){nth}?{END}{year}",
+                self._date if self._dates["month_may_lead"] else lambda _: None,
+            ),
+            rule(rf"\b({weekday})\.?{DASH}({weekday})(?:\.(?=[ ][a-z\d:]))?", self._weekday_range),
+            rule(rf"\b({weekday})\.?(?=,?[ ]{DAY}{nth}?[ ]{month}|:?[ ]{time})", self._weekday),
+            rule(
+                rf"""(?:{ALONE}|(?<=\dT))(?:(?P<first>{time}|{HOUR}){DASH})?(?P<last>{time})
+                (?:(?<=:\d\d:\d\d)(?:\.\d+)?(?:[+-]\d\d:\d\d)?)?""",
+                self._time_or_range,
+            ),
+        ]
+
+    def _date(self, match: Match) -> str | None:
+        month = self._months.get(match["month"]) or int(match["month"])
+        first = match.groupdict().get("first")
+        if not (words := self._day(int(match["day"]), month, match["year"])):
+            return None
+        return f"{self._nth(int(first))} {self.link(match)} {words}" if first else words
+
+    def _in_figures(self, match: Match) -> str | None:
+        """Where 05/01 may be January or May, it is read as written."""
+        a, b, year = int(match["a"]), int(match["b"]), match["year"].rjust(3, "0").rjust(4, "2")
+        if a > 12 or a == b or (b <= 12 and not self._dates["month_may_lead"]):
+            return self._day(a, b, year)
+        if b > 12:
+            return self._day(b, a, year)
+        return f"{a}, {b}, {self.number(int(year), 'year')}"
+
+    def _day(self, day: int, month: int, year: str | None) -> str | None:
+        with suppress(ValueError):
+            date(int(year or 2000), month, day)  # a leap year, if none is given
+            name = self.locale.months["format"]["wide"][month]
+            words: str = self._dates["date"].format(day=self._nth(day), month=name)
+            return f"{words} {self.number(int(year), 'year')}" if year else words
+        return None
+
+    def _nth(self, day: int) -> str:
+        kind = "ordinal" if day <= self._dates["ordinal_up_to"] else "cardinal"
+        return str(self._dates["day"].format(self.number(day, kind)))
+
+    def _weekday(self, match: Match, group: int = 1) -> str:
+        return str(self.locale.days["format"]["wide"][self._weekdays[match[group]]])
+
+    def _weekday_range(self, match: Match) -> str:
+        return f"{self._weekday(match)} {self._dates['through']} {self._weekday(match, 2)}"
+
+    def _time_or_range(self, match: Match) -> str:
+        words = self._time(match["last"]) + self.full_stop(match)
+        if not (first := match["first"]):
+            return words
+        return f"{first if first.isdecimal() else self._time(first)} {self.link(match)} {words}"
+
+    def _time(self, written: str) -> str:
+        figures = "".join(c if c.isdecimal() else " " for c in written).split()
+        hour, minute = int(figures[0]), int([*figures, "0"][1])
+        half = next((c for c in written.lower() if c in "ap"), "")
+        if not self._times["twelve_hours"]:
+            hour, half = hour % 12 + 12 * (half == "p") if half else hour, ""
+        elif hour > 12 or written.startswith("0"):
+            hour, half = hour % 12 or 12, half or "ap"[12 <= hour < 24]
+        minutes = self.number(minute, of=self._times["minute"]) if minute else ""
+        if 0 < minute < 10:
+            minutes = self._times["few_minutes"].format(minutes)
+        rest = f"{minutes} {self._times[half] if half else ''}".strip()
+        return f"{self.counted(hour, *self._times['hour'])} {rest or self._times['sharp']}".strip()
