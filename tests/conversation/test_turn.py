@@ -150,6 +150,27 @@ def test_the_hold_sound_stands_in_for_a_clip_that_is_missing():
     assert [play.sound for play in only(do.Play, commands)] == ["hold"]
 
 
+def test_a_holding_phrase_that_cannot_be_rendered_is_still_captioned():
+    turn = Clocked(clips=False)
+    turn.send(on.ClipRendered("This takes a while.", b""))
+
+    commands = turn.model_calls("a", name="slow")
+
+    assert turn.lines == ["This takes a while."]
+    assert [play.sound for play in only(do.Play, commands)] == ["hold"]
+
+
+def test_an_answer_with_no_voice_ends_the_wait(turn):
+    turn.send(on.CallerTyped("Where is it?"))
+    turn.send(on.ResponseStarted("r"))
+    turn.wait(0.25)
+    turn.send(on.AgentTranscribed("r", "i", "It has left.", final=False, aligned=True))
+
+    commands = turn.send(on.AgentTranscribed("r", "i", "It has left."))
+
+    assert [wait.answer_ms for wait in only(do.RecordWait, commands)] == [250]
+
+
 def test_the_wait_is_timed_to_the_answer_and_not_to_the_phrase(turn):
     turn.model_calls("a")
     turn.wait(6)

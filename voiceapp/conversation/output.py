@@ -38,8 +38,10 @@ class AudioOutput:
     def play(self, audio: bytes, sound: Sound, now: float, item_id: str = "") -> None:
         starts_at = self.playback.add(seconds(audio), now, speech=sound != "hold", item_id=item_id)
         self._order(Play(audio, sound))
-        ends_at = self.playback.silent_at
-        if wait := self.stopwatch.sound(starts_at, ends_at, answer=sound == "answer"):
+        self.time(starts_at, self.playback.silent_at, answer=sound == "answer")
+
+    def time(self, starts_at: float, ends_at: float, *, answer: bool) -> None:
+        if wait := self.stopwatch.sound(starts_at, ends_at, answer=answer):
             self._order(wait)
 
     def mark(self) -> None:

@@ -135,6 +135,8 @@ class TurnMachine:
                     item = self.output.playback.item(item_id, self._now)
                     if aligned:
                         item.alignment.append((item.length_s, self.transcript.word_count(item_id)))
+                    elif final and item.alignment and not item.length_s:  # it has no voice
+                        self.output.time(self._now, self._now, answer=True)
                     self.transcript.reserve(item_id, "agent").by_rules = by_rules
                     self._order(self.transcript.revise(item_id, "agent", text, final=final))
             case on.CallerTranscribed(item_id, text, final):
@@ -516,10 +518,10 @@ class TurnMachine:
         batch.quiet_since = max(batch.quiet_since, self._caller_at)
         if self._due(batch.phrase_at(output.script, output.playback, may_lead_in=bool(response))):
             text = batch.take_phrase(output.script, self._now)
-            if output.play_clip(text, self._now):
-                self._order(self.transcript.caption("line", text))
-            else:  # rule 5
+            if not output.play_clip(text, self._now):  # rule 5
                 output.hold(self._now)
+            if text in output.clips:  # with no sound, if it could not be rendered
+                self._order(self.transcript.caption("line", text))
 
     # Small steps
 
