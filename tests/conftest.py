@@ -16,7 +16,7 @@ from tools.registry import python_tools, tool
 from voiceapp.calls.live import dead_calls
 from voiceapp.calls.models import Agent
 
-pytest_plugins = ["tests.fakes.realtime.fixtures"]
+pytest_plugins = ["tests.fakes.realtime.fixtures", "tests.fakes.shop_fixtures"]
 
 # The same examples on every run, however slow the machine is.
 hypothesis.settings.register_profile(

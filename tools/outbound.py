@@ -37,10 +37,13 @@ class OutboundError(Exception):
     `unsure` means that the server may have acted on the request.
     """
 
-    def __init__(self, cause: str, *, unsure: bool = False, timed_out: bool = False) -> None:
+    def __init__(
+        self, cause: str, *, unsure: bool = False, timed_out: bool = False, too_large: bool = False
+    ) -> None:
         super().__init__(cause)
         self.unsure = unsure
         self.timed_out = timed_out
+        self.too_large = too_large
 
 
 def send(
@@ -98,7 +101,9 @@ def complete(work: Coroutine[Any, Any, T], timeout_s: float, sent: threading.Eve
         cause = f"The server did not answer within {timeout_s:.2g} s."
         raise OutboundError(cause, unsure=sent.is_set(), timed_out=True) from None
     except Exception as error:
-        raise OutboundError(_cause(first_error(error)), unsure=sent.is_set()) from error
+        first = first_error(error)
+        too_large = isinstance(first, OutboundError) and first.too_large
+        raise OutboundError(_cause(first), unsure=sent.is_set(), too_large=too_large) from error
 
 
 def is_public(address: str) -> bool:
@@ -177,7 +182,8 @@ class _CappedBody(httpx2.AsyncByteStream):
         size = 0
         async for chunk in self.response.aiter_bytes():
             if (size := size + len(chunk)) > MAX_REPLY_BYTES:
-                raise OutboundError(f"The reply is over {MAX_REPLY_BYTES // 10**6} MB.")
+                cause = f"The reply is over {MAX_REPLY_BYTES // 10**6} MB."
+                raise OutboundError(cause, too_large=True)
             yield chunk
 
     async def aclose(self) -> None:

@@ -1,4 +1,5 @@
 from orders.models.case import Case
+from orders.models.connection import Connection
 from orders.models.order import Customer, EarlyUpdate, Line, Order, Refund, Shipment, StatusChange
 from orders.models.shop import DeliveryOption, Shop, Source, Status, StatusWord
 from orders.models.tracking import TrackingService
@@ -7,6 +8,7 @@ from orders.models.upload import Upload
 
 __all__ = [
     "Case",
+    "Connection",
     "Customer",
     "DeliveryOption",
     "EarlyUpdate",

@@ -3,7 +3,7 @@
 import json
 import re
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 from django.http import HttpRequest, JsonResponse
@@ -12,14 +12,9 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from orders.importing.checking import Checker
-from orders.importing.columns import lay_out
-from orders.importing.objects import Objects
-from orders.models import Source, Status
-from orders.models.order import UNSENT
+from orders.models import Source
 from orders.sources import signing
-from orders.store.records import OrderRecord
-from orders.store.status_words import learn, meanings
+from orders.sources.payloads import BadPayload, deleted, records_in
 from orders.store.writing import save_orders
 from tools.fields import lost_key_problem
 
@@ -94,26 +89,9 @@ def _take(request: HttpRequest, source: Source) -> dict[str, int]:
     except (ValueError, RecursionError):
         raise Refused("The body is not JSON.") from None
     is_deletion = "delete" in topic and isinstance(payload, dict) and payload.keys() == {"id"}
-    records = _deleted(source, str(payload["id"])) if is_deletion else _read(source, payload)
-    return dict(save_orders(source.shop, records, source=source))
-
-
-def _read(source: Source, payload: Any) -> list[OrderRecord]:
-    checker = Checker(meanings(source.shop), usual_mark=".")
-    records = list(checker.check(Objects([payload]).drafts(lambda keys: lay_out(keys, {}))))
-    if refusals := checker.refusals:
-        raise Refused(" ".join(f"Order {line}: {reason}." for line, reason in refusals[:10]))
-    if example := checker.date_order.open_example or checker.decimal_mark.open_example:
-        raise Refused(f"“{example}” can be read two ways. Use ISO dates and a decimal point.")
-    if not all(record.updated_at or record.parcels_only for record in records):
-        raise Refused("Each order needs updated_at, so that a late repeat cannot undo a change.")
-    unknown = {r.status_word for r in records if r.status == Status.UNKNOWN and r.status_word}
-    learn(source.shop, {}, unknown)
-    return records
-
-
-def _deleted(source: Source, external_id: str) -> list[OrderRecord]:
-    """An order deleted before it was sent never will be. One that was sent keeps its story."""
-    orders = source.shop.orders.filter(external_id=external_id, status__in=UNSENT)
-    numbers = orders.exclude(external_id="").values_list("number", flat=True)
-    return [OrderRecord(number, Status.CANCELLED.value) for number in numbers]
+    shop = source.shop
+    try:
+        records = deleted(shop, str(payload["id"])) if is_deletion else records_in(payload, shop)
+    except BadPayload as fault:
+        raise Refused(str(fault)) from None
+    return dict(save_orders(shop, records, source=source))

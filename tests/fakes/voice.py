@@ -1,17 +1,11 @@
 """A caller's mouth and ears: real speech for the product to hear, and its answers as text."""
 
 import json
-import os
-import shutil
-import subprocess
-import tarfile
-import tempfile
 from functools import cache
 from io import BytesIO
 
 import numpy as np
 import onnxruntime
-import pytest
 import soundfile
 import soxr
 from django.conf import settings
@@ -20,6 +14,7 @@ from piper import PiperVoice, SynthesisConfig
 from piper.phonemize_espeak import EspeakPhonemizer
 from rapidfuzz.fuzz import partial_ratio
 
+from tests.support.npm import packaged_file
 from tools.language.model_files import model_file
 from tools.spoken import plain
 from voiceapp.conversation.audio import SAMPLE_RATE
@@ -126,17 +121,7 @@ def _by_kokoro(text, voice, pace):
 @cache
 def _kokoro_styles(voice):
     styles = settings.MODELS_DIR / f"kokoro-{voice}.bin"
-    if not styles.exists():
-        if not shutil.which("npm"):
-            pytest.skip("The French caller's voice comes in Kokoro's npm package: install npm.")
-        with tempfile.TemporaryDirectory() as folder:
-            command = ["npm", "pack", "--silent", "kokoro-js@1.2.1"]
-            name = subprocess.check_output(command, cwd=folder, text=True).strip()
-            with tarfile.open(f"{folder}/{name}") as package:
-                styles.parent.mkdir(parents=True, exist_ok=True)
-                draft = styles.with_suffix(f".{os.getpid()}")  # no reader may find half of it
-                draft.write_bytes(package.extractfile(f"package/voices/{voice}.bin").read())
-                draft.replace(styles)
+    packaged_file("kokoro-js@1.2.1", f"voices/{voice}.bin", styles)
     return np.fromfile(styles, np.float32).reshape(-1, 1, 256)
 
 

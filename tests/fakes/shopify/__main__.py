@@ -1,0 +1,5 @@
+from tests.fakes.shopify import FakeShopify
+from tests.fakes.shopify.schema import schema
+
+schema()
+FakeShopify.main(port=8101)

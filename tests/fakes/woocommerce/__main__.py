@@ -1,0 +1,3 @@
+from tests.fakes.woocommerce import FakeWooCommerce
+
+FakeWooCommerce.main(port=8102)
