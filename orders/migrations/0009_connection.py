@@ -9,7 +9,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('orders', '0007_parcel_states'),
+        ('orders', '0008_tracking_service'),
     ]
 
     operations = [
