@@ -33,7 +33,7 @@ def send_to_shop(case: Case, **_: Any) -> None:
 
 @receiver(post_delete, sender=Upload)
 def delete_file(instance: Upload, **_: Any) -> None:
-    instance.file.delete(save=False)
+    uploads.delete_files(instance)
 
 
 @known_numbers

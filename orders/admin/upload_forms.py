@@ -82,6 +82,10 @@ class MappingForm(forms.Form):
                 initial=upload.skip_refused,
                 required=False,
             )
+        if preview.get("held"):
+            self.fields["may_go_back"] = forms.BooleanField(
+                label=_("This file is the newer: take the listed orders back"), required=False
+            )
         apply_theme(self)
 
     def columns(self) -> list[forms.BoundField]:
@@ -100,7 +104,7 @@ class MappingForm(forms.Form):
         return [field for field in self if "-" not in field.name]
 
     def changes_the_reading(self) -> bool:
-        return bool(set(self.changed_data) - {"skip_refused", "total_is_proof"})
+        return bool(set(self.changed_data) - {"skip_refused", "total_is_proof", "may_go_back"})
 
     def corrections(self) -> Json:
         """The upload's earlier corrections, with these."""
@@ -110,7 +114,7 @@ class MappingForm(forms.Form):
             mapping[name] |= {field.label: self.cleaned_data[field.name] for field in changed}
         answers = {field.name: self.cleaned_data[field.name] for field in self.options()}
         answers.pop("skip_refused", None)
-        return mapping | answers
+        return mapping | {"may_go_back": False} | answers
 
     def _add_choice(self, name: str, label: Any, choices: Any, initial: str) -> None:
         self.fields[name] = forms.ChoiceField(

@@ -14,7 +14,15 @@ from orders.importing import dates, values
 from orders.importing.columns import FIELDS
 from orders.importing.drafts import BadValue, Draft, ParcelDraft, Refusal, Texts, parcel_in
 from orders.importing.packed_list import PackedList
-from orders.importing.statuses import PAID, Verdict, Vocabulary, has_gone_out, parcel_status
+from orders.importing.statuses import (
+    PAID,
+    Verdict,
+    Vocabulary,
+    has_gone_out,
+    is_granted,
+    parcel_status,
+    state_told_by,
+)
 from orders.importing.synonyms import status_key
 from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
@@ -47,9 +55,12 @@ class Checker:
         date_order: str = "",
         decimal_mark: str = "",
         usual_mark: str = "",
+        remembered: Mapping[str, str] | None = None,
     ) -> None:
         self.vocabulary = Vocabulary(status_words)
-        self.date_order, self.decimal_mark = values.Choice(date_order), values.Choice(decimal_mark)
+        remembered = remembered or {}
+        self.date_order = values.Choice(date_order, remembered.get("date_order", ""))
+        self.decimal_mark = values.Choice(decimal_mark, remembered.get("decimal_mark", ""))
         self.usual_mark = usual_mark
         self.zone, self.now = timezone.get_default_timezone(), timezone.now()
         self.refusals: list[Refusal] = []
@@ -62,7 +73,9 @@ class Checker:
         if self._doubts():
             self.date_order.is_final = self.decimal_mark.is_final = True
             results = PackedList(self._read(results))
-        self.refusals.sort()
+        # A row that may be of several orders is refused with each. Its fullest reason is kept.
+        reasons = dict(sorted(self.refusals, key=lambda refusal: len(refusal.reason)))
+        self.refusals = sorted(Refusal(*each) for each in reasons.items())
         return results
 
     def _read(
@@ -80,27 +93,48 @@ class Checker:
                 yield value
             elif isinstance(result, Refusal):
                 self.refusals.append(result)
+            elif isinstance(result, list):
+                self.refusals += result
             else:
                 yield result
 
     def _doubts(self) -> int:
         return self.date_order.doubts + self.decimal_mark.doubts
 
-    def _checked(self, draft: Draft) -> OrderRecord | Refusal:
+    def _checked(self, draft: Draft) -> OrderRecord | list[Refusal]:
+        """An order goes in whole or not at all, and each of its bad rows is named."""
         try:
-            return self._record(draft)
+            if not draft.faults:
+                return self._record(draft)
+            faults = [*self._row_faults(draft), *draft.faults]
         except BadValue as fault:
-            return Refusal(draft.line, str(fault))
+            faults = list(self._row_faults(draft)) or [Refusal(draft.place, str(fault))]
+        if len(draft.rows) < 2:
+            return faults
+        whole = _("%(reason)s, so all of order %(number)s is refused")
+        number = draft.values["number"][:70]
+        return [Refusal(at, whole % {"reason": why, "number": number}) for at, why in faults]
+
+    def _row_faults(self, draft: Draft) -> Iterator[Refusal]:
+        for row in draft.rows:
+            try:
+                if not row.faults:
+                    self._record(row)
+            except BadValue as fault:
+                yield Refusal(row.place, str(fault))
 
     def _record(self, draft: Draft) -> OrderRecord:
         given = draft.values
         number = _number(given.get("number", ""))
         parcels = tuple(map(self._parcel, draft.parcels))
         if draft.parcels_only:
-            return OrderRecord(number, shipments=parcels, parcels_only=True)
+            added = tuple(filter(any, (self._refund(refund, "") for refund in draft.refunds)))
+            return OrderRecord(number, shipments=parcels, refunds=added, parcels_only=True)
         total, unit = self._total(draft)
         parcel = self._parcel(ParcelDraft(parcel_in(given)))
-        status, word = self._verdict(draft, parcel)
+        status, word = verdict = self._verdict(draft, parcel)
+        if state := state_told_by(verdict):
+            parcel = parcel._replace(status=state)
         expected_on = self._day(given, "expected_on")
         if status in UNSENT:  # so its dates were only planned
             parcel = parcel._replace(shipped_at=None, delivered_at=None)
@@ -140,6 +174,8 @@ class Checker:
         flag = draft.values.get("cancelled_at", "no").lower()  # a date, or a yes or no
         if flag in _YES or (flag not in _NO and self._moment(draft.values, "cancelled_at")):
             return Verdict(Status.CANCELLED.value)
+        if is_granted(draft.values.get("cancellation", "")):
+            return Verdict(Status.CANCELLED.value)
         if draft.item_statuses:
             verdict = self.vocabulary.verdict_of_items(draft.item_statuses)
         else:
@@ -168,7 +204,7 @@ class Checker:
         if known := self._lines.get(spelling):  # most orders are for the same few things
             return known
         doubts = self._doubts()
-        title = values.prose(item.get("title", ""))
+        title = values.title(item.get("title", ""))
         count, _unit = self._amount(item, "quantity")
         if count is not None and not 0 <= count < MAX_QUANTITY:
             raise BadValue(_("“%(text)s” is not a quantity") % {"text": item["quantity"]})
@@ -187,6 +223,8 @@ class Checker:
     def _refund(self, given: Texts, order_currency: str) -> RefundRecord:
         """A blank one, if no money has gone back."""
         amount, unit = self._amount(given, "refunded_amount")
+        if amount and (count := self._amount(given, "quantity")[0]):  # it is one item's price
+            amount = values.bounded(amount * count, given["quantity"])
         at = self._moment(given, "refunded_at")
         if amount == 0 or not has_gone_out(given) or (at and self._is_planned(at)):
             return RefundRecord()
@@ -200,7 +238,7 @@ class Checker:
         lines = [self._line(item) for item in draft.items if "title" in item]
         count = given.get("quantity", "")
         return ShipmentRecord(
-            carrier=_cut("carrier", given.get("carrier", "")),
+            carrier=_cut("carrier", values.carrier(given.get("carrier", ""))),
             tracking_number=self._code(given, "tracking_number"),
             status=parcel_status(given),
             shipped_at=self._past(given, "shipped_at"),
@@ -208,7 +246,7 @@ class Checker:
             delivered_at=self._past(given, "delivered_at"),
             quantity=int(count) if count.isdecimal() and len(count) < 10 else None,
             external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
-            updated_at=self._moment(given, "updated_at"),
+            updated_at=self._past(given, "updated_at"),
             pickup_point=values.prose(given.get("pickup_point", ""))[:200],
             contents=tuple(ContentRecord(each.title, each.quantity) for each in lines),
         )

@@ -9,7 +9,9 @@ from itertools import product
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from orders.importing.synonyms import formats, ranked, spellings, title_key, title_keys
+from orders.importing import nested
+from orders.importing.synonyms import formats, ranked, spellings, title_key, title_keys, title_words
+from orders.importing.values import currency
 from tools.language import packs
 
 FIELDS = {
@@ -18,8 +20,12 @@ FIELDS = {
     "fulfilment": _("Shipping status"),
     "payment": _("Payment status"),
     "status_word": _("The shop's word for the status"),
+    "payment_method": _("Payment method"),
+    "cancellation": _("Cancellation status"),
     "cancelled_at": _("Date cancelled"),
     "total": _("Order total"),
+    "current_total": _("Order total after items were removed"),
+    "net_total": _("Net sales, read only for refunds"),
     "currency": _("Currency"),
     "placed_at": _("Date placed"),
     "paid_at": _("Date paid"),
@@ -47,13 +53,18 @@ FIELDS = {
     "item_quantity": _("Item's quantity"),
     "item_sku": _("Item's SKU"),
     "item_price": _("Item's unit price"),
+    "item_ships": _("Item needs shipping"),
+    "item_fulfilment": _("Item's shipping status"),
     "items": _("List of items"),
     "shipments": _("List of parcels"),
     "refunds": _("List of refunds"),
     "external_id": _("Id in the shop's system"),
 }
 # Where the preferred column is blank, the next is read: a billing postcode, say.
-_WITH_FALLBACKS = frozenset({"email", "phone", "postcode", "name", "items", "carrier"})
+_WITH_FALLBACKS = frozenset({"email", "phone", "postcode", "name", "items", "carrier", "currency"})
+_NEVER_ALL_BLANK = ("number", "status", "total", "placed_at")
+_AMOUNTS = ("total", "item_price", "refunded_amount")
+_BEFORE_CURRENCY = packs.words("orders.before_currency")
 _NUMBERED_ITEM = re.compile(r"lineitem\d+|(?:product)?item\d+name")
 
 Places = dict[str, list[int]]
@@ -64,6 +75,10 @@ class Layout:
     titles: tuple[str, ...]
     format: str  # blank when the columns are only guessed
     places: Places  # each field's columns, best first
+
+    @property
+    def is_ours(self) -> bool:
+        return self.format == "voiceapp"
 
     def field_at(self, place: int) -> str:
         return next((field for field, places in self.places.items() if place in places), "")
@@ -101,22 +116,48 @@ def by_content(
             fitting = filter(re.compile(packs.pattern(f"{rule}.values"), re.I).fullmatch, cells)
             if len(list(fitting)) * 2 > len(cells):
                 found[title] = field
-    return found
+    return found | _unfilled(titles, samples)
+
+
+def _unfilled(titles: Sequence[str], samples: list[list[str]]) -> dict[str, str]:
+    """An empty column gives way to the next that could hold its field."""
+    guessed = {} if _format_of(titles) else guess("columns", tuple(titles))
+    empty = {}
+    for field in _NEVER_ALL_BLANK:
+        places = guessed.get(field, [])
+        filled = (n for n, at in enumerate(places) if any(any(r[at : at + 1]) for r in samples))
+        empty |= {titles[place]: "" for place in places[: next(filled, 0)]}
+    return empty
+
+
+def split_currency(title: str) -> tuple[str, str]:
+    """A title such as "Total (EUR)" or "montant_eur" without its currency, and that currency."""
+    *rest, last = title_words(title.replace("(", " ").replace("[", " ")) or [""]
+    if rest and last != "all" and (code := currency(last)):
+        return " ".join(word for word in rest if word not in _BEFORE_CURRENCY), code
+    return title, currency(title.rstrip(")] ")[-1:]) or ""
 
 
 @lru_cache(maxsize=1000)
 def guess(section: str, titles: tuple[str, ...], format: str = "") -> Places:
     """Every column that each field could be read from, best first."""
     synonyms = _synonyms(section, format)
-    matches = []
+    matches, further = [], []
     for place, title in enumerate(titles):
         in_order, run_together = title_keys(title)
-        if found := synonyms.get(in_order) or synonyms.get(run_together):
+        found = synonyms.get(in_order) or synonyms.get(run_together)
+        if found and nested.IN_LIST not in title:
             matches.append((found[1], place, found[0]))
         elif section == "columns" and _NUMBERED_ITEM.fullmatch(run_together):
             matches.append((len(synonyms) + int(re.sub(r"\D", "", run_together)), place, "items"))
+        elif section == "columns":
+            found = synonyms.get(title_key(split_currency(title)[0]))
+            if found and found[0] in _AMOUNTS:
+                matches.append((found[1], place, found[0]))
+            elif "." in title and not format and (deep := nested.field_of(title, synonyms)):
+                further.append((deep[1], place, deep[0]))
     places: Places = {}
-    for _rank, place, field in sorted(matches):
+    for _rank, place, field in [*sorted(matches), *sorted(further)]:
         places.setdefault(field, []).append(place)
     if "number" not in places and format and "external_id" in places:
         places["number"] = places.pop("external_id")

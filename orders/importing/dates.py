@@ -82,7 +82,7 @@ def _read(text: str, field: str, order: Choice) -> datetime | None:
     else:
         return None
     found = _at(year, *((second, first) if way == DAY_FIRST else (first, second)), rest)
-    order.seen[field].add(way)
+    order.saw(field, way, text)
     return found
 
 

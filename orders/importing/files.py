@@ -1,40 +1,35 @@
 """Opening a file by what it holds, whatever its name: a workbook, JSON or delimited text."""
 
 import codecs
-import csv
 import io
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial, reduce
-from itertools import accumulate, chain
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import ijson
 from django.utils.translation import gettext as _
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from orders.importing.drafts import BadFile
+from orders.importing import workbooks
+from orders.importing.delimited import text_rows
+from orders.importing.drafts import BadFile, Row
 from tools.language.encodings import encoding_of, is_wide
 
 MAX_FILE_MB = 1000  # for a workbook, once unpacked
 MAX_SHEET_CELLS = 50_000_000  # up to its last, as the empty ones take memory too
-MAX_CELL_CHARS = 1_000_000
 MAX_DEPTH = 50
 
-Row = tuple[int, list[Any]]  # with its line
 Rows = Callable[[], Iterator[Row]]
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _BLOCK = 2**18
-_END = "\ufdd0"  # a character that no text holds
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{])')
 _WRAPPED_LIST = re.compile(r'\s*\{\s*"(orders|data|results)"\s*:\s*\[')
-
-csv.field_size_limit(MAX_CELL_CHARS)
 
 
 class File:
@@ -56,12 +51,8 @@ class File:
         self.is_json = is_named_json or bool(_JSON.match(self.opening))
 
     def sheets(self) -> dict[str, Rows]:
-        try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(self.path.read_bytes()))
-        except CalamineError:
-            raise BadFile(_unreadable_workbook()) from None
-        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        return {name: partial(_sheet_rows, book, name) for name in shown}
+        names = workbooks.shown_sheets(self.path)
+        return {name: partial(workbooks.sheet_rows, self.path, name) for name in names}
 
     def splittings(self) -> list[Rows]:
         """The text as a table, by each separator that it might have."""
@@ -98,10 +89,10 @@ class File:
             with zipfile.ZipFile(self.path) as book:
                 if sum(part.file_size for part in book.infolist()) > MAX_FILE_MB * 10**6:
                     return True
-                sheets = [name for name in book.namelist() if name.startswith("xl/worksheets/")]
+                sheets = [name for name in book.namelist() if name.startswith(workbooks.SHEETS)]
                 return any(_cells(book.open(name).read(2000)) > MAX_SHEET_CELLS for name in sheets)
         except (zipfile.BadZipFile, zlib.error, RuntimeError):
-            raise BadFile(_unreadable_workbook()) from None
+            raise workbooks.unreadable() from None
 
     def _encoding(self) -> str:
         """Judged from the first block that is not ASCII, as a whole file may not fit in memory."""
@@ -119,20 +110,8 @@ class File:
         return self.path.open(encoding=self.encoding, errors="replace", newline="")
 
     def _text_rows(self, separator: str) -> Iterator[Row]:
-        line = 1
         with self._text() as text:
-            reader = csv.reader(chain(text, [_END]), delimiter=separator, skipinitialspace=True)
-            try:
-                for cells in reader:
-                    if cells == [_END]:
-                        return
-                    if not (cells and cells[-1].endswith(_END)):
-                        yield line, cells
-                        line = reader.line_num + 1
-            except csv.Error:
-                pass  # a cell past the limit, which is how an open quote shows in a large file
-        message = _("Line %(line)d opens a quotation mark that is never closed, or is too long.")
-        raise BadFile(message % {"line": line})
+            yield from text_rows(text, separator)
 
 
 def too_large() -> str:
@@ -146,17 +125,3 @@ def _cells(sheet_opening: bytes) -> int:
     if not (last := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet_opening)):
         return 0
     return reduce(lambda columns, letter: columns * 26 + letter - 64, last[1], 0) * int(last[2])
-
-
-def _sheet_rows(book: CalamineWorkbook, name: str) -> Iterator[Row]:
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    except CalamineError:
-        raise BadFile(_unreadable_workbook()) from None
-    return enumerate(sheet.iter_rows() if sheet.height else [], 1)
-
-
-def _unreadable_workbook() -> str:
-    return _(
-        "This workbook is damaged or has a password, or it is a zip file that must be unpacked."
-    )

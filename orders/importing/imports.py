@@ -2,88 +2,127 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime, time
-from itertools import islice
 from pathlib import Path
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from orders import numbers
-from orders.access.proofs import proofs_of
 from orders.importing.checking import Checker
-from orders.importing.columns import by_content, lay_out
+from orders.importing.columns import FIELDS, by_content, lay_out
+from orders.importing.corrections import Corrections, corrected_titles, new_source_name, source_for
+from orders.importing.drafts import some_of
 from orders.importing.files import File
 from orders.importing.objects import Objects
 from orders.importing.packed_list import PackedList
-from orders.importing.synonyms import title_key
 from orders.importing.tables import Table
-from orders.models import Shop, Source, Status
+from orders.importing.tally import tally_of
+from orders.models import Shop
+from orders.store.forecast import forecast
 from orders.store.records import OrderRecord
 from orders.store.status_words import learn, meanings
 from orders.store.writing import BATCH, save_orders
 
-_SAME_SOURCE_SHARE = 0.7  # of two files' titles
 _NOT_ENOUGH_FOR_AN_ORDER = {"number", "name", "item_title", "item_sku", "item_price", "currency"}
 
 
 @dataclass
-class Corrections:
-    """What the manager has told us. It is remembered for files with the same columns."""
+class Checked:
+    """The orders of a file that were not refused, with all else that writing them needs."""
 
-    columns: dict[str, str] = field(default_factory=dict)  # a title's field, or blank to skip it
-    statuses: dict[str, str] = field(default_factory=dict)  # a word's status
-    date_order: str = ""
-    decimal_mark: str = ""
-    total_is_proof: bool | None = None
+    records: PackedList[OrderRecord]
+    titles: list[str]
+    source_name: str  # if it is the first file of its kind
+    unknown_words: list[str]
+    as_of: datetime
+    refused: int
 
+    def write(
+        self, shop: Shop, given: Corrections, on_progress: Callable[[int], None] = lambda _: None
+    ) -> Counter[str]:
+        """Save the orders, and remember the corrections."""
+        source = source_for(shop, self.titles, given)
+        source.name = source.name or self.source_name
+        source.save()
+        learn(shop, given.statuses, self.unknown_words)
+        records = self._counted(on_progress)
+        return save_orders(
+            shop, records, source=source, as_of=self.as_of, may_go_back=given.may_go_back
+        )
 
-@dataclass
-class Tally:
-    orders: int = 0
-    unprovable: int = 0
-    unknown_words: Counter[str] = field(default_factory=Counter)
-    latest: datetime | None = None  # placed
+    def _counted(self, on_progress: Callable[[int], None]) -> Iterator[OrderRecord]:
+        step = max(BATCH, len(self.records) // 50)
+        for place, record in enumerate(self.records):
+            if place % step == 0:
+                on_progress(100 * place // len(self.records))
+            yield record
 
 
 class Import:
-    """A file that has been read and checked. Nothing is written until `write`."""
+    """Reading and checking a file. Nothing is written until `checked.write`."""
 
-    def __init__(self, path: Path, shop: Shop, corrections: Corrections | None = None) -> None:
-        self.shop, self.given = shop, corrections or Corrections()
+    def __init__(
+        self, path: Path, shop: Shop, given: Corrections, *, name: str, exported_at: datetime
+    ) -> None:
         file = File(path)
-        sources = list(shop.sources.filter(kind=Source.Kind.FILE))
-        corrected = [title for each in sources for title in each.mapping.get("columns", {})]
-        reader: Objects | Table
-        if file.is_json:
-            reader = Objects(file.objects())
-        else:
-            reader = Table(file, [*corrected, *self.given.columns])
-        self.is_json, self.samples = file.is_json, reader.samples
-        self.source = self._source(sources, reader.titles)
+        self.is_json = file.is_json
+        reader = (
+            Objects(file.objects()) if file.is_json else Table(file, corrected_titles(shop, given))
+        )
+        self.samples, self._notes = reader.samples, reader.notes
+        self.source = source_for(shop, reader.titles, given)
         mapping = self.source.mapping
         columns = by_content(reader.titles, reader.samples, mapping["columns"]) | mapping["columns"]
         self.layout = lay_out(reader.titles, columns)
-        self.source.name = self.source.name or self.layout.format
         self.checker = Checker(
-            meanings(shop) | self.given.statuses,
-            date_order=mapping["date_order"],
-            decimal_mark=mapping["decimal_mark"],
+            meanings(shop) | given.statuses,
+            date_order=given.date_order,
+            decimal_mark=given.decimal_mark,
+            remembered=mapping,
             usual_mark="." if file.is_json or file.is_workbook or self._writes_points() else "",
         )
-        self.records: PackedList[OrderRecord] = PackedList()
+        records: PackedList[OrderRecord] = PackedList()
         if not self._lacks_columns():
-            self.records = self.checker.check(reader.drafts(lambda keys: lay_out(keys, columns)))
+            records = self.checker.check(reader.drafts(lambda keys: lay_out(keys, columns)))
         self.refusals = self.checker.refusals
-        self.tally = _tally(self.records, shop, self.source)
-        self.notes = reader.notes
+        self.tally = tally_of(records, shop, self.source)
+        as_of = min(max(exported_at, self.tally.latest or exported_at), timezone.now())
+        self.forecast = forecast(shop, records, as_of)
+        self.checked = Checked(
+            records,
+            reader.titles,
+            new_source_name(shop, self.layout.format, name),
+            list(self.tally.unknown_words),
+            as_of,
+            len(self.refusals),
+        )
+
+    def notes(self) -> list[str]:
+        notes = list(self._notes)
         if self.checker.rounded:
-            self.notes.append(
+            notes.append(
                 _("Phone or tracking numbers that a spreadsheet has rounded were left out.")
             )
+        if missing := self.tally.missing:
+            note = _("Not found for any order: %(fields)s. If the file has them, say where.")
+            notes.append(note % {"fields": some_of([FIELDS[name] for name in missing])})
+        if taken := self.forecast.taken:
+            note = _(
+                "These orders are left out, as another customer’s order has the same number: "
+                "%(numbers)s. Import them into another shop, or delete the stored ones first."
+            )
+            notes.append(note % {"numbers": some_of(taken)})
+        if self.tally.orders and Shop.objects.filter(is_demo=True).exists():
+            notes.append(
+                _(
+                    "These orders take the place of the demo shop. The rules and delivery options "
+                    "that you set on it pass to your own shop."
+                )
+            )
+        return notes
 
     def questions(self) -> dict[str, str]:
         """What must be answered before anything is written, by the correction that answers it."""
@@ -106,55 +145,6 @@ class Import:
         """The first value in a column."""
         return next((row[place][:60] for row in self.samples if any(row[place : place + 1])), "")
 
-    def count_known(self) -> int:
-        """How many of its orders we already have."""
-        keys = (numbers.key(record.number) for record in self.records if not record.parcels_only)
-        batches = iter(lambda: list(islice(keys, BATCH)), [])
-        return sum(self.shop.orders.filter(key__in=batch).count() for batch in batches)
-
-    def write(
-        self, exported_at: datetime, on_progress: Callable[[int], None] = lambda percent: None
-    ) -> Counter[str]:
-        """Save the orders that were not refused, and remember the corrections."""
-        as_of = min(max(exported_at, self.tally.latest or exported_at), timezone.now())
-        self.source.name = self.source.name or _("Files like this one")
-        self.source.save()
-        learn(self.shop, self.given.statuses, self.tally.unknown_words)
-        return save_orders(self.shop, self._counted(on_progress), source=self.source, as_of=as_of)
-
-    def _counted(self, on_progress: Callable[[int], None]) -> Iterator[OrderRecord]:
-        step = max(BATCH, len(self.records) // 50)
-        for place, record in enumerate(self.records):
-            if place % step == 0:
-                on_progress(100 * place // len(self.records))
-            yield record
-
-    def _source(self, sources: list[Source], titles: list[str]) -> Source:
-        """The source of earlier files with nearly these titles, with the new corrections added."""
-        keys = set(map(title_key, titles))
-
-        def likeness(source: Source) -> float:
-            theirs = set(source.mapping.get("titles", []))
-            return len(keys & theirs) / (len(keys | theirs) or 1)
-
-        source = max(sources, key=likeness, default=None)
-        if not source or likeness(source) < _SAME_SOURCE_SHARE:
-            source = Source(shop=self.shop)
-        earlier, given = source.mapping, asdict(self.given)
-        taken = set(self.given.columns.values()) - {""}
-        kept = {title: f for title, f in earlier.get("columns", {}).items() if f not in taken}
-        source.mapping = {
-            "titles": sorted(keys),
-            "columns": kept | self.given.columns,
-            **{
-                name: given[name] or earlier.get(name, "")
-                for name in ("date_order", "decimal_mark")
-            },
-        }
-        if self.given.total_is_proof is not None:
-            source.total_is_proof = self.given.total_is_proof
-        return source
-
     def _writes_points(self) -> bool:
         return self.layout.format in ("voiceapp", "Shopify")
 
@@ -163,20 +153,6 @@ class Import:
         return bool(self.layout.titles) and (
             "number" not in fields or fields <= _NOT_ENOUGH_FOR_AN_ORDER
         )
-
-
-def _tally(records: Iterable[OrderRecord], shop: Shop, source: Source) -> Tally:
-    tally = Tally()
-    for record in records:
-        if record.parcels_only:
-            continue
-        tally.orders += 1
-        tally.unprovable += not proofs_of(record, shop, source)
-        if record.status == Status.UNKNOWN and record.status_word:
-            tally.unknown_words[record.status_word] += 1
-        if record.placed_at:
-            tally.latest = max(record.placed_at, tally.latest or record.placed_at)
-    return tally
 
 
 def export_date(name: str, modified_at: datetime) -> datetime:

@@ -8,15 +8,19 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from orders.importing import columns, refund_rows
 from orders.importing.columns import Layout, guess
-from orders.importing.drafts import Draft, ParcelDraft, Refusal
+from orders.importing.drafts import Draft, ParcelDraft, Place, Refusal
 from orders.importing.gathering import gather
-from orders.importing.parts import flattened, listed, parcels_in
+from orders.importing.goods import with_only_goods
+from orders.importing.nested import flattened, within_lists
+from orders.importing.parts import listed, parcels_in
 from orders.importing.rows import ITEM_FIELDS, RowReader
 from orders.importing.values import text_of
 from tools.language import packs
 
-_WRAPPERS = [*packs.listed("orders.wrappers"), "data", "results", "payload", "fulfillment"]
+_OF_ORDERS = packs.listed("orders.wrappers")
+_WRAPPERS = [*_OF_ORDERS, "data", "results", "payload", "fulfillment"]
 _LEVELS = 4
 # Shopify names the parcels of order #1001 "#1001.1" or "#1001-F1".
 _PARCEL_NAME = re.compile(r"(.+)(?:\.|-F)\d+")
@@ -28,7 +32,7 @@ class Objects:
         orders = (order for value in values for order in _unwrapped(value))
         first = list(islice(orders, 20))
         self.orders = chain(first, orders)
-        flat = [flattened(each) for each in first if _is_an_order(each)]
+        flat = [_flat(each) for each in first if _is_an_order(each)]
         self.titles = list(dict.fromkeys(title for order in flat for title in order))
         self.samples = [[text_of(order.get(title)) for title in self.titles] for order in flat]
 
@@ -37,10 +41,13 @@ class Objects:
         is_a_table = (
             not ITEM_FIELDS.keys().isdisjoint(layout.places) and "items" not in layout.places
         )
-        drafts = self._drafts(lay_out)
-        return gather(drafts, layout, self.notes) if is_a_table else drafts
+        drafts = self._drafts(lay_out, is_a_table)
+        drafts = gather(drafts, layout, self.notes) if is_a_table else _refunds_last(drafts, layout)
+        return (with_only_goods(draft, layout) for draft in drafts)
 
-    def _drafts(self, lay_out: Callable[[list[str]], Layout]) -> Iterator[Draft | Refusal]:
+    def _drafts(
+        self, lay_out: Callable[[list[str]], Layout], is_a_table: bool
+    ) -> Iterator[Draft | Refusal]:
         @lru_cache(maxsize=100)
         def reader(titles: tuple[str, ...]) -> RowReader:
             return RowReader(lay_out(list(titles)))
@@ -49,8 +56,11 @@ class Objects:
         usual = dict.fromkeys(self.titles, "")
         for place, order in enumerate(self.orders, 1):
             if _is_an_order(order):
-                flat = usual | flattened(order)
+                flat = usual | _flat(order)
                 draft = reader(tuple(flat)).draft(place, list(flat.values()))
+                draft.fingerprint = hash(repr(flat)) if is_a_table else 0
+                if flat.get("fulfillment_status", "") is None:  # Shopify's word for nothing sent
+                    draft.values.setdefault("fulfilment", "unfulfilled")
                 draft.parcels += _woocommerce_parcels(order)
                 yield draft
             elif isinstance(order, dict):
@@ -58,7 +68,36 @@ class Objects:
                 values = {"number": name[1]} if name else {}
                 yield Draft(place, values, parcels=parcels_in(order), parcels_only=True)
             else:
-                yield Refusal(place, _("it is not a JSON object"))
+                yield Refusal(Place("", place), _("it is not a JSON object"))
+
+
+def _flat(order: dict[str, Any]) -> dict[str, Any]:
+    """With the fields that some systems keep in a list, such as the address of a first delivery."""
+    flat = flattened(order)
+    if not (lists := _unread_lists(tuple(flat))):
+        return flat
+    inner = dict(within_lists({title: flat[title] for title in lists}))
+    titles = tuple(inner)
+    named = (titles[place] for places in guess("columns", titles).values() for place in places)
+    return flat | {title: inner[title] for title in named}
+
+
+@lru_cache(maxsize=100)
+def _unread_lists(titles: tuple[str, ...]) -> list[str]:
+    """The keys that may hold one: none in a format that we know."""
+    layout = columns.lay_out(titles, {})
+    return [] if layout.format else [t for at, t in enumerate(titles) if not layout.field_at(at)]
+
+
+def _refunds_last(drafts: Iterable[Draft | Refusal], layout: Layout) -> Iterator[Draft | Refusal]:
+    """An order with a negative total is a refund, and may be listed before the order it is of."""
+    refunds = []
+    for draft in drafts:
+        if isinstance(draft, Draft) and not layout.is_ours and refund_rows.is_negative(draft):
+            refunds.append(refund_rows.addition(draft))
+        else:
+            yield draft
+    yield from refunds
 
 
 def _is_an_order(value: Any) -> bool:
@@ -80,10 +119,17 @@ def _contents(envelope: dict[str, Any]) -> Any:
         return None
     for key in _WRAPPERS:
         if isinstance(envelope.get(key), dict | list):
-            return envelope[key]
+            return None if key not in _OF_ORDERS and _speaks_for_itself(envelope) else envelope[key]
     lists = [part for part in envelope.values() if isinstance(part, list)]
     is_numbered = "number" in guess("columns", tuple(envelope)) or "name" in envelope
     return lists[0] if len(lists) == 1 and not is_numbered else None
+
+
+def _speaks_for_itself(value: dict[str, Any]) -> bool:
+    """It has a number and more, so a key such as "fulfillment" is a part of it."""
+    fields = guess("columns", tuple(key for key, part in flattened(value).items() if text_of(part)))
+    own = guess("columns", tuple(key for key, part in value.items() if text_of(part)))
+    return "number" in own and len(fields) > 1 and ("fulfillment" in value or len(own) > 1)
 
 
 def _woocommerce_parcels(order: dict[str, Any]) -> list[ParcelDraft]:

@@ -6,19 +6,20 @@ from typing import Any
 
 from orders.importing.columns import guess
 from orders.importing.drafts import ParcelDraft, Texts
+from orders.importing.nested import flattened
 from orders.importing.values import text_of
 
 _LABEL = r"(?:name|sku|quantity|product[ _]\w+(?: \w+)?|total|meta|tax|refunded)"
 _LABELLED = re.compile(rf"(?i){_LABEL}:")
 _NEXT_LABEL = re.compile(rf"(?i)(?:\||, )(?={_LABEL}:|\w+:\S*(?:\||$))")
-_COUNTED = re.compile(r"(\d{1,4}) ?[x×] (.+)|(.+?) \(?[x×] ?(\d{1,4})\)?")
+_COUNTED = re.compile(r"(-?\d{1,4}) ?[x×] (.+)|(.+?) \(?[x×] ?(\d{1,4})\)?")
 
 
 def items_in(value: Any) -> list[Texts]:
     items = []
     for part in listed(value):
         if isinstance(part, dict):
-            items.append(_picked("item", part))
+            items.append(_picked("item", flattened(part, levels=2)))
         elif (text := text_of(part)) and not text.isdigit():  # "Items" may be a count
             items += _packed_items(text)
     return [item for item in items if item]
@@ -27,13 +28,17 @@ def items_in(value: Any) -> list[Texts]:
 def parcels_in(value: Any) -> list[ParcelDraft]:
     parcels = []
     for part in _objects(value):
-        if parcel := _picked("parcel", part):
+        if parcel := _picked("parcel", flattened(part, levels=1)):
             items = items_in(part.get("line_items"))
-            counts = [item.get("quantity", "") for item in items]
-            if counts and all(count.isdecimal() and len(count) < 7 for count in counts):
-                parcel["quantity"] = str(sum(map(int, counts)))
-            parcels.append(ParcelDraft(parcel, items or _contents(part)))
+            parcels.append(ParcelDraft(parcel | counted(items), items or _contents(part)))
     return parcels
+
+
+def counted(items: list[Texts]) -> Texts:
+    """A parcel's quantity, if each of its items has one."""
+    counts = [item.get("quantity", "") for item in items]
+    is_known = counts and all(count.isdecimal() and len(count) < 7 for count in counts)
+    return {"quantity": str(sum(map(int, counts)))} if is_known else {}
 
 
 def _contents(parcel: dict[str, Any]) -> list[Texts]:
@@ -71,16 +76,6 @@ def listed(value: Any) -> list[Any]:
     return [part.get("node", part) if isinstance(part, dict) else part for part in parts]
 
 
-def flattened(value: dict[str, Any], path: str = "", levels: int = 4) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, part in value.items():
-        if type(part) is dict and levels and "nodes" not in part and "edges" not in part:
-            flat |= flattened(part, f"{path}{key}.", levels - 1)
-        else:
-            flat[path + key] = part
-    return flat
-
-
 def _objects(value: Any) -> list[dict[str, Any]]:
     return [part for part in listed(value) if isinstance(part, dict)]
 
@@ -105,7 +100,7 @@ def _packed_items(text: str) -> list[Texts]:
         ]
         return [_picked("item", item) for item in pairs]
     items = []
-    for name in re.split(r" ?\| ?|(?<!&amp); |, (?=\d+ ?[x×] )", text):
+    for name in re.split(r" ?\| ?|(?<!&amp); |, (?=-?\d+ ?[x×] )", text):
         if found := _COUNTED.fullmatch(name[:600]):
             items.append({"title": found[2] or found[3], "quantity": found[1] or found[4]})
         elif name:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from orders.importing.columns import Layout
+from orders.importing.columns import FIELDS, Layout, split_currency
 from orders.importing.drafts import Draft
 from orders.importing.parts import items_in, parcels_in, refunds_in
 from orders.importing.synonyms import words
 from orders.importing.values import currency, text_of
 
-ITEM_FIELDS = {f"item_{name}": name for name in ("title", "quantity", "sku", "price")}
+ITEM_FIELDS = {field: field.removeprefix("item_") for field in FIELDS if field.startswith("item_")}
 _REFUND_FIELDS = ("refunded_amount", "refunded_at", "refund_status")
 
 
@@ -26,8 +26,9 @@ class RowReader:
             for field in places
             if field.endswith("_at") and {"gmt", "utc"} & set(words(layout.title_of(field)))
         }
-        unit = layout.title_of("total").replace("[", "(").partition("(")[2].strip(")] ")
-        self.currency = currency(unit)
+        title = layout.title_of("total")
+        unit = title.replace("[", "(").partition("(")[2].strip(")] ")
+        self.currency = currency(unit) or split_currency(title)[1]
 
     def draft(self, line: int, cells: Sequence[Any]) -> Draft:
         values = {}

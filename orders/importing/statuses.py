@@ -1,20 +1,29 @@
 """From a shop's words to one of our statuses. A word that we do not know is never guessed at."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from orders.importing.drafts import BadValue, Texts
-from orders.importing.synonyms import status_key, status_words
-from orders.models import Status
+from orders.importing.synonyms import parcel_state, status_key, status_words
+from orders.models import Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
+from tools.language import packs
 
+Parcel = Shipment.State
 PAID = "paid"  # not a status of ours: it says nothing of shipping
 STATUS_FIELDS = ("status", "fulfilment", "payment")
 _VOCABULARIES = {"status": ["order"], "fulfilment": ["fulfilment", "order"], "payment": ["payment"]}
 _SENT = (*ON_THE_WAY, Status.DELIVERED, Status.RETURNED)
 _AFTER_SHIPPING = (Status.DELIVERED, Status.RETURNED)
+_PAY_LATER = re.compile(rf"(?i)\b{packs.pattern('orders.paid_on_delivery')}\b")
+_IF_CARRIED = (Parcel.DELAYED, Parcel.FAILED)  # with no sign of a parcel, these may be the shop's
+_BY_PARCEL: dict[str, Status] = {
+    Parcel.LABEL_MADE: Status.PROCESSING,
+    Parcel.READY_FOR_PICKUP: Status.SHIPPED,
+}
 _PROGRESS = [PAID, *Status.values]
 
 
@@ -32,6 +41,8 @@ class Vocabulary:
         if word and (field, word) not in self.met:
             key = status_key(word)
             known = [self.own, *map(status_words, _VOCABULARIES[field])]
+            if field != "payment":
+                known.append({key: _BY_PARCEL.get(parcel_state(word), Status.UNKNOWN).value})
             status = next((each[key] for each in known if key in each), Status.UNKNOWN.value)
             self.met[field, word] = Verdict(status, word)
         return self.met[field, word] if word else Verdict()
@@ -43,6 +54,10 @@ class Vocabulary:
                 return self.meaning("status", values["status_word"])
             return Verdict(values["status"], values["status_word"])
         whole, shipping, payment = (self.meaning(f, values.get(f, "")) for f in STATUS_FIELDS)
+        if payment.status == Status.PENDING and _PAY_LATER.search(values.get("payment_method", "")):
+            payment = Verdict(PAID)  # the shop does not wait for the money
+        if not {"tracking_number", "shipped_at"}.isdisjoint(values):
+            whole, shipping = map(_once_carried, (whole, shipping))
         for verdict, decisive in (
             (whole, (Status.CANCELLED,)),
             (shipping, (Status.CANCELLED,)),
@@ -73,10 +88,21 @@ class Vocabulary:
         return least
 
 
+def _once_carried(verdict: Verdict) -> Verdict:
+    is_on_its_way = verdict.status == Status.UNKNOWN and parcel_state(verdict.word) in _IF_CARRIED
+    return verdict._replace(status=Status.SHIPPED.value) if is_on_its_way else verdict
+
+
+def state_told_by(verdict: Verdict) -> str:
+    """The parcel's state, if an order's status is in a carrier's words, such as "Label made"."""
+    state = parcel_state(verdict.word)
+    status = Status.SHIPPED if state in _IF_CARRIED else _BY_PARCEL.get(state)
+    return state if verdict.status == status else ""
+
+
 def parcel_status(values: Texts) -> str:
     """Shopify has one word for the shop's part of a shipment, and another for the carrier's."""
-    known = status_words("parcel")
-    shops, carriers = (known.get(status_key(values.get(f, "")), "") for f in ("status", "progress"))
+    shops, carriers = (parcel_state(values.get(field, "")) for field in ("status", "progress"))
     if carriers == "cancelled":  # its "failure", which here is a failure to deliver
         carriers = "failed"
     return shops if shops == "cancelled" else carriers or shops
@@ -86,6 +112,15 @@ def has_gone_out(refund: Texts) -> bool:
     """A refund that has a status must have one that says so."""
     word = refund.get("refund_status")
     return not word or status_key(word) in status_words("refund")
+
+
+def is_granted(cancellation: str) -> bool:
+    """A cancellation that has only been asked for changes nothing."""
+    return bool(cancellation) and status_key(cancellation) in status_words("cancellation")
+
+
+def tells_only_of_payment(word: str) -> bool:
+    return PAID in (status_words(kind).get(status_key(word)) for kind in ("order", "payment"))
 
 
 def _progress(verdict: Verdict) -> int:

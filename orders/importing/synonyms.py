@@ -43,11 +43,15 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def title_keys(title: str) -> tuple[str, str]:
     """Its words sorted, and run together: a title is a synonym if either form is the same."""
+    found = title_words(title)
+    return " ".join(sorted(set(found) - _SMALL_WORDS)), "".join(found)
+
+
+def title_words(title: str) -> list[str]:
     text = _CAMEL_HUMP.sub(" ", re.sub(r"(?i)\be[-_ ]?mail", "email", title))
     if not any(mark in text for mark in WITH_TAX):
         text = _UNIT.sub("", text)
-    found = words(text.replace("#", " number ").replace("(s)", "s"))
-    return " ".join(sorted(set(found) - _SMALL_WORDS)), "".join(found)
+    return words(text.replace("#", " number ").replace("(s)", "s"))
 
 
 def title_key(title: str) -> str:
@@ -72,3 +76,7 @@ def status_key(word: str) -> str:
 def status_words(kind: str) -> dict[str, str]:
     listed = ranked(f"statuses.{kind}")
     return {status_key(word): status for status, words in listed.items() for word in words}
+
+
+def parcel_state(word: str) -> str:
+    return status_words("parcel").get(status_key(word), "")

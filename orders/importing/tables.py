@@ -1,20 +1,24 @@
 """Reading a table: finding its header, and telling the rows of orders from titles and sums."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 
 from orders.importing.columns import Layout, guess
-from orders.importing.drafts import BadFile, Draft, Refusal
-from orders.importing.files import File, Row, Rows
+from orders.importing.delimited import StrayQuote
+from orders.importing.drafts import BadFile, Draft, Place, Refusal, Row, some_of
+from orders.importing.files import File, Rows
 from orders.importing.gathering import gather
+from orders.importing.goods import with_only_goods
+from orders.importing.joining import person_of
 from orders.importing.rows import RowReader
 from orders.importing.statuses import STATUS_FIELDS
 from orders.importing.synonyms import title_key
 from orders.importing.values import text_of
+from orders.store.identity import is_same
 from tools.language import packs
 
 HEADER_WITHIN_ROWS = 50
@@ -44,46 +48,64 @@ class Table:
         best = max(headers.values(), key=lambda header: header.score, default=None)
         if not best or best.score[1] < 2:
             raise BadFile(_("No table was found: no row has two or more column titles."))
-        self.titles, self.samples, self.rows = best.titles, best.samples, best.rows
-        for name, header in headers.items():
-            if not file.is_workbook or header is best or not header.titles:
-                continue
-            if header.titles == best.titles:
-                self.rows = chain(self.rows, header.rows)
-            else:
+        self.titles, self.samples = best.titles, best.samples
+        self.sheets = {"": best.rows}
+        if not file.is_workbook:
+            return
+        filled = {name: header for name, header in headers.items() if header.titles}
+        if len(filled) > 1:
+            self.sheets = {str(n): h.rows for n, h in filled.items() if h.titles == best.titles}
+        for name, header in filled.items():
+            if header.titles != best.titles:
                 note = _("The sheet “%(name)s” has other columns, and was not read.")
                 self.notes.append(note % {"name": name})
 
     def drafts(self, lay_out: Callable[[list[str]], Layout]) -> Iterator[Draft | Refusal]:
         layout = lay_out(self.titles)
-        return gather(self._rows(RowReader(layout)), layout, self.notes)
+        passed_over: list[Place] = []
+        rows = (row for sheet in self.sheets for row in self._rows(sheet, layout, passed_over))
+        for draft in gather(_with_their_neighbours(rows), layout, self.notes):
+            yield with_only_goods(draft, layout)
+        if passed_over:
+            note = _("These lines are titles, notes or sums, and were passed over: %(lines)s.")
+            self.notes.append(note % {"lines": some_of(passed_over)})
 
-    def _rows(self, reader: RowReader) -> Iterator[Draft | Refusal]:
-        width, number = len(self.titles), ""
-        passed_over = []
-        for line, cells in self.rows:
-            if len(cells) != width:
+    def _rows(self, sheet: str, layout: Layout, passed_over: list[Place]) -> Iterator[Draft]:
+        reader, width, number = RowReader(layout), len(self.titles), ""
+        for line, cells in self.sheets[sheet]:
+            if len(cells) != width or type(cells) is StrayQuote:
                 if reason := _misfit(cells, width):
-                    yield Refusal(line, reason)
+                    faults = [Refusal(Place(sheet, line), reason)]
+                    suspects = [text or number for text in _possible_numbers(cells, layout)]
+                    for number in suspects:
+                        yield Draft(line, {"number": number} if number else {}, faults=faults)
                     continue
-                cells = cells + [""] * (width - len(cells))
+                cells = cells[:width] + [""] * (width - len(cells))
             row = reader.draft(line, cells)
+            row.sheet = sheet
             if not row.values and not row.items:
                 continue
             if not _is_an_order(row, cells, self.titles):
-                passed_over.append(str(line))
-            elif "number" in row.values:
-                number = row.values["number"]
-                yield row
-            elif number and row.items and _SIGNS_OF_AN_ORDER.isdisjoint(row.values):
-                row.values["number"] = number  # a further item, under merged cells
-                yield row
-            else:
-                number = ""
-                yield Refusal(line, _("it has no order number"))
-        if passed_over:
-            note = _("These lines are titles, notes or sums, and were passed over: %(lines)s.")
-            self.notes.append(note % {"lines": ", ".join(passed_over[:20])})
+                passed_over.append(row.place)
+                continue
+            if number and row.items and _SIGNS_OF_AN_ORDER.isdisjoint(row.values):
+                row.values.setdefault("number", number)  # a further item, under merged cells
+            number = row.values.get("number", "")
+            row.fingerprint = hash(tuple(cells))
+            yield row
+
+
+def _with_their_neighbours(rows: Iterable[Draft]) -> Iterator[Draft]:
+    """An item with no number may be of the order beside it, if that is the same customer's."""
+    previous = None
+    for row in rows:
+        if previous and ("number" in row.values) != ("number" in previous.values):
+            lost, beside = (previous, row) if "number" in row.values else (row, previous)
+            if lost.items and is_same(person_of(lost), person_of(beside)):
+                faults = [Refusal(lost.place, _("it has no order number"))]
+                yield Draft(lost.line, {"number": beside.values["number"]}, faults=faults)
+        yield row
+        previous = row
 
 
 def _find_header(rows: Rows, known: set[str]) -> _Header:
@@ -117,11 +139,20 @@ def _score(titles: list[str], known: set[str]) -> tuple[int, int]:
 
 
 def _misfit(cells: list[Any], width: int) -> str:
+    if type(cells) is StrayQuote:
+        return _("it opens a quotation mark and does not close it")
     if any(map(text_of, cells[width:])):
         return _("it has more cells than the header has titles, perhaps from an unquoted separator")
     if len(cells) < width and any("\n" in str(cell) for cell in cells):
         return _("a stray quotation mark has run it into the lines below")
     return ""
+
+
+def _possible_numbers(cells: list[Any], layout: Layout) -> list[str]:
+    """The extra cells of a row that does not fit may have pushed its number to the right."""
+    first = layout.places["number"][0]
+    last = first + max(len(cells) - len(layout.titles), 0) if first else 0
+    return [text_of(cell) for cell in cells[first : last + 1]] or [""]
 
 
 def _is_an_order(row: Draft, cells: list[Any], titles: list[str]) -> bool:

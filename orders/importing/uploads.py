@@ -9,8 +9,10 @@ from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from orders.importing import kept_checks
+from orders.importing.corrections import Corrections
 from orders.importing.drafts import BadFile
-from orders.importing.imports import Corrections, Import, outcome
+from orders.importing.imports import Import, outcome
 from orders.importing.statuses import PAID
 from orders.models import Status, Upload
 from tools.concurrency.leases import WORK
@@ -20,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 State = Upload.State
 KEPT = timedelta(days=1)  # an upload and its preview hold personal data
-MOST_REFUSALS = 500
+MOST_LISTED = 500  # refused rows, and orders that would go back
 MOST_WORDS = 60
 MOST_COLUMNS = 300
 
@@ -59,18 +61,29 @@ def drop_expired() -> None:
 
 
 def _check_and_write(upload: Upload) -> None:
-    checked = Import(Path(upload.file.path), upload.shop, Corrections(**upload.mapping))
-    is_held_up = checked.questions() or (checked.refusals and not upload.skip_refused)
-    if upload.state == State.CHECKING or is_held_up:
-        _note(upload, state=State.CHECKED, preview=_preview(checked))
-        return
-    counts = checked.write(upload.exported_at, lambda percent: _note(upload, percent=percent))
-    skipped = _("Rows skipped: %(count)d.") % {"count": len(checked.refusals)}
-    _finish(upload, State.DONE, f"{outcome(counts)} {skipped if checked.refusals else ''}".strip())
+    given = Corrections(**upload.mapping)
+    checked = kept_checks.kept(upload) if upload.state == State.WRITING else None
+    if not checked:
+        path = Path(upload.file.path)
+        read = Import(path, upload.shop, given, name=upload.name, exported_at=upload.exported_at)
+        checked = read.checked
+        is_held_up = read.questions() or (read.refusals and not upload.skip_refused)
+        if upload.state == State.CHECKING or is_held_up:
+            kept_checks.keep(upload, checked)
+            _note(upload, state=State.CHECKED, preview=_preview(read))
+            return
+    counts = checked.write(upload.shop, given, lambda percent: _note(upload, percent=percent))
+    skipped = _("Rows skipped: %(count)d.") % {"count": checked.refused}
+    _finish(upload, State.DONE, f"{outcome(counts)} {skipped if checked.refused else ''}".strip())
+
+
+def delete_files(upload: Upload) -> None:
+    kept_checks.discard(upload)
+    upload.file.delete(save=False)
 
 
 def _finish(upload: Upload, state: str, message: str) -> None:
-    upload.file.delete(save=False)
+    delete_files(upload)
     _note(upload, state=state, message=message, file="", preview={})
 
 
@@ -83,29 +96,34 @@ def _row(upload: Upload) -> QuerySet[Upload]:
     return Upload.objects.filter(pk=upload.pk, state=upload.state)
 
 
-def _preview(checked: Import) -> Json:
-    layout, mapping = checked.layout, checked.source.mapping
-    met = {word: status for status, word in checked.checker.vocabulary.met.values()}
+def _preview(read: Import) -> Json:
+    layout, mapping = read.layout, read.source.mapping
+    met = {word: status for status, word in read.checker.vocabulary.met.values()}
     words = sorted(sorted(met, key=lambda word: met[word] != Status.UNKNOWN)[:MOST_WORDS])
     columns = [
-        {"title": title, "field": layout.field_at(place), "sample": checked.sample(place)}
+        {"title": title, "field": layout.field_at(place), "sample": read.sample(place)}
         for place, title in enumerate(layout.titles)
         if title
     ]
     return {
         "format": layout.format,
-        "is_json": checked.is_json,
-        "orders": checked.tally.orders,
-        "known": checked.count_known(),
-        "unprovable": checked.tally.unprovable,
-        "unknown": checked.tally.unknown_words.total(),
-        "refused": len(checked.refusals),
-        "refusals": checked.refusals[:MOST_REFUSALS],
-        "notes": checked.notes,
-        "questions": checked.questions(),
+        "is_json": read.is_json,
+        "orders": read.tally.orders,
+        "known": read.forecast.known,
+        "unprovable": read.tally.unprovable,
+        "unknown": read.tally.unknown_words.total(),
+        "refused": len(read.refusals),
+        "refusals": [(str(at), reason) for at, reason in read.refusals[:MOST_LISTED]],
+        "held": len(read.forecast.held),
+        "steps_back": [
+            (number, str(Status(before).label), str(Status(after).label))
+            for number, before, after in read.forecast.held[:MOST_LISTED]
+        ],
+        "notes": read.notes(),
+        "questions": read.questions(),
         "columns": columns[:MOST_COLUMNS],
         "words": [[word, Status.PROCESSING if met[word] == PAID else met[word]] for word in words],
         "date_order": mapping["date_order"],
         "decimal_mark": mapping["decimal_mark"],
-        "total_is_proof": checked.source.total_is_proof,
+        "total_is_proof": read.source.total_is_proof,
     }

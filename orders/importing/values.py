@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import cache, lru_cache, reduce
@@ -17,11 +17,16 @@ from orders.importing.synonyms import WITH_TAX
 from orders.store.exporting import FORMULA_STARTS
 from tools.language import packs
 
+_ENOUGH_EXAMPLES = 3
 _FREE = packs.words("orders.free")
 _NOTHING = {"", "-", "--", "–", "—", "?", "??", "???", "/", "\\n"}
 _NOTHING |= {"n/a", "#n/a", "n/c", "null", "none", "nan", "nat", "tbd"}
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _ENTITY = re.compile(r"&#?\w+;")
+_BREAK = re.compile(r"(?i)</?(?:br|p|div|li|ul)(?:\s[^<>]*)?/?>")
+_TAG = re.compile(r"(?i)</?(?:span|a|b|i|u|em|strong|small|sup|sub|font|mark|bdi)(?:\s[^<>]*)?>")
+_CARRIER_CODE = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)*")
+_CARRIER_WORDS = {word.lower(): word for word in packs.listed("orders.carrier_words")}
 _EMAIL = re.compile(r"[^\s<>,;:\"()@]+@[^\s<>,;:\"()@]+")
 _NO_BOX = "".join(f"(?<!{box} )" for box in packs.listed("orders.post_boxes"))
 # As in France and the US, Britain, and Canada. Only a town or a country may follow.
@@ -44,21 +49,40 @@ _SIGNS |= dict.fromkeys(["", "$", "¥", "KR", "RS", *WITH_TAX], "")
 class Choice:
     """What a file does one way throughout: its order of day and month, or its decimal mark."""
 
-    def __init__(self, told: str = "") -> None:
-        self.told = told
-        self.seen: defaultdict[str, set[str]] = defaultdict(set)
+    def __init__(self, told: str = "", remembered: str = "") -> None:
+        self.told, self.remembered = told, remembered
+        self.seen: defaultdict[tuple[str, str], set[str]] = defaultdict(set)  # by field and way
         self.is_final = False  # the whole file has been seen
         self.doubts = 0
         self.open_example = ""  # a value that nothing has settled
 
+    def saw(self, field: str, way: str, text: str) -> None:
+        """Note a value that can only be read one way."""
+        if len(examples := self.seen[field, way]) < _ENOUGH_EXAMPLES:
+            examples.add(text)
+
     def settle(self, field: str, example: str, usual: str = "") -> str:
         if self.is_final:
-            ways = self.seen[field] or set().union(*self.seen.values())
-            if way := next(iter(ways)) if len(ways) == 1 else self.told or (not ways and usual):
+            if way := self._way(field, usual):
                 return way
             self.open_example = self.open_example or example
         self.doubts += 1
         return ""
+
+    def _way(self, field: str, usual: str) -> str:
+        """A column may have a way of its own, but one odd cell is a slip."""
+        own = {way: len(texts) for (name, way), texts in self.seen.items() if name == field}
+        if list(own.values()) == [_ENOUGH_EXAMPLES]:
+            return next(iter(own))
+        votes = Counter(way for (_name, way), texts in self.seen.items() for _text in texts)
+        if not votes:
+            return self.told or self.remembered or usual
+        (way, most), (_other, fewest) = [*votes.most_common(), ("", 0)][:2]
+        if fewest <= 1 and most >= _ENOUGH_EXAMPLES:
+            return way
+        if self.told or self.remembered in votes:
+            return self.told or self.remembered
+        return way if fewest <= 1 and most > fewest and not self.remembered else ""
 
 
 def text_of(cell: Any) -> str:
@@ -85,11 +109,29 @@ def _spelled(cell: Any) -> str:
         return str(cell).lower()
     if isinstance(cell, date):
         return cell.isoformat()
+    if type(cell) is list and len(cell) == 1 and type(cell[0]) is str:
+        return text_of(cell[0])
     return str(cell) if type(cell) in (int, Decimal, time, timedelta) else ""
 
 
 def prose(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def title(text: str) -> str:
+    """Without the mark-up that a shop's theme puts in it. Other angle brackets are text."""
+    text = prose(text)
+    return " ".join(_TAG.sub("", _BREAK.sub(" ", text)).split()) if "<" in text else text
+
+
+def carrier(text: str) -> str:
+    """A plugin's code, such as "royal-mail" or "dhl_express", as a name."""
+    if not _CARRIER_CODE.fullmatch(text):
+        return text
+    return " ".join(
+        _CARRIER_WORDS.get(word) or (word.upper() if len(word) <= 3 else word.capitalize())
+        for word in re.split("[-_]", text)
+    )
 
 
 def code(text: str) -> str | None:
@@ -142,13 +184,13 @@ def amount(text: str, field: str, mark: Choice, usual: str = "") -> tuple[Decima
     """An amount and the currency written beside it. None while its decimal mark is in doubt."""
     if plain := _PLAIN_AMOUNT.fullmatch(text):
         if plain[1]:
-            mark.seen[field].add(".")
+            mark.saw(field, ".", text)
         return Decimal(text), ""
     if text.lower() in _FREE:
         return Decimal(0), ""
     written = re.sub(r"^\((.*)\)$", r"-\1", unicodedata.normalize("NFKC", text).replace("−", "-"))
     if _EXPONENT.fullmatch(written):
-        return _bounded(Decimal(written.replace(",", ".")), text), ""
+        return bounded(Decimal(written.replace(",", ".")), text), ""
     parts = _AMOUNT.fullmatch(re.sub(r"^(\d+) ?€ ?(\d\d)$", r"\1,\2 €", written[:100]))
     unit = currency(parts[2] + (parts[5] or "")) if parts else None
     if not parts or unit is None:
@@ -162,15 +204,15 @@ def amount(text: str, field: str, mark: Choice, usual: str = "") -> tuple[Decima
     elif digits.count(point) > 1:
         point = ".,".replace(point, "")
     elif point in digits:
-        mark.seen[field].add(point)
+        mark.saw(field, point, text)
     whole, _point, fraction = digits.partition(point)
     if not (_GROUPS.fullmatch(whole) and (re.sub(r"\D", "", whole) + fraction).isdecimal()):
         raise _not_a_number(text)
     number = Decimal((parts[1] or parts[3]) + re.sub(r"\D", "", whole) + "." + fraction)
-    return _bounded(number, text), unit
+    return bounded(number, text), unit
 
 
-def _bounded(number: Decimal, text: str) -> Decimal:
+def bounded(number: Decimal, text: str) -> Decimal:
     if abs(number) >= 10**12:
         raise _not_a_number(text)
     return round(number, 3)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from orders.importing.synonyms import parcel_state
 from orders.models import Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.store.records import ORDER_FIELDS, OrderRecord, RefundRecord, ShipmentRecord
@@ -47,6 +48,8 @@ def merge(older: OrderRecord, newer: OrderRecord) -> OrderRecord:
     says_less = newer.payment_only and newer.status in UNSENT and older.status in _LEFT_THE_SHOP
     believed = older if says_less or not newer.status else newer
     merged.status, merged.status_word = believed.status, believed.status_word
+    if older.status_word != merged.status_word and (state := parcel_state(older.status_word)):
+        older = replace(older, shipments=_without_state(older.shipments, state))
     if goes_back(older.status, merged.status):
         parcels = tuple(_withdrawn(parcel, merged.status) for parcel in older.shipments)
         older = replace(older, shipments=tuple(filter(any, parcels)))
@@ -104,6 +107,14 @@ def _by_its_dates(parcel: ShipmentRecord) -> ShipmentRecord:
     if parcel.status or not (parcel.delivered_at or parcel.shipped_at):
         return parcel
     return parcel._replace(status=Parcel.DELIVERED if parcel.delivered_at else Parcel.SHIPPED)
+
+
+def _without_state(parcels: tuple[ShipmentRecord, ...], state: str) -> tuple[ShipmentRecord, ...]:
+    """A state that came from the order's status word, such as "Label made", goes with that word."""
+    cleared = (
+        p._replace(status="") if p.status == state and not p.updated_at else p for p in parcels
+    )
+    return tuple(filter(any, cleared))
 
 
 def _withdrawn(parcel: ShipmentRecord, status: str) -> ShipmentRecord:

@@ -95,6 +95,37 @@ def test_a_correction_is_previewed_before_it_is_imported(admin_client, upload):
     assert not Order.objects.exists()
 
 
+def test_orders_that_would_go_back_are_listed_and_wait_for_a_tick(admin_client, upload, add_order):
+    add_order("1", status="delivered")
+
+    for tick, status in ({}, "delivered"), ({"may_go_back": "on"}, "shipped"):
+        preview = upload("Order,Status\n1,Shipped\n")
+        assert "Delivered → Shipped" in preview.text
+        press_import(admin_client, preview, **tick)
+        assert Order.objects.get().status == status
+
+
+def test_an_upload_is_read_once(admin_client, upload):
+    preview = upload("Order,Status\n1,Shipped\n")
+    (path := Path(Upload.objects.get().file.path)).write_text("not read again")
+    checked = path.with_name(f"checked {Upload.objects.get().pk}")
+    assert checked.exists()
+
+    assert "Imported: 1 new." in press_import(admin_client, preview).text
+    assert not checked.exists()
+
+
+def test_an_upload_is_read_again_if_what_was_kept_is_not_ours(admin_client, upload):
+    preview = upload("Order,Status\n1,Shipped\n")
+    stored = Upload.objects.get()
+    checked = Path(stored.file.path).with_name(f"checked {stored.pk}")
+    checked.write_bytes(checked.read_bytes().replace(b"shipped", b"pending"))
+
+    press_import(admin_client, preview)
+
+    assert Order.objects.get().status == "shipped"
+
+
 def test_an_unreadable_upload_says_why(upload):
     assert "No table was found" in upload("Dear Sir\n").text
 

@@ -1,5 +1,5 @@
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -9,14 +9,15 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils import timezone
 
 from orders.importing.columns import FIELDS
+from orders.importing.corrections import Corrections
 from orders.importing.dates import DAY_FIRST, MONTH_FIRST
 from orders.importing.drafts import BadFile
-from orders.importing.imports import Corrections, Import, export_date, outcome
+from orders.importing.imports import Import, export_date, outcome
 from orders.importing.synonyms import title_key
 from orders.management.shops import named_shop
 from orders.models import Status
 
-MOST_REFUSALS_SHOWN = 100
+MOST_LISTED = 100
 ANSWERS = {
     "columns": "Add --column 'TITLE=number' and --column 'TITLE=status'.",
     "date_order": f"Add --dates {DAY_FIRST} or --dates {MONTH_FIRST}.",
@@ -33,6 +34,11 @@ class Command(BaseCommand):
         add("--dry-run", action="store_true", help="check the file, and write nothing")
         add("--shop", help="the shop's short name, if there are several")
         add("--skip-refused", action="store_true", help="import the rest when rows are refused")
+        add(
+            "--allow-backwards",
+            action="store_true",
+            help="take orders back to an earlier status, with no sign that the file is newer",
+        )
         add(
             "--column",
             action="append",
@@ -71,45 +77,63 @@ class Command(BaseCommand):
             date_order=options["dates"],
             decimal_mark=options["decimal_mark"],
             total_is_proof=options["total_as_proof"],
+            may_go_back=options["allow_backwards"],
         )
+        if (shop := named_shop(options["shop"])).is_demo:
+            raise CommandError("That is the demo shop. Import into a shop of your own.")
         try:
             modified_at = datetime.fromtimestamp(file.stat().st_mtime, UTC)
-            checked = Import(file, named_shop(options["shop"]), corrections)
+            exported_at = options["exported_at"] or export_date(file.name, modified_at)
+            read = Import(file, shop, corrections, name=file.name, exported_at=exported_at)
         except (BadFile, OSError) as error:
             raise CommandError(f"{file.name}: {getattr(error, 'strerror', error)}") from None
-        titles = set(map(title_key, checked.layout.titles))
+        titles = set(map(title_key, read.layout.titles))
         if absent := [title for title in corrections.columns if title_key(title) not in titles]:
             raise CommandError(f"{file.name} has no column “{absent[0]}”.")
-        if questions := checked.questions():
+        if questions := read.questions():
             raise CommandError("\n".join(f"{q} {ANSWERS[name]}" for name, q in questions.items()))
-        self._preview(checked)
-        if checked.refusals and not options["skip_refused"]:
+        self._preview(read, corrections)
+        if read.refusals and not options["skip_refused"]:
             raise CommandError(
-                f"Nothing was written. Rows refused: {len(checked.refusals)}. "
+                f"Nothing was written. Rows refused: {len(read.refusals)}. "
                 "Mend them, or add --skip-refused."
             )
         if options["dry_run"]:
-            known = checked.count_known()
+            known = read.forecast.known
             self.stdout.write(f"Dry run: nothing was written. Orders already known: {known}.")
         else:
-            exported_at = options["exported_at"] or export_date(file.name, modified_at)
-            self.stdout.write(outcome(checked.write(exported_at)))
+            self.stdout.write(outcome(read.checked.write(shop, corrections)))
 
-    def _preview(self, checked: Import) -> None:
-        layout, say = checked.layout, self.stdout.write
+    def _preview(self, read: Import, given: Corrections) -> None:
+        layout, say = read.layout, self.stdout.write
         say(f"Format: {layout.format or 'not recognised, so the columns were guessed'}")
         for field, places in layout.places.items():
             say(f"  {field:<16} {', '.join(layout.titles[place] for place in places)}")
-        say(f"Orders read: {checked.tally.orders}")
-        for note in checked.notes:
+        say(f"Orders read: {read.tally.orders}")
+        for note in read.notes():
             say(note)
-        for word, count in checked.tally.unknown_words.most_common(20):
+        for word, count in read.tally.unknown_words.most_common(20):
             say(f"Unknown status “{word}” (orders: {count}). Map it with --status '{word}=STATUS'.")
-        if count := checked.tally.unprovable:
-            hint = "" if checked.source.total_is_proof else " --total-as-proof accepts their total."
+        if count := read.tally.unprovable:
+            hint = "" if read.source.total_is_proof else " --total-as-proof accepts their total."
             say(f"Orders that no enabled proof can verify: {count}.{hint}")
-        for line, reason in checked.refusals[:MOST_REFUSALS_SHOWN]:
-            self.stderr.write(f"{'Order' if checked.is_json else 'Line'} {line}: {reason}.")
+        if held := read.forecast.held:
+            say(
+                "These orders go back:"
+                if given.may_go_back
+                else "These orders would go back, and nothing shows that the file is newer. "
+                "They stay as they are, unless you add --allow-backwards:"
+            )
+            _list(say, [f"  {number}: {before} to {after}" for number, before, after in held])
+        unit = "Order" if read.is_json else "Line"
+        _list(self.stderr.write, [f"{unit} {at}: {reason}." for at, reason in read.refusals])
+
+
+def _list(say: Callable[[str], None], lines: list[str]) -> None:
+    for line in lines[:MOST_LISTED]:
+        say(line)
+    if len(lines) > MOST_LISTED:
+        say(f"Only the first {MOST_LISTED} of {len(lines)} are listed.")
 
 
 def _pair(allowed: Collection[str], text: str) -> tuple[str, str]:

@@ -1,0 +1,156 @@
+"""Joining the rows that share an order number, unless they cannot be one order."""
+
+from contextlib import suppress
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from orders.importing import refund_rows, values
+from orders.importing.columns import Layout
+from orders.importing.drafts import BadValue, Draft, ParcelDraft, Refusal, Texts, parcel_in
+from orders.importing.statuses import STATUS_FIELDS
+from orders.store.identity import Person, is_same
+
+_OF_A_PERSON = ("name", "last_name", "first_name", "email", "phone")
+
+
+class OrderRows:
+    def __init__(self, sales: list[Draft], negative: list[Draft], layout: Layout) -> None:
+        self.layout = layout
+        self.all = sales + negative
+        self.faults = [fault for row in self.all for fault in row.faults]
+        kept = _without_repeats(self.all)
+        repeated = set(self.all).difference(kept)
+        self.repeats = sorted(row.place for row in repeated)
+        self.refunds = [
+            r for r in negative if r not in repeated and refund_rows.is_refund(r, sales)
+        ]
+        self.rows = [row for row in kept if row not in self.refunds]
+
+    def has_item_amounts(self, is_price: bool) -> bool:
+        """Rows that are not one order say nothing of how the file gives totals."""
+        totals = [row.values["total"] for row in self.rows if row.items and "total" in row.values]
+        is_summed = len(set(totals)) > 1 or (is_price and len(totals) > 1)
+        return is_summed and not self._conflicts(["email", "postcode"])
+
+    def joined(self, must_sum: bool) -> Draft:
+        if not self.rows:
+            order = refund_rows.addition(*self.refunds)
+        elif len(self.all) == 1:
+            return self.all[0]
+        else:
+            order = self._joined(must_sum and len(self.rows) > 1)
+            for row in self.refunds:
+                order.refunds += refund_rows.refunds_of(row, order)
+        order.rows, order.faults = (
+            self.rows + list(map(refund_rows.addition, self.refunds)),
+            self.faults,
+        )
+        return order
+
+    def _joined(self, must_sum: bool) -> Draft:
+        rows, first = self.rows, self.rows[0]
+        order = Draft(first.line, {}, sheet=first.sheet)
+        for row in reversed(rows):
+            order.values |= row.values
+        if must_sum:
+            order.item_totals = [row.values["total"] for row in rows if "total" in row.values]
+        statuses = [{f: row.values[f] for f in STATUS_FIELDS if f in row.values} for row in rows]
+        parcels = _distinct([parcel_in(row.values) for row in rows])
+        is_split = len({parcel.get("tracking_number") for parcel in parcels} - {None}) > 1
+        agreed = ["email", "postcode"] if must_sum else ["email", "postcode", "total"]
+        if first.items or is_split:
+            order.item_statuses = statuses if len(_distinct(statuses)) > 1 else []
+        else:
+            agreed += STATUS_FIELDS
+        self.faults += self._conflicts(agreed)
+        order.items = [item for row in rows for item in row.items]
+        order.parcels = [parcel for row in rows for parcel in row.parcels]
+        if is_split:
+            order.parcels += [_packed(each, rows) for each in parcels if "tracking_number" in each]
+        # What every row repeats is the order's, unless each row's amounts are its item's.
+        is_own = must_sum or any(row.refunds != first.refunds for row in rows)
+        order.refunds = [refund for row in (rows if is_own else [first]) for refund in row.refunds]
+        return order
+
+    def _conflicts(self, agreed: list[str]) -> list[Refusal]:
+        first, found = self.rows[0], []
+        known = Draft(first.line, dict(first.values))
+        for row in self.rows[1:] + self.refunds:
+            differing = [
+                field
+                for field, text in row.values.items()
+                if (ours := known.values.get(field, text)) != text and _plain(ours) != _plain(text)
+            ]
+            is_refund = row in self.refunds
+            if differing and (field := _telling(differing, agreed, known, row, is_refund)):
+                reason = _("order %(number)s is also on line %(line)s, with another “%(title)s”")
+                facts = {"number": first.values["number"], "title": self.layout.title_of(field)}
+                found.append(Refusal(row.place, reason % (facts | {"line": first.place})))
+            known.values = row.values | known.values
+        return found
+
+
+def person_of(row: Draft) -> Person:
+    """With no postcode, which the rows of one order must agree on in any case."""
+    given = row.values
+    name = given.get("name") or f"{given.get('first_name', '')} {given.get('last_name', '')}"
+    return Person(given.get("email", ""), given.get("phone", ""), name.strip())
+
+
+def _telling(
+    differing: list[str], agreed: list[str], one: Draft, other: Draft, is_refund: bool
+) -> str:
+    """The field, if any, whose difference shows that two rows are not of one order."""
+    verdict = is_same(person_of(one), person_of(other))
+    telling = [*(_OF_A_PERSON if verdict is False else ()), *(() if is_refund else agreed)]
+    if verdict is None and not is_refund:
+        telling.append("address")
+        if _day(one) != _day(other):
+            telling.append("placed_at")
+    return next((field for field in telling if field in differing), "")
+
+
+def _day(row: Draft) -> str:
+    return row.values.get("placed_at", "")[:10]
+
+
+def _without_repeats(rows: list[Draft]) -> list[Draft]:
+    """A row that is the same in every cell was pasted twice, unless the total pays for both."""
+    if len(rows) == 1:
+        return rows
+    firsts = {row.fingerprint: row for row in reversed(rows) if row.fingerprint}
+    once = [row for row in rows if firsts.get(row.fingerprint, row) is row]
+    if len(once) == len(rows):
+        return rows
+    total, least, most = _number(rows[0].values.get("total", "")), _worth(once), _worth(rows)
+    # An order's own row is seldom meant twice. For a further item's, a discount is allowed for.
+    is_first_repeated = any(row.fingerprint == rows[0].fingerprint for row in rows[1:])
+    needed = most if is_first_repeated else (least + most) / 2
+    return rows if 0 < needed <= total else once
+
+
+def _worth(rows: list[Draft]) -> Decimal:
+    items = (item for row in rows for item in row.items)
+    prices = (_number(each.get("price", "")) * _number(each.get("quantity", "1")) for each in items)
+    return sum(prices, Decimal())
+
+
+def _number(text: str) -> Decimal:
+    with suppress(BadValue):
+        return values.amount(text, "", values.Choice())[0] or Decimal()
+    return Decimal()
+
+
+def _packed(parcel: Texts, rows: list[Draft]) -> ParcelDraft:
+    """A parcel holds the items of the rows that name it."""
+    own = [row for row in rows if parcel_in(row.values) == parcel]
+    return ParcelDraft(parcel, [item for row in own for item in row.items])
+
+
+def _distinct(texts: list[Texts]) -> list[Texts]:
+    return list({tuple(each.items()): each for each in texts if each}.values())
+
+
+def _plain(text: str) -> str:
+    return text.casefold().replace(" ", "")

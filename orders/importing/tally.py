@@ -1,0 +1,45 @@
+"""What a file's orders have and lack, for its preview."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.utils import timezone
+
+from orders.access.proofs import proofs_of
+from orders.models import Shop, Source, Status
+from orders.store.records import OrderRecord
+
+# What callers ask about or prove an order with: each column's field, and the record's.
+IMPORTANT = {
+    **{name: name for name in ("status", "placed_at", "total", "currency", "email", "postcode")},
+    "items": "lines",
+}
+_BLANK = (None, "", ())
+
+
+@dataclass
+class Tally:
+    orders: int = 0
+    unprovable: int = 0
+    unknown_words: Counter[str] = field(default_factory=Counter)
+    latest: datetime | None = None  # placed, leaving aside a date in the future
+    missing: list[str] = field(default_factory=list)  # important fields that no order has
+
+
+def tally_of(records: Iterable[OrderRecord], shop: Shop, source: Source) -> Tally:
+    tally, now = Tally(missing=list(IMPORTANT)), timezone.now()
+    for record in records:
+        if record.parcels_only:
+            continue
+        tally.orders += 1
+        tally.unprovable += not proofs_of(record, shop, source)
+        tally.missing = [f for f in tally.missing if getattr(record, IMPORTANT[f]) in _BLANK]
+        if record.status == Status.UNKNOWN and record.status_word:
+            tally.unknown_words[record.status_word] += 1
+        if record.placed_at and record.placed_at <= now:
+            tally.latest = max(record.placed_at, tally.latest or record.placed_at)
+    if not tally.orders:
+        tally.missing = []
+    return tally
