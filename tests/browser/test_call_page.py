@@ -93,6 +93,23 @@ def test_mute_sends_silence(page, fake_xai):
     eventually(lambda: is_loud(last_second(model)))
 
 
+def test_mute_lasts_through_a_take_over_and_a_hand_back(page, fake_xai, admin_user):
+    call(page)
+    call_id = Call.objects.get().pk
+    press(page, "Mute")
+    for move, status in [
+        (control.take_over, "With a person"),
+        (control.hand_back, "With the AI assistant"),
+    ]:
+        move(call_id, admin_user)
+        expect(page.get_by_role("status").first).to_have_text(status)
+        expect(page.get_by_role("button", name="Mute")).to_have_attribute("aria-pressed", "true")
+
+    model = fake_xai.connection()
+    eventually(lambda: len(model.audio) >= BYTES_PER_SECOND / 2)
+    assert not any(model.audio[-BYTES_PER_SECOND // 4 :])
+
+
 def test_typing_starts_a_call_and_markup_stays_text(page, fake_xai):
     fake_xai.will_say("<i>Hello</i>")
     type_message(page, "<img src=x>")

@@ -114,7 +114,7 @@ function showState(state) {
 }
 
 function showMicrophone() {
-  talk.reset();
+  talk.refresh();
   // A screen reader would talk over the agent, and into the microphone.
   $("captions").ariaLive = connection?.microphone ? "off" : "polite";
 }

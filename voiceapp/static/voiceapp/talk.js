@@ -7,6 +7,7 @@ export class TalkControls {
   #muted = false;
   #held = false;
   #release;
+  #controlled; // the microphone that those are about
 
   /** `microphone` gives the open microphone, if there is one; `open` asks for it. */
   constructor({ mute, mode, hold }, microphone, open) {
@@ -14,7 +15,7 @@ export class TalkControls {
     mute.onclick = () => (microphone() ? this.#set({ muted: !this.#muted }) : open());
     mode.onclick = () => {
       mode.ariaPressed = String(!this.#pushToTalk);
-      this.#set({ muted: false });
+      this.#set(this.#pushToTalk ? { muted: false } : {});
       if (this.#pushToTalk) hold.focus();
     };
     hold.onpointerdown = ({ pointerId }) => {
@@ -29,9 +30,11 @@ export class TalkControls {
     hold.oncontextmenu = (event) => event.preventDefault(); // a long press, on a phone
   }
 
-  /** To be called when a microphone has come or gone. */
-  reset() {
-    this.#set({ muted: false, held: false });
+  /** To be called when a microphone may have come or gone. Only the caller unmutes an open one. */
+  refresh() {
+    const isNew = this.microphone() !== this.#controlled;
+    this.#controlled = this.microphone();
+    this.#set(isNew ? { muted: false, held: false } : {});
   }
 
   get #pushToTalk() {
