@@ -128,8 +128,8 @@ def _redirected(response: httpx2.Response, onward: httpx2.Request) -> httpx2.Req
 
 
 def status_error(status: int) -> OutboundError:
-    gateway_gave_up = status in (502, 504)
-    return OutboundError(f"The server answered with status {status}.", unsure=gateway_gave_up)
+    """A server that reports a fault of its own may have met it after making the change."""
+    return OutboundError(f"The server answered with status {status}.", unsure=status >= 500)
 
 
 def first_error(error: BaseException) -> BaseException:

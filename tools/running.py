@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 def run(tool: Tool, context: ToolContext, arguments: Json) -> Result:
     """Run a tool. The caller of this function owns the deadline, and the yes to a change."""
-    return _attempt(tool, context, arguments, tool.run)
+    return _attempt(tool, context, arguments, tool.run, may_change=tool.spec.changes_things)
 
 
 def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Result:
@@ -41,7 +41,7 @@ def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Result:
             text = read_back_for(tool, context, arguments)
         return {"status": "needs_confirmation", "read_back": text}
 
-    return _attempt(tool, context, arguments, ask)
+    return _attempt(tool, context, arguments, ask, may_change=False)
 
 
 def failure(tool: Tool | None, language: str, code: str = "failed", detail: str = "") -> Result:
@@ -69,8 +69,14 @@ def tidy(tool: Tool, arguments: Json) -> Json:
 
 
 def _attempt(
-    tool: Tool, context: ToolContext, arguments: Json, act: Callable[[ToolContext, Json], Json]
+    tool: Tool,
+    context: ToolContext,
+    arguments: Json,
+    act: Callable[[ToolContext, Json], Json],
+    *,
+    may_change: bool,
 ) -> Result:
+    may_have_changed = False
     with translation.override(context.language):
         try:
             if tool.config.needs_verified_caller and not context.email:
@@ -85,6 +91,7 @@ def _attempt(
                 detail = fault.message if names else rule
                 return failure(tool, context.language, "bad_arguments", detail[:300])
             with share_of(tool.spec.name):
+                may_have_changed = may_change
                 output = act(context, arguments)
             result = from_json(trim(_as_json(output), tool.most_items))
             return _with_facts(result, tool, context.language, arguments)
@@ -93,12 +100,13 @@ def _attempt(
         except ShareUsedUp as error:
             return failure(tool, context.language, detail=str(error))
         except NotDone as error:
-            return _not_done(tool, context.language, error)
+            return _not_done(tool, context.language, error, may_have_changed)
         except OutboundError as error:
-            return _failed(tool, context.language, error)
+            return _failed(tool, context.language, error, may_have_changed)
         except Exception:
             logger.exception("Tool %s raised", tool.spec.name, extra={"call": context.call_id})
-            return failure(tool, context.language)
+            code = "outcome_unknown" if may_have_changed else "failed"
+            return failure(tool, context.language, code)
 
 
 def _with_facts(result: Result, tool: Tool, language: str, arguments: Json) -> Result:
@@ -114,14 +122,14 @@ def _as_json(output: Any) -> Any:
         raise OutboundError(f"The tool's answer is not JSON: {error}.", unsure=True) from None
 
 
-def _failed(tool: Tool, language: str, error: OutboundError) -> Result:
+def _failed(tool: Tool, language: str, error: OutboundError, may_have_changed: bool) -> Result:
     code = "timeout" if error.timed_out else "failed"
-    if error.unsure and tool.spec.changes_things:
+    if error.unsure and may_have_changed:
         code = "outcome_unknown"
     return failure(tool, language, code, redact(str(error), tool.config))
 
 
-def _not_done(tool: Tool, language: str, error: NotDone) -> Result:
+def _not_done(tool: Tool, language: str, error: NotDone, may_have_changed: bool) -> Result:
     """Staff get all the server's reasons. The caller gets one, if it is fit to say."""
     reasons = [without_credentials(reason, tool.config) for reason in error.reasons]
     if error.refused:
@@ -130,6 +138,6 @@ def _not_done(tool: Tool, language: str, error: NotDone) -> Result:
             message = " ".join([_("I'm afraid that could not be done."), message]).strip()
         output = {"error": "refused", "message": message, "detail": str(error)}
     else:
-        output = _failed(tool, language, error).json
+        output = _failed(tool, language, error, may_have_changed).json
     note = storable("\n".join(reasons), MAX_OUTPUT_CHARS)
     return from_json(output | {STAFF_NOTE: note} if note else output)

@@ -70,7 +70,8 @@ def _error(reply: Reply, changes_things: bool) -> NotDone:
         if not reasons and not is_blank(reply.body):  # as in {"day": ["That day is full."]}
             reasons = reasons_in({"errors": reply.body})
     gave_up = reply.status // 100 != 4 and any(map(wording("timeout").search, reasons))
-    if error.unsure or gave_up:
+    crashed = reply.status < 300 and not reasons  # an MCP server keeps a crash's text to itself
+    if error.unsure or gave_up or crashed:
         return NotDone(str(error), reasons, unsure=True)
     if fit_to_say(reasons):
         refused = is_refusal or reply.status in _MAY_BE_REFUSALS

@@ -224,6 +224,8 @@ def test_a_hang_is_a_timeout(request_to, web, use):
     [
         (WebServer.hangs, "outcome_unknown"),
         (WebServer.drops, "outcome_unknown"),
+        (lambda web: web.answers(b"Traceback", 500), "outcome_unknown"),
+        (lambda web: web.answers(b"", 503), "outcome_unknown"),
         (lambda web: web.answers(b"", 504), "outcome_unknown"),
         (lambda web: web.answers(b"", 422), "failed"),
         (WebServer.stop, "failed"),

@@ -212,6 +212,16 @@ def test_a_change_that_hangs_has_an_unknown_outcome(connect, workshop, use):
     assert workshop.booked == ["never"]
 
 
+def test_a_change_that_crashes_on_the_server_has_an_unknown_outcome(connect, workshop, use):
+    def reserve() -> str:
+        raise KeyError("confirmation")
+
+    workshop.mcp.add_tool(reserve)
+    config = connect(workshop, allowed_tools=["reserve"])
+
+    assert use(config, tool="bike_shop_reserve")["error"] == "outcome_unknown"
+
+
 def test_a_private_server_must_be_listed(connect, workshop, settings):
     settings.ALLOWED_PRIVATE_HOSTS = []
 

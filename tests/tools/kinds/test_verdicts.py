@@ -4,11 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tools import running
 from tools.definitions.declarations import DeclarationError, export_declaration
 from tools.definitions.spec import ToolSpec
 from tools.definitions.success import conditions
+from tools.definitions.toolbox import toolbox_for
 from tools.kinds.reasons import fit_to_say
 from tools.kinds.verdicts import NotDone, Reply, judge
+from tools.outbound import OutboundError
+from tools.registry import ToolContext
 
 FULL = "That day is full"
 REFUSALS = [
@@ -92,7 +96,7 @@ def test_a_refusal_needs_no_reason(body):
         (401, {"message": "Please sign in"}, "failed"),
         (404, {"detail": "Not found."}, "failed"),
         (429, {"message": "Slow down a little"}, "failed"),
-        (500, {"message": FULL}, "failed"),
+        (500, {"message": FULL}, "unknown"),
         (500, {"message": "The calendar timed out"}, "unknown"),
         (202, {"success": True}, "unknown"),
     ],
@@ -340,3 +344,24 @@ def test_a_python_tool_is_judged_like_a_server(add_tool, use, answer, code):
         return answer
 
     assert use(add_tool(book, changes_things=True)).get("error") == code
+
+
+@pytest.mark.parametrize(("changes", "code"), [(True, "outcome_unknown"), (False, "failed")])
+def test_a_python_tool_that_crashes_may_have_made_its_change(add_tool, use, changes, code):
+    def book(context):
+        raise KeyError("confirmation")
+
+    assert use(add_tool(book, changes_things=changes))["error"] == code
+
+
+@pytest.mark.parametrize("error", [KeyError("day"), OutboundError("It broke off.", unsure=True)])
+def test_a_read_back_that_crashes_has_changed_nothing(add_tool, error):
+    def book(context):
+        return "Booked."
+
+    def ask(context):
+        raise error
+
+    tool = toolbox_for([add_tool(book, read_back=ask)]).tools["book"]
+
+    assert running.read_back(tool, ToolContext(), {}).code == "failed"
