@@ -2,12 +2,14 @@
 
 `cards` finds whole card numbers, `values` notes what each other number was said to be, and `shapes`
 says which of those are secret. `secrets` finds them again. The `gate` holds what is known of a
-call, for texts and for `data` in JSON. `arguments` keeps cards from tools.
+call, for texts and for `data` in JSON. `split_emails` joins an address that came over several
+turns. `arguments` keeps cards from tools.
 """
 
 from tools.masking.cards import MASK, known_numbers, without_written_cards
 from tools.masking.data import Data, mask_output
-from tools.masking.gate import Gate, Passage, Source, mask
+from tools.masking.gate import Gate, Source, mask
+from tools.masking.passage import Passage
 
 __all__ = [
     "MASK",

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from tools.masking.cards import without_written_cards
-from tools.masking.gate import Gate, Passage, Source
+from tools.masking.gate import Gate, Source
+from tools.masking.passage import Passage
 from tools.masking.values import storable
 
 

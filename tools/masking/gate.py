@@ -8,12 +8,13 @@ until that is settled, as a database keeps copies of whatever it has once been g
 import re
 from collections import deque
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from tools.masking import shapes
 from tools.masking.cards import MASK, OPENING, Span, is_known, is_usual_card, parts_of
+from tools.masking.passage import Passage
 from tools.masking.secrets import Secrets
+from tools.masking.split_emails import SplitEmails
 from tools.masking.values import Reading, Topic, Value, topic_of_key
 from tools.spoken import FORMATS
 
@@ -23,27 +24,13 @@ SHORTEST_PART = 4  # anything shorter, in an address, is more likely a house's n
 LONGEST_REPEAT = 24  # nobody says more again, and looking for it would be slow
 LONGEST_POSTCODE = 5  # in digits
 PROOF_IN_DIGITS = re.compile(r"\d{4,5}|\d{9}|\d{4}[A-Z]{2}")
-LIKE_A_POSTCODE = re.compile(r"\d{5}|\d{9}|\d{4}[A-Z]{2}")  # four digits are too often no secret
+LIKE_A_POSTCODE = re.compile(r"\d{5}|\d{9}|\d{4}[A-Z]{2}")  # and four digits, if they are bare
 
 
 class Source(Enum):
     CALLER = auto()  # a turn, which may answer a question or go on with a card
     PERSON = auto()  # staff's words, or the caller's as a tool's argument quotes them
     MACHINE = auto()  # the agent and its tools, whose prices and addresses are the shop's own
-
-
-@dataclass(slots=True, eq=False)
-class Passage:
-    """A text that a gate has read, and where its secrets are."""
-
-    text: str
-    language: str
-    values: list[Value]
-    cards: list[Span]  # the whole ones
-    card_details: list[Span]  # those, parts of one, security codes and expiry dates
-    proofs: list[Span] = field(default_factory=list)
-    repeats: list[Span] = field(default_factory=list)  # of secrets from elsewhere in the call
-    secrets_known: int = 0  # when `repeats` were looked for
 
 
 class Gate:
@@ -55,6 +42,8 @@ class Gate:
         self._card_parts = Secrets()  # those, and what was only said to be of a card
         self._doubted: set[str] = set()
         self._cleared: set[str] = set()
+        self._bare: set[str] = set()  # four digits each, that nothing in their turn explained
+        self._emails = SplitEmails(self.secrets)
         self._asked: set[Topic] = set()
         self._answered = self._in_a_card = False
         self._quiet_turns = 0
@@ -63,7 +52,8 @@ class Gate:
     @property
     def knowledge(self) -> tuple[int, ...]:
         """Changes whenever an earlier passage may read differently."""
-        return len(self.secrets), len(self._card_parts), len(self._doubted), len(self._cleared)
+        known = (self.secrets, self._card_parts, self._doubted, self._cleared)
+        return *map(len, known), self._emails.revisions
 
     def read(
         self,
@@ -82,6 +72,7 @@ class Gate:
         reading = Reading(text, language)
         passage = self._passage(reading, source, learn=final)
         if final and source is Source.CALLER:
+            self._emails.take_turn(key, passage, reading, self._asked)
             self._end_turn(key, reading, passage)
         elif final and asks and ((asked := reading.asks_for()) or self._answered):
             self._asked, self._answered, self._quiet_turns = asked, False, 0
@@ -95,7 +86,7 @@ class Gate:
             value.topic, value.named = topic, True
             # The agent tries any bare number as an order's, which does not make it one.
             is_tried = topic is Topic.REFERENCE and source is Source.PERSON
-            if is_tried and not _may_be_postcode(value.characters):
+            if is_tried and not self._may_be_postcode(value.characters):
                 self._clear(value)
         passage = self._passage(reading, source, learn=True)
         if topic is Topic.EMAIL:
@@ -105,7 +96,7 @@ class Gate:
 
     def close(self) -> None:
         """Nothing more will be learnt, so what may still be a postcode is taken for one."""
-        for characters in filter(_may_be_postcode, self._doubted):
+        for characters in filter(self._may_be_postcode, self._doubted):
             self.secrets.add(characters)
 
     def masked(self, passage: Passage, *, cautious: bool = False) -> str:
@@ -115,6 +106,7 @@ class Gate:
         spans = passage.card_details + passage.proofs + passage.repeats
         if cautious:
             spans += (value.span for value in passage.values if value.characters in self._doubted)
+            spans += passage.doubts
         return _hide(passage.text, spans)
 
     def without_cards(self, passage: Passage) -> str:
@@ -179,6 +171,8 @@ class Gate:
                 continue
             if not value.is_reference and self._may_be_secret(value.characters):
                 self._doubted.add(value.characters)
+                if shapes.is_bare_four_digits(value, reading):
+                    self._bare.add(value.characters)
             if value.characters.isdecimal():
                 has_a_number = True
                 self._numbers.append((key, passage, value))
@@ -199,6 +193,10 @@ class Gate:
             return False
         may_be_part = characters[2:].isdecimal() and (self._numbers or OPENING.match(characters))
         return bool(may_be_part or PROOF_IN_DIGITS.fullmatch(characters))
+
+    def _may_be_postcode(self, characters: str) -> bool:
+        has_its_shape = characters in self._bare or LIKE_A_POSTCODE.fullmatch(characters)
+        return bool(has_its_shape) and not is_known(characters)
 
     def _clear(self, reference: Value) -> None:
         """A long number may stay in doubt: the agent can take half a card for an order's number."""
@@ -239,10 +237,6 @@ def mask(text: str, language: str, secrets: Collection[str] = ()) -> str:
     for secret in secrets:
         gate.secrets.add_as_said(secret, language)
     return gate.masked(gate.read(text, language, Source.CALLER))
-
-
-def _may_be_postcode(characters: str) -> bool:
-    return bool(LIKE_A_POSTCODE.fullmatch(characters)) and not is_known(characters)
 
 
 def _hide(text: str, spans: list[Span]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 from tools.masking.cards import OPENING, is_known
 from tools.masking.values import Reading, Topic, Value
 from tools.spoken import FORMATS, Found
+from tools.spoken.emails import SIGNS
 from tools.spoken.splitting import LETTERED_POSTCODE
 
 OF_A_CARD = (Topic.CARD, Topic.SECURITY_CODE, Topic.EXPIRY)
@@ -19,7 +20,9 @@ SHAPES = {
 }
 WHOLE_PHONE = re.compile(r"0[1-9]\d{8,9}|00[1-9]\d{9,12}|1?[2-9]\d\d[2-9]\d{6}")
 PREFIXED = re.compile(r"[A-Z]{3,}\d+")  # "CMD-1042" is an order's number, whatever was asked
-PHRASE = re.compile(r"(\w+ )*\w{2,} (\w+ ){2}")  # two words or more, then "at"
+AT = "|".join(word for word, sign in SIGNS.items() if sign == "@")
+PHRASE = re.compile(rf"(\w+ )*\w{{2,}} \w+ ({AT}) ", re.I)  # two words or more, then "at"
+CLAUSE_END = re.compile(r"[,.;:!?]")
 
 Secret = tuple[Value, Topic]
 
@@ -76,6 +79,20 @@ def totals(reading: Reading, secrets: list[Secret]) -> Iterator[Found]:
     starts = {value.span[0] for value, topic in secrets if topic is Topic.TOTAL}
     amounts = FORMATS["amount"](reading.sentence) if starts else ()
     return (amount for amount in amounts if amount.start in starts)
+
+
+def is_bare_four_digits(value: Value, reading: Reading) -> bool:
+    """As a postcode is given: "it's 2000", "order 1042, 2000", "2000 Antwerpen".
+
+    Among other words, four digits are more often a year, a quantity or an order's number.
+    """
+    if len(value.characters) != 4 or not value.characters.isdecimal():
+        return False
+    text, (start, end) = reading.sentence.text, value.span
+    clause = CLAUSE_END.split(text[:start])[-1] + CLAUSE_END.split(text[end:])[0]
+    other_words = len(clause.split())
+    is_a_remark = "?" in text[end : end + 2] or text[end : end + 2].strip().isalpha()
+    return value.before_a_name or other_words <= (0 if is_a_remark else 2)
 
 
 def _order_lengths(values: list[Value]) -> set[int]:

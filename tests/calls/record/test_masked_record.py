@@ -78,7 +78,19 @@ agent: The total is £55.20. Write to help@shop.example or ring 020 7946 0000. |
 agent: We are at 1 High Street, London SW1A 2AA. Refunds go to your card. | What about 4012?
 CVV [123] | agent: That costs £1.23.
 agent: What is the postcode for 1042? | The postcode for 1042 is [75011]
-Orders 4012 and 4013 | 4014 | tracking number 4111111111111112
+Orders 4012 and 4013 | and also for 4014 | tracking number 4111111111111112
+[2000] | agent: I can't find order [2000].
+Hello | it's [8001] | I have been a customer since 2019
+Order 1042, [2000] | Get me a person, [3011] Bern
+1043 | agent: What is the order number? | 2000
+Hello | [jane dot doe] | [at example dot com] | agent: I have [jane.doe@example.com].
+My email is [Jane dot Doe at]. | agent: Go on. | [Example dot com]. | Thanks
+[jane.doe@] | [example.com]
+It's [jane@example] | [.com]
+agent: What is your email? | [jane at] | [example] | [dot co] | [dot uk], thanks
+[jane dot] | [doe at example dot com]
+Hello | [jane at example dot com]
+I was not at home | at all | What is the point | of this? | I saw it at | the shop dot something
 """
 FRENCH = """
 Ma carte c'est [quarante-cinq trente-neuf quatorze quatre-vingt-huit] | [0343 6467]
@@ -93,6 +105,8 @@ Rappelez-moi au [06 39 98 48 21]
 Le montant était de [55,20] €
 agent: Quel est le numéro de la commande ? | 10425 | agent: La livraison coûte 4,95 €.
 Le code de sécurité du portail est 5566 | code secret de l'immeuble 7788
+Mon adresse est [camille point roux] | [arobase exemple] | [point fr]
+C'est le [1050] | J'en veux 1000 pour mars
 Ma carte de fidélité est la 6229 | J'ai commandé 3 tasses le 15 mars 2027, commande 1042
 """
 SCRIPTS = [("en", each) for each in ENGLISH.strip().splitlines()]
@@ -121,6 +135,18 @@ def test_a_number_in_doubt_reaches_the_board_at_once_and_its_turn_is_stored_with
     assert dialogue.stored == {"0": f"It is {MASK} I think"}
 
 
+def test_a_name_that_proves_to_begin_an_email_address_is_hidden_afterwards():
+    assert Dialogue().play("Hi | it's jane | at example dot com") == f"Hi | it's {MASK} | {MASK}"
+
+
+def test_what_might_have_begun_an_email_address_is_put_back_with_the_next_turn():
+    dialogue = Dialogue()
+    dialogue.say("I saw it on example.com")
+    dialogue.say("Is it in stock?")
+
+    assert dialogue.stored == {"0": "I saw it on example.com", "1": "Is it in stock?"}
+
+
 def test_a_number_stays_in_doubt_however_late_it_proves_to_be_a_postcode():
     dialogue = Dialogue()
     dialogue.play(" | ".join(["90210", *["Hello"] * 40, "My postcode is 90210"]))
@@ -137,6 +163,8 @@ def test_a_number_stays_in_doubt_however_late_it_proves_to_be_a_postcode():
         ("5200828282828210", "1042", "1042"),
         ("my zip's 30318-4471", "303184471", MASK),
         ("75011", "75011", MASK),
+        ("2000", "2000", MASK),
+        ("Where is 2000?", "2000", "2000"),
         ("Order 75011", "75011", "75011"),
     ],
 )

@@ -7,6 +7,7 @@ tool, and a deadline that finds it still pending knows that nothing was done.
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -14,7 +15,7 @@ from django.utils import timezone
 
 from tools import running
 from tools.kinds.base import Tool
-from tools.masking import mask_output
+from tools.masking import MASK, mask_output
 from tools.models import ToolRun
 from tools.registry import Json, ToolContext
 from tools.results import Error, Failed, Result
@@ -54,12 +55,12 @@ def perform(
     duration_ms = round(1000 * (time.monotonic() - began))
 
     def save() -> None:
+        stored = row.values_list("arguments", flat=True).first()
+        secrets = secrets_in(tool, arguments) | _hidden_by_the_gate(arguments, stored)
         # A change that outlived its deadline is settled after all. A late answer stays a timeout.
         row.filter(state__in=[State.RUNNING, State.UNKNOWN]).update(
             state=state_of(result),
-            output=mask_output(
-                result.json, context.language, arguments, secrets_in(tool, arguments)
-            ),
+            output=mask_output(result.json, context.language, arguments, secrets),
             duration_ms=duration_ms,
         )
 
@@ -70,6 +71,22 @@ def perform(
         retry_while_down(save)
     else:
         deliver(result)
+
+
+def _hidden_by_the_gate(given: Any, stored: Any) -> set[str]:
+    """What the saved arguments lack. The gate knows the whole call, and a worker does not."""
+    if isinstance(given, dict) and isinstance(stored, dict):
+        given, stored = list(given.values()), [stored.get(name) for name in given]
+    if isinstance(given, list) and isinstance(stored, list):
+        return set().union(*map(_hidden_by_the_gate, given, stored))
+    if not (isinstance(stored, str) and MASK in stored):
+        return set()
+    kept = stored.split(MASK)
+    hidden, rest = set(), str(given).removeprefix(kept[0]).removesuffix(kept[-1])
+    for between in filter(None, kept[1:-1]):
+        part, _, rest = rest.partition(between)
+        hidden.add(part)
+    return hidden | {rest}
 
 
 def saved_result(run_id: UUID) -> Result | None:
