@@ -37,7 +37,8 @@ def test_a_change_whose_worker_is_killed_is_reported_unknown_and_not_repeated(si
 
     assert caller.hears("can't tell whether that went through")
     site.provider.will_call("book")
-    assert "can't tell" in caller.ask("Yes, try again")
+    caller.type("Yes, try again")
+    assert caller.hears("can't tell")
     assert site.sql(CHANGES) == [("unknown",)]
     assert len(site.runs_of("booked")) == 1
 

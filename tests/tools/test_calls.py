@@ -153,8 +153,9 @@ def test_a_dead_server_is_admitted_aloud(provider, bookings, dial):
     caller = dial()
 
     caller.ask("Book me in for Monday")
+    caller.type("Yes")
 
-    assert "didn't work" in caller.ask("Yes")
+    assert caller.hears("didn't work", speaker="line")
 
 
 @pytest.fixture
@@ -193,7 +194,10 @@ def test_a_model_is_not_handed_what_only_staff_may_see(provider, fitting, web, d
     provider.will_call("book_fitting")
     provider.will_call("book_fitting")
     (caller := dial()).ask("Book me a fitting")
+    caller.type("Yes")
 
-    assert caller.ask("Yes") == "I'm afraid that could not be done."
-    assert "slots_pkey" not in str(provider.connection().received)
+    assert caller.hears(speaker="line") == "I'm afraid that could not be done."
+    model = provider.connection()
+    provider.wait_for(lambda: "refused" in str(model.received))
+    assert "slots_pkey" not in str(model.received)
     assert "slots_pkey" in ToolRun.objects.get(state="refused").output["staff_note"]

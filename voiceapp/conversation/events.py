@@ -177,6 +177,7 @@ class ToolFinished(Event):
     tool_call_id: str
     result: Result
     then: str = ""  # "hang_up" or "transfer", once the last words are played
+    refusal: str = ""  # that a change was not made, for us to say in place of a response
 
 
 class PhraseOrdered(Event):

@@ -12,6 +12,7 @@ Its rules, which are kept here and nowhere else:
 7. Hanging up and transferring wait for the last words.
 8. Every wait has a deadline and a spoken way out.
 9. A read-back that the model did not say word for word, we say. Its Yes button calls the tool.
+10. That a change was not made, we say in place of a model, which might say that it was.
 
 `handle` works in two steps. First the event updates a few small facts: which response is active,
 which tools run, whether the caller is speaking, whether words are owed. Then `_advance` looks at
@@ -103,6 +104,8 @@ class TurnMachine:
         self._keypad = Keypad()
         self._read_back: ReadBack | None = None  # the latest
         self._on_show = ""  # the read-back that has buttons under it
+        self._refusals: list[str] = []  # that we have yet to say
+        self._refusal_said: Message | None = None  # until we know whether it was heard
         self._limits = TimeLimits(now, max_s, idle_s)
 
     def handle(self, event: on.Event, now: float) -> list[do.Command]:
@@ -121,7 +124,7 @@ class TurnMachine:
         """The agent has sent all that it has to say, and waits for the caller."""
         awaited = self._owed or self._response or self._batch or self._starts_by < inf
         busy = awaited or self._ending or self._caller_has_the_floor or self.output.phrases
-        return self.connection.up and not busy
+        return self.connection.up and not (busy or self._refusals)
 
     # What happened
 
@@ -153,8 +156,8 @@ class TurnMachine:
                     self._close_response(completed=completed)
             case on.ToolRequested(tool_call_id, name, arguments):
                 self._tool_requested(ToolUse(tool_call_id, name, arguments))
-            case on.ToolFinished(tool_call_id, result, then):
-                self._tool_finished(tool_call_id, result, then)
+            case on.ToolFinished(tool_call_id, result, then, refusal):
+                self._tool_finished(tool_call_id, result, then, refusal)
             case on.HostedToolStarted(tool_call_id):
                 self._join_batch().hosted.setdefault(tool_call_id, self._now + HOSTED_TOOL_S)
                 if self._response:
@@ -353,7 +356,7 @@ class TurnMachine:
         batch.running[use.tool_call_id] = use.name
         self._order(do.StartTool(use.tool_call_id, use.name, use.arguments))
 
-    def _tool_finished(self, tool_call_id: str, result: Result, then: str) -> None:
+    def _tool_finished(self, tool_call_id: str, result: Result, then: str, refusal: str) -> None:
         """Rule 2."""
         if self._batch.running.pop(tool_call_id, None) is None:
             return
@@ -364,6 +367,8 @@ class TurnMachine:
         if then == "transfer" or (then and not has_more_to_say):
             command = do.Transfer() if then == "transfer" else do.HangUp("goodbye")
             self._ending = Ending(command, unannounced=True)
+        elif refusal:
+            self._refusals.append(refusal)
         else:
             self._owed = True
         if isinstance(result, NeedsConfirmation):
@@ -401,7 +406,7 @@ class TurnMachine:
     def _suspend(self, *, on_hold: bool) -> None:
         self._interrupt(cancel=False)
         self._forget_response()
-        self._read_back = None
+        self._read_back, self._refusals, self._refusal_said = None, [], None
         self._suspended, self._on_hold, self._owed, self._ending = True, on_hold, False, None
         self.connection.close()
         self._order(do.Disconnect())
@@ -461,6 +466,8 @@ class TurnMachine:
         return not busy and not tools and self._due(self.output.playback.drained_at)
 
     def _take_the_floor(self) -> None:
+        if self._say_refusals():
+            return
         ending = self._ending
         if ending and ending.unannounced:
             # A goodbye said along with the tool's call is not to be said again.
@@ -500,6 +507,7 @@ class TurnMachine:
     def _fill_the_wait(self) -> None:
         """Rule 4."""
         awaited = self._owed or self._starts_by < inf or self._response or not self.connection.up
+        awaited = awaited or self._refusal_said
         if not (self._on_hold if self._suspended else self._batch or awaited):
             self._waits_since = inf
             return
@@ -577,6 +585,18 @@ class TurnMachine:
         if (read_back := self._read_back) and read_back.is_unsaid(self.output.script.asks):
             phrase = on.PhraseOrdered(read_back.text, remember=True, exact=True)
             read_back.said_by_us = self._say(phrase, keep=False)
+
+    def _say_refusals(self) -> bool:
+        """Rule 10. One that is cut is said once more. One with no clip is left to the model."""
+        said, self._refusal_said = self._refusal_said, None
+        unheard = said.text if said and said.interrupted else ""
+        again = [unheard] if self.output.clips.get(unheard) else []
+        self._owed |= bool(unheard and not again)
+        if text := " ".join(dict.fromkeys(again + self._refusals)):
+            message = self._say(on.PhraseOrdered(text, remember=True, exact=True), keep=False)
+            self._refusal_said = message if self._refusals else None
+            self._refusals = []
+        return bool(text)
 
     def _show_read_back(self) -> None:
         text = self._read_back.text if self._read_back and self._read_back.is_open else ""

@@ -20,6 +20,7 @@ class Capabilities:
     hosted_kinds: frozenset[str] = frozenset()  # the kinds of tool that it can run itself
     connection_limit_s: float = float("inf")
     max_calls: float = float("inf")  # at once, in the whole installation
+    rewords_results: bool = False  # its model says what tools answered, and nothing checks how
 
 
 @dataclass(frozen=True)

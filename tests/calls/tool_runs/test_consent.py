@@ -1,15 +1,21 @@
 """A model that lies, skips steps or repeats itself changes nothing that the caller did not ask."""
 
+import asyncio
 import threading
+from uuid import uuid4
 
 import pytest
 
 from tests.fakes.realtime import voice
 from tests.support.waiting import eventually
+from tools.definitions.spec import ToolSpec
+from tools.kinds.base import Tool
 from tools.models import ToolRun
 from tools.registry import ToolContext
+from tools.results import from_json
 from voiceapp.calls.live.session import live_sessions
 from voiceapp.calls.tool_runs import changes
+from voiceapp.conversation.history import Message, ToolUse
 
 READ_BACK = "I will book slot 12 for your parcel. Shall I go ahead?"
 
@@ -41,7 +47,10 @@ class Scene:
         with self.model.turn(after) if after else self.model.response() as response:
             call = response.call("book", slot=slot)
         output = self.model.output(call)
-        self.model.expect("response.create")
+        if "error" in output:  # we say that ourselves
+            self.caller.hears(output["message"], speaker="line")
+        else:
+            self.model.expect("response.create")
         return output
 
     def says(self, text, seconds=0.1):
@@ -248,3 +257,47 @@ def test_only_an_urgent_message_needs_no_yes(scene, urgent, status):
         call = response.call("leave_message", words="It burnt", urgent=urgent, contact="a@b.com")
 
     assert scene.model.output(call)["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("answer", "truth"),
+    [
+        ({"success": False, "message": "That day is full"}, "could not be done. That day is full."),
+        ({"error": "day_full"}, "I'm afraid that could not be done."),
+        ({"status": "pending"}, "I can't tell whether that went through."),
+    ],
+)
+def test_a_model_is_not_left_to_say_that_a_change_was_not_made(
+    fake_xai, dial, add_tool, answer, truth
+):
+    def book(context: ToolContext, slot: int) -> dict:
+        return answer
+
+    add_tool(book, read_back=lambda context, slot: READ_BACK)
+    caller, fake_xai.speaks_outputs = dial(), False
+    fake_xai.will_call("book", slot=12)
+    fake_xai.will_say(READ_BACK)
+    fake_xai.will_say("It is booked.")
+    caller.type("Book slot 12")
+    caller.hears(READ_BACK)
+    caller.send("confirm", yes=True)
+    caller.hears(truth)
+    caller.until(lambda: voice(caller.captions("line")[-1], fake_xai.clip_seconds) in caller.audio)
+
+    assert caller.captions("agent") == [READ_BACK]
+
+
+async def test_two_takers_at_once_get_one_yes_between_them():
+    asked = from_json({"status": "needs_confirmation", "read_back": READ_BACK})
+    reply = Message("caller", "Yes", final=False)
+    history = [ToolUse("a", "book", "{}", asked), Message("agent", READ_BACK), reply]
+    change = changes.Change(Tool(None, ToolSpec("book", "", {}), None), {})
+    of_call = changes.Changes(uuid4(), history)
+    of_call.asked(change, READ_BACK, "en")
+
+    takers = asyncio.gather(of_call.take_yes(change), of_call.take_yes(change))
+    await asyncio.sleep(0)
+    reply.final = True
+    of_call.transcribed.set()
+
+    assert await takers == [True, False]

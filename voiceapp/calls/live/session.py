@@ -27,6 +27,7 @@ from voiceapp.calls.record import metrics
 from voiceapp.calls.record.audio import Recording
 from voiceapp.calls.record.timeline import Timeline
 from voiceapp.calls.tool_runs import consent
+from voiceapp.calls.tool_runs.changes import refusal_to_say
 from voiceapp.calls.tool_runs.dispatch import Dispatcher
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
@@ -122,6 +123,8 @@ class Session:
                 self.listeners.clear()
             case do.Caption(key, speaker, text, final):
                 self.timeline.write(speaker, text, key=key, final=final)
+                if speaker == "caller" and final:
+                    self.dispatcher.turn_transcribed()
                 if speaker == "caller" and final and text:
                     self._caller_said(text)
 
@@ -224,7 +227,10 @@ class Session:
             self._destination, then = destination, "transfer"
         elif role == "goodbye" and isinstance(result, Done):
             then = "hang_up"
-        self.handle(on.ToolFinished(command.tool_call_id, result, then))
+        refusal = ""
+        if tool and self.profile.provider.capabilities().rewords_results:
+            refusal = refusal_to_say(tool, result, self.call.language)
+        self.handle(on.ToolFinished(command.tool_call_id, result, then, refusal))
 
     async def _render(self, clip: do.RenderClip) -> None:
         profile = self.profile

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from uuid import UUID, uuid5
 
 import orjson
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 from tools.kinds.base import Tool
-from tools.results import Failed, Json, Result
+from tools.results import Failed, Json, Refused, Result
 from voiceapp.calls.tool_runs import consent
 from voiceapp.conversation.history import Item
 
@@ -39,6 +41,7 @@ class Changes:
         self._call_id, self._history = call_id, history
         self._questions: list[Question] = []
         self._made: list[tuple[Change, Result]] = []
+        self.transcribed = asyncio.Event()  # set whenever a turn of the caller's becomes final
 
     def result_if_made(self, change: Change) -> Result | None:
         """Asking again is a retry, unless the same tool has made another change since.
@@ -77,7 +80,10 @@ class Changes:
         with suppress(TimeoutError):
             async with asyncio.timeout(TRANSCRIPT_WAIT_S):
                 while consent.awaits_transcript(self._history):
-                    await asyncio.sleep(0.02)
+                    self.transcribed.clear()
+                    await self.transcribed.wait()
+        if question not in self._questions:  # another took it during the wait
+            return False
         self._questions.remove(question)
         return self._agreed(question)
 
@@ -86,3 +92,16 @@ class Changes:
 
     def _agreed(self, question: Question) -> bool:
         return consent.agreed(self._history, question.read_back, question.language)
+
+
+def refusal_to_say(tool: Tool, result: Result, language: str) -> str:
+    """What the caller must hear of a change that was refused, failed or may not have been made.
+
+    A missing value or a bad argument is no refusal: the model asks for it, or tries again.
+    """
+    if not (tool.spec.changes_things and isinstance(result, Refused | Failed)):
+        return ""
+    if result.code == "bad_arguments":
+        return ""
+    with translation.override(language):
+        return result.message or _("I'm afraid that could not be done.")

@@ -80,6 +80,9 @@ class Dispatcher:
         if (awaited := self._results.get(run_id)) and not awaited.done():
             awaited.set_result(result)
 
+    def turn_transcribed(self) -> None:
+        self._changes.transcribed.set()
+
     async def close(self) -> None:
         """A caller who says yes and hangs up still gets their change."""
         for change in self._changes.agreed_but_not_made():

@@ -15,6 +15,7 @@ from tools.spoken import verbatim
 from voiceapp.conversation import events
 from voiceapp.conversation.commands import ProviderCommand
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
+from voiceapp.providers.realtime.clip_connections import clip_connection
 from voiceapp.providers.realtime.dialect import Dialect
 from voiceapp.providers.realtime.faults import Fault
 from voiceapp.providers.realtime.ledger import Ledger
@@ -46,9 +47,13 @@ class RealtimeProvider(Provider):
 
     @classmethod
     def capabilities(cls) -> Capabilities:
-        limit_s = 60 * cls.dialect_class.setting("CONNECTION_MINUTES")
-        max_calls = cls.dialect_class.setting("MAX_CALLS")
-        return Capabilities(True, cls.dialect_class.hosted_kinds, limit_s, max_calls=max_calls)
+        return Capabilities(
+            paid=True,
+            hosted_kinds=cls.dialect_class.hosted_kinds,
+            connection_limit_s=60 * cls.dialect_class.setting("CONNECTION_MINUTES"),
+            max_calls=cls.dialect_class.setting("MAX_CALLS"),
+            rewords_results=True,
+        )
 
     @classmethod
     def problem(cls, setup: Setup) -> str:
@@ -71,7 +76,8 @@ class RealtimeProvider(Provider):
     async def render(cls, setup: Setup, text: str, *, exact: bool = False) -> bytes:
         attempts = []
         for _ in range(MAX_ATTEMPTS):
-            audio, said = await cls._record(setup, text)
+            async with clip_connection(cls.label, cls.capabilities().max_calls):
+                audio, said = await cls._record(setup, text)
             ratio = SequenceMatcher(None, _letters(said or text), _letters(text), False).ratio()
             is_right = (
                 verbatim.is_same(said, text, setup.language) if exact else ratio >= MIN_SIMILARITY
