@@ -51,8 +51,8 @@ XAI_REALTIME_URL = setting("XAI_REALTIME_URL", "wss://api.x.ai/v1/realtime")
 XAI_REALTIME_MODEL = setting("XAI_REALTIME_MODEL", "grok-voice-3.0")
 XAI_SEARCH_MODEL = setting("XAI_SEARCH_MODEL", "grok-4.20-0309-non-reasoning")
 XAI_CONNECTION_MINUTES = setting("XAI_CONNECTION_MINUTES", 120.0, positive)
-# What a new account takes at once, unless the installer has chosen a number of calls.
-XAI_MAX_CALLS = setting("XAI_MAX_CALLS", setting("VOICEAPP_MAX_CALLS", 10))
+# A new account takes ten connections at once, and one is kept for rendering clips.
+XAI_MAX_CALLS = setting("XAI_MAX_CALLS", setting("VOICEAPP_MAX_CALLS", 9))
 XAI_PRICES = {"minute": 0.08, "item": 0.004} | setting("XAI_PRICES", {}, json.loads)
 OPENAI_API_KEY = setting("OPENAI_API_KEY", "")
 OPENAI_API_URL = setting("OPENAI_API_URL", "https://api.openai.com/v1")

@@ -47,10 +47,10 @@ def counts():
 @pytest.mark.parametrize(
     ("variables", "limits"),
     [
-        ({}, (4, 120, 10)),
-        ({"CALLS_PER_MINUTE_PER_IP": 2}, (4, 120, 10)),
+        ({}, (4, 120, 9)),
+        ({"CALLS_PER_MINUTE_PER_IP": 2}, (4, 120, 9)),
         ({"CALLS_PER_MINUTE_PER_IP": 50, "MAX_CALLS": 500}, (50, 600, 500)),
-        ({"MAX_CALLS_PER_IP": 7, "PAID_MINUTES_PER_DAY": 1000}, (7, 200, 10)),
+        ({"MAX_CALLS_PER_IP": 7, "PAID_MINUTES_PER_DAY": 1000}, (7, 200, 9)),
     ],
 )
 def test_the_shares_follow_the_limits_that_an_installer_has_raised(monkeypatch, variables, limits):

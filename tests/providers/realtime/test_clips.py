@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from tests.fakes.realtime import voice
@@ -12,6 +14,29 @@ async def test_a_line_is_rendered_away_from_any_call(provider):
     audio = await provider_named(provider.dialect).render(Setup(), LINE)
     assert audio == voice(LINE)
     assert (provider.clips, provider.connections) == ([LINE], [])
+
+
+@pytest.mark.parametrize(("max_calls", "spare"), [(9, 1), (18, 2)])
+async def test_clips_use_only_the_connections_that_calls_leave(
+    fake_xai, settings, monkeypatch, max_calls, spare
+):
+    settings.XAI_MAX_CALLS = max_calls
+    xai, open_now, at_once = provider_named("xai"), set(), []
+    run = xai.run
+
+    async def counted(client):
+        open_now.add(client)
+        at_once.append(len(open_now))
+        await run(client)
+        open_now.remove(client)
+
+    monkeypatch.setattr(xai, "run", counted)
+    lines = [f"Line {n}." for n in range(4)]
+
+    clips = await asyncio.gather(*(xai.render(Setup(), line) for line in lines))
+
+    assert clips == [voice(line) for line in lines]
+    assert max(at_once) == spare
 
 
 async def test_a_line_that_the_model_rewords_is_taken_again(fake_openai):
