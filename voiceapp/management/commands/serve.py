@@ -1,5 +1,4 @@
 import gc
-import signal
 import socket
 import sys
 import threading
@@ -50,13 +49,15 @@ class Command(BaseCommand):
         start_embedded_worker()
         start_embedded_beat()
         _shorten_pauses()
-        # A background job starts with SIGINT ignored, and the server's handler is not yet set.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        listener.listen(1024)
-        listener.setblocking(False)
-        self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
-        self.stdout.flush()
-        run(application, listener, drain_calls)
+
+        def listen() -> None:
+            """The server calls this once it can be stopped by a signal."""
+            listener.listen(1024)
+            listener.setblocking(False)
+            self.stdout.write(f"Serving on http://{host}:{listener.getsockname()[1]}/")
+            self.stdout.flush()
+
+        run(application, listener, listen, drain_calls)
         rendering.join(5)
 
     def _load_models(self) -> list[AgentProfile]:

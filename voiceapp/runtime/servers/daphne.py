@@ -1,4 +1,5 @@
 import socket
+from collections.abc import Callable
 from math import inf
 from typing import Any
 
@@ -10,7 +11,9 @@ from voiceapp.runtime.servers.daphne_request import StreamedRequest
 from voiceapp.runtime.stopping import Drain, stop_on_signals
 
 
-def run(application: Any, listener: socket.socket, drain: Drain) -> None:
+def run(
+    application: Any, listener: socket.socket, listen: Callable[[], None], drain: Drain
+) -> None:
     def set_options(**options: Any) -> None:
         """Autobahn's WebSocket options that daphne has no argument for."""
         server.ws_factory.setProtocolOptions(allowNullOrigin=True, **options)  # or it is reset
@@ -36,7 +39,7 @@ def run(application: Any, listener: socket.socket, drain: Drain) -> None:
 
     server = Server(
         application,
-        endpoints=[f"fd:fileno={listener.detach()}"],
+        endpoints=[f"fd:fileno={listener.fileno()}"],
         signal_handlers=False,
         verbosity=0,
         websocket_max_message_size=sockets.MAX_MESSAGE_BYTES,
@@ -45,4 +48,6 @@ def run(application: Any, listener: socket.socket, drain: Drain) -> None:
         ready_callable=on_ready,
     )
     stop_on_signals(twisted_loop, refuse_sockets_and_drain, server.stop)
+    listen()
+    listener.detach()  # Twisted closes it
     server.run()

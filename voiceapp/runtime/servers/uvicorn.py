@@ -1,5 +1,6 @@
 import asyncio
 import socket
+from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -41,8 +42,11 @@ def server_for(application: Any) -> uvicorn.Server:
     return server
 
 
-def run(application: Any, listener: socket.socket, drain: Drain) -> None:
+def run(
+    application: Any, listener: socket.socket, listen: Callable[[], None], drain: Drain
+) -> None:
     server = server_for(application)
     with asyncio.Runner(loop_factory=server.config.get_loop_factory()) as runner:
         stop_on_signals(runner.get_loop(), drain, lambda: setattr(server, "should_exit", True))
+        listen()
         runner.run(server.serve([listener]))
