@@ -68,3 +68,12 @@ def test_a_kept_row_has_a_heartbeat_and_is_freed_even_if_the_work_fails(stale):
         raise ZeroDivisionError(eventually(stale.filter(worked_at__gt=began).exists))
 
     assert stale.get().worked_at is None
+
+
+def test_no_heartbeat_outlives_the_work(stale):
+    before = set(threading.enumerate())
+
+    with WORK.kept(stale):
+        [beating] = [each for each in set(threading.enumerate()) - before if each.name == "lease"]
+
+    assert not beating.is_alive()

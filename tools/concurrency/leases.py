@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
@@ -58,15 +58,15 @@ class Lease:
 
         def beat() -> None:
             while not over.wait(self.beat_s):
-                with suppress(Error):
+                with suppress(Error), closing(connection):
                     row.update(**{self.field: timezone.now()})
-                connection.close()
 
-        threading.Thread(target=beat, name="lease", daemon=True).start()
+        (beating := threading.Thread(target=beat, name="lease", daemon=True)).start()
         try:
             yield
         finally:
             over.set()
+            beating.join()  # a beat in flight would outlive the work, and could land on a new claim
             row.update(**{self.field: None})
 
 
