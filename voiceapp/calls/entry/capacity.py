@@ -3,6 +3,7 @@
 Everything is counted in the database, so the limits hold across servers.
 """
 
+import functools
 from datetime import timedelta
 
 from django.conf import settings
@@ -49,10 +50,10 @@ def provider_for_new_call(providers: list[str], address: str) -> str:
 def provider_with_room(providers: list[str], address: str) -> str:
     """The first that has a line and, if it is paid, minutes left for this address."""
     held = dict(_holding_lines().values_list("provider").annotate(Count("pk")))
-    cause = Cause.PROVIDER
+    cause, spent_here = Cause.PROVIDER, functools.cache(lambda: spent_minutes(address))
     for name in providers:
         can = provider_named(name).capabilities()
-        if can.paid and (spent := spent_minutes(address)):
+        if can.paid and (spent := spent_here()):
             cause = spent
         elif held.get(name, 0) >= can.max_calls:
             cause = Cause.PROVIDER
