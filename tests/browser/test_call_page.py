@@ -95,7 +95,7 @@ def test_mute_sends_silence(page, fake_xai):
 
 def test_mute_lasts_through_a_take_over_and_a_hand_back(page, fake_xai, admin_user):
     call(page)
-    call_id = Call.objects.get().pk
+    call_id, _first = Call.objects.get().pk, fake_xai.connection()
     press(page, "Mute")
     for move, status in [
         (control.take_over, "With a person"),
@@ -107,7 +107,7 @@ def test_mute_lasts_through_a_take_over_and_a_hand_back(page, fake_xai, admin_us
 
     model = fake_xai.connection()
     eventually(lambda: len(model.audio) >= BYTES_PER_SECOND / 2)
-    assert not any(model.audio[-BYTES_PER_SECOND // 4 :])
+    assert set(model.audio) == {0}
 
 
 def test_typing_starts_a_call_and_markup_stays_text(page, fake_xai):

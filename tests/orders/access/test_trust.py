@@ -9,6 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from orders.models import Case, Miss, Source
+from orders.speech import refusals
 from orders.store.records import ShipmentRecord
 
 RIGHT = {"postcode": "SW1A 1AA"}
@@ -189,6 +190,21 @@ def test_one_address_cannot_lock_the_owner_out(calling, address, taken):
 
     assert calling("again", address=address).check("1042", **RIGHT)["error"] == "too_many_tries"
     assert calling("owner", address="+15550100").check("1042", **RIGHT)["status"] == "processing"
+
+
+def test_an_owner_whom_four_addresses_have_locked_out_is_still_served(calling, ada):
+    for n in range(4):
+        guesses_taken(calling, "1042", f"203.0.113.{n}")
+    owner = calling("owner", address="+15550100")
+
+    refusal = owner.check("1042", **RIGHT)
+    message = {"words": "Please stop order 1042", "contact": "ada@example.com"}
+    owner.read_back("leave_message", **message)
+    owner.run("leave_message", **message)
+
+    assert (refusal["error"], refusal["offer"]) == ("too_many_tries", refusals.PERSON)
+    assert Case.objects.get().words == "Please stop order 1042"
+    assert ada.check("1042")["status"] == "processing"
 
 
 def test_a_withheld_caller_gets_in_after_another_has_guessed_as_much_as_one_caller_may(calling):

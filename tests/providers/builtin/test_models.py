@@ -1,11 +1,14 @@
 """The models' plumbing: conversion, clauses, and the threads that they share."""
 
 import asyncio
+import os
+import shutil
 import threading
 
 import pytest
 
 from tests.fakes.voice import bang, for_hearing, say, silence
+from tools.language.model_files import ModelDamaged
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing.recognition import Recogniser, recogniser
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
@@ -20,6 +23,20 @@ def test_a_freshly_converted_whisper_hears(settings, tmp_path):
 
     assert heard.text == "Where is my parcel?"
     assert list(tmp_path.iterdir()) == [folder]
+
+
+def test_a_truncated_whisper_with_no_checksums_is_found_and_converted_again(settings, tmp_path):
+    sound = converted(repository := settings.RECOGNISERS["en"], fetch=True)
+    settings.MODELS_DIR = tmp_path
+    folder = shutil.copytree(sound, tmp_path / sound.name)
+    (folder / "checksums.json").unlink(missing_ok=True)
+    os.truncate(folder / "model.bin", (sound / "model.bin").stat().st_size - 1000)
+
+    with pytest.raises(ModelDamaged, match="fetch_models"):
+        Recogniser("en")
+    converted(repository, fetch=True)
+
+    assert (folder / "model.bin").stat().st_size == (sound / "model.bin").stat().st_size
 
 
 @pytest.mark.parametrize("sound", [silence(1), bang()], ids=["silence", "bang"])
