@@ -11,8 +11,21 @@ from tools.language import DEFAULT_LANGUAGE
 from tools.results import Json
 
 # What a tool is for, where the rest of the product must know. docs/tools.md explains each.
-Role = Literal["", "person", "goodbye", "callback", "message", "lists_orders", "documents"]
+Role = Literal[
+    "", "person", "goodbye", "callback", "message", "adds_words", "lists_orders", "documents"
+]
 F = TypeVar("F", bound=Callable[..., Json])
+
+
+class Confirmation(NamedTuple):
+    """A read-back that is more than its question."""
+
+    question: str
+    preface: str = ""  # said before it the first time, such as a word of sympathy
+    is_report: bool = False  # it changes nothing, so a yes may come with more words
+
+
+AskFirst = Callable[..., str | Confirmation]
 
 
 class ProvedOrder(NamedTuple):
@@ -65,7 +78,7 @@ class PythonTool:
     description: str
     parameters: Json
     function: Callable[..., Json]
-    read_back: Callable[..., str] | None
+    read_back: AskFirst | None
     role: Role
 
 
@@ -87,9 +100,9 @@ order_finder = OrderFinder()
 @overload
 def tool(function: F, /) -> F: ...
 @overload
-def tool(*, read_back: Callable[..., str] | None = None, role: Role = "") -> Callable[[F], F]: ...
+def tool(*, read_back: AskFirst | None = None, role: Role = "") -> Callable[[F], F]: ...
 def tool(
-    function: F | None = None, /, *, read_back: Callable[..., str] | None = None, role: Role = ""
+    function: F | None = None, /, *, read_back: AskFirst | None = None, role: Role = ""
 ) -> F | Callable[[F], F]:
     """Register `def name(context: ToolContext, ...typed arguments) -> dict`.
 

@@ -9,6 +9,8 @@ Json = dict[str, Any]
 FAILURES = ("failed", "timeout", "unknown_tool", "bad_arguments", "outcome_unknown")
 # An error's key for a server's own words, which may be a stack trace. No model is sent it.
 STAFF_NOTE = "staff_note"
+# The fact by which a result shows that it has left a matter with staff, and says what comes next.
+NEXT_STEP = "next_step"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,12 @@ class Done:
 class NeedsConfirmation:
     json: Json
     read_back: str  # the question that the caller must say yes to
+    preface: str = ""  # its opening, which need be heard only once
+    is_report: bool = False  # a yes only tells staff of something, and changes nothing
+
+    @property
+    def question(self) -> str:
+        return self.read_back.removeprefix(self.preface).strip()
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,8 @@ def from_json(output: Json) -> Result:
             return NeedsInput(*error, tuple(map(str, ask)))
         return Failed(*error) if output["error"] in FAILURES else Refused(*error)
     if output.get("status") == "needs_confirmation":
-        return NeedsConfirmation(output, _text(output, "read_back"))
+        texts = _text(output, "read_back"), _text(output, "preface")
+        return NeedsConfirmation(output, *texts, output.get("is_report") is True)
     facts = _object(output, "facts")
     sentences = {name: _text(facts, name) for name in facts if _text(facts, name)}
     question = _text(output, "offer_question")
@@ -71,7 +80,8 @@ def offer_arguments(result: Result) -> Json:
 
 
 def for_model(result: Result) -> Json:
-    return {key: value for key, value in result.json.items() if key != STAFF_NOTE}
+    ours = ("preface", "is_report") if isinstance(result, NeedsConfirmation) else (STAFF_NOTE,)
+    return {key: value for key, value in result.json.items() if key not in ours}
 
 
 def transfer_destination(result: Result) -> str:

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -19,7 +20,7 @@ from tools.kinds.reasons import fit_to_say
 from tools.kinds.sentences import facts_from, read_back_for
 from tools.kinds.verdicts import NotDone
 from tools.outbound import OutboundError
-from tools.registry import Json, ToolContext, ToolError
+from tools.registry import Confirmation, Json, ToolContext, ToolError
 from tools.results import STAFF_NOTE, Done, Result, from_json
 from tools.trimming import MAX_OUTPUT_CHARS, storable, trim
 
@@ -35,11 +36,11 @@ def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Result:
     """What a tool that changes things answers until the caller has said yes."""
 
     def ask(context: ToolContext, arguments: Json) -> Json:
-        if tool.read_back:
-            text = tool.read_back(context, arguments)
-        else:
-            text = read_back_for(tool, context, arguments)
-        return {"status": "needs_confirmation", "read_back": text}
+        asked = (tool.read_back or partial(read_back_for, tool))(context, arguments)
+        question, preface, is_report = Confirmation(asked) if isinstance(asked, str) else asked
+        more = {"preface": preface, "is_report": is_report}
+        output = {"status": "needs_confirmation", "read_back": f"{preface} {question}".strip()}
+        return output | {key: value for key, value in more.items() if value}
 
     return _attempt(tool, context, arguments, ask, may_change=False)
 

@@ -96,6 +96,8 @@ def _another_matter(query: Query, own: str) -> Draft | None:
     """Cancelling or returning is never read back to a caller who spoke of something else."""
     if query.is_about("earlier_case"):
         raise refusals.for_staff(_("Only our team can withdraw an earlier request."), query.words)
+    if own == "return" and query.is_about("no_refund") and query.is_about("fault"):
+        return problem(Kind.ITEM_PROBLEM, query)
     if own == "return" and query.is_about("exchange") and not query.is_about("refund"):
         return _exchange(query)
     if query.is_about(own):
@@ -185,6 +187,8 @@ def _return(query: Query) -> Draft:
             raise refusals.for_staff(reason, query.words)
         question = _("Shall I ask for a cancellation instead?")
         raise _instead(query, order, reason, question, "request_cancellation")
+    if progress.needs_chasing(order) and not query.is_about("return"):
+        return with_the_delivery(query, order)
     _check_window(query, order)
     choice = query.chosen(order)
     if choice.titles:

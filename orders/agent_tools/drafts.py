@@ -13,11 +13,13 @@ from orders.access import lookup
 from orders.agent_tools.query import Query
 from orders.cases.filing import already_filed, file_case
 from orders.models import Case, Order
-from orders.speech import refusals
+from orders.speech import facts, refusals
 from tools import spoken
-from tools.registry import Json, Role, ToolContext, tool
+from tools.registry import Confirmation, Json, Role, ToolContext, tool
+from tools.results import NEXT_STEP
 
 READ_BACK_KEPT_S = 3600
+CHANGES = (*Case.REQUESTS, Case.Kind.EXCHANGE, Case.Kind.ORDER_EDIT)
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Draft:
     wish: str  # the read-back, up to its question
     items: Sequence[str] = ()
     detail: str = ""
+    preface: str = ""  # what comes before the wish, the first time
     name: str = ""
     contact: str = ""
     urgent: bool = False
@@ -47,7 +50,7 @@ def case_tool(*, role: Role = "") -> Callable[[Callable[..., Draft]], Callable[.
     """Register a function that drafts a case, as a tool that reads it back and then files it."""
 
     def register(draft: Callable[..., Draft]) -> Callable[..., Json]:
-        def read_back(context: ToolContext, **arguments: Any) -> str:
+        def read_back(context: ToolContext, **arguments: Any) -> Confirmation:
             drafted = draft(context, **arguments)
             question = _read_back(drafted)
             cache.set(_key(draft.__name__, drafted), _from_the_lines(drafted), READ_BACK_KEPT_S)
@@ -77,13 +80,15 @@ def _key(tool_name: str, draft: Draft) -> str:
     return salted_hmac("orders.read_back", repr(request), algorithm="sha256").hexdigest()
 
 
-def _read_back(draft: Draft) -> str:
+def _read_back(draft: Draft) -> Confirmation:
     if draft.order and _is_a_repeat(draft, draft.order):
         reason = _("That request for order %(number)s has already been passed on.")
         error = refusals.for_staff(reason % {"number": draft.order.number}, draft.query.words)
         error.output["error"] = "already_requested"
         raise error
-    return " ".join([draft.wish, _("Shall I pass that request on?")])
+    question = " ".join([draft.wish, _("Shall I pass that request on?")])
+    is_report = draft.kind not in (*CHANGES, Case.Kind.DATA_REQUEST)
+    return Confirmation(question, draft.preface, is_report)
 
 
 def _is_a_repeat(draft: Draft, order: Order) -> bool:
@@ -114,6 +119,7 @@ def _file(draft: Draft) -> Json:
     )
     number = draft.order.number if draft.order and draft.may_name_order else ""
     answer: Json = {"summary": _receipt(draft, number), "status": "passed_on", "request": case.kind}
+    answer["facts"] = {NEXT_STEP: facts.next_step(case)}
     if not (draft.order or draft.contact):
         question = _("Would you like us to call you back?")
         answer |= {"offer": "request_callback", "offer_question": question}
@@ -121,8 +127,7 @@ def _file(draft: Draft) -> Json:
 
 
 def _receipt(draft: Draft, number: str) -> str:
-    changes = (*Case.REQUESTS, Case.Kind.EXCHANGE, Case.Kind.ORDER_EDIT)
-    if draft.kind in changes:
+    if draft.kind in CHANGES:
         receipt = _(
             "I have passed on your request for order %(number)s. Our team still has to confirm it."
         )
@@ -131,4 +136,7 @@ def _receipt(draft: Draft, number: str) -> str:
     else:
         receipt = _("I have passed that on to our team.")
     urgency = _("I have marked it as urgent.") if draft.is_urgent else ""
-    return f"{receipt % {'number': number}} {urgency}".strip()
+    is_first_word_of_danger = draft.urgent and spoken.is_dangerous(draft.query.said)
+    advice = _("Please stop using the item, and call the emergency services if anyone needs them.")
+    sentences = [receipt % {"number": number}, urgency, advice if is_first_word_of_danger else ""]
+    return " ".join(filter(None, sentences))

@@ -74,9 +74,11 @@ def _likeliest(query: Query, discussed: list[Order]) -> tuple[Order, str]:
         having.sort(key=lambda order: (order not in discussed, order.status not in IN_PROGRESS))
         others = _("You have another order with that item. For that one, give me its number.")
         return having[0], others if len(query.with_item(having)) > 1 else ""
-    if discussed:
-        return discussed[0], ""
     theirs = lookup.orders_of_call(query.context.call_id, query.context.email)
+    if discussed and query.is_about("another_order"):
+        theirs = theirs.exclude(pk=discussed[0].pk)
+    elif discussed:
+        return discussed[0], ""
     in_progress = list(theirs.filter(status__in=IN_PROGRESS)[:2])
     order = in_progress[0] if in_progress else theirs.first()
     if not order:
@@ -98,7 +100,8 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     news = told["case"] if is_news else ""
     answer = descriptions.describe(order, to_owner=to_owner, news=news, opening=opening)
     answer["facts"] = told
-    if not kind or any(case.kind == kind and case.state == Case.State.OPEN for case in cases):
+    waiting = [case for case in cases if case.state == Case.State.OPEN]
+    if not kind or any(c.kind == kind or c.call_id == query.context.call_id for c in waiting):
         return answer
     arguments = {"kind": kind, "order_number": order.number}
     return answer | _offer("report_problem", question, query, **arguments)
@@ -118,6 +121,10 @@ def _next_step(
         return f"{opening} {told['refund']}", kind, question
     if is_owed and order.status == Status.RETURNED:
         return "", "payment", question
+    if order.status == Status.ON_HOLD or (
+        order.status == Status.CANCELLED and query.is_about("why")
+    ):
+        return "", "delivery_problem", _("Shall I ask our team to look into it?")
     if progress.has_arrived(order):
         is_faulty = query.is_about("fault")
         if not (asks_again or is_missed or is_faulty):

@@ -9,7 +9,7 @@ from orders.access import lookup, without_number
 from orders.agent_tools.drafts import Draft
 from orders.agent_tools.query import Query
 from orders.models import Case, Order, Status
-from orders.models.order import ON_THE_WAY, SENT, UNSENT
+from orders.models.order import SENT, UNSENT
 from orders.speech import descriptions, facts, refusals
 from tools.registry import ToolError
 
@@ -22,10 +22,7 @@ def problem(kind: Kind, query: Query) -> Draft:
     if kind == Kind.ITEM_PROBLEM:
         return _with_an_item(query, query.order(SENT))
     if kind == Kind.DELIVERY_PROBLEM:
-        order = query.order((*UNSENT, *SENT))
-        if query.is_about("refund_progress") and progress.awaits_refund(order):
-            return _with_the_payment(query, order)
-        return with_the_delivery(query, order)
+        return _whatever_is_awaited(query, query.order((*UNSENT, *SENT)))
     order = query.order(Status.values)
     if kind == Kind.INVOICE:
         wish = _("You would like an invoice for order %(number)s.")
@@ -33,30 +30,48 @@ def problem(kind: Kind, query: Query) -> Draft:
     return _with_the_payment(query, order)
 
 
+def _whatever_is_awaited(query: Query, order: Order) -> Draft:
+    """ "Nothing has come" may be said of a refund or a return label, as well as of a parcel."""
+    is_ended = order.status in (Status.CANCELLED, Status.RETURNED, Status.REFUNDED)
+    is_on_money = query.is_about("refund_progress") or (is_ended and query.is_about("money"))
+    if is_on_money and (is_ended or progress.awaits_refund(order)):
+        return _with_the_payment(query, order)
+    if is_ended or (progress.has_arrived(order) and query.is_about("earlier_request")):
+        wish = _("I can ask our team to look into order %(number)s.") % {"number": order.number}
+        fact = descriptions.headline(order) if is_ended else ""
+        return Draft(Kind.QUESTION, query, order, wish, preface=_sympathy(fact))
+    return with_the_delivery(query, order)
+
+
 def _with_the_payment(query: Query, order: Order) -> Draft:
-    if query.is_about("refund_progress"):
+    if query.is_about("refund_progress") or order.status == Status.REFUNDED:
         fact = facts.refund(order, to_owner=lookup.owns(query.context, order))
         wish = _("I can ask our team about the refund for order %(number)s.")
     else:
         fact, wish = "", _("I can report a payment problem with order %(number)s.")
-    return Draft(Kind.PAYMENT, query, order, _with_sympathy(fact, wish % {"number": order.number}))
+    wish %= {"number": order.number}
+    return Draft(Kind.PAYMENT, query, order, wish, preface=_sympathy(fact))
 
 
 def with_the_delivery(query: Query, order: Order) -> Draft:
-    titles = query.choice(order).titles
-    if query.is_about("not_arrived") and progress.has_arrived(order):
-        wish = _("I can report that order %(number)s has not reached you.")
-    elif order.status in UNSENT + ON_THE_WAY and not progress.has_arrived(order):
-        wish = _("I can ask our team to chase order %(number)s.")
-    else:
-        wish = _("I can report a problem with the delivery of order %(number)s.")
+    has_arrived, choice = progress.has_arrived(order), query.choice(order)
+    # In one parcel that is still to come, an item only says which order is meant.
+    titles = choice.titles if has_arrived or descriptions.is_split(order) else []
     if titles and len(titles) < order.lines.count():
         wish = _("I can report a problem with the delivery of %(items)s, from order %(number)s.")
+    elif has_arrived and query.is_about("not_arrived"):
+        wish = _("I can report that order %(number)s has not reached you.")
+    elif has_arrived:
+        wish = _("I can report a problem with the delivery of order %(number)s.")
+    elif query.is_about("refund"):
+        wish = _("I can ask our team to chase order %(number)s, or to refund it.")
+    else:
+        wish = _("I can ask our team to chase order %(number)s.")
     wish %= {"number": order.number, "items": descriptions.some_of(titles)}
     fact = facts.when(order, titles)
-    if progress.has_arrived(order):
+    if has_arrived:
         fact = _("According to our records: %(fact)s") % {"fact": fact}
-    return Draft(Kind.DELIVERY_PROBLEM, query, order, _with_sympathy(fact, wish), titles)
+    return Draft(Kind.DELIVERY_PROBLEM, query, order, wish, titles, preface=_sympathy(fact))
 
 
 def _with_an_item(query: Query, order: Order) -> Draft:
@@ -68,9 +83,13 @@ def _with_an_item(query: Query, order: Order) -> Draft:
     wish %= {"number": order.number, "items": descriptions.some_of(titles)}
     # What seems to be missing may only be in a later parcel.
     may_follow = descriptions.is_split(order) and not progress.has_arrived(order)
-    is_explained = order.status in UNSENT or (may_follow and not query.is_about("fault"))
-    fact = facts.when(order, titles) if is_explained else ""
-    return Draft(Kind.ITEM_PROBLEM, query, order, _with_sympathy(fact, wish), titles)
+    if may_follow and not query.is_about("fault"):
+        preface = " ".join(
+            [_("Your order is coming in separate parcels."), facts.when(order, titles)]
+        )
+    else:
+        preface = _sympathy(facts.when(order, titles) if order.status in UNSENT else "")
+    return Draft(Kind.ITEM_PROBLEM, query, order, wish, titles, preface=preface)
 
 
 def _without_number(kind: Kind, query: Query) -> Draft:
@@ -86,9 +105,9 @@ def _without_number(kind: Kind, query: Query) -> Draft:
             order = without_number.latest_open(query.context, **details)
     wish = _("I can ask our team to find your order, and to get back to you on %(contact)s.")
     wish %= {"contact": contact}
-    wish = wish if kind == Kind.INVOICE else _with_sympathy(wish)
-    return Draft(kind, query, order, wish, contact=contact, may_name_order=False)
+    preface = "" if kind == Kind.INVOICE else _sympathy()
+    return Draft(kind, query, order, wish, preface=preface, contact=contact, may_name_order=False)
 
 
-def _with_sympathy(*sentences: str) -> str:
-    return " ".join(filter(None, [_("I'm sorry about that."), *sentences]))
+def _sympathy(fact: str = "") -> str:
+    return " ".join([_("I'm sorry about that."), fact]).strip()

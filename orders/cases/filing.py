@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone, translation
 
 from orders.cases import sending
@@ -17,6 +18,7 @@ from tools.masking import mask
 from tools.masking.values import storable
 
 Kind = Case.Kind
+MOST_WORDS_CHARS = 20_000
 
 
 def file_case(
@@ -57,11 +59,25 @@ def file_case(
         if case := _repeated_by(new):
             _amend(case, new)
             return case
+        if alarm := _alarm_before(new):
+            new.pk, new.created_at, new.owner = alarm.pk, alarm.created_at, alarm.owner
+            new.contact, new.words = new.contact or alarm.contact, _joined(alarm.words, new.words)
         if sending.recipient(new):
             new.sending, new.send_at = Case.Sending.PENDING, timezone.now()
         new.save()
         _announce(new)
     return new
+
+
+def add_to_case(case: Case, *, words: str, items: Iterable[str] = (), contact: str = "") -> None:
+    """What its own caller has said since it was filed."""
+    with locked("cases"):
+        case.refresh_from_db()
+        case.words = _joined(case.words, _masked(words, case.order))[-MOST_WORDS_CHARS:]
+        case.items = list(dict.fromkeys([*case.items, *items]))
+        case.contact = case.contact or _kept(contact)
+        case.save(update_fields=["words", "items", "contact"])
+        _announce(case)
 
 
 def already_filed(
@@ -103,10 +119,20 @@ def _repeated_by(new: Case) -> Case | None:
     cases = Case.objects.filter(kind=new.kind, state=Case.State.OPEN)
     if new.kind == Kind.CALLBACK and new.call_id:
         return cases.filter(call_id=new.call_id).first()
+    if new.kind == Kind.QUESTION and (alarm := _alarm_before(new)):
+        return alarm
     cases = cases.filter(order=new.order, identity_confirmed__gte=new.identity_confirmed)
     if not new.order:
         cases = cases.filter(call_id=new.call_id)
     return next((case for case in cases if _says_the_same(case, new)), None)
+
+
+def _alarm_before(new: Case) -> Case | None:
+    """Urgent words are filed at once, as a question. The call's full account takes its place."""
+    if not (new.urgent and new.call_id and (new.order or new.kind == Kind.QUESTION)):
+        return None
+    alarms = Case.objects.filter(call_id=new.call_id, kind=Kind.QUESTION, urgent=True)
+    return alarms.filter(Q(order=None) | Q(order=new.order), state=Case.State.OPEN).first()
 
 
 def _says_the_same(case: Case, new: Case) -> bool:
@@ -124,11 +150,19 @@ def _amend(case: Case, repeat: Case) -> None:
     case.urgent |= repeat.urgent
     if is_theirs:
         case.name, case.contact = repeat.name or case.name, repeat.contact or case.contact
-    if (is_theirs or repeat.urgent) and _bare(repeat.words) not in _bare(case.words):
-        earlier = "" if _bare(case.words) in _bare(repeat.words) else case.words
-        case.words = f"{earlier} {repeat.words}".strip()
-    case.save(update_fields=["urgent", "name", "contact", "words"])
+        case.order = case.order or repeat.order
+    if is_theirs or repeat.urgent:
+        case.words = _joined(case.words, repeat.words)
+    case.save(update_fields=["urgent", "name", "contact", "order", "words"])
     _announce(case)
+
+
+def _joined(earlier: str, later: str) -> str:
+    if _bare(later) in _bare(earlier):
+        return earlier
+    if _bare(earlier) in _bare(later):
+        return later
+    return f"{earlier}{'.' * earlier[-1].isalnum()} {later}"
 
 
 def _bare(text: str) -> str:

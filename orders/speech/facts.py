@@ -40,15 +40,27 @@ def of(
         "items": contents(list(order.lines.all())) or _("I have no list of its items."),
         "tracking": _tracking(order) if to_owner else for_owners,
         "address": _("I can't read out the address, but you will find it in your confirmation."),
-        "refund": refund(order, to_owner=to_owner),
-        "case": outcome(case) if case else _("I can't see any earlier request about this order."),
+        "refund": " ".join([refund(order, to_owner=to_owner), _delay(order, case)]).strip(),
+        "case": outcome(case) if case else _no_case(order),
+        "reason": " ".join([headline(order), _("Our records don't say why.")]),
+        "receipt": _("I have no signature, and no note of where it was left."),
     }
 
 
 def without_number(order: Order) -> dict[str, str]:
     """For a caller who may hear only the status and dates."""
     needs_number = _("I need the order number to tell you that.")
-    untold = ("carrier", "total", "items", "tracking", "address", "refund", "case")
+    untold = (
+        "carrier",
+        "total",
+        "items",
+        "tracking",
+        "address",
+        "refund",
+        "case",
+        "reason",
+        "receipt",
+    )
     dates = {"when": when(order, in_detail=False), "shipped": _shipped(order)}
     return dict.fromkeys(untold, needs_number) | dates | {"placed": _placed(order)}
 
@@ -81,6 +93,8 @@ def refund(order: Order, *, to_owner: bool) -> str:
     if not refunds:
         if order.status == Status.REFUNDED:
             return _("The order has been refunded, but I don't have the date.")
+        if order.status == Status.RETURNED:
+            return _("The order is marked as returned, but I can't see a refund for it yet.")
         return _("I can't see any refund for this order yet.")
     latest = max((each.at for each in refunds if each.at), default=None)
     amounts = [each.amount for each in refunds]
@@ -116,6 +130,25 @@ def outcome(case: Case) -> str:
         ),
     }
     return states[case.state] % {"request": requests.get(case.kind, _("Your request"))}
+
+
+def next_step(case: Case) -> str:
+    if case.kind == Case.Kind.CALLBACK:
+        return _("A colleague will call you as soon as one is free. I can't give you a time.")
+    return _("Our team will go through it next. I can't say how long they will need.")
+
+
+def _delay(order: Order, case: Case | None) -> str:
+    """The request that a refund is waiting on."""
+    is_open = case and case.state == Case.State.OPEN and case.kind in ("return", "cancellation")
+    return outcome(case) if case and is_open and not order.refunds.exists() else ""
+
+
+def _no_case(order: Order) -> str:
+    """Its status may be the very answer, to "did you get my return?"."""
+    if order.status in (Status.CANCELLED, Status.RETURNED, Status.REFUNDED):
+        return headline(order)
+    return _("I can't see any earlier request about this order.")
 
 
 def _arrival(order: Order, parcel: Shipment, name: str, pickup_point: str = "") -> str:

@@ -113,7 +113,7 @@ def which_items(titles: Sequence[str], *, is_unknown: bool) -> ToolError:
     else:
         names = listed([short_title(title) for title in titles], "or")
         question = _("Which items do you mean: %(items)s?") % {"items": names}
-    opening = _("I can't see that in this order.") if is_unknown else ""
+    opening = _("I'm not sure which one that is.") if is_unknown else ""
     return ToolError(f"{opening} {question}".strip(), code="which_items", ask=["items"])
 
 

@@ -9,11 +9,13 @@ from itertools import pairwise
 from rapidfuzz.distance import OSA
 
 from orders.speech.dates import language
+from orders.wording import likeness
 from orders.wording.matters import entries, folded, pattern, says
 from tools.language import packs
 
 WORD = re.compile(r"[^\W_]+")
 SHORTEST_NAME = 3
+MOST_WORDS_FOR_A_PLACE = 8  # in a longer answer, "first" is seldom an item
 SHORTEST_MISSPELT = 7  # one slip in a shorter word often makes another: "jacket", "packet"
 
 
@@ -65,7 +67,8 @@ def choose(titles: Sequence[str], words: str, answer: str = "") -> Choice:
                 answered.is_everything = answered.titles == titles
             answered.counts = choice.counts | answered.counts
             return answered
-    return Choice(rivals=choice.rivals, is_part=True)
+    alike = likeness.nearest(offered, re.split(r"[.!?] ", answer)[0])
+    return Choice(alike, rivals=[] if alike else choice.rivals, mentioned=alike, is_part=True)
 
 
 def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
@@ -107,7 +110,7 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
     if ruled_out and not groups:
         if is_everything or says("items.the_rest", text) or len(others) == 1:
             groups = others
-    elif is_everything and (not groups or _ends_with_everything(text)):
+    elif is_everything and (not groups or _ends_with_everything(titles, text)):
         groups, counts = others, {}
     chosen = {title for group in groups if len(group) == 1 for title in group}
     unsettled = next((group for group in groups if len(group) > 1), set())
@@ -121,22 +124,34 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
     )
 
 
-def _ends_with_everything(text: str) -> bool:
+def _ends_with_everything(titles: list[str], text: str) -> bool:
     """As in "The teapot is broken, so I'd like to return everything"."""
-    return says("items.everything", re.split(r"[,.;!?]", text.rstrip(",.;!? "))[-1])
+    for clause in reversed(re.split(r"[,.;!?]", text)):
+        if says("items.everything", clause):
+            return True
+        if any(mention.names for mention, _, _ in _mentions(titles, folded(clause))):
+            return False
+    return False
 
 
 def _mentions(titles: list[str], text: str) -> Iterator[tuple[Mention, Stance, int | None]]:
     vocabulary = {title: _words_of(title) for title in titles}
     stance = None
     text = re.sub(rf",(?= {pattern('items.is_fine')}(?:$|\W))", "", text)  # "La tente, c'est bon"
-    for clause in re.split(rf"[,.;:!?]|\b(?={pattern('items.breaks')}\b)", text):
+    clauses = re.split(rf"[,.;:!?]|\b(?={pattern('items.breaks')}\b)", text)
+    found = [_mentions_in(clause, vocabulary) for clause in clauses]
+    points = (at for at, clause in enumerate(clauses) if says("items.point", clause))
+    point = next(points, 0)
+    for at, clause in enumerate(clauses):
         position = 0
-        for mention in _mentions_in(clause, vocabulary):
+        # "I ordered a tent and a stove, but the stove is missing."
+        is_background = at < point and any(mention.names for mention in found[point])
+        for mention in found[at]:
             before, after = clause[position : mention.start], clause[mention.end :].strip()
             stance = _stance(before, after, stance, text, is_first=not position)
             position = mention.end
-            yield mention, stance, _count(before)
+            is_aside = is_background and stance is Stance.WANTED
+            yield mention, Stance.RECEIVED_UNLESS_ALONE if is_aside else stance, _count(before)
 
 
 def _mentions_in(clause: str, vocabulary: dict[str, dict[str, bool]]) -> list[Mention]:
@@ -250,6 +265,8 @@ def _count(before: str) -> int | None:
 
 
 def _by_place(titles: list[str], answer: str) -> list[str]:
+    if len(answer.split()) > MOST_WORDS_FOR_A_PLACE:
+        return []
     text = folded(answer)
     places = zip(titles, entries("items.places"), strict=False)
     chosen = [title for title, place in places if re.search(rf"\b(?:{place})\b", text)]

@@ -8,7 +8,7 @@ from django import forms
 from tools.definitions.spec import ToolSpec
 from tools.definitions.success import conditions
 from tools.models.config import ToolConfig, Wording
-from tools.registry import Json, Role, ToolContext
+from tools.registry import AskFirst, Json, Role, ToolContext
 from tools.trimming import FEW_ITEMS
 
 
@@ -19,7 +19,7 @@ class Tool:
     config: ToolConfig
     spec: ToolSpec
     run: Callable[[ToolContext, Json], Json]
-    read_back: Callable[[ToolContext, Json], str] | None = None  # in place of a template
+    read_back: AskFirst | None = None  # in place of a template. It takes what `run` does
     wording: Wording | None = None  # in place of the config's
     most_items: int = FEW_ITEMS  # in any list of its output
 

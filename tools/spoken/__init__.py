@@ -11,16 +11,18 @@ from collections.abc import Callable, Iterable
 from tools.spoken import dates, emails, identifiers, quantities
 from tools.spoken.pronunciation import pronounceable
 from tools.spoken.unfinished_turns import unfinished
-from tools.spoken.urgency import is_urgent
+from tools.spoken.urgency import is_dangerous, is_urgent
 from tools.spoken.words import Found, Sentence, plain
-from tools.spoken.yes_no import after_yes, answer
+from tools.spoken.yes_no import after_yes, agrees_to_report, answer
 
 __all__ = [
     "FORMATS",
     "Found",
     "after_yes",
+    "agrees_to_report",
     "answer",
     "find",
+    "is_dangerous",
     "is_urgent",
     "plain",
     "pronounceable",

@@ -27,10 +27,13 @@ FURTHER_QUESTION = re.compile(
     rf"(?:(?:{AND} )*{packs.pattern('yes_no.further_questions')}"
     rf"|(?:{AND} )+{packs.pattern('yes_no.further_requests')}) \w"
 )
+OPENING_YES = re.compile(rf"(?:{packs.pattern('yes_no.before_a_yes')} )*{FIRM_YES.pattern}")
+LAST_QUESTION = re.compile(r"(?<=[.!] )[^.!]*\?\s*$")
+SECOND_THOUGHTS = _phrases("second_thoughts")
 RESERVATION = _phrases("reservations")
 CHANGES = [
     re.compile(packs.pattern(f"yes_no.changes.{key}"))
-    for key in ("cancel", "address", "return", "chase")
+    for key in ("cancel", "address", "return", "exchange", "removal", "report")
 ]
 
 
@@ -40,6 +43,13 @@ def answer(text: str, language: str, question: str = "") -> bool | None:
     "Yes, cancel it" is no yes to a `question` about something other than cancelling.
     """
     return True if after_yes(text, language, question) else _alone(text, language, question)
+
+
+def agrees_to_report(text: str, language: str, question: str = "") -> bool:
+    """A report changes nothing, so whatever follows a firm yes may be more of the story."""
+    words = plain(LAST_QUESTION.sub("", text), language)
+    is_firm = OPENING_YES.match(words) and not SECOND_THOUGHTS.search(words)
+    return bool(is_firm or answer(text, language, question))
 
 
 def after_yes(text: str, language: str, question: str = "") -> str:

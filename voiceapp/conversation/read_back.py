@@ -12,6 +12,7 @@ class ReadBack:
     history: Sequence[Item]
     use: ToolUse
     text: str
+    question: str  # the end of the text, which will do once the rest has been heard
     said_by_us: Message | None = None  # because the model did not say it word for word
 
     @property
@@ -19,7 +20,8 @@ class ReadBack:
         return not any(map(is_turn, self._since()))
 
     def is_unsaid(self, asks: Callable[[Heard, str], bool]) -> bool:
-        return self.is_open and not asks(heard_last(self._since()), self.text)
+        heard = heard_last(self._since())
+        return self.is_open and not any(asks(heard, each) for each in (self.text, self.question))
 
     def call_again(self) -> ToolUse:
         return ToolUse(f"call_yes_{len(self.history)}", self.use.name, self.use.arguments)

@@ -373,7 +373,9 @@ class TurnMachine:
             self._owed = True
         if isinstance(result, NeedsConfirmation):
             use = self.transcript.tool_uses[tool_call_id]
-            self._read_back = ReadBack(self.transcript.items, use, result.read_back)
+            self._read_back = ReadBack(
+                self.transcript.items, use, result.read_back, result.question
+            )
 
     def _hosted_tool_finished(self, needs_response: bool) -> None:
         if needs_response:

@@ -13,6 +13,9 @@ from tools.kinds.base import Tool
 from tools.models import ToolRun
 from tools.registry import ToolContext
 from tools.results import from_json
+
+
+from tools.registry import Confirmation, ToolContext
 from voiceapp.calls.live.session import live_sessions
 from voiceapp.calls.tool_runs import changes
 from voiceapp.conversation.history import Message, ToolUse
@@ -301,3 +304,58 @@ async def test_two_takers_at_once_get_one_yes_between_them():
     of_call.transcribed.set()
 
     assert await takers == [True, False]
+
+
+    ("is_report", "said", "made"),
+    [
+        (True, "Yes, and it was raining", [12]),
+        (True, "Yes, but not yet", []),
+        (False, "Yes, and it was raining", []),
+    ],
+)
+def test_only_a_report_takes_a_yes_with_more_words(fake_xai, dial, add_tool, is_report, said, made):
+    booked = []
+
+    def book(context: ToolContext, slot: int) -> dict:
+        booked.append(slot)
+        return {"summary": "Booked."}
+
+    add_tool(book, read_back=lambda context, slot: Confirmation(READ_BACK, is_report=is_report))
+    scene = Scene(fake_xai, dial)
+    scene.says(READ_BACK)
+    scene.books(after=said)
+
+    assert booked == made
+
+
+@pytest.mark.parametrize(
+    ("is_report", "said", "made"),
+    [
+        (True, "Shall I report it?", [12]),
+        (True, "Is it blue?", []),
+        (False, "Shall I report it?", []),
+    ],
+)
+def test_a_yes_to_a_tools_own_offer_serves_for_a_report(
+    fake_xai, dial, add_tool, is_report, said, made
+):
+    booked = []
+
+    def book(context: ToolContext, slot: int) -> dict:
+        booked.append(slot)
+        return {"summary": "Booked."}
+
+    def look(context: ToolContext) -> dict:
+        return {"offer": "book", "offer_question": "Shall I report it?"}
+
+    add_tool(look)
+    add_tool(book, read_back=lambda context, slot: Confirmation(READ_BACK, is_report=is_report))
+    scene = Scene(fake_xai, dial)
+    with scene.model.turn("Is it late?") as response:
+        call = response.call("look")
+    scene.model.output(call)
+    scene.model.expect("response.create")
+    scene.says(said)
+    scene.books(after="Yes")
+
+    assert booked == made

@@ -35,6 +35,8 @@ def test_each_fact_is_one_sentence(ada, refunded):
         "address": "I can't read out the address, but you will find it in your confirmation.",
         "refund": "We refunded £12.50 on Tuesday 5 April 2022.",
         "case": "I can't see any earlier request about this order.",
+        "reason": "Order CMD-1042 has been delivered. Our records don't say why.",
+        "receipt": "I have no signature, and no note of where it was left.",
     }
 
 

@@ -99,9 +99,10 @@ class Dispatcher:
         confirmed |= tool.spec.role == "message" and run.arguments.get("urgent") is True
         if not (confirmed or await self._changes.take_yes(change)):
             result = await self._run_on_thread(running.read_back, tool, run)
-            if isinstance(result, NeedsConfirmation):
-                self._changes.asked(change, result.read_back, language)
-            return result
+            if not self._changes.was_offered(change, result, language):
+                if isinstance(result, NeedsConfirmation):
+                    self._changes.asked(change, result.read_back, language)
+                return result
         if self._call.is_rehearsal:
             with translation.override(language):
                 return from_json({"summary": _("This is a rehearsal, so nothing was changed.")})

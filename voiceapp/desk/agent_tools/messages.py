@@ -9,10 +9,13 @@ from orders.access import lookup
 from orders.agent_tools.drafts import Draft, case_tool
 from orders.agent_tools.parameters import Words
 from orders.agent_tools.query import Query
+from orders.cases.filing import add_to_case
 from orders.models import Case
+from orders.speech import facts, refusals
 from tools import spoken
 from tools.language import packs
-from tools.registry import ToolContext, ToolError, parameter
+from tools.registry import Json, ToolContext, ToolError, parameter, tool
+from tools.results import NEXT_STEP
 from voiceapp.desk import phones
 
 Urgent = Annotated[
@@ -59,6 +62,26 @@ def leave_message(
         raise _asking_for("contact", context)
     wish = _with_contact(_("I can leave your message with our team, in your own words."), reach)
     return Draft(Case.Kind.QUESTION, query, order, wish, name=name, contact=reach, urgent=urgent)
+
+
+@tool(role="adds_words")
+def add_to_request(context: ToolContext, words: Words) -> Json:
+    """Add a detail, a wish or a question that you cannot answer to the request that this call has
+    just passed on to the shop's team. It needs no read-back.
+    """
+    query = Query(context, {}, words)
+    case = Case.objects.filter(call_id=context.call_id, state=Case.State.OPEN).exclude(call_id="")
+    if not (latest := case.exclude(kind=Case.Kind.OUTCOME_UNKNOWN).first()):
+        raise refusals.for_staff(_("I have no open request to add that to."), query.words)
+    names_a_fault = latest.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
+    titles = query.choice(latest.order).titles if latest.order and names_a_fault else []
+    emails = spoken.find("email", words, context.language)
+    add_to_case(latest, words=query.words, items=titles, contact=emails[0].value if emails else "")
+    if query.words.endswith("?"):
+        summary = _("I can't answer that myself, so I have added your question for our team.")
+    else:
+        summary = _("I have added that to the request, for our team to read.")
+    return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(latest)}}
 
 
 @case_tool()

@@ -5,11 +5,13 @@ from typing import Annotated
 from django.utils.translation import gettext as _
 
 from orders.agent_tools.parameters import Words
+from orders.speech import facts
 from orders.speech.refusals import MOST_QUOTED
 from tools import spoken
 from tools.language import packs
 from tools.masking import mask
 from tools.registry import Json, ToolContext, ToolError, parameter, tool
+from tools.results import NEXT_STEP
 from voiceapp.calls.models import Call
 from voiceapp.desk import inbox, phones
 from voiceapp.desk.live import availability
@@ -57,8 +59,10 @@ def request_callback(context: ToolContext, phone: Phone, words: Words = "") -> J
     """Takes the caller's phone number and what it is about, so that a person can ring them back."""
     if (call := _call(context)) is None:
         raise ToolError(_("A callback can only be asked for during a call."), code="no_call")
-    inbox.file_callback(call, _heard(context, phone), words=words, urgent=spoken.is_urgent(words))
-    return {"summary": _("Thank you. I have asked a colleague to call you back.")}
+    number = _heard(context, phone)
+    case = inbox.file_callback(call, number, words=words, urgent=spoken.is_urgent(words))
+    summary = _("Thank you. I have asked a colleague to call you back.")
+    return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(case)}}
 
 
 def _call(context: ToolContext) -> Call | None:

@@ -135,13 +135,14 @@ async def test_yes_takes_the_one_order_suggested(talk_with):
     assert talk.calls == [("check_order", {"order_number": "A-71"})]
 
 
-async def test_it_is_the_order_last_discussed_but_another_is_asked_for(talk_with):
+async def test_it_is_the_order_last_discussed_but_another_is_not(talk_with):
     talk = talk_with(check_order=[SHIPPED])
     await talk.say("Where is order 1042?")
 
     await talk.say("I want to cancel it")
     assert talk.calls == [("request_cancellation", {"order_number": "CMD-1042"})]
-    assert await talk.say("Can you check another order?") == "What is the order number?"
+    await talk.say("Can you check another order?")
+    assert talk.calls == [("check_order", {})]
 
 
 async def test_two_requests_are_called_together_and_answered_once(talk_with):

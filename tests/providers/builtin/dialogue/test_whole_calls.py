@@ -1,40 +1,8 @@
-"""Whole calls to the demo shop, with the real tools. The callers' words are model-written.
-
-Each call is its turns, what the agent must have said in its last answer, and the cases left.
-"""
-
-import re
-from typing import NamedTuple
+"""Whole calls to the demo shop. The callers' words are model-written."""
 
 import pytest
-from asgiref.sync import async_to_sync, sync_to_async
 
-from orders.cases.filing import change_case
-from orders.models import Case
-from tests.support.talk import Talk
-from tools import running
-from tools.definitions.toolbox import toolbox_for
-from tools.registry import ToolContext
-from tools.results import NeedsConfirmation
-from voiceapp.calls.models import Call
-from voiceapp.calls.tool_runs import consent
-from voiceapp.demo import loading
-from voiceapp.providers.base import Setup
-
-CAMILLE = "camille@example.com"
-DECLINED = "(staff decline the case)"
-PASS_ON = "Shall I pass that request on?"
-NOBODY = "Nobody is free just now, but you can leave a message. Would you like us to call you back?"
-
-
-class Script(NamedTuple):
-    turns: str
-    says: str = ""  # the whole of the last answer. A star stands for any words of one sentence
-    files: str = ""  # each case's kind and order
-    email: str = ""
-    has: dict = {}  # values of each case's fields
-    keeps: str = ""  # among the case's words
-
+from tests.support.scripts import CAMILLE, DECLINED, ELSE, NOBODY, PASS_ON, Script, faults_in
 
 PROBLEMS = [
     Script(
@@ -50,7 +18,7 @@ PROBLEMS = [
     Script("Where is 1034? 75011 | No it hasn't | Yes | Yes", files="delivery_problem CMD-1034"),
     Script(
         "I burnt my hand, the handle came off your teapot",
-        "I'm very sorry to hear that. *. I have marked it as urgent. *?",
+        "I'm very sorry to hear that. *. I have marked it as urgent. Please stop using *. *?",
         "question",
         has={"urgent": True},
         keeps="burnt",
@@ -177,7 +145,7 @@ READ_BACKS = [
     Script(
         "Order 1041 is late, postcode SW1A 1AA, please chase it | Yes please, chase it"
         " | When will I hear back from them?",
-        "Your request about the delivery is waiting for our team.",
+        "Our team will go through it next. *.",
         "delivery_problem CMD-1041",
     ),
     Script("Cancel 1043, zip 90210 | Yes, chase it"),
@@ -187,7 +155,7 @@ READ_BACKS = [
     ),
     Script(
         "Cancel order CMD-1043, zip code 90210 | Yes. How long will the refund take?",
-        "I have passed on your request for order CMD-1043. *. *within 5 working days*.",
+        "I have passed on your request for order CMD-1043. *. *within 5 working days*. " + ELSE,
         "cancellation CMD-1043",
     ),
     Script(
@@ -234,8 +202,9 @@ READ_BACKS = [
 ]
 OTHER_SUBJECTS = [
     Script(
-        "Call me back | 07700 900456 | yes | Tell them it's about a gift card | Yes",
-        files="callback, question",
+        "Call me back | 07700 900456 | yes | Tell them it's about a gift card",
+        files="callback",
+        keeps="gift card",
         has={"contact": "07700900456"},
     ),
     Script("Put me through to a real person, my parcel never arrived", NOBODY),
@@ -334,62 +303,10 @@ IN_FRENCH = [
 ]
 
 
-def play(agent, language, script):
-    """Each turn with its answer. A change is made only with the consent that a real call needs."""
-    tools = toolbox_for(agent.tools.all()).tools
-    call = Call.objects.create(agent=agent, language=language)
-    context = ToolContext(str(call.pk), language, script.email)
-
-    def run(name, arguments):
-        tool = tools[name]
-        if tool.spec.changes_things and not arguments.get("urgent"):
-            asked = running.read_back(tool, context, arguments)
-            is_agreed = isinstance(asked, NeedsConfirmation) and consent.agreed(
-                talk.history, asked.read_back, language
-            )
-            if not is_agreed:
-                return asked.json
-        return running.run(tool, context, arguments).json
-
-    specs = [tool.spec for tool in tools.values()]
-    talk = Talk(Setup(language, ("en", "fr"), tools=specs), sync_to_async(run))
-    heard = []
-    for turn in script.turns.split(" | "):
-        if turn == DECLINED:
-            change_case(Case.objects.get(), state=Case.State.DECLINED, owner=None)
-        else:
-            heard.append((turn, async_to_sync(talk.say)(turn)))
-    return heard
-
-
-def ended_well(script, answer, cases):
-    pattern = re.escape(script.says).replace(r"\*", "[^.?]*") or ".+"
-    filed = sorted(
-        f"{case.kind} {case.order.number if case.order else ''}".strip() for case in cases
-    )
-    return (
-        re.fullmatch(pattern, answer)
-        and ", ".join(filed) == script.files
-        and all(script.keeps in case.words for case in cases)
-        and all(script.has.items() <= vars(case).items() for case in cases)
-    )
-
-
 @pytest.mark.parametrize(
     ("language", "scripts"),
     [("en", PROBLEMS + FOLLOW_UPS + READ_BACKS + OTHER_SUBJECTS), ("fr", IN_FRENCH)],
     ids=["en", "fr"],
 )
 def test_calls_end_well(transactional_db, agent, language, scripts):
-    """They share one loading of the shop, which takes longer than all of them."""
-    loading.load()
-    failed = []
-
-    for script in scripts:
-        Case.objects.all().delete()
-        heard = play(agent, language, script)
-        cases = list(Case.objects.all())
-        if not ended_well(script, heard[-1][1], cases):
-            failed += [*(f"{turn} -> {answer}" for turn, answer in heard), f"Filed: {cases}\n"]
-
-    assert not failed, "\n".join(failed)
+    assert not (faults := faults_in(agent, language, scripts)), faults

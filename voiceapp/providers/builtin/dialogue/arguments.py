@@ -1,5 +1,6 @@
 """A request's arguments: from the caller's words, and from what "it" or "the second one" means."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,6 +13,10 @@ from voiceapp.providers.builtin.understanding.parameters import TEXT
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 from voiceapp.providers.builtin.understanding.slots import SlotFiller
 
+AMOUNT = re.compile(r"\d+[.,]\d\d\b")
+WORDS_AROUND_A_NUMBER = 5  # as in "hang on, I think it's 42"
+SHORTEST_IN_A_STORY = 3  # digits of an order number that is not called one
+
 
 class Arguments:
     def __init__(self, tools: Toolset, phrasebook: Phrasebook) -> None:
@@ -21,23 +26,55 @@ class Arguments:
     def values(self, tool: str, text: str) -> Json:
         return self._fillers[tool].values(text, {})[0]
 
+    def volunteered(self, state: State, tool: str, text: str) -> Json:
+        """The values in a turn that was asked for none."""
+        return self._without_stray(state, tool, self.values(tool, text), text)
+
+    def names_another(self, state: State, text: str) -> bool:
+        """The turn gives a code, so it is not just more about the last thing."""
+        codes = ((tool, self._tools.code_of(tool)) for tool in self._tools.specs)
+        return any(code in self.volunteered(state, tool, text) for tool, code in codes if code)
+
+    def has_stray_number(self, state: State, request: Request, text: str) -> bool:
+        """What it took for an order number is a house number, a size or an amount."""
+        code = self._tools.parameters[request.tool].get(self._tools.code_of(request.tool))
+        if not (code and code.format == "order-number" and code.name in request.arguments):
+            return False
+        digits = re.sub(r"\D", "", str(request.arguments[code.name]))
+        known = state.focus.codes | (state.read_back.arguments if state.read_back else {})
+        usual = re.sub(r"\D", "", str(known.get(code.name, "")))
+        if digits == usual or self._phrasebook.has("order_before_number", text):
+            return False
+        is_amount = any(digits == re.sub(r"\D", "", each) for each in AMOUNT.findall(text))
+        is_in_a_story = len(text.split()) > WORDS_AROUND_A_NUMBER
+        return is_amount or len(digits) < max(len(usual) - 1, SHORTEST_IN_A_STORY * is_in_a_story)
+
+    def _without_stray(self, state: State, tool: str, values: Json, text: str) -> Json:
+        is_stray = self.has_stray_number(state, Request(tool, values), text)
+        return {
+            n: v for n, v in values.items() if not (is_stray and n == self._tools.code_of(tool))
+        }
+
     def requests_for(self, intent: Intent, turn: str, state: State) -> list[Request]:
         """One request, or one for each thing that its words name."""
         tool, filler, focus = intent.tool, self._fillers[intent.tool], state.focus
         # In "where is 1042, and cancel it", the number is in the other request's words.
         given = self._given(tool, state)
-        said = filler.values(turn, given)[0] | self._picked(tool, turn, focus)
+        said = self._without_stray(state, tool, filler.values(turn, given)[0], turn)
+        said |= self._picked(tool, turn, focus)
         said |= self._picked(tool, intent.words, focus) | self._choice(intent)
         request = Request(tool, words=intent.words, facts=(intent.fact,) if intent.fact else ())
         code = self._tools.code_of(tool)
         if code and code not in said and self._phrasebook.has("another", intent.words):
+            if self._tools.words_of(tool) and not self._tools.changes(tool):
+                return [request.having(said)]  # its words may say which
             question = self._tools.parameters[tool][code].question(self._phrasebook)
             return [replace(request, arguments=said, question=question, asked=(code,))]
         known = self._known(intent, state, said)
         each_named = filler.values(intent.words, given)
         return [
             replace(request, arguments=known | said | values | self._choice(intent))
-            for values in each_named
+            for values in (self._without_stray(state, tool, each, turn) for each in each_named)
         ]
 
     def answered(self, state: State, text: str, *, is_value: bool = False) -> tuple[Request, ...]:
@@ -62,12 +99,12 @@ class Arguments:
                     return request.having(request.arguments | {parameter.name: new})
         return None
 
-    def likeliest_look_up(self, text: str, focus: Focus) -> str:
+    def likeliest_look_up(self, state: State, text: str) -> str:
         """The tool that a number given out of the blue is for, or ""."""
-        another = self._phrasebook.has("another", text)
+        another, focus = self._phrasebook.has("another", text), state.focus
 
         def takes(tool: str) -> bool:
-            given, picked = self.values(tool, text), self._picked(tool, text, focus)
+            given, picked = self.volunteered(state, tool, text), self._picked(tool, text, focus)
             return not self._tools.changes(tool) and any(
                 (each.is_code and (each.name in given or another))
                 or (each.is_secret and each.name in given)

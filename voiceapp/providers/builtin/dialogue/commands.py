@@ -51,6 +51,18 @@ class AskDocuments:
 
 
 @dataclass(frozen=True)
+class Add:
+    """More on the request that is being read back, or that was left with staff."""
+
+    words: str
+
+
+@dataclass(frozen=True)
+class AskNextStep:
+    """What will become of that request: "when will I hear back?"."""
+
+
+@dataclass(frozen=True)
 class Yes:
     on_button: bool = False
     place: int | None = None  # among the offers, if it picks one
@@ -86,6 +98,8 @@ class Urgent:
 class Goodbye:
     """A turn that is nothing else."""
 
+    is_refusal: bool = False  # of the read-back that it answers
+
 
 @dataclass(frozen=True)
 class Unclear:
@@ -104,8 +118,8 @@ class SwitchLanguage:
 
 
 Command = (
-    Start | Give | Correct | AskFor | DoWithout | AskFact | AskDocuments | Yes | No | Drop | Repeat
-    | Person | Urgent | Goodbye | Unclear | SmallTalk | SwitchLanguage
+    Start | Give | Correct | AskFor | DoWithout | AskFact | AskDocuments | Add | AskNextStep | Yes
+    | No | Drop | Repeat | Person | Urgent | Goodbye | Unclear | SmallTalk | SwitchLanguage
 )  # fmt: skip
 Commands = list[Command]
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tools.spoken import after_yes, is_urgent, plain
+from tools.spoken import after_yes, agrees_to_report, is_urgent, plain
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
+from voiceapp.providers.builtin.dialogue.follow_ups import FollowUps
 from voiceapp.providers.builtin.dialogue.read_backs import ReadBacks
 from voiceapp.providers.builtin.dialogue.state import Expects, Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
@@ -22,7 +23,9 @@ class Interpreter:
         self._phrasebook = understanding.phrasebook
         self._arguments = Arguments(tools, self._phrasebook)
         self._topics = Topics(tools, self._phrasebook, self._arguments)
-        self._read_backs = ReadBacks(understanding, tools, self._arguments, self._topics)
+        parts = understanding, tools, self._arguments, self._topics
+        self._follow_ups = FollowUps(*parts)
+        self._read_backs = ReadBacks(*parts, self._follow_ups)
 
     def turn(self, state: State, text: str, *, on_button: bool = False) -> c.Turn:
         if on_button:
@@ -38,14 +41,17 @@ class Interpreter:
     def _in_our_language(self, state: State, text: str) -> c.Turn:
         if self._phrasebook.is_only("slowly", text, beside="around_slowly"):
             return c.Turn((c.Repeat(codes_only=self._phrasebook.has("spell", text)),))
-        question = state.read_back.question if state.read_back else ""
         is_open = state.last.expects is Expects.CONSENT or len(state.last.offers) == 1
-        if is_open and (rest := after_yes(text, self._phrasebook.language, question)):
-            return self._after_yes(state, rest)
-        meaning = self._understanding.read(text, question, state.focus.tool)
+        question = state.read_back.question if state.read_back else state.last.question
+        meaning = self._understanding.read(
+            text, question if is_open or state.read_back else "", self._tools.in_focus(state)
+        )
+        if is_open and (commands := self._yes_and_more(state, meaning, question)):
+            return c.Turn(tuple(commands), "" if state.read_back else text)
         commands = (
             self._escalation(state, meaning)
             or self._answer(state, meaning)
+            or self._follow_ups.after_filing(state, meaning)
             or self._new_subject(state, meaning)
             or [self._remark(state, meaning)]
         )
@@ -64,15 +70,28 @@ class Interpreter:
             return self._in_our_language(state, rest)
         return c.Turn((c.SwitchLanguage(language),))
 
-    def _after_yes(self, state: State, rest: str) -> c.Turn:
-        """The rest is about the same thing, so it is read with that request in view."""
-        meaning = self._understanding.read(rest, focus=state.focus.tool)
-        agreed = {each.tool for each in (*state.requests[:1], *state.last.offers)}
-        more = [each for each in meaning.intents if each.tool not in agreed]
-        commands = list(self._topics.starts(state, replace(meaning, intents=tuple(more))))
-        if not commands and self._tools.documents and meaning.is_question:
-            commands = [c.AskDocuments(rest)]
-        return c.Turn((c.Yes(), *commands))
+    def _yes_and_more(self, state: State, meaning: Meaning, question: str) -> Commands:
+        """An offer and a report change nothing, so almost anything may follow a yes to one."""
+        text, language, read_back = meaning.text, self._phrasebook.language, state.read_back
+        if not (rest := after_yes(text, language, question)):
+            is_lenient = read_back.is_report if read_back else bool(state.last.offers)
+            if meaning.yes or not (is_lenient and agrees_to_report(text, language, question)):
+                return []
+            # "Yes, and the gloves too" changes what was read back.
+            if read_back and self._phrasebook.has("something_else", text) and meaning.tools:
+                return []
+            rest = self._phrasebook.patterns["up_to_yes"].sub("", text, count=1)
+        if not rest.strip(" .!?") or (is_urgent(rest) and not read_back):
+            return []
+        request = read_back or state.last.offers[0]
+        more = self._understanding.read(rest, focus=self._tools.in_focus(state))
+        commands = self._follow_ups.about(state, request, more)
+        if read_back:
+            return [c.Yes(), *commands]
+        if any(isinstance(e, c.Start) and e.request.tool != request.tool for e in commands):
+            return []  # "Yes, a callback then" asks for something other than the offer
+        others = [each for each in commands if not isinstance(each, c.Start)]
+        return [c.Yes(values=self._arguments.volunteered(state, request.tool, text)), *others]
 
     def _is_on_the_matter(self, meaning: Meaning, commands: Commands) -> bool:
         match commands[0]:
@@ -80,7 +99,7 @@ class Interpreter:
                 return self._topics.tells_more(meaning)
             case c.SmallTalk(remark):
                 return remark in (Remark.UPSET, Remark.PRIVATE)
-            case c.Repeat() | c.Goodbye() | c.AskFor():
+            case c.Repeat() | c.Goodbye() | c.AskFor() | c.Add() | c.AskNextStep():
                 return False
         return meaning.remark is not Remark.GIVING or self._topics.tells_more(meaning)
 
@@ -115,6 +134,8 @@ class Interpreter:
         offered = [each.tool for each in state.last.offers]
         if len(offered) > 1:
             place = self._phrasebook.place(meaning.text, len(offered))
+            if place is None and meaning.sure and self._topics.tells_more(meaning):
+                return []  # it is put afresh, and in words that are clear
             named = [offered.index(tool) for tool in meaning.tools if tool in offered]
             return [c.Yes(place=each) for each in (named if place is None else [place])[:1]]
         if not offered:
@@ -122,13 +143,17 @@ class Interpreter:
         is_other = meaning.sure and any(
             tool not in offered and self._tools.changes(tool) for tool in meaning.tools
         )
-        agrees = meaning.opening and not (is_other or self._phrasebook.has("but", meaning.text))
+        is_over = meaning.is_goodbye or meaning.remark is Remark.NEVER_MIND
+        is_hedged = is_other or is_over or self._phrasebook.has("but", meaning.text)
+        agrees = meaning.opening and not is_hedged
         if meaning.yes or agrees or self._phrasebook.has("please_do", meaning.text):
-            return [c.Yes(values=self._arguments.values(offered[0], meaning.text))]
+            return [c.Yes(values=self._arguments.volunteered(state, offered[0], meaning.text))]
         return []
 
     def _to_question(self, state: State, meaning: Meaning) -> Commands:
         first, text = state.requests[0], meaning.text
+        if self._lacks_the_code(state, text):
+            return [c.DoWithout()]
         if self._is_no_answer(state, meaning):
             return []
         is_value = meaning.remark is Remark.GIVING
@@ -150,6 +175,15 @@ class Interpreter:
             if self._phrasebook.has("another", text) and (code := self._tools.code_of(first.tool)):
                 return [c.AskFor(self._tools.without_identity(first), code)]
         return []
+
+    def _lacks_the_code(self, state: State, text: str) -> bool:
+        """They say so, whatever else they go on to say."""
+        tool = state.requests[0].tool
+        if not (self._awaits_code(state) and self._phrasebook.has("lacking", text)):
+            return False
+        given = self._arguments.volunteered(state, tool, text)
+        formats = {self._tools.parameters[tool][name].format for name in given}
+        return self._tools.code_of(tool) not in given and not formats & {"email", "phone"}
 
     def _to_what_was_set_aside(self, state: State, meaning: Meaning) -> Commands:
         if state.requests or not state.set_aside or meaning.is_yes_or_no:
@@ -194,8 +228,6 @@ class Interpreter:
             return [c.DoWithout()]
         if not state.requests and (again := self._look_again(state, meaning)):
             return [c.Start(again)]
-        if message := self._postscript(state, meaning.text):
-            return [c.Start(message)]
         # An open question gives way only to a clear request, as a misheard answer seldom is.
         if state.requests and not (meaning.sure or meaning.is_question):
             return []
@@ -204,16 +236,9 @@ class Interpreter:
             return [c.Drop(meaning.refused), *starts] if is_refused else starts
         return [] if state.requests else self._look_up(state, meaning)
 
-    def _postscript(self, state: State, text: str) -> Request | None:
-        """ "Tell them it's about a gift card", when something has been left with staff."""
-        is_for_staff = state.changed and self._phrasebook.has("tell_them", text)
-        if state.requests or not (is_for_staff and self._tools.message):
-            return None
-        return self._topics.requests(state, Intent(self._tools.message, text), text)[0]
-
     def _look_up(self, state: State, meaning: Meaning) -> Commands:
         """A number that nobody asked for, or one with its proof in a story that fits no tool."""
-        if not (tool := self._arguments.likeliest_look_up(meaning.text, state.focus)):
+        if not (tool := self._arguments.likeliest_look_up(state, meaning.text)):
             return []
         is_story = meaning.remark is Remark.OUT_OF_SCOPE and not meaning.is_question
         has_both = is_story and len(self._arguments.values(tool, meaning.text)) > 1
@@ -275,4 +300,5 @@ class Interpreter:
                 # "The one with the teapot" may tell the tool as much as a number would.
                 described = self._tools.without_identity(state.requests[0]).adding(meaning.text)
                 return c.Give((described, *state.requests[1:]))
-        return c.Unclear()
+        is_complaint = state.focus.tool and not state.requests and self._topics.tells_more(meaning)
+        return c.Unclear(unanswered=meaning.text if is_complaint else "")

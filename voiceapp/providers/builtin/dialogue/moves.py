@@ -107,12 +107,12 @@ class Moves:
             return state.with_first(self.tools.without_identity(first).adding(lack))
         return self.way_out(self.say(state, "cannot_go_on"), but=first.tool)
 
-    def next_step(self, state: State) -> State:
+    def next_step(self, state: State, *, but: str = "") -> State:
         """What the last result offered, unless that has just been asked, or else a way out."""
         focus = state.focus
         if focus.offer and focus.offer_question != state.last.question:
             return state.asking(focus.offer_question, Expects.CHOICE, focus.offer)
-        return self.way_out(state)
+        return self.way_out(state, but=but)
 
     def way_out(self, state: State, *, but: str = "") -> State:
         """Offer a person or else to leave the matter with staff, and not the same twice running."""
@@ -149,7 +149,7 @@ class Moves:
             if not request.question and (missing := self._missing(request)):
                 request = self.asking_for(request, missing[0])
             # One change at a time, so that a yes can only mean one thing.
-            changes = self.tools.changes(request.tool)
+            changes = self.tools.changes(request.tool) or request.tool == self.tools.adder
             if request.question or (changes and is_changing):
                 waiting.append(request)
             else:

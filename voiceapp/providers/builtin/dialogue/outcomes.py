@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tools.results import (
+    NEXT_STEP,
     Done,
     Error,
     NeedsConfirmation,
@@ -30,9 +31,8 @@ class Outcomes:
 
     def tools_called(self, state: State, uses: Sequence[ToolUse]) -> State:
         is_busy = any(use.result is None for use in uses)
-        state = replace(
-            state, next=Response(state.next.statements), spoken_over=None, is_busy=is_busy
-        )
+        unsaid = Response(state.next.statements, tells_next_step=state.next.tells_next_step)
+        state = replace(state, next=unsaid, spoken_over=None, is_busy=is_busy)
         for use in uses:
             # With nothing said between them, rounds of calls follow one another in the history.
             if all(each.tool != use.name for each in state.called):
@@ -66,15 +66,21 @@ class Outcomes:
         match result:
             case Done():
                 return self._done(state, request, result)
-            case NeedsConfirmation(_, read_back):
-                asking = replace(request, question=read_back, confirming=True, refused="")
-                is_refused = read_back == request.refused and not state.read_back
-                state = self._wait(state, asking)
-                return self._moves.refuse(state) if is_refused else state
+            case NeedsConfirmation():
+                return self._read_back(state, request, result)
             case NeedsInput() if set(result.ask) & self._tools.parameters[request.tool].keys():
                 return self._needs_input(state, request, result)
             case _:
                 return self._error(self._moves.remember(state, request), request, result)
+
+    def _read_back(self, state: State, request: Request, result: NeedsConfirmation) -> State:
+        question, preface = result.question, result.preface
+        is_refused = question == request.refused and not state.read_back
+        if preface and preface != request.preface and not is_refused:
+            state = state.saying(preface)
+        asking = replace(request, question=question, confirming=True, refused="")
+        state = self._wait(state, replace(asking, preface=preface, is_report=result.is_report))
+        return self._moves.refuse(state) if is_refused else state
 
     def _wait(self, state: State, request: Request) -> State:
         """Its question comes next, unless a read-back awaits its answer."""
@@ -130,6 +136,8 @@ class Outcomes:
             return moves.do_without(state)
         if isinstance(result, Refused) and self._gives_way(request):
             return moves.call(state, Request(tools.documents, words=request.words))
+        if request.tool == tools.documents and state.filed and tools.adder and not state.requests:
+            return moves.call(state, Request(tools.adder, words=request.words))
         message = result.message or self._phrasebook.say("failed")
         if offer := self._offer_in(result):
             statement, question = replies.closing_question(message)
@@ -162,11 +170,20 @@ class Outcomes:
             # What staff were told in a hurry may still need a request of its own.
             matter = state.matter if request.is_urgent else ()
             state = replace(state, changed=request.tool, matter=matter)
+        if next_step := result.facts.get(NEXT_STEP):
+            state = self._left_with_staff(state, request, next_step)
         if state.requests or (facts and state.next.offers):
             return state
         if (offer := self._offer_after(request, result)) and not (facts and is_follow_up):
             return state.asking(result.offer_question, Expects.CHOICE, offer)
-        return self._offer_next(state, request.then) if request.then else state
+        if request.then and not (state.filed and request.then == state.filed.tool):
+            return self._offer_next(state, request.then)
+        return self._moves.invite(state) if next_step and not state.next.question else state
+
+    def _left_with_staff(self, state: State, request: Request, next_step: str) -> State:
+        state = state.saying(next_step) if state.next.tells_next_step else state
+        filed = state.filed if request.tool == self._tools.adder else request
+        return replace(state, filed=filed, next_step=next_step)
 
     def _tell(self, state: State, request: Request, result: Done) -> State:
         words = replies.from_result(result, self._phrasebook)
@@ -179,6 +196,8 @@ class Outcomes:
                     f"The reply template of {request.tool} names {field}, which its result lacks."
                 )
                 state = state.noting(TroubleNoted(trouble))
+        if words in state.last.statements and request.tool == self._tools.adder:
+            return self._moves.say(state, "added_too")
         if words in state.last.statements and self._offer_in(result) and not state.requests:
             return self._moves.say(state, "nothing_more")
         return state.saying(words)
@@ -194,9 +213,11 @@ class Outcomes:
     def _focus_on(self, state: State, request: Request, result: Done) -> State:
         """A general answer leaves "it" meaning what it did."""
         focus, tool = state.focus, request.tool
-        if tool == self._tools.documents:
+        if tool in (self._tools.documents, self._tools.adder):
             return state
         found = self._tools.shared_codes(tool, request.arguments | result.json)
+        if any(focus.codes.get(name, code) != code for name, code in found.items()):
+            state = replace(state, filed=None)
         codes = focus.codes | found
         if listed := self._tools.list_in(result.json):
             codes = listed[0] if len(listed) == 1 else found

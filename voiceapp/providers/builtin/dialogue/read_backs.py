@@ -5,6 +5,7 @@ from dataclasses import replace
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
+from voiceapp.providers.builtin.dialogue.follow_ups import FollowUps
 from voiceapp.providers.builtin.dialogue.state import Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
@@ -14,65 +15,92 @@ from voiceapp.providers.builtin.understanding.meaning import Meaning
 
 class ReadBacks:
     def __init__(
-        self, understanding: Understanding, tools: Toolset, arguments: Arguments, topics: Topics
+        self,
+        understanding: Understanding,
+        tools: Toolset,
+        arguments: Arguments,
+        topics: Topics,
+        follow_ups: FollowUps,
     ) -> None:
         self._understanding, self._phrasebook = understanding, understanding.phrasebook
         self._tools, self._arguments, self._topics = tools, arguments, topics
+        self._follow_ups = follow_ups
 
     def answer(self, state: State, request: Request, meaning: Meaning) -> Commands:
         if meaning.yes:
             return [c.Yes()]
         if meaning.is_yes_or_no:
             return [c.No()]
-        if meaning.opening is False and meaning.is_goodbye:
-            return [c.Goodbye()]
+        is_withdrawn = self._phrasebook.has("withdrawing", meaning.text)
+        if meaning.is_goodbye:
+            return [c.Goodbye(is_refusal=is_withdrawn or meaning.opening is False)]
+        if is_withdrawn:
+            is_asking = meaning.is_question or self._phrasebook.has("requesting", meaning.text)
+            return [c.Drop(), *(self._other_requests(state, request, meaning) if is_asking else ())]
         if meaning.opening is False:
             return self._after_no(state, request, meaning.text)
         if commands := self.correction(state, request, meaning):
             return commands
         is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
-        if meaning.yes is False and not (is_other or meaning.refused or meaning.is_aside):
+        is_refusal = meaning.yes is False and not meaning.is_question
+        if is_refusal and not (
+            is_other or meaning.refused or meaning.is_aside or request.is_report
+        ):
             return [c.No()]
-        if meaning.is_question and not (is_other or meaning.is_aside) and self._tools.documents:
-            return [c.AskDocuments(meaning.text)]
+        if meaning.refused or meaning.is_closing:
+            return []
+        commands = self._follow_ups.about(state, request, meaning)
         # "Cancel it" is no yes, and would only bring the same read-back.
-        return [c.Unclear()] if request.tool in meaning.tools else []
+        is_restated = meaning.tools == (request.tool,) and meaning.is_command
+        return [c.Unclear()] if is_restated and not self._topics.tells_more(meaning) else commands
 
     def _after_no(self, state: State, request: Request, text: str) -> Commands:
         """The rest corrects the request or asks for another. Failing that, it is still a no."""
         if not (rest := self._phrasebook.patterns["denial"].sub("", text).strip(" ,.!")):
             return [c.No()]
-        meaning = self._understanding.read(rest + "?" * text.endswith("?"), focus=state.focus.tool)
+        meaning = self._understanding.read(rest, focus=self._tools.in_focus(state))
         whole = replace(meaning, text=text, opening=False)
         is_retold = request.tool in meaning.possible_tools and rest not in request.words
-        refused = request if is_retold else replace(request, refused=request.question)
+        is_a_wish = request.is_report and self._phrasebook.has("remedy", rest)
+        # A report may well read the same, once it holds what the caller has added.
+        may_read_alike = request.is_report and (is_retold or is_a_wish)
+        refused = request if may_read_alike else replace(request, refused=request.question)
         if commands := self.correction(state, refused, whole):
             is_same = isinstance(commands[0], c.Correct | c.AskFor)
             return commands if is_same else [c.Drop(), *commands]
+        if is_a_wish:
+            return [c.Correct(request.having(request.arguments).adding(text))]
         if meaning.refused and not meaning.intents:
             return [c.Drop(meaning.refused)]
-        is_other = meaning.intents and request.tool not in meaning.tools
-        is_clear = meaning.sure or any(map(self._tools.changes, meaning.tools))
-        if is_other and is_clear and (starts := list(self._topics.starts(state, meaning))):
-            return [c.Drop(), *starts]
+        if others := self._other_requests(state, request, meaning):
+            return [c.Drop(), *others]
         if not (is_retold and self._tools.words_of(request.tool)):
             return [c.No()]
         intent = next(i for i in (*meaning.intents, *meaning.maybe) if i.tool == request.tool)
         [retold, *_] = self._arguments.requests_for(intent, rest, state)
-        return [c.Correct(request.having(request.arguments | retold.arguments).adding(text))]
+        return [c.Correct(refused.having(request.arguments | retold.arguments).adding(text))]
+
+    def _other_requests(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        is_other = meaning.intents and request.tool not in meaning.tools
+        is_change = any(map(self._tools.changes, meaning.tools))
+        is_clear = meaning.sure or meaning.is_question or is_change
+        return list(self._topics.starts(state, meaning)) if is_other and is_clear else []
 
     def correction(self, state: State, request: Request, meaning: Meaning) -> Commands:
         text, has = meaning.text, self._phrasebook.has
         if changed := self._arguments.with_part_corrected(request, text):
             return [c.Correct(changed)]
-        if other := self._understanding.instead_of(request.tool, text):
+        if not meaning.is_question and (
+            other := self._understanding.instead_of(request.tool, text)
+        ):
             return list(self._topics.starts(state, replace(meaning, intents=(other,))))
         if self._topics.changes_subject(request, meaning) or meaning.refused == request.tool:
             return []
         asked = self._correctable(request)
         about = replace(state, requests=(replace(request, asked=asked),))
         for changed in self._arguments.answered(about, text)[:1]:
-            if changed.arguments != request.arguments:
+            is_stray = self._arguments.has_stray_number(state, changed, text)
+            if changed.arguments != request.arguments and not is_stray:
                 return [c.Correct(changed)]
         if has("another", text) and (code := self._tools.code_of(request.tool)):
             return [c.AskFor(self._tools.without_identity(request), code)]
@@ -83,7 +111,7 @@ class ReadBacks:
         is_more = (
             self._topics.tells_more(meaning) and meaning.yes is None and not meaning.is_question
         )
-        is_amended = has("amending", text) or "@" in text or is_more
+        is_amended = (has("amending", text) and not meaning.is_question) or "@" in text or is_more
         if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
             return [c.Correct(request.having(request.arguments).adding(text))]
         return []

@@ -75,6 +75,10 @@ class Rules:
                 return self._ask_fact(state, request)
             case c.AskDocuments(question, then):
                 return self._start(state, Request(self._tools.documents, words=question, then=then))
+            case c.Add(words):
+                return self._add(state, words)
+            case c.AskNextStep():
+                return self._ask_next_step(state)
             case c.Yes():
                 return self._yes(state, command)
             case c.No():
@@ -87,8 +91,8 @@ class Rules:
                 return self._leave(state, self._tools.person)
             case c.Urgent(request):
                 return self._urgent(state, request)
-            case c.Goodbye():
-                return self._leave(state, self._tools.goodbye)
+            case c.Goodbye(is_refusal):
+                return self._goodbye(state, is_refusal)
             case c.Unclear(candidates, unanswered):
                 return self._unclear(state, candidates, unanswered)
             case c.SmallTalk(remark):
@@ -121,6 +125,34 @@ class Rules:
         if state.read_back and state.read_back.words != request.words and not request.refused:
             state = self._moves.say(state, "included")
         return replace(state, set_aside=()).with_first(request)
+
+    def _add(self, state: State, words: str) -> State:
+        moves, read_back = self._moves, state.read_back
+        if read_back and self._tools.words_of(read_back.tool):
+            phrase = "question_included" if self._phrasebook.is_question(words) else "included"
+            return moves.say(
+                state.with_first(read_back.having(read_back.arguments).adding(words)), phrase
+            )
+        is_agreed = any(each.confirming and each.words for each in state.next.calls)
+        if (
+            self._tools.adder
+            and not read_back
+            and (is_agreed or (state.filed and not state.requests))
+        ):
+            return replace(
+                state, requests=(*state.requests, Request(self._tools.adder, words=words))
+            )
+        if state.next.calls or any(not each.question for each in state.requests):
+            return state
+        return self._unclear(state, (), words if self._phrasebook.is_question(words) else "")
+
+    def _ask_next_step(self, state: State) -> State:
+        """Asked along with a yes, it is told once the request has gone."""
+        if state.next.calls or (state.requests and not state.requests[0].question):
+            return state.responding(tells_next_step=True)
+        if state.read_back:
+            return self._moves.say(state, "not_sent_yet")
+        return self._moves.tell_facts(state, [state.next_step])
 
     def _ask_fact(self, state: State, request: Request) -> State:
         focus = state.focus
@@ -166,6 +198,8 @@ class Rules:
         if offers:
             offer = self._moves.about_the_matter(state, offers[yes.place or 0])
             return self._start(state, offer.having(offer.arguments | yes.values))
+        if state.focus.offer and not state.last.question:
+            return self._moves.next_step(state)  # a question came between it and this yes
         return self._go_on(state)
 
     def _no(self, state: State) -> State:
@@ -178,7 +212,7 @@ class Rules:
             return self._do_without(state) if state.requests[0].asked else state
         if state.last.expects is Expects.MORE:
             return self._leave(state, self._tools.goodbye)
-        if not (offered or state.last.question) and self._is_too_late(state):
+        if not (offered or state.last.question or state.filed) and self._is_too_late(state):
             return moves.way_out(moves.say(state, "too_late"))
         if any(self._tools.specs[tool].role == "callback" for tool in offered) and state.matter:
             return moves.way_out(moves.say(state, "all_right"), but=self._tools.person)
@@ -191,6 +225,13 @@ class Rules:
         return self._moves.invite(state, "anything_else" if is_done else "how_can_i_help")
 
     # Leaving the agent
+
+    def _goodbye(self, state: State, is_refusal: bool) -> State:
+        """A caller who leaves at a read-back may think that the request has gone."""
+        is_warned = self._phrasebook.say("before_you_go") in state.last.statements
+        if state.read_back and not (is_refusal or is_warned):
+            return self._moves.say(state, "before_you_go")
+        return self._leave(state, self._tools.goodbye)
 
     def _leave(self, state: State, tool: str) -> State:
         """For a person, or for good."""
@@ -233,6 +274,8 @@ class Rules:
         if not unanswered:
             return moves.miss(state, "yes_or_no" if state.read_back else "not_understood")
         state = state.noting(QuestionUnanswered(unanswered))
+        if state.focus.tool and not (state.requests or self._phrasebook.is_question(unanswered)):
+            return moves.next_step(moves.say(state, "noted"), but=self._tools.person)
         if self._phrasebook.is_personal(unanswered) and not state.requests:
             return moves.way_out(moves.say(state, "out_of_scope"))
         return moves.miss(state, "out_of_scope", "anything_else")

@@ -20,6 +20,8 @@ class Request:
     question: str = ""
     asked: tuple[str, ...] = ()  # parameters, any one of which answers the question
     confirming: bool = False  # the question is a read-back
+    preface: str = ""  # of its read-back, which has been said
+    is_report: bool = False  # a yes to its read-back only tells staff of something
     guess: Json = field(default_factory=dict)  # what a yes to the question would mean
     refused: str = ""  # a read-back of it that got a no, and is not to be said again
     failures: int = 0  # times that the tool has turned down what it was given
@@ -74,6 +76,7 @@ class Response:
     events: tuple[Event, ...] = ()
     is_miss: bool = False  # it gets the caller no further
     is_repeat: bool = False  # which the caller asked for
+    tells_next_step: bool = False  # of the request that its calls leave with staff
     is_holding: bool = False  # it only asks the caller to wait, or lets them
 
     @property
@@ -92,6 +95,8 @@ class State:
     misses: int = 0  # in a row
     hint: Request | None = None  # from a supervisor, and still to be offered
     changed: str = ""  # the tool that last changed something
+    filed: Request | None = None  # what was last left with staff, while the talk is still of it
+    next_step: str = ""  # what becomes of that
     is_busy: bool = False  # a tool is running
     nobody_is_free: bool = False
     last: Response = field(default_factory=Response)  # what the caller is answering

@@ -16,13 +16,21 @@ class Toolset:
         # Each is blank if the agent has no tool in that role.
         self.person, self.message = roles.get("person", ""), roles.get("message", "")
         self.goodbye, self.documents = roles.get("goodbye", ""), roles.get("documents", "")
-        self.lister = roles.get("lists_orders", "")
+        self.lister, self.adder = roles.get("lists_orders", ""), roles.get("adds_words", "")
 
     def changes(self, tool: str) -> bool:
         return self.specs[tool].changes_things
 
     def awaited(self, state: State) -> list[Parameter]:
         return [self.parameters[r.tool][name] for r in state.requests[:1] for name in r.asked]
+
+    def in_focus(self, state: State) -> str:
+        """The tool whose facts a turn may be asking for, though it was not the last to be used."""
+        if self.specs.get(tool := state.focus.tool) and self.specs[tool].follow_ups:
+            return tool
+        named = {*state.focus.codes, *(state.read_back.arguments if state.read_back else ())}
+        having = (name for name, spec in self.specs.items() if spec.follow_ups)
+        return next((name for name in having if self.code_of(name) in named), tool)
 
     def code_of(self, tool: str) -> str:
         """The parameter that names what the tool acts on, or ""."""

@@ -72,6 +72,13 @@ class Understanding:
             opens_with_value=len(clauses) > 1 and self._is_value(clauses[0]),
         )
 
+    def is_documented(self, question: str) -> bool:
+        """A passage that is only near "which card did it go to?" is on some other matter."""
+        if self.phrasebook.has("consequence", question):
+            return False
+        is_personal = self.phrasebook.is_personal(question)
+        return self._knows(question) >= (Knows.SURELY if is_personal else Knows.PROBABLY)
+
     def instead_of(self, tool: str, text: str) -> Intent | None:
         """What the words are really about, if not this tool: one item, say, and not the order."""
         label = self._guards.instead_of(tool, text, self._scores(text))
@@ -157,11 +164,12 @@ class Understanding:
         are_facts = len(parts) > 1 and all(fact for _tool, fact in parts)
         if are_facts or len({tool for tool, _fact in parts}) > 1:
             return Meaning(whole.text, tuple(parts.values()), score=SURE)
-        for (tool, _fact), intent in list(parts.items())[:1]:
+        for (tool, fact), intent in list(parts.items())[:1]:
             # "It never came, where is it?" is still a problem.
             is_problem = any(each.choice for each in whole.intents) and whole.sure
             is_kept = whole.score >= CERTAIN or (is_problem and not self.tools[tool].changes_things)
-            if whole.tools != (tool,) and not is_kept:
+            is_another_fact = fact and whole.tools == (tool,) and intent.words.endswith("?")
+            if is_another_fact or (whole.tools != (tool,) and not is_kept):
                 buried = self.instead_of(tool, whole.text) or replace(intent, words=whole.text)
                 return Meaning(whole.text, (buried,), score=SURE)
         return whole
@@ -169,9 +177,8 @@ class Understanding:
     def _may_be_asking(self, clause: str) -> bool:
         """Told from its words alone, which saves embedding the rest of a story."""
         verb = self._verb(clause)
-        return self.phrasebook.has("asking", clause) or any(
-            verb in each for each in self._verbs.values()
-        )
+        is_asked = clause.endswith("?") or self.phrasebook.has("asking", clause)
+        return is_asked or any(verb in each for each in self._verbs.values())
 
     def _verb(self, text: str) -> str:
         verb = self.phrasebook.bare(text).lower().partition(" ")[0]
@@ -179,7 +186,8 @@ class Understanding:
 
     def _is_asking(self, clause: str, tool: str) -> bool:
         """A question or an order, unlike "it arrived broken", which only gives the background."""
-        return self.phrasebook.has("asking", clause) or self._is_command(clause, tool)
+        is_asked = clause.endswith("?") or self.phrasebook.has("asking", clause)
+        return is_asked or self._is_command(clause, tool)
 
     def _is_command(self, text: str, tool: str) -> bool:
         """It opens with the tool's own verb, as "actually, cancel it" does."""
@@ -216,8 +224,7 @@ class Understanding:
             return None
         if self._is_own_affair(meaning, first, focus):
             return None
-        search = self.tools[self._documents]
-        knows = search.knows(text, self.phrasebook.language) if search.knows else Knows.NOT_AT_ALL
+        search, knows = self.tools[self._documents], self._knows(text)
         if knows is Knows.SURELY:
             is_theirs = True
         elif first is None:
@@ -234,6 +241,11 @@ class Understanding:
         return replace(
             meaning, intents=(intent,), remark=None, maybe=(), score=max(meaning.score, SURE)
         )
+
+    def _knows(self, question: str) -> Knows:
+        """Documents that are kept elsewhere cannot be asked beforehand."""
+        knows = self.tools[self._documents].knows if self._documents else None
+        return knows(question, self.phrasebook.language) if knows else Knows.NOT_AT_ALL
 
     def _is_own_affair(self, meaning: Meaning, first: Intent | None, focus: str) -> bool:
         """A FAQ may ask "Where is my order?" too, but a tool that can tell does better."""
@@ -253,7 +265,7 @@ class Understanding:
                 if label.choice:
                     is_meant = self.phrasebook.has("what_if", question)
                 else:
-                    is_meant = score >= POSSIBLE or self._guards.names(label.tool, question)
+                    is_meant = score >= SURE or self._guards.names(label.tool, question)
                 return label.tool if is_meant and self._takes_a_code(label.tool) else ""
         return ""
 
@@ -282,7 +294,7 @@ class Understanding:
         is_farewell = self.phrasebook.has("farewell", text)
         sounds_like_one = meaning.tools == (self.goodbye,) and meaning.sure
         if self._is_closing(text):
-            return is_farewell or sounds_like_one
+            return is_farewell or sounds_like_one or self.phrasebook.has("nothing_else", text)
         if not is_farewell:
             return False
         parts = [self._whole(clause) for clause in clauses if not self._is_closing(clause)]
@@ -290,7 +302,8 @@ class Understanding:
             # The farewell is among other words, as in "I have to go to the depot".
             is_certain = sounds_like_one and meaning.score >= CERTAIN
             return is_certain and all(part.sure and self._is_parting(part) for part in parts)
-        is_leaving = sounds_like_one or any(part.remark is Remark.NEVER_MIND for part in parts)
+        is_last = self._is_closing(clauses[-1]) and self.phrasebook.has("farewell", clauses[-1])
+        is_leaving = is_last or sounds_like_one or any(p.remark is Remark.NEVER_MIND for p in parts)
         return all(
             self._is_parting(part) or (is_leaving and not self._wants_more(part)) for part in parts
         )

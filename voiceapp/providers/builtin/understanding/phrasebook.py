@@ -76,4 +76,4 @@ def name_in_words(name: str) -> str:
 
 def whole_words(source: str | list[str]) -> re.Pattern[str]:
     source = source if isinstance(source, str) else "|".join(source)
-    return re.compile(rf"\b(?:{source})\b", re.IGNORECASE)
+    return re.compile(rf"\b(?:{source})(?:\b|$)", re.IGNORECASE)

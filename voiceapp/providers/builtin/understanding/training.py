@@ -49,7 +49,9 @@ def classifier_for(tools: Sequence[ToolSpec], language: str) -> Classifier[Label
 
 
 def example_sets(tools: Sequence[ToolSpec], language: str) -> tuple[ExampleSet, ...]:
-    sets = [each for tool in tools for each in _tool_sets(tool, language)]
+    # Only the dialogue can tell that words add to a request.
+    asked_for = [tool for tool in tools if tool.role != "adds_words"]
+    sets = [each for tool in asked_for for each in _tool_sets(tool, language)]
     sets += [
         ExampleSet(Label(remark=remark), _texts(packs.by_language(f"remarks.{remark}"), language))
         for remark in Remark

@@ -1,0 +1,24 @@
+"""The item that a caller calls by another name: "the mic", "my trainers", or in translation."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from orders.speech.dates import language
+from tools.language import embedding
+from tools.language.model_files import ModelMissing
+
+# Cosines of the name with a title, and its lead over the next. The item is read back in any case.
+ALIKE = 0.4
+LEAD = 0.12
+
+
+def nearest(titles: Sequence[str], name: str) -> list[str]:
+    """The one title that clearly means the same, or none."""
+    try:
+        said, *vectors = embedding.embed([name, *titles], language())
+    except ModelMissing:
+        return []
+    scores = sorted(((float(np.dot(said, v)), t) for v, t in zip(vectors, titles, strict=True)))
+    (second, _), (best, title) = [(0.0, ""), (0.0, ""), *scores][-2:]
+    return [title] if best >= max(ALIKE, second + LEAD) else []

@@ -1,0 +1,65 @@
+"""Turns that go on about a request, while it is read back or once it is with staff.
+
+Heard alone, "do I have to send it back?" and "I'd like a new one" sound like new requests. So here
+a turn is taken to be about the same request, unless it clearly asks for something else.
+"""
+
+from tools.language.sentences import sentences
+from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.arguments import Arguments
+from voiceapp.providers.builtin.dialogue.commands import Commands
+from voiceapp.providers.builtin.dialogue.state import Request, State
+from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.dialogue.topics import Topics
+from voiceapp.providers.builtin.understanding.intents import Understanding
+from voiceapp.providers.builtin.understanding.meaning import Intent, Meaning, Remark
+
+
+class FollowUps:
+    def __init__(
+        self, understanding: Understanding, tools: Toolset, arguments: Arguments, topics: Topics
+    ) -> None:
+        self._understanding, self._phrasebook = understanding, understanding.phrasebook
+        self._tools, self._arguments, self._topics = tools, arguments, topics
+
+    def after_filing(self, state: State, meaning: Meaning) -> Commands:
+        if not state.filed or state.requests or meaning.is_yes_or_no or meaning.is_closing:
+            return []
+        if meaning.is_goodbye or self._arguments.names_another(state, meaning.text):
+            return []
+        is_for_staff = meaning.remark in (Remark.UPSET, Remark.NEVER_MIND)
+        is_for_staff = is_for_staff and self._topics.tells_more(meaning)
+        if meaning.refused or is_for_staff or self._phrasebook.has("tell_them", meaning.text):
+            return [c.Add(meaning.text)]
+        return self.about(state, state.filed, meaning)
+
+    def about(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        """Nothing, if the turn is only about the conversation, as "hold on" is."""
+        text = meaning.text
+        if self._phrasebook.has("next_step", text):
+            return [c.AskNextStep()]
+        if meaning.is_aside and meaning.remark not in (Remark.HELP, Remark.PRIVATE, Remark.UNKNOWN):
+            return []
+        if new := tuple(each for each in meaning.intents if self._is_new(request, each, meaning)):
+            return list(self._topics.starts(state, Meaning(text, new)))
+        if state.read_back and request.preface and self._phrasebook.has("echoing", text):
+            return [c.Repeat()]
+        question = sentences(text)[-1]
+        if meaning.is_question and self._understanding.is_documented(question):
+            return [c.AskDocuments(question)]
+        return [c.Add(text)]
+
+    def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
+        tool, has = intent.tool, self._phrasebook.has
+        if not meaning.sure or tool in (self._tools.documents, self._tools.adder):
+            return False
+        is_asked = has("requesting", meaning.text) or meaning.is_command
+        if not self._tools.changes(tool):
+            return is_asked or (meaning.is_question and not has("supposing", meaning.text))
+        if tool == self._tools.message or (meaning.is_question and not is_asked):
+            return False
+        if has("something_else", meaning.text):
+            return True
+        if intent.choice:  # a problem needs no asking, but may be the same one
+            return intent.choice not in request.arguments.values()
+        return is_asked and not has("remedy", meaning.text)
