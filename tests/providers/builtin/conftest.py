@@ -76,6 +76,13 @@ class Engine:
             await asyncio.sleep(0)
         return bool(self.count(events.SpeechStarted))
 
+    async def has_judged(self):
+        """Wait until it has decided what to make of all that it was given."""
+        await self.is_interrupted()
+        async with asyncio.timeout(120):
+            while self.provider._listener.hears_speech:
+                await asyncio.sleep(0.01)
+
     def count(self, kind):
         return sum(isinstance(event, kind) for event in self.events)
 

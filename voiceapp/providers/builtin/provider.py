@@ -10,12 +10,16 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.results import Json
 from voiceapp.conversation import commands, events
-from voiceapp.conversation.history import Message, snapshot
+from voiceapp.conversation.history import Item, Message, agent_messages, snapshot
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
 from voiceapp.providers.builtin.dialogue.policy import RulePolicy
+from voiceapp.providers.builtin.dialogue.response import parts_of
+from voiceapp.providers.builtin.fit import fit_of
 from voiceapp.providers.builtin.hearing.echo import Echo
-from voiceapp.providers.builtin.hearing.listener import Listener, Utterance
+from voiceapp.providers.builtin.hearing.end_of_turn import Fit
+from voiceapp.providers.builtin.hearing.listener import Listener
+from voiceapp.providers.builtin.hearing.utterance import Utterance
 from voiceapp.providers.builtin.llm.chat_policy import ChatPolicy, chat_problem
 from voiceapp.providers.builtin.speaking.responder import Responder
 
@@ -25,6 +29,10 @@ CLIP_WANTED_IN_S = 2.0
 
 def policy_for(setup: Setup) -> RulePolicy:
     return ChatPolicy(setup) if settings.LLM_URL else RulePolicy(setup)
+
+
+def _is_being_said(item: Item) -> bool:
+    return isinstance(item, Message) and item.role == "caller" and not item.final
 
 
 class BuiltinProvider(Provider):
@@ -124,6 +132,19 @@ class BuiltinProvider(Provider):
     def expected_terms(self) -> Sequence[str]:
         return self._policy.expected_terms()
 
+    def asked_a_question(self) -> bool:
+        said = agent_messages(self._responder.history)
+        return bool(said) and said[-1].final and "?" in said[-1].text
+
+    async def rehearse(self, text: str) -> Fit:
+        """No tool is run. The choice and the first clause are kept, for when the turn is over."""
+        history = [each for each in self._responder.history if not _is_being_said(each)]
+        state = await self._policy.foresee([*history, Message("caller", text)])
+        opening = next((part for part in parts_of(state) if isinstance(part, str)), "")
+        if (voice := self._responder.voice) and opening and not settings.LLM_URL:
+            await anext(voice.say(opening, self.setup.language, due=time.monotonic()), None)
+        return fit_of(state, self.setup)
+
     def turn_began(self) -> None:
         self._responder.stop()
         self.emit(events.SpeechStarted())
@@ -136,6 +157,7 @@ class BuiltinProvider(Provider):
         self.emit(events.CallerTranscribed(turn.id, turn.text))
         # With no words, it was a cough or an "okay": what it stopped is still to be said.
         self._responder.respond(resuming=not turn.text)
+        was_stopped = turn.cut_in and turn.stopped_agent
         match snapshot(self._responder.history)[-1:]:
-            case [Message("agent", phrase, fixed=True, offer=offer)] if turn.cut_in:
+            case [Message("agent", phrase, fixed=True, offer=offer)] if was_stopped:
                 self.emit(events.PhraseOrdered(phrase, remember=True, offer=offer))

@@ -48,6 +48,6 @@ async def test_its_own_voice_down_a_slow_telephone_line_does_not_interrupt_it(in
 
 async def test_a_caller_is_heard_over_the_echo(interrupts, answer):
     echoed = to_samples(in_a_room(answer))
-    caller = to_samples(silence(1) + say("Excuse me."))
+    caller = to_samples(silence(1) + say("Excuse me, that is not what I asked for."))
 
     assert await interrupts(to_pcm(echoed[: len(caller)] + caller))

@@ -2,17 +2,23 @@
 
 import pytest
 
-from tests.fakes.voice import bang, by_telephone, hum, say, silence
+from tests.fakes.voice import by_telephone, say, silence
 from tools import spoken
 from voiceapp.conversation import events
 from voiceapp.providers.builtin.hearing import end_of_turn
+from voiceapp.providers.builtin.hearing.end_of_turn import Fit
+from voiceapp.providers.builtin.pcm import to_pcm, to_samples
 
 QUESTION = "Where is my order C M D 1 0 4 2?"
-A_LONG_ANSWER = silence(600)
+CHATTER = "The weather in the mountains was lovely all through the summer, and the lake was warm."
 
 
 def digits(text, language="en"):
     return spoken.find("order-number", text, language)[0].value[-4:]
+
+
+def faintly(text):
+    return to_pcm(to_samples(say(text, voice="en_US-ljspeech-medium")) / 10)
 
 
 async def test_a_turn_is_reported_as_a_hosted_provider_would(engine):
@@ -67,34 +73,6 @@ async def test_the_agents_own_silence_setting_lengthens_the_wait(start):
     assert (await engine.next(events.SpeechStopped)).ago_s >= 2.5
 
 
-@pytest.mark.parametrize("sound", [hum(110), by_telephone(hum(190)), bang()], ids=range(3))
-async def test_hums_and_noise_do_not_interrupt_but_words_do(engine, sound):
-    engine.provider.playing(A_LONG_ANSWER)
-    engine.hear(silence(0.5), sound)
-    assert not await engine.is_interrupted()
-
-    engine.hear(say("No, not that one."))
-
-    assert "that one" in await engine.heard()
-
-
-async def test_speech_interrupts_within_its_first_quarter_second(engine):
-    engine.provider.playing(A_LONG_ANSWER)
-    engine.hear(silence(0.5), say("Hold on a moment.")[: len(silence(0.25))], then_silence_s=0)
-
-    assert await engine.is_interrupted()
-
-
-async def test_yes_is_a_nod_during_an_answer_and_a_reply_after_it(engine):
-    engine.provider.playing(A_LONG_ANSWER)
-    engine.hear(say("Yes."))
-    assert await engine.heard() == ""
-
-    engine.provider.cleared()
-    engine.hear(say("Yes."))
-    assert await engine.heard() == "Yes."
-
-
 async def test_french_is_heard(french, start):
     engine = await start(language="fr")
     engine.hear(by_telephone(say("Où en est ma commande mille quarante-deux ?", "fr")))
@@ -102,28 +80,75 @@ async def test_french_is_heard(french, start):
     assert digits(await engine.heard(), "fr") == "1042"
 
 
+async def test_no_tool_is_called_for_a_turn_that_may_not_be_over(engine, clock):
+    engine.hear(say(QUESTION), then_silence_s=0.25)
+    await engine.next(events.CallerTranscribed, final=False)
+    engine.hear(say("No, sorry, it is C M D 7 3 9 5."))
+
+    [call] = [each for each in await engine.response() if isinstance(each, events.ToolRequested)]
+
+    assert "7395" in call.arguments
+    assert engine.count(events.ToolRequested) == 1
+
+
 @pytest.mark.parametrize(
-    ("text", "expected", "pause_s", "needed_s"),
+    ("text", "fit"),
     [
-        ("Where is my parcel?", [], 0, end_of_turn.DONE_S),
-        ("SW1A 1AA.", ["postcode"], 0, end_of_turn.DONE_S),
-        ("I ordered a lamp.", [], 0, end_of_turn.PERHAPS_DONE_S),
-        ("Yes.", [], 0, end_of_turn.PERHAPS_DONE_S),
-        ("Hello.", [], 0, end_of_turn.BARELY_BEGUN_S),
-        ("My order number is", [], 0, end_of_turn.UNFINISHED_S),
-        ("Order 1, 0,", ["order-number"], 0, end_of_turn.UNFINISHED_S),
-        ("1, 0, 4, 2.", ["order-number"], 0.6, 0.6 + end_of_turn.RHYTHM_MARGIN_S),
+        ("Where is my order 1042?", Fit.COMPLETE),
+        ("Where is my order?", Fit.PARTIAL),
+        ("Hello.", Fit.REMARK),
+        (CHATTER, Fit.NOT_UNDERSTOOD),
     ],
 )
-def test_the_words_decide_how_long_a_silence_ends_the_turn(text, expected, pause_s, needed_s):
-    assert end_of_turn.silence_needed_s(text, "en", expected, pause_s) == needed_s
+async def test_the_dialogue_says_how_a_turn_fits_and_expects_no_more_for_it(engine, text, fit):
+    assert await engine.provider.rehearse(text) is fit
+    assert engine.provider.expected_formats() == []
 
 
-@pytest.mark.parametrize("text", ["Mm-hmm.", "Uh-huh", "MHN", "Okay, okay.", "D'accord."])
-def test_nods(text):
-    assert end_of_turn.is_nod(text, "en")
+async def test_background_talk_is_no_turn_and_stays_out_of_the_callers(engine, clock):
+    engine.hear(faintly(CHATTER), say("Where is my order?"), faintly(CHATTER), then_silence_s=0)
+
+    assert await engine.heard() == "Where is my order?"
 
 
-@pytest.mark.parametrize("text", ["No.", "Nah.", "Human!", "Stop.", "One.", "Okay, but wait."])
-def test_short_words_that_are_not_nods(text):
-    assert not end_of_turn.is_nod(text, "en")
+async def test_background_talk_alone_takes_no_turn(engine, clock):
+    engine.hear(faintly(CHATTER))
+    await engine.has_judged()
+
+    assert not engine.count(events.SpeechStarted)
+
+
+async def test_a_soft_voice_that_makes_a_request_is_the_callers(engine):
+    engine.hear(faintly("Has my parcel shipped?"))
+
+    assert await engine.heard() == "Has my parcel shipped?"
+
+
+@pytest.mark.parametrize(
+    ("text", "fit", "pause_s", "needed_s"),
+    [
+        ("Where is my parcel?", Fit.COMPLETE, 0, end_of_turn.DONE_S),
+        ("I ordered a lamp.", Fit.COMPLETE, 0, end_of_turn.DONE_S),
+        ("SW1A 1AA", Fit.COMPLETE, 0, end_of_turn.DONE_S),
+        ("Who is it from?", Fit.REMARK, 0, end_of_turn.DONE_S),
+        ("That is all for today.", Fit.REMARK, 0, end_of_turn.PERHAPS_DONE_S),
+        ("No.", Fit.REMARK, 0, end_of_turn.PERHAPS_DONE_S),
+        ("Yes.", Fit.CONSENT, 0, end_of_turn.CONSENT_S),
+        ("Hello.", Fit.REMARK, 0, end_of_turn.MORE_LIKELY_S),
+        ("Book me a table.", Fit.PARTIAL, 0, end_of_turn.MORE_LIKELY_S),
+        ("Let me look for it.", Fit.NO_ANSWER, 0, end_of_turn.MORE_LIKELY_S),
+        ("My parcel hasn't.", Fit.COMPLETE, 0, end_of_turn.MORE_LIKELY_S),
+        ("Can you tell me?", Fit.REMARK, 0, end_of_turn.MORE_LIKELY_S),
+        ("I ordered a blue", Fit.COMPLETE, 0, end_of_turn.MORE_LIKELY_S),
+        ("My order number is", Fit.NOT_UNDERSTOOD, 0, end_of_turn.UNFINISHED_S),
+        ("Order 1, 0,", Fit.COMPLETE, 0, end_of_turn.UNFINISHED_S),
+        ("1, 0, 4, 2.", Fit.COMPLETE, 0.6, 0.6 + end_of_turn.RHYTHM_MARGIN_S),
+    ],
+)
+def test_the_words_decide_how_long_a_silence_ends_the_turn(text, fit, pause_s, needed_s):
+    assert end_of_turn.silence_needed_s(text, "en", fit, pause_s) == needed_s
+
+
+@pytest.mark.parametrize("text", ["Je voudrais savoir.", "Pouvez-vous me dire ?", "J'ai reçu."])
+def test_a_french_hesitation_is_not_the_end(text):
+    assert end_of_turn.silence_needed_s(text, "fr", Fit.COMPLETE, 0) == end_of_turn.MORE_LIKELY_S

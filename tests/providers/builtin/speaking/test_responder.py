@@ -37,7 +37,7 @@ async def respond(engine):
 async def interrupt(engine, response, words, words_heard):
     """As the session does: playback stops, and the answer is cut to what was heard."""
     engine.provider.playing(silence(600))
-    engine.hear(say(words), then_silence_s=0)
+    engine.hear(*[say(words), silence(0.1)] * 4, then_silence_s=0)  # one alone would not stop it
     await engine.next(events.SpeechStarted)
     engine.transcript.cut(response[0].item_id, words_heard)
     engine.provider.cleared()
@@ -57,7 +57,7 @@ async def test_a_spoken_request_calls_the_tool_and_its_result_is_said_when_asked
     assert engine.count(events.ResponseStarted) == 2
 
 
-async def test_an_answer_stopped_by_a_nod_goes_on_from_the_sentence_that_was_cut(start, clock):
+async def test_an_answer_stopped_by_nods_goes_on_from_the_sentence_that_was_cut(start, clock):
     engine = await start(LOOKED_UP)
     response = await respond(engine)
 
@@ -74,10 +74,10 @@ async def test_an_answer_of_which_nothing_was_heard_is_said_again_whole(start, c
     assert caption_of(await engine.response()) == SUMMARY
 
 
-async def test_a_greeting_stopped_by_a_nod_is_played_again(start):
+async def test_a_greeting_stopped_by_nods_is_played_again(start):
     engine = await start([Message("agent", "Hello, I am an AI.", fixed=True)])
     engine.provider.playing(silence(600))
-    engine.hear(say("Okay."))
+    engine.hear(*[say("Okay."), silence(0.1)] * 4)
 
     assert (await engine.next(events.PhraseOrdered)).text == "Hello, I am an AI."
     assert await engine.response() == []

@@ -61,6 +61,7 @@ class RulePolicy:
         self.setup = setup
         # Each step and the state after it, only to save playing them again.
         self._played: list[tuple[Step, State]] = []
+        self._tried = self._played  # the same, or else for a turn that may not be over
         self._playing = threading.Lock()
 
     @cached_property
@@ -92,20 +93,26 @@ class RulePolicy:
         """The state at the end of this history."""
         return await asyncio.to_thread(self._play, snapshot(history))
 
+    async def foresee(self, history: Sequence[Item]) -> State:
+        """As `follow`, for a history that may not come true: what is expected stays as it is."""
+        return await asyncio.to_thread(self._play, snapshot(history), is_final=False)
+
     def _meeting(self, step: Step, state: State) -> State:
         """The state to which a step is applied."""
         return state
 
-    def _play(self, history: Sequence[Item]) -> State:
+    def _play(self, history: Sequence[Item], *, is_final: bool = True) -> State:
         with self._playing:
             dialogue, state, played = self._dialogue, State(), []
-            earlier = iter(self._played)
+            earlier = iter(self._tried)
             for step in _steps(history):
                 same_step, after = next(earlier, (None, state))
                 if same_step != step:
                     earlier, after = iter(()), dialogue.after(self._meeting(step, state), step)
                 played.append((step, state := after))
-            self._played = played
+            self._tried = played
+            if is_final:
+                self._played = played
             return state
 
 

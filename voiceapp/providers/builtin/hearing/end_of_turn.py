@@ -1,55 +1,72 @@
-"""What a caller's sounds and words say about whose turn it is."""
+"""How long a silence ends the caller's turn, by its words and how they fit the dialogue."""
 
 import re
-from collections.abc import Sequence
-
-import numpy as np
+from enum import Enum, auto
 
 from tools import spoken
 from tools.language import packs
-from voiceapp.providers.builtin.pcm import HEARING_RATE
 
-DONE_S = 0.35
-PERHAPS_DONE_S = 0.5
-BARELY_BEGUN_S = 0.8
+DONE_S = 0.3
+PERHAPS_DONE_S = 0.42
+CONSENT_S = 0.55  # time for "but", as a change cannot be taken back
+MORE_LIKELY_S = 0.9
 UNFINISHED_S = 1.4
-RHYTHM_MARGIN_S = 0.25
-
-# With the lips closed, nearly all of a voice's power lies below this pitch.
-HUM_BELOW_HZ = 600
-HUM_LEAK = 0.03
-
-NOD = re.compile(rf"(?:{packs.pattern('spoken.turns.nods')} ?)+")
-# Whisper spells a hum in many ways: "Mm-hm", "uh-huh", "MHN", "mum", "amen".
-HUM = re.compile(r"(?=.*[mh])(?:[aeomhn ]{1,10}|[umh ]{1,10})")
+RHYTHM_MARGIN_S = 0.2
+FRAGMENT_WORDS = 4
 
 
-def silence_needed_s(text: str, language: str, expected: Sequence[str], pause_s: float) -> float:
-    """How long a silence ends the turn. `pause_s` is the longest that the caller has made in it."""
+def _endings(key: str) -> dict[str, re.Pattern[str]]:
+    listed = packs.words_by_language(f"spoken.turns.{key}")
+    return {code: re.compile(rf"\b(?:{'|'.join(each)})$") for code, each in listed.items()}
+
+
+OPEN_ENDINGS, OPEN_IN_STATEMENTS = _endings("open_endings"), _endings("open_in_statements")
+
+
+class Fit(Enum):
+    """What the dialogue would make of a turn, if it ended here."""
+
+    COMPLETE = auto()  # a request with every value that it needs, or the answer to a question
+    PARTIAL = auto()  # a request that lacks a value
+    CONSENT = auto()  # a yes to a read-back
+    NO_ANSWER = auto()  # a value was asked for, and this is not it
+    REMARK = auto()  # a general question, a greeting, a goodbye
+    NOT_UNDERSTOOD = auto()
+
+
+def silence_needed_s(text: str, language: str, fit: Fit, pause_s: float) -> float:
+    """`pause_s` is the longest pause that the caller has made in this turn."""
     words = spoken.plain(text, language).split()
+    if not words:  # perhaps a first syllable, which means nothing alone
+        return MORE_LIKELY_S
     if spoken.unfinished(text, language):
         return UNFINISHED_S
-    if not words or text.endswith("?") or any(spoken.find(f, text, language) for f in expected):
+    if fit is Fit.CONSENT:
+        return CONSENT_S
+    if _is_likely_to_go_on(text, words, language, fit):
+        needed_s = MORE_LIKELY_S
+    elif fit is Fit.COMPLETE or text.endswith("?"):
         needed_s = DONE_S
-    elif len(words) == 1 and words[0].isalpha() and spoken.answer(text, language) is None:
-        needed_s = BARELY_BEGUN_S  # "Hello", "Sorry", "Wait"
     else:
         needed_s = PERHAPS_DONE_S
-    if words and words[-1].isdecimal():  # one who dictates slowly may have another digit to say
+    if words[-1].isdecimal():  # one who dictates slowly may have another digit to say
         return min(max(needed_s, pause_s + RHYTHM_MARGIN_S), UNFINISHED_S)
     return needed_s
 
 
-def is_hummed(frames: Sequence[np.ndarray]) -> bool:
-    """This tells "mm-hm" from speech at once, long before any words are known."""
-    size = len(frames[0])
-    power = (np.abs(np.fft.rfft(np.hanning(size) * frames)) ** 2).sum(axis=0)
-    pitches = np.fft.rfftfreq(size, 1 / HEARING_RATE)
-    return bool(power[pitches > HUM_BELOW_HZ].sum() < HUM_LEAK * power.sum())
-
-
-def is_nod(text: str, language: str) -> bool:
-    """Words that, said over the agent's, only mean "go on"."""
-    words = spoken.plain(text, language)
-    is_refusal = spoken.answer(text, language) is False
-    return bool(NOD.fullmatch(words) or HUM.fullmatch(words)) and not is_refusal
+def _is_likely_to_go_on(text: str, words: list[str], language: str, fit: Fit) -> bool:
+    if fit in (Fit.PARTIAL, Fit.NO_ANSWER):
+        return True
+    if spoken.answer(text, language) is not None and len(words) <= FRAGMENT_WORDS:
+        return False
+    if any(map(str.isdigit, text.split()[-1])):  # a number or a code, of which there may be more
+        return len(words) == 1 and len(words[0]) < 4 and fit is not Fit.COMPLETE
+    plain, is_question = " ".join(words), text.endswith("?")
+    return bool(
+        (fit is Fit.NOT_UNDERSTOOD and len(words) <= FRAGMENT_WORDS)
+        or (fit is Fit.REMARK and len(words) == 1 and not is_question)  # "Hello", "Sorry"
+        or OPEN_ENDINGS[language].search(plain)
+        or (OPEN_IN_STATEMENTS[language].search(plain) and not is_question)
+        # Whisper tends to leave the full stop off a sentence that is cut short.
+        or (text[-1].isalpha() and len(words) > 1)
+    )

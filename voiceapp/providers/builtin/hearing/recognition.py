@@ -25,6 +25,7 @@ from voiceapp.providers.builtin.pcm import HEARING_RATE
 
 BEAM = 5
 SHORTEST_WINDOW_S, LONGEST_WINDOW_S = 10, 30
+GLIMPSE_WINDOW_S, GLIMPSE_TOKENS = 3, 5
 MAX_HINT_TOKENS = 60
 # Scores are mean log probabilities: clear speech is over -0.5, a cough "heard" as a word under -1.
 DOUBTFUL = -0.7
@@ -76,6 +77,22 @@ class Recogniser:
             digits = self._digits(in_words.text)
             readings = [each for each in readings if self._digits(each.text) == digits] or readings
         return readings[0]
+
+    def glimpse(self, samples: np.ndarray) -> Reading:
+        """The first word or two of speech that is still going on: rough, but quick."""
+        tokenizer, window = self._tokenizer, GLIMPSE_WINDOW_S * HEARING_RATE
+        samples = np.pad(samples[:window], (0, max(0, window - len(samples))))
+        features = np.ascontiguousarray(self._features(samples, padding=0)[None])
+        hint = tokenizer.encode(f" {self._prompts['nods']}")
+        prompt = [tokenizer.sot_prev, *hint, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        [result] = self._model.generate(
+            ctranslate2.StorageView.from_array(features),
+            [prompt],
+            beam_size=1,
+            max_length=len(prompt) + GLIMPSE_TOKENS,
+            return_scores=True,
+        )
+        return Reading(tokenizer.decode(result.sequences_ids[0]).strip(), result.scores[0])
 
     def _readings(
         self,

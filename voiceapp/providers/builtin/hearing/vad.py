@@ -1,5 +1,6 @@
 """Which moments of the caller's audio hold a voice, by the Silero model in faster-whisper."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,6 +20,11 @@ STARTS_AT, STOPS_AT = 0.5, 0.35  # how sure the model must be of a voice
 class Frame(NamedTuple):
     samples: np.ndarray
     voiced: bool
+
+    @property
+    def level_db(self) -> float:
+        """Below full scale."""
+        return 20 * math.log10(self.samples.std() + 1e-6)
 
 
 class VoiceDetector:

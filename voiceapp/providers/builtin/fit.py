@@ -1,0 +1,21 @@
+"""What the dialogue's next response says about the turn that led to it."""
+
+from voiceapp.providers.base import Setup
+from voiceapp.providers.builtin.dialogue.state import Expects, State
+from voiceapp.providers.builtin.hearing.end_of_turn import Fit
+
+
+def fit_of(state: State, setup: Setup) -> Fit:
+    asked, response = state.last, state.next
+    if any(call.confirming for call in response.calls):
+        return Fit.CONSENT
+    # Any question may go to the documents, and any closing words may be a goodbye.
+    general = {tool.name for tool in setup.tools if tool.role in ("documents", "goodbye")}
+    if response.calls:
+        return Fit.REMARK if {call.tool for call in response.calls} <= general else Fit.COMPLETE
+    if response.is_miss:
+        return Fit.NO_ANSWER if asked.expects is Expects.VALUE else Fit.NOT_UNDERSTOOD
+    if response.expects is Expects.VALUE and not (response.is_repeat or response.statements):
+        is_answer = asked.expects in (Expects.VALUE, Expects.CHOICE)
+        return Fit.COMPLETE if is_answer else Fit.PARTIAL
+    return Fit.REMARK
