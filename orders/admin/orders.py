@@ -3,14 +3,14 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin, TabularInline
 from unfold.decorators import action, display
 
-from orders import numbers
+from orders.admin.searching import matching
 from orders.models import Case, Customer, Line, Order, Refund, Shipment, Status, StatusChange
 from orders.store.exporting import amount, csv_text
 from orders.store.reading import records_of
@@ -104,7 +104,7 @@ class OrderAdmin(ReadOnly, ModelAdmin):
     list_select_related = ["shop", "customer"]
     ordering = ["-placed_at"]
     search_fields = ["number"]
-    search_help_text = _("Order or tracking number, or email")
+    search_help_text = _("Order or tracking number, name, email, phone or postcode")
     show_full_result_count = False
     actions = ["export"]
     actions_list = ["upload"]
@@ -116,12 +116,8 @@ class OrderAdmin(ReadOnly, ModelAdmin):
     ]
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
-        """Only by what is indexed, as there may be millions."""
-        if not (term := search_term.strip()):
-            return queryset, False
-        ids = Order.objects.filter(Q(core=numbers.core(term)) | Q(customer__email=term.lower()))
-        tracked = Shipment.objects.filter(tracking_number=term).order_by().values("order")
-        return queryset.filter(pk__in=ids.values("pk").union(tracked)), False
+        term = search_term.strip()
+        return queryset.filter(pk__in=matching(term)) if term else queryset, False
 
     @display(description=_("status"), label=_COLOURS, ordering="status")
     def progress(self, order: Order) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from orders.cases.filing import file_case
 from orders.importing import uploads
 from orders.models import Customer, Order, Source, Upload
+from orders.store.records import ShipmentRecord
 from tests.support.pages import visit
 from tools.concurrency.leases import WORK
 
@@ -166,10 +167,23 @@ def test_staff_who_may_only_view_cannot_import(client, django_user_model):
     assert "Import orders" not in client.get(f"{ADMIN}/order/").text
 
 
-@pytest.mark.parametrize("term", ["1042", "cmd-1042", "ADA@example.com"])
-def test_orders_are_found_by_number_or_email(admin_client, add_order, term):
-    order = add_order()
-    add_order("CMD-2000", email="bo@example.com")
+@pytest.mark.parametrize(
+    "term",
+    [
+        "1042",
+        "cmd-1042",
+        "ADA@example.com",
+        "byron elise",
+        "ÉLISE",
+        "07700900123",
+        "sw1a1aa",
+        "jd01 4",
+    ],
+)
+def test_orders_are_found_by_what_a_customer_gives(admin_client, add_order, term):
+    order = add_order(name="Élise Byron", shipments=(ShipmentRecord("DHL", "JD014"),))
+    other = {"name": "Bo Byron", "phone": "+44 7700 901042", "postcode": "N1 9GU"}
+    add_order("CMD-2000", email="bo@example.com", **other)
 
     found = admin_client.get(f"{ADMIN}/order/", {"q": term}).context["cl"].result_list
 
