@@ -8,6 +8,7 @@ from decimal import Decimal, InvalidOperation
 from orders import numbers
 from orders.emails import mailbox
 from orders.models import Order, Shop, Source
+from orders.rules import shops_with_orders
 from orders.store.records import OrderRecord
 from tools.language import packs
 
@@ -55,14 +56,15 @@ def proofs_of(order: Order | OrderRecord, shop: Shop, source: Source | None) -> 
         "postcode": shop.postcode_is_proof and _postcode(order.postcode),
         "phone_digits": shop.phone_is_proof and is_a_phone and phone[-4:],
         "email": shop.email_is_proof and mailbox(order.email),
-        "total": source and source.total_is_proof and _total(str(order.total)),
     }
+    if source and source.total_is_proof and not any(proofs.values()):
+        proofs["total"] = _total(str(order.total))
     return {kind: value for kind, value in proofs.items() if isinstance(value, str) and value}
 
 
 def enabled_proofs() -> list[str]:
-    """The kinds that any shop takes. What a caller is asked for must not depend on the order."""
-    rows = Shop.objects.values_list(
+    """The kinds that any shop with orders takes. What is asked must not depend on the order."""
+    rows = shops_with_orders().values_list(
         "postcode_is_proof", "phone_is_proof", "email_is_proof", "sources__total_is_proof"
     )
     enabled = [any(column) for column in zip(*rows, strict=True)] or [True, True, True, False]

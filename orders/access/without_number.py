@@ -10,8 +10,9 @@ from django.db.models import F
 from orders.access.guess_limits import Guesses
 from orders.access.lookup import heard
 from orders.access.proofs import COMPARABLE, proofs_of
-from orders.models import Order, Shop
+from orders.models import Order
 from orders.models.order import ON_THE_WAY, UNSENT
+from orders.rules import shops_with_orders
 from orders.speech import refusals
 from orders.store.database import locked
 from tools.registry import ToolContext
@@ -21,7 +22,7 @@ PHONE_DIGITS = 8
 
 
 def is_allowed() -> bool:
-    return Shop.objects.filter(finds_without_number=True).exists()
+    return shops_with_orders().filter(finds_without_number=True).exists()
 
 
 def latest_open(context: ToolContext, *, email: str, phone: str, postcode: str) -> Order | None:

@@ -1,11 +1,14 @@
 """The tool that tells a shop's delivery options."""
 
+from itertools import groupby
+
 from babel.dates import get_day_names
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from orders import rules
 from orders.agent_tools.parameters import Words
-from orders.models import DeliveryOption, Shop
+from orders.models import DeliveryOption
 from orders.speech.dates import clock, language, listed, locale
 from orders.speech.refusals import for_a_person
 from orders.wording.matters import is_about
@@ -25,12 +28,14 @@ def delivery_schedule(context: ToolContext, words: Words = "") -> Json:
         return {"summary": window}
     if is_about("return_period", words) or is_about("beyond_schedule", words):
         raise for_a_person(_("I don't have that information."), "no_answer")
-    options = list(DeliveryOption.objects.all())
+    options = rules.delivery_options(context.call_id)
     if not options:
         raise for_a_person(_("I don't have our delivery times."), "no_answer")
     told = _told if len(options) <= MOST_IN_FULL else lambda option: f"{_duration(option)}."
+    by_shop = [(shop, " ".join(map(told, its))) for shop, its in groupby(options, lambda o: o.shop)]
+    named = " ".join(_("At %(shop)s: %(options)s") % {"shop": s, "options": o} for s, o in by_shop)
     return {
-        "summary": " ".join(map(told, options)),
+        "summary": named if len(by_shop) > 1 else by_shop[0][1],
         "options": [
             {"name": _name(option), "min_days": option.min_days, "max_days": option.max_days}
             for option in options
@@ -40,8 +45,7 @@ def delivery_schedule(context: ToolContext, words: Words = "") -> Json:
 
 def _return_window() -> str:
     """Nothing, unless every shop has the same one."""
-    shops = Shop.objects.filter(is_demo=False) or Shop.objects.all()
-    days, *others = {shop.return_window_days for shop in shops} or {0}
+    days, *others = rules.return_windows() or {0}
     sentence = _("You can ask for a return within %(days)d days of delivery.")
     return sentence % {"days": days} if days and not others else ""
 

@@ -149,10 +149,11 @@ class Checker:
         postcode = values.postcode(given.get("postcode", "")) or values.postcode_in(place)
         currency = values.currency(given.get("currency", "")) or unit
         refunds = (self._refund(refund, currency) for refund in draft.refunds)
+        stored = Status.PROCESSING.value if status == PAID else status
         return OrderRecord(
             number=number,
-            status=Status.PROCESSING.value if status == PAID else status,
-            status_word="" if status_key(word) == status_key(status) else _cut("status_word", word),
+            status=stored,
+            status_word="" if status_key(word) == status_key(stored) else _cut("status_word", word),
             payment_only=not parcels and (status == PAID or given.keys().isdisjoint(_OF_SHIPPING)),
             total=total,
             currency=currency,

@@ -122,7 +122,7 @@ def by_content(
 def _unfilled(titles: Sequence[str], samples: list[list[str]]) -> dict[str, str]:
     """An empty column gives way to the next that could hold its field."""
     guessed = {} if _format_of(titles) else guess("columns", tuple(titles))
-    empty = {}
+    empty: dict[str, str] = {}
     for field in _NEVER_ALL_BLANK:
         places = guessed.get(field, [])
         filled = (n for n, at in enumerate(places) if any(any(r[at : at + 1]) for r in samples))

@@ -1,12 +1,13 @@
 """An order, told for the ear. It says only what the record holds, and never invents a date."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from orders.importing.statuses import tells_only_of_payment
 from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech.dates import day, listed, local_day, on_day
@@ -15,6 +16,7 @@ from tools.registry import Json
 
 MOST_TOLD = 3  # items, parcels or orders in one answer
 LONGEST_TITLE = 80
+LONGEST_PREPARATION = timedelta(days=30)
 Parcel = Shipment.State
 
 
@@ -49,6 +51,9 @@ def brief(order: Order) -> Json:
 
 
 def headline(order: Order) -> str:
+    if _is_only_known_as_paid(order):
+        sentence = _("Order %(number)s has been paid for, but I can't tell if it was shipped.")
+        return sentence % {"number": order.number}
     if has_only_labels(order):
         sentence = _("Order %(number)s has a shipping label, but no scan from the carrier yet.")
         return sentence % {"number": order.number}
@@ -66,6 +71,12 @@ def headline(order: Order) -> str:
         Status.UNKNOWN: _("I found order %(number)s, but I can't tell its status."),
     }
     return sentences[order.status] % {"number": order.number}
+
+
+def _is_only_known_as_paid(order: Order) -> bool:
+    """For a while that means that it is being prepared. Later, the source just does not say."""
+    is_old = order.placed_at is not None and timezone.now() - order.placed_at > LONGEST_PREPARATION
+    return order.status == Status.PROCESSING and is_old and tells_only_of_payment(order.status_word)
 
 
 def staleness(orders: Sequence[Order]) -> str:

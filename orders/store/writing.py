@@ -26,7 +26,7 @@ from orders.models import (
     StatusChange,
 )
 from orders.privacy.erasures import without_erased
-from orders.signals import demo_retired
+from orders.signals import demo_retired, demo_retiring
 from orders.store.database import analyse, insert, locked, update, yield_to_writers
 from orders.store.matching import keys_among, namesakes
 from orders.store.merging import add_parcels, add_refunds, merge, status_of
@@ -82,10 +82,11 @@ def batches(records: Iterable[OrderRecord]) -> Iterator[list[OrderRecord]]:
 def retire_demo(heir: Shop | None = None) -> None:
     """Delete the demo shop, if there is one, and the customers that only it had."""
     if demo := Shop.objects.filter(is_demo=True).first():
-        demo_retired.send(Shop, demo=demo, heir=heir)
+        demo_retiring.send(Shop, demo=demo, heir=heir)
         customers = list(Customer.objects.filter(orders__shop=demo).values_list("pk", flat=True))
         demo.delete()
         Customer.objects.filter(pk__in=customers, orders=None).delete()
+        demo_retired.send(Shop)
 
 
 def _cells(part: tuple[object, ...]) -> tuple[object, ...]:

@@ -6,6 +6,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from orders.access.proofs import enabled_proofs
+from orders.agent_tools.delivery import delivery_schedule
 from orders.models import Customer, DeliveryOption, Order, Shop, Status
 from orders.store.records import OrderRecord
 from orders.store.writing import save_orders
@@ -14,6 +16,7 @@ from tests.support.caller import Caller
 from tools.documents import library
 from tools.documents.search import search
 from tools.models import Document, ToolConfig
+from tools.registry import ToolContext
 
 pytestmark = pytest.mark.django_db
 
@@ -77,6 +80,49 @@ def test_the_first_real_order_retires_it(client, agent):
     assert not ToolConfig.objects.filter(name="track_parcel")
     assert not Document.objects.all()
     assert "CMD-1042" not in client.get("/").text
+
+
+@pytest.mark.parametrize("retire", [import_a_real_order, lambda: load_demo("--remove")])
+def test_what_an_owner_set_on_it_passes_to_their_shop(retire):
+    load_demo()
+    Shop.objects.update(name="Tea Time", return_window_days=14, stale_after_hours=6)
+    demo = Shop.objects.get()
+    demo.phone_is_proof, demo.request_secret = False, "hush-hush"
+    demo.save()
+    demo.delivery_options.filter(min_days=1).update(max_days=2)
+    demo.delivery_options.create(name="Bike", min_days=0, max_days=0)
+    Shop.objects.filter(pk=Shop.default().pk).update(stale_after_hours=48)
+
+    retire()
+
+    own = Shop.objects.get()
+    assert (own.name, own.return_window_days, own.stale_after_hours) == ("Tea Time", 14, 48)
+    assert (own.is_demo, own.phone_is_proof, own.request_secret) == (False, False, "hush-hush")
+    assert list(own.delivery_options.values_list("max_days", flat=True)) == [2, 0]
+
+
+def test_its_own_delivery_options_go_with_it():
+    load_demo()
+    import_a_real_order()
+    assert not DeliveryOption.objects.exists()
+
+
+def test_calls_do_not_mix_it_with_the_owners_shop():
+    load_demo()
+    Shop.objects.update(email_is_proof=False, return_window_days=14)
+    Shop.default().delivery_options.create(name="Bike", min_days=0, max_days=0)
+
+    assert enabled_proofs() == ["postcode", "phone_digits"]
+    assert [option["name"] for option in delivery_schedule(ToolContext())["options"]] == ["Bike"]
+    assert (
+        "14 days" in delivery_schedule(ToolContext(), "How long is the return period?")["summary"]
+    )
+
+
+def test_real_orders_cannot_be_imported_into_it(tmp_path):
+    load_demo()
+    with pytest.raises(CommandError, match="That is the demo shop"):
+        call_command("import_orders", tmp_path / "orders.csv", "--shop=voiceapp-demo")
 
 
 def test_a_shops_own_tool_of_the_same_name_is_left_alone():

@@ -20,7 +20,7 @@ def load() -> None:
     """Loading again moves the orders' dates up to today, and keeps changes made in the admin."""
     with transaction.atomic():
         demo, is_new = Shop.objects.get_or_create(
-            is_demo=True, defaults={"name": "Demo shop", "slug": "voiceapp-demo"}
+            is_demo=True, defaults={"name": shop.NAME, "slug": "voiceapp-demo"}
         )
         if is_new:
             options = [DeliveryOption(shop=demo, **fields) for fields in shop.DELIVERY_OPTIONS]

@@ -61,6 +61,7 @@ GOODS = {
 }
 CARRIERS = ["DHL", "UPS", "FedEx"]
 
+NAME = "Demo shop"
 KEY_TERMS = ["CMD"]  # Without the hint, a recogniser may write "C and D".
 FIRST_NUMBER = 1001
 # The first forty are history: most delivered, and the oldest past the return window.

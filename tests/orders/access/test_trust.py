@@ -90,7 +90,8 @@ def test_a_proof_that_is_switched_off_is_neither_taken_nor_asked_for(stranger, s
 
 def test_the_total_proves_only_orders_of_a_source_that_allows_it(stranger, shop, add_order):
     assert stranger.check("CMD-1042", total="71.51")["error"] == "needs_proof"
-    add_order("XKBKNABJK", source=Source.objects.create(shop=shop, total_is_proof=True))
+    source = Source.objects.create(shop=shop, total_is_proof=True)
+    add_order("XKBKNABJK", source=source, email="", phone="", postcode="")
 
     assert stranger.check("CMD-1042", total="71.51")["error"] == "not_verified"
     assert stranger.check("XKBKNABJK", total="71.51")["status"] == "processing"

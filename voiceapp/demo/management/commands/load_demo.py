@@ -16,7 +16,9 @@ class Command(BaseCommand):
     def handle(self, *, remove: bool, **_: Any) -> None:
         if remove:
             retire_demo()
-            self.stdout.write("The demo shop is gone.")
+            self.stdout.write(
+                "The demo shop is gone. Any rules that you set on it are your own shop's."
+            )
         else:
             loading.load()
             first, *_others, last = (order.number for order in shop.orders())
