@@ -11,11 +11,8 @@ from tests.support.waiting import eventually
 from tools.definitions.spec import ToolSpec
 from tools.kinds.base import Tool
 from tools.models import ToolRun
-from tools.registry import ToolContext
-from tools.results import from_json
-
-
 from tools.registry import Confirmation, ToolContext
+from tools.results import from_json
 from voiceapp.calls.live.session import live_sessions
 from voiceapp.calls.tool_runs import changes
 from voiceapp.conversation.history import Message, ToolUse
@@ -306,6 +303,7 @@ async def test_two_takers_at_once_get_one_yes_between_them():
     assert await takers == [True, False]
 
 
+@pytest.mark.parametrize(
     ("is_report", "said", "made"),
     [
         (True, "Yes, and it was raining", [12]),
