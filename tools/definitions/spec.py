@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 from tools.definitions.success import Condition
 from tools.registry import Json
@@ -34,6 +35,27 @@ class ToolSpec:
     # How well it could answer a question in a language, for a search that can tell at once.
     knows: Callable[[str, str], Knows] | None = field(default=None, compare=False)
 
+    def schemas(self) -> dict[str, Json]:
+        """Each parameter's, with what it refers to written out."""
+        root = self.parameters
+        schemas = {name: _flattened(s, root) for name, s in root.get("properties", {}).items()}
+        return {
+            name: schema | {"items": _flattened(schema["items"], root)}
+            if "items" in schema
+            else schema
+            for name, schema in schemas.items()
+        }
+
+    def spoken_choices(self) -> dict[str, list[Any]]:
+        """By parameter, the choices that callers name: not a proof's, nor those with examples."""
+        described = {name for examples in self.choice_examples.values() for name in examples}
+        return {
+            name: choices
+            for name, schema in self.schemas().items()
+            if (choices := choices_in(schema)) and not schema.get("writeOnly")
+            if not described >= set(map(str, choices))
+        }
+
     def declaration(self) -> Json:
         """The function declaration that a model is sent, without our own schema keywords."""
         required = self.parameters.get("required", ())
@@ -54,3 +76,19 @@ def _declared(schema: Json, *, is_required: bool) -> Json:
     if schema.get("writeOnly") and not is_required:
         left_out.add("format")  # a model that is held to it could not leave a proof blank
     return {keyword: value for keyword, value in schema.items() if keyword not in left_out}
+
+
+def choices_in(schema: Json) -> list[Any]:
+    """Those of an `enum`, or of an array's items."""
+    listing = schema.get("items", {}) if schema.get("type") == "array" else schema
+    return [choice for choice in listing.get("enum", ()) if choice is not None]
+
+
+def _flattened(schema: Any, root: Json) -> Json:
+    """See through the way that pydantic writes `X | None` and an Enum."""
+    if not isinstance(schema, dict):
+        return {}
+    options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
+    schema = {**_flattened(options[0], root), **schema} if options else schema
+    target = root.get("$defs", {}).get(str(schema.get("$ref")).removeprefix("#/$defs/"), {})
+    return {**target, **schema} if isinstance(target, dict) else schema

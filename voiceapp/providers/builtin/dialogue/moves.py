@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from voiceapp.providers.builtin.dialogue.state import Expects, Request, State, joined
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.understanding.choices import Doubt
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 
 MISSES_BEFORE_A_WAY_OUT = 2  # and one more at a read-back
@@ -40,7 +41,17 @@ class Moves:
 
     def asking_for(self, request: Request, *names: str) -> Request:
         question = self.tools.parameters[request.tool][names[0]].question(self.phrasebook)
-        return replace(request, question=question, asked=names, confirming=False, guess={})
+        return replace(request.without_doubt(names[0]), question=question, asked=names)
+
+    def _checking(self, request: Request) -> Request:
+        """With a question about the first value that may have been misheard, if there is one."""
+        for name, doubt in request.arguments.items():
+            if isinstance(doubt, Doubt):
+                parameter = self.tools.parameters[request.tool][name]
+                question = parameter.question_between(doubt.values, self.phrasebook)
+                guess = {} if doubt.values[1:] else {name: doubt.values[0]}
+                return replace(request, question=question, asked=(name,), guess=guess)
+        return request
 
     def ask_again(self, state: State) -> State:
         """Briefly, whatever the tool's own question was."""
@@ -101,6 +112,8 @@ class Moves:
         first, lacked = state.requests[0], self.tools.awaited(state)[0]
         if (others := first.asked[1:]) and not first.failures:
             return self.say(state.with_first(self.asking_for(first, *others)), "all_right")
+        if lacked.choices and not (lacked.required or first.failures):
+            return state.with_first(first.without_doubt(lacked.name))
         lack = self.phrasebook.say("without", name=lacked.noun(self.phrasebook))
         is_news = lack not in first.words and not first.failures
         if lacked.is_code and is_news and self.tools.words_of(first.tool):
@@ -146,6 +159,7 @@ class Moves:
         waiting: list[Request] = []
         is_changing = any(self.tools.changes(each.tool) for each in state.next.calls)
         for request in state.requests:
+            request = request if request.question else self._checking(request)
             if not request.question and (missing := self._missing(request)):
                 request = self.asking_for(request, missing[0])
             # One change at a time, so that a yes can only mean one thing.

@@ -6,6 +6,7 @@ from typing import Self
 
 from tools.results import Json
 from voiceapp.conversation.events import Event
+from voiceapp.providers.builtin.understanding.choices import Doubt
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Request:
     def having(self, arguments: Json) -> Self:
         """With these arguments in place of its own, and no question left open."""
         return replace(self, arguments=arguments, question="", asked=(), confirming=False, guess={})
+
+    def without_doubt(self, name: str) -> Self:
+        """With no question left open, and no guess at this parameter."""
+        kept = {n: v for n, v in self.arguments.items() if n != name or not isinstance(v, Doubt)}
+        return self.having(kept)
 
     def adding(self, words: str) -> Self:
         return self if words in self.words else replace(self, words=joined(self.words, words))

@@ -10,6 +10,7 @@ from rapidfuzz.utils import default_process
 
 from tools.definitions.spec import Knows, ToolSpec
 from tools.spoken import answer
+from voiceapp.providers.builtin.understanding.choices import Choices
 from voiceapp.providers.builtin.understanding.clauses import clauses_of, in_digits
 from voiceapp.providers.builtin.understanding.guards import Guards
 from voiceapp.providers.builtin.understanding.meaning import SURE, Intent, Meaning, Remark
@@ -22,6 +23,7 @@ POSSIBLE = 0.2
 LIKELY = 0.25
 LEAD = 0.04  # over the next tool
 CERTAIN = 0.75  # from here, a turn is not overruled by a clause
+ALL_CHOICES = 0.6  # added for a tool if the turn is nothing but its choices
 IN_FOCUS = 0.06  # added for a fact of the tool that has just answered, and taken from any other
 
 
@@ -32,9 +34,12 @@ class Understanding:
         self.tools = {tool.name: tool for tool in tools}
         self.phrasebook = phrasebook_for(language)
         self._guards = Guards(self.tools, self.phrasebook)
+        self._choices = {Label(tool.name): Choices(tool, self.phrasebook) for tool in tools}
         classifier = classifier_for(tools, language)
         self._scores = lru_cache(maxsize=64)(
-            lambda text: classifier.scores(in_digits(text, self.phrasebook))
+            lambda text: self._with_choices(
+                classifier.scores(in_digits(text, self.phrasebook)), text
+            )
         )
         self._verbs = {
             tool.name: _first_words([self.phrasebook.title(tool), *tool.examples.get(language, ())])
@@ -95,6 +100,14 @@ class Understanding:
         )
 
     # The classifier's reading
+
+    def _with_choices(self, scores: dict[Label, float], text: str) -> dict[Label, float]:
+        """A few examples cannot show all of a tool's choices, so naming them counts for it too."""
+        return scores | {
+            label: scores[label] + ALL_CHOICES * choices.evidence(text)
+            for label, choices in self._choices.items()
+            if label in scores
+        }
 
     def _asked_for(self, text: str, clauses: list[str], focus: str) -> Meaning:
         refusals = {clause: tool for clause in clauses if (tool := self._refused(clause))}

@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from tools.definitions.spec import ToolSpec
+from tools.definitions.spec import ToolSpec, choices_in
 from tools.language import packs
 from tools.registry import Json
 from tools.spoken import FORMATS
@@ -26,6 +27,7 @@ FORMATS_BY_NAME = {
     "query": UTTERANCE,
     "question": UTTERANCE,
 }
+MOST_CHOICES_SAID = 8
 CODE_NAMES = frozenset({"number", "id", "code", "reference", "ref", "sku", "order"})
 PRODUCT, CODE, NOT_CODE = (
     re.compile(rf"\b{packs.pattern(f'values.parameters.{key}')}\b", re.IGNORECASE)
@@ -50,7 +52,7 @@ class Parameter:
 
     @property
     def choices(self) -> list[Any]:
-        return [choice for choice in self.schema.get("enum", ()) if choice is not None]
+        return choices_in(self.schema)
 
     @property
     def format(self) -> str:
@@ -119,10 +121,7 @@ class Parameter:
         if own := own.get(phrasebook.language) if isinstance(own, dict) else own:
             return str(own)
         if self.choices:
-            choices = phrasebook.listed(
-                (name_in_words(str(each)) for each in self.choices[:8]), "or"
-            )
-            return phrasebook.say("ask_choice", name=self.words, choices=choices)
+            return self.question_between(self.choices, phrasebook)
         if self.type == "boolean":
             return phrasebook.say("ask_boolean", name=self.words)
         question = phrasebook.say("ask", name=self.noun(phrasebook))
@@ -131,13 +130,22 @@ class Parameter:
             return f"{question} {phrasebook.say('ask_range', **limits)}"
         return question
 
+    def question_between(self, values: Sequence[Any], phrasebook: Phrasebook) -> str:
+        """Which of these is meant, or whether the only one is."""
+        names = [
+            phrasebook.listed(
+                name_in_words(str(part)) for part in (v if isinstance(v, list) else [v])
+            )
+            for v in values[:MOST_CHOICES_SAID]
+        ]
+        if len(names) == 1 < len(self.choices):
+            return phrasebook.say("check_choice", name=self.words, choice=names[0])
+        return phrasebook.say("ask_choice", name=self.words, choices=phrasebook.listed(names, "or"))
+
 
 def parameters_of(tool: ToolSpec) -> dict[str, Parameter]:
     required = tool.parameters.get("required", ())
-    return {
-        name: Parameter(name, name in required, _flattened(schema, tool.parameters))
-        for name, schema in tool.parameters.get("properties", {}).items()
-    }
+    return {name: Parameter(name, name in required, s) for name, s in tool.schemas().items()}
 
 
 def arguments_of(use: ToolUse) -> Json:
@@ -146,13 +154,3 @@ def arguments_of(use: ToolUse) -> Json:
         if isinstance(arguments := json.loads(use.arguments), dict):
             return arguments
     return {}
-
-
-def _flattened(schema: Any, root: Json) -> Json:
-    """See through the way that pydantic writes `X | None` and an Enum."""
-    if not isinstance(schema, dict):
-        return {}
-    options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
-    schema = {**_flattened(options[0], root), **schema} if options else schema
-    target = root.get("$defs", {}).get(str(schema.get("$ref")).removeprefix("#/$defs/"), {})
-    return {**target, **schema} if isinstance(target, dict) else schema

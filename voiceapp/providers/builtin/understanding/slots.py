@@ -10,14 +10,14 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Hamming
 
 from tools.definitions.spec import ToolSpec
-from tools.language import embedding
 from tools.registry import Json
 from tools.spoken import FORMATS, answer, find, plain
 from tools.spoken.codes import CUES, Cue
 from tools.spoken.identifiers import card_numbers
 from tools.spoken.words import ONES, Sentence
+from voiceapp.providers.builtin.understanding.choices import Choices
 from voiceapp.providers.builtin.understanding.parameters import TEXT, Parameter, parameters_of
-from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, name_in_words
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 from voiceapp.providers.builtin.understanding.subjects import WORD, Subjects
 
 WRITTEN_AMOUNT = re.compile(r"\d+[.,]\d\d")
@@ -25,9 +25,6 @@ WRITTEN_CODE = re.compile(r"\b(?=[\w-]*\d)[^\W_]+(?:-[^\W_]+)*\b")
 SPELT = re.compile(r"\d+( \d+){2,}")  # digit by digit
 LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "maxLength", "pattern")
 STRICTEST_FIRST = {"email": 1, "date": 2, "phone": 3, "phone-digits": 4, "postcode": 5}
-# A choice may be named by a synonym, or in another language, if no other choice comes near it.
-SYNONYM_CLOSENESS = 0.5
-SYNONYM_LEAD = 0.12
 
 
 class Candidate(NamedTuple):
@@ -40,6 +37,7 @@ class SlotFiller:
     def __init__(self, tool: ToolSpec, phrasebook: Phrasebook) -> None:
         self.parameters = parameters_of(tool)
         self._subjects = Subjects(tool, phrasebook)
+        self._choices = Choices(tool, phrasebook)
         self._phrasebook = phrasebook
         self._language = phrasebook.language
         # A turn is searched several times over, for each request that it may answer.
@@ -47,15 +45,26 @@ class SlotFiller:
 
     def values(self, text: str, have: Json, asked: Sequence[str] = ()) -> list[Json]:
         """The arguments that a text gives: one set, or one for each order or product in it."""
+        chosen = self._choices.chosen(text, have, asked)
+        # The 12 of "12 ounce" is no count.
+        named = {
+            place
+            for each in chosen.values()
+            for span in each.spans
+            if " " in plain(text[span.start : span.stop], self._language)
+            for place in span
+        }
         claims = [
             (parameter, candidate)
             for parameter in self.parameters.values()
+            if not parameter.choices
             for candidate in self._candidates(parameter, text, have, parameter.name in asked)
             if candidate.value is None or _allows(parameter, candidate.value)
+            if not (candidate.span and parameter.format in FORMATS and named >= set(candidate.span))
             if not self._is_misheard_proof(parameter, candidate, text, have, asked)
         ]
         claims.sort(key=lambda claim: _precedence(claim[0], claim[1], have, asked))
-        values: Json = {}
+        values = {n: v for n, (v, _spans) in chosen.items() if n in asked or v != have.get(n)}
         further: list[Json] = []
         taken: set[int] = set()
         for parameter, (value, span, _is_sure) in claims:
@@ -95,9 +104,7 @@ class SlotFiller:
     def _candidates(
         self, parameter: Parameter, text: str, have: Json, asked: bool
     ) -> Iterator[Candidate]:
-        if parameter.choices:
-            yield from self._choice(parameter, text, asked)
-        elif parameter.type == "boolean":
+        if parameter.type == "boolean":
             yield from self._boolean(parameter, text, asked)
         elif parameter.format == "integer" and parameter.is_called_a_code:
             codes = self._codes(parameter, text, asked)
@@ -151,28 +158,6 @@ class SlotFiller:
             if match[0][0].isalpha():
                 yield Candidate(match[0], range(*match.span()))
 
-    def _choice(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
-        choices = parameter.choices
-        names = [name_in_words(str(choice)) for choice in choices]
-        named = [name for name in names if self._mentions(text, name)]
-        # "Extra large" also mentions "large".
-        named = [a for a in named if not any(a != b and self._mentions(b, a) for b in named)]
-        if len(named) == 1 and (asked or len(named[0]) > 1):
-            yield Candidate(choices[names.index(named[0])])
-        elif named or not asked:
-            return
-        elif (place := self._phrasebook.place(text, len(choices))) is not None:
-            yield Candidate(choices[place])
-        elif len(choices) > 1:
-            said, *vectors = embedding.embed([self._phrasebook.bare(text), *names], self._language)
-            (best, index), (second, _), *_ = sorted(
-                ((float(said @ vector), index) for index, vector in enumerate(vectors)),
-                reverse=True,
-            )
-            negated = self._phrasebook.patterns["negation"].search(text)
-            if best >= SYNONYM_CLOSENESS and best - second >= SYNONYM_LEAD and not negated:
-                yield Candidate(choices[index])
-
     def _boolean(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
         if asked and (said := answer(text, self._language)) is not None:
             yield Candidate(said)
@@ -218,16 +203,17 @@ class SlotFiller:
 
     def _taken(self, text: str) -> set[int]:
         """The places in a text that hold a count, a choice, a date or the like."""
-        spans = []
+        spans = [
+            span for each in self._choices.chosen(text, {}, ()).values() for span in each.spans
+        ]
         for each in self.parameters.values():
             if each.format in FORMATS:
                 for _value, start, end in self._find(each.format, text):
                     # A count comes before its product. The 15 of "iPhone 15" is part of the name.
                     if each.type != "integer" or self._subjects.begins_phrase(text, start):
                         spans.append(range(start, end))
-            names = [name_in_words(str(choice)) for choice in each.choices]
-            for name in [each.words] if each.type == "boolean" else names:
-                matches = re.finditer(rf"\b{re.escape(name)}\b", text, re.IGNORECASE)
+            if each.type == "boolean":
+                matches = re.finditer(rf"\b{re.escape(each.words)}\b", text, re.IGNORECASE)
                 spans += [range(*match.span()) for match in matches]
         return {place for span in spans for place in span}
 
