@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from tools.definitions.spec import ToolSpec
@@ -35,6 +35,7 @@ class Setup:
     turn_detection: str = "server_vad"
     silence_ms: int | None = None  # that ends the caller's turn
     key_terms: Sequence[str] = ()
+    caller_terms: Sequence[str] = ()  # what this caller in particular may name
     tools: Sequence[ToolSpec] = ()
     hosted_tools: Sequence[Json] = ()
 
@@ -103,6 +104,10 @@ class Provider(ABC):
 
     @abstractmethod
     def send(self, command: ProviderCommand) -> None: ...
+
+    def listen_for(self, caller_terms: Sequence[str]) -> None:
+        """These take the place of the setup's, which grow as a caller proves who they are."""
+        self.setup = replace(self.setup, caller_terms=caller_terms)
 
     def playing(self, audio: bytes) -> None:  # noqa: B027
         """This was queued for the caller, so its echo may come back."""

@@ -205,6 +205,9 @@ class Connection(Wire):
         }[event["type"]](event)
 
     def _configure(self, event):
+        if self._ready:  # what an update leaves out is kept
+            self.session = _merged(self.session, event["session"])
+            return self.accept_settings()
         self.session = session = event["session"]
         if self.provider.settings_error:
             return self.error(*self.provider.settings_error)
@@ -306,3 +309,9 @@ class Connection(Wire):
 def _spoken(output):
     found = (output[key] for key in ("read_back", "summary", "message") if key in output)
     return next(found, json.dumps(output))
+
+
+def _merged(old, new):
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return old | {key: _merged(old.get(key), value) for key, value in new.items()}

@@ -40,7 +40,7 @@ def _xai_session_fault(session):
         return f"xAI ignores {extra}"
     if any(session["audio"][way]["format"] != PCM for way in ("input", "output")):
         return "the audio is not 24 kHz PCM"
-    if (session["turn_detection"] or {"type": "server_vad"})["type"] != "server_vad":
+    if (session.get("turn_detection") or {"type": "server_vad"})["type"] != "server_vad":
         return "xAI has only server_vad"
     terms = session["audio"]["input"].get("transcription", {}).get("keyterms", [])
     if len(terms) > 100 or any(len(term) > 50 for term in terms):

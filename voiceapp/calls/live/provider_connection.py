@@ -3,14 +3,17 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
+from tools import caller_terms
+from tools.registry import ToolContext
 from voiceapp.calls.agents.profile import AgentProfile
 from voiceapp.calls.entry.capacity import Cause, spent_minutes
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.audio import BYTES_PER_SECOND
 from voiceapp.providers.base import Provider, ProviderError
-from voiceapp.runtime.database import in_database
+from voiceapp.runtime.database import DATABASE_DOWN, in_database
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +38,7 @@ class ProviderConnection:
         self._held: deque[bytes] = deque()
         self._held_bytes = 0
         self._last_played = b""
+        self._caller_terms: Sequence[str] = ()
         self._paid_since: float | None = None
         self._paid_s = 0.0
 
@@ -60,6 +64,15 @@ class ProviderConnection:
     def send(self, command: commands.ProviderCommand) -> None:
         if self._provider:
             self._provider.send(command)
+
+    async def update_terms(self, context: ToolContext) -> None:
+        """Have this provider, and any later one, listen for what the caller may now name."""
+        with suppress(*DATABASE_DOWN):
+            terms = await in_database(caller_terms.of, context)
+            is_news = set(terms) != set(self._caller_terms)
+            self._caller_terms = terms
+            if self._provider and is_news:
+                self._provider.listen_for(terms)
 
     def playing(self, audio: bytes) -> None:
         if self._provider:
@@ -112,6 +125,8 @@ class ProviderConnection:
         if self._last_played:
             provider.playing(self._last_played)
             self._last_played = b""
+        if self._caller_terms:
+            provider.listen_for(self._caller_terms)
         # The history must go before any audio.
         self._handle(events.ProviderReady(provider.capabilities().connection_limit_s))
         for audio in self._take_held():

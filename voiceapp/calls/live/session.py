@@ -13,6 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone, translation
 
+from tools.registry import ToolContext
 from tools.results import Done, Result, transfer_destination
 from voiceapp.calls.agents import phrases
 from voiceapp.calls.agents.profile import AgentProfile, profile_for
@@ -88,6 +89,8 @@ class Session:
         try:
             self._greet()
             on_start()
+            if self.call.email:
+                self._update_terms()
             self.spawn(self._messages.read())
             self.spawn(self.handover.watch())
             await asyncio.shield(self._ended)
@@ -231,6 +234,12 @@ class Session:
         if tool and self.profile.provider.capabilities().rewords_results:
             refusal = refusal_to_say(tool, result, self.call.language)
         self.handle(on.ToolFinished(command.tool_call_id, result, then, refusal))
+        if not then:
+            self._update_terms()
+
+    def _update_terms(self) -> None:
+        context = ToolContext(str(self.call.id), self.call.language, self.call.email)
+        self.spawn(self.connection.update_terms(context))
 
     async def _render(self, clip: do.RenderClip) -> None:
         profile = self.profile

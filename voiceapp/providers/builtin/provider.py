@@ -130,7 +130,7 @@ class BuiltinProvider(Provider):
         return self._policy.expected_formats()
 
     def expected_terms(self) -> Sequence[str]:
-        return self._policy.expected_terms()
+        return self._policy.expected_terms(self.setup.caller_terms)
 
     def asked_a_question(self) -> bool:
         said = agent_messages(self._responder.history)

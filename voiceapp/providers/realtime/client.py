@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import ClassVar
@@ -141,6 +141,11 @@ class RealtimeProvider(Provider):
     def send(self, command: ProviderCommand) -> None:
         for event in self._writer.write(command):
             self._write(event)
+
+    def listen_for(self, caller_terms: Sequence[str]) -> None:
+        super().listen_for(caller_terms)
+        self._dialect.setup = self.setup
+        self._write({"type": "session.update", "session": self._dialect.new_terms()})
 
     def _write(self, event: Json) -> None:
         self._socket.send(orjson.dumps(event))

@@ -43,6 +43,10 @@ class Dialect(ABC):
         """The settings of `session.update`. Blank turn detection means that nobody will speak."""
 
     @abstractmethod
+    def new_terms(self) -> Json:
+        """The settings of a `session.update` that changes only the words to listen for."""
+
+    @abstractmethod
     def read_aloud(self, text: str) -> Json:
         """The event that has a fixed phrase spoken."""
 

@@ -6,10 +6,13 @@ from tools.results import Json
 from voiceapp.conversation.events import UsageReported
 from voiceapp.providers.realtime.client import RealtimeProvider
 from voiceapp.providers.realtime.dialect import PCM, Dialect, count
+from voiceapp.providers.terms import ranked
 
 # These take lists of languages and key terms. Older ones take one language and a prompt.
 _TRANSCRIBERS_WITH_LISTS = ("gpt-transcribe", "gpt-live-transcribe")
 _NOT_IN_KEY_TERMS = re.compile(r"[<>\s]+")  # one bracket or line break has the session refused
+MAX_TERMS = 100
+MAX_PROMPT_CHARS = 600  # whisper-1 reads the last 224 tokens, and our likeliest terms come first
 
 
 class OpenAI(Dialect):
@@ -43,15 +46,18 @@ class OpenAI(Dialect):
             return {"type": "semantic_vad"}
         return super().turn_detection()
 
+    def new_terms(self) -> Json:
+        return {"type": "realtime", "audio": {"input": {"transcription": self._transcription()}}}
+
     def _transcription(self) -> Json:
         model = self.setting("TRANSCRIPTION_MODEL")
-        cleaned = (_NOT_IN_KEY_TERMS.sub(" ", term).strip() for term in self.setup.key_terms)
-        terms = list(filter(None, cleaned))
+        cleaned = (_NOT_IN_KEY_TERMS.sub(" ", term).strip() for term in ranked(self.setup))
+        terms = list(filter(None, cleaned))[:MAX_TERMS]
         hints: Json
         if model.startswith(_TRANSCRIBERS_WITH_LISTS):
             hints = {"languages": list(self.setup.languages), "keywords": terms}
         else:
-            hints = {"language": self.setup.language, "prompt": ", ".join(terms)}
+            hints = {"language": self.setup.language, "prompt": _prompt(terms)}
         return {"model": model} | {name: hint for name, hint in hints.items() if hint}
 
     def read_aloud(self, text: str) -> Json:
@@ -81,6 +87,10 @@ class OpenAI(Dialect):
         prices = self.setting("PRICES")
         cost = sum(number * prices[kind] for kind, number in tokens.items()) / 1_000_000
         return UsageReported(total_in, total_out, cost)
+
+
+def _prompt(terms: list[str]) -> str:
+    return f"{', '.join(terms)}, "[:MAX_PROMPT_CHARS].rpartition(", ")[0]
 
 
 class OpenAIProvider(RealtimeProvider):

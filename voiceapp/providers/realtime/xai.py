@@ -8,6 +8,7 @@ from voiceapp.conversation.events import UsageReported
 from voiceapp.providers.base import Setup
 from voiceapp.providers.realtime.client import RealtimeProvider
 from voiceapp.providers.realtime.dialect import PCM, Dialect, count
+from voiceapp.providers.terms import ranked
 
 MAX_KEY_TERMS = 100
 MAX_KEY_TERM_CHARS = 50
@@ -39,9 +40,12 @@ class Xai(Dialect):
             "tools": self.tools(),
         }
 
+    def new_terms(self) -> Json:
+        return {"audio": self.session()["audio"]}
+
     def _transcription(self) -> Json:
         # One term too many or too long would have all the settings rejected.
-        terms = [term for term in self.setup.key_terms if len(term) <= MAX_KEY_TERM_CHARS]
+        terms = [term for term in ranked(self.setup) if len(term) <= MAX_KEY_TERM_CHARS]
         hints = {"keyterms": terms[:MAX_KEY_TERMS]} if terms else {}
         return {"model": "grok-transcribe", "language_hint": self.setup.language, **hints}
 

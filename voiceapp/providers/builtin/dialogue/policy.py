@@ -11,6 +11,7 @@ from typing import NamedTuple
 from tools.spoken import FORMATS
 from voiceapp.conversation.events import Event
 from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
+from voiceapp.providers import terms
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.dialogue.interpreter import Interpreter
 from voiceapp.providers.builtin.dialogue.moves import Moves
@@ -85,9 +86,16 @@ class RulePolicy:
         awaited = [p for _, state in self._played[-1:] for p in self._dialogue.tools.awaited(state)]
         return [each.format for each in awaited if each.format in FORMATS]
 
-    def expected_terms(self) -> Sequence[str]:
-        """Words that the recogniser should listen for, the likeliest first."""
-        return self.setup.key_terms
+    def expected_terms(self, caller_terms: Sequence[str] = ()) -> Sequence[str]:
+        """Words for the recogniser to listen for, the likeliest first, as of the last reply."""
+        setup = replace(self.setup, caller_terms=caller_terms)
+        for _, state in self._played[-1:]:
+            if state.requests:
+                tools, first = self._dialogue.tools, state.requests[0]
+                choices = tools.specs[first.tool].spoken_choices()
+                asked = [choice for name in first.asked for choice in choices.get(name, ())]
+                return terms.sayable(asked) + terms.ranked(setup, [tools.specs[first.tool]])
+        return terms.ranked(setup)
 
     async def follow(self, history: Sequence[Item]) -> State:
         """The state at the end of this history."""

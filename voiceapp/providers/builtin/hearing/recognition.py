@@ -6,7 +6,7 @@ three times as quick.
 
 import re
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import ctranslate2
@@ -20,15 +20,16 @@ from tools import spoken
 from tools.language import packs
 from tools.language.model_files import loading
 from voiceapp.providers.builtin import model_pool
+from voiceapp.providers.builtin.hearing.hints import Hints
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
 from voiceapp.providers.builtin.pcm import HEARING_RATE
 
 BEAM = 5
 SHORTEST_WINDOW_S, LONGEST_WINDOW_S = 10, 30
 GLIMPSE_WINDOW_S, GLIMPSE_TOKENS = 3, 5
-MAX_HINT_TOKENS = 60
 # Scores are mean log probabilities: clear speech is over -0.5, a cough "heard" as a word under -1.
 DOUBTFUL = -0.7
+UNCLEAR = -0.5  # under this, hinted words may be the prompt given back
 FAR_BEHIND = 0.4
 BRIEF_S = 2.0
 LOOP = re.compile(r"(.*?\w)(?:\W+\1)+\W*", re.IGNORECASE)
@@ -54,26 +55,38 @@ class Recogniser:
             )
             vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
         self._tokenizer = Tokenizer(vocabulary, self._model.is_multilingual, "transcribe", language)
+        self._hints = lru_cache(maxsize=64)(
+            partial(Hints, language=language, encode=self._tokenizer.encode)
+        )
         self._features = FeatureExtractor(self._model.n_mels)
         self._numerals = [
             token for piece, token in vocabulary.get_vocab().items() if re.search("[0-9]", piece)
         ]
 
     def transcribe(
-        self, samples: np.ndarray, key_terms: Sequence[str] = (), expected: Sequence[str] = ()
+        self, samples: np.ndarray, terms: Sequence[str] = (), expected: Sequence[str] = ()
     ) -> Reading:
-        """The words in up to 30 seconds of audio, which may hold values of `expected` formats."""
+        """The words in up to 30 seconds of audio, which may hold values of `expected` formats.
+
+        `terms` are words to listen for, the likeliest first.
+        """
         seconds = len(samples) / HEARING_RATE
         window = int(np.clip(seconds + 2, SHORTEST_WINDOW_S, LONGEST_WINDOW_S)) * HEARING_RATE
         features = self._features(np.pad(samples, (0, window - len(samples))), padding=0)
         view = ctranslate2.StorageView.from_array(np.ascontiguousarray(features[None]))
         read = partial(self._readings, self._model.encode(view), seconds)
-        readings = read([self._prompts["hint"], *key_terms])
+        hints, usual = self._hints(tuple(terms)), self._prompts["hint"]
+        readings = read(hints.before(usual))
+        if hints.may_be_given_back(readings[0].text, is_unclear=readings[0].score < UNCLEAR):
+            unhinted = read(f"{usual}.")
+            readings = readings if hints.bears_out(unhinted[0].text, readings[0].text) else unhinted
+        if readings[0].is_doubtful and hints.is_part_of(usual, readings[0].text):
+            return Reading("")
         readings = [each for each in readings if self._holds(expected, each.text)] or readings
         # In numerals Whisper loses count of a digit: "one zero four two" may become 10042.
         counts = {len(self._digits(each.text)) for each in readings}
         if len(counts) > 1 and self._prompts["counting"]:
-            in_words = read([*key_terms, self._prompts["counting"]], banned=self._numerals)[0]
+            in_words = read(hints.before(self._prompts["counting"]), banned=self._numerals)[0]
             digits = self._digits(in_words.text)
             readings = [each for each in readings if self._digits(each.text) == digits] or readings
         return readings[0]
@@ -98,13 +111,17 @@ class Recogniser:
         self,
         sound: ctranslate2.StorageView,
         seconds: float,
-        hints: Sequence[str],
+        hint: str,
         banned: Sequence[int] = (),
     ) -> list[Reading]:
         """What may have been said, the likeliest first."""
         tokenizer = self._tokenizer
-        hint = tokenizer.encode(f" {', '.join(hints)}.")[:MAX_HINT_TOKENS]
-        prompt = [tokenizer.sot_prev, *hint, *tokenizer.sot_sequence, tokenizer.no_timestamps]
+        prompt = [
+            tokenizer.sot_prev,
+            *tokenizer.encode(f" {hint}"),
+            *tokenizer.sot_sequence,
+            tokenizer.no_timestamps,
+        ]
         max_tokens = int(12 + 7 * seconds)  # it sometimes loops
         [result] = self._model.generate(
             sound,
