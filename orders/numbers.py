@@ -6,6 +6,9 @@ from rapidfuzz.distance import OSA
 
 _NOT_SPOKEN = re.compile(r"[\W_]+")
 _AROUND_THE_DIGITS = re.compile(r"\D*0*(\d+)\D{0,2}|\D*(\d.*)")
+_ZEROS = re.compile("0{3,}")
+_MOST_ZEROS = 10
+_SHORTEST_MISCOUNTED = 7
 
 
 def key(number: str) -> str:
@@ -30,6 +33,21 @@ def core(number: str) -> str:
     return ((found[1] or found[2]) if found else text)[:64]
 
 
+def miscounts(core: str) -> list[str]:
+    """The cores that differ from this one only in the length of its first long run of zeros.
+
+    Callers and recognisers alike lose count in a number such as 100000004.
+    """
+    runs = ("0" * length for length in range(3, _MOST_ZEROS + 1))
+    others = (_ZEROS.sub(run, core, count=1) for run in runs)
+    return [other for other in others if other != core and len(other) >= _SHORTEST_MISCOUNTED]
+
+
+def uncounted(core: str) -> str:
+    """What a core has in common with all its miscounts."""
+    return _ZEROS.sub("000", core, count=1)
+
+
 def fits(said: str, number: str) -> bool:
     """Whether this is the number, with at most its prefix, suffix or leading zeros left out."""
     return core(said) == core(number) and _letters(said) in _letters(number)
@@ -41,6 +59,8 @@ def is_near(said: str, number: str) -> bool:
     if min(len(heard), len(real)) < 3:
         return False
     slips = 1 if len(real) < 8 else 2
+    if uncounted(heard) == uncounted(real):
+        return True
     return real.endswith(heard) or real in heard or OSA.distance(heard, real) <= slips
 
 

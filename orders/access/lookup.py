@@ -127,10 +127,11 @@ def _prove(
             given.setdefault(said, {})[kind] = COMPARABLE[kind](said)
     if not given:
         return []
+    namesakes = [*namesakes, *_orders().filter(core__in=numbers.miscounts(core))]
     answers = [(order, proofs_of(order, order.shop, order.source)) for order in namesakes]
     # Tries that run side by side take turns here, so that none slips past a limit.
     with locked("proofs"):
-        guesses = Guesses(context, core)
+        guesses = Guesses(context, numbers.uncounted(core))  # or each miscount would have its own
         for guess in given.values():
             if guesses.are_spent():
                 break

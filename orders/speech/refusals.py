@@ -140,7 +140,7 @@ def _names(orders: Sequence[Order]) -> list[str]:
 
 def _way_out(misses: int) -> str:
     if misses < 2:
-        return _("You can try again, or ask for a person or a callback.")
+        return _("You can correct me, use the keypad, or ask for a person or a callback.")
     if misses == 2:
         return _(
             "I may be mishearing, so you could type it or use the keypad. "

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tools.language import packs
 from tools.spoken.spelling import spellings
+from tools.spoken.spelt_words import INTRODUCTION, SHORTEST_SPELT, spelt_words, with_spelling
 from tools.spoken.words import Found, Sentence
 
 TYPED = re.compile(r"(?<![\w.%+-])\w[\w.%+'-]{0,63}@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
@@ -13,6 +14,7 @@ SIGNS = packs.meanings("spoken.emails.signs")
 UNDERSCORES = dict(packs.listed("spoken.emails.underscores"))
 WITHIN_A_NAME = re.compile(rf"{packs.pattern('spoken.emails.within_a_name')} $")
 LEAD_INS = packs.words("spoken.emails.lead_ins")  # An address starts after one of these.
+ASIDE = re.compile(rf"{packs.pattern('spoken.emails.asides')}\b", re.IGNORECASE)
 LONGEST_HALF_PARTS = 40
 
 
@@ -22,12 +24,38 @@ def emails(sentence: Sentence) -> Iterator[Found]:
     parts = _parts(sentence)
     for index, part in enumerate(parts):
         if part.value == "@":
-            name = _name(parts[max(index - LONGEST_HALF_PARTS, 0) : index])
+            before = parts[max(index - LONGEST_HALF_PARTS, 0) : index]
+            name = _name(before)
             domain = _domain(parts[index + 1 : index + LONGEST_HALF_PARTS])
             address = "".join(part.value for part in [*name, part, *domain])
             if ADDRESS.fullmatch(address):
-                found.append(Found(address, name[0].start, domain[-1].end))
-    return _outermost(sentence, found)
+                reading = Found(address, name[0].start, domain[-1].end)
+                found.append(_with_what_it_spells(sentence, reading, name, before[: -len(name)]))
+    return (_as_spelt_after(sentence, each) for each in _outermost(sentence, found))
+
+
+def _with_what_it_spells(
+    sentence: Sentence, address: Found, name: list[Found], before: list[Found]
+) -> Found:
+    """In "p dot newin, that's N-G-U-Y-E-N, at…", the letters are only part of the name."""
+    introduction = INTRODUCTION.search(sentence.text, max(address.start - 30, 0), address.start)
+    if not introduction or len(name) < SHORTEST_SPELT or any(len(set(p.value)) > 1 for p in name):
+        return address
+    said = _name([part for part in before if part.start < introduction.start()])
+    if not said or said[-1].value in LEAD_INS:
+        return address
+    letters, _, domain = address.value.partition("@")
+    respelt = with_spelling(" ".join(part.value for part in said), letters, is_sure=True) or letters
+    return Found(f"{respelt.replace(' ', '')}@{domain}", said[0].start, address.end)
+
+
+def _as_spelt_after(sentence: Sentence, address: Found) -> Found:
+    """ "jane dot do at example dot com, that's D-O-E"."""
+    for word, start, end in spelt_words(sentence):
+        if address.end <= start and INTRODUCTION.fullmatch(sentence.text, address.end, start):
+            value = with_spelling(address.value, word).lower() or address.value
+            return Found(value, address.start, end)
+    return address
 
 
 def _outermost(sentence: Sentence, found: list[Found]) -> Iterator[Found]:
@@ -52,6 +80,9 @@ def _parts(sentence: Sentence) -> list[Found]:
     index = 0
     while index < len(sentence.words):
         word = sentence.words[index]
+        if aside := ASIDE.match(sentence.text, word.start):
+            index += sum(each.start < aside.end() for each in sentence.words[index : index + 6])
+            continue
         value, last = SIGNS.get(word.text, word.text), index
         if piece := examples.get(index):
             value, last = piece.characters.lower(), piece.last
@@ -65,11 +96,16 @@ def _parts(sentence: Sentence) -> list[Found]:
             parts.append(Found(word.gap.strip(), word.start, word.start))
         elif word.gap == "-" and not (spelling and len(value) == len(parts[-1].value)):
             parts.append(Found("-", word.start, word.start))
-        elif not word.follows_on and not spelling:
+        elif not (word.follows_on or spelling or _is_at_a_sign(parts, value)):
             parts.append(Found(",", word.start, word.start))
         parts.append(Found(value, word.start, sentence.words[last].end))
         index = last + 1
     return parts
+
+
+def _is_at_a_sign(parts: list[Found], value: str) -> bool:
+    """A pause beside "dot" or "at" does not end an address."""
+    return value in SIGNS.values() or any(part.value in SIGNS.values() for part in parts[-1:])
 
 
 def _name(before: list[Found]) -> list[Found]:

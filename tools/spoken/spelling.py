@@ -9,6 +9,8 @@ from tools.language import packs
 from tools.spoken.words import HOMOPHONES, ONES, REPEATS, Sentence, Word
 
 ALPHABET = packs.words("spoken.spelling.alphabet")
+EXAMPLES = ALPHABET | packs.words("spoken.spelling.examples")
+SOUND_ALIKES = dict(packs.listed("spoken.spelling.sound_alikes"))
 LETTER_NAMES = {
     language: dict(names)
     for language, names in packs.by_language("spoken.spelling.letter_names").items()
@@ -74,6 +76,15 @@ def spellings(sentence: Sentence) -> Iterator[list[Piece]]:
     yield from _without_count(sentence, stretch)
 
 
+def pieces(sentence: Sentence) -> list[Piece]:
+    """Every word that may spell something, however doubtful."""
+    found: list[Piece] = []
+    for index in range(len(sentence.words)):
+        if not (found and index <= found[-1].last) and (piece := _piece(sentence, index, True)):
+            found.append(piece)
+    return found
+
+
 def _phrase_at(sentence: Sentence, index: int, phrases: Container[str]) -> str:
     """The longest of the phrases that starts at this word, if any does."""
     words = [word.text for word in sentence.words[index : index + 3]]
@@ -95,6 +106,9 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
         if text == "4" and sentence.at(index - 1) in BEFORE_FOUR_DIGITS:
             return None
         return piece(text, doubt=Doubt.ONE if word.written.lower() in ONES else None)
+    if example := _example_at(sentence, index):
+        is_two_words = f"{sentence.at(example)} {sentence.at(example + 1)}" in TWO_WORD_LETTERS
+        return piece(sentence.at(example)[0], example - index + 1 + is_two_words)
     if not text.isascii() or (text in NEVER_SPELT and not _is_glued(sentence, index, ("",), 2)):
         return None
     if text in HOMOPHONES and len(after) <= 2 and _follows_outward_code(sentence, word):
@@ -103,8 +117,6 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
         return piece(letter, 2)
     if text in REPEATS and len(after) == 1:
         return piece(after * REPEATS[text], 2)
-    if example := _example_at(sentence, index):
-        return piece(sentence.at(example)[0], example - index + 1)
     if _is_glued(sentence, index, ("", "-", "_")):
         return piece(text)
     if len(text) == 1:
@@ -127,12 +139,21 @@ def _piece(sentence: Sentence, index: int, shouted: bool) -> Piece | None:
 def _example_at(sentence: Sentence, index: int) -> int:
     """Where the example is in "B as in Bravo", "B for Bob" or "B comme Bernard", if this is one."""
     letter = sentence.at(index)
-    if len(letter) > 3 or not (link := _phrase_at(sentence, index + 1, EXAMPLE_LINKS)):
+    sounds_like = SOUND_ALIKES.get(letter, "")
+    if len(letter) > 3 and not sounds_like:
+        return 0
+    if not (link := _phrase_at(sentence, index + 1, EXAMPLE_LINKS)):
         return 0
     place = index + 1 + len(link.split())
     example = sentence.at(place)
-    if link in SURE_EXAMPLE_LINKS:  # The letter may be misheard, and written "Be" or "D".
-        return place if example in ALPHABET or example[:1] == letter[0] else 0
+    is_usual = example in EXAMPLES or f"{example} {sentence.at(place + 1)}" in TWO_WORD_LETTERS
+    # The letter may be misheard, and written "Be", "and" or "M", so the example has the last word.
+    if is_usual and (
+        sounds_like == example[0] or (len(letter) == 1 and letter not in ONE_LETTER_WORDS)
+    ):
+        return place
+    if link in SURE_EXAMPLE_LINKS:
+        return place if is_usual or example[:1] == letter[0] else 0
     return place if example[:1] == letter and len(example) > 2 else 0
 
 
@@ -211,7 +232,9 @@ def _belongs(piece: Piece, neighbour: Piece) -> bool:
         case Doubt.ARTICLE:
             return len(beside) == 1 and beside.isalpha()
         case Doubt.ONE:
-            return len(beside) < 4 and neighbour.doubt is not Doubt.ARTICLE
+            return (
+                len(beside) < 4 or not beside.strip("0")
+            ) and neighbour.doubt is not Doubt.ARTICLE
         case Doubt.NAME:
             return (beside.isalpha() and neighbour.doubt is not Doubt.ARTICLE) or len(beside) == 1
     return True

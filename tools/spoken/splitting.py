@@ -64,7 +64,8 @@ def _starts_another(stretch: list[Piece], index: int) -> bool:
     if [len(each.characters) for each in stretch[max(index - 2, 0) : index + 1]] == AMAZON_GROUPS:
         return False
     if not piece.characters.isdecimal():  # The next one's prefix, unless it ends "1012 AB".
-        return piece.gap != " " or len(piece.characters) > 2
+        is_spelt_end = len(before) == 4 and [len(p.characters) for p in stretch[index:]] == [1, 1]
+        return (piece.gap != " " and not is_spelt_end) or len(piece.characters) > 2
     return piece.gap != " " and (len(piece.characters) > 1 or index < len(stretch) - 1)
 
 

@@ -30,7 +30,7 @@ NUMBER_SPELLINGS = packs.listed("spoken.words.number_spellings")
 # text2num would read these its own way: a decimal is for `quantities`, and a zero is one digit.
 KEPT_FROM_TEXT2NUM = ZEROS | packs.words("spoken.words.not_for_text2num")
 PREFIX = re.compile(r"[A-Z]{2,4}")
-FEW = set("2345678")
+FEW = set("23456789")
 
 
 class Found(NamedTuple):
@@ -208,7 +208,7 @@ def _with_repeats(words: list[Word]) -> list[Word]:
 
 def _multiplies(times: Word, digit: Word) -> bool:
     """Not in "deux fois un article"."""
-    return times.text in FEW and digit.text in FEW | {"0", "9"} and digit.follows_on
+    return times.text in FEW and digit.text in FEW | {"0"} and digit.follows_on
 
 
 def _completes(hundreds: Word, rest: Word) -> bool:

@@ -4,13 +4,21 @@
 
 A signed-in caller says the number once. An anonymous one says it, then the postcode, and says both
 again if that fails. The demo's numbers are consecutive, so nearly every slip is a real order.
+
+    python -m tests.benchmarks.engine.numbers --long [--held-out] [--recordings FOLDER ...]
+
+Longer and lettered numbers, with no server: see `long_numbers`. Held-out calls are never shown.
 """
 
 import argparse
 import random
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+from django.conf import settings
+
+from tests.benchmarks.engine import long_numbers
 from tests.benchmarks.engine.stage import VOICES, Microphone, demo_server, spoken
 from tests.support.caller import identity
 from tools.spoken import pronounceable
@@ -60,7 +68,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lang", choices=REQUESTS, default="en")
     parser.add_argument("--callers", type=int, default=20, help="of each kind")
+    parser.add_argument("--long", action="store_true")
+    parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--recordings", nargs="*", default=[], help="laid out as Asterisk's sounds")
+    parser.add_argument("--cache", type=Path, help="a file that keeps what was recognised")
     options = parser.parse_args()
+    if options.long:
+        if settings.DATABASES["default"]["ENGINE"] != "django.db.backends.sqlite3":
+            parser.error("--long makes up a shop, so it must not have a DATABASE_URL.")
+        long_numbers.run(options)
+        return
     scripts = [script(index, options.lang) for index in range(options.callers)]
     with demo_server(options.lang) as server, ThreadPoolExecutor(4) as pool:
 

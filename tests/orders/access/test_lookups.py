@@ -116,7 +116,7 @@ def test_a_misheard_prefix_is_owned_up_to(ada, add_order):
 def test_misses_lead_to_typing_and_then_to_a_person(stranger):
     first, second, third = (stranger.check("1", postcode=f"N{n} 9GU")["message"] for n in range(3))
 
-    assert "try again" in first
+    assert "correct me, use the keypad" in first
     assert "keypad" in second
     assert third.endswith("Would you like a person?")
 

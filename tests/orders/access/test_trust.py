@@ -58,6 +58,33 @@ def test_a_claim_to_be_verified_is_a_bad_argument(stranger, claim):
     assert stranger.check("CMD-1042", **claim)["error"] == "bad_arguments"
 
 
+@pytest.mark.parametrize("heard", ["1000004", "10000000004"])
+def test_miscounted_zeros_find_the_order_only_with_its_exact_proof(calling, add_order, heard):
+    add_order("100000004", postcode="10001")
+
+    unknown = calling("a").check("CMD-9999", postcode="100001")
+
+    assert calling("b").check(heard, postcode="100001") == unknown
+    assert calling("c").check(heard, postcode="10001")["order_number"] == "100000004"
+
+
+def test_the_number_that_was_said_comes_before_a_miscount_of_it(stranger, add_order):
+    add_order("100000004")
+    add_order("10000004")
+
+    assert stranger.check("10000004", **RIGHT)["order_number"] == "10000004"
+
+
+def test_miscounts_of_a_number_share_its_limit_on_guesses(calling, add_order):
+    add_order("100000004")
+    for guess in range(10):
+        calling(f"call {guess}", address="").check(
+            f"1{'0' * (3 + guess)}4", postcode=f"7501{guess}"
+        )
+
+    assert calling("last").check("100000004", **RIGHT)["error"] == "too_many_tries"
+
+
 def test_a_proof_is_compared_with_its_own_kind_only(stranger, add_order):
     add_order("CMD-2000", postcode="4321")
 

@@ -250,7 +250,54 @@ OTHER_SUBJECTS = [
     ),
     Script("Cancel order 1043, zip 90210. Thanks, bye", f"*cancel order CMD-1043. {PASS_ON}"),
 ]
+STATUS = "Order CMD-104* has been shipped. *. *. *."
+MISHEARD = [
+    Script(
+        "Where is 1042? | 75012",
+        "I could not find *. I heard order number 1042 and postcode 75012. *keypad*.",
+    ),
+    Script(
+        "Where is 9999? | 75012",
+        "I could not find *. I heard order number 9999 and postcode 75012. *keypad*.",
+    ),
+    Script("Where is 1042? | 75012 | Sorry, the postcode ends in 1", STATUS),
+    Script("Where is 1042? | 75012 | 1, not 2", "Is that for the order number or postcode?"),
+    Script("Where is 1042? | 75012 | 1, not 2 | The postcode", STATUS),
+    Script("Where is 1043? | 75011 | No, the last digit is 2 | The order number", STATUS),
+    Script("Where is 10442? | 75011 | 1042", STATUS),
+    Script("Where is 1042? | 7501 | 75011", STATUS),
+    Script("Where is 1042? | camile at example dot com | Camille with two Ls", STATUS),
+    Script("Where is 1041? | FW1A 1AA | No, it starts with S for sugar", STATUS + " *. *?"),
+    Script(
+        "I'd like to change the address of 1043, postcode 90210"
+        " | 12 Lee Road, Bristol, B for Bob, S for sugar, 6, 7, R-D"
+        " | No, Leigh, L-E-I-G-H | It's T, not D | Slower please | Yes",
+        files="address_change CMD-1043",
+        has={"detail": "12 Leigh Road, Bristol, BS6 7RT"},
+    ),
+    Script(
+        "Please call me back | 07700 900123 | No, the last digit is 4 | Yes",
+        files="callback",
+        has={"contact": "07700900124"},
+    ),
+    Script(
+        "I'd like a copy of my personal data, my name is Shavorn Murphy, that's S-I-O-B-H-A-N"
+        " | s.murfy at gmail.com | No, it's M-U-R-P-H-Y | Hotmail, not Gmail | Yes",
+        files="data_request",
+        has={"name": "Siobhan Murphy", "contact": "s.murphy@hotmail.com"},
+    ),
+    Script(
+        "Where's my order | What's the tracking number? | Read me the tracking number slowly",
+        "The tracking number is DEMO1042.",
+        email=CAMILLE,
+    ),
+]
 IN_FRENCH = [
+    Script(
+        "Où en est ma commande 1042 ? | 75012 | Non, le dernier chiffre est un 1 | Le code postal"
+        " | Vous pouvez l'épeler ?",
+        "La commande CMD-1042 a été expédiée.",
+    ),
     Script(
         "La théière est arrivée en mille morceaux, c'est la commande 1037",
         "Pour vérifier que cette commande est bien la vôtre*.",
@@ -305,7 +352,7 @@ IN_FRENCH = [
 
 @pytest.mark.parametrize(
     ("language", "scripts"),
-    [("en", PROBLEMS + FOLLOW_UPS + READ_BACKS + OTHER_SUBJECTS), ("fr", IN_FRENCH)],
+    [("en", PROBLEMS + FOLLOW_UPS + READ_BACKS + OTHER_SUBJECTS + MISHEARD), ("fr", IN_FRENCH)],
     ids=["en", "fr"],
 )
 def test_calls_end_well(transactional_db, agent, language, scripts):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tools.results import Json
+from voiceapp.providers.builtin.dialogue.dictated import with_part_amended, with_value_repeated
 from voiceapp.providers.builtin.dialogue.state import Focus, Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.understanding.corrections import corrected
@@ -82,9 +83,14 @@ class Arguments:
 
         Only one question was put aloud, but its answer serves each request that has the same.
         """
-        aloud = state.requests[0].asked
+        first = state.requests[0]
+        parameters = self._tools.parameters[first.tool].values()
+        for way in (with_part_amended, with_value_repeated) if first.failures else ():
+            if amended := way(first, parameters, text, self._phrasebook):
+                return (amended, *state.requests[1:])
+        aloud = first.asked
         groups = [self._answered(r, text, aloud, state.focus, is_value) for r in state.requests]
-        if groups[0] == [state.requests[0]]:
+        if groups[0] == [first]:
             return ()
         return tuple(request for group in groups for request in group)
 
@@ -97,7 +103,9 @@ class Arguments:
                 new = corrected(value, text, self._phrasebook)
                 if new != value:
                     return request.having(request.arguments | {parameter.name: new})
-        return None
+        told = [p for p in self._tools.parameters[request.tool].values() if not p.is_secret]
+        amended = with_part_amended(request, told, text, self._phrasebook)
+        return amended if amended and not amended.amendments else None
 
     def likeliest_look_up(self, state: State, text: str) -> str:
         """The tool that a number given out of the blue is for, or ""."""

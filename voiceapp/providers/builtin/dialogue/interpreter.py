@@ -39,7 +39,7 @@ class Interpreter:
         return self._in_our_language(state, text)
 
     def _in_our_language(self, state: State, text: str) -> c.Turn:
-        if self._phrasebook.is_only("slowly", text, beside="around_slowly"):
+        if self._phrasebook.asks_for_slowly(text, state.last.text):
             return c.Turn((c.Repeat(codes_only=self._phrasebook.has("spell", text)),))
         is_open = state.last.expects is Expects.CONSENT or len(state.last.offers) == 1
         question = state.read_back.question if state.read_back else state.last.question

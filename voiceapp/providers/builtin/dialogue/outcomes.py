@@ -20,6 +20,7 @@ from tools.results import (
 from voiceapp.conversation.events import TroubleNoted
 from voiceapp.conversation.history import ToolUse
 from voiceapp.providers.builtin.dialogue import replies
+from voiceapp.providers.builtin.dialogue.dictated import with_what_was_heard
 from voiceapp.providers.builtin.dialogue.moves import MISSES_BEFORE_A_WAY_OUT, Moves
 from voiceapp.providers.builtin.dialogue.state import Expects, Focus, Request, Response, State
 from voiceapp.providers.builtin.understanding.parameters import arguments_of
@@ -94,9 +95,14 @@ class Outcomes:
         offer = self._offer_in(result)
         if offer and (again := self._with_its_own_proof(state, request, asked)):
             return self._wait(state, again)
+        if offer:
+            parameters = self._tools.parameters[request.tool].values()
+            message = with_what_was_heard(result.message, request, parameters, self._phrasebook)
+        else:
+            message = result.message
         request = replace(
             request,
-            question=result.message,
+            question=message,
             asked=asked,
             guess=guess,
             failures=request.failures + bool(offer),
@@ -105,11 +111,11 @@ class Outcomes:
         if not offer or state.read_back:
             return state
         if result.message.endswith("?"):
-            return state.asking(result.message, Expects.CHOICE, offer)
+            return state.asking(message, Expects.CHOICE, offer)
         # "Okay" takes up no offer that was only mentioned beside a request to try again.
         if request.failures < MISSES_BEFORE_A_WAY_OUT:
             return state
-        return self._moves.way_out(state.saying(result.message))
+        return self._moves.way_out(state.saying(message))
 
     def _with_its_own_proof(
         self, state: State, request: Request, asked: Sequence[str]

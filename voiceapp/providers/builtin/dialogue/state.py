@@ -24,6 +24,7 @@ class Request:
     preface: str = ""  # of its read-back, which has been said
     is_report: bool = False  # a yes to its read-back only tells staff of something
     guess: Json = field(default_factory=dict)  # what a yes to the question would mean
+    amendments: Json = field(default_factory=dict)  # the question asks which one was meant
     refused: str = ""  # a read-back of it that got a no, and is not to be said again
     failures: int = 0  # times that the tool has turned down what it was given
 
@@ -36,7 +37,15 @@ class Request:
 
     def having(self, arguments: Json) -> Self:
         """With these arguments in place of its own, and no question left open."""
-        return replace(self, arguments=arguments, question="", asked=(), confirming=False, guess={})
+        return replace(
+            self,
+            amendments={},
+            arguments=arguments,
+            question="",
+            asked=(),
+            confirming=False,
+            guess={},
+        )
 
     def without_doubt(self, name: str) -> Self:
         """With no question left open, and no guess at this parameter."""

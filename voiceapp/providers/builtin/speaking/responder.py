@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from uuid import uuid4
 
 from tools.language.sentences import sentences
+from tools.spoken import find
 from voiceapp.conversation import events
 from voiceapp.conversation.audio import seconds
-from voiceapp.conversation.history import Item, Message, ToolUse, before_last_turn, snapshot
+from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
 from voiceapp.providers.builtin.dialogue.policy import RulePolicy, Sentence
 from voiceapp.providers.builtin.speaking.synthesis import Voice
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
@@ -54,8 +55,7 @@ class Responder:
             history.pop()
         if resuming and not _is_owed_an_answer(history):
             return
-        language, (_, turn) = self._policy.setup.language, before_last_turn(history)
-        slowly = bool(turn and phrasebook_for(language).has("slowly", turn.text))
+        language = self._policy.setup.language
         caption, by_rules, due = "", True, time.monotonic()
         async for part in self._policy.reply(history):
             if not isinstance(part, Sentence):
@@ -64,11 +64,21 @@ class Responder:
                 caption, by_rules = f"{caption} {part.text}".strip(), by_rules and part.by_rules
                 self._emit(events.AgentTranscribed(id, id, caption, False, by_rules, aligned=True))
                 if self.voice:
+                    slowly = _is_to_be_spelt(part.text, history, language)
                     async for audio in self.voice.say(part.text, language, due=due, slowly=slowly):
                         due = max(due, time.monotonic()) + seconds(audio)
                         self._emit(events.AudioReceived(id, id, audio))
         if caption:
             self._emit(events.AgentTranscribed(id, id, caption, True, by_rules))
+
+
+def _is_to_be_spelt(sentence: str, history: Sequence[Item], language: str) -> bool:
+    """If the caller asks. An email address that we misheard would also sound right unless spelt."""
+    turns = [item.text for item in history if isinstance(item, Message) and item.role == "caller"]
+    if turns and phrasebook_for(language).has("slowly", turns[-1]):
+        return True
+    dictated = (turn for turn in turns if "@" not in turn and find("email", turn, language))
+    return "@" in sentence and any(dictated)
 
 
 def _is_owed_an_answer(history: Sequence[Item]) -> bool:

@@ -3,6 +3,8 @@
 import re
 
 from tools.spoken import find, plain
+from tools.spoken.amendments import amended, amended_email
+from tools.spoken.spelt_words import address_as_written, respelt
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 
 WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
@@ -11,15 +13,37 @@ NUMBER = re.compile(r"\b\d+[a-z]?\b", re.IGNORECASE)
 
 def corrected(value: str, turn: str, phrasebook: Phrasebook) -> str:
     """The value as the turn would have it, or as it is if the turn corrects no part of it."""
-    for way in (_restated, _contrasted, _with_postcode, _renumbered):
+    for way in (_in_contact, _restated, _contrasted, _with_postcode, _respelt, _renumbered):
         if new := way(value, turn, phrasebook):
             return new
     return value
 
 
+def _in_contact(value: str, turn: str, phrasebook: Phrasebook) -> str:
+    """Part of an email address or a phone number that was given as free text."""
+    for format, amend in (("email", amended_email), ("phone", amended)):
+        for found in find(format, value, phrasebook.language)[:1]:
+            whole = find(format, turn, phrasebook.language)
+            new = whole[0].value if whole else amend(found.value, turn, phrasebook.language)
+            return new and value[: found.start] + new + value[found.end :]
+    return ""
+
+
+def _respelt(value: str, turn: str, phrasebook: Phrasebook) -> str:
+    """A word that is spelt, or part of a postcode with letters."""
+    if new := respelt(value, turn, phrasebook.language):
+        return new
+    place = _postcode(value, phrasebook)
+    code = value[place.start : place.stop]
+    is_meant = code and (not code.isdecimal() or phrasebook.speaks_of(turn, "postcode"))
+    new = amended(code.upper(), turn, phrasebook.language) if is_meant else ""
+    return new and value[: place.start] + new + value[place.stop :]
+
+
 def _restated(value: str, turn: str, phrasebook: Phrasebook) -> str:
     """A whole address in place of one."""
     said = phrasebook.bare(phrasebook.patterns["opening_no"].sub("", turn))
+    said = address_as_written(said, phrasebook.language)
     number, postcode = NUMBER.search(said), _postcode(said, phrasebook)
     if not (number and postcode and _postcode(value, phrasebook)):
         return ""
@@ -51,7 +75,7 @@ def _with_postcode(value: str, turn: str, phrasebook: Phrasebook) -> str:
     old, new = _postcode(value, phrasebook), _postcode(turn, phrasebook)
     if not (old and new):
         return ""
-    written = turn[new.start : new.stop]
+    written = address_as_written(turn[new.start : new.stop], phrasebook.language)
     is_alike = len(plain(written, phrasebook.language).replace(" ", "")) >= len(old) - 1
     if not (is_alike or phrasebook.speaks_of(turn, "postcode")):
         return ""

@@ -29,9 +29,9 @@ FORMATS_BY_NAME = {
 }
 MOST_CHOICES_SAID = 8
 CODE_NAMES = frozenset({"number", "id", "code", "reference", "ref", "sku", "order"})
-PRODUCT, CODE, NOT_CODE = (
+PRODUCT, CODE, NOT_CODE, NAME = (
     re.compile(rf"\b{packs.pattern(f'values.parameters.{key}')}\b", re.IGNORECASE)
-    for key in ("product", "code", "not_code")
+    for key in ("product", "code", "not_code", "name")
 )
 
 
@@ -75,6 +75,11 @@ class Parameter:
     @property
     def is_address(self) -> bool:
         return self.format == TEXT and self.words.endswith("address")
+
+    @property
+    def is_name(self) -> bool:
+        """A person's."""
+        return self.is_free_text and bool(NAME.fullmatch(self.words)) and not self.is_product
 
     @property
     def is_code(self) -> bool:

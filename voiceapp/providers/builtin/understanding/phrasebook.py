@@ -38,10 +38,11 @@ class Phrasebook:
     def has(self, pattern: str, text: str) -> bool:
         return bool(self.patterns[pattern].search(text))
 
-    def is_only(self, pattern: str, text: str, *, beside: str) -> bool:
-        """The text has the one pattern, and any other words of it match the second."""
-        rest, count = self.patterns[pattern].subn(" ", text)
-        return bool(count) and not re.search(r"\w", self.patterns[beside].sub("", rest))
+    def asks_for_slowly(self, text: str, said: str) -> bool:
+        """The text asks to hear what was said, or some of it, slowly, and for nothing else."""
+        rest, count = self.patterns["slowly"].subn(" ", text)
+        others = re.findall(r"\w+", self.patterns["around_slowly"].sub("", rest).lower())
+        return bool(count) and set(others) <= set(re.findall(r"\w+", said.lower()))
 
     def is_question(self, text: str) -> bool:
         return text.endswith("?") or bool(self.patterns["question"].match(self.bare(text)))

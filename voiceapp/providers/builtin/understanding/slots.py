@@ -14,6 +14,7 @@ from tools.registry import Json
 from tools.spoken import FORMATS, answer, find, plain
 from tools.spoken.codes import CUES, Cue
 from tools.spoken.identifiers import card_numbers
+from tools.spoken.spelt_words import address_as_written, as_written
 from tools.spoken.words import ONES, Sentence
 from voiceapp.providers.builtin.understanding.choices import Choices
 from voiceapp.providers.builtin.understanding.parameters import TEXT, Parameter, parameters_of
@@ -114,6 +115,8 @@ class SlotFiller:
             yield from self._formatted(parameter, text, asked)
         elif parameter.is_code and (found := list(self._codes(parameter, text, asked))):
             yield from found
+        elif parameter.is_name:
+            yield from self._name(parameter, text, asked)
         elif spans := self._subject(parameter, text, have, asked):
             named = [Candidate(text[span.start : span.stop], span, is_sure=True) for span in spans]
             whole = Candidate([each.value for each in named], range(spans[0].start, spans[-1].stop))
@@ -173,13 +176,23 @@ class SlotFiller:
         elif not parameter.format and SPELT.fullmatch(digits := plain(bare, self._language)):
             is_written = not any(map(str.isalpha, bare))
             yield Candidate(bare if is_written else digits.replace(" ", ""), range(len(text)))
+        elif parameter.words.endswith("address"):
+            yield Candidate(address_as_written(bare, self._language), range(len(text)))
         else:
             yield Candidate(bare, range(len(text)))
+
+    def _name(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
+        written = as_written(text, self._language)
+        if said := self._phrasebook.patterns["my_name"].search(written):
+            yield Candidate(said["name"])
+        elif asked:
+            yield from self._answer(parameter, self._phrasebook.patterns["i_am"].sub("", written))
 
     def _address(self, text: str) -> Iterator[Candidate]:
         """One with no postcode must still be asked for, but its house number is no order's."""
         if street := self._phrasebook.patterns["street"].search(text):
-            address = self._phrasebook.bare(text[street.start() :])
+            said = self._phrasebook.bare(text[street.start() :])
+            address = address_as_written(said, self._language)
             is_whole = find("postcode", address[len(street[0]) :], self._language)
             yield Candidate(address if is_whole else None, range(street.start(), len(text)))
 

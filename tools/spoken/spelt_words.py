@@ -1,0 +1,141 @@
+"""Names and addresses as they are written, when the caller has spelt part of them."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rapidfuzz import fuzz
+
+from tools.language import packs
+from tools.spoken.identifiers import postcodes
+from tools.spoken.spelling import Piece, pieces
+from tools.spoken.splitting import LETTERED_POSTCODE
+from tools.spoken.words import HOMOPHONES, Found, Sentence, fold
+
+SHORTEST_SPELT = 3
+ALIKE = 45  # out of 100: a misheard name seldom keeps more than half of its letters
+WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+INTRODUCTION = re.compile(rf"\W*\b{packs.pattern('spoken.spelt_words.introductions')}\W*$", re.I)
+HINT = re.compile(
+    rf"""[ ,]*\b{packs.pattern("spoken.spelt_words.hints")}
+    [ ](?:(?P<double>{packs.pattern("spoken.spelt_words.doubled")})[ ]?)?(?P<letter>[a-z])
+    (?(double)'?s?)(?![\w'’-])(?P<end>[ ]{packs.pattern("spoken.spelt_words.at_the_end")})?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+CONFUSED = packs.listed("spoken.spelt_words.confused")
+FLAT = rf"\b({packs.pattern('spoken.spelt_words.flats')}) "
+# "Apartment for, Leeds" and "flat 3B27 Mill Road", as a recogniser writes them.
+FLAT_AS_A_WORD = re.compile(rf"{FLAT}({'|'.join(HOMOPHONES)})(?=,| (?-i:[A-Z\d]))", re.IGNORECASE)
+FLAT_AND_HOUSE = re.compile(rf"{FLAT}(\d+[a-z])(?=\d+ )", re.IGNORECASE)
+AS_WRITTEN = re.compile(r"\w+(?:[ -]\w{2,4})?")
+
+
+def as_written(text: str, language: str) -> str:
+    """ "Shavorn Murphy, that's S-I-O-B-H-A-N" is "Siobhan Murphy"."""
+    written, position = "", 0
+    for word, start, end in spelt_words(Sentence(text, language)):
+        before = written + text[position:start]
+        if introduction := INTRODUCTION.search(before):
+            before = before[: introduction.start()]
+        merged = with_spelling(before.rstrip(" ,."), word, is_sure=bool(introduction))
+        written, position = merged or f"{before} {word}", end
+    written += text[position:]
+    while hint := HINT.search(written):
+        before = written[: hint.start()]
+        if not (hinted := _with_hint(before, hint)):
+            break
+        written = hinted + written[hint.end() :]
+    return " ".join(written.split())
+
+
+def address_as_written(text: str, language: str) -> str:
+    """The same, with its postcode in figures and capitals however it was dictated."""
+    text = FLAT_AS_A_WORD.sub(lambda flat: f"{flat[1]} {HOMOPHONES[flat[2].lower()]}", text)
+    text = as_written(FLAT_AND_HOUSE.sub(r"\1 \2, ", text), language)
+    found = max(postcodes(Sentence(text, language)), key=lambda each: each.end, default=None)
+    if not found or AS_WRITTEN.fullmatch(text, found.start, found.end):
+        return text
+    code = found.value
+    if LETTERED_POSTCODE.fullmatch(code):
+        code = f"{code[:-3]} {code[-3:]}"
+    elif re.search(r"\d\d", text[found.start : found.end]):
+        return text  # it may run into a house number
+    return text[: found.start] + code + text[found.end :]
+
+
+def respelt(value: str, turn: str, language: str) -> str:
+    """The value as a later turn spells a word of it, or "" if that turn does not."""
+    new = value
+    for word, _start, _end in spelt_words(Sentence(turn, language)):
+        new = with_spelling(new, word) or new
+    if hint := HINT.search(turn):
+        named = WORD.findall(turn[: hint.start()])[-1:]
+        new = _with_hint(new, hint, *named) or new
+    return new if new != value else ""
+
+
+def spelt_words(sentence: Sentence) -> Iterator[Found]:
+    runs: list[list[Piece]] = [[]]
+    for piece in pieces(sentence):
+        is_letter = piece.characters.isalpha() and len(set(piece.characters)) == 1
+        if not is_letter or (runs[-1] and runs[-1][-1].last + 1 != piece.first):
+            runs.append([])
+        runs[-1] += [piece] * is_letter
+    for run in runs:
+        for letters in _split_at_pauses(run):
+            word = "".join(piece.characters for piece in letters)
+            if len(word) >= SHORTEST_SPELT:
+                start, end = sentence.words[letters[0].first], sentence.words[letters[-1].last]
+                yield Found(word.capitalize(), start.start, end.end)
+
+
+def with_spelling(text: str, word: str, *, is_sure: bool = False) -> str:
+    """The text with `word` in place of the one or two words most like it, or "" if none is."""
+    words = list(WORD.finditer(text))
+    spans = [each.span() for each in words]
+    spans += [(a.start(), b.end()) for a, b in pairwise(words) if b.start() == a.end() + 1]
+
+    def likeness(span: tuple[int, int]) -> tuple[float, int]:
+        return fuzz.ratio(re.sub(r"\W", "", fold(text[span[0] : span[1]])), word.lower()), span[0]
+
+    best = max(spans, key=likeness, default=None)
+    if not best or not (is_sure or likeness(best)[0] >= ALIKE):
+        return ""
+    # Letters say nothing of accents or of "O'Neill", so the same word stays as it is.
+    return text if likeness(best)[0] == 100 else text[: best[0]] + word + text[best[1] :]
+
+
+def _split_at_pauses(run: list[Piece]) -> Iterator[list[Piece]]:
+    """ "J-O-H-N, S-M-I-T-H" is two words."""
+    is_hyphenated = sum(piece.gap == "-" for piece in run) > len(run) / 2
+    pauses = [
+        at
+        for at, (before, piece) in enumerate(pairwise(run), 1)
+        if is_hyphenated and piece.gap != "-" and len(before.characters + piece.characters) == 2
+    ]
+    return (run[start:end] for start, end in pairwise([0, *pauses, len(run)]))
+
+
+def _with_hint(text: str, hint: re.Match[str], named: str = "") -> str:
+    """ "Catherine with a K", "Philips with two Ls". A word said again just for this is dropped."""
+    words = list(WORD.finditer(text))
+    if len(words) > 1 and (first := next((w for w in words[:-1] if w[0] == words[-1][0]), None)):
+        text, words = text[: words[-1].start()].rstrip(" ,."), [first]
+    words.sort(key=lambda word: (fuzz.ratio(word[0].lower(), named.lower()) < 70, -word.start()))
+    for word in words:
+        if new := _hinted(word[0], hint):
+            new = new.capitalize() if word[0].istitle() else new
+            return text[: word.start()] + new + text[word.end() :]
+    return ""
+
+
+def _hinted(word: str, hint: re.Match[str]) -> str:
+    letter, lower = hint["letter"].lower(), word.lower()
+    if hint["double"]:
+        return re.sub(f"(?<=.){letter}+", letter * 2, lower, count=1) if letter in lower[1:] else ""
+    if hint["end"]:
+        return lower.removesuffix(letter) + letter
+    for heard in (heard for meant, heard in CONFUSED if meant == letter):
+        if re.search(heard, lower):
+            return re.sub(heard, letter, lower, count=1)
+    return word if letter in lower else ""

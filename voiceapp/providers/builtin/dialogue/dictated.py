@@ -1,0 +1,89 @@
+"""Values that are easily misheard: saying what we took them for, and putting a part right."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from rapidfuzz.distance import Levenshtein
+
+from tools.language.sentences import sentences
+from tools.spoken.amendments import amended, amended_email
+from tools.spoken.codes import codes
+from tools.spoken.words import Sentence
+from voiceapp.providers.builtin.dialogue.state import Request
+from voiceapp.providers.builtin.understanding.parameters import Parameter
+from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
+
+ALIKE = 0.7
+LONGEST_REPEATED = 12  # a longer number may be a card's
+
+
+def with_what_was_heard(
+    refusal: str, request: Request, parameters: Iterable[Parameter], phrasebook: Phrasebook
+) -> str:
+    """It repeats only what the caller gave, so it shows nothing of which value was wrong."""
+    nouns: dict[str, str] = {}
+    for parameter, value in _dictated(request, parameters, phrasebook):
+        if value not in refusal and (len(value) <= LONGEST_REPEATED or "@" in value):
+            nouns.setdefault(value, parameter.noun(phrasebook))
+    if not nouns:
+        return refusal
+    values = phrasebook.listed(f"{noun} {value}" for value, noun in nouns.items())
+    first, *rest = sentences(refusal) or [""]
+    heard = phrasebook.say("heard", values=values)
+    return " ".join([first, heard, *rest] if rest else [heard, first])
+
+
+def with_part_amended(
+    request: Request, parameters: Iterable[Parameter], text: str, phrasebook: Phrasebook
+) -> Request | None:
+    """If the correction fits two values and names neither, the request asks which."""
+    given = list(_dictated(request, parameters, phrasebook))
+    named = [each for each in given if phrasebook.speaks_of(text, each[0].format)]
+    if len(named) == 1 and not codes(Sentence(text, phrasebook.language)):
+        name = named[0][0].name
+        if name in request.amendments:
+            return request.having(request.arguments | {name: request.amendments[name]})
+    olds, news = {each.name: value for each, value in given}, {}
+    for each, old in named or given:
+        amend = amended_email if each.format == "email" else amended
+        if (new := amend(old, text, phrasebook.language)) not in ("", old):
+            news[each.name] = new
+    # A letter is seldom misheard for a digit, or missed.
+    news = {name: new for name, new in news.items() if _shape(new) == _shape(olds[name])} or news
+    if len(set(news.values())) > 1:
+        nouns = [each.noun(phrasebook) for each, _ in given if each.name in news]
+        question = phrasebook.say("which_value", values=phrasebook.listed(nouns, "or"))
+        return replace(request, question=question, amendments=news)
+    return request.having(request.arguments | news) if news else None
+
+
+def with_value_repeated(
+    request: Request, parameters: Iterable[Parameter], text: str, phrasebook: Phrasebook
+) -> Request | None:
+    """A character was lost or added, so the shape misleads: after 1042, 10442 is no postcode."""
+    said = codes(Sentence(text, phrasebook.language))
+    if len(said) != 1 or said[0].cue:
+        return None
+    likeness = {
+        each.name: Levenshtein.normalized_similarity(value, said[0].value, score_cutoff=ALIKE)
+        for each, value in _dictated(request, parameters, phrasebook)
+        if each.format in ("order-number", "postcode")
+    }
+    name = max(likeness, key=likeness.__getitem__, default="")
+    is_new = 0 < likeness.get(name, 0) < 1 and len(request.arguments[name]) != len(said[0].value)
+    return request.having(request.arguments | {name: said[0].value}) if is_new else None
+
+
+def _dictated(
+    request: Request, parameters: Iterable[Parameter], phrasebook: Phrasebook
+) -> Iterator[tuple[Parameter, str]]:
+    """Never a secret of an unknown kind, such as a PIN."""
+    for each in parameters:
+        value = request.arguments.get(each.name)
+        is_known = each.format in phrasebook.formats or (each.is_code and not each.is_secret)
+        if is_known and value and isinstance(value, str):
+            yield each, value
+
+
+def _shape(code: str) -> list[bool]:
+    return [character.isdecimal() for character in code]
