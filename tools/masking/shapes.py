@@ -6,8 +6,9 @@ from collections.abc import Iterator, Set
 from tools.masking.cards import OPENING, is_known
 from tools.masking.values import Reading, Topic, Value
 from tools.spoken import FORMATS, Found
-from tools.spoken.emails import SIGNS
+from tools.spoken.emails import LEAD_INS, SIGNS
 from tools.spoken.splitting import LETTERED_POSTCODE
+from tools.spoken.words import fold
 
 OF_A_CARD = (Topic.CARD, Topic.SECURITY_CODE, Topic.EXPIRY)
 SHAPES = {
@@ -89,10 +90,11 @@ def is_bare_four_digits(value: Value, reading: Reading) -> bool:
     if len(value.characters) != 4 or not value.characters.isdecimal():
         return False
     text, (start, end) = reading.sentence.text, value.span
-    clause = CLAUSE_END.split(text[:start])[-1] + CLAUSE_END.split(text[end:])[0]
-    other_words = len(clause.split())
-    is_a_remark = "?" in text[end : end + 2] or text[end : end + 2].strip().isalpha()
-    return value.before_a_name or other_words <= (0 if is_a_remark else 2)
+    before, after = CLAUSE_END.split(text[:start])[-1], CLAUSE_END.split(text[end:])[0]
+    opening = [fold(word) for word in before.split()]
+    is_given = not opening or (len(opening) <= 2 and not LEAD_INS.isdisjoint(opening))
+    is_asked_about = bool(opening) and text[end:].lstrip().startswith("?")
+    return value.before_a_name or (is_given and not after.strip() and not is_asked_about)
 
 
 def _order_lengths(values: list[Value]) -> set[int]:

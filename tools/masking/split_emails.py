@@ -45,10 +45,11 @@ class SplitEmails:
             for address, start, end in shapes.emails(Reading(text, passage.language), asked):
                 self._hide(address, (start, end), offsets)
         is_expected = Topic.EMAIL in {*asked, *(each.topic for each in reading.mentions)}
-        start = _unfinished_from(text, passage.language, is_expected)
-        if start is not None:
-            for turn, span in self._parts((start, len(text)), offsets):
-                turn.doubts = [span]
+        if unfinished := _unfinished(text, passage.language, is_expected):
+            span, is_sure = unfinished
+            for turn, part in self._parts(span, offsets):
+                (turn.proofs if is_sure else turn.doubts).append(part)
+                self.revisions += turn is not passage
 
     def _joined(self) -> tuple[str, list[int]]:
         """The turns as one text, and where in it each begins."""
@@ -99,17 +100,17 @@ def _runs_on(earlier: Passage, later: Sentence) -> bool:
     return is_written or last in SIGNS or first in SIGNS or len(last) == len(first) == 1
 
 
-def _unfinished_from(text: str, language: str, is_expected: bool) -> int | None:
-    """Where the text's end begins to read as the start of an address.
+def _unfinished(text: str, language: str, is_expected: bool) -> tuple[Span, bool] | None:
+    """The text's end, if it reads as the start of an address, and whether it surely is one.
 
     Any word could be that, so it must have a sign, and more than an "at" unless one is expected.
     """
     skipped = max(len(text) - LONGEST_ADDRESS_CHARS, 0)
     for ending in ENDINGS:
         for address, start, end in FORMATS["email"](Sentence(text[skipped:] + ending, language)):
-            said = text[skipped + start :]
+            said, name = text[skipped + start :], address.partition("@")[0]
             if skipped + end > len(text) and _has_sign(Sentence(said, language)):
-                name = address.partition("@")[0]
-                if is_expected or "@" in said or not name.isalnum():
-                    return skipped + start
+                is_sure = "@" in said or (is_expected and not name.removesuffix(".x").isalnum())
+                if is_sure or is_expected or not name.isalnum():
+                    return (skipped + start, len(text)), is_sure
     return None
