@@ -10,6 +10,8 @@ from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx2
+import pytest
+from django.core.exceptions import ValidationError
 from websockets.sync.client import connect
 
 from tests.fakes.dns import FakeDns
@@ -17,6 +19,7 @@ from tests.support.caller import post_call
 from tests.support.programs import ROOT, Program, find, free_port
 from tests.support.tls import self_signed
 from tests.support.waiting import eventually
+from tools.models import ToolConfig
 
 
 def operator_socket(site, server):
@@ -181,3 +184,12 @@ def test_the_database_password_of_compose_may_hold_any_character(installation, p
     script = "from django.db import connection as c; c.connect(); print(c.connection.info.password)"
 
     assert installation.run("shell", "-v0", "-c", script).stdout == f"{password}\n"
+
+
+def test_compose_gives_a_worker_longer_to_stop_than_any_tool_may_take():
+    compose = (ROOT / "deploy" / "compose.yaml").read_text()
+    grace = re.search(r"--queues tools\n +stop_grace_period: (\d+)s", compose)
+
+    assert grace
+    with pytest.raises(ValidationError):
+        ToolConfig._meta.get_field("timeout_s").run_validators(int(grace[1]))

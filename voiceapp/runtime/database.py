@@ -9,7 +9,7 @@ from typing import ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections, connection
+from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection
 from django.db.migrations.executor import MigrationExecutor
 
 P = ParamSpec("P")
@@ -47,6 +47,15 @@ def retry_while_down(work: Callable[[], T]) -> T:
             close_old_connections()
             time.sleep(1)
     return work()
+
+
+def is_reachable() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return False
+    return True
 
 
 def wipe_deleted() -> None:

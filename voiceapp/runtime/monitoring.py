@@ -1,13 +1,13 @@
 """What a load balancer and Prometheus ask of each server."""
 
 from django.conf import settings
-from django.db import DatabaseError, connection
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from redis import Redis, RedisError
 
+from voiceapp.runtime.database import is_reachable
 from voiceapp.runtime.disk import disk_problem
 from voiceapp.runtime.stopping import draining
 
@@ -16,7 +16,7 @@ from voiceapp.runtime.stopping import draining
 def health(request: HttpRequest) -> JsonResponse:
     checks = {
         "accepting": not draining.is_set(),
-        "database": _database_answers(),
+        "database": is_reachable(),
         "disk": not disk_problem(),
     }
     if settings.REDIS_URL:
@@ -30,15 +30,6 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if not (token and constant_time_compare(given, f"Bearer {token}")):
         raise Http404
     return HttpResponse(generate_latest(), content_type=CONTENT_TYPE_LATEST)
-
-
-def _database_answers() -> bool:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return False
-    return True
 
 
 def _redis_answers() -> bool:

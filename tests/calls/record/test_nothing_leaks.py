@@ -10,7 +10,8 @@ from uuid import uuid4
 
 import pytest
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
+from django.db.backends.utils import CursorWrapper
 
 from orders.models import Case, Shop
 from orders.store.records import OrderRecord
@@ -27,6 +28,7 @@ from voiceapp.calls.record.timeline import Timeline
 from voiceapp.calls.record.timeline_writer import writer
 from voiceapp.calls.tasks import sweep
 from voiceapp.desk.roles import Role
+from voiceapp.runtime import database
 from voiceapp.runtime.logs import PrivateFormatter
 
 CARD = "4556 7375 8689 9855"
@@ -148,6 +150,21 @@ def test_one_bad_row_loses_nothing_else(transactional_db, agent):
         "After ?",
         "Another call",
     }
+
+
+def test_a_timeline_outlasts_a_long_outage_of_the_database(transactional_db, agent, monkeypatch):
+    timeline = Timeline(Call.objects.create(agent=agent))
+
+    def refuse(*_):
+        raise OperationalError("connection refused")
+
+    monkeypatch.setattr(database, "RETRY_FOR_S", 0.01)
+    with monkeypatch.context() as outage:
+        outage.setattr(CursorWrapper, "execute", refuse)
+        timeline.write("caller", "Where is it?")
+        writer.flush().result()
+
+    assert eventually(Entry.objects.first).text == "Where is it?"
 
 
 def test_the_sweep_leaves_no_trace_of_what_was_deleted(transactional_db, agent):

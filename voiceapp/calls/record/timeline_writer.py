@@ -6,6 +6,7 @@ A write for each entry of each call would cost more than carrying the audio does
 import logging
 import threading
 import time
+from collections.abc import Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -16,7 +17,7 @@ from tools.models import ToolConfig, ToolRun
 from voiceapp.calls.live.control import BOARD
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record.masked_record import Changes, MaskedRecord, Row
-from voiceapp.runtime.database import DATABASE_DOWN, retry_while_down, wipe_deleted
+from voiceapp.runtime.database import DATABASE_DOWN, is_reachable, retry_while_down, wipe_deleted
 from voiceapp.runtime.publishing import publish
 
 logger = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ class TimelineWriter:
         self._inbox: SimpleQueue[MaskedRecord | Future[None]] = SimpleQueue()
         # The board must not wait for the database, so saving has a thread of its own.
         self._saver = ThreadPoolExecutor(1, thread_name_prefix="timeline-saver")
+        self._unsaved: dict[Hashable, Row] = {}  # the saver's, while the database is down
         threading.Thread(target=self._work, name="timeline-writer", daemon=True).start()
 
     def look_at(self, record: MaskedRecord) -> None:
@@ -54,7 +56,7 @@ class TimelineWriter:
             waiting = [each for each in batch if isinstance(each, Future)]
             if waiting or (changes.rows and time.monotonic() - saved_at >= SAVE_EVERY_S):
                 close_old_connections()  # masking may have asked whether a number is an order's
-                self._saver.submit(_save, changes, waiting)
+                self._saver.submit(self._save, changes, waiting)
                 saved_at, changes = time.monotonic(), Changes()
 
     def _collect(self) -> list[MaskedRecord | Future[None]]:
@@ -65,18 +67,24 @@ class TimelineWriter:
         time.sleep(GATHER_S)
         return [first, *(self._inbox.get() for _ in range(self._inbox.qsize()))]
 
-
-def _save(changes: Changes, waiting: list[Future[None]]) -> None:
-    try:
-        _save_all_that_can_be(list(changes.rows.values()))
-        if changes.hides_more:
-            wipe_deleted()
-    except DATABASE_DOWN:
-        logger.exception("Entries of the timeline were lost")
-    finally:
-        close_old_connections()
-        for future in waiting:
-            future.set_result(None)
+    def _save(self, changes: Changes, waiting: list[Future[None]]) -> None:
+        """Rows outlast an outage of any length. No call starts during one, so they stay few."""
+        rows, self._unsaved = self._unsaved | changes.rows, {}
+        try:
+            _save_all_that_can_be(list(rows.values()))
+            if changes.hides_more:
+                wipe_deleted()
+        except DATABASE_DOWN:
+            close_old_connections()
+            if is_reachable():  # so these rows are at fault, and would hold up all others
+                logger.exception("Entries of the timeline were lost")
+            else:
+                self._unsaved = rows
+                self._saver.submit(self._save, Changes(), [])
+        finally:
+            close_old_connections()
+            for future in waiting:
+                future.set_result(None)
 
 
 def _save_all_that_can_be(rows: list[Row]) -> None:
