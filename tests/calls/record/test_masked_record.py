@@ -90,7 +90,8 @@ It's [jane@example] | [.com]
 agent: What is your email? | [jane at] | [example] | [dot co] | [dot uk], thanks
 my email is [jane.doe] | agent: Sorry? | I give up
 [jane@example]. | Hello?
-agent: What is your email? | There is no point | I'm at work | I need 1500
+agent: What is your email? | I'm at work | There is no point
+I need 1500
 [jane dot] | [doe at example dot com]
 Hello | [jane at example dot com]
 I was not at home | at all | What is the point | of this? | I saw it at | the shop dot something
