@@ -7,7 +7,7 @@ until that is settled, as a database keeps copies of whatever it has once been g
 
 import re
 from collections import deque
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sized
 from enum import Enum, auto
 
 from tools.masking import shapes
@@ -52,7 +52,7 @@ class Gate:
     @property
     def knowledge(self) -> tuple[int, ...]:
         """Changes whenever an earlier passage may read differently."""
-        known = (self.secrets, self._card_parts, self._doubted, self._cleared)
+        known: list[Sized] = [self.secrets, self._card_parts, self._doubted, self._cleared]
         return *map(len, known), self._emails.revisions
 
     def read(

@@ -509,8 +509,8 @@ class TurnMachine:
     def _fill_the_wait(self) -> None:
         """Rule 4."""
         awaited = self._owed or self._starts_by < inf or self._response or not self.connection.up
-        awaited = awaited or self._refusal_said
-        if not (self._on_hold if self._suspended else self._batch or awaited):
+        busy = self._batch or self._refusal_said
+        if not (self._on_hold if self._suspended else busy or awaited):
             self._waits_since = inf
             return
         self._waits_since = min(self._waits_since, self._now)
