@@ -10,6 +10,7 @@ from orders.speech.dates import local_day
 from orders.speech.descriptions import has_only_labels, parcels_of, state_of
 
 LONG_UNSHIPPED = timedelta(days=7)
+LONG_AGO = timedelta(days=90)
 # Many shops never learn when a parcel arrived. We then allow it this long, generously.
 _SINCE_SHIPPED = timedelta(days=7)
 _SINCE_PLACED = timedelta(days=30)
@@ -57,6 +58,12 @@ def needs_chasing(order: Order) -> bool:
     waited = timezone.now() - (order.placed_at or timezone.now())
     is_waiting = order.status in (*UNSENT, Status.PARTLY_SHIPPED) or has_only_labels(order)
     return is_waiting and waited > LONG_UNSHIPPED
+
+
+def is_long_over(order: Order) -> bool:
+    """So "my order" is unlikely to mean it."""
+    is_old = order.placed_at is not None and timezone.now() - order.placed_at > LONG_AGO
+    return is_old and order.status not in UNSENT
 
 
 def is_past_return_window(order: Order) -> bool:

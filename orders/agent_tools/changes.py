@@ -187,7 +187,7 @@ def _return(query: Query) -> Draft:
             raise refusals.for_staff(reason, query.words)
         question = _("Shall I ask for a cancellation instead?")
         raise _instead(query, order, reason, question, "request_cancellation")
-    if progress.needs_chasing(order) and not query.is_about("return"):
+    if progress.needs_chasing(order) and query.is_about("refund") and not query.is_about("return"):
         return with_the_delivery(query, order)
     _check_window(query, order)
     choice = query.chosen(order)

@@ -99,6 +99,8 @@ def _is_a_repeat(draft: Draft, order: Order) -> bool:
         return False
     if draft.kind in Case.REQUESTS:
         return True
+    if first.call_id == draft.query.context.call_id and draft.kind not in CHANGES:
+        return False  # more words for the same report
     return first.detail == draft.detail and first in lookup.cases_told(draft.query.context, order)
 
 

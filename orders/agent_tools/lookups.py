@@ -75,7 +75,8 @@ def _likeliest(query: Query, discussed: list[Order]) -> tuple[Order, str]:
         others = _("You have another order with that item. For that one, give me its number.")
         return having[0], others if len(query.with_item(having)) > 1 else ""
     theirs = lookup.orders_of_call(query.context.call_id, query.context.email)
-    if discussed and query.is_about("another_order"):
+    is_same = discussed and descriptions.is_split(discussed[0]) and query.is_about("other_parcel")
+    if discussed and query.is_about("another_order") and not is_same:
         theirs = theirs.exclude(pk=discussed[0].pk)
     elif discussed:
         return discussed[0], ""

@@ -136,6 +136,7 @@ class Query:
         elif not (orders := discussed):
             theirs = lookup.orders_of_call(self.context.call_id, self.context.email)
             orders = list(theirs.filter(status__in=statuses)[: refusals.MOST_OFFERED] or theirs[:1])
+            orders = [order for order in orders if not progress.is_long_over(order)] or orders
         if not orders:
             raise refusals.number_needed()
         if len(orders) > 1:

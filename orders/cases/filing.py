@@ -136,7 +136,9 @@ def _alarm_before(new: Case) -> Case | None:
 
 
 def _says_the_same(case: Case, new: Case) -> bool:
-    """Other words may be about another matter, and another contact may be another person."""
+    """Another call's words may be about another matter, and another contact another person."""
+    if new.order and new.call_id and (case.call_id, case.detail) == (new.call_id, new.detail):
+        return set(case.items) == set(new.items) and new.contact in ("", case.contact)
     adds_its_contact = case.call_id == new.call_id and not case.contact
     fields = ("words", "detail") if adds_its_contact else ("words", "detail", "contact")
     return set(case.items) == set(new.items) and all(

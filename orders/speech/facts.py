@@ -37,7 +37,7 @@ def of(
         "shipped": _shipped(order),
         "placed": _placed(order),
         "total": _total(order) if to_owner else for_owners,
-        "items": contents(list(order.lines.all())) or _("I have no list of its items."),
+        "items": _items(order),
         "tracking": _tracking(order) if to_owner else for_owners,
         "address": _("I can't read out the address, but you will find it in your confirmation."),
         "refund": " ".join([refund(order, to_owner=to_owner), _delay(order, case)]).strip(),
@@ -182,6 +182,12 @@ def _arrival(order: Order, parcel: Shipment, name: str, pickup_point: str = "") 
     return clause % {"parcel": name, "point": pickup_point, "on_day": day and on_day(day)}
 
 
+def _items(order: Order) -> str:
+    if is_split(order) and any(map(_titles_in, parcels_of(order))):
+        return " ".join([contents(list(order.lines.all())), when(order)])
+    return contents(list(order.lines.all())) or _("I have no list of its items.")
+
+
 def _titles_in(parcel: Shipment) -> list[str]:
     return [each["title"] for each in parcel.contents if each["title"]]
 
@@ -200,7 +206,10 @@ def _carrier(order: Order) -> str:
 
 def _shipped(order: Order) -> str:
     if order.status in UNSENT:
-        return _("It has not been shipped yet.")
+        is_dated = order.expected_on is not None
+        return " ".join(
+            [_("It has not been shipped yet."), when(order) if is_dated else ""]
+        ).strip()
     if has_only_labels(order):
         return _("It has a label, but the carrier has not scanned it yet.")
     parcels = parcels_of(order)

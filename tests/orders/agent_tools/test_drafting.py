@@ -153,14 +153,25 @@ def test_an_injury_is_urgent_and_keeps_no_proof_or_card(stranger, deliver):
     assert case.words == "The teapot burnt my hand. It's ••••, card ••••"
 
 
-def test_a_second_report_is_told_of_the_first_unless_it_is_about_another_item(ada, deliver):
+def test_a_second_report_is_told_of_the_first_unless_it_is_about_another_item(
+    ada, calling, deliver
+):
     deliver()
-    ada.run("report_problem", kind="item_problem", words="The teapot is cracked")
+    earlier = calling("an-earlier-call", email="ada@example.com")
+    earlier.run("report_problem", kind="item_problem", words="The teapot is cracked")
 
     again = ada.read_back("report_problem", kind="item_problem", words="My teapot is broken")
     other = ada.read_back("report_problem", kind="item_problem", words="The apron is torn")
 
     assert (again["error"], other["status"]) == ("already_requested", "needs_confirmation")
+
+
+def test_a_second_report_in_one_call_adds_its_words_to_the_first(ada, deliver):
+    deliver()
+    agree(ada, "report_problem", kind="item_problem", words="The teapot is cracked")
+    agree(ada, "report_problem", kind="item_problem", words="The teapot leaks too")
+
+    assert Case.objects.get().words == "The teapot is cracked. The teapot leaks too"
 
 
 def test_a_look_up_before_the_yes_does_not_swap_an_order_found_by_its_item(ada, add_order):

@@ -75,8 +75,7 @@ def add_to_request(context: ToolContext, words: Words) -> Json:
         raise refusals.for_staff(_("I have no open request to add that to."), query.words)
     names_a_fault = latest.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
     titles = query.choice(latest.order).titles if latest.order and names_a_fault else []
-    emails = spoken.find("email", words, context.language)
-    add_to_case(latest, words=query.words, items=titles, contact=emails[0].value if emails else "")
+    add_to_case(latest, words=query.words, items=titles, contact=_mentioned(query))
     if query.words.endswith("?"):
         summary = _("I can't answer that myself, so I have added your question for our team.")
     else:
@@ -105,11 +104,23 @@ def request_data(
     return Draft(Case.Kind.DATA_REQUEST, query, None, wish, name=name, contact=reach, urgent=True)
 
 
+def _mentioned(query: Query) -> str:
+    """A contact among their words, where only a whole phone number cannot be an order's."""
+    language = query.context.language
+    numbers = (each.value for each in spoken.find("phone", query.said, language))
+    whole = (
+        each for each in numbers if each.startswith(("0", "+")) and phones.heard(each, language)
+    )
+    emails = (each.value for each in spoken.find("email", query.said, language))
+    return next(emails, "") or next(whole, "")
+
+
 def _contact(query: Query, given: str) -> str:
-    """What they gave, or else how they came to us. A number in their words may be an order's."""
+    """What they gave, or else how they came to us."""
     context = query.context
-    emails = spoken.find("email", given or query.said, context.language)
-    if found := (emails[0].value if emails else phones.heard(given, context.language)):
+    emails = spoken.find("email", given, context.language)
+    found = emails[0].value if emails else phones.heard(given, context.language)
+    if found := found or _mentioned(query):
         return found
     calling_number = context.address if context.address.startswith("+") else ""
     return context.email or calling_number or _given_earlier(context)

@@ -312,12 +312,11 @@ async def test_a_yes_takes_up_the_offer_of_a_fixed_line(talk_with):
     assert talk.events == [ToolChosen("request_callback")]
 
 
-async def test_a_second_remark_out_of_scope_brings_the_offer_of_a_person(talk_with):
+async def test_a_remark_out_of_scope_brings_the_offer_of_a_person(talk_with):
     talk = talk_with()
 
-    await talk.say("Who won the cup?")
+    assert "speak to a person" in await talk.say("Who won the cup?")
     assert talk.events == [QuestionUnanswered("Who won the cup?")]
-    assert "speak to a person" in await talk.say("Will it rain tomorrow?")
     await talk.say("Yes")
     assert talk.calls == [("transfer_to_operator", {})]
 

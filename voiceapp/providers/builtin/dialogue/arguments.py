@@ -37,7 +37,7 @@ class Arguments:
         return any(code in self.volunteered(state, tool, text) for tool, code in codes if code)
 
     def has_stray_number(self, state: State, request: Request, text: str) -> bool:
-        """What it took for an order number is a house number, a size or an amount."""
+        """What it took for an order number is a house number, an amount or a phone number."""
         code = self._tools.parameters[request.tool].get(self._tools.code_of(request.tool))
         if not (code and code.format == "order-number" and code.name in request.arguments):
             return False
@@ -48,7 +48,9 @@ class Arguments:
             return False
         is_amount = any(digits == re.sub(r"\D", "", each) for each in AMOUNT.findall(text))
         is_in_a_story = len(text.split()) > WORDS_AROUND_A_NUMBER
-        return is_amount or len(digits) < max(len(usual) - 1, SHORTEST_IN_A_STORY * is_in_a_story)
+        shortest = max(len(usual) - 1, SHORTEST_IN_A_STORY * is_in_a_story)
+        is_a_phone = usual and digits.startswith("0") and len(digits) > len(usual) + 2
+        return bool(is_amount or is_a_phone) or len(digits) < shortest
 
     def _without_stray(self, state: State, tool: str, values: Json, text: str) -> Json:
         is_stray = self.has_stray_number(state, Request(tool, values), text)

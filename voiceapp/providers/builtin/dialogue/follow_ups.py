@@ -55,7 +55,9 @@ class FollowUps:
             return False
         is_asked = has("requesting", meaning.text) or meaning.is_command
         if not self._tools.changes(tool):
-            return is_asked or (meaning.is_question and not has("supposing", meaning.text))
+            is_a_wish = has("requesting", meaning.text) and has("remedy", meaning.text)
+            is_idle = has("supposing", meaning.text) or is_a_wish
+            return (is_asked or meaning.is_question) and not is_idle
         if tool == self._tools.message or (meaning.is_question and not is_asked):
             return False
         if has("something_else", meaning.text):

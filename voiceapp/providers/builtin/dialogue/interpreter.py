@@ -274,6 +274,8 @@ class Interpreter:
             return c.Unclear(tuple(candidates))
         is_awaited = bool(self._tools.awaited(state))
         match meaning.remark:
+            case Remark.NOD | Remark.THANKS if meaning.is_question and state.focus.facts:
+                return c.Unclear(unanswered=meaning.text)
             case Remark.REPEAT:
                 return c.Repeat()
             case Remark.NEVER_MIND if meaning.sure or not self._topics.tells_more(meaning):

@@ -193,8 +193,6 @@ class Rules:
             return self._moves.call(state.with_first(), read_back) if is_to_it else state
         if state.requests and (first := state.requests[0]).guess:
             return state.with_first(first.having(first.arguments | first.guess))
-        if len(offers) > 1 and yes.place is None:
-            return self._unclear(state, offers)
         if offers:
             offer = self._moves.about_the_matter(state, offers[yes.place or 0])
             return self._start(state, offer.having(offer.arguments | yes.values))
@@ -276,8 +274,8 @@ class Rules:
         state = state.noting(QuestionUnanswered(unanswered))
         if state.focus.tool and not (state.requests or self._phrasebook.is_question(unanswered)):
             return moves.next_step(moves.say(state, "noted"), but=self._tools.person)
-        if self._phrasebook.is_personal(unanswered) and not state.requests:
-            return moves.way_out(moves.say(state, "out_of_scope"))
+        if not state.requests:
+            return moves.way_out(moves.say(state, "out_of_scope").responding(is_miss=True))
         return moves.miss(state, "out_of_scope", "anything_else")
 
     def _small_talk(self, state: State, remark: Remark) -> State:
@@ -290,6 +288,12 @@ class Rules:
             case Remark.NOD if last.offers or state.read_back:
                 state = moves.say(state, "yes_or_no").responding(is_miss=True)
                 return state.asking(last.question, last.expects, *last.offers)
+            case Remark.HELP if last.offers:
+                return moves.say(state, "all_i_can_do").asking(
+                    last.question, last.expects, *last.offers
+                )
+            case Remark.HELP if state.focus.tool and state.matter and not state.requests:
+                return moves.next_step(state)
             case Remark.NOD:
                 return self._go_on(state)
             case Remark.THANKS:

@@ -47,7 +47,7 @@ class Understanding:
         }
         roles = {tool.role: tool.name for tool in tools}
         self.person, self.goodbye = roles.get("person", ""), roles.get("goodbye", "")
-        self._documents = roles.get("documents", "")
+        self._documents, self._message = roles.get("documents", ""), roles.get("message", "")
 
     def read(self, text: str, read_back: str = "", focus: str = "") -> Meaning:
         """`focus` is the tool whose answer the turn may be following up."""
@@ -155,11 +155,11 @@ class Understanding:
         return Meaning(text, intents=(_intent(best, text),), score=score)
 
     def _is_cheap(self, best: Label, second: Label) -> bool:
-        """A look-up costs nothing and offers the next step, so asking which gains nothing."""
+        """A look-up costs nothing, and a read-back asks better than "did you mean?" would."""
         if not self._takes_a_code(best.tool) or second.tool == self._documents:
             return False
-        is_problem = bool(best.choice) and self._takes_a_code(second.tool)
-        return is_problem or not self.tools[best.tool].changes_things
+        is_on_an_order = self._takes_a_code(second.tool) or second.tool == self._message
+        return is_on_an_order or not self.tools[best.tool].changes_things
 
     def _takes_a_code(self, tool: str) -> bool:
         return bool(tool) and any(p.is_code for p in parameters_of(self.tools[tool]).values())
