@@ -6,7 +6,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
 from orders import numbers, tasks
-from orders.cases import sending
+from orders.cases import approving, sending
 from orders.importing import uploads
 from orders.models import Case, Order, Shipment, Upload
 from orders.privacy import customers
@@ -21,6 +21,8 @@ def sweep(**_: Any) -> None:
     uploads.drop_expired()
     if sending.due().exists():
         tasks.queue(tasks.send_due_requests)
+    for approval_id in approving.unsettled().values_list("pk", flat=True):
+        tasks.queue(tasks.carry_out, approval_id)
     for upload_id in uploads.waiting().values_list("pk", flat=True):
         tasks.queue(tasks.work_on_upload, upload_id)
 

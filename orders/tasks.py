@@ -2,8 +2,9 @@ from contextlib import suppress
 
 from celery import Task, shared_task
 
-from orders.cases import sending
+from orders.cases import approving, sending
 from orders.importing import uploads
+from orders.sources import rereading
 from tools.concurrency.leases import WORK
 from tools.concurrency.shares import ShareUsedUp, share_of
 
@@ -30,6 +31,18 @@ def send_due_requests() -> None:
     """One at a time, so that a shop that has been down does not get them all at once."""
     for case_id in sending.due().values_list("pk", flat=True):
         send_request(case_id)
+
+
+@shared_task
+def reread_order(order_id: int) -> None:
+    with suppress(ShareUsedUp), share_of("rereading orders"):  # or our copy answers
+        rereading.reread_for_call(order_id)
+
+
+@shared_task
+def carry_out(approval_id: int) -> None:
+    with suppress(ShareUsedUp), share_of("changes in shops"):  # or it is left to the sweep
+        approving.carry_out(approval_id)
 
 
 def queue(task: Task, *row_ids: int) -> None:

@@ -172,6 +172,8 @@ CELERY_TASK_ROUTES = {  # what must not wait behind an import
     for task in (
         "voiceapp.calls.tasks.run_tool",
         "orders.tasks.send_*",
+        "orders.tasks.reread_order",
+        "orders.tasks.carry_out",
         *(job["task"] for job in CELERY_BEAT_SCHEDULE.values()),
     )
 }

@@ -155,6 +155,16 @@ class ShopAdmin(SecretAdmin):
             },
         ),
         (
+            _("Changes during the call"),
+            {
+                "description": _(
+                    "In a connected shop, what a signed-in caller may do to an unshipped order "
+                    "without waiting for staff."
+                ),
+                "fields": ["cancels_in_call", "readdresses_in_call"],
+            },
+        ),
+        (
             _("Sending requests to the shop"),
             {"fields": ["request_url", "new_secret", "request_kinds"]},
         ),

@@ -1,4 +1,4 @@
-"""Tools that ask the shop to change an order. They file a request, and never say it is done."""
+"""Tools that ask the shop to change an order. Each drafts a request."""
 
 from typing import Unpack
 
@@ -28,7 +28,7 @@ def request_cancellation(
     context: ToolContext, words: Words = "", items: Items = "", **which: Unpack[WhichOrder]
 ) -> Draft:
     """Ask the shop to cancel a whole order that has not been shipped. This passes a request on:
-    never say that the order is cancelled.
+    never say that the order is cancelled, unless its answer does.
     """
     query = Query(context, which, words, items)
     return _another_matter(query, "cancellation") or _cancellation(query)
@@ -42,7 +42,8 @@ def request_address_change(
     **which: Unpack[WhichOrder],
 ) -> Draft:
     """Ask the shop to send an order that has not been shipped to another address. This passes a
-    request on: never say that the address is changed. As a proof, `postcode` is the old one.
+    request on: never say that the address is changed, unless its answer does. As a proof,
+    `postcode` is the old one.
     """
     query = Query(context, which, words)
     order = query.order(CHANGEABLE)

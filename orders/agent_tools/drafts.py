@@ -10,6 +10,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from orders.access import lookup
+from orders.agent_tools import at_once
 from orders.agent_tools.query import Query
 from orders.cases.filing import already_filed, file_case
 from orders.models import Case, Order
@@ -44,6 +45,10 @@ class Draft:
     def is_signed_in(self) -> bool:
         context = self.query.context
         return lookup.owns(context, self.order) if self.order else bool(context.email)
+
+    @property
+    def goes_through_at_once(self) -> bool:
+        return at_once.is_allowed(self.kind, self.order, is_signed_in=self.is_signed_in)
 
 
 def case_tool(*, role: Role = "") -> Callable[[Callable[..., Draft]], Callable[..., Json]]:
@@ -86,7 +91,7 @@ def _read_back(draft: Draft) -> Confirmation:
         error = refusals.for_staff(reason % {"number": draft.order.number}, draft.query.words)
         error.output["error"] = "already_requested"
         raise error
-    question = " ".join([draft.wish, _("Shall I pass that request on?")])
+    question = " ".join([draft.wish, _question(draft)])
     is_report = draft.kind not in (*CHANGES, Case.Kind.DATA_REQUEST)
     return Confirmation(question, draft.preface, is_report)
 
@@ -102,6 +107,12 @@ def _is_a_repeat(draft: Draft, order: Order) -> bool:
     if first.call_id == draft.query.context.call_id and draft.kind not in CHANGES:
         return False  # more words for the same report
     return first.detail == draft.detail and first in lookup.cases_told(draft.query.context, order)
+
+
+def _question(draft: Draft) -> str:
+    if draft.goes_through_at_once:
+        return _("Shall I do that now?")
+    return _("Shall I pass that request on?")
 
 
 def _file(draft: Draft) -> Json:
@@ -125,6 +136,8 @@ def _file(draft: Draft) -> Json:
     if not (draft.order or draft.contact):
         question = _("Would you like us to call you back?")
         answer |= {"offer": "request_callback", "offer_question": question}
+    if draft.goes_through_at_once:
+        answer |= at_once.carry_out(case)
     return answer | {"order_number": number} if number else answer
 
 

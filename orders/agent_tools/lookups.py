@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 
 from orders import numbers, progress
 from orders.access import lookup, without_number
+from orders.agent_tools.freshness import fresh
 from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
 from orders.models import Case, Order, Shipment, Status
@@ -41,7 +42,7 @@ def check_order(context: ToolContext, words: Words = "", **which: Unpack[WhichOr
     else:
         order, after = _likeliest(query, told_before)
     lookup.remember(context, [order])
-    answer = _answer(query, order, asks_again=order in told_before)
+    answer = _answer(query, fresh(order), asks_again=order in told_before)
     answer["summary"] = f"{before} {answer['summary']} {after}".strip()
     return answer | {"heard": said} if before else answer
 
@@ -155,6 +156,7 @@ def _without_number(query: Query) -> Json:
     order = without_number.latest_open(query.context, email=email, phone=phone, postcode=postcode)
     if not order:
         raise refusals.no_open_order(query.words)
+    order = fresh(order)
     told = facts.without_number(order)
     status = _("I found your latest open order. Its status is: %(status)s.")
     is_labelled = descriptions.has_only_labels(order)

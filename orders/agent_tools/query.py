@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from orders import numbers, progress
 from orders.access import lookup
+from orders.agent_tools.freshness import fresh
 from orders.agent_tools.parameters import WhichOrder
 from orders.models import Order
 from orders.speech import refusals
@@ -125,7 +126,7 @@ class Query:
         a look-up between the read-back and the yes could then swap the order.
         """
         if self.number:
-            return self.numbered_order()
+            return fresh(self.numbered_order())
         if self.lacks_number:
             reason = _("I need the order number for that.")
             raise refusals.for_staff(reason, self.words)
@@ -142,7 +143,7 @@ class Query:
         if len(orders) > 1:
             raise refusals.which_order(orders)
         lookup.remember(self.context, orders)
-        return orders[0]
+        return fresh(orders[0])
 
 
 def titles_of(order: Order) -> list[str]:

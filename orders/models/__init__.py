@@ -1,3 +1,4 @@
+from orders.models.approval import Approval
 from orders.models.case import Case
 from orders.models.connection import Connection
 from orders.models.order import Customer, EarlyUpdate, Line, Order, Refund, Shipment, StatusChange
@@ -7,6 +8,7 @@ from orders.models.trust import Enquiry, Erasure, Miss
 from orders.models.upload import Upload
 
 __all__ = [
+    "Approval",
     "Case",
     "Connection",
     "Customer",

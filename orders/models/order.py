@@ -59,6 +59,11 @@ class Order(models.Model):
     expected_on = models.DateField(_("expected"), null=True)
     updated_at = models.DateTimeField(_("changed in the shop"), null=True)
     as_of = models.DateTimeField(_("as of"))  # when its file was exported, or its webhook came
+    # The latest time that a call had it read again from a connected shop.
+    reread_asked_at = models.DateTimeField(null=True, editable=False)
+    reread_ended_at = models.DateTimeField(null=True, editable=False)
+
+    unconfirmed_since: datetime | None = None  # set, and not stored, if that did not work in time
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["shop", "key"], name="one_order_a_number")]
@@ -81,6 +86,8 @@ class Order(models.Model):
     @property
     def stale_since(self) -> datetime | None:
         """When this was last known to be right, if that is too long ago."""
+        if self.unconfirmed_since:
+            return self.unconfirmed_since
         known_at = self.as_of
         # A webhook that still brings news would have told us of a change.
         if self.source and self.source.kind != Source.Kind.FILE and self.source.fresh_at:

@@ -52,6 +52,16 @@ class Shop(models.Model):
         default=24,
         help_text=_("Past this age, the agent says how old its information is."),
     )
+    cancels_in_call = models.BooleanField(
+        _("cancel the order"),
+        default=False,
+        help_text=_("Shopify also refunds it and restocks it. This cannot be undone."),
+    )
+    readdresses_in_call = models.BooleanField(
+        _("change its address"),
+        default=False,
+        help_text=_("Only to a whole, plain address in the same country."),
+    )
     request_url = models.URLField(
         _("address for requests"),
         max_length=500,

@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 from orders import numbers
 from orders.models import Connection, Order
 from orders.sources.payloads import BadPayload, records_in
+from orders.sources.shop_order import ShopOrder
 from orders.store.records import OrderRecord
 from tools import outbound
 from tools.fields import lost_key_problem
@@ -108,6 +109,7 @@ class Connector(ABC):
 
     client: Client
     page_size: int
+    order_class: type[ShopOrder]
 
     def __init__(self, connection: Connection, within_s: float | None = None) -> None:
         self.connection = connection
@@ -134,6 +136,10 @@ class Connector(ABC):
 
     @abstractmethod
     def unsubscribe(self, address: str) -> None: ...
+
+    @abstractmethod
+    def order(self, external_id: str) -> ShopOrder:
+        """One order, to change it."""
 
     def read_order(self, order: Order) -> OrderRecord | None:
         """The order as the shop has it now, or None if it shows none. Nothing is stored."""

@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from orders.importing.statuses import tells_only_of_payment
 from orders.models import Line, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.speech.dates import day, listed, local_day, on_day
+from orders.speech.dates import clock, day, listed, local_day, on_day
 from orders.store.exporting import amount
 from tools.registry import Json
 
@@ -81,7 +81,12 @@ def _is_only_known_as_paid(order: Order) -> bool:
 
 def staleness(orders: Sequence[Order]) -> str:
     dates = [since for order in orders if (since := order.stale_since)]
-    return _("That is as of %(day)s.") % {"day": day(min(dates))} if dates else ""
+    if not dates:
+        return ""
+    oldest = timezone.localtime(min(dates))
+    if oldest.date() == timezone.localdate():
+        return _("That is as of %(time)s today.") % {"time": clock(oldest.time())}
+    return _("That is as of %(day)s.") % {"day": day(oldest)}
 
 
 def parcels_of(order: Order) -> list[Shipment]:

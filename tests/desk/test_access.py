@@ -5,6 +5,8 @@ from django.test import Client
 from django.urls import resolve, reverse
 from websockets import InvalidStatus
 
+from orders.cases.approving import approve
+from orders.cases.filing import file_case
 from tests.support.desk import PASSWORD, colleague, signed_in
 from voiceapp.desk import inbox, roles
 from voiceapp.desk.models import AuditEvent
@@ -14,20 +16,25 @@ from voiceapp.desk.urls import urlpatterns
 PUBLIC = {"sign-in", "sign-out"}
 NEEDS = {
     **dict.fromkeys(["board", "password", "inbox", "case", "history", "call"], Role.OPERATOR),
+    **dict.fromkeys(["approval", "settle"], Role.OPERATOR),
     **dict.fromkeys(["recording", "rehearsal", "reports", "spreadsheet"], Role.SUPERVISOR),
     **dict.fromkeys(["hours", "audit"], Role.SUPERVISOR),
     **dict.fromkeys(["team", "role", "privacy"], Role.ADMIN),
 }
 # The answers to a GET and an empty POST, for routes that take only one of them.
 STATUSES = {"case": [405, 302], "role": [405, 302], "recording": [200, 405]}
+STATUSES |= {"approval": [200, 302], "settle": [405, 302]}
 
 
 @pytest.fixture
-def routes(add_call):
+def routes(add_call, add_order):
     """Every guarded route. One that is missing from NEEDS fails the walk."""
     call = add_call("Where is my order?", recorded=True)
     case = inbox.file_callback(call, "07700900123")
+    request = file_case("cancellation", order=add_order())
     arguments = {
+        "approval": [request.pk],
+        "settle": [approve(request, "cancel", {}, "operator").pk],
         "case": [case.pk],
         "role": [colleague("other").pk],
         **{name: [call.pk] for name in ("call", "recording", "rehearsal")},

@@ -58,6 +58,9 @@ class FakeShop(ThreadingHTTPServer):
         self.webhooks = []
         self.deliveries = []  # (topic, status) of each webhook sent
 
+        self.changes = []  # (kind, what was given) of each change made through the API
+
+        self.refusal = ""  # the reason with which it refuses every change
         self.drops_webhooks = False
         self.is_down = False
         self.clock_ahead_s = 0
@@ -120,8 +123,12 @@ class FakeShop(ThreadingHTTPServer):
             return Response(200, arguments)
         if name == "requests":
             return Response(200, [f"{each.method} {each.path}" for each in self.requests])
+        if name == "changes":
+            return Response(200, self.changes)
         if name not in self.stories:
-            return Response(404, {"error": f"Use set, requests, {', '.join(self.stories)}."})
+            return Response(
+                404, {"error": f"Use set, requests, changes, {', '.join(self.stories)}."}
+            )
         try:
             return Response(200, {"result": getattr(self, name)(**arguments)})
         except (TypeError, LookupError) as error:

@@ -66,6 +66,7 @@ class AuditEvent(models.Model):
         REHEARSAL = "rehearsal", _("Downloaded a call")
         EXPORT = "export", _("Exported a customer’s data")
         ERASE = "erase", _("Erased a customer’s data")
+        APPROVE = "approve", _("Approved a change in the shop")
         ROLE = "role", _("Changed a role")
         HOURS = "hours", _("Changed the opening hours")
 

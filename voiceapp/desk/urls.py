@@ -1,6 +1,16 @@
 from django.urls import path
 
-from voiceapp.desk.views import account, board, history, hours, inbox, privacy, reports, team
+from voiceapp.desk.views import (
+    account,
+    approvals,
+    board,
+    history,
+    hours,
+    inbox,
+    privacy,
+    reports,
+    team,
+)
 
 app_name = "desk"
 urlpatterns = [
@@ -10,6 +20,8 @@ urlpatterns = [
     path("password/", account.change_password, name="password"),
     path("inbox/", inbox.cases, name="inbox"),
     path("inbox/<int:id>/", inbox.change, name="case"),
+    path("inbox/<int:id>/shop/", approvals.approval, name="approval"),
+    path("approvals/<int:id>/", approvals.settle, name="settle"),
     path("calls/", history.history, name="history"),
     path("calls/<uuid:id>/", history.call, name="call"),
     path("calls/<uuid:id>/recording.wav", history.recording, name="recording"),

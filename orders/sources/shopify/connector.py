@@ -6,6 +6,7 @@ from orders.models import Connection
 from orders.sources.base import Access, Connector, Page, Position, ShopError
 from orders.sources.shopify import orders, webhooks
 from orders.sources.shopify.client import ShopifyClient
+from orders.sources.shopify.writing import ShopifyOrder
 from tools.registry import Json
 
 _VISIBLE_DAYS = 60  # without read_all_orders
@@ -20,6 +21,7 @@ query Sample {
 
 class Shopify(Connector):
     client: ShopifyClient
+    order_class = ShopifyOrder
     page_size = 50
 
     def __init__(self, connection: Connection, within_s: float | None = None) -> None:
@@ -63,6 +65,9 @@ class Shopify(Connector):
 
     def search(self, number: str) -> list[Json]:
         return orders.search(self.client, number)
+
+    def order(self, external_id: str) -> ShopifyOrder:
+        return ShopifyOrder(self.client, external_id)
 
     def subscribe(self, address: str) -> None:
         webhooks.subscribe(self.client, address)

@@ -6,11 +6,13 @@ from orders.models import Connection
 from orders.sources.base import Access, Connector, Page, Position, ShopError
 from orders.sources.woocommerce import orders, webhooks
 from orders.sources.woocommerce.client import WooCommerceClient
+from orders.sources.woocommerce.writing import WooCommerceOrder
 from tools.registry import Json
 
 
 class WooCommerce(Connector):
     client: WooCommerceClient
+    order_class = WooCommerceOrder
     page_size = 100
 
     def __init__(self, connection: Connection, within_s: float | None = None) -> None:
@@ -43,6 +45,9 @@ class WooCommerce(Connector):
 
     def search(self, number: str) -> list[Json]:
         return orders.search(self.client, number)
+
+    def order(self, external_id: str) -> WooCommerceOrder:
+        return WooCommerceOrder(self.client, external_id)
 
     def subscribe(self, address: str) -> None:
         webhooks.subscribe(self.client, address)

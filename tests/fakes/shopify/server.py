@@ -1,5 +1,6 @@
 import json
 import secrets
+import threading
 import time
 from datetime import timedelta
 from urllib.parse import parse_qsl
@@ -17,7 +18,7 @@ class FakeShopify(FakeShop):
     """A Shopify shop on loopback, to try voiceapp against."""
 
     kind = "shopify"
-    stories = (*FakeShop.stories, "scan", "refund", "expire_tokens")
+    stories = (*FakeShop.stories, "scan", "refund", "expire_tokens", "run_jobs")
     credentials = {
         "Client ID": CLIENT_ID,
         "Client secret": CLIENT_SECRET,
@@ -33,6 +34,9 @@ class FakeShopify(FakeShop):
         self.throttled = 0  # how many queries were
         self.points, self._points_at = self.most_points, time.monotonic()
         self._tokens = {}  # when each expires
+        self.job_delay_s = 1  # or None, for jobs to wait for `run_jobs`
+        self.jobs_fail = False
+        self.jobs, self._unrun = {}, []
 
     def has_scope(self, scope):
         return scope in self.scopes or scope.replace("read_", "write_") in self.scopes
@@ -101,6 +105,18 @@ class FakeShopify(FakeShop):
 
     def expire_tokens(self):
         self._tokens.clear()
+
+    def start_job(self, job, work):
+        self.jobs[job["id"]] = job
+        self._unrun.append(work)
+        if self.job_delay_s is not None:
+            threading.Timer(self.job_delay_s, self.run_jobs).start()
+
+    def run_jobs(self):
+        with self.lock:
+            while self._unrun:
+                self._unrun.pop(0)()
+        self.deliver()
 
     def change(self, order, days_ago=0, **fields):
         with self.lock:

@@ -66,6 +66,7 @@ def order(number, at, items, customer):
         "lineItems": [_line(legacy_id * 1000 + place, *item) for place, item in enumerate(items)],
         "fulfillments": [],
         "refunds": [],
+        "returns": [],
     }
 
 

@@ -27,7 +27,7 @@ class FakeWooCommerce(FakeShop):
         self.strips_header = False  # Authorization, as some hosts do
         self.plain_links = False  # then there is no /wp-json/
         self.unreadable = []  # the ids of orders that the key may not read
-        self.fulfilments = {}  # by order id
+        self.fulfilments, self.notes = {}, {}  # by order id
 
     # What happens in the shop. An order is a dict of its REST fields.
 

@@ -19,7 +19,7 @@ register = template.Library()
 
 TONES = {
     **dict.fromkeys(["resolved", "done", "operator", "delivered"], "good"),
-    **dict.fromkeys(["agent", "transferred", "running", "shipped"], "accent"),
+    **dict.fromkeys(["agent", "transferred", "running", "waiting", "sent", "shipped"], "accent"),
     **dict.fromkeys(["queued", "callback", "refused", "open", "on_hold"], "warn"),
     **dict.fromkeys(["abandoned", "failed", "unknown"], "bad"),
 }

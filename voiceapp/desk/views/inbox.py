@@ -8,13 +8,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from orders.cases.filing import change_case
-from orders.models import Case
+from orders.models import Approval, Case, Connection
 from tools.models import ToolRun
 from voiceapp.calls.models import Call
 from voiceapp.desk import inbox
 from voiceapp.desk.history import timeline
 from voiceapp.desk.live.callers import Caller, callers_of
 from voiceapp.desk.roles import Role, StaffRequest, requires, staff
+from voiceapp.desk.views.approvals import Offer, offer_for
 from voiceapp.desk.views.forms import CaseForm
 from voiceapp.desk.views.paging import page_of
 
@@ -26,6 +27,8 @@ class Row(NamedTuple):
     caller: Caller | None
     topic: str
     run: ToolRun | None  # whose outcome is unknown
+    offer: Offer | None  # in a connected shop
+    approval: Approval | None  # the latest
 
 
 @requires(Role.OPERATOR)
@@ -71,7 +74,21 @@ def _rows(cases: list[Case]) -> list[Row]:
     topics = {str(id): topic for id, topic in timeline.topics_of(calls).items()}
     unknown = inbox.uuids(case.run_id for case in cases if case.kind == Case.Kind.OUTCOME_UNKNOWN)
     runs = {str(run.pk): run for run in ToolRun.objects.filter(pk__in=unknown)}
+    connections = {each.shop_id: each for each in Connection.objects.filter(is_on=True)}
+    approvals = {each.case_id: each for each in Approval.objects.filter(case__in=cases).reverse()}
+
+    def offer(case: Case) -> Offer | None:
+        connection = connections.get(case.order.shop_id) if case.order else None
+        return offer_for(case, connection) if connection else None
+
     return [
-        Row(case, callers.get(case.call_id), topics.get(case.call_id, ""), runs.get(case.run_id))
+        Row(
+            case,
+            callers.get(case.call_id),
+            topics.get(case.call_id, ""),
+            runs.get(case.run_id),
+            offer(case),
+            approvals.get(case.pk),
+        )
         for case in cases
     ]
