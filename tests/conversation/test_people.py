@@ -63,6 +63,16 @@ def test_ending_a_call_that_a_person_has_lets_their_last_words_play(turn):
     assert turn.times(do.HangUp) == [2 + HANG_UP_MARGIN_S]
 
 
+def test_what_is_said_during_a_take_over_is_captioned_and_replayed_on_hand_back(turn):
+    turn.send(on.AgentSuspended(on_hold=False))
+
+    said = turn.send(on.CallerTranscribed("c", "It broke."), on.OperatorTranscribed("o", "Sorry."))
+
+    assert said == [do.Caption("c", "caller", "It broke."), do.Caption("o", "operator", "Sorry.")]
+    history = [Message("caller", "It broke."), Message("agent", "Sorry.", fixed=True)]
+    assert turn.send(on.AgentResumed(), on.ProviderReady())[-1] == do.Replay(history)
+
+
 def test_a_snapshot_leaves_out_wordless_turns_and_is_not_revised(turn):
     turn.send(on.CallerTranscribed("first", "Wear", final=False))
     turn.caller_says("second")

@@ -191,6 +191,14 @@ class PhraseOrdered(Event):
     spare_s: float = 0.0  # this much of its end may be spoken over, and it still counts as heard
 
 
+class OperatorTranscribed(Event):
+    """What an operator says aloud to the caller."""
+
+    item_id: str
+    text: str  # all of it so far
+    final: bool = True
+
+
 class HintGiven(Event):
     text: str
 

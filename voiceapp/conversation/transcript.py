@@ -43,7 +43,8 @@ class Transcript:
     def revise(self, item_id: str, role: Role, text: str, *, final: bool) -> Caption:
         message = self.reserve(item_id, role)
         message.text, message.final = text, final
-        return Caption(item_id, "caller" if role == "caller" else "agent", text, final)
+        ours: Speaker = "operator" if message.fixed else "agent"
+        return Caption(item_id, "caller" if role == "caller" else ours, text, final)
 
     def word_count(self, item_id: str) -> int:
         return len(self.reserve(item_id, "agent").text.split())

@@ -144,6 +144,9 @@ class TurnMachine:
                     self._order(self.transcript.revise(item_id, "agent", text, final=final))
             case on.CallerTranscribed(item_id, text, final):
                 self._order(self.transcript.revise(item_id, "caller", text, final=final))
+            case on.OperatorTranscribed(item_id, text, final):
+                self.transcript.reserve(item_id, "agent").fixed = True
+                self._order(self.transcript.revise(item_id, "agent", text, final=final))
             case on.SpeechStarted() if self.connection.up:
                 self._interrupt(cancel=False)
                 self._speaks_until = self._now + LONGEST_TURN_S

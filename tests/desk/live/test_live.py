@@ -12,7 +12,8 @@ from websockets import ConnectionClosed
 
 from orders.models import Case
 from tests.fakes.realtime import voice
-from tests.support.caller import Caller
+from tests.fakes.voice import say
+from tests.support.caller import FRAME_BYTES, Caller
 from tests.support.desk import Headset, colleague
 from tests.support.waiting import eventually
 from tools.signals import sweeping
@@ -21,6 +22,9 @@ from voiceapp.calls.models import Call, Entry
 from voiceapp.desk.live import consumer
 from voiceapp.desk.models import AuditEvent, Presence
 from voiceapp.desk.roles import Role
+from voiceapp.providers.base import Setup
+from voiceapp.providers.builtin.hearing.recognition import recogniser
+from voiceapp.providers.builtin.provider import BuiltinProvider
 
 
 @pytest.fixture
@@ -44,6 +48,10 @@ def take(headset, caller):
 def ask_for_a_person(provider, caller):
     provider.will_call("transfer_to_operator")
     caller.type("A person, please")
+
+
+def frames(audio):
+    return [audio[at : at + FRAME_BYTES] for at in range(0, len(audio), FRAME_BYTES)]
 
 
 def logged():
@@ -115,6 +123,50 @@ def test_an_operator_types_to_the_caller_and_hands_back(caller, headset):
     caller.gets("state", state="agent")
     headset.sees(holding=False, hearing=None)
     assert logged() == ["take_over", "hand_back"]
+
+
+@pytest.mark.xdist_group("speech")
+def test_speech_in_a_take_over_reaches_the_record_masked_and_the_agent_on_hand_back(
+    fake_xai, caller, headset
+):
+    BuiltinProvider.prepare(Setup())
+    take(headset, caller)
+    caller.hears("joined")
+    for frame in frames(say("My postcode is 9 0 2 1 0.")):
+        caller.socket.send(frame)
+    caller.gets("caption", speaker="caller", final=True)
+    promise = say("We will call you back tomorrow.", voice="en_US-ljspeech-medium")
+    for frame in frames(promise):
+        headset.socket.send(frame)
+    caller.until(lambda: promise in caller.audio)
+    headset.send("hand_back")
+
+    caller.gets("state", state="agent")
+    caller.ask("Thanks")
+
+    replayed = str(fake_xai.connections[-1].messages)
+    assert "My postcode is" in replayed
+    assert "We will call you back tomorrow." in replayed
+    said = Entry.objects.filter(kind__in=["caller", "operator"]).order_by("at")
+    eventually(lambda: said.count() == 3)
+    assert [(each.kind, each.text) for each in said][:2] == [
+        ("caller", "My postcode is ••••."),
+        ("operator", "We will call you back tomorrow."),
+    ]
+
+
+def test_without_the_engines_models_a_take_over_goes_on_untranscribed(
+    caller, headset, settings, tmp_path, caplog
+):
+    settings.MODELS_DIR = tmp_path
+    recogniser.cache_clear()
+    take(headset, caller)
+    headset.socket.send(greeting := voice("greeting", 0.02))
+    caller.until(lambda: greeting in caller.audio)
+    headset.send("hand_back")
+
+    caller.gets("state", state="agent")
+    assert "transcribed" not in caplog.text
 
 
 def test_only_available_operators_are_rung(fake_xai, caller, headset, sit):

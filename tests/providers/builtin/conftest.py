@@ -78,9 +78,8 @@ class Engine:
 
     async def has_judged(self):
         """Wait until it has decided what to make of all that it was given."""
-        await self.is_interrupted()
         async with asyncio.timeout(120):
-            while self.provider._listener.hears_speech:
+            while self.provider._listener.is_busy:
                 await asyncio.sleep(0.01)
 
     def count(self, kind):

@@ -11,6 +11,7 @@ from voiceapp.calls.live import control
 from voiceapp.calls.live.heartbeat import Heartbeat
 from voiceapp.calls.live.interface import LiveCall
 from voiceapp.calls.live.outage import Outage
+from voiceapp.calls.live.take_over import TakeOver
 from voiceapp.calls.models import Call
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
@@ -25,12 +26,16 @@ State = Call.State
 class Handover:
     def __init__(self, session: LiveCall, heartbeat: Heartbeat) -> None:
         self.outage: Outage | None = None  # while no provider is left
+        self.take_over: TakeOver | None = None  # while an operator has the call
         self._session, self._call, self._heartbeat = session, session.call, heartbeat
         self._queueing: asyncio.Task[None] | None = None
 
     async def watch(self) -> None:
         """The call's row says who has it. A message from the desk only makes us look sooner."""
         async for holder in self._heartbeat.holders():
+            if self.take_over and holder != (State.OPERATOR, self._call.operator_id):
+                take_over, self.take_over = self.take_over, None
+                await take_over.finish()  # whoever comes next is to know the last words
             self._follow(*holder)
 
     async def transfer(self, destination: str) -> None:
@@ -70,6 +75,7 @@ class Handover:
                 session.handle(on.AgentSuspended(on_hold=False))
                 session.send(do.ShowState("operator", call.language))
                 self._say(phrases.OPERATOR_JOINED)
+                self.take_over = TakeOver(session)
             case State.AGENT:
                 session.send(do.ShowState("agent", call.language))
                 self._resume(nobody_came=before == State.QUEUED)

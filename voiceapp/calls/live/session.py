@@ -101,6 +101,8 @@ class Session:
     def hear(self, audio: bytes) -> None:
         if self._connecting:
             self.connection.hear(audio)
+        elif self.handover.take_over:
+            self.handover.take_over.caller_spoke(audio)
         self.listeners.add("caller", audio)
 
     def handle(self, event: on.Event) -> None:
@@ -121,6 +123,8 @@ class Session:
             case do.Play(audio, sound):
                 self.connection.playing(audio)
                 self.listeners.add("operator" if sound == "operator" else "agent", audio)
+                if sound == "operator" and self.handover.take_over:
+                    self.handover.take_over.operator_spoke(audio)
             case do.ClearPlayback():
                 self.connection.cleared()
                 self.listeners.clear()

@@ -80,8 +80,9 @@ class Listener:
         return bool(self._turn and self._turn.has_floor)
 
     @property
-    def hears_speech(self) -> bool:
-        return self._turn is not None
+    def is_busy(self) -> bool:
+        """It has yet to settle what some of the audio was."""
+        return bool(self._inbox or self._turn)
 
     def hear(self, audio: bytes) -> None:
         self._inbox.append(audio)
