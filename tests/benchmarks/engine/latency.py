@@ -1,134 +1,178 @@
-"""How long a caller waits for the built-in engine, beside the usual chain on the same models.
+"""How long a caller waits for the built-in engine, beside Pipecat's local chain on the same models.
 
     python -m tests.benchmarks.engine.latency [--lang fr]
-    python -m tests.benchmarks.engine.latency --calls 12        how many calls a machine holds
+    python -m tests.benchmarks.engine.latency --recordings FOLDER    each WAV file is a turn
+    python -m tests.benchmarks.engine.latency --calls 12             how many calls a machine holds
 
-The wait runs from the caller's last sample to the first sample of the answer, on the socket. The
-usual chain is 500 ms of silence, faster-whisper's stock `transcribe`, and Piper on the whole
-reply; it is charged nothing for detection, thinking, tools or the socket.
+The wait runs from the caller's last sample to the first sample of the answer, on the socket. Both
+hear the same turns, at the same time, but never end one together. Beside the peer, the engine
+keeps no clause that it has said. The first run installs the peer: see `tests/benchmarks/peers.py`.
 """
 
 import argparse
 import random
+import threading
 import time
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import psutil
+from django.conf import settings
 
-from tests.benchmarks.engine.stage import VOICES, Microphone, agent_voice, demo_server, spoken
-from tests.fakes.voice import for_hearing, piper, whisper
+from tests.benchmarks.engine.stage import (
+    VOICES,
+    Microphone,
+    agent_voice,
+    demo_server,
+    recorded,
+    spoken,
+)
+from tests.benchmarks.peers import python_with
 from tests.support.caller import identity
+from tests.support.programs import Program, free_port
 from tools.spoken import pronounceable
+from voiceapp.conversation.audio import seconds
 from voiceapp.demo import shop
+from voiceapp.providers.builtin.hearing.whisper_conversion import converted
+from voiceapp.providers.builtin.speaking.synthesis import voice_files
 
-# Model-written. The first call of each pair is signed in, and the second is not.
-SCRIPTS = {
-    "en": [
-        [
-            "Where is my order C M D {digits}?",
-            "What is your returns policy?",
-            "I would like to know about my | other orders.",
-            "When do you deliver?",
-            "Please check order | {slowly}",
-        ],
-        [
-            "Hello, I'm calling because my parcel hasn't arrived.",
-            "It's {digits}.",
-            "The postcode is {postcode}.",
-            "Could you say that again?",
-            "How long does express delivery take?",
-        ],
-    ],
-    "fr": [
-        [
-            "Où en est ma commande C M D {number} ?",
-            "Quelle est votre politique de retour ?",
-            "Je voudrais connaître mes | autres commandes.",
-            "Quand est-ce que vous livrez ?",
-            "Vérifiez la commande | {slowly}",
-        ],
-        [
-            "Bonjour, j'appelle parce que mon colis n'est pas arrivé.",
-            "C'est la {number}.",
-            "Le code postal est {postcode}.",
-            "Vous pouvez répéter ?",
-            "Combien de temps prend la livraison express ?",
-        ],
-    ],
-}
+PEER = ["pipecat-ai[piper,websocket,whisper]==1.15.0", "fastapi", "uvicorn[standard]"]
+SCRIPTS = tomllib.loads(Path(__file__).with_name("callers.toml").read_text())
+TURNS_A_CALL = 5
+ENDS_APART_S = 1.8
 
 
-def script(index, language):
-    """Who calls, and the audio of their turns."""
+class Turn(NamedTuple):
+    audio: bytes
+    kind: str
+
+
+def scripted(index, language):
+    """Who calls, and their turns."""
     order = random.Random(index).choice(list(shop.orders()))
     number, voice = order.number[-4:], VOICES[index // 2 % len(VOICES)]
     values = {"number": number, "digits": " ".join(number), "slowly": ", |".join(number)}
+    values["halves"] = f"{' '.join(number[:2])} | {' '.join(number[2:])}"
     values["postcode"] = pronounceable(order.postcode, language)
-    turns = [
-        spoken(text.format(**values), language, voice) for text in SCRIPTS[language][index % 2]
-    ]
+    texts = [text.format(**values) for text in SCRIPTS[language][index % len(SCRIPTS[language])]]
+    turns = [Turn(spoken(t, language, voice), "pausing" if "|" in t else "fluent") for t in texts]
     return {} if index % 2 else {"identity": identity(order.email, life_s=3000)}, turns
 
 
-def call(url, who, turns, *, listens, after_s=0):
+def from_recordings(folder):
+    turns = [Turn(recorded(path), "recorded") for path in sorted(folder.glob("*.wav"))]
+    return [({}, turns[at : at + TURNS_A_CALL]) for at in range(0, len(turns), TURNS_A_CALL)]
+
+
+class Rota:
+    """Keeps the ends of turns apart, so that no answer has to share the processor with another."""
+
+    def __init__(self):
+        self._lock, self._free_at = threading.Lock(), 0.0
+
+    def wait_to_say(self, audio):
+        with self._lock:
+            ends_at = max(time.monotonic() + seconds(audio), self._free_at)
+            self._free_at = ends_at + ENDS_APART_S
+        time.sleep(max(0, ends_at - seconds(audio) - time.monotonic()))
+
+
+def call(url, who, turns, *, rota=None, after_s=0):
+    """With no rota, the caller listens to each answer whole."""
     time.sleep(after_s)
-    caller = Microphone(url, marks="played" if listens else "at once", **who)
-    exchanges = []
-    for audio in turns:
+    caller, exchanges = None, []
+    for turn in turns:
+        if not caller or caller.closed:  # a recording may sound like a goodbye
+            caller = Microphone(url, marks="at once" if rota else "played", **who)
+            caller.listens_to_the_end()
+        if rota:
+            rota.wait_to_say(turn.audio)
+        exchanges.append((turn.kind, caller.exchange(turn.audio)))
         caller.listens_to_the_end()
-        exchanges.append((audio, caller.exchange(audio)))
     caller.hang_up()
     return exchanges
 
 
-def usual_chain_s(audio, reply, language, voice):
-    began = time.perf_counter()
-    list(whisper(language).transcribe(for_hearing(audio), language=language)[0])
-    list(piper(voice).synthesize(pronounceable(reply, language)))
-    return 0.5 + time.perf_counter() - began
+def peer(language, voice):
+    port, models = free_port(), (converted(settings.RECOGNISERS[language]), voice_files(voice)[0])
+    command = [python_with("pipecat", PEER), "-P", Path(__file__).with_name("peer.py"), str(port)]
+    program = Program([*command, language, *models], port)
+    program.url = f"http://127.0.0.1:{port}"
+    return program
 
 
-def report(name, waits_s):
-    p50, p95 = 1000 * np.percentile(waits_s, [50, 95])
-    print(f"{name:12} p50 {p50:5.0f} ms   p95 {p95:5.0f} ms   ({len(waits_s)} turns)")
-    return p50
+def report(name, exchanges):
+    waits_s = [each.wait_s for each in exchanges if each.wait_s is not None]
+    figures = p50, p95 = 1000 * np.percentile(waits_s, [50, 95])
+    print(
+        f"{name:18} {len(exchanges):3} turns, p50 {p50:5.0f} ms, p95 {p95:5.0f} ms, "
+        f"cut off {sum(each.cut_off for each in exchanges)}, "
+        f"unanswered {len(exchanges) - len(waits_s)}"
+    )
+    return figures
+
+
+def beside_the_peer(calls, language, voice):
+    rota = Rota()
+
+    def ring(server):
+        call(server.url, {}, calls[0][1][:1], rota=rota)  # which warms it up
+        return [turn for each in calls for turn in call(server.url, *each, rota=rota)]
+
+    with (
+        demo_server(language, voice, keeps_clauses=False) as server,
+        peer(language, voice) as pipecat,
+        ThreadPoolExecutor() as pool,
+    ):
+        ours, theirs = pool.map(ring, [server, pipecat])
+    kinds = dict.fromkeys(kind for kind, _ in ours)
+    for group in [*kinds, "all"] if len(kinds) > 1 else kinds:
+        engine, other = (
+            report(f"{name}, {group}", [each for kind, each in turns if group in (kind, "all")])
+            for name, turns in (("engine", ours), ("Pipecat", theirs))
+        )
+        print("{:18} p50 {:.2f}, p95 {:.2f}".format("ratio", *engine / other))
+    return ours
+
+
+def at_once(calls, language, voice):
+    with demo_server(language, voice) as server, ThreadPoolExecutor(len(calls)) as pool:
+        process = psutil.Process(server.process.pid)
+        process.cpu_percent()
+        running = [
+            pool.submit(call, server.url, *each, after_s=after_s)
+            for each, after_s in zip(calls, np.linspace(0, 10, len(calls)), strict=True)
+        ]
+        turns = [turn for each in running for turn in each.result()]
+        print(
+            f"server: {process.cpu_percent():.0f}% of a core, {process.memory_info().rss >> 20} MB"
+        )
+    report("engine", [each for _, each in turns])
+    print(f"answers with a gap over 50 ms: {sum(each.gap_s > 0.05 for _, each in turns)}")
+    return turns
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lang", choices=SCRIPTS, default="en")
-    parser.add_argument("--calls", type=int, help="at once, each listening to its whole answers")
-    parser.add_argument("--pairs", type=int, default=2, help="of calls, one call after another")
+    parser.add_argument("--recordings", type=Path, help="a folder of WAV files to use as turns")
+    parser.add_argument("--calls", type=int, help="at once, with no peer")
+    parser.add_argument("--pairs", type=int, help="of scripted calls, if not all of them")
     parser.add_argument("--verbose", action="store_true", help="print each turn")
     options = parser.parse_args()
-    language, at_once = options.lang, options.calls
-    voice = agent_voice(language)
-    scripts = [script(index, language) for index in range(at_once or 2 * options.pairs)]
-    with demo_server(language, voice) as server, ThreadPoolExecutor(at_once or 1) as pool:
-        process = psutil.Process(server.process.pid)
-        process.cpu_percent()
-        starts = np.linspace(0, 10 if at_once else 0, len(scripts))
-        calls = [
-            pool.submit(call, server.url, *each, listens=bool(at_once), after_s=after_s)
-            for each, after_s in zip(scripts, starts, strict=True)
-        ]
-        turns = [turn for each in calls for turn in each.result()]
-        load = f"{process.cpu_percent():.0f}% of a core, {process.memory_info().rss >> 20} MB"
+    language = options.lang
+    if options.recordings:
+        if not (calls := from_recordings(options.recordings)):
+            parser.error(f"{options.recordings} has no .wav files.")
+    else:
+        count = options.calls or 2 * (options.pairs or 0) or len(SCRIPTS[language])
+        calls = [scripted(index, language) for index in range(count)]
+    turns = (at_once if options.calls else beside_the_peer)(calls, language, agent_voice(language))
     if options.verbose:
         print(*(exchange for _, exchange in turns), sep="\n")
-    answered = [(audio, each) for audio, each in turns if each.wait_s is not None]
-    ours = report("engine", [each.wait_s for _, each in answered])
-    print(
-        f"cut off: {sum(each.cut_off for _, each in turns)}, "
-        f"unanswered: {len(turns) - len(answered)}, "
-        f"answers with a gap over 50 ms: {sum(each.gap_s > 0.05 for _, each in turns)}; "
-        f"server: {load}"
-    )
-    if not at_once:
-        usual_chain_s(answered[0][0], "Warm.", language, voice)
-        waits_s = [usual_chain_s(audio, each.said, language, voice) for audio, each in answered]
-        print(f"ratio at p50: {ours / report('usual chain', waits_s):.2f}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """A server with the demo shop, and callers with an open microphone on a noisy telephone line."""
 
+import random
 import tempfile
 import threading
 import time
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import soundfile
 from django.conf import settings
 from websockets import ConnectionClosed
 
@@ -21,7 +23,15 @@ from voiceapp.providers.builtin.speaking.synthesis import voice_files
 
 VOICES = [f"en_US-{name}-medium" for name in ("john", "kristin", "norman", "bryce")]
 NOISE = 0.003  # about 30 dB under the voices
-HESITATION_S = 0.45
+PAUSES_S = (0.4, 0.8)  # the shortest and the longest
+AUDIBLE = 0.02  # of a recording's loudest 10 ms
+# Starts the product with room for just one clause: the one that is rehearsed before it is said.
+FORGETFUL = """
+import runpy
+from voiceapp.providers.builtin.speaking import synthesis
+synthesis.CACHED_CLAUSES = 1
+runpy.run_module("voiceapp", run_name="__main__")
+"""
 
 
 def agent_voice(language):
@@ -35,7 +45,7 @@ def agent_voice(language):
 
 
 @contextmanager
-def demo_server(language, voice=None):
+def demo_server(language, voice=None, *, keeps_clauses=True):
     with tempfile.TemporaryDirectory() as folder:
         variables = {
             "VOICEAPP_IDENTITY_KEY": settings.IDENTITY_KEYS[0],
@@ -46,14 +56,27 @@ def demo_server(language, voice=None):
         installation.run("load_demo")
         offer = f"Agent.objects.update(languages=[{language!r}])"
         installation.run("shell", "--command", offer)
-        with installation.server() as server:
+        server = installation.server()
+        if not keeps_clauses:
+            server.command[1:3] = ["-c", FORGETFUL]
+        with server:
             yield server
 
 
 def spoken(text, language, voice):
     """The text as it comes down the line. The caller hesitates at each "|"."""
     parts = [say(part, language, voice=voice) for part in text.split("|")]
-    return by_telephone(silence(HESITATION_S).join(parts))
+    return by_telephone(silence(random.Random(text).uniform(*PAUSES_S)).join(parts))
+
+
+def recorded(path):
+    """From its first sound to its last, as loud as the synthesised callers."""
+    samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
+    samples, step = samples.mean(axis=1), rate // 100
+    levels = samples[: len(samples) // step * step].reshape(-1, step).std(axis=1)
+    audible = np.flatnonzero(levels > AUDIBLE * levels.max())
+    samples = samples[audible[0] * step : (audible[-1] + 1) * step]
+    return to_pcm(0.6 * samples / np.abs(samples).max(), rate)
 
 
 @dataclass
@@ -99,7 +122,7 @@ class Microphone(Caller):
 
     def listens_to_the_end(self):
         self.until(lambda: any(each["type"] == "mark" for each in self.messages))
-        time.sleep(max(0, self.silent_at - time.monotonic()) + 0.3)
+        time.sleep(max(0, self.silent_at - time.monotonic()) + 0.5)
 
     def _has_answered(self, since):
         news = self.messages[since:]

@@ -11,13 +11,10 @@ import argparse
 import asyncio
 import gc
 import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-import venv
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -25,16 +22,13 @@ import numpy as np
 import psutil
 import uvloop
 from picows import ws_connect, ws_create_server
-from platformdirs import user_cache_path
 
+from tests.benchmarks.peers import python_with
 from tests.benchmarks.relay.ends import CYCLE_S, Caller, Model, Samples
 from tests.support.caller import post_call
 from tests.support.programs import Installation, Program, free_port
 
 PEER = ["openai-agents[realtime]==0.30.0", "fastapi", "uvicorn[standard]"]
-PEER_ENVIRONMENT = Path(
-    os.environ.get("PEER_VENV") or user_cache_path("voiceapp") / "benchmark-peer"
-)
 RELAYS = ["peer", "uvicorn", "daphne"]
 SLOW_TOOL_S = 8
 
@@ -59,11 +53,7 @@ class Scene:
 
 
 def peer(scene, provider_url, _folder):
-    python = PEER_ENVIRONMENT / "bin" / "python"
-    if not (PEER_ENVIRONMENT / "ready").exists():
-        venv.create(PEER_ENVIRONMENT, with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *PEER], check=True)
-        (PEER_ENVIRONMENT / "ready").touch()
+    python = python_with("benchmark-peer", PEER)
     port = free_port()
     scene.socket_url = lambda: f"ws://127.0.0.1:{port}/call"
     return Program([python, Path(__file__).with_name("peer.py"), str(port), provider_url], port)
