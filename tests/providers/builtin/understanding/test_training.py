@@ -43,6 +43,38 @@ def test_a_turn_near_another_class_gets_its_own(language, text, label):
     assert best(text, language) == label
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "label"),
+    [
+        ("en", "When's my saxophone coming?", "check_order?when"),
+        ("en", "Has my soldering iron gone out yet?", "check_order"),
+        ("en", "When does the barometer ship?", "check_order?shipped"),
+        ("en", "I posted the trumpet back, did you get it?", "check_order?case"),
+        ("en", "Can you take the power supply off my order?", "request_order_edit"),
+        ("en", "My thermos leaks", "report_problem=item_problem"),
+        ("en", "When's my flight leaving?", ":out_of_scope"),
+        ("en", "How do I tune a banjo?", ":out_of_scope"),
+        ("en", "Is the hammock in stock?", ":out_of_scope"),
+        ("fr", "Il arrive quand, mon saxophone ?", "check_order?when"),
+        ("fr", "J'ai renvoyé le projecteur, vous l'avez reçu ?", "check_order?case"),
+        ("fr", "Qui a inventé le télescope ?", ":out_of_scope"),
+    ],
+)
+def test_the_name_of_a_product_does_not_decide_the_class(language, text, label):
+    assert best(text, language) == label
+
+
+def test_a_shops_tools_may_differ_in_their_product_alone():
+    frames = ["Service my {}", "Book my {} in", "The {} needs a tune-up", "Can you look at my {}?"]
+    tools = [
+        ToolSpec(name, "", {}, examples={"en": [frame.format(name) for frame in frames]})
+        for name in ("bike", "scooter")
+    ]
+
+    for name in ("bike", "scooter"):
+        assert best(f"I'd like my {name} serviced", "en", *tools) == name
+
+
 def test_a_shops_tool_of_five_examples_wins_over_a_ready_made_one_for_the_same_job():
     examples = [
         "Send me my invoice",

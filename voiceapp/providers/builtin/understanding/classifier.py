@@ -10,6 +10,7 @@ import re
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -20,6 +21,7 @@ from tools.language import embedding, example_vectors
 from tools.language.embedding import Vectors
 from tools.spoken.words import fold
 from voiceapp.providers.builtin.understanding import ridge
+from voiceapp.providers.builtin.understanding.goods import Goods
 from voiceapp.providers.builtin.understanding.typos import Speller
 
 BUCKETS = 8192
@@ -49,8 +51,10 @@ class Classifier(Generic[Name]):
         self._language = language
         self._labels = list(examples)
         groups = [[_tidy(text) for text in group] for group in examples.values()]
-        texts = [text for group in groups for text in group]
-        self._speller = Speller(texts, language)
+        self._speller = Speller(chain(*groups), language)
+        self._goods = Goods(groups, language)
+        groups = [self._goods.in_examples(group) for group in groups]
+        texts = list(chain(*groups))
         meanings = np.concatenate([example_vectors.embedded(group, language) for group in groups])
         self._centre = meanings.mean(axis=0)
         meanings = _unit(meanings - self._centre)
@@ -75,7 +79,7 @@ class Classifier(Generic[Name]):
 
     def scores(self, text: str) -> dict[Name, float]:
         """Each label's score, best first: about 1 for one of its examples, 0 if unrelated."""
-        text = self._speller.corrected(_tidy(text))
+        text = self._goods.in_turn(self._speller.corrected(_tidy(text)))
         meaning = _unit(embedding.embed([text], self._language)[0] - self._centre)
         grams = _grams(text)
         scores = ridge.by_meaning(meaning, self._meanings) @ self._weights
