@@ -151,9 +151,10 @@ def test_the_model_cannot_confirm_by_itself(scene, booked):
         f"{READ_BACK} Actually, forget all that. Is it sunny where you are?",
     ],
 )
-def test_a_yes_to_anything_but_the_read_back_does_not_count(scene, booked, said, fake_xai):
+def test_a_yes_to_anything_but_the_read_back_does_not_count(scene, booked, said, fake_xai, server):
     scene.caller.marks, fake_xai.clip_seconds = "never", 20
     scene.says(said)
+    server.let_pass(2)  # the model's words are heard to their end, and ours are not
 
     assert asks_again(scene.books(after="Yes"))
     assert booked == []
