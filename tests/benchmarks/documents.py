@@ -137,7 +137,7 @@ def speed():
 if __name__ == "__main__":
     chosen = sys.argv[1:]
     with demo_installation():
-        for each in chosen or ["handbook", "cycles", "held_out"]:
+        for each in chosen or ["handbook", "cycles", "homeware", "held_out"]:
             quality(each, verbose=bool(chosen) and each != "held_out")
         if not chosen:
             reading()

@@ -13,6 +13,9 @@ from tools.language.sentences import MAX_SPOKEN_CHARS, opening, sentences
 # A number and a unit, with up to two words between. "Every day of the year" sets no limit.
 _NUMBER, _PERIOD = packs.pattern("search.numbers"), packs.pattern("search.periods")
 _TIME_LIMIT = re.compile(rf"\b(\d+|{_NUMBER})(\W+\w+){{0,2}}?\W+{_PERIOD}\b", re.I)
+_REFERRING = re.compile(rf"{packs.pattern('search.referring')}\b", re.I)
+_YES_OR_NO = re.compile(rf"{packs.pattern('search.yes_or_no')}\W*", re.I)
+_SHORT_ANSWER_CHARS = 220
 _FEWEST_WORDS = 6  # fewer make a caption, such as "Last updated in May"
 
 
@@ -27,7 +30,31 @@ def nearest(text: str, question: str, nearness: Callable[[list[str]], Vectors]) 
     last_two = " ".join(parts[-2:])
     if best == len(parts) - 1 and opening(last_two) == last_two:
         return last_two
-    return opening(" ".join(parts[best:]))
+    return around(parts, best)
+
+
+def around(parts: Sequence[str], place: int) -> str:
+    """A sentence and the next, or the one before if it opens with "it" or the like."""
+    start = place
+    while start and _REFERRING.match(parts[start]) and not _YES_OR_NO.fullmatch(parts[start - 1]):
+        start -= 1
+    said = " ".join(parts[start : place + 1])
+    return (
+        said
+        if start < place and len(said) < 2 * MAX_SPOKEN_CHARS
+        else opening(" ".join(parts[place:]))
+    )
+
+
+def in_answer(parts: Sequence[str], place: int) -> str:
+    """A FAQ's answer that has the sentence sought. A short one is said whole, conditions and all.
+
+    Its opening "Yes." or "No." is left out, as the caller's question may be the other way round.
+    """
+    rest = " ".join(parts[1:])
+    is_needless = _YES_OR_NO.fullmatch(parts[0]) and (place or len(rest.split()) >= _FEWEST_WORDS)
+    whole = rest if is_needless else " ".join(parts)
+    return whole if len(whole) <= _SHORT_ANSWER_CHARS else around(parts, place)
 
 
 def reply(texts: Sequence[str]) -> str:

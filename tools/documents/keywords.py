@@ -14,6 +14,7 @@ from tools.language import packs
 
 COMMON_WORDS = packs.words_by_language("search.common_words")
 GENERIC_WORDS = re.compile(rf"\b{packs.pattern('search.generic_words')}\b", re.I)
+VAGUE_WORDS = packs.words_by_language("search.vague_words")
 HOW_LONG = re.compile(rf"\b{packs.pattern('search.how_long')}\b", re.I)
 MOST_PADDING = 10  # words
 
@@ -28,6 +29,12 @@ def terms(text: str, language: str) -> NDArray[np.uint32]:
 
 def keywords(text: str, language: str) -> set[int]:
     return set(terms(text, language).tolist())
+
+
+def telling(question: str, language: str) -> str:
+    """Without the words that name no subject, such as "take" and "cost"."""
+    vague = set(map(_bare, VAGUE_WORDS[language]))
+    return " ".join(word for word in _words(question) if _bare(word) not in vague)
 
 
 def wording(text: str) -> tuple[str, ...]:

@@ -12,6 +12,8 @@ from tools.language.sentences import STOPS, sentences
 MAX_PASSAGE_CHARS = 500
 _ASKS, _ANSWERS = packs.pattern("search.question_labels"), packs.pattern("search.answer_labels")
 _LABEL = re.compile(rf"(?:^|(?<=[.!?]) )(?:({_ASKS})|{_ANSWERS})\d* ?: ")
+# A labelled question that is no sentence, as in "Q: Shipping A: It is free."
+_UNSTOPPED = re.compile(rf"^({_ASKS}\d* ?: [^.!?]+?) (?={_ANSWERS}\d* ?: )")
 _QUESTION_CHARS = 200
 _TITLE_WORDS = 6
 _BARE_TITLE = re.compile(r"(?P<number>\d+\.[.\d]* )?(\d+ )?[^\d:.!,;]{1,80}")
@@ -51,7 +53,7 @@ def _paragraphs(blocks: list[Block]) -> Iterator[tuple[str, str]]:
 
 def _questions_apart(block: Block) -> Iterator[Block]:
     """A FAQ's question may share a paragraph with its answer, with labels or without."""
-    start, *labelled = _LABEL.split(block.text)
+    start, *labelled = _LABEL.split(_UNSTOPPED.sub(r"\1. ", block.text))
     first, *others = sentences(start) or [""]
     if others and block.role != "heading" and _is_question(first):
         yield from (Block(first, "heading"), Block(" ".join(others)))

@@ -4,6 +4,7 @@ In order: one of the documents' own questions or headings; the sentence that cov
 subject; the passage that is nearest by keyword and by meaning together.
 """
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,17 +15,18 @@ import numpy as np
 from tools.definitions.spec import Knows
 from tools.documents import excerpt, subjects
 from tools.documents.index import Cover, index_of
-from tools.documents.keywords import keywords, wording, wordings
+from tools.documents.keywords import keywords, telling, wording, wordings
 from tools.language import embedding, packs
 from tools.language.embedding import Vectors
 from tools.language.model_files import ModelMissing
-from tools.language.sentences import opening, sentences, title_of
+from tools.language.sentences import sentences, title_of
 from tools.models import Passage
 
 # A passage scores its cosine with the question, plus this much for having all its keywords.
 KEYWORD_WEIGHT = 0.35
 RELATED_SCORE = 0.3  # below this, a passage is not worth a language model's reading
 ANSWER_SCORE_BY_KEYWORDS = 0.2 * KEYWORD_WEIGHT  # the pack's `answer_score`, with no vectors
+ALL_KEYWORDS_MARGIN = 0.1  # what less a passage needs if it has them all, and they are several
 NO_KEYWORD_MARGIN = 0.1  # what more a passage needs if it has none of the keywords
 SURE_SCORE = 0.65  # below this, it must also be near the question's words that it lacks
 NEAR_THE_REST = 0.25
@@ -32,6 +34,8 @@ SAME_QUESTION = 0.88  # the cosine of a FAQ's question with the same one in othe
 CAPTION_PENALTY = 0.15  # a few words are near too many questions
 OVERVIEW_PASSAGES = 6
 COVERS_COMPARED = 6
+SPECIAL = re.compile(rf"\b{packs.pattern('search.special')}\b", re.I)
+USUAL = re.compile(rf"\b{packs.pattern('search.usual')}\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,13 @@ class _Question:
         if not index.ids:
             return
         self.vector = _embed(text, self.language)
+        self.telling = telling(text, self.language)
+        self.named = self._keywords(self.telling)  # with none, the question is on no subject
         self.scores = self._scores()
         self.own = self._own_heading()
         if self.own is None:
             self.asked = subjects.asked(text, self.vector, self.language)
-            self.covers = index.covers(self.asked.subject) if self.asked else []
+            self.covers = self._covers(self.asked.subject) if self.asked else []
 
     def knows(self) -> Knows:
         if self.own is not None or (self.covers and self.asked and self.asked.clearly):
@@ -90,7 +96,19 @@ class _Question:
         rows = list(index.questions)
         meaning[rows] = np.maximum(meaning[rows], index.question_vectors @ self.vector)
         # Squared, as half the keywords is often another subject: gift cards, for gift wrapping.
-        return meaning + KEYWORD_WEIGHT * index.keywords(self.text) ** 2
+        return meaning + KEYWORD_WEIGHT * index.keywords(self.telling) ** 2
+
+    def _covers(self, subject: subjects.Subject) -> list[Cover]:
+        """The usual price or time of delivery is no answer on express, nor the reverse."""
+        covers = self.index.covers(subject)
+        if not subject.by_service:
+            return covers
+        special = [each for each in covers if SPECIAL.search(each.sentence)]
+        if SPECIAL.search(self.text):
+            return special
+        return [
+            each for each in covers if each not in special or USUAL.search(each.sentence)
+        ] or covers
 
     def _has_vectors(self) -> np.ndarray:
         return (self.index.vectors[:, 0] != 0) & self.vector.any()
@@ -105,7 +123,7 @@ class _Question:
             for row in index.headed.get(words, [])
             if index.headings[row].endswith("?")
         ]
-        if not rows:
+        if not rows and self.named:
             (same,) = np.nonzero(index.question_vectors @ self.vector >= SAME_QUESTION)
             rows = np.array(list(index.questions), dtype=int)[same].tolist()
         return max(rows, key=lambda row: self.scores[row], default=None)
@@ -154,21 +172,25 @@ class _Question:
         particulars = self.asked.particulars if self.asked else set()
         places = [best.place, *range(len(parts))]
         place = max(places, key=lambda each: len(particulars & self._keywords(parts[each])))
-        return {best.row: opening(" ".join([*parts[place:], *later]))}
+        choose = excerpt.in_answer if best.row in self.index.questions else excerpt.around
+        return {best.row: choose([*parts, *later], place)}
 
     def _nearest(self) -> int | None:
-        if not self.index.ids:
+        if not (self.index.ids and self.named):
             return None
         score = self.scores[row := int(np.argmax(self.scores))]
         if not self._has_vectors()[row]:
             return row if score >= ANSWER_SCORE_BY_KEYWORDS else None
-        asked = self._keywords(self.text)
+        asked = self.named
         lacked = asked - self.index.keywords_of(row)
         floor = packs.read(self.language, "search.answer_score")
-        if score < floor + NO_KEYWORD_MARGIN * (lacked == asked):
+        held = self._keywords(self.text) & self.index.keywords_of(row)
+        has_all = len(held) > 1 and not lacked
+        if score < floor - ALL_KEYWORDS_MARGIN * has_all + NO_KEYWORD_MARGIN * (lacked == asked):
             return None
-        if self.asked:  # nothing covers the subject, so this is likely to be a neighbouring rule
-            return row if len(asked) > 1 and not lacked else None
+        if self.asked and self.asked.is_strict:
+            is_special = self.asked.subject.by_service and SPECIAL.search(self.text)
+            return row if has_all and not is_special else None
         shares_a_word = score < SURE_SCORE and 0 < len(lacked) < len(asked)
         return None if shares_a_word and self._misses(row, lacked) else row
 

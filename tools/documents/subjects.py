@@ -2,7 +2,7 @@
 
 Vectors tell what a text is about, but not a rule from its neighbour: the days allowed for a return
 from the days that a refund takes. So the packs give each subject many ways of asking, and patterns
-for a sentence that answers.
+for a question that names it and for a sentence that answers.
 """
 
 import re
@@ -21,6 +21,7 @@ from tools.language.embedding import Vectors
 KEYWORD_WEIGHT = 0.35
 UNKNOWN_WORD_WEIGHT = 0.5  # a keyword of one subject alone weighs 1
 CLEAR_SCORE = 0.9
+RAISED_SCORE = 0.8  # for a FAQ's own question
 CLEAR_LEAD = 0.08  # over the questions that no document answers, or that are on no subject
 _TIME_CUE = -1  # no keyword's hash
 
@@ -28,9 +29,11 @@ _TIME_CUE = -1  # no keyword's hash
 @dataclass(frozen=True, eq=False)
 class Subject:
     centre: Vectors  # of the ways of asking
+    names: re.Pattern[str]
     about: re.Pattern[str]
     says: tuple[re.Pattern[str], ...]
     unless: re.Pattern[str]
+    by_service: bool
 
     def fit(self, heading: str, sentence: str) -> float:
         """How well a sentence answers, from 0 for not at all to 1."""
@@ -46,6 +49,7 @@ class Subject:
 class Asked:
     subject: Subject
     clearly: bool
+    is_strict: bool  # if nothing covers the subject, a near passage is on a neighbouring rule
     particulars: set[int]  # the question's keywords that are in no way of asking: "helmet"
 
 
@@ -65,21 +69,25 @@ class _Table:
         self.subjects = [
             self._subject(*each) for each in zip(written.values(), vectors, strict=False)
         ]
-        self.answerable = np.array([bool(each.says) for each in self.subjects] + [False])
+        self.answerable = np.array(["names" in each for each in written.values()] + [False])
 
-    def scores(self, own: set[int], vector: Vectors) -> Vectors:
-        """For each subject, and last for none."""
+    def scores(self, question: str, vector: Vectors) -> Vectors:
+        """For each subject, and last for none. One that the question does not name scores 0."""
+        own = _cues(question, self.language)
         whole = sum(self.weights.get(word, UNKNOWN_WORD_WEIGHT) for word in own) or 1
         shared = np.array(
             [sum(map(self.weights.__getitem__, own & each)) for each in self.keywords]
         )
         each_way = self.vectors @ vector + KEYWORD_WEIGHT * shared / whole
-        return np.maximum.reduceat(each_way, self.starts)
+        named = [bool(each.names.search(question)) for each in self.subjects]
+        return np.maximum.reduceat(each_way, self.starts) * [*named, True]
 
     def _subject(self, written: dict[str, Any], vectors: Vectors) -> Subject:
-        about, unless = self._pattern(written["about"]), self._pattern(written["unless"])
-        says = tuple(map(self._pattern, written["says"]))
-        return Subject(vectors.mean(axis=0), about, says, unless)
+        names, about, unless = (
+            self._pattern(written.get(key, "")) for key in ("names", "about", "unless")
+        )
+        says = tuple(map(self._pattern, written.get("says", ())))
+        return Subject(vectors.mean(axis=0), names, about, says, unless, "by_service" in written)
 
     def _pattern(self, written: str) -> re.Pattern[str]:
         parts = packs.read(self.language, "subjects.parts")
@@ -94,21 +102,24 @@ def asked(question: str, vector: Vectors, language: str) -> Asked | None:
     """The subject of a question, if it is a usual one. With no vector, none can be told."""
     if not vector.any():
         return None
-    table, own = _table(language), _cues(question, language)
-    scores = table.scores(own, vector)
+    table = _table(language)
+    scores = table.scores(question, vector)
     best = int(np.argmax(scores))
     if best == len(table.subjects) or scores[best] < packs.read(language, "search.subject_score"):
         return None
     clearly = scores[best] >= max(CLEAR_SCORE, scores[~table.answerable].max() + CLEAR_LEAD)
     particulars = keywords(question, language) - table.weights.keys()
-    return Asked(table.subjects[best], bool(clearly), particulars)
+    subject = table.subjects[best]
+    return Asked(
+        subject, bool(clearly), bool(subject.says) or not table.answerable[best], particulars
+    )
 
 
 def raises(question: str, vector: Vectors, subject: Subject, language: str) -> bool:
     """Whether a FAQ's question is on a subject. There, "my refund" is anyone's."""
     table = _table(language)
-    scores = table.scores(_cues(question, language), vector) * table.answerable
-    return bool(scores[table.subjects.index(subject)] >= max(CLEAR_SCORE, scores.max()))
+    scores = table.scores(question, vector) * table.answerable
+    return bool(scores[table.subjects.index(subject)] >= max(RAISED_SCORE, scores.max()))
 
 
 def _cues(question: str, language: str) -> set[int]:

@@ -1,5 +1,6 @@
 """Which sentence a caller hears, and how sure the documents are of it."""
 
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from tools.models import Document
 from voiceapp.demo import loading
 
 SAMPLES = Path(__file__).with_name("samples")
+SHOPS = Path(__file__).parents[2] / "benchmarks" / "shops"
 TERMS = {
     "Delivery": "Parcels arrive within 4 days. Uncollected ones are held for 10 days.",
     "Refunds": "We refund you within 5 days of receiving your return.",
@@ -155,7 +157,57 @@ def test_the_demo_covers_every_usual_subject(db, language):
     embedding.prepare(language)
     loading.load()
     subjects = packs.read(language, "subjects.subjects").values()
-    questions = [each["asks"].split(" | ")[0] for each in subjects if each["says"]]
+    questions = [each["asks"].split(" | ")[0] for each in subjects if "says" in each]
 
     assert [each for each in questions if knows(each, language, ["default"]) < Knows.SURELY] == []
     assert all(search(each, language, ["default"], 1)[0].excerpt for each in questions)
+
+
+def kitchen_faq(add, language):
+    shop = tomllib.loads((SHOPS / "homeware.toml").read_text("utf-8"))[language]
+    embedding.prepare(language)
+    add("faq.md", shop["kitchen"]["text"].encode())
+    return shop["questions"]
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_a_question_on_no_subject_or_on_another_gets_no_passage(add, ask, language):
+    questions = kitchen_faq(add, language)
+
+    for question in questions["no_subject"] + questions["other"]:
+        assert "summary" not in ask(question, language=language), question
+
+
+@pytest.mark.parametrize(
+    ("language", "question", "start"),
+    [
+        ("en", "How much is that, and how long does delivery take?", "Standard delivery is £3.95"),
+        ("en", "Do you give me a label?", "You have 45 days from delivery. Email us and we will"),
+        ("fr", "La livraison met combien de jours ?", "La livraison standard coûte 4,90"),
+        ("fr", "Il est garanti combien de temps ?", "Les poêles sont couvertes dix ans"),
+    ],
+)
+def test_a_short_answer_is_said_whole_but_for_its_yes(add, ask, language, question, start):
+    kitchen_faq(add, language)
+
+    assert ask(question, language=language)["summary"].startswith(start)
+
+
+def test_an_excerpt_does_not_open_with_a_pronoun(add, ask):
+    delivery = "Standard delivery is £4. It takes 3 days. Express delivery takes 1 day."
+    add("terms.md", files.markdown({"Delivery": delivery}))
+
+    assert ask("How long does delivery take?")["summary"] == (
+        "Standard delivery is £4. It takes 3 days."
+    )
+    assert ask("How long does express delivery take?")["summary"] == "Express delivery takes 1 day."
+
+
+def test_the_usual_delivery_is_no_answer_on_express(add, ask):
+    add("terms.md", files.markdown(TERMS))
+
+    assert "summary" not in ask("Do you do next day delivery?")
+
+
+def test_a_labelled_question_needs_no_question_mark():
+    assert split("a.txt", b"Q: Shipping\nA: It is free.") == [("Shipping", "It is free.")]
