@@ -6,7 +6,8 @@ from tools.results import from_json
 from voiceapp.conversation import commands as do
 from voiceapp.conversation import events as on
 from voiceapp.conversation.history import Message, ToolUse, snapshot
-from voiceapp.conversation.turn import HANG_UP_MARGIN_S, HOLD_SOUND_AFTER_S
+from voiceapp.conversation.turn import HANG_UP_MARGIN_S
+from voiceapp.conversation.waiting import HOLD_SOUND_AFTER_S
 
 DONE = from_json({"summary": "Done."})
 

@@ -37,8 +37,8 @@ from voiceapp.conversation.read_back import ReadBack
 from voiceapp.conversation.script import Script
 from voiceapp.conversation.time_limits import TimeLimits
 from voiceapp.conversation.transcript import Transcript
+from voiceapp.conversation.waiting import Waiting
 
-HOLD_SOUND_AFTER_S = 1.8
 RESPONSE_STARTS_IN_S = 3.0
 REPLACEMENT_STARTS_IN_S = 0.5  # xAI drops its own response for one that we had just asked for
 RESPONSE_STALLS_IN_S = 20.0
@@ -99,7 +99,7 @@ class TurnMachine:
         self._rounds = 0  # responses that called tools since the caller's last turn
         self._speaks_until: float | None = None  # the caller is speaking; this is the deadline
         self._caller_at = now  # when they last took a turn
-        self._waits_since = inf
+        self._waiting = Waiting(self.output, self.transcript, self._order, self._due)
         self._replayed_items: set[str] = set()  # still playing, but unknown to this connection
         self._keypad = Keypad()
         self._read_back: ReadBack | None = None  # the latest
@@ -514,27 +514,14 @@ class TurnMachine:
         awaited = self._owed or self._starts_by < inf or self._response or not self.connection.up
         busy = self._batch or self._refusal_said
         if not (self._on_hold if self._suspended else busy or awaited):
-            self._waits_since = inf
+            self._waiting.end()
             return
-        self._waits_since = min(self._waits_since, self._now)
-        if self._batch and not self._suspended:
-            self._offer_holding_phrase()
-        silent_since = max(self.output.playback.silent_at, self._caller_at, self._waits_since)
-        if self._due(silent_since + HOLD_SOUND_AFTER_S):
-            self.output.hold(self._now)
-
-    def _offer_holding_phrase(self) -> None:
-        batch, response, output = self._batch, self._response, self.output
-        answering = response and not (response.called or response.awaits_hosted)
-        if answering or output.phrases or (self._starts_by < inf and not batch.hosted):
-            return  # other words are about to be said
-        batch.quiet_since = max(batch.quiet_since, self._caller_at)
-        if self._due(batch.phrase_at(output.script, output.playback, may_lead_in=bool(response))):
-            text = batch.take_phrase(output.script, self._now)
-            if not output.play_clip(text, self._now):  # rule 5
-                output.hold(self._now)
-            if text in output.clips:  # with no sound, if it could not be rendered
-                self._order(self.transcript.caption("line", text))
+        batch, response = self._batch, self._response
+        if batch and not (self._suspended or self._words_are_coming):
+            self._waiting.offer_phrase(
+                batch, self._caller_at, self._now, may_lead_in=bool(response)
+            )
+        self._waiting.break_silence(self._caller_at, self._now)
 
     # Small steps
 
@@ -545,6 +532,13 @@ class TurnMachine:
     @property
     def _streaming(self) -> bool:
         return bool(self._response and self._response.spoke and not self._response.cancelled)
+
+    @property
+    def _words_are_coming(self) -> bool:
+        response = self._response
+        answering = response and not (response.called or response.awaits_hosted)
+        starting = self._starts_by < inf and not self._batch.hosted
+        return bool(answering or starting or self.output.phrases)
 
     @property
     def _closing(self) -> bool:
