@@ -6,7 +6,6 @@ from tests.fakes.voice import bang, by_telephone, hum, say, silence
 from voiceapp.conversation import events
 from voiceapp.conversation.history import Message
 from voiceapp.providers.builtin.hearing import backchannels
-from voiceapp.providers.builtin.hearing.recognition import Reading
 
 A_LONG_ANSWER = silence(600)
 READ_BACK = [Message("agent", "I will cancel it. Shall I go ahead?")]
@@ -83,14 +82,14 @@ async def test_a_caller_who_was_cut_off_stops_the_agent_at_once_and_is_given_lon
 @pytest.mark.parametrize(
     ("opening", "voiced_s", "stops"),
     [
-        (Reading("Wait. Wait.", -0.9), 0.2, True),
-        (Reading("Non."), 0.2, True),
-        (Reading("Ice. Ice.", -0.4), 0.2, False),
-        (Reading("I want to", -0.5), 0.45, True),
-        (Reading("At high.", -1.0), 0.45, False),
-        (Reading(""), 0.9, True),
-        (Reading("I see. I se", -0.1), 0.9, False),
-        (Reading("Okay. Okay."), 1.6, True),
+        ("Wait. Wait.", 0.2, True),
+        ("Non.", 0.2, True),
+        ("Ice. Ice.", 0.2, False),
+        ("I want to", 0.45, True),
+        ("", 0.45, False),
+        ("", 0.9, True),
+        ("I see. I se", 0.9, False),
+        ("Okay. Okay.", 1.2, True),
     ],
 )
 def test_the_first_words_decide_whether_speech_interrupts(opening, voiced_s, stops):

@@ -7,7 +7,6 @@ import numpy as np
 
 from tools import spoken
 from tools.language import packs
-from voiceapp.providers.builtin.hearing.recognition import Reading
 from voiceapp.providers.builtin.pcm import HEARING_RATE
 
 # With the lips closed, nearly all of a voice's power lies below this pitch.
@@ -16,7 +15,7 @@ HUM_LEAK = 0.03
 
 TELLING_S = 0.4  # any less of a nod may sound like another word: "I see" begins as "ice"
 LONGEST_NOD_S = 0.85
-LONGEST_NODS_S = 1.5  # "okay, okay"
+LONGEST_NODS_S = 1.1  # "okay, okay"
 
 NOD = re.compile(rf"(?:{packs.pattern('spoken.turns.nods')} ?)+")
 # Whisper spells a hum in many ways: "Mm-hm", "uh-huh", "MHN", "mum", "amen".
@@ -44,13 +43,12 @@ def is_objection(text: str, language: str) -> bool:
     return bool(OBJECTION.match(spoken.plain(text, language)))
 
 
-def interrupts(opening: Reading, heard_s: float, voiced_s: float, language: str) -> bool:
+def interrupts(opening: str, heard_s: float, voiced_s: float, language: str) -> bool:
     """Whether `voiced_s` of speech stops the agent, given the words of its first `heard_s`."""
-    if is_objection(opening.text, language):
+    if is_objection(opening, language):
         return True
     # Cut off in mid-word, the reading may end on a scrap of one.
-    whole = re.sub(r"(?<=[.,!]) [^.,!]*$", "", opening.text)
+    whole = re.sub(r"(?<=[.,!]) [^.,!]*$", "", opening)
     if is_nod(whole, language):
         return voiced_s > LONGEST_NODS_S
-    has_words = bool(opening.text) and heard_s >= TELLING_S and not opening.is_doubtful
-    return has_words or voiced_s > LONGEST_NOD_S
+    return (bool(whole) and heard_s >= TELLING_S) or voiced_s > LONGEST_NOD_S

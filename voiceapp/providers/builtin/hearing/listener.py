@@ -36,7 +36,7 @@ ECHO_FRAMES = 8
 HUM_FRAMES = 4
 SHORTEST_WORD_S = 0.09
 INTERRUPTS_AFTER_S = 0.12
-FIRST_GLIMPSE_S, GLIMPSE_EVERY_S = 0.19, 0.11
+FIRST_GLIMPSE_S, GLIMPSE_EVERY_S = 0.2, 0.09
 RECOGNISE_AFTER_S, RECOGNISE_FAINT_AFTER_S = 0.09, 0.28
 LATE_AUDIO_S = 0.15  # later than this, the client is taken to have stopped sending
 ANSWERS_BEFORE_END_S = 1.0  # this near the end of a question, "yes" is an answer and no nod
@@ -187,8 +187,12 @@ class Listener:
     async def _glimpse(self, turn: Utterance) -> None:
         """Read the first words while they are still being said."""
         frames = turn.frames[-round(turn.length_s / FRAME_S) - ECHO_FRAMES :]
-        job, heard_s = partial(self._recogniser.glimpse, np.hstack(frames)), turn.voiced_s
-        turn.opening, turn.opening_s = await _on_a_model(job), heard_s
+        heard_s = turn.voiced_s
+        opening = await _on_a_model(partial(self._recogniser.glimpse, np.hstack(frames)))
+        # Whisper finds words in a hum, but "no" may have as few high notes as one.
+        is_hum = backchannels.is_hummed(frames[ECHO_FRAMES:] or frames)
+        is_clear = not is_hum or backchannels.is_objection(opening, self._language)
+        turn.opening, turn.opening_s = opening if is_clear else "", heard_s
         if self._interrupts(turn):
             self._give_floor(turn)
 
@@ -215,7 +219,7 @@ class Listener:
 
     def _is_a_nod(self, turn: Utterance, text: str, reading: Reading) -> bool:
         is_murmur = turn.voiced_s < BRIEF_S and len(text.split()) <= 2 and reading.is_doubtful
-        if is_murmur and not backchannels.is_objection(turn.opening.text or text, self._language):
+        if is_murmur and not backchannels.is_objection(turn.opening or text, self._language):
             return True
         # If the agent went on to the end, this would be taken for a yes to all that it said.
         went_on = not turn.stopped_agent and (

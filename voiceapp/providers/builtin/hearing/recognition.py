@@ -91,7 +91,7 @@ class Recogniser:
             readings = [each for each in readings if self._digits(each.text) == digits] or readings
         return readings[0]
 
-    def glimpse(self, samples: np.ndarray) -> Reading:
+    def glimpse(self, samples: np.ndarray) -> str:
         """The first word or two of speech that is still going on: rough, but quick."""
         tokenizer, window = self._tokenizer, GLIMPSE_WINDOW_S * HEARING_RATE
         samples = np.pad(samples[:window], (0, max(0, window - len(samples))))
@@ -103,9 +103,8 @@ class Recogniser:
             [prompt],
             beam_size=1,
             max_length=len(prompt) + GLIMPSE_TOKENS,
-            return_scores=True,
         )
-        return Reading(tokenizer.decode(result.sequences_ids[0]).strip(), result.scores[0])
+        return tokenizer.decode(result.sequences_ids[0]).strip()
 
     def _readings(
         self,

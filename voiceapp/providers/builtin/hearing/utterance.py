@@ -36,7 +36,7 @@ class Utterance:
     quiet_s: float = 0.0
     longest_pause_s: float = 0.0
     # The words
-    opening: Reading = field(default_factory=lambda: Reading(""))  # the first few
+    opening: str = ""  # the first few
     opening_s: float = 0.0  # how much speech they were read from
     parts: list[asyncio.Task[Reading]] = field(default_factory=list)  # those of earlier parts
     guess: asyncio.Task[Reading] | None = None  # those of this part, if the pause is its end
