@@ -13,10 +13,12 @@ import numpy as np
 from tests.benchmarks.engine.stage import VOICES, Microphone, demo_server, spoken
 from tests.fakes.voice import bang, by_telephone, hum, silence
 from voiceapp.conversation.audio import seconds
+from voiceapp.providers.builtin.pcm import to_pcm, to_samples
 
 # Model-written.
 WORDS = ["Wait, stop.", "No, not that one.", "Excuse me.", "Hold on a moment.", "You misheard me."]
-NODS = ["Okay.", "Yeah.", "[[mˈhm]]"]
+NODS = ["Okay.", "Yeah.", "All right.", "I see.", "[[mˈhm]]"]
+CHATTER = ["Did you remember to water the plants?", "It was raining all weekend, so we stayed in."]
 
 
 def trial(url, sound, echo):
@@ -37,6 +39,7 @@ def trial(url, sound, echo):
 
 def main():
     speech = [spoken(text, "en", voice) for text in WORDS for voice in VOICES]
+    chatter = [spoken(text, "en", voice) for text in CHATTER for voice in VOICES]
     kinds = {
         "speech": (speech, 0),
         "speech over echo": (speech, 0.1),
@@ -44,8 +47,9 @@ def main():
         "hum": ([by_telephone(hum(pitch)) for pitch in range(90, 250, 20)], 0),
         "noise": ([bang(seed) for seed in range(8)], 0),
         "a spoken nod": ([spoken(text, "en", voice) for text in NODS for voice in VOICES], 0),
+        "talk 20 dB down": ([to_pcm(to_samples(each) / 10) for each in chatter], 0),
     }
-    with demo_server("en") as server, ThreadPoolExecutor(5) as pool:
+    with demo_server("en") as server, ThreadPoolExecutor(4) as pool:
         for name, (sounds, echo) in kinds.items():
             trials = [pool.submit(trial, server.url, sound, echo) for sound in sounds]
             stops = [each.result() for each in trials if each.result()[0] is not None]

@@ -42,7 +42,7 @@ from voiceapp.providers.builtin.speaking.synthesis import voice_files
 PEER = ["pipecat-ai[piper,websocket,whisper]==1.15.0", "fastapi", "uvicorn[standard]"]
 SCRIPTS = tomllib.loads(Path(__file__).with_name("callers.toml").read_text())
 TURNS_A_CALL = 5
-ENDS_APART_S = 1.8
+ENDS_APART_S = 1.6
 
 
 class Turn(NamedTuple):
@@ -120,7 +120,9 @@ def beside_the_peer(calls, language, voice):
 
     def ring(server):
         call(server.url, {}, calls[0][1][:1], rota=rota)  # which warms it up
-        return [turn for each in calls for turn in call(server.url, *each, rota=rota)]
+        with ThreadPoolExecutor(2) as lines:
+            made = lines.map(lambda each: call(server.url, *each, rota=rota), calls)
+            return [turn for turns in made for turn in turns]
 
     with (
         demo_server(language, voice, keeps_clauses=False) as server,

@@ -27,7 +27,8 @@ PAUSES_S = (0.4, 0.8)  # the shortest and the longest
 AUDIBLE = 0.02  # of a recording's loudest 10 ms
 # Starts the product with room for just one clause: the one that is rehearsed before it is said.
 FORGETFUL = """
-import runpy
+import os, runpy
+os.environ["DJANGO_SETTINGS_MODULE"] = "voiceapp.settings"
 from voiceapp.providers.builtin.speaking import synthesis
 synthesis.CACHED_CLAUSES = 1
 runpy.run_module("voiceapp", run_name="__main__")
