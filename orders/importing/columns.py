@@ -10,7 +10,16 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from orders.importing import nested
-from orders.importing.synonyms import formats, ranked, spellings, title_key, title_keys, title_words
+from orders.importing.synonyms import (
+    Synonyms,
+    formats,
+    looked_up,
+    ranked,
+    spellings,
+    title_key,
+    title_keys,
+    title_words,
+)
 from orders.importing.values import currency
 from tools.language import packs
 
@@ -144,31 +153,36 @@ def guess(section: str, titles: tuple[str, ...], format: str = "") -> Places:
     synonyms = _synonyms(section, format)
     matches, further = [], []
     for place, title in enumerate(titles):
-        in_order, run_together = title_keys(title)
-        found = synonyms.get(in_order) or synonyms.get(run_together)
-        if found and nested.IN_LIST not in title:
+        if nested.IN_LIST not in title and (found := _named_by(title, section, synonyms)):
             matches.append((found[1], place, found[0]))
-        elif section == "columns" and _NUMBERED_ITEM.fullmatch(run_together):
-            matches.append((len(synonyms) + int(re.sub(r"\D", "", run_together)), place, "items"))
-        elif section == "columns":
-            found = synonyms.get(title_key(split_currency(title)[0]))
-            if found and found[0] in _AMOUNTS:
-                matches.append((found[1], place, found[0]))
-            elif "." in title and not format and (deep := nested.field_of(title, synonyms)):
-                further.append((deep[1], place, deep[0]))
+        elif section == "columns" and not format and (deep := nested.field_of(title, synonyms)):
+            further.append((deep[1], place, deep[0]))
     places: Places = {}
     for _rank, place, field in [*sorted(matches), *sorted(further)]:
         places.setdefault(field, []).append(place)
+    if further and "postcode" in places:
+        places["postcode"].sort(key=lambda place: not nested.is_of_delivery(titles[place]))
     if "number" not in places and format and "external_id" in places:
         places["number"] = places.pop("external_id")
     return places
 
 
+def _named_by(title: str, section: str, synonyms: Synonyms) -> tuple[str, int] | None:
+    if found := looked_up(title, synonyms):
+        return found
+    if section != "columns":
+        return looked_up(nested.without_value_key(title), synonyms)
+    if _NUMBERED_ITEM.fullmatch(run_together := title_keys(title)[1]):
+        return "items", len(synonyms) + int(re.sub(r"\D", "", run_together))
+    if (found := looked_up(split_currency(title)[0], synonyms)) and found[0] in _AMOUNTS:
+        return found
+    return looked_up(nested.without_container(title), synonyms)
+
+
 @cache
-def _synonyms(section: str, format: str) -> dict[str, tuple[str, int]]:
-    """Each known title's field and rank."""
+def _synonyms(section: str, format: str) -> Synonyms:
     own = formats()[format].get("columns", {}) if format else {}
-    known: dict[str, tuple[str, int]] = {}
+    known: Synonyms = {}
     for field, synonyms in (*own.items(), *ranked(section).items()):
         for synonym in spellings(synonyms):
             for key in title_keys(synonym):

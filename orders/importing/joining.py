@@ -42,10 +42,8 @@ class OrderRows:
             order = self._joined(must_sum and len(self.rows) > 1)
             for row in self.refunds:
                 order.refunds += refund_rows.refunds_of(row, order)
-        order.rows, order.faults = (
-            self.rows + list(map(refund_rows.addition, self.refunds)),
-            self.faults,
-        )
+        order.rows = [*self.rows, *map(refund_rows.addition, self.refunds)]
+        order.faults = self.faults
         return order
 
     def _joined(self, must_sum: bool) -> Draft:

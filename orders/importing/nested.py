@@ -10,7 +10,7 @@ from typing import Any
 
 from django.conf import settings
 
-from orders.importing.synonyms import title_keys, title_words
+from orders.importing.synonyms import Synonyms, looked_up, title_words
 from tools.language import packs
 
 IN_LIST = "[]"  # after a key whose value is a list
@@ -37,18 +37,33 @@ def within_lists(flat: Mapping[str, Any], levels: int = 2) -> Iterator[tuple[str
             yield from within_lists(inner, levels - 1)
 
 
-def field_of(title: str, synonyms: Mapping[str, tuple[str, int]]) -> tuple[str, Any] | None:
+def field_of(title: str, synonyms: Synonyms) -> tuple[str, tuple[bool, int, int]] | None:
     """The field that a path names, and its rank: the shipping address first, then the shortest."""
-    keys = title.split(".")
-    ends = [len(keys)] + [len(keys) - 1] * (_words("values") >= set(title_words(keys[-1])))
-    for end in reversed(ends):
-        for start in range(max(end - _MOST_KEYS, 0), end):
-            in_order, run_together = title_keys(" ".join(keys[start:end]))
-            found = synonyms.get(in_order) or synonyms.get(run_together)
+    if "." not in title:
+        return None
+    path = without_container(title)
+    for keys in without_value_key(path).split("."), path.split("."):
+        for start in range(max(len(keys) - _MOST_KEYS, 0), len(keys)):
+            found = looked_up(" ".join(keys[start:]), synonyms)
             if found and _may_be_under(found[0], keys[:start]):
-                is_other_address = _words("preferred").isdisjoint(title_words(title))
-                return found[0], (is_other_address, len(keys), found[1])
+                return found[0], (not is_of_delivery(title), len(keys), found[1])
     return None
+
+
+def without_container(title: str) -> str:
+    """So "attributes.status" is "status"."""
+    first, _dot, rest = title.partition(".")
+    return rest if rest and first.lower() in _words("containers") else title
+
+
+def without_value_key(title: str) -> str:
+    """So "total.amount" is "total"."""
+    rest, _dot, last = title.rpartition(".")
+    return rest if rest and _words("values").issuperset(title_words(last)) else title
+
+
+def is_of_delivery(title: str) -> bool:
+    return not _words("preferred").isdisjoint(title_words(title))
 
 
 def _may_be_under(field: str, keys: list[str]) -> bool:

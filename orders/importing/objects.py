@@ -8,15 +8,18 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from orders import numbers
 from orders.importing import columns, refund_rows
 from orders.importing.columns import Layout, guess
 from orders.importing.drafts import Draft, ParcelDraft, Place, Refusal
 from orders.importing.gathering import gather
 from orders.importing.goods import with_only_goods
+from orders.importing.joining import person_of
 from orders.importing.nested import flattened, within_lists
 from orders.importing.parts import listed, parcels_in
 from orders.importing.rows import ITEM_FIELDS, RowReader
 from orders.importing.values import text_of
+from orders.store.identity import Person, is_same
 from tools.language import packs
 
 _OF_ORDERS = packs.listed("orders.wrappers")
@@ -42,7 +45,10 @@ class Objects:
             not ITEM_FIELDS.keys().isdisjoint(layout.places) and "items" not in layout.places
         )
         drafts = self._drafts(lay_out, is_a_table)
-        drafts = gather(drafts, layout, self.notes) if is_a_table else _refunds_last(drafts, layout)
+        if is_a_table:
+            drafts = gather(drafts, layout, self.notes)
+        else:
+            drafts = _one_customer_a_number(_refunds_last(drafts, layout))
         return (with_only_goods(draft, layout) for draft in drafts)
 
     def _drafts(
@@ -100,6 +106,19 @@ def _refunds_last(drafts: Iterable[Draft | Refusal], layout: Layout) -> Iterator
     yield from refunds
 
 
+def _one_customer_a_number(drafts: Iterable[Draft | Refusal]) -> Iterator[Draft | Refusal]:
+    """A list may repeat an order, as a log of its changes does, but not for someone else."""
+    people: dict[str, str] = {}  # joined, to take less memory. No text that was read has a tab
+    for draft in drafts:
+        if isinstance(draft, Draft) and (number := draft.values.get("number")):
+            person = person_of(draft)
+            first = people.setdefault(numbers.key(number), "\t".join(person))
+            if is_same(Person(*first.split("\t")), person) is False:
+                reason = _("its number, %(number)s, is also another customer’s")
+                draft.faults = [Refusal(draft.place, reason % {"number": number[:70]})]
+        yield draft
+
+
 def _is_an_order(value: Any) -> bool:
     """As against a Shopify fulfilment, which is one parcel of an order."""
     return isinstance(value, dict) and not value.keys() >= {"order_id", "tracking_company", "name"}
@@ -119,17 +138,22 @@ def _contents(envelope: dict[str, Any]) -> Any:
         return None
     for key in _WRAPPERS:
         if isinstance(envelope.get(key), dict | list):
-            return None if key not in _OF_ORDERS and _speaks_for_itself(envelope) else envelope[key]
+            return None if _is_only_a_part(key, envelope) else envelope[key]
+    if "number" in guess("columns", tuple(envelope)) or "name" in envelope:
+        return None
     lists = [part for part in envelope.values() if isinstance(part, list)]
-    is_numbered = "number" in guess("columns", tuple(envelope)) or "name" in envelope
-    return lists[0] if len(lists) == 1 and not is_numbered else None
+    deeper = [p for path, p in flattened(envelope).items() if path.split(".")[-1] in _OF_ORDERS]
+    return lists[0] if len(lists) == 1 else next((p for p in deeper if isinstance(p, list)), None)
 
 
-def _speaks_for_itself(value: dict[str, Any]) -> bool:
-    """It has a number and more, so a key such as "fulfillment" is a part of it."""
-    fields = guess("columns", tuple(key for key, part in flattened(value).items() if text_of(part)))
-    own = guess("columns", tuple(key for key, part in value.items() if text_of(part)))
-    return "number" in own and len(fields) > 1 and ("fulfillment" in value or len(own) > 1)
+def _is_only_a_part(key: str, value: dict[str, Any]) -> bool:
+    """Whether there is more of an order beside a key that may also wrap a whole one."""
+    beside = flattened({name: part for name, part in value.items() if name != key})
+    fields = guess("columns", tuple(path for path, part in beside.items() if text_of(part)))
+    if key in _OF_ORDERS:
+        is_alone = not isinstance(value[key], dict) or columns.lay_out([*value[key]], {}).format
+        return not is_alone and not {"email", "postcode"}.isdisjoint(fields)
+    return "number" in fields and (key == "fulfillment" or len(fields) > 1)
 
 
 def _woocommerce_parcels(order: dict[str, Any]) -> list[ParcelDraft]:

@@ -8,7 +8,7 @@ from orders.importing.synonyms import status_key, status_words
 from orders.models import Status
 from tools.language import packs
 
-_NEGATIVE = re.compile(r"(?:\D*[-−]|\().*[1-9]")
+_NEGATIVE = re.compile(r"(?:\D*[-−]|\().*[1-9]|(?=.*[1-9]).*\d[-−]$")
 _MARK = packs.pattern("orders.refund_marks")
 _SUFFIXED = re.compile(rf"(?i)(.*\d)[-_ ./]?{_MARK}[-_ ./]?\d{{0,2}}")
 _PREFIXED = re.compile(rf"(?i){_MARK}[-_ ./]?(.+)")
@@ -68,8 +68,8 @@ def addition(*rows: Draft) -> Draft:
 
 def _amount(row: Draft) -> str:
     text = row.values.get("total") or row.values.get("net_total")
-    return text if text and not text[0].isdigit() and _NEGATIVE.match(text) else ""
+    return text if text and _NEGATIVE.match(text[:100]) else ""
 
 
 def _takes_back(row: Draft) -> bool:
-    return all(item.get("quantity", "").startswith(("-", "−")) for item in row.items)
+    return all(_NEGATIVE.match(item.get("quantity", "")[:100]) for item in row.items)

@@ -13,6 +13,8 @@ from django.conf import settings
 
 from tools.language import packs
 
+Synonyms = dict[str, tuple[str, int]]  # each known title's field and rank
+
 WITH_TAX = packs.listed("orders.with_tax")
 _SMALL_WORDS = packs.words("orders.small_words")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -56,6 +58,11 @@ def title_words(title: str) -> list[str]:
 
 def title_key(title: str) -> str:
     return title_keys(title)[0]
+
+
+def looked_up(title: str, synonyms: Synonyms) -> tuple[str, int] | None:
+    in_order, run_together = title_keys(title)
+    return synonyms.get(in_order) or synonyms.get(run_together)
 
 
 def spellings(synonyms: list[str]) -> Iterator[str]:

@@ -189,9 +189,10 @@ def amount(text: str, field: str, mark: Choice, usual: str = "") -> tuple[Decima
     if text.lower() in _FREE:
         return Decimal(0), ""
     written = re.sub(r"^\((.*)\)$", r"-\1", unicodedata.normalize("NFKC", text).replace("−", "-"))
+    written = re.sub(r"^(.*\d)-$", r"-\1", written[:100])  # as ledgers do. "12.-" is only whole
     if _EXPONENT.fullmatch(written):
         return bounded(Decimal(written.replace(",", ".")), text), ""
-    parts = _AMOUNT.fullmatch(re.sub(r"^(\d+) ?€ ?(\d\d)$", r"\1,\2 €", written[:100]))
+    parts = _AMOUNT.fullmatch(re.sub(r"^(\d+) ?€ ?(\d\d)$", r"\1,\2 €", written))
     unit = currency(parts[2] + (parts[5] or "")) if parts else None
     if not parts or unit is None:
         raise _not_a_number(text)

@@ -61,6 +61,25 @@ def test_a_nested_field_is_found_unless_it_is_someone_elses(load, parts, expecte
 
 
 @pytest.mark.parametrize(
+    "content",
+    [
+        {"_embedded": {"orders": [{"orderNumber": "R1", "total": 9, "email": ANA}]}},
+        {"data": [{"id": "5", "attributes": {"number": "R1", "total": 9, "email": ANA}}]},
+        [{"order": {"reference": "R1", "total": {"gross": 9}}, "customer": {"email": ANA}}],
+    ],
+)
+def test_an_order_is_found_whole_in_any_envelope(load, content):
+    has(load(content)["R1"], total="9.00", email=ANA)
+
+
+def test_a_nested_shipping_postcode_is_preferred_to_the_billing_one(load):
+    shipping = {"assignments": [{"shipping": {"address": {"postcode": "2222"}}}]}
+    order = {"number": "1", "billing_address": {"postcode": "1111"}, "extension": shipping}
+
+    has(load([order])["1"], postcode="2222")
+
+
+@pytest.mark.parametrize(
     ("title", "currency"),
     [
         ("Total USD", "USD"),

@@ -84,6 +84,7 @@ def test_a_negative_row_is_a_refund(load_file, name, expected):
     "text",
     [
         "Order,Item,Qty,Price,Total\n7,Mug,3,5,15\n7,Mug,-2,5,",
+        "Order,Item,Qty,Total\n7,Mug,3,15\n7,Mug,2-,10.00-",
         "Order,Item,Qty,Total\n7,Mug,1,(10.00)\n7,Mug,3,15",
         "Commande;Client;Montant\nAV-7;Léa;-10,00 €\n7;Léa;15,00 €",
         '[{"number": "7-R1", "total": -10}, {"number": "7", "total": 15}]',

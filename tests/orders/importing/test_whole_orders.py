@@ -123,6 +123,13 @@ def test_a_repeated_row_counts_only_if_the_total_pays_for_it(load, rows, count):
     assert len(load(f"Order,Order total,Item,Price\n{rows}")["1"]["lines"]) == count
 
 
+def test_a_json_list_may_repeat_an_order_but_not_for_someone_else(load, capsys):
+    with pytest.raises(CommandError, match="Rows refused: 1"):
+        load([{"number": "1", "status": "paid", "name": name} for name in ("Ada", "ADA", "Bo")])
+
+    assert capsys.readouterr().err == "Order 3: its number, 1, is also another customer’s.\n"
+
+
 def test_a_later_file_cannot_give_a_number_to_another_customer(load, capsys):
     before = load("Order,Customer,Total\n1,Alice Un,40")
 
