@@ -4,7 +4,9 @@ from celery import Task, shared_task
 
 from orders.cases import approving, sending
 from orders.importing import uploads
-from orders.sources import rereading
+from orders.models import Connection
+from orders.sources import rereading, syncing
+from orders.sources.base import ShopError
 from tools.concurrency.leases import WORK
 from tools.concurrency.shares import ShareUsedUp, share_of
 
@@ -18,6 +20,22 @@ def work_on_upload(upload_id: int) -> None:
 def resume_imports() -> None:
     for upload_id in WORK.release_lapsed(uploads.unfinished()):
         queue(work_on_upload, upload_id)
+
+
+@shared_task
+def sync_shop(connection_id: int) -> None:
+    if connection := syncing.due().filter(pk=connection_id).first():
+        with suppress(syncing.Busy, ShopError):  # a failure is on the connection's page
+            syncing.sync(connection, for_s=syncing.TURN_S)
+            if syncing.due().filter(pk=connection_id).exists():
+                queue(sync_shop, connection_id)
+
+
+@shared_task
+def poll_shops() -> None:
+    WORK.release_lapsed(Connection.objects.all())
+    for connection_id in syncing.due().values_list("pk", flat=True):
+        queue(sync_shop, connection_id)
 
 
 @shared_task

@@ -30,17 +30,28 @@ class EncryptedTextField(models.TextField):
     def get_prep_value(self, value: Any) -> Any:
         if isinstance(value, Unreadable):
             return value.ciphertext
-        return value and _newest_cipher().encrypt(str(value).encode()).decode()
+        return value and encrypt(str(value))
 
     def from_db_value(self, value: Any, *_: Any) -> Any:
         if not value:
             return value
-        for key in settings.ENCRYPTION_KEYS:
-            with suppress(InvalidToken, ValueError):  # another key's, or no key at all
-                return Fernet(key).decrypt(value).decode()
+        if (text := decrypt(value)) is not None:
+            return text
         secret = Unreadable()
         secret.ciphertext = value
         return secret
+
+
+def encrypt(text: str) -> str:
+    return _newest_cipher().encrypt(text.encode()).decode()
+
+
+def decrypt(ciphertext: str, within_s: int | None = None) -> str | None:
+    """None if no key of ours opens it, or if it was not encrypted `within_s`."""
+    for key in settings.ENCRYPTION_KEYS:
+        with suppress(InvalidToken, ValueError):  # another key's, or no key at all
+            return Fernet(key).decrypt(ciphertext, within_s).decode()
+    return None
 
 
 def is_stored(secret: str) -> bool:

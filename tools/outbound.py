@@ -106,6 +106,12 @@ def complete(work: Coroutine[Any, Any, T], timeout_s: float, sent: threading.Eve
         raise OutboundError(_cause(first), unsure=sent.is_set(), too_large=too_large) from error
 
 
+def is_listed(host: str, port: int) -> bool:
+    """Whether the installer lets us reach this host even at a private address."""
+    listed = {each.strip().lower() for each in settings.ALLOWED_PRIVATE_HOSTS}
+    return bool(listed & {host, f"{host}:{port}"})
+
+
 def is_public(address: str) -> bool:
     """Whether an IP address is an ordinary one on the internet."""
     ip = ip_address(address)
@@ -158,8 +164,7 @@ class _GuardedNetwork(httpcore2.AnyIOBackend):
         except socket.gaierror:
             raise OutboundError(f"No server is named {host}.") from None
         *others, last = addresses = [str(each[4][0]) for each in found]
-        listed = {each.strip().lower() for each in settings.ALLOWED_PRIVATE_HOSTS}
-        if not listed & {host, f"{host}:{port}"} and not all(map(is_public, addresses)):
+        if not is_listed(host, port) and not all(map(is_public, addresses)):
             raise OutboundError(
                 f"{host} is a private address. "
                 "The installer can allow it in VOICEAPP_ALLOWED_PRIVATE_HOSTS."

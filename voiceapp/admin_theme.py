@@ -16,6 +16,7 @@ _ICONS = {
     "Order": "package_2",
     "Customer": "person",
     "Case": "inbox",
+    "Connection": "link",
     "Upload": "upload",
     "Shop": "storefront",
     "Source": "sync",

@@ -159,6 +159,7 @@ CELERY_BEAT_SCHEDULE: dict[str, Any] = {
         "voiceapp.calls.tasks.sweep": 60,
         "voiceapp.calls.tasks.close_dead_calls": 5,
         "orders.tasks.resume_imports": 5,
+        "orders.tasks.poll_shops": 5,
         "tools.tasks.resume_indexing": 5,
     }.items()
 }

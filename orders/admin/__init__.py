@@ -1,3 +1,3 @@
-from orders.admin import cases, orders, shops, tracking, uploads
+from orders.admin import cases, connections, orders, shops, tracking, uploads
 
-__all__ = ["cases", "orders", "shops", "tracking", "uploads"]
+__all__ = ["cases", "connections", "orders", "shops", "tracking", "uploads"]

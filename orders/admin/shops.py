@@ -8,7 +8,6 @@ from django.contrib import admin, messages
 from django.db import models
 from django.http import HttpRequest
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.dates import WEEKDAYS
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
@@ -17,8 +16,9 @@ from unfold.admin import ModelAdmin, StackedInline, TabularInline
 from unfold.decorators import display
 
 from orders.importing.columns import FIELDS
-from orders.models import Case, DeliveryOption, Shop, Source, StatusWord
+from orders.models import Case, Connection, DeliveryOption, Shop, Source, StatusWord
 from orders.store.status_words import learn
+from tools.admin.secret_input import SecretInput
 from tools.admin.widgets import ByLanguageField
 from tools.fields import is_stored, lost_key_problem
 
@@ -32,7 +32,7 @@ class SecretForm(forms.ModelForm):
         required=False,
         min_length=8,
         max_length=500,
-        widget=widgets.UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
+        widget=SecretInput,
         help_text=_("The same as in the shop's system. Leave it blank to keep the stored one."),
     )
 
@@ -188,6 +188,15 @@ class SourceAdmin(SecretAdmin):
     list_display = ["name", "kind", "shop", "freshness", "fault"]
     list_select_related = ["shop"]
 
+    def get_queryset(self, request: HttpRequest) -> Any:
+        """A connected shop has pages of its own."""
+        return super().get_queryset(request).filter(connection=None)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        if object_id.isdecimal() and Connection.objects.filter(pk=object_id).exists():
+            return redirect("admin:orders_connection_change", object_id)
+        return super().change_view(request, object_id, *args, **kwargs)
+
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         if not obj:
             return ["name", "shop", "kind", "new_secret"]
@@ -224,8 +233,8 @@ class SourceAdmin(SecretAdmin):
 
     @display(description=_("address to post to"))
     def address(self, source: Source) -> str:
-        host = settings.PUBLIC_URL or _("(this server's public address)")
-        return f"{host}{reverse('order-webhook', args=[source.token])}"
+        unknown_host = "" if settings.PUBLIC_URL else _("(this server's public address)")
+        return f"{unknown_host}{source.webhook_address}"
 
     @display(description=_("corrected columns"))
     def corrections(self, source: Source) -> str:

@@ -9,9 +9,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from orders import numbers
-from orders.importing import columns, refund_rows
+from orders.importing import columns, refund_rows, woocommerce
 from orders.importing.columns import Layout, guess
-from orders.importing.drafts import Draft, ParcelDraft, Place, Refusal
+from orders.importing.drafts import Draft, Place, Refusal
 from orders.importing.gathering import gather
 from orders.importing.goods import with_only_goods
 from orders.importing.joining import person_of
@@ -67,7 +67,9 @@ class Objects:
                 draft.fingerprint = hash(repr(flat)) if is_a_table else 0
                 if flat.get("fulfillment_status", "") is None:  # Shopify's word for nothing sent
                     draft.values.setdefault("fulfilment", "unfulfilled")
-                draft.parcels += _woocommerce_parcels(order)
+                if "meta_data" in order:
+                    draft.values |= woocommerce.fulfilment_of(order)
+                    draft.parcels += [] if draft.parcels else woocommerce.plugin_parcels(order)
                 yield draft
             elif isinstance(order, dict):
                 name = _PARCEL_NAME.fullmatch(text_of(order.get("name")))
@@ -154,13 +156,3 @@ def _is_only_a_part(key: str, value: dict[str, Any]) -> bool:
         is_alone = not isinstance(value[key], dict) or columns.lay_out([*value[key]], {}).format
         return not is_alone and not {"email", "postcode"}.isdisjoint(fields)
     return "number" in fields and (key == "fulfillment" or len(fields) > 1)
-
-
-def _woocommerce_parcels(order: dict[str, Any]) -> list[ParcelDraft]:
-    """WooCommerce has no parcels of its own. Its tracking plugins keep them here."""
-    return [
-        parcel
-        for entry in listed(order.get("meta_data", []))
-        if isinstance(entry, dict) and entry.get("key") == "_wc_shipment_tracking_items"
-        for parcel in parcels_in(entry.get("value"))
-    ]

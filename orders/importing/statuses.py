@@ -105,6 +105,8 @@ def parcel_status(values: Texts) -> str:
     shops, carriers = (parcel_state(values.get(field, "")) for field in ("status", "progress"))
     if carriers == "cancelled":  # its "failure", which here is a failure to deliver
         carriers = "failed"
+    elif values.get("progress", "").lower() == "confirmed":  # the carrier knows of it, and no more
+        carriers = "label_made"
     return shops if shops == "cancelled" else carriers or shops
 
 

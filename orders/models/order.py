@@ -89,9 +89,8 @@ class Order(models.Model):
         if self.unconfirmed_since:
             return self.unconfirmed_since
         known_at = self.as_of
-        # A webhook that still brings news would have told us of a change.
-        if self.source and self.source.kind != Source.Kind.FILE and self.source.fresh_at:
-            known_at = max(known_at, self.source.fresh_at)
+        if self.source and (until := self.source.would_have_told_until(self.placed_at)):
+            known_at = max(known_at, until)
         return known_at if self.shop.is_stale(known_at) else None
 
 

@@ -3,6 +3,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -164,3 +165,14 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def webhook_address(self) -> str:
+        return settings.PUBLIC_URL + reverse("order-webhook", args=[self.token])
+
+    def would_have_told_until(self, placed_at: datetime | None) -> datetime | None:
+        """Up to when we would have heard of a change to one of its orders, if ever."""
+        if self.kind != self.Kind.FILE and (connection := getattr(self, "connection", None)):
+            return connection.synced_at if connection.can_see(placed_at) else None
+        # A sender that retries, and still brings news, has lost none. WooCommerce never retries.
+        return self.fresh_at if self.kind in (self.Kind.SHOPIFY, self.Kind.JSON) else None

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import httpx2
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from orders import numbers
 from orders.models import Connection, Order
@@ -51,7 +52,15 @@ class Access:
 
     order_count: int
     visible_days: int | None = None
+    withheld: list[str] = field(default_factory=list)  # fields of customer data
     warnings: list[str] = field(default_factory=list)
+
+    def summary(self) -> str:
+        return ngettext(
+            "The connection works. The shop shows %(count)d order.",
+            "The connection works. The shop shows %(count)d orders.",
+            self.order_count,
+        ) % {"count": self.order_count}
 
 
 class Position(NamedTuple):

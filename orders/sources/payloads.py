@@ -12,7 +12,11 @@ from orders.store.status_words import learn, meanings
 
 
 class BadPayload(Exception):
-    """The message says why."""
+    """The message says why. Its `reason` does so for the first order, without naming its place."""
+
+    def __init__(self, message: str, reason: str = "") -> None:
+        super().__init__(message)
+        self.reason = reason or message
 
 
 def records_in(payload: Any, shop: Shop) -> list[OrderRecord]:
@@ -20,7 +24,8 @@ def records_in(payload: Any, shop: Shop) -> list[OrderRecord]:
     checker = Checker(meanings(shop), usual_mark=".")
     records = list(checker.check(Objects([payload]).drafts(lambda keys: lay_out(keys, {}))))
     if refusals := checker.refusals:
-        raise BadPayload(" ".join(f"Order {each.line}: {each.reason}." for each in refusals[:10]))
+        listed = " ".join(f"Order {each.line}: {each.reason}." for each in refusals[:10])
+        raise BadPayload(listed, f"{refusals[0].reason}.")
     if example := checker.date_order.open_example or checker.decimal_mark.open_example:
         raise BadPayload(f"“{example}” can be read two ways. Use ISO dates and a decimal point.")
     if not all(record.updated_at or record.parcels_only for record in records):

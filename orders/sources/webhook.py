@@ -3,7 +3,7 @@
 import json
 import re
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.http import HttpRequest, JsonResponse
@@ -12,9 +12,12 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from orders.models import Source
+from orders import numbers
+from orders.models import Shop, Source
 from orders.sources import signing
 from orders.sources.payloads import BadPayload, deleted, records_in
+from orders.sources.shopify import receiving as shopify
+from orders.store.records import OrderRecord
 from orders.store.writing import save_orders
 from tools.fields import lost_key_problem
 
@@ -29,11 +32,17 @@ SENDERS: dict[str, Sender] = {
     Source.Kind.SHOPIFY: Sender(
         "X-Shopify-Hmac-SHA256",
         "X-Shopify-Topic",
-        r"fulfillments/\w+|orders/(create|updated|paid|cancelled|delete|(partially_)?fulfilled)",
+        r"fulfillments/\w+|fulfillment_events/create"
+        r"|orders/(create|updated|paid|cancelled|delete|(partially_)?fulfilled)",
     ),
     Source.Kind.WOOCOMMERCE: Sender("X-WC-Webhook-Signature", "X-WC-Webhook-Topic", r"order\.\w+"),
     Source.Kind.JSON: Sender(signing.HEADER),
 }
+
+_NO_PROOF = (
+    "has no postcode, phone or email that a caller could prove it with. "
+    "If the customer gave them, let the app read protected customer data in Shopify."
+)
 
 
 class Refused(Exception):
@@ -49,12 +58,9 @@ def receive(request: HttpRequest, token: UUID) -> JsonResponse:
     if not (source := sources.select_related("shop").first()):
         return JsonResponse({"error": "No source has this address."}, status=404)
     try:
-        counts = _take(request, source)
+        return JsonResponse(_take(request, source))
     except Refused as refusal:
         return _refuse(token, refusal)
-    if counts and source.fault:
-        sources.update(fault="")
-    return JsonResponse(counts)
 
 
 def refuse_too_large(token: UUID) -> JsonResponse:
@@ -63,9 +69,13 @@ def refuse_too_large(token: UUID) -> JsonResponse:
 
 
 def _refuse(token: UUID, refusal: Refused) -> JsonResponse:
-    fault = f"{timezone.localtime():%Y-%m-%d %H:%M}: {refusal}"
-    Source.objects.filter(token=token, kind__in=SENDERS).update(fault=fault)
+    _note_fault(token, str(refusal))
     return JsonResponse({"error": str(refusal)}, status=refusal.status)
+
+
+def _note_fault(token: UUID, text: str) -> None:
+    fault = text and f"{timezone.localtime():%Y-%m-%d %H:%M}: {text}"
+    Source.objects.filter(token=token, kind__in=SENDERS).update(fault=fault)
 
 
 def _take(request: HttpRequest, source: Source) -> dict[str, int]:
@@ -88,10 +98,35 @@ def _take(request: HttpRequest, source: Source) -> dict[str, int]:
         json.dumps(payload, ensure_ascii=False, default=str).encode()  # no half of a surrogate pair
     except (ValueError, RecursionError):
         raise Refused("The body is not JSON.") from None
-    is_deletion = "delete" in topic and isinstance(payload, dict) and payload.keys() == {"id"}
-    shop = source.shop
+    records = []
+    if source.kind == Source.Kind.SHOPIFY and shopify.is_test(request.headers, payload):
+        counts = {"test": 1}
+    else:
+        records = _records(topic, payload, source.shop)
+        counts = dict(save_orders(source.shop, records, source=source))
+    # A parcel's news has no customer in it, so it must not clear a warning about that.
+    is_unanswered = _NO_PROOF in source.fault and all(each.parcels_only for each in records)
+    warning = _withheld(source, records) if source.kind == Source.Kind.SHOPIFY else ""
+    if warning or (counts and source.fault and not is_unanswered):
+        _note_fault(source.token, warning)
+    return counts
+
+
+def _records(topic: str, payload: Any, shop: Shop) -> list[OrderRecord]:
     try:
-        records = deleted(shop, str(payload["id"])) if is_deletion else records_in(payload, shop)
+        if "delete" in topic and isinstance(payload, dict) and payload.keys() == {"id"}:
+            return deleted(shop, str(payload["id"]))
+        if topic == "fulfillment_events/create":
+            return shopify.carriers_event(payload, shop)
+        return records_in(payload, shop)
     except BadPayload as fault:
         raise Refused(str(fault)) from None
-    return dict(save_orders(shop, records, source=source))
+
+
+def _withheld(source: Source, records: list[OrderRecord]) -> str:
+    """Shopify blanks the customer data that an app has not been allowed, and says nothing."""
+    keys = [numbers.key(each.number) for each in records if not each.parcels_only]
+    for order in source.shop.orders.filter(key__in=keys[:100]):
+        if not (order.email or order.postcode or order.phone):
+            return f"Order {order.number} {_NO_PROOF}"
+    return ""

@@ -47,7 +47,7 @@ def forecast(shop: Shop, records: Iterable[OrderRecord], as_of: datetime) -> For
         for key, news in zip(keys_among(known, batch), batch, strict=True):
             if key not in known:
                 continue
-            ours, verdict = known[key].record, standing(known[key], news, as_of, is_file=True)
+            ours, verdict = known[key].record, standing(known[key], news, as_of, is_pushed=False)
             if verdict == Standing.HELD:
                 found.held.append(StepBack(news.number, ours.status, status_of(merge(ours, news))))
             elif verdict == Standing.OTHER_CUSTOMER:

@@ -27,7 +27,7 @@ class Standing(StrEnum):
     OTHER_CUSTOMER = "other_customer"
 
 
-def standing(known: Stored, news: OrderRecord, as_of: datetime, *, is_file: bool) -> Standing:
+def standing(known: Stored, news: OrderRecord, as_of: datetime, *, is_pushed: bool) -> Standing:
     ours = known.record
     if is_another_customers(ours, news):
         return Standing.OTHER_CUSTOMER
@@ -39,7 +39,7 @@ def standing(known: Stored, news: OrderRecord, as_of: datetime, *, is_file: bool
     known_at = changed_at or known.as_of
     if (_latest(news.updated_at) if news.updated_at else as_of) < known_at:
         return Standing.OLDER
-    if not is_file and news.updated_at == known_at and news.status:
+    if is_pushed and news.updated_at == known_at and news.status:
         # Shops send several webhooks within a second, and they arrive in any order.
         is_behind = Status.values.index(news.status) < Status.values.index(ours.status)
         return Standing.OLDER if is_behind else Standing.NEWER

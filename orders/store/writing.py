@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 
 from orders import numbers
 from orders.models import (
+    Connection,
     Customer,
     EarlyUpdate,
     Line,
@@ -107,7 +108,11 @@ class _Batch:
     ) -> None:
         self.shop, self.as_of, self.may_go_back = shop, as_of, may_go_back
         self.source_id = source.pk if source else None
-        self.is_file = not source or source.kind == Source.Kind.FILE
+        # What we ask a shop for is its latest word, which a webhook of the same second may not be.
+        is_asked_for = (
+            not source or source.kind == Source.Kind.FILE or isinstance(source, Connection)
+        )
+        self.is_pushed = not is_asked_for
         self.orders = Order.objects.filter(shop=shop)
         self.counts: Counter[str] = Counter()
         self.moved_at: dict[str, datetime] = {}  # by key, for an order that a parcel has moved
@@ -144,7 +149,7 @@ class _Batch:
             # A parcel's news must not date the rest: an order with no time goes by its `as_of`.
             record = add_refunds(self._with_parcels(known, news.shipments), news.refunds)
         else:
-            verdict = standing(known, news, self.as_of, is_file=self.is_file)
+            verdict = standing(known, news, self.as_of, is_pushed=self.is_pushed)
             if verdict != Standing.NEWER and not (verdict == Standing.HELD and self.may_go_back):
                 self.counts[verdict.value] += 1
                 if verdict == Standing.OTHER_CUSTOMER:

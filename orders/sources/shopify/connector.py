@@ -35,7 +35,8 @@ class Shopify(Connector):
             message = _("The app lacks the scope read_orders. Add it, and approve it in the shop.")
             raise ShopError(message, permanent=True)
         count = self.client.query(_SAMPLE)["ordersCount"]["count"]
-        access = Access(count, None if "read_all_orders" in scopes else _VISIBLE_DAYS)
+        visible_days = None if "read_all_orders" in scopes else _VISIBLE_DAYS
+        access = Access(count, visible_days, sorted(self.client.withheld))
         if self.client.withheld:
             access.warnings.append(self._withheld_warning())
         losses = {

@@ -144,7 +144,7 @@ def _item(line: Json, quantity: int) -> Json:
 
 
 def _fulfilment(parcel: Json) -> Json:
-    tracking = next(iter(parcel["trackingInfo"]), {})
+    tracking: Json = next(iter(parcel["trackingInfo"]), {})
     contents = parcel["fulfillmentLineItems"]
     # Part of a parcel's contents would make it seem that the rest has not left.
     lines = [] if contents["pageInfo"]["hasNextPage"] else contents["nodes"]

@@ -15,6 +15,10 @@ from tools.registry import Json
 _KEY_REFUSED = "woocommerce_rest_authentication_error"
 
 
+class NoRoute(ShopError):
+    """Nothing of WooCommerce's answers there."""
+
+
 class Reply(NamedTuple):
     body: Any  # None for something that the shop does not have
     total: int = 0  # of a list, over all its pages
@@ -90,7 +94,7 @@ def _read(reply: httpx2.Response) -> Reply:
             "WooCommerce's API does not answer at this address (status %(status)d). "
             "Give the shop's home page, and let us through any firewall in front of it."
         ) % {"status": reply.status_code}
-        raise ShopError(message, permanent=not reply.is_success, unsure=reply.is_success)
+        raise NoRoute(message, permanent=not reply.is_success, unsure=reply.is_success)
     if _is_anonymous(reply):
         message = _("WooCommerce does not know this consumer key. It takes keys only over HTTPS.")
         raise ShopError(message, permanent=True)

@@ -2,12 +2,14 @@ import hmac
 import json
 import random
 from base64 import b64encode
+from datetime import timedelta
 from itertools import permutations
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
-from orders.models import Order, Source
+from orders.models import Order, Shipment, Shop, Source
 from tests.orders.shops import SHOPIFY_CSV, shopify_fulfilment, shopify_order, woocommerce_order
 
 HEADERS = {
@@ -22,11 +24,11 @@ LATER = "2026-03-07T09:00:00+01:00"
 def post(shop):
     client = Client(enforce_csrf_checks=True)
 
-    def send(kind, payload, topic="", secret="the secret"):
+    def send(kind, payload, topic="", secret="the secret", **more_headers):
         source, _ = shop.sources.get_or_create(kind=kind, defaults={"secret": "the secret"})
         body = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
         signature = b64encode(hmac.digest(secret.encode(), body, "sha256")).decode()
-        headers = dict(zip(HEADERS[kind], (signature, topic), strict=True))
+        headers = dict(zip(HEADERS[kind], (signature, topic), strict=True)) | more_headers
         return client.post(f"/webhooks/{source.token}/", body, "application/json", headers=headers)
 
     return send
@@ -114,6 +116,78 @@ def test_an_order_deleted_before_it_is_sent_stays_cancelled(post):
     post("woocommerce", woocommerce_order(), "order.updated")
 
     assert Order.objects.get().status == "cancelled"
+
+
+@pytest.mark.parametrize("is_event", [False, True])
+@pytest.mark.parametrize(
+    ("word", "state"),
+    [
+        ("label_printed", "label_made"),
+        ("label_purchased", "label_made"),
+        ("confirmed", "label_made"),
+        ("in_transit", "shipped"),
+        ("delayed", "delayed"),
+        ("ready_for_pickup", "ready_for_pickup"),
+        ("failure", "failed"),
+        ("delivered", "delivered"),
+    ],
+)
+def test_each_of_a_carriers_words_is_a_parcels_state(post, word, state, is_event):
+    post("shopify", shopify_order(fulfillments=[shopify_fulfilment()]))
+
+    if is_event:
+        event = {"id": 3, "order_id": 71, "fulfillment_id": 901, "happened_at": LATER}
+        post("shopify", event | {"status": word}, "fulfillment_events/create")
+    else:
+        parcel = shopify_fulfilment(shipment_status=word, updated_at=LATER)
+        post("shopify", parcel, "fulfillments/update")
+
+    assert list(Shipment.objects.values_list("tracking_number", "status")) == [("15501", state)]
+
+
+def test_a_carriers_event_that_is_late_or_for_no_order_changes_nothing(post):
+    event = {"order_id": 71, "fulfillment_id": 901, "status": "in_transit"}
+    event["happened_at"] = "2026-03-06T12:00:00Z"
+    assert post("shopify", event, "fulfillment_events/create").json() == {}
+    delivered = shopify_fulfilment(shipment_status="delivered", updated_at=LATER)
+    post("shopify", shopify_order(fulfillments=[delivered]))
+
+    post("shopify", event, "fulfillment_events/create")
+
+    assert Shipment.objects.get().status == "delivered"
+
+
+@pytest.mark.parametrize(
+    ("values", "headers"), [({}, {"X-Shopify-Test": "true"}), ({"id": 820982911946154508}, {})]
+)
+def test_shopifys_test_notification_makes_no_order_and_keeps_the_demo(post, values, headers):
+    Shop.objects.create(slug="demo", is_demo=True)
+
+    assert post("shopify", shopify_order(**values), "orders/create", **headers).json() == {
+        "test": 1
+    }
+
+    assert (Order.objects.count(), Shop.objects.filter(is_demo=True).count()) == (0, 1)
+
+
+def test_an_order_whose_customer_is_withheld_is_a_warning_until_one_is_not(post):
+    post("shopify", shopify_order(email=None, customer=None, shipping_address={"zip": None}))
+    post("shopify", shopify_fulfilment())
+    assert "Order #2001 has no postcode, phone or email" in Source.objects.get().fault
+    assert "protected customer data" in Source.objects.get().fault
+
+    post("shopify", shopify_order(updated_at=LATER))
+
+    assert Source.objects.get().fault == ""
+
+
+def test_woocommerces_news_of_one_order_says_nothing_of_another(post):
+    post("woocommerce", woocommerce_order())
+    Order.objects.update(as_of=(heard_at := timezone.now() - timedelta(days=3)))
+
+    post("woocommerce", woocommerce_order(id=89, number="W-89"))
+
+    assert [order.stale_since for order in Order.objects.order_by("number")] == [heard_at, None]
 
 
 def test_a_new_status_word_is_listed_for_the_manager(post, shop):

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from voiceapp.doctor import deployment, installation
+from voiceapp.doctor import deployment, installation, shops
 from voiceapp.doctor.agents import agents
 from voiceapp.doctor.findings import Finding
 from voiceapp.doctor.refusals import refused_calls
@@ -51,5 +51,6 @@ def _examine(*, live: bool) -> Iterator[Finding]:
     yield from installation.sweep()
     yield from deployment.telephone()
     yield from deployment.staff()
+    yield from shops.sources()
     yield from refused_calls()
     yield from agents(live=live)
