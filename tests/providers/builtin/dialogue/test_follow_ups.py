@@ -81,6 +81,13 @@ AFTERWARDS = [
         keeps="unplug",
     ),
     Script("Where is 1042? | Where is my other order?", "Order CMD-1034 *. *. *.", email=CAMILLE),
+    Script(
+        "Can I change the delivery date? I'm away | 1043 | 90210",
+        f"Your delivery instruction for order CMD-1043 is: change the delivery date. {PASS_ON}",
+    ),
+    Script(
+        "Where is 1044? M1 1AE | What's in the other parcel?", "The order is for *. The parcel *."
+    ),
     Script("Where is 1042? 75011 | And my other order?", "What is the order number?"),
     Script(
         "Why was order 1008 cancelled? Postcode 1012 AB | Yes please", files="question CMD-1008"

@@ -8,7 +8,7 @@ from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
-from voiceapp.providers.builtin.dialogue.state import Request, State
+from voiceapp.providers.builtin.dialogue.state import Request, State, joined
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
 from voiceapp.providers.builtin.understanding.intents import Understanding
@@ -45,6 +45,8 @@ class FollowUps:
         if state.read_back and request.preface and self._phrasebook.has("echoing", text):
             return [c.Repeat()]
         question = sentences(text)[-1]
+        if self._phrasebook.has("elliptical", question):
+            question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
         if meaning.is_question and self._understanding.is_documented(question):
             return [c.AskDocuments(question)]
         return [c.Add(text)]

@@ -9,7 +9,7 @@ from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
 from voiceapp.providers.builtin.dialogue.follow_ups import FollowUps
 from voiceapp.providers.builtin.dialogue.read_backs import ReadBacks
-from voiceapp.providers.builtin.dialogue.state import Expects, Request, State
+from voiceapp.providers.builtin.dialogue.state import Expects, Request, State, joined
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
 from voiceapp.providers.builtin.understanding import language_switch
@@ -224,6 +224,8 @@ class Interpreter:
         is_declining = state.last.expects is Expects.MORE and meaning.opening is False
         if meaning.is_goodbye or (is_declining and meaning.is_closing):
             return [c.Goodbye()]
+        if state.question and self._phrasebook.has("elliptical", meaning.text):
+            return [c.AskDocuments(joined(state.question, meaning.text))]
         if meaning.sure and meaning.tools == (self._tools.lister,) and self._awaits_code(state):
             return [c.DoWithout()]
         if not state.requests and (again := self._look_again(state, meaning)):

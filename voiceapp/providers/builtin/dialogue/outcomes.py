@@ -219,6 +219,7 @@ class Outcomes:
     def _focus_on(self, state: State, request: Request, result: Done) -> State:
         """A general answer leaves "it" meaning what it did."""
         focus, tool = state.focus, request.tool
+        state = replace(state, question=request.words if tool == self._tools.documents else "")
         if tool in (self._tools.documents, self._tools.adder):
             return state
         found = self._tools.shared_codes(tool, request.arguments | result.json)

@@ -299,6 +299,8 @@ class Rules:
             case Remark.THANKS:
                 state = state if state.read_back else moves.set_aside(state)
                 return moves.invite(moves.say(state, "welcome"))
+            case Remark.UPSET if last.offers:
+                return moves.say(state, "upset").asking(last.question, last.expects, *last.offers)
             case Remark.UPSET if not state.requests:
                 return moves.next_step(moves.say(state, "upset"))
             case Remark.UPSET | Remark.PRIVATE:

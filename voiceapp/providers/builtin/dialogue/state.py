@@ -106,6 +106,7 @@ class State:
     called: tuple[Request, ...] = ()  # whose results have not come
     focus: Focus = field(default_factory=Focus)
     answered: Request | None = None  # the last look-up, whose facts outlast a change of focus
+    question: str = ""  # that the documents have just answered
     matter: tuple[str, ...] = ()  # the caller's turns on what is not yet settled
     misses: int = 0  # in a row
     hint: Request | None = None  # from a supervisor, and still to be offered
