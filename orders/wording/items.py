@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 from orders.speech.dates import language
 from orders.wording import likeness
 from orders.wording.matters import entries, folded, pattern, says
+from orders.wording.sound_alikes import respelt
 from tools.language import packs
 
 WORD = re.compile(r"[^\W_]+")
@@ -53,6 +54,7 @@ class Mention:
 def choose(titles: Sequence[str], words: str, answer: str = "") -> Choice:
     """`answer` is the reply to "Which item?", where a colour or "the second" is enough."""
     titles = list(dict.fromkeys(titles))
+    words, answer = respelt(titles, words), respelt(titles, answer)
     choice = _read(titles, words, is_answer=False)
     if not answer.strip():
         return choice

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from orders.models import Shop
-from orders.store.records import OrderRecord
+from orders.store.records import LineRecord, OrderRecord
 from orders.store.writing import save_orders
 from voiceapp.conversation.audio import BYTES_PER_SECOND
 
@@ -82,3 +82,22 @@ def test_push_to_talk_stops_the_agent_answering_its_own_voice(provider, server, 
     provider.wait_for(lambda: len(model.audio) > played_by, "the answer to be played")
     assert not any(model.audio[before:])
     assert model.said[-1] == "A long answer"
+
+
+def test_a_provider_listens_for_the_items_of_an_order_once_it_is_proved(provider, start_call):
+    records = [
+        OrderRecord(number, postcode="SW1A 1AA", lines=[LineRecord(title=title)])
+        for number, title in (("CMD-1042", "Blue teapot"), ("CMD-1024", "Oak tray"))
+    ]
+    save_orders(Shop.default(), records)
+    _caller, model = start_call(provider)
+
+    def terms():
+        hints = model.session["audio"]["input"]["transcription"]
+        return hints.get("keyterms") or hints.get("keywords") or hints.get("prompt", "").split(", ")
+
+    assert "Blue teapot" not in terms()
+    look_up(model, "CMD-1042")
+
+    provider.wait_for(lambda: "Blue teapot" in terms(), "the order's items")
+    assert "Oak tray" not in terms()

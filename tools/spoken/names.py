@@ -50,7 +50,8 @@ class Names:
     ) -> None:
         self._language, self._is_word = language, is_word
         vocabulary = packs.read(language, "values.names")
-        self._common = set(packs.read(language, "search.common_words").split())
+        self._common = set(vocabulary["common"].split())
+        self._common.update(packs.read(language, "search.common_words").split())
         self._articles = set(vocabulary["articles"].split())
         self._endings = vocabulary["endings"].split()
         self._unstressed = dict(vocabulary["unstressed"])

@@ -116,3 +116,26 @@ def test_any_text_chooses_only_among_the_titles(titles, words, answer):
     choice = choose(titles, " ".join([words, *titles[:1]]), answer)
 
     assert {*choice.titles, *choice.rivals} <= set(titles)
+
+
+@pytest.mark.parametrize(
+    ("language", "words", "meant"),
+    [
+        ("en", "Where is my tee pot?", ["Blue teapot"]),
+        ("en", "I want to return the tea pod", ["Blue teapot"]),
+        ("en", "The flower is damp", ["Rye flour"]),
+        ("en", "the wait is the wrong one", ["Weight plate"]),
+        ("en", "I can't wait any longer", []),
+        ("en", "The packet was open", []),
+        ("fr", "Mon vert est cassé", ["Verre à pied"]),
+        ("fr", "Je voudrais rendre la tayère", ["Théière"]),
+        ("fr", "Le colis est parti vers Lyon", []),
+    ],
+)
+def test_an_item_is_known_by_its_sound(language, words, meant):
+    titles = {
+        "en": ["Blue teapot", "Rye flour", "Weight plate", "Rain jacket"],
+        "fr": ["Théière", "Verre à pied"],
+    }
+    with translation.override(language):
+        assert choose(titles[language], words).titles == meant

@@ -55,6 +55,10 @@ class Choices:
                 owners.append((parameter.name, choice))
         is_word = lru_cache(maxsize=1024)(partial(embedding.is_word, language=language))
         self._names = Names(list(self._owners), language, is_word)
+        self._vocabulary: dict[str, set[str]] = {name: set() for name in self._parameters}
+        for choice, words in self._names.words_of.items():
+            for name, _value in self._owners[choice]:
+                self._vocabulary[name].update(word.text for word in words)
         self._subject = set(name_in_words(f"{tool.name} {tool.description}").strip(".").split())
         self._correction = whole_words(packs.read(language, "values.names.correction"))
         self._read = lru_cache(maxsize=8)(self._matches)
@@ -125,8 +129,9 @@ class Choices:
         sure = [each for each in mentions if each.is_sure]
         if any(name in each.options for each in sure):
             return mentions
-        # Another parameter's words are its own, unless it has a value and this one is asked for.
-        kept = [each for each in sure if not (is_asked and each.options.keys() <= have.keys())]
+        # Asked for the roast, "medium" is no size.
+        own = self._vocabulary[name] if is_asked else set()
+        kept = [m for m in sure if not own.issuperset(words[place].text for place in m.words)]
         taken = {place for each in kept for place in each.words}
         free = {place: word for place, word in enumerate(words) if place not in taken}
         if not (part := self._part(self._parameters[name], free, have.get(name), is_asked)):
@@ -261,8 +266,9 @@ def _is_as_good(match: Match, best: Match) -> bool:
     """It is another reading of the same words."""
     if not best.distance:
         return match.words == best.words and (match.distance, match.misheard) == (0, best.misheard)
-    is_overlapping = not set(match.misheard).isdisjoint(best.misheard)
-    return is_overlapping and match.distance <= best.distance + TOO_CLOSE_TO_CALL
+    if match.words == best.words:
+        return match.distance <= best.distance + TOO_CLOSE_TO_CALL
+    return _gap(match.misheard, best.misheard) < 0 < match.distance < best.distance
 
 
 def _gap(one: range, other: range) -> int:

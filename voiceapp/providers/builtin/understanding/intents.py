@@ -102,12 +102,18 @@ class Understanding:
     # The classifier's reading
 
     def _with_choices(self, scores: dict[Label, float], text: str) -> dict[Label, float]:
-        """A few examples cannot show all of a tool's choices, so naming them counts for it too."""
-        return scores | {
-            label: scores[label] + ALL_CHOICES * choices.evidence(text)
+        """A few examples cannot show all of a tool's choices, so naming them counts for it too.
+
+        Never against a clear request for another tool: "my iced coffee glass is broken".
+        """
+        asked = {label.tool for label, score in scores.items() if label.tool and score >= SURE}
+        gains = {
+            label: ALL_CHOICES * choices.evidence(text)
             for label, choices in self._choices.items()
-            if label in scores
+            if asked <= {label.tool}
         }
+        gains[Label(remark=Remark.OUT_OF_SCOPE)] = -max(gains.values(), default=0)
+        return {label: score + gains.get(label, 0) for label, score in scores.items()}
 
     def _asked_for(self, text: str, clauses: list[str], focus: str) -> Meaning:
         refusals = {clause: tool for clause in clauses if (tool := self._refused(clause))}
