@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import NamedTemporaryFile
 from typing import IO, Any
 from xml.etree import ElementTree
 
@@ -20,10 +20,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from orders.importing.drafts import BadFile, Row
 
-SLICE_BYTES = 12_000_000  # of a sheet's XML
+SLICE_BYTES = 1_000_000  # of a sheet's XML, at least
 SHEETS = "xl/worksheets/"
 DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError)
 
+_TEXTS = "xl/sharedStrings.xml"
 _ROWS_OPEN = re.compile(rb"<(\w+:)?sheetData>")
 
 
@@ -60,18 +61,21 @@ def unreadable() -> BadFile:
 def _slices(path: Path, name: str) -> Iterator[CalamineSheet]:
     if not (part := _long_part(path, name)):
         with path.open("rb") as file:
-            yield _sheet(file, name)
+            yield _sheet(CalamineWorkbook.from_filelike(file), name)
         return
     with zipfile.ZipFile(path) as book, book.open(part) as xml:
-        for rows in _cut_between_rows(xml):
-            with TemporaryFile() as file:
+        # The workbook's list of texts is read again for each slice, so a long one needs fewer.
+        texts = sum(each.file_size for each in book.infolist() if each.filename == _TEXTS)
+        for rows in _cut_between_rows(xml, max(SLICE_BYTES, texts // 4)):
+            with NamedTemporaryFile(suffix=".xlsx") as file:
                 _copy(book, file, part, rows)
-                yield _sheet(file, name)
+                file.flush()
+                yield _sheet(CalamineWorkbook.from_path(file.name), name)
 
 
-def _sheet(file: IO[bytes], name: str) -> CalamineSheet:
-    file.seek(0)
-    return CalamineWorkbook.from_filelike(file).get_sheet_by_name(name, load_merged_cells=False)
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    with book:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _long_part(path: Path, name: str) -> str:
@@ -92,13 +96,13 @@ def _long_part(path: Path, name: str) -> str:
     return next((part for part in long if part in (f"xl/{target}", target.lstrip("/"))), "")
 
 
-def _cut_between_rows(xml: IO[bytes]) -> Iterator[bytes]:
+def _cut_between_rows(xml: IO[bytes], size: int) -> Iterator[bytes]:
     """Each piece is a whole document. In XML, a cell's text cannot look like a row's end tag."""
-    pending = xml.read(SLICE_BYTES)
+    pending = xml.read(size)
     if opening := _ROWS_OPEN.search(pending):
         head, prefix = pending[: opening.end()], opening[1] or b""
         ending = b"</%bsheetData></%bworksheet>" % (prefix, prefix)
-        while more := xml.read(SLICE_BYTES):
+        while more := xml.read(size):
             rows, row_end, rest = pending.rpartition(b"</%brow>" % prefix)
             if row_end:
                 yield rows + row_end + ending
