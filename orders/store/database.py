@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from django.db import connection, models, transaction
 
+from tools.concurrency.leases import WORK
+
 T = TypeVar("T")
 Rows = Sequence[Sequence[Any]]
 
@@ -28,13 +30,14 @@ def yield_to_writers(batches: Iterable[T]) -> Iterator[T]:
     """Pause between batches for as long as each took, while anyone else is writing to SQLite.
 
     It has no queue for its one writer: a call that finds it busy only looks again, ever later.
+    The heartbeat of the work in hand is nobody else, or it would halve that work's speed.
     """
-    last_version, polite_until, busy_s = None, 0.0, 0.0
+    last_version, polite_until, began, busy_s = None, 0.0, 0.0, 0.0
     for batch in batches:
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
                 version = cursor.execute("PRAGMA data_version").fetchone()
-            if last_version and version != last_version:
+            if last_version and version != last_version and WORK.beaten_at < began:
                 polite_until = time.monotonic() + _COURTESY_S
             last_version = version
             if time.monotonic() < polite_until:

@@ -22,6 +22,7 @@ PROBE_EVERY_S = 1.0
 class Lease:
     field: str  # holds the time of the last heartbeat
     beat_s: float
+    beaten_at: float = 0.0  # this process's latest beat, by `time.monotonic`
 
     def stale_before(self) -> datetime:
         return timezone.now() - timedelta(seconds=MISSED_BEATS * self.beat_s)
@@ -60,6 +61,7 @@ class Lease:
             while not over.wait(self.beat_s):
                 with suppress(Error), closing(connection):
                     row.update(**{self.field: timezone.now()})
+                    self.beaten_at = time.monotonic()
 
         (beating := threading.Thread(target=beat, name="lease", daemon=True)).start()
         try:
