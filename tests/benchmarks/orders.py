@@ -1,6 +1,7 @@
 """Import speed and memory, the wait of live calls meanwhile, and look-up time.
 
     python -m tests.benchmarks.orders import [--orders 100000] [--format csv|json|xlsx]
+    python -m tests.benchmarks.orders admin [--orders 100000]
     python -m tests.benchmarks.orders live [--orders 100000] [--through command|admin]
     python -m tests.benchmarks.orders lookup [--orders 10000 1000000]
 
@@ -9,16 +10,20 @@ For PostgreSQL, put `python -m tests.support.programs` in front.
 
 import argparse
 import csv
+import io
 import os
 import random
 import statistics
+import string
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import django
+import psutil
 
 SHOPIFY_COLUMNS = 79
 
@@ -44,16 +49,36 @@ def rows(count):
             order = [order[0], email, *[""] * 5, at, *[""] * 7]
 
 
+def write_workbook(path, table):
+    """With each text listed once, as Excel saves it. openpyxl would put them in the cells."""
+    import openpyxl
+
+    openpyxl.Workbook().save(empty := io.BytesIO())
+    texts, space = {}, 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
+    parts = sheet, listed = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
+    with ZipFile(empty) as model, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as book:
+        for name in set(model.namelist()).difference(parts):
+            book.writestr(name, model.read(name))
+        with io.TextIOWrapper(book.open(sheet, "w")) as xml:
+            xml.write(f"<worksheet {space}><sheetData>")
+            for line, row in enumerate(table, 1):
+                cells = (
+                    f'<c r="{letter}{line}" t="s"><v>{texts.setdefault(text, len(texts))}</v></c>'
+                    for letter, text in zip(string.ascii_uppercase, row, strict=False)
+                    if text
+                )
+                xml.write(f'<row r="{line}">{"".join(cells)}</row>')
+            xml.write("</sheetData></worksheet>")
+        with io.TextIOWrapper(book.open(listed, "w")) as xml:
+            xml.write(f"<sst {space}>")
+            xml.writelines(f"<si><t>{text}</t></si>" for text in texts)
+            xml.write("</sst>")
+
+
 def write_file(folder, count, format="csv"):
     path = folder / f"orders-{count}.{format}"
     if format == "xlsx":
-        import openpyxl
-
-        book = openpyxl.Workbook(write_only=True)
-        sheet = book.create_sheet()
-        for row in rows(count):
-            sheet.append([cell or None for cell in row[:19]])
-        book.save(path)
+        write_workbook(path, (row[:19] for row in rows(count)))
         return path
     with path.open("w", newline="") as file:
         if format == "csv":
@@ -69,11 +94,15 @@ def start(*arguments, stdout=subprocess.DEVNULL):
 
 
 def run(*arguments, **options):
-    """Seconds, start-up included, and peak megabytes."""
+    """Its time, start-up included, and its peak memory."""
     began, process = time.perf_counter(), start(*arguments, **options)
     _pid, status, usage = os.wait4(process.pid, 0)
     assert not status
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    return f"{cost(began, usage.ru_utime + usage.ru_stime)}, {usage.ru_maxrss / 1024:.0f} MB"
+
+
+def cost(began, processor_s):
+    return f"{time.perf_counter() - began:.1f} s ({processor_s:.1f} s of processor)"
 
 
 def spread(seconds):
@@ -92,8 +121,7 @@ def time_imports(folder, options):
         shop = Shop.objects.create(name=count, slug=count)
         size = f"{count} orders, {path.stat().st_size / 1e6:.0f} MB of {options.format}"
         for name in ("first import", "same again"):
-            seconds, megabytes = run("import_orders", path, "--shop", shop.slug)
-            print(f"{size}, {name}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+            print(f"{size}, {name}: {run('import_orders', path, '--shop', shop.slug)}", flush=True)
         assert shop.orders.count() == count
 
 
@@ -130,22 +158,68 @@ def time_lookups(folder, options):
             print(f"{connection.vendor}, {count} orders, {name}: {spread(times)}", flush=True)
 
 
-def time_live_calls(folder, options):
-    """Typed calls that prove an order, and the server's answer to a ping, during an import."""
+def serving(folder):
+    from tests.support.programs import Installation
+
+    shared = {name: os.environ[name] for name in ["DATABASE_URL"] if name in os.environ}
+    return Installation(folder, **shared).server()
+
+
+def steps_of_an_upload(server, shop, path):
+    """Send the file, then agree to its preview. Yields the state that each step waits in."""
     import httpx2
     from django.contrib.auth.models import User
     from django.test import Client
 
     from orders.admin.upload_forms import MappingForm
-    from orders.models import Order, Upload
+    from orders.models import Upload
+
+    manager = User.objects.create_superuser("manager")
+    (signed := Client()).force_login(manager, "django.contrib.auth.backends.ModelBackend")
+    cookies = {"sessionid": signed.cookies["sessionid"].value, "csrftoken": "a" * 32}
+    headers = {"X-CSRFToken": "a" * 32}
+    admin = httpx2.Client(cookies=cookies, headers=headers, trust_env=False, timeout=60)
+    url = f"{server.url}/admin/orders/upload/add/"
+    admin.post(url, data={"shop": shop.pk}, files={"file": path.open("rb")})
+    yield "checking"
+    upload = Upload.objects.get()
+    form = {field.name: field.value() or "" for field in MappingForm(upload, None)}
+    admin.post(url.replace("add", f"{upload.pk}/change"), data=form | {"import": ""})
+    yield "writing"
+
+
+def time_admin(folder, options):
+    """The same file by the command, then through the admin of an idle server."""
+    from orders.models import Shop, Upload
+
+    (count,) = options.orders or [100_000]
+    path, shop = write_file(folder, count), Shop.default()
+    with tempfile.TemporaryDirectory() as other:
+        os.environ["VOICEAPP_DATA_DIR"] = other
+        run("migrate")
+        print(f"command: {run('import_orders', path)}", flush=True)
+    os.environ["VOICEAPP_DATA_DIR"] = str(folder)
+    with serving(folder) as server:
+        process = psutil.Process(server.process.pid)
+        while process.cpu_percent(2) > 5:  # it is still warming up
+            pass
+        began, before = time.perf_counter(), sum(process.cpu_times()[:2])
+        for state in steps_of_an_upload(server, shop, path):
+            while Upload.objects.get().state == state:
+                time.sleep(0.1)
+        print(f"admin: {cost(began, sum(process.cpu_times()[:2]) - before)}")
+    assert shop.orders.count() == count
+
+
+def time_live_calls(folder, options):
+    """Typed calls that prove an order, and the server's answer to a ping, during an import."""
+    from orders.models import Order, Shop, Upload
     from tests.support.caller import Caller
-    from tests.support.programs import Installation
     from tools.models import ToolRun
 
     (count,) = options.orders or [100_000]
     run("import_orders", write_file(folder, 10))
     path = write_file(folder, count)
-    shared = {name: os.environ[name] for name in ["DATABASE_URL"] if name in os.environ}
 
     def call_while(name, is_going):
         waits, pings = [], []
@@ -164,7 +238,7 @@ def time_live_calls(folder, options):
         print(f"{name}: answer {spread(waits)}\n{name}: socket {spread(pings)}", flush=True)
         return len(waits)
 
-    with Installation(folder, **shared).server() as server:
+    with serving(folder) as server:
         calls = call_while("warming up", lambda made: made < 2)
         calls += call_while("idle", lambda made: made < 15)
         began = time.perf_counter()
@@ -172,29 +246,19 @@ def time_live_calls(folder, options):
             process = start("import_orders", path)
             calls += call_while("importing", lambda made: process.poll() is None)
         else:
-            (signed := Client()).force_login(
-                User.objects.create_superuser("manager"),
-                "django.contrib.auth.backends.ModelBackend",
-            )
-            cookies = {"sessionid": signed.cookies["sessionid"].value, "csrftoken": "a" * 32}
-            admin = httpx2.Client(
-                cookies=cookies, headers={"X-CSRFToken": "a" * 32}, trust_env=False, timeout=60
-            )
-            url = f"{server.url}/admin/orders/upload/add/"
-            admin.post(
-                url, data={"shop": Order.objects.first().shop_id}, files={"file": path.open("rb")}
-            )
-            calls += call_while("checking", lambda made: Upload.objects.get().state == "checking")
-            upload = Upload.objects.get()
-            form = {field.name: field.value() or "" for field in MappingForm(upload, None)}
-            admin.post(url.replace("add", f"{upload.pk}/change"), data=form | {"import": ""})
-            calls += call_while("importing", lambda made: Upload.objects.get().state == "writing")
+            for state in steps_of_an_upload(server, Shop.default(), path):
+                calls += call_while(state, lambda made, s=state: Upload.objects.get().state == s)
         print(f"{Order.objects.count()} orders in {time.perf_counter() - began:.1f} s")
     print(f"{ToolRun.objects.filter(state='done').count()} of {calls} look-ups were recorded")
 
 
 def main():
-    benchmarks = {"import": time_imports, "live": time_live_calls, "lookup": time_lookups}
+    benchmarks = {
+        "import": time_imports,
+        "admin": time_admin,
+        "live": time_live_calls,
+        "lookup": time_lookups,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument("--orders", type=int, nargs="+")
