@@ -24,6 +24,7 @@ from orders.sources.base import Connector, ShopError, expecting_its_api
 from orders.sources.connectors import connection_of, connector_for
 from orders.sources.rereading import reread
 from orders.sources.shop_order import ShopOrder
+from orders.speech import dates
 from orders.store.records import OrderRecord
 from tools.registry import Json
 
@@ -44,7 +45,7 @@ def approve(case: Case, action: str, details: Json, approved_by: str) -> Approva
             action=action,
             details=details,
             approved_by=approved_by,
-            language=translation.get_language(),
+            language=dates.language(),
         )
     return None
 

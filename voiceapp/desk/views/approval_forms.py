@@ -4,13 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 from django import forms
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from orders import addresses
 from orders.models import Approval, Case
 from orders.sources.base import ShopError
 from orders.sources.shop_order import ShopOrder
+from orders.speech.dates import language
 from orders.wording import items
 from tools.registry import Json
 
@@ -60,7 +60,7 @@ class AddressForm(ActionForm):
     def prepare(self, case: Case, order: ShopOrder) -> None:
         self.old = order.address()
         self.initial = asdict(addresses.parse(case.detail, self.old))
-        by_name = sorted(addresses.countries(get_language()).items(), key=lambda each: each[1])
+        by_name = sorted(addresses.countries(language()).items(), key=lambda each: each[1])
         self.fields["country"] = forms.ChoiceField(label=_("Country"), choices=[("", ""), *by_name])
 
     def clean_region(self) -> str:
