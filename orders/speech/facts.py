@@ -129,7 +129,11 @@ def outcome(case: Case) -> str:
             "%(request)s was declined by our team, and you can ask for a person about it."
         ),
     }
-    return states[case.state] % {"request": requests.get(case.kind, _("Your request"))}
+    # A case stays open after the shop has cancelled the order, if staff must make the refund.
+    is_made = case.approvals.filter(action="cancel", state="done").exists()
+    return states["done" if is_made else case.state] % {
+        "request": requests.get(case.kind, _("Your request"))
+    }
 
 
 def next_step(case: Case) -> str:

@@ -14,6 +14,13 @@ from orders.store.records import ORDER_FIELDS, OrderRecord, RefundRecord, Shipme
 
 Parcel = Shipment.State
 _PARCEL_PROGRESS = ["", *Parcel.values]
+_FROM_A_SCAN = (
+    Parcel.DELAYED,
+    Parcel.OUT_FOR_DELIVERY,
+    Parcel.FAILED,
+    Parcel.READY_FOR_PICKUP,
+    Parcel.DELIVERED,
+)
 _LEFT_THE_SHOP = (*ON_THE_WAY, Status.DELIVERED, Status.RETURNED, Status.CANCELLED)
 _STAGES = [
     {Status.PENDING},
@@ -165,6 +172,8 @@ def _merge_parcels(
         first, last = parcels[place], parcel
         if first.updated_at and last.updated_at:
             first, last = sorted((first, last), key=_age)
+        elif first.updated_at and last.status == Parcel.SHIPPED and first.status in _FROM_A_SCAN:
+            first, last = last, first  # a shop that dates no parcel says "shipped" for ever
         if last.status not in ("", Parcel.DELIVERED) and first.status == Parcel.DELIVERED:
             first = first._replace(delivered_at=None)
         parcels[place] = ShipmentRecord(*map(_stated, last, first))

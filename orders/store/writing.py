@@ -159,7 +159,8 @@ class _Batch:
             record, as_of = merge(ours, news), max(as_of, self.as_of)
             record.status = status_of(record)
         self.counts["unchanged" if record == ours else "updated"] += 1
-        return known._replace(record=record, source_id=self.source_id, as_of=as_of)
+        source_id = self.source_id or known.source_id  # a carrier's news has no source
+        return known._replace(record=record, source_id=source_id, as_of=as_of)
 
     def _with_parcels(self, known: Stored, parcels: tuple[ShipmentRecord, ...]) -> OrderRecord:
         record = add_parcels(known.record, parcels)

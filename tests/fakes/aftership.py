@@ -15,6 +15,7 @@ from uuid import uuid4
 
 KEY = "asat_test_key"
 PATH = "/tracking/2026-07/trackings"
+ERROR_TYPES = {400: "BadRequest", 401: "Unauthorized", 404: "NotFound", 429: "TooManyRequests"}
 SLUGS = {"dhl", "dpd", "fedex", "ups", "usps", "royal-mail", "colissimo"}
 STORIES = [
     ("InTransit", "InTransit_003", "Arrival scan"),
@@ -146,7 +147,9 @@ class _Handler(BaseHTTPRequestHandler):
             reply = {"meta": {"code": status}, "data": work()}
         except Refusal as refusal:
             status = 400 if refusal.code > 999 else refusal.code
-            reply = {"meta": {"code": refusal.code, "message": refusal.message}, "data": {}}
+            kind = ERROR_TYPES.get(status, "InternalError")
+            meta = {"code": refusal.code, "message": refusal.message, "type": kind}
+            reply = {"meta": meta, "data": {}}
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()

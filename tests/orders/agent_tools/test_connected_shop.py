@@ -115,6 +115,7 @@ def test_a_cancellation_goes_through_during_the_call(stale, fake_shop, ada):
     answer = ada.run("request_cancellation")
 
     assert (answer["status"], Order.objects.get().status) == ("done", "cancelled")
+    assert ada.check()["facts"]["case"].endswith("has been dealt with by our team.")
     is_left_to_staff = answer["summary"].endswith("Our team will see to any refund.")
     assert is_left_to_staff == (Case.objects.get().state == "open") == (fake_shop.kind != "shopify")
 

@@ -77,6 +77,17 @@ def test_check_order_then_agrees_with_the_carrier(ada, send):
     assert told.endswith(ada.check()["facts"]["when"])
 
 
+def test_the_shops_next_word_does_not_undo_the_carriers(ada, add_order, service, shop):
+    source = shop.sources.create(name="Files")
+    order = {"status": "shipped", "shipments": (ShipmentRecord("DPD", "RM04", "shipped"),)}
+    add_order(source=source, **order)
+
+    ada.run("track_parcel")
+
+    assert shop.orders.get().source == source
+    assert add_order(source=source, **order).shipments.get().status == "ready_for_pickup"
+
+
 def test_it_is_told_in_french(calling, send):
     send("RM04")
 
