@@ -40,6 +40,10 @@ def _whatever_is_awaited(query: Query, order: Order) -> Draft:
         wish = _("I can ask our team to look into order %(number)s.") % {"number": order.number}
         fact = descriptions.headline(order) if is_ended else ""
         return Draft(Kind.QUESTION, query, order, wish, preface=_sympathy(fact))
+    choice = query.choice(order)
+    is_on_an_item = choice.titles and not (choice.in_passing or query.is_about("the_delivery"))
+    if progress.has_arrived(order) and is_on_an_item and not query.is_about("not_arrived"):
+        return _with_an_item(query, order)
     return with_the_delivery(query, order)
 
 
@@ -56,7 +60,8 @@ def _with_the_payment(query: Query, order: Order) -> Draft:
 def with_the_delivery(query: Query, order: Order) -> Draft:
     has_arrived, choice = progress.has_arrived(order), query.choice(order)
     # In one parcel that is still to come, an item only says which order is meant.
-    titles = choice.titles if has_arrived or descriptions.is_split(order) else []
+    is_apart = descriptions.is_split(order) or (has_arrived and not choice.in_passing)
+    titles = choice.titles if is_apart and not choice.is_everything else []
     if titles and len(titles) < order.lines.count():
         wish = _("I can report a problem with the delivery of %(items)s, from order %(number)s.")
     elif has_arrived and query.is_about("not_arrived"):

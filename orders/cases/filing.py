@@ -69,14 +69,17 @@ def file_case(
     return new
 
 
-def add_to_case(case: Case, *, words: str, items: Iterable[str] = (), contact: str = "") -> None:
+def add_to_case(
+    case: Case, *, words: str, items: Iterable[str] = (), contact: str = "", urgent: bool = False
+) -> None:
     """What its own caller has said since it was filed."""
     with locked("cases"):
         case.refresh_from_db()
         case.words = _joined(case.words, _masked(words, case.order))[-MOST_WORDS_CHARS:]
         case.items = list(dict.fromkeys([*case.items, *items]))
         case.contact = case.contact or _kept(contact)
-        case.save(update_fields=["words", "items", "contact"])
+        case.urgent |= urgent
+        case.save(update_fields=["words", "items", "contact", "urgent"])
         _announce(case)
 
 

@@ -139,7 +139,12 @@ def outcome(case: Case) -> str:
 def next_step(case: Case) -> str:
     if case.kind == Case.Kind.CALLBACK:
         return _("A colleague will call you as soon as one is free. I can't give you a time.")
-    return _("Our team will go through it next. I can't say how long they will need.")
+    sentence = _("Our team will go through it next. I can't say how long they will need.")
+    if case.contact:
+        return " ".join([sentence, _("They have the contact that you gave.")])
+    if case.order and (case.order.email or case.order.phone):
+        return " ".join([sentence, _("They have the contact details on your order.")])
+    return sentence
 
 
 def _delay(order: Order, case: Case | None) -> str:
@@ -240,7 +245,14 @@ def _total(order: Order) -> str:
 
 
 def _tracking(order: Order) -> str:
-    numbers = [p.tracking_number for p in parcels_of(order) if p.tracking_number][:MOST_TOLD]
+    tracked = [parcel for parcel in parcels_of(order) if parcel.tracking_number][:MOST_TOLD]
+    numbers = [parcel.tracking_number for parcel in tracked]
+    if len(numbers) > 1 and all(map(_titles_in, tracked)):
+        clause = _("%(number)s for %(items)s")
+        numbers = [
+            clause % {"number": each.tracking_number, "items": some_of(_titles_in(each), 2)}
+            for each in tracked
+        ]
     if len(numbers) > 1:
         return _("The tracking numbers are %(numbers)s.") % {"numbers": listed(numbers)}
     if numbers:

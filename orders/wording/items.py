@@ -26,6 +26,7 @@ class Choice:
     counts: dict[str, int] = field(default_factory=dict)  # where the caller said how many
     rivals: list[str] = field(default_factory=list)  # that the same words fit, so we must ask
     mentioned: list[str] = field(default_factory=list)  # by name: they tell which order is meant
+    in_passing: bool = False  # no word that names one is more than a qualifier
     is_everything: bool = False
     is_part: bool = False  # they spoke of less than the whole order, by name or not
 
@@ -49,6 +50,7 @@ class Mention:
     words: set[str]
     names: bool  # a colour or a size alone names nothing
     is_plural: bool
+    is_passing: bool = False  # one word that only qualifies a title: "baby", of "Baby snowsuit"
 
 
 def choose(titles: Sequence[str], words: str, answer: str = "") -> Choice:
@@ -112,6 +114,8 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
     if ruled_out and not groups:
         if is_everything or says("items.the_rest", text) or len(others) == 1:
             groups = others
+    elif background and not groups and says("items.not_the_others", text):
+        groups = [{title} for title in titles if title not in background]
     elif is_everything and (not groups or _ends_with_everything(titles, text)):
         groups, counts = others, {}
     chosen = {title for group in groups if len(group) == 1 for title in group}
@@ -121,6 +125,7 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
         counts=counts,
         rivals=[title for title in titles if title in unsettled],
         mentioned=[title for title in titles if title in named],
+        in_passing=all(mention.is_passing for mention, _, _ in mentions if mention.names),
         is_everything=is_everything and len(chosen) == len(titles),
         is_part=is_part or bool(ruled_out),
     )
@@ -131,7 +136,8 @@ def _ends_with_everything(titles: list[str], text: str) -> bool:
     for clause in reversed(re.split(r"[,.;!?]", text)):
         if says("items.everything", clause):
             return True
-        if any(mention.names for mention, _, _ in _mentions(titles, folded(clause))):
+        mentions = (mention for mention, _, _ in _mentions(titles, folded(clause)))
+        if any(mention.names and not mention.is_passing for mention in mentions):
             return False
     return False
 
@@ -190,6 +196,8 @@ def _mentions_in(clause: str, vocabulary: dict[str, dict[str, bool]]) -> list[Me
     for mention in mentions:  # "the teapot" is the Blue teapot, sooner than the Teapot stand
         whole = {t for t in mention.titles if _names(t, vocabulary[t]) <= mention.words}
         mention.titles = whole or mention.titles
+        heads = {_head(title, vocabulary[title]) for title in mention.titles}
+        mention.is_passing = len(mention.words) == 1 and not mention.words & heads
     return mentions
 
 
@@ -207,6 +215,13 @@ def _words_of(title: str) -> dict[str, bool]:
     names = [word for word in names if not _forms(word) & qualities] or names
     compounds = [one + other for one, other in pairwise(head)]
     return dict.fromkeys(words, False) | dict.fromkeys(compounds + names, True)
+
+
+def _head(title: str, vocabulary: dict[str, bool]) -> str:
+    """The word that says what the thing is."""
+    name = re.split(r"[,(]| - ", folded(title))[0]
+    words = [word for word in WORD.findall(name) if vocabulary.get(word)] or [""]
+    return words[packs.read(language(), "requests.items.head")]
 
 
 def _names(title: str, vocabulary: dict[str, bool]) -> set[str]:
@@ -243,7 +258,7 @@ def _stance(before: str, after: str, last: Stance | None, text: str, *, is_first
         return Stance.RULED_OUT
     if precedes("order_before") or follows("order_after") or precedes("replacement"):
         return Stance.NAMES_THE_ORDER
-    ends_there = not after or follows("joints")
+    ends_there = not after or follows("joints") or follows("in_the_box")
     is_narrowed = re.fullmatch(rf"{pattern('items.only')}{fillers}", before.strip())
     if last and is_narrowed and not follows("arrived"):
         return Stance.ALONE

@@ -30,6 +30,8 @@ FURTHER_QUESTION = re.compile(
 OPENING_YES = re.compile(rf"(?:{packs.pattern('yes_no.before_a_yes')} )*{FIRM_YES.pattern}")
 LAST_QUESTION = re.compile(r"(?<=[.!] )[^.!]*\?\s*$")
 SECOND_THOUGHTS = _phrases("second_thoughts")
+ONE_QUESTION = re.compile(r"(?:[^\s.!?]+ ){3,}[^.!?]*\?\s*")
+DOUBT = _phrases("doubts")
 RESERVATION = _phrases("reservations")
 CHANGES = [
     re.compile(packs.pattern(f"yes_no.changes.{key}"))
@@ -60,7 +62,8 @@ def after_yes(text: str, language: str, question: str = "") -> str:
     for cut in CUT.finditer(text):
         head, rest = text[: cut.start()], text[cut.end() :]
         words = " ".join(map(fold, re.findall(r"[\w'’]+", rest.replace("’", "'"))))
-        if FURTHER_QUESTION.match(words) and not RESERVATION.search(words):
+        is_question = cut[0][0] in ".!" and ONE_QUESTION.fullmatch(rest) and not DOUBT.search(words)
+        if (is_question or FURTHER_QUESTION.match(words)) and not RESERVATION.search(words):
             is_firm = FIRM_YES.search(plain(head, language))
             return rest.strip() if is_firm and _alone(head, language, question) else ""
     return ""

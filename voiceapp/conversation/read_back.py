@@ -4,7 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from voiceapp.conversation.history import Heard, Item, Message, ToolUse, heard_last, is_turn
+from voiceapp.conversation.history import (
+    Heard,
+    Item,
+    Message,
+    ToolUse,
+    agent_messages,
+    heard_last,
+    is_turn,
+)
 
 
 @dataclass(slots=True)
@@ -22,6 +30,12 @@ class ReadBack:
     def is_unsaid(self, asks: Callable[[Heard, str], bool]) -> bool:
         heard = heard_last(self._since())
         return self.is_open and not any(asks(heard, each) for each in (self.text, self.question))
+
+    @property
+    def is_dropped(self) -> bool:
+        """If unsaid, the engine's rules left it out: the caller had just refused the same one."""
+        said = agent_messages(self._since())
+        return bool(said) and said[-1].by_rules and not said[-1].interrupted
 
     def call_again(self) -> ToolUse:
         return ToolUse(f"call_yes_{len(self.history)}", self.use.name, self.use.arguments)

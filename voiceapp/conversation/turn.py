@@ -581,7 +581,11 @@ class TurnMachine:
 
     def _see_that_read_back_is_said(self) -> None:
         """Rule 9."""
-        if (read_back := self._read_back) and read_back.is_unsaid(self.output.script.asks):
+        if not ((read_back := self._read_back) and read_back.is_unsaid(self.output.script.asks)):
+            return
+        if read_back.is_dropped:
+            self._read_back = None
+        else:
             phrase = on.PhraseOrdered(read_back.text, remember=True, exact=True)
             read_back.said_by_us = self._say(phrase, keep=False)
 

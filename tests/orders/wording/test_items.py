@@ -46,6 +46,8 @@ THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé v
         ("I ordered a pan and a teapot, but the teapot is missing", [TEAPOT]),
         ("I've had the pan but the knife wasn't in the box", [KNIFE]),
         ("The pan is late. Cancel the whole thing. I'll buy it in town", TITLES),
+        ("The box came but there's only the pan in it", [TEAPOT, BLUE, RED, KNIFE]),
+        ("Cancel my order, the frying is off", TITLES),
         ("Can I have it in blue?", []),
         ("Cancel my teapot order", []),
         ("Order 28, please", []),

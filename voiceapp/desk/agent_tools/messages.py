@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from pydantic import StringConstraints
 
 from orders.access import lookup
-from orders.agent_tools.drafts import Draft, case_tool
+from orders.agent_tools.drafts import CHANGES, Draft, case_tool
 from orders.agent_tools.parameters import Words
 from orders.agent_tools.query import Query
 from orders.cases.filing import add_to_case
@@ -75,8 +75,16 @@ def add_to_request(context: ToolContext, words: Words) -> Json:
         raise refusals.for_staff(_("I have no open request to add that to."), query.words)
     names_a_fault = latest.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
     titles = query.choice(latest.order).titles if latest.order and names_a_fault else []
-    add_to_case(latest, words=query.words, items=titles, contact=_mentioned(query))
-    if query.words.endswith("?"):
+    # The shop may be acting on the request already, so staff must see this at once.
+    is_taken_back = latest.kind in CHANGES and query.is_about("second_thoughts")
+    contact = _mentioned(query)
+    add_to_case(latest, words=query.words, items=titles, contact=contact, urgent=is_taken_back)
+    if is_taken_back:
+        summary = _(
+            "The request has already gone, and I can't take it back. "
+            "I have added what you said, and marked it as urgent for our team."
+        )
+    elif query.words.endswith("?"):
         summary = _("I can't answer that myself, so I have added your question for our team.")
     else:
         summary = _("I have added that to the request, for our team to read.")

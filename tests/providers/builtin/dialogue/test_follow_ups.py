@@ -9,7 +9,7 @@ CASSEE = "La lampe de la commande 1033 est cassée, code postal SW1A 1AA"
 LATE = "Where is order 1041? Postcode SW1A 1AA"
 CANCEL = "Cancel order 1043, zip 90210"
 ITEM, DELIVERY = "item_problem CMD-1034", "delivery_problem CMD-1041"
-NEXT = "Our team will go through it next. I can't say how long they will need."
+NEXT = "Our team will go through it next. I can't say how long they will need. They have *."
 QUESTION_ADDED = f"I can't answer that myself, so I have added your question for our team. {ELSE}"
 
 YES_WITH_MORE = [
@@ -27,6 +27,12 @@ YES_WITH_MORE = [
     Script(f"{LATE} | Yes", f"I have passed that on *. {ELSE}", DELIVERY),
     Script(f"{LATE} | Yes. If it's lost I want my money back", files=DELIVERY, keeps="money back"),
     Script(f"{LATE} | Who is delivering it? | Yes", "Shall I ask our team to chase it?"),
+    Script(
+        f"{LATE} | Yes, and I want someone to call me back | 07700 900123 | Yes",
+        files=f"callback, {DELIVERY}",
+    ),
+    Script(f"{CANCEL} | Yes. I used a voucher, does that matter?", files="cancellation CMD-1043"),
+    Script(f"{CANCEL} | Yes. Are you sure that is wise?"),
     Script(f"{LATE} | OK, never mind"),
     Script("Cancel 1041, postcode SW1A 1AA | Yes", f"You would like a return *. {PASS_ON}"),
 ]
@@ -38,6 +44,10 @@ AT_THE_READ_BACK = [
     Script(f"{BROKEN} | Don't bother, I'll glue it", f"All right. Nothing has been sent. {ELSE}"),
     Script(f"{BROKEN} | Thanks, bye", f"Before you go*. *. {PASS_ON}"),
     Script(f"{BROKEN} | Thanks, bye | Goodbye", "Nothing has been sent. *. Goodbye."),
+    Script(
+        "Cancel my order, the iron has broken | 1042 | The one on the order is 75011",
+        "Order CMD-1042 has been shipped. *. *?",
+    ),
     Script(
         "Can I swap the lamp in 1033? SW1A 1AA | A taller one | Yes",
         files="exchange CMD-1033",
@@ -65,8 +75,23 @@ AFTERWARDS = [
     ),
     Script(
         f"{CANCEL} | Yes | Oh no, don't cancel it after all",
-        files="cancellation CMD-1043",
+        "The request has already gone, and I can't take it back. *. *?",
+        "cancellation CMD-1043",
+        has={"urgent": True},
         keeps="after all",
+    ),
+    Script(
+        "Change the address of 1043, zip 90210 | 12 Mill Lane, Leeds LS1 4AP | Yes"
+        " | I meant number 21, not 12",
+        f"You would like order CMD-1043 sent to 21 Mill Lane, Leeds LS1 4AP. {PASS_ON}",
+        "address_change CMD-1043",
+    ),
+    Script(f"{BROKEN} | Yes | Please add that my flat is 2140", files=ITEM, keeps="my flat"),
+    Script(f"{CANCEL} | Yes, I mean no", "All right. Nothing has been sent. *. *?"),
+    Script(
+        "I want to leave a message | jo@example.com | My teapot lid is purple | Yes",
+        files="question",
+        keeps="purple",
     ),
     Script(
         f"{LATE} | Yes | Can they leave it with my neighbour at number 14?",
@@ -82,7 +107,7 @@ AFTERWARDS = [
     ),
     Script("Where is 1042? | Where is my other order?", "Order CMD-1034 *. *. *.", email=CAMILLE),
     Script(
-        "Can I change the delivery date? I'm away | 1043 | 90210",
+        "I need to change the delivery date, I'm away | 1043 | 90210",
         f"Your delivery instruction for order CMD-1043 is: change the delivery date. {PASS_ON}",
     ),
     Script(
@@ -109,7 +134,7 @@ IN_FRENCH = [
     ),
     Script(
         f"{CASSEE} | Oui | On me répondra sous combien de temps ?",
-        "Notre équipe va maintenant *. Je ne peux pas vous dire sous quel délai.",
+        "Notre équipe va maintenant *. Je ne peux pas vous dire sous quel délai. *.",
         "item_problem CMD-1033",
     ),
     Script(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.scripts import CAMILLE, DECLINED, ELSE, NOBODY, PASS_ON, Script, faults_in
+from tests.support.scripts import CAMILLE, DECLINED, NOBODY, PASS_ON, Script, faults_in
 
 PROBLEMS = [
     Script(
@@ -145,7 +145,7 @@ READ_BACKS = [
     Script(
         "Order 1041 is late, postcode SW1A 1AA, please chase it | Yes please, chase it"
         " | When will I hear back from them?",
-        "Our team will go through it next. *.",
+        "Our team will go through it next. *. *.",
         "delivery_problem CMD-1041",
     ),
     Script("Cancel 1043, zip 90210 | Yes, chase it"),
@@ -155,7 +155,7 @@ READ_BACKS = [
     ),
     Script(
         "Cancel order CMD-1043, zip code 90210 | Yes. How long will the refund take?",
-        "I have passed on your request for order CMD-1043. *. *within 5 working days*. " + ELSE,
+        "I have passed on your request for order CMD-1043. *. *within 5 working days*.",
         "cancellation CMD-1043",
     ),
     Script(

@@ -166,6 +166,7 @@ class Arguments:
             # "A E, not A A. M1 1AE" ends on the whole value.
             restated = filler.values(text.rpartition(". ")[2], request.arguments, asked)
             found = restated if restated[0] else found
+        found = self._as_proof(request, found, asked)
         if picked := self._picked(request.tool, text, focus):
             found = [picked | found[0]]
         elif is_value and asked and not found[0]:
@@ -178,9 +179,20 @@ class Arguments:
             request = request.adding(text)
         # A new proof replaces the one that failed, but a new number is tried with it.
         secrets = {name for name in asked if filler.parameters[name].is_secret}
-        stale = secrets if secrets & found[0].keys() else set()
+        stale = secrets if secrets & found[0].keys() and not request.confirming else set()
         kept = {name: value for name, value in request.arguments.items() if name not in stale}
         return [request.having(kept | values) for values in found]
+
+    def _as_proof(self, request: Request, found: list[Json], asked: Sequence[str]) -> list[Json]:
+        """ "The one on the order is G11 8QQ" gives the postcode, and no new order number."""
+        code = self._tools.code_of(request.tool)
+        if code in asked or code not in request.arguments or found[0].keys() != {code}:
+            return found
+        old, new = (str(each[code]) for each in (request.arguments, found[0]))
+        if len(re.sub(r"\D", "", old)) == len(re.sub(r"\D", "", new)):
+            return found
+        proofs = self._fillers[request.tool].values(new, request.arguments, asked)
+        return proofs if proofs[0].keys() & asked else found
 
     def _picked(self, tool: str, text: str, focus: Focus) -> Json:
         """The item of the last list that a text points to."""

@@ -38,6 +38,8 @@ class AskFor:
 class DoWithout:
     """The caller does not have the value that was asked for."""
 
+    words: str = ""
+
 
 @dataclass(frozen=True)
 class AskFact:

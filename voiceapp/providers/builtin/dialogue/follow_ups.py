@@ -4,6 +4,8 @@ Heard alone, "do I have to send it back?" and "I'd like a new one" sound like ne
 a turn is taken to be about the same request, unless it clearly asks for something else.
 """
 
+from dataclasses import replace
+
 from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -25,11 +27,17 @@ class FollowUps:
     def after_filing(self, state: State, meaning: Meaning) -> Commands:
         if not state.filed or state.requests or meaning.is_yes_or_no or meaning.is_closing:
             return []
+        if self._phrasebook.has("tell_them", meaning.text):
+            return [c.Add(meaning.text)]
+        if self._phrasebook.has("rather_than", meaning.text) and not meaning.is_question:
+            filed = replace(state.filed, then="", preface="")
+            if corrected := self._arguments.with_part_corrected(filed, meaning.text):
+                return [c.Start(corrected)]
         if meaning.is_goodbye or self._arguments.names_another(state, meaning.text):
             return []
         is_for_staff = meaning.remark in (Remark.UPSET, Remark.NEVER_MIND)
         is_for_staff = is_for_staff and self._topics.tells_more(meaning)
-        if meaning.refused or is_for_staff or self._phrasebook.has("tell_them", meaning.text):
+        if meaning.refused or is_for_staff:
             return [c.Add(meaning.text)]
         return self.about(state, state.filed, meaning)
 
@@ -40,22 +48,25 @@ class FollowUps:
             return [c.AskNextStep()]
         if meaning.is_aside and meaning.remark not in (Remark.HELP, Remark.PRIVATE, Remark.UNKNOWN):
             return []
-        if new := tuple(each for each in meaning.intents if self._is_new(request, each, meaning)):
+        possible = meaning.intents or meaning.maybe[:1]
+        if new := tuple(each for each in possible if self._is_new(request, each, meaning)):
             return list(self._topics.starts(state, Meaning(text, new)))
         if state.read_back and request.preface and self._phrasebook.has("echoing", text):
             return [c.Repeat()]
         question = sentences(text)[-1]
         if self._phrasebook.has("elliptical", question):
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
-        if meaning.is_question and self._understanding.is_documented(question):
+        is_question = meaning.is_question or self._phrasebook.has("asking_again", text)
+        if is_question and self._understanding.is_documented(question):
             return [c.AskDocuments(question)]
         return [c.Add(text)]
 
     def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
         tool, has = intent.tool, self._phrasebook.has
-        if not meaning.sure or tool in (self._tools.documents, self._tools.adder):
-            return False
         is_asked = has("requesting", meaning.text) or meaning.is_command
+        is_clear = meaning.sure or (is_asked and has("something_else", meaning.text))
+        if not is_clear or tool == self._tools.documents:
+            return False
         if not self._tools.changes(tool):
             is_a_wish = has("requesting", meaning.text) and has("remedy", meaning.text)
             is_idle = has("supposing", meaning.text) or is_a_wish

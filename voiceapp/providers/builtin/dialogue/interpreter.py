@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tools.language.sentences import sentences
 from tools.spoken import after_yes, agrees_to_report, is_urgent, plain
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -50,6 +51,7 @@ class Interpreter:
             return c.Turn(tuple(commands), "" if state.read_back else text)
         commands = (
             self._escalation(state, meaning)
+            or self._before_ordering(meaning)
             or self._answer(state, meaning)
             or self._follow_ups.after_filing(state, meaning)
             or self._new_subject(state, meaning)
@@ -88,9 +90,12 @@ class Interpreter:
         commands = self._follow_ups.about(state, request, more)
         if read_back:
             return [c.Yes(), *commands]
-        if any(isinstance(e, c.Start) and e.request.tool != request.tool for e in commands):
+        others = [
+            e for e in commands if not isinstance(e, c.Start) or e.request.tool != request.tool
+        ]
+        is_besides = self._phrasebook.patterns["joint"].match(rest)
+        if any(isinstance(each, c.Start) for each in others) and not is_besides:
             return []  # "Yes, a callback then" asks for something other than the offer
-        others = [each for each in commands if not isinstance(each, c.Start)]
         return [c.Yes(values=self._arguments.volunteered(state, request.tool, text)), *others]
 
     def _is_on_the_matter(self, meaning: Meaning, commands: Commands) -> bool:
@@ -116,6 +121,13 @@ class Interpreter:
         if meaning.wants_person:
             commands.append(c.Person())
         return commands
+
+    def _before_ordering(self, meaning: Meaning) -> Commands:
+        """One who has no order yet must not be asked for its number."""
+        is_for_an_order = any(map(self._tools.code_of, meaning.possible_tools)) or not meaning.sure
+        if is_for_an_order and self._phrasebook.has("no_order_yet", meaning.text):
+            return [c.AskDocuments(meaning.text)] if self._tools.documents else []
+        return []
 
     # Answers to what was asked
 
@@ -153,7 +165,10 @@ class Interpreter:
     def _to_question(self, state: State, meaning: Meaning) -> Commands:
         first, text = state.requests[0], meaning.text
         if self._lacks_the_code(state, text):
-            return [c.DoWithout()]
+            question = sentences(text)[-1]
+            if meaning.is_question and self._understanding.is_documented(question):
+                return [c.AskDocuments(question)]
+            return [c.DoWithout(text)]
         if self._is_no_answer(state, meaning):
             return []
         is_value = meaning.remark is Remark.GIVING
@@ -201,6 +216,10 @@ class Interpreter:
             return False
         if meaning.is_goodbye:
             return True
+        if first.tool == self._tools.message and first.asked == tuple(
+            self._tools.words_of(first.tool)
+        ):
+            return meaning.is_aside or meaning.is_yes_or_no  # a message may be about anything
         if not any(each.is_free_text for each in awaited):
             return bool(meaning.refused) or self._topics.changes_subject(first, meaning)
         if meaning.is_aside or meaning.is_yes_or_no:

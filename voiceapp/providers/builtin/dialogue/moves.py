@@ -95,8 +95,8 @@ class Moves:
 
     def refuse(self, state: State) -> State:
         """The read-back got a no. Any other request goes on."""
-        if state.requests[1:]:
-            return self.say(state.with_first(), "nothing_sent")
+        if others := [each for each in state.requests[1:] if each.tool != self.tools.adder]:
+            return self.say(replace(state, requests=tuple(others)), "nothing_sent")
         state = self.set_aside(self.say(state, "all_right"))
         return self.way_out(self.say(state, "what_to_change"))
 
@@ -158,13 +158,15 @@ class Moves:
     def call_ready(self, state: State) -> State:
         waiting: list[Request] = []
         is_changing = any(self.tools.changes(each.tool) for each in state.next.calls)
+        is_agreed = any(each.confirming for each in state.next.calls)
         for request in state.requests:
             request = request if request.question else self._checking(request)
             if not request.question and (missing := self._missing(request)):
                 request = self.asking_for(request, missing[0])
             # One change at a time, so that a yes can only mean one thing.
             changes = self.tools.changes(request.tool) or request.tool == self.tools.adder
-            if request.question or (changes and is_changing):
+            # And what follows a yes is answered after the news of that change.
+            if request.question or (changes and is_changing) or is_agreed:
                 waiting.append(request)
             else:
                 state = self.call(state, request)

@@ -29,7 +29,7 @@ class ReadBacks:
     def answer(self, state: State, request: Request, meaning: Meaning) -> Commands:
         if meaning.yes:
             return [c.Yes()]
-        if meaning.is_yes_or_no:
+        if meaning.is_yes_or_no or self._phrasebook.has("ends_on_no", meaning.text):
             return [c.No()]
         is_withdrawn = self._phrasebook.has("withdrawing", meaning.text)
         if meaning.is_goodbye:
@@ -39,6 +39,9 @@ class ReadBacks:
             return [c.Drop(), *(self._other_requests(state, request, meaning) if is_asking else ())]
         if meaning.opening is False:
             return self._after_no(state, request, meaning.text)
+        is_to_us = meaning.is_aside or meaning.is_question or meaning.is_closing or meaning.refused
+        if request.tool == self._tools.message and not (is_to_us or meaning.is_command):
+            return [c.Add(meaning.text)]  # a message may be about anything
         if commands := self.correction(state, request, meaning):
             return commands
         is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools

@@ -69,8 +69,8 @@ class Rules:
             case c.AskFor(request, name):
                 names = dict.fromkeys([name, *request.asked])
                 return state.with_first(self._moves.asking_for(request, *names))
-            case c.DoWithout():
-                return self._do_without(state)
+            case c.DoWithout(words):
+                return self._do_without(state.with_first(state.requests[0].adding(words)))
             case c.AskFact(request):
                 return self._ask_fact(state, request)
             case c.AskDocuments(question, then):
@@ -127,24 +127,20 @@ class Rules:
         return replace(state, set_aside=()).with_first(request)
 
     def _add(self, state: State, words: str) -> State:
-        moves, read_back = self._moves, state.read_back
-        if read_back and self._tools.words_of(read_back.tool):
-            phrase = "question_included" if self._phrasebook.is_question(words) else "included"
-            return moves.say(
-                state.with_first(read_back.having(read_back.arguments).adding(words)), phrase
-            )
-        is_agreed = any(each.confirming and each.words for each in state.next.calls)
-        if (
-            self._tools.adder
-            and not read_back
-            and (is_agreed or (state.filed and not state.requests))
-        ):
-            return replace(
-                state, requests=(*state.requests, Request(self._tools.adder, words=words))
-            )
-        if state.next.calls or any(not each.question for each in state.requests):
-            return state
-        return self._unclear(state, (), words if self._phrasebook.is_question(words) else "")
+        is_question = self._phrasebook.is_question(words)
+        if (read_back := state.read_back) and self._tools.words_of(read_back.tool):
+            state = state.with_first(read_back.having(read_back.arguments).adding(words))
+            return self._moves.say(state, "question_included" if is_question else "included")
+        going = [*state.next.calls, *(each for each in state.requests if not each.question)]
+        # An offer that was taken up has the turn's words already, so only a question needs more.
+        is_for_staff = any(
+            each.words and self._tools.changes(each.tool) and (each.confirming or is_question)
+            for each in going
+        )
+        if self._tools.adder and (is_for_staff or (state.filed and not (state.requests or going))):
+            adding = Request(self._tools.adder, words=words)
+            return replace(state, requests=(*state.requests, adding))
+        return state if going else self._unclear(state, (), words if is_question else "")
 
     def _ask_next_step(self, state: State) -> State:
         """Asked along with a yes, it is told once the request has gone."""

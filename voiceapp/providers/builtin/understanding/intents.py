@@ -251,7 +251,7 @@ class Understanding:
         else:
             is_theirs = first.tool == search.name or (
                 bool(knows)
-                and meaning.is_general
+                and (meaning.is_general or self.phrasebook.has("what_if_i", text))
                 and (self._takes_a_code(first.tool) or search.name in meaning.possible_tools)
             )
         if not is_theirs or (meaning.maybe and not knows):
