@@ -1,10 +1,17 @@
 """Values that callers spell or put right, as a recogniser writes them. All are model-written."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from tools.spoken import find
+from tools.spoken import find, pronounceable
 from tools.spoken.amendments import amended, amended_email
 from tools.spoken.spelt_words import address_as_written, as_written, respelt
+
+TRICKY = (
+    "not pas , . A B-O-B a 3 43 last first 9th digit letter starts ends zeros seven for with "
+    "two Ls that's double avec un dernier chiffre flat Elm doe at dot é"
+)
 
 
 def table(names, text):
@@ -123,3 +130,19 @@ def test_one_part_of_an_email_address_is_put_right(language, turn, new):
 
 def test_a_later_turn_can_spell_a_word_of_a_value():
     assert respelt("12 Mill Road, Leads", "No, L-E-E-D-S", "en") == "12 Mill Road, Leeds"
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.from_regex(r"[A-Z]{1,3}[0-9]{4,7}", fullmatch=True), st.sampled_from(["en", "fr"]))
+def test_a_code_spelt_with_a_word_for_each_letter_is_found_again(code, language):
+    said = pronounceable(f"#{code}", language, carefully=True).replace("eigh", "A")
+
+    assert find("order-number", said, language)[0].value == code
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(TRICKY.split())).map(" ".join), st.sampled_from(["en", "fr"]))
+def test_no_turn_breaks_a_spelling_or_a_correction(turn, language):
+    assert len(amended("AB10004", turn, language)) <= len("AB10004") + 9
+    assert amended_email("jo.doe@example.com", turn, language).count("@") <= 1
+    assert bool(address_as_written(f"1 Elm Road {turn}", language))

@@ -265,6 +265,7 @@ MISHEARD = [
     Script("Where is 1042? | 75012 | 1, not 2 | The postcode", STATUS),
     Script("Where is 1043? | 75011 | No, the last digit is 2 | The order number", STATUS),
     Script("Where is 10442? | 75011 | 1042", STATUS),
+    Script("Where is 1042? | 75012 | camile at example dot com | No, it is C-A-M-I-L-L-E", STATUS),
     Script("Where is 1042? | 7501 | 75011", STATUS),
     Script("Where is 1042? | camile at example dot com | Camille with two Ls", STATUS),
     Script("Where is 1041? | FW1A 1AA | No, it starts with S for sugar", STATUS + " *. *?"),

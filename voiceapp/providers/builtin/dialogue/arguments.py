@@ -85,16 +85,23 @@ class Arguments:
 
         Only one question was put aloud, but its answer serves each request that has the same.
         """
+        if amended := self.amended(state, text):
+            return amended
         first = state.requests[0]
-        parameters = self._tools.parameters[first.tool].values()
-        for way in (with_part_amended, with_value_repeated) if first.failures else ():
-            if amended := way(first, parameters, text, self._phrasebook):
-                return (amended, *state.requests[1:])
         aloud = first.asked
         groups = [self._answered(r, text, aloud, state.focus, is_value) for r in state.requests]
         if groups[0] == [first]:
             return ()
         return tuple(request for group in groups for request in group)
+
+    def amended(self, state: State, text: str) -> tuple[Request, ...]:
+        """The requests, if the turn puts right a value that the first's tool has turned down."""
+        first = state.requests[0]
+        parameters = self._tools.parameters[first.tool].values()
+        for way in (with_part_amended, with_value_repeated) if first.failures else ():
+            if amended := way(first, parameters, text, self._phrasebook):
+                return (amended, *state.requests[1:])
+        return ()
 
     def with_part_corrected(self, request: Request, text: str) -> Request | None:
         """As "flat 13, not flat 3" corrects an address."""

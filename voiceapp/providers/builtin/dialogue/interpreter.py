@@ -207,7 +207,8 @@ class Interpreter:
         if waiting.read_back:
             return self._read_backs.correction(waiting, waiting.read_back, meaning)
         is_value = meaning.remark is Remark.GIVING or meaning.maybe or meaning.opens_with_value
-        requests = self._arguments.answered(waiting, meaning.text) if is_value else ()
+        read = self._arguments.answered if is_value else self._arguments.amended
+        requests = read(waiting, meaning.text)
         return [c.Give(requests)] if requests else []
 
     def _is_no_answer(self, state: State, meaning: Meaning) -> bool:
