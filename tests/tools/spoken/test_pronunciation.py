@@ -34,6 +34,8 @@ April 7th, 2027 | the seventh of April twenty twenty-seven
 ORGANIC LAVENDER SHAMPOO 500ML | organic lavender shampoo five hundred millilitres
 It EXCLUDES VAT 😊 and UPS 👍🏽. | It excludes V eigh T and U P S.
 Ask Dr. Lee, e.g. at 4 Oak Dr. | Ask Doctor Lee, for example at 4 Oak Drive.
+#1 seller, 5* rated, $.99 | number 1 seller, 5 star rated, ninety-nine cents
+SCHWARZKOPF 2.0 | schwarzkopf two point zero
 No. 30 days is the limit. | No. 30 days is the limit.
 2 x Mug (Blue / Large) | 2 Mug, Blue, Large
 Cup &amp; Saucer &#8211; <b>Blue</b> | Cup and Saucer, Blue
@@ -54,6 +56,7 @@ FRENCH = """
 4,90 € sous 2-3 jours | quatre euros quatre-vingt-dix sous deux à trois jours
 1 250,50 € | mille deux cent cinquante euros cinquante
 12€50 ou 0,50 € | douze euros cinquante ou cinquante centimes
+5 000 clients, en 3x sans frais | cinq mille clients, en 3 fois sans frais
 21 £ | vingt et une livres
 -20 % sur 1,5 kg | moins vingt pour cent sur un virgule cinq kilogramme
 de 9h30 à 21 h | de neuf heures trente à vingt et une heures

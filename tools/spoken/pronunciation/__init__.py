@@ -55,7 +55,6 @@ def _rules(language: str, carefully: bool) -> list[Rule]:
         *codes.in_groups(),
         *measures.rules(),
         *codes.others(),
-        *measures.bare_numbers(),
         *Prose(language).rules(),
     ]
 

@@ -13,6 +13,7 @@ LONGEST_GROUP = 5
 LONGEST_PATH_CHARS = 40
 END = r"(?![\w]|[-.,:/]\d)"
 HOST = r"(?:[^\W_][\w-]{0,62}\.){1,8}"
+ONE_SOUND = re.compile("^sch|^chr|tch|ngth|ght")  # in words that only look unpronounceable
 SAYABLE_PATH = re.compile(r"(/[a-zA-Z]*(?:[-_.][a-zA-Z]+)*\d{0,4})*")
 
 
@@ -36,6 +37,7 @@ class Codes(Reader):
                 (?P<path>[/?\#](?:\S*[\w/])?(?<!\?))?""",
                 self._link,
             ),
+            rule(r"(?<!\w)\#(?=\d\d?(?![\w-]))", lambda _: self.words["number"]),
             rule(r"(?<!\w)\#[ ]?(?=[\w-]*\d)\w[\w-]*", self._spelt),
             rule(
                 rf"""(?i:{cues})(?:\d{{3,}}(?:-\d+)*|[A-Z]{{9}}(?![ ][A-Z]{{2}}))
@@ -65,7 +67,10 @@ class Codes(Reader):
                 [A-Z\d][A-Z\d-]{0,60}[A-Z\d](?!\w)""",
                 self._mixed,
             ),
-            rule(r"\b(?=(?:[a-zA-Z]*\d){4})(?=\d*[a-z])[a-zA-Z\d]{6,60}\b", self._spelt),
+            rule(
+                r"\b(?=(?:[a-zA-Z]*\d){4})(?=\d*[a-z])(?!\d+[a-zA-Z]+\b)[a-zA-Z\d]{6,60}\b",
+                self._spelt,
+            ),
             rule(rf"{ALONE}(?:\d+(?:-\d+)+|0\d\d+|(?![1-9]\d\d?000\b)\d{{5,}}){END}", self._spelt),
             rule(r"\b[A-Z]{4,}\b", self._capitals),
         ]
@@ -81,7 +86,8 @@ class Codes(Reader):
         )
 
     def _capitals(self, match: Match) -> str | None:
-        return self._spelt(match) if UNPRONOUNCEABLE.search(match[0].lower()) else None
+        sounds = ONE_SOUND.sub(lambda sound: "a" * len(sound[0]), match[0].lower())
+        return self._spelt(match) if UNPRONOUNCEABLE.search(sounds) else None
 
     def _phone(self, match: Match) -> str | None:
         groups = re.findall(r"\d+", match[0])

@@ -8,9 +8,9 @@ from babel.units import format_unit
 
 from tools.spoken.pronunciation.reader import ALONE, DASH, Match, Reader, Rule, any_of, rule
 
-PLAIN = r"\d{1,12}(?:[.,]\d{1,6})?(?![.,]?\d)"
+PLAIN = r"(?:\d{1,12}(?:[.,]\d{1,6})?|(?<=[£$€])\.\d\d)(?![.,]?\d)"
 # What the usual symbols mean in a shop that has no reason to say which dollar.
-SYMBOLS = {"£": "GBP", "$": "USD", "€": "EUR", "¥": "JPY", "₹": "INR"}
+SYMBOLS = {"£": "GBP", "$": "USD", "€": "EUR", "C$": "CAD", "¥": "JPY", "₹": "INR"}
 
 
 class Measures(Reader):
@@ -23,8 +23,11 @@ class Measures(Reader):
         self._units = dict(self.pack["units"])
         self._units |= {u.upper(): name for u, name in self._units.items() if len(u) > 1}
         self._names = {code: names for code, *names in self.pack["money"]["names"]}
-        local = {s: code for code, s in self.locale.currency_symbols.items() if not s.isalpha()}
-        self._currencies = {code: code for code in self.locale.currencies} | local | SYMBOLS
+        local = {
+            s: str(code) for code, s in self.locale.currency_symbols.items() if not s.isalpha()
+        }
+        self._currencies = {str(code): str(code) for code in self.locale.currencies}
+        self._currencies |= local | SYMBOLS
 
     def rules(self) -> list[Rule]:
         number = rf"(?:{self._grouped}|{PLAIN})"
@@ -34,6 +37,7 @@ class Measures(Reader):
         scale = rf"(?:[ ]?(?P<scale>{any_of(dict(self.pack['money']['scales']))})\b)?"
         periods = any_of(self.pack["periods"].split())
         per = rf"(?:[ ]?/[ ]?(?P<per>{unit}|{periods})(?!\w))?"
+        nouns = any_of(self.pack["feminine"]["nouns"].split())
         size = r"\d{1,4}(?:[.,]\d\d?)?"
         return [
             rule(
@@ -60,12 +64,7 @@ class Measures(Reader):
                 rf"{ALONE}(\d{{1,3}})({any_of(dict(self.pack['ordinal_endings']))})\b",
                 self._ordinal,
             ),
-        ]
-
-    def bare_numbers(self) -> list[Rule]:
-        """Only those that a synthesiser gets wrong."""
-        nouns = any_of(self.pack["feminine"]["nouns"].split())
-        return [
+            # Of bare numbers, only those that a synthesiser gets wrong.
             rule(rf"{ALONE}(?:{self._grouped}|\d{{1,12}}[.,]\d{{1,6}}(?![.,]?\d))", self._bare),
             rule(rf"{ALONE}\d?1(?=[ ](?P<noun>{nouns})s?\b)", self._bare),
         ]
@@ -100,17 +99,17 @@ class Measures(Reader):
         names = self._names.get(code) or [get_currency_name(code, n, self.locale) for n in (1, 2)]
         if scale := match["scale"]:
             scale = dict(self.pack["money"]["scales"])[scale]
-            return self._around(match, f"{self.number(amount)} {scale} {names[1]}")
+            return self._around(match, f"{self.number(amount.normalize())} {scale} {names[1]}")
         return self._around(match, self._amount(amount, names, precision))
 
     def _amount(self, amount: Decimal, names: list[str], precision: int = 2) -> str:
         whole, cents = divmod(amount * 100, 100)
         if precision != 2 or cents % 1 or not cents:
-            return self.counted(amount, *names[:2])
+            return self.counted(amount.normalize(), *names[:2])
         small = self.counted(int(cents), *(names[2:] or self.pack["money"]["cents"]))
         if not whole:
             return small
-        rest = self.number(cents) if cents >= 10 else f"{self.words['and']} {small}"
+        rest = self.number(int(cents)) if cents >= 10 else f"{self.words['and']} {small}"
         return f"{self.counted(int(whole), *names[:2])} {rest}"
 
     def _pence(self, match: Match) -> str:
@@ -140,7 +139,9 @@ class Measures(Reader):
         """Unlike a code such as 112-4455, it rises, and its ends are short, round or years."""
         ends = match["first"], match["number"]
         low, high = map(self._value, ends)
-        is_likely = high < 1000 or low % 10 == high % 10 == 0 or 1900 < low < high < 2100
+        if 1900 < low < high < 2100:
+            return f"{self.number(low, 'year')} {self.link(match)} {self.number(high, 'year')}"
+        is_likely = high < 1000 or low % 10 == high % 10 == 0
         if low >= high or not is_likely or any(re.match(r"0\d", end) for end in ends):
             return None
         return self._around(match, self.number(high))

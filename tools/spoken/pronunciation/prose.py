@@ -25,6 +25,7 @@ class Prose(Reader):
             rule(rf"\b{initials}\b|\b(?:[A-Z]\.){{2,}}", self._initials),
             rule(rf"\b{CAPITALS}{{2,}}(?:['’]{CAPITALS}+)?\b", self._capitals),
             rule(r"(?<=\w)\((?:e?s|e)\)", lambda _: ""),
+            rule(r"(?<=\b[1-5])\*(?!\w)", lambda _: self.words["stars"]),
             rule(r"(?<![\w.,])(\d{1,3})[ ]?[x×](?=[ ])|(?<=[ ])[x×][ ]?(\d{1,3})\b", self._count),
             rule(rf"{any_of(dict(self.pack['signs']))}(?=[ ]?[\d£$€])|&", self._sign),
             rule(r"[ ][-–—]+[ ]|(?<!\d)/|/(?!\d)|[|•·→←⇒—]|[ ]?\(|\)", lambda _: ", "),
@@ -62,7 +63,11 @@ class Prose(Reader):
         return word if len(word) > 3 or (is_shouted and is_everyday) else None
 
     def _count(self, match: Match) -> str:
-        return match[1] or f"{self.words['times']} {match[2]}"
+        """ "2 x Mug", "3x faster" or "Mug x2"."""
+        if not match[1]:
+            return f"{self.words['times']} {match[2]}"
+        is_an_item = " " in match[0] or match.string[match.end() :][1:2].isupper()
+        return match[1] if is_an_item else f"{match[1]} {self.words['times']}"
 
     def _sign(self, match: Match) -> str:
         return f" {dict(self.pack['signs']).get(match[0], self.words['and'])} "

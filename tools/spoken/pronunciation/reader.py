@@ -39,7 +39,7 @@ class Reader:
 
         whole, _, decimals = f"{Decimal(value):f}".partition(".")
         words: str = num2words(int(whole), lang=self.language, to=kind).replace(",", "")
-        if decimals := decimals.rstrip("0"):
+        if decimals:
             return " ".join([words, self.words["point"], *map(self.number, map(int, decimals))])
         if of.partition(" ")[0].removesuffix("s") in self.pack["feminine"]["nouns"].split():
             for ending, feminine in self.pack["feminine"]["endings"]:
