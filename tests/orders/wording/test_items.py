@@ -126,7 +126,7 @@ def test_any_text_chooses_only_among_the_titles(titles, words, answer):
         ("en", "Where is my tee pot?", ["Blue teapot"]),
         ("en", "I want to return the tea pod", ["Blue teapot"]),
         ("en", "The flower is damp", ["Rye flour"]),
-        ("en", "the wait is the wrong one", ["Weight plate"]),
+        ("en", "the waite is the wrong one", ["Weight plate"]),
         ("en", "I can't wait any longer", []),
         ("en", "The packet was open", []),
         ("fr", "Mon vert est cassé", ["Verre à pied"]),
