@@ -12,7 +12,12 @@ from tools.language.model_files import ModelDamaged
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing.recognition import Recogniser, recogniser
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
-from voiceapp.providers.builtin.speaking.synthesis import LONGEST_CLAUSE_CHARS, clauses, voice_named
+from voiceapp.providers.builtin.speaking.synthesis import (
+    LONGEST_CLAUSE_CHARS,
+    clauses,
+    voice_named,
+    with_short_opening,
+)
 
 
 def test_a_freshly_converted_whisper_hears(settings, tmp_path):
@@ -99,3 +104,23 @@ async def test_the_most_urgent_job_runs_first_and_a_cancelled_one_never():
     await asyncio.wait(busy)
 
     assert ran == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("clause", "language", "pieces"),
+    [
+        (
+            "You can return any item within thirty days of delivery.",
+            "en",
+            ["You can return any item,", "within thirty days of delivery."],
+        ),
+        ("It left our warehouse on Monday.", "en", ["It left our warehouse on Monday."]),
+        (
+            "Le retour est gratuit pour tous les articles.",
+            "fr",
+            ["Le retour est gratuit,", "pour tous les articles."],
+        ),
+    ],
+)
+def test_a_long_opening_is_cut_where_a_speaker_might_breathe(clause, language, pieces):
+    assert with_short_opening(clause, language) == pieces

@@ -15,6 +15,7 @@ import onnxruntime
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from tools import spoken
+from tools.language import packs
 from tools.language.model_files import VOICES, ModelMissing, loading, model_file
 from voiceapp.conversation.audio import seconds
 from voiceapp.providers.builtin import model_pool
@@ -24,6 +25,7 @@ VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w
 # Piper garbles a syllable or two said alone, so a very short clause stays with the next.
 CLAUSE = re.compile(r"\S.{7,}?[,;:.!?…](?=\s)|\S.*", re.DOTALL)
 LONGEST_CLAUSE_CHARS = 120  # a core is not to be held for long by one caller
+PHRASE_CHARS = 15  # about a second, in which the next is synthesised
 CACHED_CLAUSES = 400  # about 30 MB
 SYNTHESIS_S = 0.2  # about what a clause takes
 # Without its random variation Piper is as clear, and what is heard once is heard every time.
@@ -60,7 +62,10 @@ class Voice:
         self, text: str, language: str, *, due: float, slowly: bool = False
     ) -> AsyncIterator[bytes]:
         """The audio of each clause. The first is wanted at `due`, the next when it has played."""
-        for clause in clauses(text, language, slowly=slowly):
+        pieces = clauses(text, language, slowly=slowly)
+        if pieces and due <= time.monotonic():  # the caller waits for as long as the first takes
+            pieces[:1] = with_short_opening(pieces[0], language)
+        for clause in pieces:
             audio = self._said.pop((clause, slowly), None)
             if audio is None:
                 audio = await model_pool.run(
@@ -92,6 +97,13 @@ def clauses(text: str, language: str, *, slowly: bool = False) -> list[str]:
     """Cut where a speaker would breathe. In "Order C M D, 1 0 4 2 is late" the first is cached."""
     clauses = CLAUSE.findall(spoken.pronounceable(text, language, carefully=slowly))
     return [piece for clause in clauses for piece in textwrap.wrap(clause, LONGEST_CLAUSE_CHARS)]
+
+
+def with_short_opening(clause: str, language: str) -> list[str]:
+    """A long clause as two, cut before the first word that opens a phrase."""
+    openers = "|".join(packs.read(language, "speech.synthesis.phrase_openers").split())
+    cut = re.fullmatch(rf"(.{{{PHRASE_CHARS},}}?\w) ((?:{openers}) .{{{PHRASE_CHARS},}})", clause)
+    return [f"{cut[1]},", cut[2]] if cut else [clause]
 
 
 @cache
