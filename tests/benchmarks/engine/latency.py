@@ -1,7 +1,7 @@
 """How long a caller waits for the built-in engine, beside Pipecat's local chain on the same models.
 
     python -m tests.benchmarks.engine.latency [--lang fr]
-    python -m tests.benchmarks.engine.latency --recordings FOLDER    each WAV file is a turn
+    python -m tests.benchmarks.engine.latency --recordings FOLDER    and each WAV file as a turn
     python -m tests.benchmarks.engine.latency --calls 12             how many calls a machine holds
 
 The wait runs from the caller's last sample to the first sample of the answer, on the socket. Both
@@ -11,10 +11,14 @@ keeps no clause that it has said. The first run installs the peer: see `tests/be
 
 import argparse
 import random
+import signal
 import threading
 import time
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import chain, zip_longest
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,8 +74,13 @@ def from_recordings(folder):
 class Rota:
     """Keeps the ends of turns apart, so that no answer has to share the processor with another."""
 
-    def __init__(self):
+    def __init__(self, lasts_s):
         self._lock, self._free_at = threading.Lock(), 0.0
+        self._closes_at = time.monotonic() + lasts_s
+
+    @property
+    def is_closed(self):
+        return time.monotonic() > self._closes_at
 
     def wait_to_say(self, audio):
         with self._lock:
@@ -85,6 +94,8 @@ def call(url, who, turns, *, rota=None, after_s=0):
     time.sleep(after_s)
     caller, exchanges = None, []
     for turn in turns:
+        if rota and rota.is_closed:
+            break
         if not caller or caller.closed:  # a recording may sound like a goodbye
             caller = Microphone(url, marks="at once" if rota else "played", **who)
             caller.listens_to_the_end()
@@ -92,7 +103,8 @@ def call(url, who, turns, *, rota=None, after_s=0):
             rota.wait_to_say(turn.audio)
         exchanges.append((turn.kind, caller.exchange(turn.audio)))
         caller.listens_to_the_end()
-    caller.hang_up()
+    if caller:
+        caller.hang_up()
     return exchanges
 
 
@@ -100,7 +112,7 @@ def peer(language, voice):
     port, models = free_port(), (converted(settings.RECOGNISERS[language]), voice_files(voice)[0])
     command = [python_with("pipecat", PEER), "-P", Path(__file__).with_name("peer.py"), str(port)]
     program = Program([*command, language, *models], port)
-    program.url = f"http://127.0.0.1:{port}"
+    program.url, program.stop_signal = f"http://127.0.0.1:{port}", signal.SIGKILL
     return program
 
 
@@ -115,21 +127,21 @@ def report(name, exchanges):
     return figures
 
 
-def beside_the_peer(calls, language, voice):
-    rota = Rota()
+def beside_the_peer(calls, language, voice, rota):
+    def ring_both(who, turns):
+        made = lines.map(lambda server: call(server.url, who, turns, rota=rota), servers)
+        return list(zip(*made, strict=False))  # if time runs out, the turns that both have had
 
-    def ring(server):
-        call(server.url, {}, calls[0][1][:1], rota=rota)  # which warms it up
-        with ThreadPoolExecutor(2) as lines:
-            made = lines.map(lambda each: call(server.url, *each, rota=rota), calls)
-            return [turn for turns in made for turn in turns]
+    with ExitStack() as stack, ThreadPoolExecutor(4) as lines, ThreadPoolExecutor(2) as pairs:
+        programs = [demo_server(language, voice, keeps_clauses=False), peer(language, voice)]
+        starting = lines.map(stack.enter_context, programs)
+        calls, servers = list(calls), list(starting)
+        ring_both({}, calls[0][1][:1])  # which warms them up
+        turns = chain.from_iterable(pairs.map(lambda each: ring_both(*each), calls))
+        return compare(*zip(*turns, strict=True))
 
-    with (
-        demo_server(language, voice, keeps_clauses=False) as server,
-        peer(language, voice) as pipecat,
-        ThreadPoolExecutor() as pool,
-    ):
-        ours, theirs = pool.map(ring, [server, pipecat])
+
+def compare(ours, theirs):
     kinds = dict.fromkeys(kind for kind, _ in ours)
     for group in [*kinds, "all"] if len(kinds) > 1 else kinds:
         engine, other = (
@@ -137,7 +149,7 @@ def beside_the_peer(calls, language, voice):
             for name, turns in (("engine", ours), ("Pipecat", theirs))
         )
         print("{:18} p50 {:.2f}, p95 {:.2f}".format("ratio", *engine / other))
-    return ours
+    return [*ours, *theirs]
 
 
 def at_once(calls, language, voice):
@@ -160,19 +172,23 @@ def at_once(calls, language, voice):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lang", choices=SCRIPTS, default="en")
-    parser.add_argument("--recordings", type=Path, help="a folder of WAV files to use as turns")
+    parser.add_argument(
+        "--recordings", type=Path, help="a folder of WAV files, for every other call"
+    )
     parser.add_argument("--calls", type=int, help="at once, with no peer")
-    parser.add_argument("--pairs", type=int, help="of scripted calls, if not all of them")
+    parser.add_argument("--seconds", type=float, default=inf, help="after which no turn is begun")
     parser.add_argument("--verbose", action="store_true", help="print each turn")
     options = parser.parse_args()
-    language = options.lang
+    language, voice = options.lang, agent_voice(options.lang)
+    calls = (scripted(index, language) for index in range(options.calls or len(SCRIPTS[language])))
     if options.recordings:
-        if not (calls := from_recordings(options.recordings)):
+        if not (others := from_recordings(options.recordings)):
             parser.error(f"{options.recordings} has no .wav files.")
+        calls = filter(None, chain.from_iterable(zip_longest(calls, others)))
+    if options.calls:
+        turns = at_once(list(calls), language, voice)
     else:
-        count = options.calls or 2 * (options.pairs or 0) or len(SCRIPTS[language])
-        calls = [scripted(index, language) for index in range(count)]
-    turns = (at_once if options.calls else beside_the_peer)(calls, language, agent_voice(language))
+        turns = beside_the_peer(calls, language, voice, Rota(options.seconds))
     if options.verbose:
         print(*(exchange for _, exchange in turns), sep="\n")
 
