@@ -3,7 +3,7 @@
 `cards` finds whole card numbers, `values` notes what each other number was said to be, and `shapes`
 says which of those are secret. `secrets` finds them again. The `gate` holds what is known of a
 call, for texts and for `data` in JSON. `split_emails` joins an address that came over several
-turns. `arguments` keeps cards from tools.
+turns. `awaited` knows those that were announced. `arguments` keeps cards from tools.
 """
 
 from tools.masking.cards import MASK, known_numbers, without_written_cards

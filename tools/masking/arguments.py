@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 
 from tools.definitions.spec import ToolSpec
 from tools.language import packs
-from tools.masking.cards import is_known
-from tools.masking.gate import Gate, Source
+from tools.masking.cards import Span, is_known
+from tools.masking.gate import LONGEST_POSTCODE, Gate, Source
+from tools.masking.passage import Passage
 from tools.registry import Json, ToolError
 from tools.spoken import plain
 
@@ -19,6 +20,7 @@ ISSUED = re.compile(
 )
 IDENTIFIER = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[\w-]+")
 LONG_NUMBERS = re.compile(rf"\b{packs.pattern('masking.parameters.long_numbers')}")
+STORE_WORDS = ("message", "adds_words")  # roles of tools that take no proof
 VAGUE = re.compile(rf"\b{packs.pattern('masking.parameters.vague')}\b")
 
 
@@ -33,9 +35,11 @@ def without_cards(gate: Gate, spec: ToolSpec, arguments: Json, language: str) ->
         if type(value) not in (str, int) or IDENTIFIER.fullmatch(text := str(value)):
             return value
         passage = gate.read(text, language, Source.PERSON, final=False)
-        if (masked := gate.without_cards(passage)) == passage.text:
-            return value
         schema = spec.parameters.get("properties", {}).get(name, {})
+        is_stored = spec.role in STORE_WORDS and schema.get("format") == "utterance"
+        also = _short_secrets(passage) if is_stored else []
+        if (masked := gate.without_cards(passage, also)) == passage.text:
+            return value
         if (
             schema.get("format") == "utterance"
             or not (digits := _digits(text, language)).isdecimal()
@@ -44,16 +48,26 @@ def without_cards(gate: Gate, spec: ToolSpec, arguments: Json, language: str) ->
         cards = [_digits(passage.text[start:end], language) for start, end in passage.cards]
         if schema.get("format") != "phone":
             cards = [each for each in cards if ISSUED.fullmatch(each)]
-        if digits in gate.proved_parts and not is_known(digits):
+        is_a_code = digits in gate.security_codes
+        if (is_a_code or digits in gate.proved_parts) and not is_known(digits):
             cards.append(digits)
         if all(_takes(spec, name, card, language) for card in cards):
             return value
         with translation.override(language):
-            message = _("That looks like a payment card's number, which I can't take.")
+            if is_a_code:
+                message = _("That looks like a card's security code, which I can't take.")
+            else:
+                message = _("That looks like a payment card's number, which I can't take.")
         question = schema.get("x-ask", {}).get(language, "")
         raise ToolError(f"{message} {question}".strip(), code="card_number", ask=[name])
 
     return {name: screened(name, value) for name, value in arguments.items()}
+
+
+def _short_secrets(passage: Passage) -> list[Span]:
+    """Those that only the call shows to be secret. A whole phone number is a way to reply."""
+    short = (value for value in passage.values if len(value.characters) <= LONGEST_POSTCODE)
+    return [value.span for value in short if value.span in passage.repeats]
 
 
 def _digits(text: str, language: str) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Collection, Hashable, Sized
 from enum import Enum, auto
 
 from tools.masking import shapes
+from tools.masking.awaited import Awaited
 from tools.masking.cards import MASK, OPENING, Span, is_known, is_usual_card, parts_of
 from tools.masking.passage import Passage
 from tools.masking.secrets import Secrets
@@ -39,12 +40,14 @@ class Gate:
     def __init__(self) -> None:
         self.secrets = Secrets()
         self.proved_parts: set[str] = set()  # of a card whose check digit was right
-        self._card_parts = Secrets()  # those, and what was only said to be of a card
+        self.security_codes: set[str] = set()  # of three digits: four may be a PIN for a tool
+        self._card_parts = Secrets()  # all that was said to be of a card
         self._doubted: set[str] = set()
         self._cleared: set[str] = set()
         self._bare: set[str] = set()  # four digits each, that nothing in their turn explained
         self._emails = SplitEmails(self.secrets)
         self._asked: set[Topic] = set()
+        self._awaited = Awaited()
         self._answered = self._in_a_card = False
         self._quiet_turns = 0
         self._numbers: deque[tuple[Hashable, Passage, Value]] = deque(maxlen=MOST_PARTS)
@@ -76,6 +79,7 @@ class Gate:
             self._end_turn(key, reading, passage)
         elif final and asks and ((asked := reading.asks_for()) or self._answered):
             self._asked, self._answered, self._quiet_turns = asked, False, 0
+            self._awaited.expect(asked.intersection(shapes.OF_A_CARD))
         self._look_for_secrets(passage, reading)
         return passage
 
@@ -109,11 +113,11 @@ class Gate:
             spans += passage.doubts
         return _hide(passage.text, spans)
 
-    def without_cards(self, passage: Passage) -> str:
+    def without_cards(self, passage: Passage, also: Collection[Span] = ()) -> str:
         """For whoever needs the address or phone number in it."""
-        spans = passage.card_details
+        spans = [*passage.card_details, *also]
         if passage.repeats and self._card_parts:
-            spans = spans + self._card_parts.found_in(Reading(passage.text, passage.language))
+            spans += self._card_parts.found_in(Reading(passage.text, passage.language))
         return _hide(passage.text, spans)
 
     def _look_for_secrets(self, passage: Passage, reading: Reading) -> None:
@@ -127,13 +131,16 @@ class Gate:
             found = list(shapes.in_a_machines_words(reading))
         elif source is Source.CALLER:
             found = list(shapes.in_a_persons_words(reading, self._asked, self._in_a_card))
+            found += self._awaited.found_in(reading, self._asked)
+            if learn:
+                self._awaited.take_turn(reading, {topic for _, topic in found})
         else:
             found = list(shapes.in_a_persons_words(reading, set(), False))
         for value, topic in found:
             is_of_a_card = topic in shapes.OF_A_CARD
             (passage.card_details if is_of_a_card else passage.proofs).append(value.span)
             if learn:
-                self._learn(value, is_of_a_card)
+                self._learn(value, topic)
         if learn:
             for place in cards + [value.span for value, topic in found if topic is Topic.CARD]:
                 self._learn_parts(reading.groups_in(place))
@@ -147,11 +154,14 @@ class Gate:
                 secrets.add_amount(amount)
         return passage
 
-    def _learn(self, value: Value, is_of_a_card: bool) -> None:
+    def _learn(self, value: Value, topic: Topic) -> None:
         if len(value.characters) > LONGEST_REPEAT:
             return
         self.secrets.add(value.characters)
-        if is_of_a_card and len(value.characters) >= SHORTEST_PART:
+        if topic is Topic.SECURITY_CODE and len(value.characters) < SHORTEST_PART:
+            self.security_codes.add(value.characters)
+        is_telling = topic is not Topic.CARD or len(value.characters) >= SHORTEST_PART
+        if topic in shapes.OF_A_CARD and is_telling:
             self._card_parts.add(value.characters)
 
     def _learn_parts(self, groups: list[str]) -> None:
@@ -165,6 +175,8 @@ class Gate:
             self._numbers.pop()
         has_a_number = bool(passage.card_details)
         for value in passage.values:
+            if value.is_reference:
+                self.security_codes.discard(value.characters)
             if value.is_reference or (self._asked == {Topic.REFERENCE} and not value.follows_on):
                 self._clear(value)
             if value.is_money or value.is_measure or (value.is_reference and len(value.groups) < 2):
@@ -225,7 +237,7 @@ class Gate:
             return
         for passage, value in parts:
             passage.card_details.append(value.span)
-            self._learn(value, True)
+            self._learn(value, Topic.CARD)
             self._learn_parts([value.characters])
             self.proved_parts.add(value.characters)
         self._numbers.clear()

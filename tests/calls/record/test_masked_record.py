@@ -1,16 +1,21 @@
 """What a call's gate hides, turn by turn. In a script, brackets are round what must be hidden."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.dialogues import Dialogue
+from tools.definitions.spec import ToolSpec
+from tools.kinds.base import Tool
 from tools.masking import MASK, cards, gate
 from tools.models import ToolRun
+from tools.registry import ToolError
 from voiceapp.calls.record.notes import RunNote
 
+NOTE = Tool(None, ToolSpec("note", "", {"properties": {"words": {"format": "utterance"}}}), None)
 HIDDEN = re.compile(r"\[(.*?)]")
 
 ENGLISH = """
@@ -92,6 +97,21 @@ my email is [jane.doe] | agent: Sorry? | I give up
 [jane@example]. | Hello?
 agent: What is your email? | I'm at work | There is no point
 I need 1500
+My CVV? Hang on, let me get my wallet | agent: Take your time. | [356]
+Do you need my CVV? | agent: What is the order number? | It is [357] | It's 1043
+Do you need my CVV? | agent: What is the delivery postcode? | [three five seven]
+I am just looking for the security code in my bag | agent: Okay. | Hmm | Nearly | it's [356] I think
+My CVV? One moment | agent: Take your time. | [7373]
+My CVV? One moment | agent: Sure. | It goes to 120 hill lane | It cost £356 | Where is 1042?
+operator: What's the CVC? | Hang on | operator: Take your time. | Still looking | [737]
+[4539 1488 0343 6467] | Hang on | agent: Take your time. | Still looking | [737] | [09/29]
+The expiry date? Hang on | agent: Take your time. | [09/29]
+Do you want the expiry date? | agent: What is the order number? | September [2029]
+My card number? Hang on | agent: Take your time. | [4539] | [1489]
+Do you need my postcode? | agent: What is the order number? | It is [75011] | And order 10425
+My postcode? Hang on | agent: What is the order number? | 10430
+Do you need the total? | agent: Take your time. | I want 12 more | [55.20]
+Do you need my CVV? | agent: No. | Oh | Right | Well | So | Yes | Good | I want 250
 [jane dot] | [doe at example dot com]
 Hello | [jane at example dot com]
 I was not at home | at all | What is the point | of this? | I saw it at | the shop dot something
@@ -110,6 +130,9 @@ Le montant était de [55,20] €
 agent: Quel est le numéro de la commande ? | 10425 | agent: La livraison coûte 4,95 €.
 Le code de sécurité du portail est 5566 | code secret de l'immeuble 7788
 Mon adresse est [camille point roux] | [arobase exemple] | [point fr]
+Mon cryptogramme ? Attendez, je cherche | agent: Prenez votre temps. | C'est le [356]
+Il vous faut la date d'expiration ? | agent: Prenez votre temps. | Alors | [zéro neuf vingt-neuf]
+Mon cryptogramme ? Attendez | agent: D'accord. | Livrez au 120 rue de la Paix
 C'est le [1050] | J'en veux 1000 pour mars
 Ma carte de fidélité est la 6229 | J'ai commandé 3 tasses le 15 mars 2027, commande 1042
 """
@@ -184,6 +207,39 @@ def test_a_secret_that_is_tried_as_an_order_number_stays_hidden(said, number, st
     for row in (live, dialogue.record.row_of(run.id)):
         assert row.arguments == {"order_number": stored}
         assert row.output == {"message": f"I can't find order {stored}."}
+
+
+@pytest.mark.parametrize(
+    ("named", "secret"), [("CVV", "356"), ("CVV", "7373"), ("expiry date", "09/29")]
+)
+def test_an_announced_card_detail_is_kept_from_tools(named, secret):
+    dialogue = Dialogue()
+    dialogue.play(f"My {named}? Hang on | agent: Take your time. | It is {secret}")
+
+    given = dialogue.record.arguments_for(NOTE, {"words": f"It is {secret}"}, "en")
+
+    assert given == {"words": f"It is {MASK}"}
+
+
+def test_an_announced_proof_is_kept_from_the_words_that_are_added_to_a_case():
+    dialogue, words = Dialogue(), {"words": "It is 75011. Ring 07700 900123"}
+    dialogue.play("My postcode? Hang on | agent: Take your time. | " + words["words"])
+    adder = replace(NOTE, spec=replace(NOTE.spec, role="adds_words"))
+
+    added = dialogue.record.arguments_for(adder, words, "en")
+    assert added == {"words": f"It is {MASK}. Ring 07700 900123"}
+    assert dialogue.record.arguments_for(NOTE, words, "en") == words
+
+
+def test_a_security_code_is_no_order_number_until_the_caller_says_so():
+    dialogue, arguments = Dialogue(), {"order_number": "357"}
+    for turn in ("Do you need my CVV?", "agent: What is the order number?", "357"):
+        dialogue.say(turn)
+    with pytest.raises(ToolError, match="security code"):
+        dialogue.record.arguments_for(NOTE, arguments, "en")
+
+    dialogue.say("No, it is order 357")
+    assert dialogue.record.arguments_for(NOTE, arguments, "en") == arguments
 
 
 def test_a_long_call_parses_each_turn_a_few_times_at_most(monkeypatch):
