@@ -8,6 +8,7 @@ import re
 from typing import Any
 
 from tools.definitions.success import is_blank
+from tools.kinds.prose import is_prose
 from tools.kinds.reasons import ERROR, MESSAGES, wording
 from tools.kinds.signs import ENVELOPES, STATUSES, ChangeReader, Layer, is_set, unquoted, words_of
 
@@ -24,7 +25,7 @@ def shows_success(value: Any, reader: ChangeReader) -> bool:
         return all(shows_success(item, reader) for item in value)
     if isinstance(value, dict):
         return _fields_show_success(Layer(value), reader)
-    return bool(_AN_ID.fullmatch(str(value))) or _reads_as_success(value, reader)
+    return bool(_AN_ID.fullmatch(str(value))) or reads_as_success(value, reader)
 
 
 def _fields_show_success(layer: Layer, reader: ChangeReader) -> bool:
@@ -40,8 +41,8 @@ def _fields_show_success(layer: Layer, reader: ChangeReader) -> bool:
             continue
         if ERROR.fullmatch(name):
             shows = not is_set(field)
-        elif _MESSAGE.fullmatch(name) or (_STATUS.fullmatch(name) and not _wraps(name, field)):
-            shows = _reads_as_success(field, reader)
+        elif _is_a_remark(name, field):
+            shows = reads_as_success(field, reader)
         elif name in ENVELOPES or isinstance(field, dict):
             shows = shows_success(field, reader)
         else:
@@ -54,20 +55,25 @@ def _fields_show_success(layer: Layer, reader: ChangeReader) -> bool:
     return not unread or facts > any(map(_STATUS.fullmatch, unread))
 
 
+def _is_a_remark(name: str, field: Any) -> bool:
+    if _MESSAGE.fullmatch(name) or is_prose(field):
+        return True
+    return bool(_STATUS.fullmatch(name)) and not _wraps(name, field)
+
+
 def _wraps(name: str, field: Any) -> bool:
     """A `result` may be the thing made, or its id."""
     return name != "status" and (name in ENVELOPES or isinstance(field, dict))
 
 
-def _reads_as_success(remark: Any, reader: ChangeReader) -> bool:
+def reads_as_success(remark: Any, reader: ChangeReader) -> bool:
     if isinstance(remark, dict | list):
         parts = remark.values() if isinstance(remark, dict) else remark
-        return any(_reads_as_success(part, reader) for part in parts)
+        return any(reads_as_success(part, reader) for part in parts)
     words = words_of(remark)
     if re.fullmatch(r"20[014]|true|yes", words) or wording("no_error").fullmatch(words):
         return True
     if wording("but", "failed").search(words) and not reader.is_purpose(words):
         return False
-    undoes = wording("undoing").search(words_of(reader.tool_name))
-    known = wording("done", "undone") if undoes else wording("done")
+    known = wording("done", "undone") if reader.undoes else wording("done")
     return bool(known.search(words)) or any(map(reader.is_purpose, words.split()))

@@ -14,6 +14,7 @@ from tools import outbound
 from tools.definitions.credentials import redact
 from tools.definitions.form_fields import LinesField
 from tools.definitions.spec import ToolSpec
+from tools.definitions.success import is_blank
 from tools.definitions.templating import PLACEHOLDER, fill, pick
 from tools.kinds.base import Tool
 from tools.kinds.proved_order import names_order
@@ -109,7 +110,10 @@ class HttpFunction(RemoteKind):
         output = output_of(reply, changes_things)
         is_paged = "next" in response.links or output.get("more_results") is True
         if paths := self.options.get("keep"):
-            output = output_of(_kept(reply, [path.split(".") for path in paths]), changes_things)
+            kept = _kept(reply, [path.split(".") for path in paths])
+            if changes_things and is_blank(kept):  # its words may be all that says how it went
+                kept = _kept(reply, [["summary"]])
+            output = output_of(kept, changes_things)
         return MORE_RESULTS | output if is_paged else output
 
     def _request(self, context: ToolContext, arguments: Json) -> Json:

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from tools.definitions.success import is_blank, is_false
+from tools.kinds.prose import is_prose, prose_refuses
 from tools.kinds.reasons import ERROR, MESSAGES, field_names, fields_of, folded, reasons_in, wording
-from tools.language.sentences import sentences
 
 _FLAGS = {"success", "successful", "succeeded", "issuccess", "issuccessful", "ok"}
 _ERROR_FLAGS = {"failed", "iserror", "haserror", "haserrors", "rejected"}
@@ -42,6 +42,7 @@ _OUTCOMES = {
 class Sign:
     field: str
     refuses: bool  # or else it only leaves a doubt
+    words: str = ""  # the field's text, if it is prose
 
 
 class Layer:
@@ -101,6 +102,7 @@ class ChangeReader:
     tool_name: str
     expected: Collection[tuple[str, str]]  # folded names, and values, that are no bad sign
     has_success_test: bool
+    undoes: bool  # as a tool that cancels does
 
     def signs(self, value: Any, name: str = "result", certain: bool = True) -> Iterator[Sign]:
         """A sign that is not `certain` to be about the change itself never refuses."""
@@ -112,7 +114,8 @@ class ChangeReader:
             layer = Layer(value)
             for each, field in layer.fields.items():
                 if (refuses := self._refuses(each, field, layer)) is not None:
-                    yield Sign(str(layer.names[each]), refuses and certain)
+                    words = field if is_prose(field) else ""
+                    yield Sign(str(layer.names[each]), refuses and certain, words)
             yield from self._wrapped_signs(layer, name, certain)
         elif (refuses := self._refuses("result", value, Layer({}))) is not None:
             yield Sign(name, refuses and certain)
@@ -156,8 +159,35 @@ class ChangeReader:
             return not (layer.affirms and name in ("created", "updated"))
         if _ROWS_CHANGED.fullmatch(name) and name not in _OUTCOMES and layer.changed_no_rows:
             return False
-        refuses = None if layer.affirms else self._weakly_refuses(name, value, layer)
+        if value is True and self._is_contrary(name):
+            return False
+        refuses = self._remark_refuses(name, value, layer)
+        if refuses is None and not layer.affirms:
+            refuses = self._weakly_refuses(name, value, layer)
         return refuses or self._names_a_failure(value, layer, otherwise=refuses)
+
+    def _remark_refuses(self, name: str, value: Any, layer: Layer) -> bool | None:
+        """Prose under any name. Beside a sign of success, it may be about something else."""
+        if isinstance(value, list):
+            value = " ".join(filter(is_prose, value))
+        if name in MESSAGES:
+            is_outweighed = layer.affirms
+        elif is_prose(value) and not self.has_success_test and not self._echoes(value):
+            is_outweighed = layer.affirms or layer.has_id
+        else:
+            return None
+        refuses = prose_refuses(value, self.is_purpose)
+        if is_outweighed:
+            return False if refuses else None
+        return refuses
+
+    def _echoes(self, text: str) -> bool:
+        return any(text.casefold() == sent for _, sent in self.expected)
+
+    def _is_contrary(self, state: str) -> bool:
+        """As "cancelled" is for a tool that books, and "booked" for one that cancels."""
+        contrary = wording("standing" if self.undoes else "undone")
+        return bool(contrary.fullmatch(state))
 
     def _names_a_failure(self, value: Any, layer: Layer, otherwise: bool | None) -> bool | None:
         """As in `"type": "error"`. Beside an id or a status, it may be about something else."""
@@ -172,9 +202,7 @@ class ChangeReader:
 
     def _weakly_refuses(self, name: str, value: Any, layer: Layer) -> bool | None:
         """These count only where nothing beside them reports a success."""
-        if name in MESSAGES:
-            return _prose_refuses(value)
-        if name.endswith("status") and "status" not in layer.fields:
+        if name.endswith(("status", "state")) and "status" not in layer.fields:
             refuses = self._status_refuses(name, value, layer)
             return refuses and not layer.has_id
         if name in _OUTCOMES and is_false(value):
@@ -192,7 +220,9 @@ class ChangeReader:
             is_http = name != "result" and not (layer.affirms or (name == "code" and layer.has_id))
             return words[0] == "4" if is_http else None
         if len(words.split()) > 3:
-            return _prose_refuses(value)
+            return prose_refuses(value, self.is_purpose)
+        if self._is_contrary(words):
+            return False
         if self.is_purpose(words) or wording("no_error").fullmatch(words):
             return None
         if wording("failed", "refused").search(
@@ -207,15 +237,6 @@ class ChangeReader:
         return participle.endswith("ed") and any(
             participle.startswith(verb[:6].lower()) for verb in verbs if not verb.endswith("ed")
         )
-
-
-def _prose_refuses(text: Any) -> bool | None:
-    if not isinstance(text, str):
-        return None
-    first = next(iter(sentences(text[:1000].replace("’", "'"))), "")
-    if wording("refusal").search(first):
-        return True
-    return False if wording("doubt").search(first) else None
 
 
 def unquoted(value: Any) -> Any:

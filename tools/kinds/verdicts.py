@@ -7,11 +7,13 @@ from typing import Any
 from tools.definitions.spec import ToolSpec
 from tools.definitions.success import is_blank, value_at
 from tools.definitions.templating import placeholders
-from tools.kinds.evidence import shows_success
+from tools.kinds.evidence import reads_as_success, shows_success
+from tools.kinds.prose import is_prose
 from tools.kinds.reasons import fit_to_say, folded, reasons_in, wording
-from tools.kinds.signs import ChangeReader, lookup_failed
+from tools.kinds.signs import ChangeReader, lookup_failed, words_of
 from tools.outbound import OutboundError, status_error
 from tools.registry import Json
+from tools.spoken.words import fold
 
 _REFUSALS = (400, 402, 409, 422)
 _MAY_BE_REFUSALS = (403, 404, 406, 410, 412, 423, 424, 451)  # or else the tool is set up wrongly
@@ -45,20 +47,41 @@ def judge(reply: Reply, spec: ToolSpec, arguments: Json, language: str) -> None:
             raise _error(reply, changes_things=False)
         return
     signs = list(_reader(spec, arguments).signs(reply.body))
+    reasons = [*reasons_in(reply.body), *(sign.words for sign in signs if sign.words)]
+    reasons = list(dict.fromkeys(reasons))
     if field := next((sign.field for sign in signs if sign.refuses), ""):
         cause = f"The reply's field {field[:64]!r} shows a refusal."
-        raise NotDone(cause, reasons_in(reply.body), refused=True)
+        raise NotDone(cause, reasons, refused=True)
     doubts = [f"The reply's field {sign.field[:64]!r} leaves it in doubt." for sign in signs]
     doubts += _missing_evidence(reply, spec, arguments, language)
     if doubts:
-        raise NotDone(doubts[0], reasons_in(reply.body), unsure=True)
+        raise NotDone(doubts[0], reasons, unsure=True)
+
+
+def reply_template(spec: ToolSpec, output: Json, language: str) -> str:
+    """The template to say, or "" if it might contradict what the server says of a change."""
+    template, summary = spec.reply.get(language, ""), output.get("summary")
+    if not (spec.changes_things and isinstance(summary, str) and summary.strip()):
+        return template
+    is_a_title = len(output) > 1 and not is_prose(summary)  # as a calendar's event has
+    agrees = reads_as_success(summary, _reader(spec, {}))
+    return template if is_a_title or agrees or "summary" in placeholders(template) else ""
+
+
+def _undoes(spec: ToolSpec) -> bool:
+    """Going by its name, the verb that its description starts with, or its reply template."""
+    purpose = " ".join([words_of(spec.name), *fold(spec.description).split()[:1]])
+    replies = " ".join(spec.reply.values())
+    return bool(wording("undoing").search(purpose) or wording("undone").search(replies))
 
 
 def _reader(spec: ToolSpec, arguments: Json) -> ChangeReader:
     """A value that the success test lists, or that echoes an argument, is no bad sign."""
     listed = [(each.path.rpartition(".")[2], v) for each in spec.success for v in each.values]
     expected = {(folded(name), str(v).casefold()) for name, v in [*listed, *arguments.items()]}
-    return ChangeReader(spec.name, expected, has_success_test=bool(spec.success))
+    return ChangeReader(
+        spec.name, expected, has_success_test=bool(spec.success), undoes=_undoes(spec)
+    )
 
 
 def _error(reply: Reply, changes_things: bool) -> NotDone:

@@ -10,7 +10,7 @@ from tools.definitions.spec import ToolSpec
 from tools.definitions.success import conditions
 from tools.definitions.toolbox import toolbox_for
 from tools.kinds.reasons import fit_to_say
-from tools.kinds.verdicts import NotDone, Reply, judge
+from tools.kinds.verdicts import NotDone, Reply, judge, reply_template
 from tools.outbound import OutboundError
 from tools.registry import ToolContext
 
@@ -126,7 +126,7 @@ def test_a_status_is_read_with_its_reason(status, body, expected):
         {"message": FULL},
         {"message": "Your request is being processed."},
         {"message": "Ce créneau est déjà réservé"},
-        {"message": "It wasn't booked", "request_id": "a1"},
+        {"message": "It wasn't saved", "request_id": "a1"},
         {"message": "Thank you. That slot is taken."},
         {"status": 0, "msg": "Slot full"},
         {"status": "cancelled"},
@@ -288,6 +288,72 @@ def test_the_whole_reply_is_judged_before_any_field_is_dropped(book, web, use):
     assert use(config) == {"day": "Monday"}
     web.answers({"day": "Monday", "ref": "A1", "success": False})
     assert use(config, language="fr")["message"] == "Cela n’a malheureusement pas pu être fait."
+
+
+@pytest.mark.parametrize("key", ["summary", "message", "note", "answer", "remarque"])
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("We are closed that day, nothing was booked.", "refused"),
+        ("Thanks for asking. Your fitting has not been booked.", "refused"),
+        ("It wasn't booked.", "refused"),
+        ("Sorry, we have no fitter then.", "refused"),
+        ("We are closed on Mondays.", "unknown"),
+        ("Nous sommes fermés ce jour-là.", "unknown"),
+        ("Merci. Rien n’a été réservé.", "unknown"),
+        ("Aucun créneau n'a été réservé.", "unknown"),
+        ("Your fitting is booked. See you then.", "done"),
+    ],
+)
+def test_a_servers_words_are_read_under_any_key(key, words, expected):
+    said = f"refused {words}" if expected == "refused" else expected
+    assert verdict({key: words}, reply="Your fitting is booked.") == said
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "expected"),
+    [
+        ("book_fitting", {"id": 4, "state": "cancelled"}, "unknown"),
+        ("book_fitting", {"booking": {"id": 4, "booking_state": "EXPIRED"}}, "unknown"),
+        ("book_fitting", {"id": 4, "cancelled": True}, "unknown"),
+        ("reserver", {"id": 4, "etat": "annulé"}, "unknown"),
+        ("book_fitting", {"ok": True, "note": "Nothing was booked."}, "unknown"),
+        ("book_fitting", {"id": 4, "notes": ["Nothing was booked."]}, "unknown"),
+        ("book_fitting", {"note": "Our fitter is away"}, "unknown"),
+        ("book_fitting", {"id": 4, "note": "Booked, and no email was sent."}, "done"),
+        ("cancel_fitting", {"id": 4, "state": "cancelled"}, "done"),
+        ("cancel_fitting", {"id": 4, "state": "booked"}, "unknown"),
+        ("cancel_fitting", {"summary": "It is cancelled. Nothing was refunded."}, "done"),
+    ],
+    ids=str,
+)
+def test_a_reply_is_read_against_what_the_tool_is_for(name, body, expected):
+    assert verdict(body, name=name) == expected
+
+
+def test_a_template_may_show_that_a_tool_cancels():
+    assert verdict({"id": 4, "state": "cancelled"}, name="drop", reply="It is cancelled.") == "done"
+
+
+@pytest.mark.parametrize(
+    ("output", "template"),
+    [
+        ({"summary": "Our fitter is away that week."}, ""),
+        ({"summary": "Booked for Tuesday instead.", "id": 4}, ""),
+        ({"summary": "Booked for Monday."}, "It is booked."),
+        ({"summary": "Fitting: Jane Doe", "id": 4}, "It is booked."),
+        ({"id": 4}, "It is booked."),
+    ],
+)
+def test_a_template_gives_way_to_a_summary_that_it_might_contradict(output, template):
+    spec = ToolSpec("book_fitting", "", {}, True, reply={"en": "It is booked."})
+    assert reply_template(spec, output, "en") == template
+
+
+def test_a_summary_is_kept_when_the_reply_has_none_of_the_fields_to_keep(book, web, use):
+    web.answers(reply := {"summary": "Our fitter is away that week."})
+
+    assert use(book()) == reply
 
 
 def test_a_status_of_the_shops_own_is_done_with_other_evidence():

@@ -15,6 +15,7 @@ from tools.admin.pages import page
 from tools.admin.try_it import TryItForm
 from tools.admin.widgets import apply_theme
 from tools.definitions.declarations import DeclarationError
+from tools.kinds.verdicts import reply_template
 from tools.models import ToolConfig
 from tools.results import Done, Result
 from voiceapp.calls.admin.agents import prepare_after_saving
@@ -60,7 +61,7 @@ class AgentToolAdmin(ToolAdmin):
         if not isinstance(result, Done):
             return super().spoken_reply(form, result)
         phrasebook = phrasebook_for(form.cleaned_data["language"])
-        if template := form.tool.spec.reply.get(phrasebook.language):
+        if template := reply_template(form.tool.spec, result.json, phrasebook.language):
             try:
                 return replies.from_template(template, form.arguments | result.json, phrasebook)
             except KeyError as field:

@@ -7,6 +7,7 @@ here depends on these rules having been the ones that made it.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tools.kinds.verdicts import reply_template
 from tools.results import (
     NEXT_STEP,
     Done,
@@ -193,7 +194,8 @@ class Outcomes:
 
     def _tell(self, state: State, request: Request, result: Done) -> State:
         words = replies.from_result(result, self._phrasebook)
-        if template := self._tools.specs[request.tool].reply.get(self._phrasebook.language):
+        spec = self._tools.specs[request.tool]
+        if template := reply_template(spec, result.json, self._phrasebook.language):
             try:
                 values = request.arguments | result.json
                 words = replies.from_template(template, values, self._phrasebook)
