@@ -65,6 +65,11 @@ def _installation_for(arguments: list[str]) -> Iterator[bool]:
         yield not is_installed
         return
     absent = f"There is no installation in {data_directory.location()}."
+    if data_directory.has_been_used(data_directory.location()):
+        absent += (
+            " Its database is missing or empty: if it had one, stop every process, and restore "
+            "a backup into an empty directory."
+        )
     # These only look at a set-up, so they can be tried before anything is installed.
     is_a_trial = command == "export_tools" or "--live" in arguments
     is_a_trial |= command == "doctor" and data_directory.is_new()

@@ -12,12 +12,13 @@ import tarfile
 from contextlib import closing, contextmanager
 from io import StringIO
 
+import httpx2
 import pytest
 from django.core.management import CommandError, call_command
 
 from tests.fakes.realtime import FakeProvider
 from voiceapp.doctor import installation as checks
-from voiceapp.runtime import disk
+from voiceapp.runtime import data_directory, disk
 
 
 @pytest.mark.parametrize("command", ["backup saved.tar.gz", "doctor", "export_orders", "reencrypt"])
@@ -160,3 +161,43 @@ def test_a_new_installation_is_reported_once_and_its_damage_needs_a_backup(insta
 
     assert "restore a backup" in advice
     assert "DATABASE_URL" not in advice
+
+
+def test_a_database_that_is_deleted_under_a_server_is_reported(installation, tmp_path):
+    with FakeProvider("xai") as provider:
+        installation.env |= provider.environ
+        with installation.server() as server:
+            for file in tmp_path.glob("data/voiceapp.sqlite3*"):
+                file.unlink()
+            with closing(sqlite3.connect(tmp_path / "data/voiceapp.sqlite3")) as remade:
+                remade.execute("PRAGMA journal_mode=WAL")  # as the server's next connection does
+
+            health = httpx2.get(f"{server.url}/healthz", trust_env=False)
+            assert (health.status_code, health.json()["database"]) == (503, False)
+            for command in (["doctor"], ["backup", tmp_path / "backup.tar.gz"]):
+                done = installation.run(*command, check=False)
+                assert (done.returncode, "restore a backup" in done.stderr) == (1, True)
+    assert not (tmp_path / "backup.tar.gz").exists()
+
+
+def test_the_default_directory_is_not_new_once_it_has_been_used(monkeypatch, tmp_path):
+    monkeypatch.delenv("VOICEAPP_DATA_DIR", raising=False)
+    monkeypatch.setattr(data_directory, "location", lambda: tmp_path)
+    assert data_directory.is_new()
+
+    (tmp_path / "uploads").mkdir()
+    assert not data_directory.is_new()
+
+
+def test_doctor_finds_damage_in_a_table_that_it_does_not_query(installation, tmp_path):
+    installation.run("migrate")
+    with closing(sqlite3.connect(file := tmp_path / "data/voiceapp.sqlite3")) as database:
+        query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+        page, size = database.execute(query, ["orders_order"]).fetchone()
+    with file.open("r+b") as pages:
+        pages.seek((page - 1) * size)
+        pages.write(bytes(size))
+
+    done = installation.run("doctor", check=False)
+
+    assert (done.returncode, f"{file} is damaged" in done.stdout) == (1, True)

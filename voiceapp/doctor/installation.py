@@ -14,7 +14,7 @@ from tools.fields import BAD_KEY, KEY_LOST, with_unreadable_secrets
 from voiceapp.calls.models import Call
 from voiceapp.celery import app
 from voiceapp.doctor.findings import Finding, fault, ok, warning
-from voiceapp.runtime.database import pending_migrations
+from voiceapp.runtime.database import check_integrity, pending_migrations
 from voiceapp.runtime.disk import disk_problem
 from voiceapp.runtime.keys import MIN_KEY_CHARS, loss_notice
 
@@ -37,6 +37,7 @@ def data_directory() -> Iterator[Finding]:
 
 def database() -> Iterator[Finding]:
     try:
+        check_integrity()
         pending = pending_migrations()
     except DatabaseError as error:
         yield fault(

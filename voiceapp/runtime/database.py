@@ -1,15 +1,24 @@
-"""Whether the database is migrated, and querying it from async code and through a restart."""
+"""The state of the database, and querying it from async code and through a restart."""
 
 import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
 from django.conf import settings
-from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection
+from django.db import (
+    DatabaseError,
+    Error,
+    InterfaceError,
+    OperationalError,
+    close_old_connections,
+    connection,
+)
 from django.db.migrations.executor import MigrationExecutor
 
 P = ParamSpec("P")
@@ -50,12 +59,46 @@ def retry_while_down(work: Callable[[], T]) -> T:
 
 
 def is_reachable() -> bool:
+    return _answers("SELECT 1")
+
+
+def is_in_place() -> bool:
+    """Whether it answers, has its tables, and is in the file that this server started with.
+
+    SQLite goes on using a deleted file through open connections, and makes a new one for others.
+    """
+    return _file() == original_file() and _answers("SELECT 1 FROM django_migrations LIMIT 1")
+
+
+@cache
+def original_file() -> int | None:
+    return _file()
+
+
+def _file() -> int | None:
+    """The inode of SQLite's file, if there is one."""
+    with suppress(OSError):
+        if connection.vendor == "sqlite":
+            return Path(connection.settings_dict["NAME"]).stat().st_ino
+    return None
+
+
+def _answers(query: str) -> bool:
     try:
         with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+            cursor.execute(query)
     except Error:
         return False
     return True
+
+
+def check_integrity() -> None:
+    """Raise `DatabaseError` if SQLite's file is damaged. It reads every page and index."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor, connection.wrap_database_errors:
+            (verdict,) = cursor.execute("PRAGMA integrity_check(1)").fetchone()
+        if verdict != "ok":
+            raise DatabaseError(verdict.splitlines()[-1])
 
 
 def wipe_deleted() -> None:

@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from redis import Redis, RedisError
 
-from voiceapp.runtime.database import is_reachable
+from voiceapp.runtime.database import is_in_place
 from voiceapp.runtime.disk import disk_problem
 from voiceapp.runtime.stopping import draining
 
@@ -16,7 +16,7 @@ from voiceapp.runtime.stopping import draining
 def health(request: HttpRequest) -> JsonResponse:
     checks = {
         "accepting": not draining.is_set(),
-        "database": is_reachable(),
+        "database": is_in_place(),
         "disk": not disk_problem(),
     }
     if settings.REDIS_URL:

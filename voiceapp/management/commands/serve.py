@@ -17,6 +17,7 @@ from voiceapp.calls.agents.profile import AgentProfile
 from voiceapp.calls.live import dead_calls
 from voiceapp.calls.live.draining import drain_calls
 from voiceapp.calls.models import Agent
+from voiceapp.runtime.database import original_file
 from voiceapp.runtime.server_lock import lock_out_other_servers
 from voiceapp.runtime.worker import start_embedded_beat, start_embedded_worker
 
@@ -31,6 +32,7 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, server: str, **_: Any) -> None:
         lock_out_other_servers()
+        original_file()  # noted for /healthz
         run = import_string(f"voiceapp.runtime.servers.{server}.run")
         listener = socket.socket()
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
