@@ -20,6 +20,7 @@ ISSUED = re.compile(
 )
 IDENTIFIER = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[\w-]+")
 LONG_NUMBERS = re.compile(rf"\b{packs.pattern('masking.parameters.long_numbers')}")
+LONGEST_EXPIRY = 6  # in digits
 STORE_WORDS = ("message", "adds_words")  # roles of tools that take no proof
 VAGUE = re.compile(rf"\b{packs.pattern('masking.parameters.vague')}\b")
 
@@ -51,6 +52,8 @@ def without_cards(gate: Gate, spec: ToolSpec, arguments: Json, language: str) ->
         is_a_code = digits in gate.security_codes
         if (is_a_code or digits in gate.proved_parts) and not is_known(digits):
             cards.append(digits)
+        if not cards and schema.get("format") == "text" and len(digits) <= LONGEST_EXPIRY:
+            return masked
         if all(_takes(spec, name, card, language) for card in cards):
             return value
         with translation.override(language):

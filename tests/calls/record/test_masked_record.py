@@ -221,6 +221,16 @@ def test_an_announced_card_detail_is_kept_from_tools(named, secret):
     assert given == {"words": f"It is {MASK}"}
 
 
+def test_an_expiry_date_alone_is_kept_from_a_free_text():
+    dialogue = Dialogue()
+    dialogue.play("My expiry date? Hang on | agent: Which items do you mean? | 09/29")
+    spec = replace(NOTE.spec, parameters={"properties": {"items": {"format": "text"}}})
+
+    given = dialogue.record.arguments_for(replace(NOTE, spec=spec), {"items": "09/29"}, "en")
+
+    assert given == {"items": MASK}
+
+
 def test_an_announced_proof_is_kept_from_the_words_that_are_added_to_a_case():
     dialogue, words = Dialogue(), {"words": "It is 75011. Ring 07700 900123"}
     dialogue.play("My postcode? Hang on | agent: Take your time. | " + words["words"])
