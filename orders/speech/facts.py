@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from orders.models import Case, Order, Shipment, Status
 from orders.models.order import UNSENT
+from orders.speech import policies
 from orders.speech.dates import listed, locale, on_day
 from orders.speech.descriptions import (
     MOST_TOLD,
@@ -40,7 +41,7 @@ def of(
         "items": _items(order),
         "tracking": _tracking(order) if to_owner else for_owners,
         "address": _("I can't read out the address, but you will find it in your confirmation."),
-        "refund": " ".join([refund(order, to_owner=to_owner), _delay(order, case)]).strip(),
+        "refund": _refund_and_its_delay(order, case, to_owner=to_owner),
         "case": outcome(case) if case else _no_case(order),
         "reason": " ".join([headline(order), _("Our records don't say why.")]),
         "receipt": _("I have no signature, and no note of where it was left."),
@@ -140,6 +141,8 @@ def next_step(case: Case) -> str:
     if case.kind == Case.Kind.CALLBACK:
         return _("A colleague will call you as soon as one is free. I can't give you a time.")
     sentence = _("Our team will go through it next. I can't say how long they will need.")
+    if case.kind == Case.Kind.PAYMENT and case.order and case.order.status == Status.RETURNED:
+        return " ".join([sentence, policies.refund_time()]).strip()
     if case.contact:
         return " ".join([sentence, _("They have the contact that you gave.")])
     if case.order and (case.order.email or case.order.phone):
@@ -147,10 +150,15 @@ def next_step(case: Case) -> str:
     return sentence
 
 
-def _delay(order: Order, case: Case | None) -> str:
-    """The request that a refund is waiting on."""
-    is_open = case and case.state == Case.State.OPEN and case.kind in ("return", "cancellation")
-    return outcome(case) if case and is_open and not order.refunds.exists() else ""
+def _refund_and_its_delay(order: Order, case: Case | None, *, to_owner: bool) -> str:
+    """With the request that it is waiting on, and the shop's rule while the money may be due."""
+    sentences = [refund(order, to_owner=to_owner)]
+    is_asked = case and case.state == Case.State.OPEN and case.kind in ("return", "cancellation")
+    if case and is_asked and not order.refunds.exists():
+        sentences.append(outcome(case))
+    if order.status in (Status.RETURNED, Status.REFUNDED) or (case and case.kind == "return"):
+        sentences.append(policies.refund_time())
+    return " ".join(filter(None, sentences))
 
 
 def _no_case(order: Order) -> str:

@@ -137,7 +137,8 @@ def _ends_with_everything(titles: list[str], text: str) -> bool:
         if says("items.everything", clause):
             return True
         mentions = (mention for mention, _, _ in _mentions(titles, folded(clause)))
-        if any(mention.names and not mention.is_passing for mention in mentions):
+        is_named = any(mention.names and not mention.is_passing for mention in mentions)
+        if is_named and says("items.point", clause):
             return False
     return False
 
@@ -195,9 +196,10 @@ def _mentions_in(clause: str, vocabulary: dict[str, dict[str, bool]]) -> list[Me
             mentions.append(mention)
     for mention in mentions:  # "the teapot" is the Blue teapot, sooner than the Teapot stand
         whole = {t for t in mention.titles if _names(t, vocabulary[t]) <= mention.words}
-        mention.titles = whole or mention.titles
-        heads = {_head(title, vocabulary[title]) for title in mention.titles}
-        mention.is_passing = len(mention.words) == 1 and not mention.words & heads
+        heads = {title: _head(title, vocabulary[title]) for title in mention.titles}
+        headed = {t for t, head in heads.items() if any(w.endswith(head) for w in mention.words)}
+        mention.titles = whole or headed or mention.titles
+        mention.is_passing = len(mention.words) == 1 and not headed
     return mentions
 
 

@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Collection, Hashable, Sized
 from enum import Enum, auto
 
+from tools.language import packs
 from tools.masking import shapes
 from tools.masking.awaited import Awaited
 from tools.masking.cards import MASK, OPENING, Span, is_known, is_usual_card, parts_of
@@ -17,13 +18,14 @@ from tools.masking.passage import Passage
 from tools.masking.secrets import Secrets
 from tools.masking.split_emails import SplitEmails
 from tools.masking.values import Reading, Topic, Value, topic_of_key
-from tools.spoken import FORMATS
+from tools.spoken import FORMATS, plain
 
 TURNS_IN_MIND = 2  # a question or a card is forgotten after this many turns without a number
 MOST_PARTS = 20  # of a card that is given bit by bit
 SHORTEST_PART = 4  # anything shorter, in an address, is more likely a house's number
 LONGEST_REPEAT = 24  # nobody says more again, and looking for it would be slow
 LONGEST_POSTCODE = 5  # in digits
+STREET = re.compile(rf"\b{packs.pattern('masking.streets')}\b")
 PROOF_IN_DIGITS = re.compile(r"\d{4,5}|\d{9}|\d{4}[A-Z]{2}")
 LIKE_A_POSTCODE = re.compile(r"\d{5}|\d{9}|\d{4}[A-Z]{2}")  # and four digits, if they are bare
 
@@ -174,6 +176,8 @@ class Gate:
         while key is not None and self._numbers and self._numbers[-1][0] == key:
             self._numbers.pop()
         has_a_number = bool(passage.card_details)
+        # House numbers and postcodes, said twice, pass for a card one time in ten.
+        is_an_address = STREET.search(plain(passage.text, passage.language))
         for value in passage.values:
             if value.is_reference:
                 self.security_codes.discard(value.characters)
@@ -185,7 +189,7 @@ class Gate:
                 self._doubted.add(value.characters)
                 if shapes.is_bare_four_digits(value, reading):
                     self._bare.add(value.characters)
-            if value.characters.isdecimal():
+            if value.characters.isdecimal() and not is_an_address:
                 has_a_number = True
                 self._numbers.append((key, passage, value))
                 self._look_for_card()

@@ -23,6 +23,7 @@ PLUS = packs.words("spoken.emails.signs.+")
 
 def order_numbers(sentence: Sentence) -> Iterator[Found]:
     fitting = [code for code in _cued_first(sentence, Cue.ORDER) if _is_order_number(code)]
+    fitting = [code for code in fitting if not _is_a_figure_of_speech(code, sentence)]
     if len(fitting) > 1 and not fitting[-1].named and DUTCH.fullmatch(fitting[-1].value):
         fitting.pop()
     # Beside "order 1042", a bare 1043 may be another order, but a house number is not.
@@ -30,6 +31,13 @@ def order_numbers(sentence: Sentence) -> Iterator[Found]:
     for code in sorted(fitting, key=_doubt):
         if code.cue or not lengths or len(code.digits) in lengths or code.value[0].isalpha():
             yield code.found(sentence)
+
+
+def _is_a_figure_of_speech(code: Code, sentence: Sentence) -> bool:
+    """As in "a thousand pieces"."""
+    said = sentence.text[sentence.words[code.first].start : sentence.words[code.last].end]
+    is_round = code.value.strip("0") == "1" and not any(map(str.isdigit, said))
+    return is_round and not code.cue and code.last + 1 < len(sentence.words)
 
 
 def _doubt(code: Code) -> tuple[bool, ...]:

@@ -48,6 +48,8 @@ THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé v
         ("The pan is late. Cancel the whole thing. I'll buy it in town", TITLES),
         ("The box came but there's only the pan in it", [TEAPOT, BLUE, RED, KNIFE]),
         ("Cancel my order, the frying is off", TITLES),
+        ("Cancel my order, I found the same teapot cheaper", TITLES),
+        ("The pan sticks. I soaked it all night", [PAN]),
         ("Can I have it in blue?", []),
         ("Cancel my teapot order", []),
         ("Order 28, please", []),
@@ -141,3 +143,9 @@ def test_an_item_is_known_by_its_sound(language, words, meant):
     }
     with translation.override(language):
         assert choose(titles[language], words).titles == meant
+
+
+def test_a_name_means_the_thing_and_not_what_goes_with_it():
+    titles = ["Steel fire pit", "Fire pit cover", "Kindling"]
+
+    assert choose(titles, "Cancel the cover but keep the fire pit").titles == ["Fire pit cover"]

@@ -2,6 +2,7 @@ import pytest
 
 from tools import masking
 from tools.masking import MASK, cards, mask, mask_output
+from tools.masking.gate import Gate, Source
 
 
 @pytest.fixture(autouse=True)
@@ -103,3 +104,13 @@ def test_json_is_masked_at_every_depth():
         "postcode": MASK,
         "notes": [{"text": f"at {MASK}"}],
     }
+
+
+def test_an_address_that_is_said_again_is_no_card():
+    gate = Gate()
+    for turn in ("44000", "8 rue des Lilas, 44300 Nantes. Pardon, 18 rue des Lilas", "18, pas 8"):
+        gate.read(turn, "fr", Source.CALLER)
+    address = "18 rue des Lilas, 44300 Nantes"
+    gate.read(f"Non. {address}", "fr", Source.CALLER)
+
+    assert gate.without_cards(gate.read(address, "fr", Source.PERSON, final=False)) == address

@@ -113,6 +113,13 @@ AFTERWARDS = [
     Script(
         "Where is 1044? M1 1AE | What's in the other parcel?", "The order is for *. The parcel *."
     ),
+    Script(
+        "Where is my order? | I don't have the number, my email is camille@example.com | 75011"
+        " | Can they leave it behind the shed? | Yes",
+        files="question",
+        has={"contact": CAMILLE},
+    ),
+    Script("Has my refund for 1019 been paid? 90210", "*returned*. *within 5 working days*. *?"),
     Script("Where is 1042? 75011 | And my other order?", "What is the order number?"),
     Script(
         "Why was order 1008 cancelled? Postcode 1012 AB | Yes please", files="question CMD-1008"
@@ -128,6 +135,7 @@ IN_FRENCH = [
         files="item_problem CMD-1033",
         keeps="une neuve",
     ),
+    Script("Bonjour, le pot est arrivé en mille morceaux", "Quel est le numéro de la commande*?"),
     Script(f"{CASSEE} | Oui attendez, je vérifie"),
     Script(
         f"{CASSEE} | D'accord, pas la peine de signaler", "Très bien. Rien n'a été transmis. *?"

@@ -1,6 +1,6 @@
 import pytest
 
-from voiceapp.providers.builtin.understanding.corrections import corrected
+from voiceapp.providers.builtin.understanding.corrections import corrected, settled
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 ADDRESS = "Flat 3, 10 Mill Lane, Leeds LS1 4AP"
@@ -10,6 +10,7 @@ ADDRESS = "Flat 3, 10 Mill Lane, Leeds LS1 4AP"
     ("turn", "address"),
     [
         ("No, it's 13, not 3", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
+        ("It's 13, love, not 3", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
         ("No, it's flat 13", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
         ("It's 12 Mill Lane", "Flat 3, 12 Mill Lane, Leeds LS1 4AP"),
         ("Mill Road, not Mill Lane", "Flat 3, 10 Mill Road, Leeds LS1 4AP"),
@@ -23,3 +24,24 @@ ADDRESS = "Flat 3, 10 Mill Lane, Leeds LS1 4AP"
 )
 def test_only_the_part_that_is_named_changes(turn, address):
     assert corrected(ADDRESS, turn, phrasebook_for("en")) == address
+
+
+@pytest.mark.parametrize(
+    ("said", "language", "address"),
+    [
+        (
+            "8 rue Haute, 44300 Nantes. Ah non pardon, 18 rue Haute",
+            "fr",
+            "18 rue Haute, 44300 Nantes",
+        ),
+        (f"I just gave it to you. {ADDRESS}. That's my work", "en", ADDRESS),
+        ("4 High St, York YO1 7HH, sorry, 14 High St", "en", "14 High St, York YO1 7HH"),
+        (
+            "Care of J. Birch, 4 St. John's Road, York",
+            "en",
+            "Care of J. Birch, 4 St. John's Road, York",
+        ),
+    ],
+)
+def test_an_address_is_kept_without_the_talk_around_it(said, language, address):
+    assert settled(said, phrasebook_for(language)) == address

@@ -140,7 +140,7 @@ class Arguments:
         tool, focus = intent.tool, state.focus
         if self._tools.identifying(tool, said):
             return {}
-        known = self._tools.identifying(tool, focus.codes)
+        known = self._tools.identifying(tool, focus.codes) or self._tools.details(state, tool)
         if intent.fact and tool == focus.tool and not state.requests:
             return focus.arguments
         # "That refund" is the one just told, though another order has been cancelled since.

@@ -72,10 +72,10 @@ class Moves:
         is_for_staff = self.tools.changes(request.tool)
         words = joined(*state.matter) if is_for_staff else request.words or joined(*state.matter)
         known = self.tools.identifying(request.tool, state.focus.codes)
-        if is_for_staff and not self.tools.code_of(request.tool):  # who need the number too
-            words = joined(
-                words, *(str(c) for c in state.focus.codes.values() if str(c) not in words)
-            )
+        if is_for_staff and not self.tools.code_of(request.tool):  # who must find the order too
+            details = self.tools.details(state, state.answered.tool) if state.answered else {}
+            values = map(str, (state.focus.codes | details).values())
+            words = joined(words, *(each for each in values if each not in words))
         return replace(request, arguments=known | request.arguments, words=words)
 
     def remember(self, state: State, request: Request) -> State:

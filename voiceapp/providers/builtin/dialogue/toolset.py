@@ -49,6 +49,14 @@ class Toolset:
         names = (p.name for p in self.parameters[tool].values() if p.is_code and " " in p.words)
         return {name: values[name] for name in names if values.get(name)}
 
+    def details(self, state: State, tool: str) -> Json:
+        """What the last look-up went by, if it had no code. Only they can find its answer again."""
+        found = state.answered
+        if not found or self.code_of(found.tool) in found.arguments:
+            return {}
+        names = {each.name for each in self.parameters[tool].values() if each.is_secret}
+        return {name: value for name, value in found.arguments.items() if name in names}
+
     def without_identity(self, request: Request) -> Request:
         """For another order, the number and the proofs that were given are of no use."""
         stale = {p.name for p in self.parameters[request.tool].values() if p.is_code or p.is_secret}

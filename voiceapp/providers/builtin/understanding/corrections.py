@@ -2,6 +2,7 @@
 
 import re
 
+from tools.language.sentences import sentences
 from tools.spoken import find, plain
 from tools.spoken.amendments import amended, amended_email
 from tools.spoken.spelt_words import address_as_written, respelt
@@ -17,6 +18,17 @@ def corrected(value: str, turn: str, phrasebook: Phrasebook) -> str:
         if new := way(value, turn, phrasebook):
             return new
     return value
+
+
+def settled(address: str, phrasebook: Phrasebook) -> str:
+    """Without the talk around it, and with what the caller put right as they went."""
+    first, *slips = phrasebook.patterns["slip"].sub("\n", address).strip().split("\n")
+    is_talk = phrasebook.patterns["talk"].match
+    parts = [each for each in sentences(first) if NUMBER.search(each) or not is_talk(each)]
+    kept = " ".join(parts).strip(" .,")
+    for slip in slips:
+        kept = corrected(kept, slip.strip(" .,"), phrasebook)
+    return kept if NUMBER.search(kept) else address
 
 
 def _in_contact(value: str, turn: str, phrasebook: Phrasebook) -> str:
@@ -61,6 +73,8 @@ def _contrasted(value: str, turn: str, phrasebook: Phrasebook) -> str:
         wrong = _content(denied, phrasebook)
         earlier = re.split(r"[,.;!]", turn[: cut.start()].rstrip(" ,.;"))[-1]
         right = _content(" ".join(later), phrasebook) or _content(earlier, phrasebook)
+        if len(wrong) == 1 and wrong[0].isdecimal():  # so a number is meant, whatever follows it
+            right = NUMBER.findall(" ".join(later) or turn[: cut.start()])[-1:]
         pattern = r"\b" + r"\W+".join(map(re.escape, wrong)) + r"\b"
         if not (wrong and right and (place := re.search(pattern, value, re.IGNORECASE))):
             continue

@@ -17,6 +17,7 @@ from tools.spoken.identifiers import card_numbers
 from tools.spoken.spelt_words import address_as_written, as_written
 from tools.spoken.words import ONES, Sentence
 from voiceapp.providers.builtin.understanding.choices import Choices
+from voiceapp.providers.builtin.understanding.corrections import settled
 from voiceapp.providers.builtin.understanding.parameters import TEXT, Parameter, parameters_of
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 from voiceapp.providers.builtin.understanding.subjects import WORD, Subjects
@@ -177,7 +178,8 @@ class SlotFiller:
             is_written = not any(map(str.isalpha, bare))
             yield Candidate(bare if is_written else digits.replace(" ", ""), range(len(text)))
         elif parameter.words.endswith("address"):
-            yield Candidate(address_as_written(bare, self._language), range(len(text)))
+            address = address_as_written(settled(bare, self._phrasebook), self._language)
+            yield Candidate(address, range(len(text)))
         else:
             yield Candidate(bare, range(len(text)))
 
@@ -192,7 +194,7 @@ class SlotFiller:
         """One with no postcode must still be asked for, but its house number is no order's."""
         if street := self._phrasebook.patterns["street"].search(text):
             said = self._phrasebook.bare(text[street.start() :])
-            address = address_as_written(said, self._language)
+            address = address_as_written(settled(said, self._phrasebook), self._language)
             is_whole = find("postcode", address[len(street[0]) :], self._language)
             yield Candidate(address if is_whole else None, range(street.start(), len(text)))
 
