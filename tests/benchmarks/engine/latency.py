@@ -46,7 +46,7 @@ from voiceapp.providers.builtin.speaking.synthesis import voice_files
 PEER = ["pipecat-ai[piper,websocket,whisper]==1.15.0", "fastapi", "uvicorn[standard]"]
 SCRIPTS = tomllib.loads(Path(__file__).with_name("callers.toml").read_text())
 TURNS_A_CALL = 5
-ENDS_APART_S = 1.6
+ENDS_APART_S = 2.5
 
 
 class Turn(NamedTuple):
@@ -132,12 +132,12 @@ def beside_the_peer(calls, language, voice, rota):
         made = lines.map(lambda server: call(server.url, who, turns, rota=rota), servers)
         return list(zip(*made, strict=False))  # if time runs out, the turns that both have had
 
-    with ExitStack() as stack, ThreadPoolExecutor(4) as lines, ThreadPoolExecutor(2) as pairs:
+    with ExitStack() as stack, ThreadPoolExecutor(2) as lines:
         programs = [demo_server(language, voice, keeps_clauses=False), peer(language, voice)]
         starting = lines.map(stack.enter_context, programs)
         calls, servers = list(calls), list(starting)
         ring_both({}, calls[0][1][:1])  # which warms them up
-        turns = chain.from_iterable(pairs.map(lambda each: ring_both(*each), calls))
+        turns = [turn for each in calls for turn in ring_both(*each)]
         return compare(*zip(*turns, strict=True))
 
 
