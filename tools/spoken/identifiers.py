@@ -23,7 +23,6 @@ PLUS = packs.words("spoken.emails.signs.+")
 
 def order_numbers(sentence: Sentence) -> Iterator[Found]:
     fitting = [code for code in _cued_first(sentence, Cue.ORDER) if _is_order_number(code)]
-    fitting = [code for code in fitting if not _is_a_figure_of_speech(code, sentence)]
     if len(fitting) > 1 and not fitting[-1].named and DUTCH.fullmatch(fitting[-1].value):
         fitting.pop()
     # Beside "order 1042", a bare 1043 may be another order, but a house number is not.
@@ -115,7 +114,7 @@ def card_numbers(sentence: Sentence, is_asked_for: bool) -> Iterator[Found]:
 
 def _cued_first(sentence: Sentence, cue: Cue) -> list[Code]:
     """The codes said to be of this kind, then those not said to be anything."""
-    spelt = codes(sentence)
+    spelt = [each for each in codes(sentence) if not _is_a_figure_of_speech(each, sentence)]
     if len(spelt) == 1 and spelt[0].cue in (Cue.ORDER, Cue.PHONE) and _is_vague(sentence):
         spelt[0].cue = cue if spelt[0].cue is cue else None
     fitting = [code for code in spelt if code.cue in (cue, None)]
