@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.fakes.realtime import voice
 from tests.fakes.voice import wav
-from tests.support.desk import colleague, sign_in
+from tests.support.desk import PASSWORD, colleague, sign_in
 from tests.support.pages import visit
 from tests.support.waiting import eventually
 from voiceapp.calls.live import control
@@ -102,13 +102,67 @@ def test_a_call_is_followed_taken_and_ended_by_keyboard_with_no_microphone(fake_
 
     desk.keyboard.press("t")
     expect(desk.locator("#trouble")).to_contain_text("microphone is not available")
-    desk.keyboard.type("/Typing instead\n")
+    desk.keyboard.type("Typing instead\n")
     caller.hears("Typing instead", speaker="operator")
 
     press(desk, "Hang up")
     press(desk, "End the call")
     assert caller.is_hung_up_on() == "staff"
     expect(desk.get_by_text("All quiet")).to_be_visible()
+
+
+def take_over(desk, caller):
+    desk.locator("[data-row]").click()
+    press(desk, "Take over")
+    caller.gets("state", state="operator")
+    expect(box := desk.get_by_label("Message", exact=True)).to_be_focused()
+    return box
+
+
+def test_letters_go_to_the_caller_wherever_the_operator_last_clicked(fake_xai, dial, desk):
+    take_over(desk, caller := dial())
+    desk.keyboard.type("Hello")
+    press(desk, "Send")
+    desk.keyboard.type("Bear with me\n")
+    caller.hears("Bear with me", speaker="operator")
+    desk.get_by_role("log").click()
+    desk.keyboard.type("Back again\n")
+    caller.hears("Back again", speaker="operator")
+    desk.keyboard.press("Escape")
+    desk.keyboard.press("b")
+    caller.gets("state", state="agent")
+
+
+def test_a_message_lost_in_a_network_cut_is_kept_to_send_again(fake_xai, dial, desk):
+    box = take_over(desk, caller := dial())
+    desk.evaluate("""() => {
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (frame) {
+            if (!frame.includes("refund")) return send.call(this, frame);
+            WebSocket.prototype.send = send;
+            this.close();
+        };
+    }""")
+    desk.keyboard.type("One moment\nYour refund is on its way\n")
+    expect(desk.locator("#unsent")).to_contain_text("Your refund is on its way")
+    desk.locator("#accept").click()
+    expect(box).to_have_value("Your refund is on its way")
+    desk.keyboard.press("Enter")
+    caller.hears("Your refund is on its way", speaker="operator")
+
+
+def test_changing_ones_password_keeps_the_caller(server, fake_xai, dial, desk):
+    take_over(desk, caller := dial())
+    token = desk.locator("[name=csrfmiddlewaretoken]").first.input_value()
+    form = dict.fromkeys(["new_password1", "new_password2"], "another long one")
+    form |= {"old_password": PASSWORD, "csrfmiddlewaretoken": token}
+    changed = desk.request.post(f"{server.url}/desk/password/", form=form)
+    assert "Your password is changed" in changed.text()
+    desk.keyboard.type("Still here\n")
+    caller.hears("Still here", speaker="operator")
+    with desk.expect_navigation():  # to a socket of the new session
+        press(desk, "Hand back")
+    expect(desk.locator("#take")).to_be_visible()
 
 
 def test_listening_plays_the_caller(fake_xai, dial, desk):

@@ -112,6 +112,8 @@ class DeskConsumer(AsyncWebsocketConsumer):
             elif command.type != "here":
                 async with self._busy:
                     await in_database(operator.execute, command)
+                if command.type == "write":
+                    await self._send_json({"type": "written"})
                 self._changed.set()
         except ValidationError as error:
             await self._send_json({"type": "error", "message": error.errors()[0]["msg"]})

@@ -4,26 +4,22 @@ This is the socket's work that touches the database, so all of it is synchronous
 """
 
 import time
-from importlib import import_module
 from typing import Annotated, Any, Literal
 from uuid import UUID, uuid4
 
-from django.conf import settings
-from django.contrib import auth
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.utils import translation
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, StringConstraints
 
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
-from voiceapp.desk import audit, inbox
+from voiceapp.desk import audit, inbox, sessions
 from voiceapp.desk.audit import Action
 from voiceapp.desk.live import availability
 from voiceapp.desk.live.callers import callers_of
-from voiceapp.desk.roles import Role, role_of
+from voiceapp.desk.roles import Role
 
 MOST_CHARACTERS = 1000
 RECORD_HEARTBEAT_EVERY_S = 3
@@ -64,10 +60,11 @@ class OperatorSession:
         self._heartbeat_at = -float("inf")
 
     def check(self) -> Role:
-        """Check the login and role again: either may have changed since the socket opened."""
-        request = HttpRequest()
-        request.session = import_module(settings.SESSION_ENGINE).SessionStore(self._session_key)
-        if not (role := role_of(auth.get_user(request))):
+        """Check the login and role again: either may have changed since the socket opened.
+
+        An operator who changes their own password keeps this socket until their call is over.
+        """
+        if not (role := sessions.role_in(self._session_key, or_its_successor=self.holding)):
             raise Forbidden
         return role
 

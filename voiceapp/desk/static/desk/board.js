@@ -1,5 +1,6 @@
 // The live board: which call is open, and what the operator does to it.
 
+import * as composer from "./composer.js";
 import * as headset from "./headset.js";
 import * as panes from "./panes.js";
 import { socket } from "./socket.js";
@@ -8,7 +9,6 @@ const DEBOUNCE_MS = 250;
 const SAVED_WITHIN_MS = 1600; // what the socket brings reaches the database this much later
 
 const byId = (id) => document.getElementById(id);
-const message = byId("write").elements.text;
 let chosen = new URLSearchParams(location.search).get("call");
 let operator = { hearing: null, holding: false };
 const timers = {};
@@ -31,8 +31,8 @@ function choose(call) {
   chosen = call;
   history.replaceState(null, "", call ? `?call=${call}` : location.pathname);
   panes.clearTimeline();
-  byId("write").reset();
   showTrouble("");
+  composer.address({ call, isCaller: operator.holding }, operator.holding);
   socket.send("watch", { call });
 }
 
@@ -68,13 +68,12 @@ function showControls() {
     microphone: operator.holding,
     "hand-back": operator.holding,
     "hang-up": isLive,
-    write: operator.holding || state === "agent",
   };
-  for (const [id, is] of Object.entries(shown)) byId(id).hidden = !is;
+  for (const [id, is] of Object.entries(shown)) Object.assign(byId(id), { hidden: !is, disabled: !socket.isOpen });
   byId("listen").ariaPressed = operator.hearing === chosen;
   byId("microphone").ariaPressed = headset.isSpeaking();
   byId("microphone").dataset.icon = headset.isSpeaking() ? "mic" : "mic_off";
-  message.placeholder = operator.holding ? message.dataset.say : message.dataset.hint;
+  composer.address({ call: chosen, isCaller: operator.holding }, operator.holding || state === "agent");
 }
 
 function follow(next) {
@@ -82,7 +81,6 @@ function follow(next) {
   operator = next;
   if (operator.hearing !== before.hearing) headset.silence();
   if (operator.holding !== before.holding) {
-    byId("write").reset(); // a half-written hint must not go to the caller
     showTrouble("");
     if (operator.holding) startSpeaking();
     else headset.stopSpeaking();
@@ -129,12 +127,6 @@ byId("microphone").onclick = () => {
   if (headset.isSpeaking()) headset.stopSpeaking();
   else startSpeaking();
   showControls();
-};
-byId("write").onsubmit = (event) => {
-  event.preventDefault();
-  if (!socket.isOpen) return;
-  socket.send("write", { call: chosen, text: message.value });
-  byId("write").reset();
 };
 
 addEventListener("answer", (event) => {

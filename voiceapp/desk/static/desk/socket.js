@@ -35,7 +35,7 @@ class DeskSocket extends EventTarget {
     this.#socket = new WebSocket(`${origin}/desk/socket/?language=${document.documentElement.lang}`);
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => this.#emit("open");
-    this.#socket.onclose = ({ code }) => (code === REFUSED ? location.reload() : this.#retry());
+    this.#socket.onclose = ({ code }) => (code === REFUSED ? this.#reload() : this.#retry());
     this.#socket.onmessage = ({ data }) => {
       if (typeof data !== "string") return this.#emit("audio", data);
       const message = JSON.parse(data);
@@ -49,6 +49,11 @@ class DeskSocket extends EventTarget {
     this.send("here");
     clearTimeout(this.#watchdog);
     this.#watchdog = setTimeout(() => this.#retry(), SILENT_FOR_MS);
+  }
+
+  #reload() {
+    this.#emit("close");
+    location.reload();
   }
 
   #retry() {
