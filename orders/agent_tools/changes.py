@@ -122,6 +122,10 @@ def _cancellation(query: Query) -> Draft:
     if order.status not in CHANGEABLE:
         raise _too_late(query, order, _("So I can't ask for it to be cancelled."))
     choice = query.choice(order)
+    is_some = 0 < len(choice.titles) < len(titles_of(order))
+    if is_some and choice.in_a_story and not (query.answer or choice.is_part):
+        question = _("Would you like to cancel the whole order, or only %(items)s?")
+        raise ToolError(question % {"items": _named(choice)}, code="which_items", ask=["items"])
     if query.answer or choice.is_part or choice.mentioned:
         return _removal(query, order)
     return _whole_cancellation(query, order)

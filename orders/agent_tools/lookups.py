@@ -93,11 +93,12 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     to_owner = lookup.owns(query.context, order)
     cases = list(lookup.cases_told(query.context, order))
     latest = cases[0] if cases else None
-    titles = query.choice(order).titles
+    choice = query.choice(order)
+    titles = choice.titles
     told = facts.of(order, to_owner=to_owner, case=latest, titles=titles)
     is_news = latest and (not latest.closed_at or timezone.now() - latest.closed_at < NEWS_FOR)
     opening, kind, question = _next_step(query, order, told, asks_again=asks_again)
-    if titles and not opening and descriptions.is_split(order):
+    if (choice.mentioned or choice.is_part) and not opening and descriptions.is_split(order):
         opening = f"{descriptions.headline(order)} {told['when']}"
     news = told["case"] if is_news else ""
     answer = descriptions.describe(order, to_owner=to_owner, news=news, opening=opening)

@@ -122,8 +122,11 @@ def _repeated_by(new: Case) -> Case | None:
     cases = Case.objects.filter(kind=new.kind, state=Case.State.OPEN)
     if new.kind == Kind.CALLBACK and new.call_id:
         return cases.filter(call_id=new.call_id).first()
-    if new.kind == Kind.QUESTION and (alarm := _alarm_before(new)):
-        return alarm
+    if new.kind == Kind.QUESTION and new.urgent and new.call_id:
+        of_the_call = Case.objects.filter(call_id=new.call_id, state=Case.State.OPEN)
+        on_an_item = of_the_call.filter(order=new.order, kind=Kind.ITEM_PROBLEM).first()
+        if earlier := on_an_item or _alarm_before(new):
+            return earlier
     cases = cases.filter(order=new.order, identity_confirmed__gte=new.identity_confirmed)
     if not new.order:
         cases = cases.filter(call_id=new.call_id)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import pairwise
 
@@ -27,6 +27,7 @@ class Choice:
     rivals: list[str] = field(default_factory=list)  # that the same words fit, so we must ask
     mentioned: list[str] = field(default_factory=list)  # by name: they tell which order is meant
     in_passing: bool = False  # no word that names one is more than a qualifier
+    in_a_story: bool = False  # none is named in a clause that says what is wrong or wanted
     is_everything: bool = False
     is_part: bool = False  # they spoke of less than the whole order, by name or not
 
@@ -50,6 +51,7 @@ class Mention:
     words: set[str]
     names: bool  # a colour or a size alone names nothing
     is_plural: bool
+    is_to_the_point: bool = False  # its clause says what is wrong or wanted
     is_passing: bool = False  # one word that only qualifies a title: "baby", of "Baby snowsuit"
 
 
@@ -60,6 +62,8 @@ def choose(titles: Sequence[str], words: str, answer: str = "") -> Choice:
     choice = _read(titles, words, is_answer=False)
     if not answer.strip():
         return choice
+    if choice.titles and says("items.only_that", answer):
+        return replace(choice, is_part=True)
     offered = choice.rivals or titles
     for among in (offered, titles):
         answered = _read(among, answer, is_answer=True)
@@ -126,6 +130,7 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
         rivals=[title for title in titles if title in unsettled],
         mentioned=[title for title in titles if title in named],
         in_passing=all(mention.is_passing for mention, _, _ in mentions if mention.names),
+        in_a_story=not any(mention.is_to_the_point for mention, _, _ in mentions),
         is_everything=is_everything and len(chosen) == len(titles),
         is_part=is_part or bool(ruled_out),
     )
@@ -137,8 +142,7 @@ def _ends_with_everything(titles: list[str], text: str) -> bool:
         if says("items.everything", clause):
             return True
         mentions = (mention for mention, _, _ in _mentions(titles, folded(clause)))
-        is_named = any(mention.names and not mention.is_passing for mention in mentions)
-        if is_named and says("items.point", clause):
+        if any(each.names and each.is_to_the_point and not each.is_passing for each in mentions):
             return False
     return False
 
@@ -158,7 +162,7 @@ def _mentions(titles: list[str], text: str) -> Iterator[tuple[Mention, Stance, i
         for mention in found[at]:
             before, after = clause[position : mention.start], clause[mention.end :].strip()
             stance = _stance(before, after, stance, text, is_first=not position)
-            position = mention.end
+            position, mention.is_to_the_point = mention.end, says("items.point", clause)
             is_aside = is_background and stance is Stance.WANTED
             yield mention, Stance.RECEIVED_UNLESS_ALONE if is_aside else stance, _count(before)
 

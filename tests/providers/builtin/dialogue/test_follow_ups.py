@@ -14,6 +14,7 @@ QUESTION_ADDED = f"I can't answer that myself, so I have added your question for
 
 YES_WITH_MORE = [
     Script(f"{BROKEN} | Yes. I'd like a new one, not a refund", files=ITEM, keeps="a new one"),
+    Script(f"{BROKEN} | Yes please. I needn't send the pan back too, do I?", files=ITEM),
     Script(f"{BROKEN} | Good. Yes, report it then", files=ITEM),
     Script(f"{BROKEN} | Yes please. What happens now?", f"*CMD-1034. {NEXT} {ELSE}", ITEM),
     Script(f"{BROKEN} | Yes, hang on, let me look at it again"),
@@ -120,6 +121,20 @@ AFTERWARDS = [
         has={"contact": CAMILLE},
     ),
     Script("Has my refund for 1019 been paid? 90210", "*returned*. *within 5 working days*. *?"),
+    Script(
+        f"{BROKEN} | Yes | I'm worried that it is going to catch fire",
+        files=ITEM,
+        has={"urgent": True},
+    ),
+    Script(f"{BROKEN} | Yes | No. Just get it sorted please. Bye.", "*. Goodbye.", ITEM),
+    Script(f"{LATE} | Never mind, I'll wait and ring back", f"All right. {ELSE}"),
+    *(
+        Script(
+            f"I found the teapot cheaper, I want to cancel | 1048 | 1012 AB | {answer} | Yes",
+            files=f"{kind} CMD-1048",
+        )
+        for answer, kind in {"The whole order": "cancellation", "Just that": "order_edit"}.items()
+    ),
     Script("Where is 1042? 75011 | And my other order?", "What is the order number?"),
     Script(
         "Why was order 1008 cancelled? Postcode 1012 AB | Yes please", files="question CMD-1008"
@@ -136,6 +151,10 @@ IN_FRENCH = [
         keeps="une neuve",
     ),
     Script("Bonjour, le pot est arrivé en mille morceaux", "Quel est le numéro de la commande*?"),
+    Script(
+        "J'ai trouvé la teapot moins chère, je veux annuler | 1048 | 1012 AB | Tout | Oui",
+        files="cancellation CMD-1048",
+    ),
     Script(f"{CASSEE} | Oui attendez, je vérifie"),
     Script(
         f"{CASSEE} | D'accord, pas la peine de signaler", "Très bien. Rien n'a été transmis. *?"

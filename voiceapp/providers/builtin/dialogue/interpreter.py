@@ -80,7 +80,8 @@ class Interpreter:
             if meaning.yes or not (is_lenient and agrees_to_report(text, language, question)):
                 return []
             # "Yes, and the gloves too" changes what was read back.
-            if read_back and self._phrasebook.has("something_else", text) and meaning.tools:
+            is_more = self._phrasebook.has("something_else", text) and not meaning.is_question
+            if read_back and is_more and meaning.tools:
                 return []
             rest = self._phrasebook.patterns["up_to_yes"].sub("", text, count=1)
         if not rest.strip(" .!?") or (is_urgent(rest) and not read_back):
@@ -215,6 +216,8 @@ class Interpreter:
         first, awaited = state.requests[0], self._tools.awaited(state)
         if meaning.yes is not None and any(each.type == "boolean" for each in awaited):
             return False
+        if self._phrasebook.has("whole", meaning.text):
+            return False
         if meaning.is_goodbye:
             return True
         if first.tool == self._tools.message and first.asked == tuple(
@@ -253,6 +256,9 @@ class Interpreter:
         # An open question gives way only to a clear request, as a misheard answer seldom is.
         if state.requests and not (meaning.sure or meaning.is_question):
             return []
+        is_a_story = meaning.tools == (self._tools.documents,) and not meaning.is_question
+        if is_a_story and not state.requests and self._arguments.names_another(state, meaning.text):
+            return self._look_up(state, replace(meaning, remark=Remark.GIVING))
         is_refused = any(each.tool == meaning.refused for each in state.requests)
         if starts := list(self._topics.starts(state, meaning)):
             return [c.Drop(meaning.refused), *starts] if is_refused else starts

@@ -31,6 +31,8 @@ class ReadBacks:
             return [c.Yes()]
         if meaning.is_yes_or_no or self._phrasebook.has("ends_on_no", meaning.text):
             return [c.No()]
+        if self._phrasebook.has("whole", meaning.text):
+            return [c.Add(meaning.text)]
         is_withdrawn = self._phrasebook.has("withdrawing", meaning.text)
         if meaning.is_goodbye:
             return [c.Goodbye(is_refusal=is_withdrawn or meaning.opening is False)]
@@ -124,5 +126,6 @@ class ReadBacks:
         parameters = self._tools.parameters[request.tool].values()
         given = [each for each in parameters if each.name in request.arguments]
         if any(p.is_secret for p in given) and not any(p.is_code for p in given):
-            return tuple(p.name for p in parameters if p.is_secret)  # the caller has no number
+            # The caller had no number, and may have found it.
+            return tuple(p.name for p in parameters if p.is_secret or p.is_code)
         return tuple(p.name for p in given if not (p.is_free_text or p.is_secret or p.choices))

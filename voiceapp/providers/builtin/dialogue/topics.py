@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from tools.language.sentences import sentences
 from tools.spoken import plain
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -44,7 +45,8 @@ class Topics:
             if re.sub(r"\D", "", str(code)) != re.sub(r"\D", "", str(known)):
                 return ()
         is_under_way = bool(state.requests)
-        return [t for t in state.matter if is_under_way or not self._phrasebook.is_question(t)]
+        is_question = self._phrasebook.is_question
+        return [t for t in state.matter if is_under_way or not all(map(is_question, sentences(t)))]
 
     def changes_subject(self, request: Request, meaning: Meaning) -> bool:
         is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools

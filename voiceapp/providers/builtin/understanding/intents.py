@@ -313,6 +313,8 @@ class Understanding:
         is_farewell = self.phrasebook.has("farewell", text)
         sounds_like_one = meaning.tools == (self.goodbye,) and meaning.sure
         if self._is_closing(text):
+            # One such word alone, as "everything" is, answers a question.
+            sounds_like_one &= " " in text
             return is_farewell or sounds_like_one or self.phrasebook.has("nothing_else", text)
         if not is_farewell:
             return False
@@ -331,7 +333,8 @@ class Understanding:
         return part.tools == (self.goodbye,) or part.remark in (Remark.THANKS, Remark.NOD)
 
     def _wants_more(self, part: Meaning) -> bool:
-        is_asking = self.phrasebook.has("asking", part.text)
+        is_asking = self.phrasebook.has("asking", part.text) and bool(part.possible_tools)
+        is_asking |= self.phrasebook.is_question(part.text)
         return is_asking or (part.sure and any(self.tools[t].changes_things for t in part.tools))
 
 
