@@ -77,8 +77,8 @@ def add_to_request(context: ToolContext, words: Words) -> Json:
     titles = query.choice(latest.order).titles if latest.order and names_a_fault else []
     # The shop may be acting on the request already, so staff must see this at once.
     is_taken_back = latest.kind in CHANGES and query.is_about("second_thoughts")
-    contact = _mentioned(query)
-    add_to_case(latest, words=query.words, items=titles, contact=contact, urgent=is_taken_back)
+    urgent = is_taken_back or spoken.is_urgent(words)
+    add_to_case(latest, words=query.words, items=titles, contact=_mentioned(query), urgent=urgent)
     if is_taken_back:
         summary = _(
             "The request has already gone, and I can't take it back. "

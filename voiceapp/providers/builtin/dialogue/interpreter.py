@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tools.language.sentences import sentences
-from tools.spoken import after_yes, agrees_to_report, is_urgent, plain
+from tools.spoken import is_urgent
 from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.answers import Answers
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
 from voiceapp.providers.builtin.dialogue.follow_ups import FollowUps
-from voiceapp.providers.builtin.dialogue.read_backs import ReadBacks
 from voiceapp.providers.builtin.dialogue.state import Expects, Request, State, joined
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
@@ -26,7 +25,7 @@ class Interpreter:
         self._topics = Topics(tools, self._phrasebook, self._arguments)
         parts = understanding, tools, self._arguments, self._topics
         self._follow_ups = FollowUps(*parts)
-        self._read_backs = ReadBacks(*parts, self._follow_ups)
+        self._answers = Answers(*parts, self._follow_ups)
 
     def turn(self, state: State, text: str, *, on_button: bool = False) -> c.Turn:
         if on_button:
@@ -47,12 +46,12 @@ class Interpreter:
         meaning = self._understanding.read(
             text, question if is_open or state.read_back else "", self._tools.in_focus(state)
         )
-        if is_open and (commands := self._yes_and_more(state, meaning, question)):
+        if is_open and (commands := self._answers.yes_and_more(state, meaning, question)):
             return c.Turn(tuple(commands), "" if state.read_back else text)
         commands = (
             self._escalation(state, meaning)
             or self._before_ordering(meaning)
-            or self._answer(state, meaning)
+            or self._answers.commands(state, meaning)
             or self._follow_ups.after_filing(state, meaning)
             or self._new_subject(state, meaning)
             or [self._remark(state, meaning)]
@@ -71,33 +70,6 @@ class Interpreter:
         if is_spoken and rest and self._understanding.read(rest).intents:
             return self._in_our_language(state, rest)
         return c.Turn((c.SwitchLanguage(language),))
-
-    def _yes_and_more(self, state: State, meaning: Meaning, question: str) -> Commands:
-        """An offer and a report change nothing, so almost anything may follow a yes to one."""
-        text, language, read_back = meaning.text, self._phrasebook.language, state.read_back
-        if not (rest := after_yes(text, language, question)):
-            is_lenient = read_back.is_report if read_back else bool(state.last.offers)
-            if meaning.yes or not (is_lenient and agrees_to_report(text, language, question)):
-                return []
-            # "Yes, and the gloves too" changes what was read back.
-            is_more = self._phrasebook.has("something_else", text) and not meaning.is_question
-            if read_back and is_more and meaning.tools:
-                return []
-            rest = self._phrasebook.patterns["up_to_yes"].sub("", text, count=1)
-        if not rest.strip(" .!?") or (is_urgent(rest) and not read_back):
-            return []
-        request = read_back or state.last.offers[0]
-        more = self._understanding.read(rest, focus=self._tools.in_focus(state))
-        commands = self._follow_ups.about(state, request, more)
-        if read_back:
-            return [c.Yes(), *commands]
-        others = [
-            e for e in commands if not isinstance(e, c.Start) or e.request.tool != request.tool
-        ]
-        is_besides = self._phrasebook.patterns["joint"].match(rest)
-        if any(isinstance(each, c.Start) for each in others) and not is_besides:
-            return []  # "Yes, a callback then" asks for something other than the offer
-        return [c.Yes(values=self._arguments.volunteered(state, request.tool, text)), *others]
 
     def _is_on_the_matter(self, meaning: Meaning, commands: Commands) -> bool:
         match commands[0]:
@@ -130,115 +102,6 @@ class Interpreter:
             return [c.AskDocuments(meaning.text)] if self._tools.documents else []
         return []
 
-    # Answers to what was asked
-
-    def _answer(self, state: State, meaning: Meaning) -> Commands:
-        if state.read_back:
-            return self._read_backs.answer(state, state.read_back, meaning)
-        if meaning.is_yes_or_no and state.requests and state.requests[0].guess:
-            return [c.Yes() if meaning.yes else c.No()]
-        return (
-            self._to_offer(state, meaning)
-            or (self._to_question(state, meaning) if state.requests else [])
-            or self._to_what_was_set_aside(state, meaning)
-        )
-
-    def _to_offer(self, state: State, meaning: Meaning) -> Commands:
-        offered = [each.tool for each in state.last.offers]
-        if len(offered) > 1:
-            place = self._phrasebook.place(meaning.text, len(offered))
-            if place is None and meaning.sure and self._topics.tells_more(meaning):
-                return []  # it is put afresh, and in words that are clear
-            named = [offered.index(tool) for tool in meaning.tools if tool in offered]
-            return [c.Yes(place=each) for each in (named if place is None else [place])[:1]]
-        if not offered:
-            return []
-        is_other = meaning.sure and any(
-            tool not in offered and self._tools.changes(tool) for tool in meaning.tools
-        )
-        is_over = meaning.is_goodbye or meaning.remark is Remark.NEVER_MIND
-        is_hedged = is_other or is_over or self._phrasebook.has("but", meaning.text)
-        agrees = meaning.opening and not is_hedged
-        if meaning.yes or agrees or self._phrasebook.has("please_do", meaning.text):
-            return [c.Yes(values=self._arguments.volunteered(state, offered[0], meaning.text))]
-        return []
-
-    def _to_question(self, state: State, meaning: Meaning) -> Commands:
-        first, text = state.requests[0], meaning.text
-        if self._lacks_the_code(state, text):
-            question = sentences(text)[-1]
-            if meaning.is_question and self._understanding.is_documented(question):
-                return [c.AskDocuments(question)]
-            return [c.DoWithout(text)]
-        if self._is_no_answer(state, meaning):
-            return []
-        is_value = meaning.remark is Remark.GIVING
-        if requests := self._arguments.answered(state, text, is_value=is_value):
-            is_prose = any(each.is_free_text for each in self._tools.awaited(state))
-            is_address = any(each.is_address for each in self._tools.awaited(state))
-            if self._topics.tells_more(meaning) and not is_address:
-                requests = tuple(each.adding(text) for each in requests)
-            under_way = {each.tool for each in requests}
-            more = tuple(each for each in meaning.intents if each.tool not in under_way)
-            if is_prose or not meaning.sure or meaning.yes is not None or meaning.is_leaving:
-                more = ()
-            given = replace(state, requests=requests)
-            return [c.Give(requests), *self._topics.starts(given, replace(meaning, intents=more))]
-        if is_value:
-            awaited = self._tools.awaited(state)
-            if named := [p.name for p in awaited if self._phrasebook.speaks_of(text, p.format)]:
-                return [c.AskFor(first, named[-1])]
-            if self._phrasebook.has("another", text) and (code := self._tools.code_of(first.tool)):
-                return [c.AskFor(self._tools.without_identity(first), code)]
-        return []
-
-    def _lacks_the_code(self, state: State, text: str) -> bool:
-        """They say so, whatever else they go on to say."""
-        tool = state.requests[0].tool
-        if not (self._awaits_code(state) and self._phrasebook.has("lacking", text)):
-            return False
-        given = self._arguments.volunteered(state, tool, text)
-        formats = {self._tools.parameters[tool][name].format for name in given}
-        return self._tools.code_of(tool) not in given and not formats & {"email", "phone"}
-
-    def _to_what_was_set_aside(self, state: State, meaning: Meaning) -> Commands:
-        if state.requests or not state.set_aside or meaning.is_yes_or_no:
-            return []
-        waiting = replace(state, requests=state.set_aside)
-        if waiting.read_back:
-            return self._read_backs.correction(waiting, waiting.read_back, meaning)
-        is_value = meaning.remark is Remark.GIVING or meaning.maybe or meaning.opens_with_value
-        read = self._arguments.answered if is_value else self._arguments.amended
-        requests = read(waiting, meaning.text)
-        return [c.Give(requests)] if requests else []
-
-    def _is_no_answer(self, state: State, meaning: Meaning) -> bool:
-        first, awaited = state.requests[0], self._tools.awaited(state)
-        if meaning.yes is not None and any(each.type == "boolean" for each in awaited):
-            return False
-        if self._phrasebook.has("whole", meaning.text):
-            return False
-        if meaning.is_goodbye:
-            return True
-        if first.tool == self._tools.message and first.asked == tuple(
-            self._tools.words_of(first.tool)
-        ):
-            return meaning.is_aside or meaning.is_yes_or_no  # a message may be about anything
-        if not any(each.is_free_text for each in awaited):
-            return bool(meaning.refused) or self._topics.changes_subject(first, meaning)
-        if meaning.is_aside or meaning.is_yes_or_no:
-            return True
-        is_elsewhere = meaning.sure and bool(meaning.tools) and first.tool not in meaning.tools
-        words = plain(meaning.text, self._phrasebook.language)
-        if not any(map(str.isdigit, words)):  # and so it is seldom a code or an address
-            if any(each.is_code for each in awaited):
-                return is_elsewhere or meaning.is_question
-            if any(each.is_address for each in awaited):
-                return is_elsewhere or meaning.text.endswith("?")
-        # A reason may sound like any request, so it takes more than that.
-        is_command = meaning.is_command and " " in words
-        return is_elsewhere and (meaning.is_question or is_command or meaning.is_leaving)
-
     # New subjects
 
     def _new_subject(self, state: State, meaning: Meaning) -> Commands:
@@ -249,7 +112,11 @@ class Interpreter:
             return [c.Goodbye()]
         if state.question and self._phrasebook.has("elliptical", meaning.text):
             return [c.AskDocuments(joined(state.question, meaning.text))]
-        if meaning.sure and meaning.tools == (self._tools.lister,) and self._awaits_code(state):
+        if (
+            meaning.sure
+            and meaning.tools == (self._tools.lister,)
+            and self._tools.awaits_code(state)
+        ):
             return [c.DoWithout()]
         if not state.requests and (again := self._look_again(state, meaning)):
             return [c.Start(again)]
@@ -286,10 +153,6 @@ class Interpreter:
             return None
         return Request(tool, self._arguments.values(tool, meaning.text), meaning.text)
 
-    def _awaits_code(self, state: State) -> bool:
-        awaited = self._tools.awaited(state)
-        return bool(awaited) and awaited[0].is_code and not state.requests[0].failures
-
     # Turns that ask for no tool
 
     def _remark(self, state: State, meaning: Meaning) -> c.Command:
@@ -321,12 +184,15 @@ class Interpreter:
             case _ if meaning.opening is False and state.last.offers:
                 return c.No()
             case None if meaning.tools == (self._tools.goodbye,):
-                return c.SmallTalk(Remark.NOD)  # which asks if there is anything else
+                # Either of these asks if there is anything else.
+                return c.No() if state.last.offers else c.SmallTalk(Remark.NOD)
             case Remark.OUT_OF_SCOPE if not state.requests or (
                 meaning.sure and meaning.is_question
             ):
                 return c.Unclear(unanswered=meaning.text)
-            case _ if self._awaits_code(state) and self._tools.words_of(state.requests[0].tool):
+            case _ if self._tools.awaits_code(state) and self._tools.words_of(
+                state.requests[0].tool
+            ):
                 # "The one with the teapot" may tell the tool as much as a number would.
                 described = self._tools.without_identity(state.requests[0]).adding(meaning.text)
                 return c.Give((described, *state.requests[1:]))

@@ -47,10 +47,8 @@ class ReadBacks:
         if commands := self.correction(state, request, meaning):
             return commands
         is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
-        is_refusal = meaning.yes is False and not meaning.is_question
-        if is_refusal and not (
-            is_other or meaning.refused or meaning.is_aside or request.is_report
-        ):
+        is_refusal = meaning.yes is False and not (meaning.is_question or request.is_report)
+        if is_refusal and not (is_other or meaning.refused or meaning.is_aside):
             return [c.No()]
         if meaning.refused or meaning.is_closing:
             return []
@@ -95,9 +93,8 @@ class ReadBacks:
         text, has = meaning.text, self._phrasebook.has
         if changed := self._arguments.with_part_corrected(request, text):
             return [c.Correct(changed)]
-        if not meaning.is_question and (
-            other := self._understanding.instead_of(request.tool, text)
-        ):
+        other = self._understanding.instead_of(request.tool, text)
+        if other and not meaning.is_question:
             return list(self._topics.starts(state, replace(meaning, intents=(other,))))
         if self._topics.changes_subject(request, meaning) or meaning.refused == request.tool:
             return []

@@ -32,6 +32,10 @@ class Toolset:
         having = (name for name, spec in self.specs.items() if spec.follow_ups)
         return next((name for name in having if self.code_of(name) in named), tool)
 
+    def awaits_code(self, state: State) -> bool:
+        awaited = self.awaited(state)
+        return bool(awaited) and awaited[0].is_code and not state.requests[0].failures
+
     def code_of(self, tool: str) -> str:
         """The parameter that names what the tool acts on, or ""."""
         return next((p.name for p in self.parameters[tool].values() if p.is_code), "")
