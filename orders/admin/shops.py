@@ -203,10 +203,12 @@ class SourceAdmin(SecretAdmin):
         if obj.kind == Source.Kind.FILE:
             return ["name", "shop", "fresh_at", "corrections", "total_is_proof"]
         secret = ["new_secret"] if self.has_change_permission(request, obj) else []
-        return ["name", "shop", "kind", "address", *secret, "fresh_at", "fault", "total_is_proof"]
+        state = ["fresh_at", "fault", *(["not_applied"] if obj.left_out_warnings() else [])]
+        return ["name", "shop", "kind", "address", *secret, *state, "total_is_proof"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["shop", "kind", "address", "fresh_at", "corrections", "fault"] if obj else []
+        fields = ["shop", "kind", "address", "fresh_at", "corrections", "fault", "not_applied"]
+        return fields if obj else []
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         return {"shop": Shop.default().pk}
@@ -235,6 +237,10 @@ class SourceAdmin(SecretAdmin):
     def address(self, source: Source) -> str:
         unknown_host = "" if settings.PUBLIC_URL else _("(this server's public address)")
         return f"{unknown_host}{source.webhook_address}"
+
+    @display(description=_("orders left out"))
+    def not_applied(self, source: Source) -> str:
+        return "\n".join(source.left_out_warnings())
 
     @display(description=_("corrected columns"))
     def corrections(self, source: Source) -> str:

@@ -109,7 +109,7 @@ class Checker:
             faults = [*self._row_faults(draft), *draft.faults]
         except BadValue as fault:
             faults = list(self._row_faults(draft)) or [Refusal(draft.place, str(fault))]
-        if len(draft.rows) < 2:
+        if len(draft.rows) < 2 and not draft.is_unread:
             return faults
         whole = _("%(reason)s, so all of order %(number)s is refused")
         number = draft.values["number"][:70]

@@ -1,7 +1,7 @@
 """What each column of a table, or key of a JSON object, means."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import product
@@ -58,6 +58,7 @@ FIELDS = {
     "refunded_amount": _("Amount refunded"),
     "refunded_at": _("Date refunded"),
     "refund_status": _("Refund status"),
+    "refunded": _("Refunded: an amount, a date, or yes or no"),
     "item_title": _("Item"),
     "item_quantity": _("Item's quantity"),
     "item_sku": _("Item's SKU"),
@@ -100,7 +101,8 @@ def lay_out(titles: Sequence[str], corrections: Mapping[str, str]) -> Layout:
     """`corrections` gives titles their fields. A blank field leaves that column out."""
     name = _format_of(titles)
     guessed = guess("columns", tuple(titles), name)
-    corrected = {title_key(title): field for title, field in corrections.items()}
+    told = {**hints(titles, "columns"), **corrections}
+    corrected = {title_key(title): field for title, field in told.items()}
     chosen = {i: corrected[key] for i, t in enumerate(titles) if (key := title_key(t)) in corrected}
     places: Places = {}
     for field in FIELDS:
@@ -190,10 +192,19 @@ def _synonyms(section: str, format: str) -> Synonyms:
     return known
 
 
+def hints(titles: Sequence[str], kind: str) -> dict[str, str]:
+    """What the system with these titles means by some of its "columns" or "statuses"."""
+    found = (formats()[name].get("hints", {}).get(kind) for name in _systems(titles))
+    return next(filter(None, found), {})
+
+
 def _format_of(titles: Sequence[str]) -> str:
+    return next((name for name in _systems(titles) if "hints" not in formats()[name]), "")
+
+
+def _systems(titles: Sequence[str]) -> Iterator[str]:
     present = {key for title in titles for key in title_keys(title)}
     for name, format in formats().items():
         is_marked = any(present.issuperset(map(title_key, mark)) for mark in format["marks"])
         if is_marked and present.isdisjoint(map(title_key, spellings(format.get("unless", [])))):
-            return name
-    return ""
+            yield name

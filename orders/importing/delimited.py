@@ -19,6 +19,10 @@ class StrayQuote(list[str]):
     """The cells of a line that opens a quotation mark and does not close it."""
 
 
+class Unended(list[str]):
+    """The cells of a last line that has no line break."""
+
+
 def text_rows(text: Iterable[str], separator: str) -> Iterator[Row]:
     taken: list[str] = []  # the lines of the row in hand
     again: deque[str] = deque()
@@ -43,7 +47,7 @@ def text_rows(text: Iterable[str], separator: str) -> Iterator[Row]:
                 yield line, StrayQuote(cell.strip('"') for cell in taken[0].split(separator))
             else:
                 width = len(cells) or width
-                yield line, cells
+                yield line, cells if taken[-1].endswith(("\n", "\r")) else Unended(cells)
             line += len(taken)
             taken.clear()
     except csv.Error:

@@ -55,6 +55,7 @@ class Draft:
     fingerprint: int = 0  # of a row's cells, whether they are read or not
     rows: Sequence["Draft"] = ()  # those that it was joined from
     faults: Sequence[Refusal] = ()  # found before its values are checked
+    is_unread: bool = False  # a spoilt row, of which only the order's number can be trusted
 
     @property
     def place(self) -> Place:

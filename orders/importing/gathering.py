@@ -1,6 +1,7 @@
 """Gathering the rows of each order into one draft, for files with a row for each item."""
 
 import pickle
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from tempfile import TemporaryFile
@@ -12,7 +13,7 @@ from orders import numbers
 from orders.importing import refund_rows
 from orders.importing.columns import Layout
 from orders.importing.drafts import Draft, Place, Refusal, some_of
-from orders.importing.joining import OrderRows, person_of
+from orders.importing.joining import Amounts, OrderRows, person_of
 from orders.importing.synonyms import words
 from orders.store.identity import is_same
 from tools.language import packs
@@ -26,7 +27,9 @@ def gather(
     title = layout.title_of("total")
     # A plain "Amount" is the order's, unless it differs between its items or is their price.
     may_sum = not layout.format and packs.words("orders.whole_order").isdisjoint(words(title))
-    is_price = True
+    may_sum &= "total" in layout.places
+    is_of_items = may_sum and not packs.words("orders.one_item").isdisjoint(words(title))
+    summed: list[str] = []
     repeats: list[Place] = []
     with TemporaryFile() as file:
         spool = _Spool(file, layout)
@@ -37,23 +40,33 @@ def gather(
                 spool.negative.append(spool.write(row))
             else:
                 spool.add(row)
-                if may_sum and row.items and (total := row.values.get("total")):
-                    is_price &= total == row.items[0].get("price")
         spool.place_negative_rows()
-        must_sum = (
-            may_sum
-            and "total" in layout.places
-            and any(order.has_item_amounts(is_price) for order in spool.orders(fewest_rows=2))
-        )
+        evidence = spool.orders(fewest_rows=2) if may_sum else ()
+        seen = Counter(order.amounts() for order in evidence)
+        is_usual = is_of_items or _are_mostly_of_items(seen)
         for order in spool.orders():
             repeats += order.repeats
+            # The rest of the file only decides for an order whose own prices do not.
+            own = order.amounts() if may_sum else None
+            must_sum = own == Amounts.OF_ITEMS or (is_usual and own != Amounts.OF_ORDER)
+            if must_sum and own:
+                summed.append(order.all[0].values["number"])
             yield order.joined(must_sum)
-    if must_sum:
+    if summed and (seen[Amounts.OF_ORDER] or not is_usual):
+        note = _("“%(title)s” is each item's amount in these orders, and was summed: %(numbers)s.")
+        notes.append(note % {"title": title, "numbers": some_of(summed)})
+    elif summed:
         note = _("“%(title)s” is each item's amount, so an order's total is their sum.")
         notes.append(note % {"title": title})
     if repeats:
         note = _("These lines repeat an earlier one, and were not counted again: %(lines)s.")
         notes.append(note % {"lines": some_of(repeats)})
+
+
+def _are_mostly_of_items(seen: Counter[Amounts | None]) -> bool:
+    """Items often cost the same, so a repeated amount with no prices beside it weighs half."""
+    of_items = seen[Amounts.OF_ITEMS] + seen[Amounts.LIKELY_OF_ITEMS]
+    return of_items > seen[Amounts.OF_ORDER] + seen[Amounts.LIKELY_OF_ORDER] / 2
 
 
 class _Spool:

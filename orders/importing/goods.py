@@ -1,5 +1,7 @@
 """Telling what the customer is waiting for from the other lines that shops list as items."""
 
+import re
+
 from orders.importing.columns import Layout
 from orders.importing.drafts import Draft, ParcelDraft, Refusal, Texts
 from orders.importing.parts import counted
@@ -9,6 +11,10 @@ from tools.language import packs
 
 _YES, _NO = packs.words("orders.yes"), packs.words("orders.no")
 _CHARGES = packs.words("orders.charges")
+_CHARGE_TITLE = re.compile(
+    packs.pattern("orders.charge_titles")
+    + r"( ?[:(].*| [-–] .*| -?[€$£]?\d[\d.,]* ?[%€$£]?| [a-z]{3,}\d+)?"
+)
 _SENT = (Status.SHIPPED, Status.PARTLY_SHIPPED, Status.DELIVERED)
 
 
@@ -16,7 +22,7 @@ def with_only_goods(draft: Draft | Refusal, layout: Layout) -> Draft | Refusal:
     """Leave out tips and charges, the parts of an item, and what was taken off the order."""
     if isinstance(draft, Refusal) or layout.is_ours or not (draft.items or draft.parcels):
         return draft
-    listed = [item for item in draft.items if not is_charge(item) and not _is_a_part(item)]
+    listed = [item for item in draft.items if _is_goods(item)]
     draft.items = [left for item in listed if (left := _remaining(item))]
     if not draft.items:
         draft.items = listed  # all of it was cancelled or refunded, which its status tells
@@ -35,7 +41,14 @@ def with_only_goods(draft: Draft | Refusal, layout: Layout) -> Draft | Refusal:
 def is_charge(item: Texts) -> bool:
     if item.get("kind", "").lower() in _CHARGES:
         return True
-    return item.get("title", "").lower() in _CHARGES and item.get("ships", "").lower() not in _YES
+    title = item.get("title", "").lower()
+    is_named = title in _CHARGES or bool(_CHARGE_TITLE.fullmatch(title[:200]))
+    return is_named and item.get("ships", "").lower() not in _YES
+
+
+def _is_goods(item: Texts) -> bool:
+    """A line with a negative price is a discount, whatever its title."""
+    return not (is_charge(item) or _is_a_part(item) or item.get("price", "").startswith(("-", "−")))
 
 
 def _is_a_part(item: Texts) -> bool:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from orders.importing.checking import Checker
-from orders.importing.columns import FIELDS, by_content, lay_out
+from orders.importing.columns import FIELDS, by_content, hints, lay_out
 from orders.importing.corrections import Corrections, corrected_titles, new_source_name, source_for
 from orders.importing.drafts import some_of
 from orders.importing.files import File
@@ -39,6 +39,7 @@ class Checked:
     unknown_words: list[str]
     as_of: datetime
     refused: int
+    is_old: bool
 
     def write(
         self, shop: Shop, given: Corrections, on_progress: Callable[[int], None] = lambda _: None
@@ -50,7 +51,12 @@ class Checked:
         learn(shop, given.statuses, self.unknown_words)
         records = self._counted(on_progress)
         return save_orders(
-            shop, records, source=source, as_of=self.as_of, may_go_back=given.may_go_back
+            shop,
+            records,
+            source=source,
+            as_of=self.as_of,
+            may_go_back=given.may_go_back,
+            is_old=self.is_old,
         )
 
     def _counted(self, on_progress: Callable[[int], None]) -> Iterator[OrderRecord]:
@@ -78,7 +84,7 @@ class Import:
         columns = by_content(reader.titles, reader.samples, mapping["columns"]) | mapping["columns"]
         self.layout = lay_out(reader.titles, columns)
         self.checker = Checker(
-            meanings(shop) | given.statuses,
+            hints(reader.titles, "statuses") | meanings(shop) | given.statuses,
             date_order=given.date_order,
             decimal_mark=given.decimal_mark,
             remembered=mapping,
@@ -98,6 +104,7 @@ class Import:
             list(self.tally.unknown_words),
             as_of,
             len(self.refusals),
+            self.forecast.is_old,
         )
 
     def notes(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from decimal import Decimal
+from enum import Enum, auto
 
 from django.utils.translation import gettext as _
 
@@ -12,6 +13,15 @@ from orders.importing.statuses import STATUS_FIELDS
 from orders.store.identity import Person, is_same
 
 _OF_A_PERSON = ("name", "last_name", "first_name", "email", "phone")
+
+
+class Amounts(Enum):
+    """What the amounts on an order's rows are, as far as those rows show."""
+
+    OF_ITEMS = auto()
+    LIKELY_OF_ITEMS = auto()
+    LIKELY_OF_ORDER = auto()
+    OF_ORDER = auto()
 
 
 class OrderRows:
@@ -26,12 +36,27 @@ class OrderRows:
             r for r in negative if r not in repeated and refund_rows.is_refund(r, sales)
         ]
         self.rows = [row for row in kept if row not in self.refunds]
+        self.discounts = [row for row in negative if row in self.rows]
 
-    def has_item_amounts(self, is_price: bool) -> bool:
-        """Rows that are not one order say nothing of how the file gives totals."""
-        totals = [row.values["total"] for row in self.rows if row.items and "total" in row.values]
-        is_summed = len(set(totals)) > 1 or (is_price and len(totals) > 1)
-        return is_summed and not self._conflicts(["email", "postcode"])
+    def amounts(self) -> Amounts | None:
+        """None for rows that are unreadable or not one order, which say nothing of the file."""
+        rows = [row for row in self.rows if row.items and "total" in row.values]
+        if len(rows) < 2 or self.faults or not all(map(_has_numbers, rows)):
+            return None
+        if self._conflicts(["email", "postcode"]):
+            return None
+        totals = [_number(row.values["total"]) for row in rows]
+        worths = [_worth([row]) for row in rows]
+        are_prices = all(worths) and all(
+            total in (worth, _number(row.items[0].get("price", "")))
+            for row, total, worth in zip(rows, totals, worths, strict=True)
+        )
+        if len({_plain(row.values["total"]) for row in rows}) > 1:
+            return Amounts.OF_ITEMS if are_prices else Amounts.LIKELY_OF_ITEMS
+        if are_prices:  # or one of two was free
+            return Amounts.LIKELY_OF_ITEMS
+        is_the_orders = all(worths) and (len(set(worths)) > 1 or totals[0] >= sum(worths))
+        return Amounts.OF_ORDER if is_the_orders else Amounts.LIKELY_OF_ORDER
 
     def joined(self, must_sum: bool) -> Draft:
         if not self.rows:
@@ -61,8 +86,9 @@ class OrderRows:
             order.item_statuses = statuses if len(_distinct(statuses)) > 1 else []
         else:
             agreed += STATUS_FIELDS
-        self.faults += self._conflicts(agreed)
-        order.items = [item for row in rows for item in row.items]
+        spoilt = {fault.line for fault in self.faults}
+        self.faults += [fault for fault in self._conflicts(agreed) if fault.line not in spoilt]
+        order.items = [item for row in rows if row not in self.discounts for item in row.items]
         order.parcels = [parcel for row in rows for parcel in row.parcels]
         if is_split:
             order.parcels += [_packed(each, rows) for each in parcels if "tracking_number" in each]
@@ -132,6 +158,17 @@ def _worth(rows: list[Draft]) -> Decimal:
     items = (item for row in rows for item in row.items)
     prices = (_number(each.get("price", "")) * _number(each.get("quantity", "1")) for each in items)
     return sum(prices, Decimal())
+
+
+def _has_numbers(row: Draft) -> bool:
+    """Where they belong, as against a row that an unquoted separator has shifted."""
+    texts = [item[name] for item in row.items for name in ("quantity", "price") if name in item]
+    try:
+        for text in (row.values["total"], *texts):
+            values.amount(text, "", values.Choice())
+    except BadValue:
+        return False
+    return True
 
 
 def _number(text: str) -> Decimal:

@@ -4,7 +4,9 @@ One rule serves every system: a path names a field if it ends in one of that fie
 unless a key on the way is about something else, such as the seller or the tax.
 """
 
+import re
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -16,16 +18,33 @@ from tools.language import packs
 IN_LIST = "[]"  # after a key whose value is a list
 _LEVELS = 6
 _MOST_KEYS = 3  # in a synonym
+_COUNTS = ("centAmount", "cent_amount", "amount", "value")
+_SCALES = frozenset({"divisor", "fractionDigits", "fraction_digits"})
 
 
 def flattened(value: dict[str, Any], path: str = "", levels: int = _LEVELS) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, part in value.items():
         if type(part) is dict and levels and "nodes" not in part and "edges" not in part:
-            flat |= flattened(part, f"{path}{key}.", levels - 1)
+            flat |= flattened(_in_whole_units(part), f"{path}{key}.", levels - 1)
         else:
             flat[path + key] = part
     return flat
+
+
+def _in_whole_units(part: dict[str, Any]) -> dict[str, Any]:
+    """Money may be a count of cents, beside a divisor or a number of decimal places."""
+    if _SCALES.isdisjoint(part):
+        return part
+    rest = dict(part)
+    key = next((key for key in _COUNTS if key in part), "")
+    scale = min(_SCALES.intersection(part))
+    count, size = str(rest.pop(key, "")), str(rest.pop(scale))
+    if not (re.fullmatch(r"-?\d{1,18}", count) and re.fullmatch(r"\d{1,10}", size)):
+        return part
+    divisor = int(size) if scale == "divisor" else 10 ** min(int(size), 18)
+    # With four places, as three could be taken for thousands.
+    return rest | {"amount": f"{Decimal(count) / divisor:.4f}"} if divisor else rest
 
 
 def within_lists(flat: Mapping[str, Any], levels: int = 2) -> Iterator[tuple[str, Any]]:

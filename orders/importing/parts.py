@@ -7,7 +7,7 @@ from typing import Any
 from orders.importing.columns import guess
 from orders.importing.drafts import ParcelDraft, Texts
 from orders.importing.nested import flattened
-from orders.importing.values import text_of
+from orders.importing.values import quantity_of, text_of
 
 _LABEL = r"(?:name|sku|quantity|product[ _]\w+(?: \w+)?|total|meta|tax|refunded)"
 _LABELLED = re.compile(rf"(?i){_LABEL}:")
@@ -51,7 +51,7 @@ def refunds_in(value: Any) -> list[Texts]:
     """A Shopify refund may only restock an item: the money is in its transactions."""
     refunds = []
     for part in _objects(value):
-        refund = _picked("refund", part)
+        refund = _picked("refund", flattened(part, levels=1))
         if "transactions" in part:
             payments = [flattened(each) for each in _objects(part["transactions"])]
             refunds += [
@@ -85,7 +85,7 @@ def _picked(section: str, part: dict[str, Any]) -> Texts:
     picked = {}
     for field, places in guess(section, tuple(part)).items():
         for place in places:
-            if text := text_of(cells[place]):
+            if text := (quantity_of if field == "quantity" else text_of)(cells[place]):
                 picked[field] = text
                 break
     return picked

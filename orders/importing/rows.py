@@ -1,16 +1,21 @@
 """One row of a table, or one flattened JSON object, as a draft."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from orders.importing.columns import FIELDS, Layout, split_currency
-from orders.importing.drafts import Draft
+from orders.importing.drafts import Draft, Texts
 from orders.importing.parts import items_in, parcels_in, refunds_in
 from orders.importing.synonyms import words
-from orders.importing.values import currency, text_of
+from orders.importing.values import currency, quantity_of, text_of
+from orders.models import Status
+from tools.language import packs
 
 ITEM_FIELDS = {field: field.removeprefix("item_") for field in FIELDS if field.startswith("item_")}
 _REFUND_FIELDS = ("refunded_amount", "refunded_at", "refund_status")
+_YES = packs.words("orders.yes")
+_DATE = re.compile(r"\d+([-/.])\d\d?\1\d+|\d\W*[^\W\d]{3,}\W+\d|^[^\W\d]{3,}\W+\d+,? \d{4}")
 
 
 class RowReader:
@@ -18,7 +23,10 @@ class RowReader:
         places = dict(layout.places)
         self.items, self.parcels = places.pop("items", []), places.pop("shipments", [])
         self.refunds = places.pop("refunds", [])
-        self.refund_fields = [field for field in _REFUND_FIELDS if field in places]
+        self.refund_fields = [
+            field for field in _REFUND_FIELDS if {field, "refunded"} & places.keys()
+        ]
+        self.quantity = places.get("item_quantity", [])
         # Worst first, so that a better column's value replaces it.
         self.columns = [(place, field) for field in places for place in reversed(places[field])]
         self.in_utc = {
@@ -35,6 +43,11 @@ class RowReader:
         for place, field in self.columns:
             if (cell := cells[place]) != "" and (text := text_of(cell)):
                 values[field] = text
+        for place in self.quantity:
+            if "item_quantity" not in values and (text := quantity_of(cells[place])):
+                values["item_quantity"] = text
+        if "refunded" in values:
+            _sort_refunded(values)
         for field in self.in_utc & values.keys():
             if values[field][-3:-2] == ":" and not {"+", "-"} & set(values[field][-6:]):
                 values[field] += "Z"
@@ -57,3 +70,13 @@ class RowReader:
             if refund and not draft.refunds:  # beside a list, it is the list's sum
                 draft.refunds = [refund]
         return draft
+
+
+def _sort_refunded(values: Texts) -> None:
+    """Only its value tells what a column titled "Refunded" holds."""
+    text = values.pop("refunded")
+    if text.lower() in _YES:
+        if "refunded_amount" not in values:
+            values["payment"] = Status.REFUNDED.value
+    elif re.search(r"\d", text):
+        values.setdefault("refunded_at" if _DATE.search(text) else "refunded_amount", text)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from orders.importing.columns import Layout, guess
 from orders.importing.delimited import StrayQuote
 from orders.importing.drafts import BadFile, Draft, Place, Refusal, Row, some_of
+from orders.importing.endings import Ending
 from orders.importing.files import File, Rows
 from orders.importing.gathering import gather
 from orders.importing.goods import with_only_goods
@@ -50,7 +51,8 @@ class Table:
             raise BadFile(_("No table was found: no row has two or more column titles."))
         self.titles, self.samples = best.titles, best.samples
         self.sheets = {"": best.rows}
-        if not file.is_workbook:
+        self.is_text = not file.is_workbook
+        if self.is_text:
             return
         filled = {name: header for name, header in headers.items() if header.titles}
         if len(filled) > 1:
@@ -72,13 +74,17 @@ class Table:
 
     def _rows(self, sheet: str, layout: Layout, passed_over: list[Place]) -> Iterator[Draft]:
         reader, width, number = RowReader(layout), len(self.titles), ""
-        for line, cells in self.sheets[sheet]:
+        ending = Ending(layout)
+        for line, written in self.sheets[sheet]:
+            cells = written
             if len(cells) != width or type(cells) is StrayQuote:
                 if reason := _misfit(cells, width):
                     faults = [Refusal(Place(sheet, line), reason)]
                     suspects = [text or number for text in _possible_numbers(cells, layout)]
                     for number in suspects:
-                        yield Draft(line, {"number": number} if number else {}, faults=faults)
+                        given = {"number": number} if number else {}
+                        is_known = bool(number) and len(suspects) == 1
+                        yield Draft(line, given, faults=faults, is_unread=is_known)
                     continue
                 cells = cells[:width] + [""] * (width - len(cells))
             row = reader.draft(line, cells)
@@ -92,7 +98,12 @@ class Table:
                 row.values.setdefault("number", number)  # a further item, under merged cells
             number = row.values.get("number", "")
             row.fingerprint = hash(tuple(cells))
+            if self.is_text:
+                ending.see(line, written, number)
             yield row
+        for number in ending.cut_orders():
+            faults = [Refusal(Place(sheet, ending.line), _("the file is cut short in this row"))]
+            yield Draft(ending.line, {"number": number}, faults=faults)
 
 
 def _with_their_neighbours(rows: Iterable[Draft]) -> Iterator[Draft]:

@@ -10,11 +10,13 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from orders.importing import kept_checks
+from orders.importing.columns import FIELDS
 from orders.importing.corrections import Corrections
 from orders.importing.drafts import BadFile
 from orders.importing.imports import Import, outcome
 from orders.importing.statuses import PAID
 from orders.models import Status, Upload
+from orders.store.changes import Change
 from tools.concurrency.leases import WORK
 from tools.registry import Json
 
@@ -96,6 +98,12 @@ def _row(upload: Upload) -> QuerySet[Upload]:
     return Upload.objects.filter(pk=upload.pk, state=upload.state)
 
 
+def _shown(change: Change) -> tuple[str, str]:
+    if change.field == "status":
+        return str(Status(change.before).label), str(Status(change.after).label)
+    return f"{FIELDS[change.field]} · {change.before}", change.after
+
+
 def _preview(read: Import) -> Json:
     layout, mapping = read.layout, read.source.mapping
     met = {word: status for status, word in read.checker.vocabulary.met.values()}
@@ -115,10 +123,7 @@ def _preview(read: Import) -> Json:
         "refused": len(read.refusals),
         "refusals": [(str(at), reason) for at, reason in read.refusals[:MOST_LISTED]],
         "held": len(read.forecast.held),
-        "steps_back": [
-            (number, str(Status(before).label), str(Status(after).label))
-            for number, before, after in read.forecast.held[:MOST_LISTED]
-        ],
+        "steps_back": [(n, *_shown(change)) for n, change in read.forecast.held[:MOST_LISTED]],
         "notes": read.notes(),
         "questions": read.questions(),
         "columns": columns[:MOST_COLUMNS],

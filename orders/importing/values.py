@@ -19,8 +19,9 @@ from tools.language import packs
 
 _ENOUGH_EXAMPLES = 3
 _FREE = packs.words("orders.free")
-_NOTHING = {"", "-", "--", "–", "—", "?", "??", "???", "/", "\\n"}
-_NOTHING |= {"n/a", "#n/a", "n/c", "null", "none", "nan", "nat", "tbd"}
+_NOT_KNOWN = {"?", "??", "???", "tbd"}
+_NOTHING = {"", "-", "--", "–", "—", "/", "\\n", *_NOT_KNOWN}
+_NOTHING |= {"n/a", "#n/a", "n/c", "null", "none", "nan", "nat"}
 _UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _ENTITY = re.compile(r"&#?\w+;")
 _BREAK = re.compile(r"(?i)</?(?:br|p|div|li|ul)(?:\s[^<>]*)?/?>")
@@ -99,6 +100,12 @@ def text_of(cell: Any) -> str:
     if text[0] == "'" and (text[1:2].isdigit() or text.startswith(FORMULA_STARTS, 1)):
         return text[1:]  # how a spreadsheet is told that this is text
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+
+def quantity_of(cell: Any) -> str:
+    """A blank quantity is one, so a cell that says it is not known must not pass for blank."""
+    is_unknown = type(cell) is str and cell.strip().lower() in _NOT_KNOWN
+    return cell.strip() if is_unknown else text_of(cell)
 
 
 def _spelled(cell: Any) -> str:

@@ -86,6 +86,7 @@ class Connection(Source):
                 else []
             ),
             *(left_out % {"id": key, "reason": why} for key, why in self.unreadable.items()),
+            *self.left_out_warnings(),
         ]
 
     def can_see(self, placed_at: datetime | None) -> bool:

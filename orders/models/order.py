@@ -59,6 +59,7 @@ class Order(models.Model):
     expected_on = models.DateField(_("expected"), null=True)
     updated_at = models.DateTimeField(_("changed in the shop"), null=True)
     as_of = models.DateTimeField(_("as of"))  # when its file was exported, or its webhook came
+    former = models.JSONField(null=True, editable=False)  # see `orders.store.changes`
     # The latest time that a call had it read again from a connected shop.
     reread_asked_at = models.DateTimeField(null=True, editable=False)
     reread_ended_at = models.DateTimeField(null=True, editable=False)

@@ -9,6 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.fields import EncryptedTextField
 
+LEFT_OUT_SHOWN = timedelta(days=30)
+
 
 class Status(models.TextChoices):
     """In order of progress: of two statuses with the same date, the later one here is believed."""
@@ -157,6 +159,8 @@ class Source(models.Model):
     )
     fresh_at = models.DateTimeField(_("latest data"), null=True, editable=False)
     fault = models.TextField(_("latest fault"), blank=True, editable=False)
+    # Each order's number, the reason and the day. See `orders.store.left_out`.
+    left_out = models.JSONField(default=list, editable=False)
 
     class Meta:
         ordering = ["pk"]
@@ -169,6 +173,25 @@ class Source(models.Model):
     @property
     def webhook_address(self) -> str:
         return settings.PUBLIC_URL + reverse("order-webhook", args=[self.token])
+
+    def left_out_warnings(self) -> list[str]:
+        texts = {
+            "held": _(
+                "News of these orders was not applied, as it would take them back and nothing "
+                "shows that it is newer: %(numbers)s. If it is right, send it with a later update "
+                "time, or import it from a file."
+            ),
+            "other_customer": _(
+                "These orders are left out, as another customer’s order has the same number: "
+                "%(numbers)s. Import them into another shop, or delete the stored ones first."
+            ),
+        }
+        since = (timezone.localdate() - LEFT_OUT_SHOWN).isoformat()
+        return [
+            text % {"numbers": ", ".join(numbers)}
+            for reason, text in texts.items()
+            if (numbers := [n for n, why, day in self.left_out if why == reason and day >= since])
+        ]
 
     def would_have_told_until(self, placed_at: datetime | None) -> datetime | None:
         """Up to when we would have heard of a change to one of its orders, if ever."""

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from orders import numbers
 from orders.models import Order, Shop
-from orders.store.precedence import is_another_customers
+from orders.store.identity import is_another_customers
 from orders.store.reading import Stored
 from orders.store.records import OrderRecord
 

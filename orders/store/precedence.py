@@ -12,7 +12,9 @@ from enum import StrEnum
 from django.utils import timezone
 
 from orders.models import Status
-from orders.store import identity
+from orders.store.changes import Change, refunded, replaced, undone
+from orders.store.exporting import amount
+from orders.store.identity import is_another_customers
 from orders.store.merging import goes_back, merge, status_of
 from orders.store.reading import Stored
 from orders.store.records import OrderRecord
@@ -27,14 +29,16 @@ class Standing(StrEnum):
     OTHER_CUSTOMER = "other_customer"
 
 
-def standing(known: Stored, news: OrderRecord, as_of: datetime, *, is_pushed: bool) -> Standing:
+def standing(
+    known: Stored, news: OrderRecord, as_of: datetime, *, is_pushed: bool, is_old: bool = False
+) -> Standing:
+    """`is_old` says that the news is from a file whose other orders show it to be an old one."""
     ours = known.record
     if is_another_customers(ours, news):
         return Standing.OTHER_CUSTOMER
-    status = ours.status if news.status == ours.status else status_of(merge(ours, news))
-    is_back = goes_back(ours.status, status)
+    is_back, is_forward = direction(known, news, is_old=is_old)
     changed_at = plausible(ours).updated_at
-    if not changed_at and not is_back and goes_back(status, ours.status):
+    if not changed_at and is_forward:
         return Standing.NEWER
     known_at = changed_at or known.as_of
     if (_latest(news.updated_at) if news.updated_at else as_of) < known_at:
@@ -47,11 +51,24 @@ def standing(known: Stored, news: OrderRecord, as_of: datetime, *, is_pushed: bo
     return Standing.HELD if is_back and not is_proved else Standing.NEWER
 
 
-def is_another_customers(ours: OrderRecord, news: OrderRecord) -> bool:
-    if ours.external_id and ours.external_id == news.external_id:
-        return False  # the shop has given its order to someone else
-    people = (identity.Person(r.email, r.phone, r.name, r.postcode) for r in (ours, news))
-    return identity.is_same(*people) is False
+def direction(
+    known: Stored, news: OrderRecord, *, is_old: bool = False
+) -> tuple[Change | None, bool]:
+    """The first thing that the news would take back, and else whether it moves the status on."""
+    ours = known.record
+    if news.status == ours.status and not (is_old or known.former or ours.refunds):
+        return None, False
+    merged = merge(ours, news)
+    status = ours.status if news.status == ours.status else status_of(merged)
+    if goes_back(ours.status, status):
+        return Change("status", ours.status, status), False
+    before, after = refunded(ours), refunded(merged)
+    if before and after and after < before:
+        return Change("refunded_amount", str(amount(before)), str(amount(after))), False
+    if goes_back(status, ours.status):
+        return None, True
+    changes = replaced(ours, merged)
+    return next(iter(changes if is_old else undone(known.former, changes)), None), False
 
 
 def plausible(record: OrderRecord) -> OrderRecord:

@@ -27,21 +27,22 @@ class Stored(NamedTuple):
     source_id: int | None
     as_of: datetime
     record: OrderRecord
+    former: tuple[str, ...] = ()  # see `orders.store.changes`
 
 
 def load(orders: QuerySet[Order]) -> list[Stored]:
     """A few hundred orders at most, in four queries."""
-    rows = list(orders.values_list("pk", "key", "source", "as_of", *_VALUES))
+    rows = list(orders.values_list("pk", "key", "source", "as_of", "former", *_VALUES))
     ids = [row[0] for row in rows]
     lines, parcels = _parts(Line, LineRecord, ids), _parts(Shipment, ShipmentRecord, ids)
     refunds = _parts(Refund, RefundRecord, ids)
     found = []
-    for pk, key, source_id, as_of, *values in rows:
+    for pk, key, source_id, as_of, former, *values in rows:
         record = OrderRecord(*values)
         record.email = record.email or ""
         record.lines, record.refunds = tuple(lines[pk]), tuple(refunds[pk])
         record.shipments = tuple(map(_with_typed_contents, parcels[pk]))
-        found.append(Stored(pk, key, source_id, as_of, record))
+        found.append(Stored(pk, key, source_id, as_of, record, tuple(former or ())))
     return found
 
 

@@ -28,6 +28,8 @@ from orders.models import (
 )
 from orders.privacy.erasures import without_erased
 from orders.signals import demo_retired, demo_retiring
+from orders.store import left_out
+from orders.store.changes import remembered, replaced
 from orders.store.database import analyse, insert, locked, update, yield_to_writers
 from orders.store.matching import keys_among, namesakes
 from orders.store.merging import add_parcels, add_refunds, merge, status_of
@@ -39,7 +41,7 @@ from orders.store.records import ORDER_FIELDS, LineRecord, OrderRecord, RefundRe
 BATCH = 250
 _ANALYSED_AT = (8, 64)  # batches
 
-_COLUMNS = (*ORDER_FIELDS, "shop_id", "source_id", "key", "core", "as_of")
+_COLUMNS = (*ORDER_FIELDS, "shop_id", "source_id", "key", "core", "as_of", "former")
 _EMAIL = ORDER_FIELDS.index("email")
 _values = attrgetter(*ORDER_FIELDS)
 _parcels_json = TypeAdapter(tuple[ShipmentRecord, ...])
@@ -52,12 +54,14 @@ def save_orders(
     source: Source | None = None,
     as_of: datetime | None = None,
     may_go_back: bool = False,
+    is_old: bool = False,
 ) -> Counter[str]:
     """Add or update orders, in short transactions. Safe to repeat.
 
     `as_of` is when the records were true, and dates those with no `updated_at`. Counts them as
     `created`, `updated`, `unchanged`, `erased`, `early` (a parcel before its order), `no_order` (a
     refund of none that we have), or by their `Standing`. `may_go_back` lets in the held ones.
+    With `is_old`, a record that replaces a value is held too, unless it moves its order on.
     """
     as_of = as_of or timezone.now()
     counts: Counter[str] = Counter()
@@ -65,7 +69,7 @@ def save_orders(
         if place in _ANALYSED_AT:
             analyse(Order, Line, Shipment, Refund, Customer)
         with locked("orders"):
-            counts += _Batch(shop, source, as_of, may_go_back).save(batch)
+            counts += _Batch(shop, source, as_of, may_go_back, is_old).save(batch)
     if source:
         is_behind = Q(fresh_at=None) | Q(fresh_at__lt=as_of)
         Source.objects.filter(is_behind, pk=source.pk).update(fresh_at=as_of)
@@ -104,9 +108,10 @@ def _parcel_news_at(parcels: Iterable[ShipmentRecord]) -> datetime | None:
 
 class _Batch:
     def __init__(
-        self, shop: Shop, source: Source | None, as_of: datetime, may_go_back: bool
+        self, shop: Shop, source: Source | None, as_of: datetime, may_go_back: bool, is_old: bool
     ) -> None:
         self.shop, self.as_of, self.may_go_back = shop, as_of, may_go_back
+        self.source, self.is_old = source, is_old
         self.source_id = source.pk if source else None
         # What we ask a shop for is its latest word, which a webhook of the same second may not be.
         is_asked_for = (
@@ -116,6 +121,7 @@ class _Batch:
         self.orders = Order.objects.filter(shop=shop)
         self.counts: Counter[str] = Counter()
         self.moved_at: dict[str, datetime] = {}  # by key, for an order that a parcel has moved
+        self.verdicts: dict[str, Standing] = {}  # by number
 
     def save(self, records: list[OrderRecord]) -> Counter[str]:
         kept = list(map(plausible, without_erased(self.shop, records)))
@@ -129,6 +135,7 @@ class _Batch:
                 record = replace(record, status=status_of(record))
                 after[key] = Stored(0, key, self.source_id, self.as_of, record)
                 self.counts["created"] += 1
+                self.verdicts[record.number] = Standing.NEWER
             elif record.refunds:
                 self.counts["no_order"] += 1
             else:
@@ -141,6 +148,8 @@ class _Batch:
             after[early.key] = known._replace(record=record)
             early.delete()
         self._write(before, after)
+        if self.source and self.source.kind != Source.Kind.FILE:  # a file's preview lists them
+            left_out.note(self.source, self.verdicts)
         return self.counts
 
     def _updated(self, known: Stored, news: OrderRecord) -> Stored:
@@ -149,7 +158,10 @@ class _Batch:
             # A parcel's news must not date the rest: an order with no time goes by its `as_of`.
             record = add_refunds(self._with_parcels(known, news.shipments), news.refunds)
         else:
-            verdict = standing(known, news, self.as_of, is_pushed=self.is_pushed)
+            verdict = standing(
+                known, news, self.as_of, is_pushed=self.is_pushed, is_old=self.is_old
+            )
+            self.verdicts[news.number] = verdict
             if verdict != Standing.NEWER and not (verdict == Standing.HELD and self.may_go_back):
                 self.counts[verdict.value] += 1
                 if verdict == Standing.OTHER_CUSTOMER:
@@ -158,6 +170,7 @@ class _Batch:
                 return known._replace(record=replace(filled, status=status_of(filled)))
             record, as_of = merge(ours, news), max(as_of, self.as_of)
             record.status = status_of(record)
+            known = known._replace(former=remembered(known.former, replaced(ours, record)))
         self.counts["unchanged" if record == ours else "updated"] += 1
         source_id = self.source_id or known.source_id  # a carrier's news has no source
         return known._replace(record=record, source_id=source_id, as_of=as_of)
@@ -216,6 +229,7 @@ class _Batch:
     def _row(self, stored: Stored) -> list[object]:
         record = stored.record
         key, core = numbers.key(record.number), numbers.core(record.number)
-        row = [*_values(record), self.shop.pk, stored.source_id, key, core, stored.as_of]
+        former = json.dumps(stored.former) if stored.former else None
+        row = [*_values(record), self.shop.pk, stored.source_id, key, core, stored.as_of, former]
         row[_EMAIL] = record.email or None
         return row

@@ -14,6 +14,8 @@ def sources() -> Iterator[Finding]:
         yield from _connection(connection)
     for source in Source.objects.exclude(fault=""):
         yield warning(f"The webhook of “{source}”: {source.fault}")
+    for source in Source.objects.filter(connection=None):
+        yield from (warning(f"The webhook of “{source}”: {t}") for t in source.left_out_warnings())
 
 
 def _connection(connection: Connection) -> Iterator[Finding]:

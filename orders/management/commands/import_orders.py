@@ -16,6 +16,7 @@ from orders.importing.imports import Import, export_date, outcome
 from orders.importing.synonyms import title_key
 from orders.management.shops import named_shop
 from orders.models import Status
+from orders.store.changes import Change
 
 MOST_LISTED = 100
 ANSWERS = {
@@ -37,7 +38,7 @@ class Command(BaseCommand):
         add(
             "--allow-backwards",
             action="store_true",
-            help="take orders back to an earlier status, with no sign that the file is newer",
+            help="take the listed orders back, with no sign that the file is newer",
         )
         add(
             "--column",
@@ -124,9 +125,14 @@ class Command(BaseCommand):
                 else "These orders would go back, and nothing shows that the file is newer. "
                 "They stay as they are, unless you add --allow-backwards:"
             )
-            _list(say, [f"  {number}: {before} to {after}" for number, before, after in held])
+            _list(say, [f"  {number}: {_shown(change)}" for number, change in held])
         unit = "Order" if read.is_json else "Line"
         _list(self.stderr.write, [f"{unit} {at}: {reason}." for at, reason in read.refusals])
+
+
+def _shown(change: Change) -> str:
+    field = "" if change.field == "status" else f"{change.field} "
+    return f"{field}{change.before} to {change.after}"
 
 
 def _list(say: Callable[[str], None], lines: list[str]) -> None:

@@ -135,3 +135,36 @@ def test_a_later_file_cannot_give_a_number_to_another_customer(load, capsys):
 
     assert load("Order,Customer,Total\n1,Bruno Deux,90") == before
     assert "another customer’s order has the same number: 1." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("ending", ["2,Cu", "2,Cu\n", "2,Cup,1,3", "2"])
+def test_a_file_that_is_cut_in_its_last_row_loses_that_order(load, capsys, ending):
+    text = f"Order,Item,Qty,Total,Status\n1,Hat,1,5,Paid\n2,Mug,1,30,Paid\n{ending}"
+
+    assert list(load(text, SKIP)) == ["1"]
+    assert "Line 4: the file is cut short in this row" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,Hat,5,Shipped,T1\n2,Cup,9,Paid",
+        "1,Hat,5,Paid\n2,Cup,9,Paid",
+        "1,Hat,5,Paid,\n2,Cup,9\n",
+        "1,Hat,5,Paid,\n2,Cup,9,Paid,\n2,Mug\n",
+        "1,Hat,5,Paid,\n2,Cup,9,Paid,\nTotal,,14",
+    ],
+)
+def test_a_last_row_may_omit_its_empty_cells(load, rows):
+    assert list(load(f"Order,Item,Total,Status,Tracking\n{rows}")) == ["1", "2"]
+
+
+def test_a_quantity_that_is_not_known_is_not_one(load, refused):
+    assert list(load("Order,Item,Qty\n1,Hat,\n2,Cup,??", SKIP)) == ["1"]
+    assert refused() == [3]
+
+
+def test_a_lone_row_that_cannot_be_read_names_its_order(load, capsys):
+    load("Order,Item,Status\n1,Hat,Paid\n52,Mug, blue,Paid", SKIP)
+
+    assert "so all of order 52 is refused" in capsys.readouterr().err
