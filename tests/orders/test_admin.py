@@ -263,3 +263,10 @@ def test_the_shops_page_maps_a_word_and_adds_a_delivery_option(admin_client, sho
     assert shop.delivery_options.get().name_by_language == {"fr": "La livraison express"}
     assert ada.check("1")["status"] == "shipped"
     assert ada.run("delivery_schedule")["summary"].endswith("on Monday and Saturday.")
+
+
+def test_a_value_that_would_go_back_is_listed_with_its_name(upload, add_order):
+    for postcode in "75001", "69002":
+        add_order("1", postcode=postcode)
+
+    assert "Postcode · 69002 → 75001" in upload("Order,Status,Postcode\n1,Paid,75001\n").text
