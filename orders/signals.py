@@ -7,5 +7,5 @@ demo_retiring = Signal()
 # The demo shop is deleted: the rest of the demo should go too.
 demo_retired = Signal()
 
-# A case was filed, or changed its state or owner. Sent with `case`, after the commit.
+# A case was filed, changed or added to. Sent with `case`, after the commit.
 case_changed = Signal()

@@ -4,6 +4,7 @@ Until a caller has proved an order, nothing that they are told depends on whethe
 """
 
 from collections.abc import Sequence
+from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
@@ -25,7 +26,7 @@ _FORMATS = {
     "email": "email",
     "total": "amount",
 }
-_UNTOLD_KINDS = ("data_request", "outcome_unknown")
+NEWS_FOR = timedelta(days=30)  # how long a closed case is told without being asked about
 _MOST_COMPARED = 200  # of a customer's orders, when looking for a near miss
 
 
@@ -59,10 +60,16 @@ def remember(context: ToolContext, orders: Sequence[Order]) -> None:
 
 def cases_told(context: ToolContext, order: Order) -> QuerySet[Case]:
     """Newest first. What a signed-in customer asked for is not told to one who only has a proof."""
-    cases = order.cases.exclude(kind__in=_UNTOLD_KINDS).order_by("-created_at")
+    cases = order.cases.exclude(kind__in=Case.UNTOLD).order_by("-created_at")
     if owns(context, order):
         return cases
     return cases.filter(Q(identity_confirmed=False) | Q(call_id=context.call_id))
+
+
+def outcomes_told(context: ToolContext, order: Order) -> QuerySet[Case]:
+    """The cases that staff have lately closed with words for the customer, the latest first."""
+    lately = cases_told(context, order).filter(closed_at__gt=timezone.now() - NEWS_FOR)
+    return lately.exclude(outcome="").order_by("-closed_at")
 
 
 def heard(format: str, text: str, language: str) -> str:

@@ -9,7 +9,7 @@ from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from orders.cases import sending
-from orders.cases.filing import change_case
+from orders.cases.handling import change_case
 from orders.models import Case
 
 
@@ -40,7 +40,8 @@ class CaseAdmin(ModelAdmin):
         return False
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        change_case(Case.objects.get(pk=obj.pk), state=obj.state, owner=obj.owner)
+        by: Any = request.user
+        change_case(Case.objects.get(pk=obj.pk), by=by, state=obj.state, owner=obj.owner)
 
     @display(description=_("detail"))
     def about(self, case: Case) -> str:

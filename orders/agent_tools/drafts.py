@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from orders.access import lookup
 from orders.agent_tools import at_once
 from orders.agent_tools.query import Query
-from orders.cases.filing import already_filed, file_case
+from orders.cases.filing import already_filed, earlier_case, file_case
 from orders.models import Case, Order
 from orders.speech import facts, refusals
 from tools import spoken
@@ -50,6 +50,14 @@ class Draft:
     def goes_through_at_once(self) -> bool:
         return at_once.is_allowed(self.kind, self.order, is_signed_in=self.is_signed_in)
 
+    def case_to_join(self) -> Case | None:
+        """What has become urgent is read back as a new report."""
+        if not (self.order and self.may_name_order) or self.goes_through_at_once:
+            return None
+        about = (self.kind, self.detail, self.is_signed_in, self.items)
+        first = earlier_case(self.order, *about, self.query.context.call_id)
+        return first if first and first.urgent >= self.is_urgent else None
+
 
 def case_tool(*, role: Role = "") -> Callable[[Callable[..., Draft]], Callable[..., Json]]:
     """Register a function that drafts a case, as a tool that reads it back and then files it."""
@@ -86,14 +94,25 @@ def _key(tool_name: str, draft: Draft) -> str:
 
 
 def _read_back(draft: Draft) -> Confirmation:
+    is_report = draft.kind not in (*CHANGES, Case.Kind.DATA_REQUEST)
+    if first := draft.case_to_join():
+        question = " ".join([draft.wish, _("Shall I add this call to that request?")])
+        return Confirmation(question, facts.outcome(first), is_report)
     if draft.order and _is_a_repeat(draft, draft.order):
         reason = _("That request for order %(number)s has already been passed on.")
         error = refusals.for_staff(reason % {"number": draft.order.number}, draft.query.words)
         error.output["error"] = "already_requested"
         raise error
     question = " ".join([draft.wish, _question(draft)])
-    is_report = draft.kind not in (*CHANGES, Case.Kind.DATA_REQUEST)
-    return Confirmation(question, draft.preface, is_report)
+    return Confirmation(question, _earlier_outcome(draft) or draft.preface, is_report)
+
+
+def _earlier_outcome(draft: Draft) -> str:
+    """What staff said of the same problem, which may be all that the caller rang for."""
+    if not (draft.order and draft.may_name_order) or draft.is_urgent:
+        return ""
+    same = lookup.outcomes_told(draft.query.context, draft.order).filter(kind=draft.kind).first()
+    return " ".join([draft.preface, facts.outcome(same)]).strip() if same else ""
 
 
 def _is_a_repeat(draft: Draft, order: Order) -> bool:
@@ -116,7 +135,7 @@ def _question(draft: Draft) -> str:
 
 
 def _file(draft: Draft) -> Json:
-    context = draft.query.context
+    context, first = draft.query.context, draft.case_to_join()
     case = file_case(
         draft.kind,
         order=draft.order,
@@ -131,7 +150,9 @@ def _file(draft: Draft) -> Json:
         run_id=context.run_id,
     )
     number = draft.order.number if draft.order and draft.may_name_order else ""
-    answer: Json = {"summary": _receipt(draft, number), "status": "passed_on", "request": case.kind}
+    joined = _("I have added this call to your earlier request, for our team to read.")
+    summary = joined if case == first and not draft.is_urgent else _receipt(draft, number)
+    answer: Json = {"summary": summary, "status": "passed_on", "request": case.kind}
     answer["facts"] = {NEXT_STEP: facts.next_step(case)}
     if not (draft.order or draft.contact):
         question = _("Would you like us to call you back?")

@@ -1,6 +1,5 @@
 """Tools that tell a caller about their orders."""
 
-from datetime import timedelta
 from typing import Unpack
 
 from django.utils import timezone
@@ -18,7 +17,6 @@ from orders.speech import descriptions, facts, refusals
 from tools.registry import Json, ToolContext, ToolError, tool
 
 IN_PROGRESS = UNSENT + ON_THE_WAY
-NEWS_FOR = timedelta(days=30)  # how long a closed case is told without being asked about
 
 
 @tool
@@ -96,11 +94,18 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     choice = query.choice(order)
     titles = choice.titles
     told = facts.of(order, to_owner=to_owner, case=latest, titles=titles)
-    is_news = latest and (not latest.closed_at or timezone.now() - latest.closed_at < NEWS_FOR)
+    is_news = latest and (
+        not latest.closed_at or timezone.now() - latest.closed_at < lookup.NEWS_FOR
+    )
     opening, kind, question = _next_step(query, order, told, asks_again=asks_again)
     if (choice.mentioned or choice.is_part) and not opening and descriptions.is_split(order):
         opening = f"{descriptions.headline(order)} {told['when']}"
+    answered = lookup.outcomes_told(query.context, order).first()
     news = told["case"] if is_news else ""
+    if answered and answered != latest:
+        news = told["case"] = f"{facts.outcome(answered)} {news}".strip()
+    if answered and answered.kind == kind and not asks_again:
+        kind = ""  # staff have just said what became of that
     answer = descriptions.describe(order, to_owner=to_owner, news=news, opening=opening)
     answer["facts"] = told
     waiting = [case for case in cases if case.state == Case.State.OPEN]

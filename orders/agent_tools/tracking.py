@@ -20,6 +20,7 @@ from tools.registry import Json, ToolContext, ToolError, tool
 
 # A scan in these states is at the customer's door, and a proof does not unlock their address.
 _AT_THE_DOOR = (Shipment.State.FAILED, Shipment.State.DELIVERED)
+_KIND = Case.Kind.DELIVERY_PROBLEM.value
 
 
 @tool
@@ -44,7 +45,11 @@ def track_parcel(context: ToolContext, words: Words = "", **which: Unpack[WhichO
             story = _("Parcel %(place)d: %(story)s") % {"place": place, "story": story}
         sentences.append(story)
     sentences += [facts.when(order), "" if news else descriptions.staleness([order])]
-    answer = descriptions.brief(order) | _offer_to_chase(context, order)
+    answer = descriptions.brief(order)
+    if answered := lookup.outcomes_told(context, order).filter(kind=_KIND).first():
+        sentences.append(facts.outcome(answered))
+    else:
+        answer |= _offer_to_chase(context, order)
     # For an order that has ended, the answer to "when" is the headline.
     answer["summary"] = " ".join(filter(None, dict.fromkeys(sentences)))
     return answer | {"simulated": True} if order.shop.is_demo else answer
@@ -86,12 +91,11 @@ def _last_scan(report: Report) -> str:
 
 
 def _offer_to_chase(context: ToolContext, order: Order) -> Json:
-    kind = Case.Kind.DELIVERY_PROBLEM.value
-    chased = lookup.cases_told(context, order).filter(kind=kind, state=Case.State.OPEN)
+    chased = lookup.cases_told(context, order).filter(kind=_KIND, state=Case.State.OPEN)
     if not progress.needs_chasing(order) or chased.exists():
         return {}
     return {
         "offer": "report_problem",
         "offer_question": _("Shall I ask our team to chase it?"),
-        "offer_arguments": {"kind": kind, "order_number": order.number},
+        "offer_arguments": {"kind": _KIND, "order_number": order.number},
     }

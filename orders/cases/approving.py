@@ -18,7 +18,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from orders.cases.actions import ACTIONS
-from orders.cases.filing import change_case
+from orders.cases.handling import change_case
 from orders.models import Approval, Case
 from orders.sources.base import Connector, ShopError, expecting_its_api
 from orders.sources.connectors import connection_of, connector_for
@@ -154,7 +154,7 @@ def _finish(approval: Approval, states: list[State], order: ShopOrder, reason: s
     case = Case.objects.get(pk=approval.case_id)
     is_unread = case.urgent and not approval.approved_by
     if ACTIONS[approval.action](approval).settles_case(type(order)) and not is_unread:
-        change_case(case, state=Case.State.DONE, owner=case.owner)
+        change_case(case, state=Case.State.DONE)
 
 
 def _move(approval: Approval, states: list[State], to: State, **values: object) -> bool:

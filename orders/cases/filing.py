@@ -1,17 +1,14 @@
-"""Filing and handling cases. Tools, the admin and the desk all come through here."""
+"""Filing cases, and joining what is said again to the case that has it already."""
 
 from collections.abc import Iterable
-from functools import partial
-from typing import Any
 
-from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone, translation
 
 from orders.cases import sending
-from orders.models import Case, Order
+from orders.cases.handling import announce
+from orders.models import Case, CaseEvent, Order
 from orders.numbers import spelled
-from orders.signals import case_changed
 from orders.store.database import locked
 from tools.language import packs
 from tools.masking import mask
@@ -61,26 +58,37 @@ def file_case(
             return case
         if alarm := _alarm_before(new):
             new.pk, new.created_at, new.owner = alarm.pk, alarm.created_at, alarm.owner
+            new.due_at, new.revision = alarm.due_at, alarm.revision + 1
             new.contact, new.words = new.contact or alarm.contact, _joined(alarm.words, new.words)
         if sending.recipient(new):
             new.sending, new.send_at = Case.Sending.PENDING, timezone.now()
         new.save()
-        _announce(new)
+        announce(new)
     return new
 
 
 def add_to_case(
-    case: Case, *, words: str, items: Iterable[str] = (), contact: str = "", urgent: bool = False
+    case: Case,
+    call_id: str,
+    *,
+    words: str,
+    items: Iterable[str] = (),
+    contact: str = "",
+    urgent: bool = False,
 ) -> None:
-    """What its own caller has said since it was filed."""
+    """What a caller has said since they filed it, or joined it."""
     with locked("cases"):
         case.refresh_from_db()
-        case.words = _joined(case.words, _masked(words, case.order))[-MOST_WORDS_CHARS:]
+        words, contact = _masked(words, case.order), _kept(contact)
+        if call_id == case.call_id:
+            case.words = _joined(case.words, words)[-MOST_WORDS_CHARS:]
+            case.contact = case.contact or contact
+        else:
+            _note_call(case, call_id, words, contact)
         case.items = list(dict.fromkeys([*case.items, *items]))
-        case.contact = case.contact or _kept(contact)
         case.urgent |= urgent
-        case.save(update_fields=["words", "items", "contact", "urgent"])
-        _announce(case)
+        case.save(update_fields=["words", "items", "contact", "urgent", "revision"])
+        announce(case)
 
 
 def already_filed(
@@ -96,13 +104,31 @@ def already_filed(
     return next((case for case in same if case.identity_confirmed >= identity_confirmed), None)
 
 
-def change_case(case: Case, *, state: str, owner: Any) -> None:
-    """Set a case's state and its owner: a user, or None."""
-    if state != case.state:
-        case.closed_at = None if state == Case.State.OPEN else timezone.now()
-    case.state, case.owner = Case.State(state), owner
-    case.save(update_fields=["state", "owner", "closed_at"])
-    _announce(case)
+def earlier_case(
+    order: Order,
+    kind: str,
+    detail: str,
+    identity_confirmed: bool,
+    items: Iterable[str],
+    call_id: str,
+) -> Case | None:
+    """Another call's open case about the same problem, which this call would join.
+
+    Both callers were signed in or neither was, as the two are not told the same cases.
+    """
+    if kind in (Kind.QUESTION, Kind.CALLBACK, *Case.UNTOLD):
+        return None
+    first = already_filed(order, kind, detail, identity_confirmed, items)
+    if not first or first.call_id == call_id or first.identity_confirmed != identity_confirmed:
+        return None
+    return first if kind in Case.REQUESTS or first.detail == detail else None
+
+
+def cases_of_call(call_id: str) -> QuerySet[Case]:
+    """Those that it filed or joined."""
+    joined = CaseEvent.objects.filter(call_id=call_id).values("case")
+    cases = Case.objects.filter(Q(call_id=call_id) | Q(pk__in=joined))
+    return cases if call_id else cases.none()
 
 
 def _covers(filed: set[str], asked: set[str]) -> bool:
@@ -130,7 +156,11 @@ def _repeated_by(new: Case) -> Case | None:
     cases = cases.filter(order=new.order, identity_confirmed__gte=new.identity_confirmed)
     if not new.order:
         cases = cases.filter(call_id=new.call_id)
-    return next((case for case in cases if _says_the_same(case, new)), None)
+    same = next((case for case in cases if _says_the_same(case, new)), None)
+    if same or not new.order or _alarm_before(new):
+        return same
+    about = (new.kind, new.detail, new.identity_confirmed, new.items, new.call_id)
+    return earlier_case(new.order, *about)
 
 
 def _alarm_before(new: Case) -> Case | None:
@@ -159,10 +189,27 @@ def _amend(case: Case, repeat: Case) -> None:
     if is_theirs:
         case.name, case.contact = repeat.name or case.name, repeat.contact or case.contact
         case.order = case.order or repeat.order
+    else:
+        _note_call(case, repeat.call_id, repeat.words, repeat.contact, repeat.identity_confirmed)
     if is_theirs or repeat.urgent:
         case.words = _joined(case.words, repeat.words)
-    case.save(update_fields=["urgent", "name", "contact", "order", "words"])
-    _announce(case)
+    case.save(update_fields=["urgent", "name", "contact", "order", "words", "revision"])
+    announce(case)
+
+
+def _note_call(
+    case: Case, call_id: str, words: str, contact: str, identity_confirmed: bool = False
+) -> None:
+    """A later call has one entry in the history, with all that it added."""
+    event, _is_new = case.events.get_or_create(
+        kind=CaseEvent.Kind.CALL,
+        call_id=call_id,
+        defaults={"identity_confirmed": identity_confirmed},
+    )
+    event.text = _joined(event.text, words)[-MOST_WORDS_CHARS:]
+    event.contact = contact or event.contact
+    event.save()
+    case.revision += 1
 
 
 def _joined(earlier: str, later: str) -> str:
@@ -186,7 +233,3 @@ def _masked(words: str, order: Order | None) -> str:
 
 def _kept(text: str) -> str:
     return storable(text).strip()
-
-
-def _announce(case: Case) -> None:
-    transaction.on_commit(partial(case_changed.send_robust, Case, case=case))

@@ -1,5 +1,5 @@
 from orders.models.approval import Approval
-from orders.models.case import Case
+from orders.models.case import Case, CaseEvent
 from orders.models.connection import Connection
 from orders.models.order import Customer, EarlyUpdate, Line, Order, Refund, Shipment, StatusChange
 from orders.models.shop import DeliveryOption, Shop, Source, Status, StatusWord
@@ -10,6 +10,7 @@ from orders.models.upload import Upload
 __all__ = [
     "Approval",
     "Case",
+    "CaseEvent",
     "Connection",
     "Customer",
     "DeliveryOption",

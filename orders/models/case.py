@@ -2,6 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.contrib import admin
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -42,6 +43,8 @@ class Case(models.Model):
     REQUESTS = (Kind.CANCELLATION, Kind.ADDRESS_CHANGE, Kind.RETURN)
     # Only its call says what one of these is about, so the two are kept and erased together.
     NEEDING_THEIR_CALL = (Kind.CALLBACK, Kind.OUTCOME_UNKNOWN)
+    # The agent says nothing of these, to anyone.
+    UNTOLD = (Kind.DATA_REQUEST, Kind.OUTCOME_UNKNOWN)
 
     uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)  # given to the shop
     order = models.ForeignKey(
@@ -64,6 +67,9 @@ class Case(models.Model):
         blank=True,
         related_name="cases",
     )
+    due_at = models.DateTimeField(_("due"), null=True, blank=True)
+    outcome = models.TextField(_("outcome for the customer"), blank=True)  # told once it is closed
+    revision = models.PositiveIntegerField(default=0, editable=False)  # to spot an outdated page
     call_id = models.CharField(_("call"), max_length=64, blank=True, db_index=True)
     run_id = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(_("filed"), default=timezone.now)
@@ -80,7 +86,12 @@ class Case(models.Model):
                 fields=["run_id", "kind"], condition=~models.Q(run_id=""), name="one_case_a_run"
             )
         ]
-        indexes = [models.Index(fields=["state", "created_at"])]
+        indexes = [
+            # All that the inbox filters and sorts by, so that it reads no row but those it shows.
+            models.Index(fields=["state", "created_at", "urgent", "due_at", "kind", "owner"]),
+            models.Index(fields=["closed_at", "id"]),
+            models.Index(fields=["kind", "run_id"]),
+        ]
         verbose_name = _("case")
         verbose_name_plural = _("cases")
 
@@ -88,7 +99,42 @@ class Case(models.Model):
         return f"{self.get_kind_display()} {self.order or ''}".strip()
 
     @property
+    def is_overdue(self) -> bool:
+        return self.state == self.State.OPEN and bool(self.due_at and self.due_at < timezone.now())
+
+    @property
+    def can_be_told(self) -> bool:
+        """Only an order shows that a later caller is the same customer."""
+        return bool(self.order_id) and self.kind not in self.UNTOLD
+
+    @property
     @admin.display(description=_("caller"))
     def identity(self) -> str:
         """To be shown wherever the case is."""
         return str(_("signed in") if self.identity_confirmed else _("identity not confirmed"))
+
+
+class CaseEvent(models.Model):
+    """One entry in a case's history. The agent never tells any of it."""
+
+    class Kind(models.TextChoices):
+        NOTE = "note"
+        CHANGE = "change"
+        UNDO = "undo"
+        CALL = "call"  # a later one, about the same problem
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="events")
+    kind = models.CharField(max_length=8, choices=Kind)
+    at = models.DateTimeField(default=timezone.now)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    text = models.TextField(blank=True)  # a note, or a caller's masked words
+    changes = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # field: [before, after]
+    call_id = models.CharField(max_length=64, blank=True, db_index=True)
+    contact = models.TextField(blank=True)  # as given in that call
+    identity_confirmed = models.BooleanField(default=False)  # in that call
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.case}: {self.kind}"

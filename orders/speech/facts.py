@@ -111,7 +111,10 @@ def refund(order: Order, *, to_owner: bool) -> str:
 
 
 def outcome(case: Case) -> str:
-    """Never its words or staff's notes: another caller may have the same proof."""
+    """With what staff wrote for the customer.
+
+    Never its words or staff's notes: another caller may have the same proof.
+    """
     requests = {
         "cancellation": _("Your cancellation request"),
         "address_change": _("Your request to change the address"),
@@ -132,9 +135,13 @@ def outcome(case: Case) -> str:
     }
     # A case stays open after the shop has cancelled the order, if staff must make the refund.
     is_made = case.approvals.filter(action="cancel", state="done").exists()
-    return states["done" if is_made else case.state] % {
+    sentence = states["done" if is_made else case.state] % {
         "request": requests.get(case.kind, _("Your request"))
     }
+    if case.state == Case.State.OPEN or not case.outcome:
+        return sentence
+    message = case.outcome + "." * (case.outcome[-1] not in ".!?…")
+    return " ".join([sentence, _("Here is their message: %(message)s") % {"message": message}])
 
 
 def next_step(case: Case) -> str:

@@ -16,13 +16,13 @@ from voiceapp.desk.urls import urlpatterns
 PUBLIC = {"sign-in", "sign-out"}
 NEEDS = {
     **dict.fromkeys(["board", "password", "inbox", "case", "history", "call"], Role.OPERATOR),
-    **dict.fromkeys(["approval", "settle"], Role.OPERATOR),
+    **dict.fromkeys(["approval", "settle", "undo"], Role.OPERATOR),
     **dict.fromkeys(["recording", "rehearsal", "reports", "spreadsheet"], Role.SUPERVISOR),
     **dict.fromkeys(["hours", "audit"], Role.SUPERVISOR),
     **dict.fromkeys(["team", "role", "privacy"], Role.ADMIN),
 }
 # The answers to a GET and an empty POST, for routes that take only one of them.
-STATUSES = {"case": [405, 302], "role": [405, 302], "recording": [200, 405]}
+STATUSES = {"case": [200, 302], "undo": [405, 302], "role": [405, 302], "recording": [200, 405]}
 STATUSES |= {"approval": [200, 302], "settle": [405, 302]}
 
 
@@ -36,6 +36,7 @@ def routes(add_call, add_order):
         "approval": [request.pk],
         "settle": [approve(request, "cancel", {}, "operator").pk],
         "case": [case.pk],
+        "undo": [case.events.create(kind="change").pk],
         "role": [colleague("other").pk],
         **{name: [call.pk] for name in ("call", "recording", "rehearsal")},
     }

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from orders import tasks
 from orders.cases import approving
-from orders.cases.filing import change_case, file_case
+from orders.cases.filing import file_case
+from orders.cases.handling import change_case
 from orders.models import Approval
 from tests.support.connected import copy_order, is_change
 from tests.support.desk import colleague, sign_in

@@ -65,10 +65,13 @@ def test_a_stale_page_does_not_undo_a_colleagues_work(staff, operator, add_call)
     inbox.file_callback(add_call(), "07700900123")
     task = Case.objects.get()
     address = f"/desk/inbox/{task.pk}/"
-    assert 'name="shown" value="open:"' in staff.get("/desk/inbox/").text
-    staff.post(address, {"shown": "open:", "state": "done", "owner": operator.pk})
-    page = staff.post(address, {"shown": "open:", "state": "declined"}, follow=True)
-    assert "a colleague has just changed" in page.text
+    assert 'name="revision" value="0"' in staff.get("/desk/inbox/").text
+    staff.post(address, {"revision": 0, "state": "done", "owner": operator.pk})
+    page = staff.post(
+        address, {"revision": 0, "state": "declined", "note": "Rang twice"}, follow=True
+    )
+    assert "has just changed this case" in page.text
+    assert "Rang twice</textarea>" in page.text
     assert Case.objects.values_list("state", "owner").get() == ("done", operator.pk)
 
 

@@ -10,7 +10,18 @@ from django.utils import timezone
 
 from orders.access import lookup
 from orders.cases.filing import file_case
-from orders.models import Case, Customer, EarlyUpdate, Enquiry, Erasure, Order, Shop, Upload
+from orders.cases.handling import add_note, change_case
+from orders.models import (
+    Case,
+    CaseEvent,
+    Customer,
+    EarlyUpdate,
+    Enquiry,
+    Erasure,
+    Order,
+    Shop,
+    Upload,
+)
 from orders.privacy.erasures import email_digest
 from orders.store.records import OrderRecord, ShipmentRecord
 from orders.store.writing import save_orders
@@ -411,3 +422,19 @@ def test_a_name_is_found_however_it_is_spelled(find, add_order, add_call, stored
     page = find(written)
     assert (page.ticked, page.unticked) == (tokens(order, order.customer), tokens(call))
     assert find(order.email).unticked == tokens(call)
+
+
+def test_a_cases_notes_and_outcome_are_exported_and_erased_with_it(staff, operator, add_order):
+    case, other = file_case("delivery_problem", order=add_order()), file_case("question")
+    add_note(case, "She sounded upset", operator)
+    change_case(case, by=operator, state="done", outcome="We sent another")
+    add_note(other, "This may be ana@example.com", operator)
+    page = Page(staff, "ana@example.com")
+    assert token_of(other) in page.unticked
+
+    [exported] = page.export()["requests"]
+    assert exported["outcome"] == "We sent another"
+    note, change = exported["history"]
+    assert (note["text"], change["changes"]["state"]) == ("She sounded upset", ["open", "done"])
+    page.erase()
+    assert CaseEvent.objects.get().case == other

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from asgiref.sync import async_to_sync, sync_to_async
 
-from orders.cases.filing import change_case
+from orders.cases.handling import change_case
 from orders.models import Case
 from tests.support.talk import Talk
 from tools import running

@@ -2,22 +2,52 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.contrib.auth.models import User
+from django.db import models, transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 
 from orders.cases.filing import file_case
-from orders.models import Case
+from orders.cases.handling import undoable
+from orders.emails import mailbox
+from orders.models import Case, CaseEvent, Order
 from tools.models import ToolRun
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
 
+UNDO_OFFERED_FOR = timedelta(minutes=2)
+
 
 def open_cases() -> QuerySet[Case]:
-    """The urgent ones first, then those that have waited longest."""
-    return Case.objects.filter(state=Case.State.OPEN).order_by("-urgent", "created_at", "pk")
+    """The urgent ones first, then the overdue, then those that have waited longest."""
+    is_overdue = models.Case(models.When(due_at__lt=timezone.now(), then=1), default=0)
+    cases = Case.objects.filter(state=Case.State.OPEN)
+    return cases.order_by("-urgent", is_overdue.desc(), "created_at", "pk")
+
+
+def closed_cases() -> QuerySet[Case]:
+    return Case.objects.exclude(state=Case.State.OPEN).order_by("-closed_at", "-pk")
+
+
+def other_cases(case: Case) -> QuerySet[Case]:
+    """The same customer's: by their orders, or with no order by the contact that they gave."""
+    others = Case.objects.exclude(pk=case.pk).select_related("order")
+    if not case.order:
+        return others.filter(contact=case.contact) if case.contact else others.none()
+    if case.order.customer_id and mailbox(case.order.email):
+        return others.filter(order__in=Order.objects.filter(customer=case.order.customer))
+    return others.filter(order=case.order)
+
+
+def change_to_undo(user: User) -> CaseEvent | None:
+    """What they have just done, while it can be taken back."""
+    latest = CaseEvent.objects.filter(by=user).exclude(kind=CaseEvent.Kind.NOTE).last()
+    is_recent = latest and timezone.now() - latest.at < UNDO_OFFERED_FOR
+    return latest if latest and is_recent and latest == undoable(latest.case) else None
 
 
 @transaction.atomic

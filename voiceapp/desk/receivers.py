@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models.signals import m2m_changed, post_delete, post_save, pre_delete
 from django.dispatch import receiver
 
+from orders.signals import case_changed
 from tools.signals import sweeping
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
@@ -38,6 +39,11 @@ def sweep(**_: Any) -> None:
 def check_sockets(**_: Any) -> None:
     """Someone may have lost their access: open sockets check now, not at the next heartbeat."""
     transaction.on_commit(lambda: publish(control.BOARD, {"type": "desk.changed"}))
+
+
+@receiver(case_changed)
+def refresh_inboxes(**_: Any) -> None:
+    publish(control.BOARD, {"type": "cases.changed"})
 
 
 @receiver(user_logged_out)

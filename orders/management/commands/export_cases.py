@@ -12,8 +12,9 @@ class Command(BaseCommand):
 
     def handle(self, **_: Any) -> None:
         cases = Case.objects.select_related("order__shop", "owner").order_by("created_at", "pk")
+        cases = cases.prefetch_related("events")
         self.stdout.write("[", ending="")
-        for place, case in enumerate(cases.iterator()):
+        for place, case in enumerate(cases.iterator(500)):
             owner = case.owner.get_username() if case.owner else None
             text = json.dumps(as_json(case) | {"owner": owner, "sending": case.sending or None})
             self.stdout.write(f"{',' if place else ''}\n{text}", ending="")

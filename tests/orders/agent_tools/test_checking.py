@@ -6,7 +6,8 @@ from decimal import Decimal
 
 import pytest
 
-from orders.cases.filing import change_case, file_case
+from orders.cases.filing import file_case
+from orders.cases.handling import change_case
 from orders.models import Case, DeliveryOption
 from orders.store.records import LineRecord, ShipmentRecord
 from tools.trimming import MAX_OUTPUT_CHARS

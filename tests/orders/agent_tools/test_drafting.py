@@ -153,9 +153,7 @@ def test_an_injury_is_urgent_and_keeps_no_proof_or_card(stranger, deliver):
     assert case.words == "The teapot burnt my hand. It's ••••, card ••••"
 
 
-def test_a_second_report_is_told_of_the_first_unless_it_is_about_another_item(
-    ada, calling, deliver
-):
+def test_a_second_report_joins_the_first_unless_it_is_about_another_item(ada, calling, deliver):
     deliver()
     earlier = calling("an-earlier-call", email="ada@example.com")
     earlier.run("report_problem", kind="item_problem", words="The teapot is cracked")
@@ -163,7 +161,18 @@ def test_a_second_report_is_told_of_the_first_unless_it_is_about_another_item(
     again = ada.read_back("report_problem", kind="item_problem", words="My teapot is broken")
     other = ada.read_back("report_problem", kind="item_problem", words="The apron is torn")
 
-    assert (again["error"], other["status"]) == ("already_requested", "needs_confirmation")
+    assert again["read_back"].endswith("Shall I add this call to that request?")
+    assert other["read_back"].endswith("Shall I pass that request on?")
+
+    receipt = ada.run("report_problem", kind="item_problem", words="My teapot is broken")
+    ada.run("add_to_request", words="It leaks too")
+
+    assert "added this call to your earlier request" in receipt["summary"]
+    case = Case.objects.get()
+    assert case.words == "The teapot is cracked"
+    assert [(event.call_id, event.text) for event in case.events.all()] == [
+        ("adas-call", "My teapot is broken. It leaks too")
+    ]
 
 
 def test_a_second_report_in_one_call_adds_its_words_to_the_first(ada, deliver):

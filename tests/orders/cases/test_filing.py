@@ -7,7 +7,8 @@ import pytest
 from django.core.management import call_command
 from django.utils import translation
 
-from orders.cases.filing import change_case, file_case
+from orders.cases.filing import file_case
+from orders.cases.handling import change_case
 from orders.models import Case
 
 pytestmark = pytest.mark.django_db

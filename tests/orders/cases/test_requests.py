@@ -14,7 +14,8 @@ from django.db import connection
 from django.utils import timezone
 
 from orders.cases import sending
-from orders.cases.filing import change_case, file_case
+from orders.cases.filing import file_case
+from orders.cases.handling import change_case
 from orders.models import Case
 from orders.store.records import ShipmentRecord
 from tests.support.waiting import eventually

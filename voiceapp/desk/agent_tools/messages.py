@@ -9,7 +9,7 @@ from orders.access import lookup
 from orders.agent_tools.drafts import CHANGES, Draft, case_tool
 from orders.agent_tools.parameters import Words
 from orders.agent_tools.query import Query
-from orders.cases.filing import add_to_case
+from orders.cases.filing import add_to_case, cases_of_call
 from orders.models import Case
 from orders.speech import facts, refusals
 from tools import spoken
@@ -70,7 +70,7 @@ def add_to_request(context: ToolContext, words: Words) -> Json:
     just passed on to the shop's team. It needs no read-back.
     """
     query = Query(context, {}, words)
-    case = Case.objects.filter(call_id=context.call_id, state=Case.State.OPEN).exclude(call_id="")
+    case = cases_of_call(context.call_id).filter(state=Case.State.OPEN)
     if not (latest := case.exclude(kind=Case.Kind.OUTCOME_UNKNOWN).first()):
         raise refusals.for_staff(_("I have no open request to add that to."), query.words)
     names_a_fault = latest.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
@@ -78,7 +78,14 @@ def add_to_request(context: ToolContext, words: Words) -> Json:
     # The shop may be acting on the request already, so staff must see this at once.
     is_taken_back = latest.kind in CHANGES and query.is_about("second_thoughts")
     urgent = is_taken_back or spoken.is_urgent(words)
-    add_to_case(latest, words=query.words, items=titles, contact=_mentioned(query), urgent=urgent)
+    add_to_case(
+        latest,
+        context.call_id,
+        words=query.words,
+        items=titles,
+        contact=_mentioned(query),
+        urgent=urgent,
+    )
     if is_taken_back:
         summary = _(
             "The request has already gone, and I can't take it back. "

@@ -103,6 +103,10 @@ class DeskConsumer(AsyncWebsocketConsumer):
     async def desk_changed(self, message: dict[str, Any]) -> None:
         self._changed.set()
 
+    async def cases_changed(self, message: dict[str, Any]) -> None:
+        self._changed.set()
+        await self._send_json({"type": "cases"})
+
     async def _execute(self, operator: OperatorSession, frame: str) -> None:
         try:
             command = Command.model_validate_json(frame)

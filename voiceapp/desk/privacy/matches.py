@@ -8,7 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from orders import numbers
-from orders.models import Case, EarlyUpdate, Upload
+from orders.models import Case, CaseEvent, EarlyUpdate, Upload
 from voiceapp.desk.privacy import people
 from voiceapp.desk.privacy.calls import CallSearch
 from voiceapp.desk.privacy.selection import MOST_OF_A_KIND
@@ -71,8 +71,15 @@ def _orders(subject: Subject) -> Iterator[Match]:
 def _cases(subject: Subject, orders: list[Match], calls: list[Match]) -> Iterator[Match]:
     """A case goes by its order, or else by its call, or else by what it says."""
     of_order, of_call = _by_pk(orders), {str(match.item.pk): match for match in calls}
+    added: dict[int, list[str]] = {}  # by staff and by later calls
+    later_calls: dict[int, Match] = {}
+    events = CaseEvent.objects.exclude(text="", call_id="")
+    for id, call_id, *texts in events.values_list("case", "call_id", "text", "contact").iterator():
+        added.setdefault(id, []).extend(texts)
+        if call_id in of_call:
+            later_calls[id] = of_call[call_id]
     for case in Case.objects.select_related("order").iterator():
-        call = of_call.get(case.call_id)
+        call = of_call.get(case.call_id) or later_calls.get(case.pk)
         if order := of_order.get(case.order_id):
             reason = _("About order %(number)s") % {"number": order.item}
             yield Match(case, [reason], order.doubt, needs=order.item)
@@ -80,14 +87,15 @@ def _cases(subject: Subject, orders: list[Match], calls: list[Match]) -> Iterato
             doubt = _("Seems to be another customer’s") if case.order else call.doubt
             needs = call.item if case.kind in Case.NEEDING_THEIR_CALL else None
             yield Match(case, call.reasons, doubt, needs=needs)
-        elif match := _by_mentions(subject, case):
+        elif match := _by_mentions(subject, case, added.get(case.pk, [])):
             yield match
 
 
-def _by_mentions(subject: Subject, case: Case) -> Match | None:
+def _by_mentions(subject: Subject, case: Case, added: list[str]) -> Match | None:
     """Anyone can leave a name or a number, so it takes two such clues."""
     given = subject.mentions_in_contact(case.contact)
-    said = (subject.mentions.in_text(text) for text in (case.name, case.words, case.detail))
+    texts = filter(None, [case.name, case.words, case.detail, case.outcome, *added])
+    said = map(subject.mentions.in_text, texts)
     if not (mentions := given.union(*said)):
         return None
     if case.order:

@@ -66,7 +66,7 @@ class Selection:
     def export(self, query: str) -> dict[str, Any]:
         """A waiting file is never exported: it holds other customers' orders."""
         emails = list(self[Customer].values_list("email", flat=True))
-        cases = self[Case].select_related("order__shop")
+        cases = self[Case].select_related("order__shop").prefetch_related("events")
         callbacks = cases.filter(kind=Case.Kind.CALLBACK)
         return {
             "customer": emails[0] if len(emails) == 1 else query,

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from orders import tasks
 from orders.cases import approving
 from orders.cases.actions import ACTIONS, action_for
+from orders.cases.handling import change_case
 from orders.models import Approval, Case, Connection
 from orders.sources.base import ShopError, expecting_its_api
 from orders.sources.connectors import CONNECTORS, connection_of, connector_for
@@ -100,7 +101,7 @@ def _form(data: Any, case: Case, connection: Connection, action: str) -> ActionF
 def _approve(request: StaffRequest, case: Case, action: str, form: ActionForm) -> None:
     with transaction.atomic():
         if approved := approving.approve(case, action, form.details, request.user.get_username()):
-            Case.objects.filter(pk=case.pk, owner=None).update(owner=request.user)
+            change_case(case, owner=case.owner or request.user)
             call_id = next(iter(inbox.uuids([case.call_id])), None)
             audit.log(request.user, audit.Action.APPROVE, call_id, f"{action}, case {case.pk}")
     if approved:

@@ -8,11 +8,10 @@ from django.core.validators import MaxValueValidator, MinValueValidator, validat
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from orders.models import Case
 from voiceapp.calls.models import Call
 from voiceapp.desk.models import AuditEvent
 from voiceapp.desk.privacy import names
-from voiceapp.desk.roles import Role, staff
+from voiceapp.desk.roles import Role
 
 MOST_REPORT_DAYS = 366
 
@@ -115,8 +114,3 @@ class CustomerForm(forms.Form):
 
 class BoardForm(forms.Form):
     call = forms.UUIDField()
-
-
-class CaseForm(forms.Form):
-    state = forms.ChoiceField(choices=Case.State, required=False)
-    owner = forms.ModelChoiceField(staff(), required=False)

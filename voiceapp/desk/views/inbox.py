@@ -1,14 +1,11 @@
+from collections import Counter
 from typing import NamedTuple
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
-from orders.cases.filing import change_case
-from orders.models import Approval, Case, Connection
+from orders.models import Approval, Case, CaseEvent, Connection
 from tools.models import ToolRun
 from voiceapp.calls.models import Call
 from voiceapp.desk import inbox
@@ -16,7 +13,7 @@ from voiceapp.desk.history import timeline
 from voiceapp.desk.live.callers import Caller, callers_of
 from voiceapp.desk.roles import Role, StaffRequest, requires, staff
 from voiceapp.desk.views.approvals import Offer, offer_for
-from voiceapp.desk.views.forms import CaseForm
+from voiceapp.desk.views.case_forms import FilterForm
 from voiceapp.desk.views.paging import page_of
 
 
@@ -29,6 +26,7 @@ class Row(NamedTuple):
     run: ToolRun | None  # whose outcome is unknown
     offer: Offer | None  # in a connected shop
     approval: Approval | None  # the latest
+    later_calls: int
 
 
 @requires(Role.OPERATOR)
@@ -37,38 +35,27 @@ def cases(request: StaffRequest) -> HttpResponse:
     tabs = {
         "open": (_("To do"), inbox.open_cases()),
         "mine": (_("Mine"), inbox.open_cases().filter(owner=request.user)),
-        "closed": (_("Closed"), Case.objects.exclude(state=Case.State.OPEN)),
+        "closed": (_("Closed"), inbox.closed_cases()),
     }
     shown = request.GET.get("show", "") if request.GET.get("show") in tabs else "open"
-    page = page_of(tabs[shown][1].select_related("order__customer"), request)
+    form = FilterForm(request.GET)
+    # Only ids are sorted, which an index can do without reading the cases.
+    ids = tabs[shown][1].filter(**form.conditions()).values_list("pk", flat=True)
+    page = page_of(ids, request)
+    found = Case.objects.select_related("order__customer").in_bulk(page.rows)
     context = {
         "tabs": [(name, title) for name, (title, _cases) in tabs.items()],
         "shown": shown,
+        "form": form,
         "page": page,
-        "rows": _rows(page.rows),
+        "rows": rows_of([found[id] for id in page.rows if id in found]),
         "staff": list(staff()),
+        "undoable": inbox.change_to_undo(request.user),
     }
     return render(request, "desk/inbox.html", context)
 
 
-@requires(Role.OPERATOR)
-@require_POST
-def change(request: StaffRequest, id: int) -> HttpResponse:
-    case, form = get_object_or_404(Case, pk=id), CaseForm(request.POST)
-    now = f"{case.state}:{case.owner_id or ''}"
-    if request.POST.get("shown", now) != now:
-        messages.error(request, _("Nothing was changed: a colleague has just changed this item."))
-    elif form.is_valid():
-        state, owner = form.cleaned_data["state"] or case.state, form.cleaned_data["owner"]
-        # Whoever closes a case that nobody owns is the one who dealt with it.
-        owner = owner or (None if state == Case.State.OPEN else request.user)
-        change_case(case, state=state, owner=owner)
-    else:
-        messages.error(request, _("Nothing was changed: that owner or state no longer exists."))
-    return redirect(reverse("desk:inbox", query=request.GET, fragment=f"case-{id}"))
-
-
-def _rows(cases: list[Case]) -> list[Row]:
+def rows_of(cases: list[Case]) -> list[Row]:
     calls = list(Call.objects.filter(pk__in=inbox.uuids(case.call_id for case in cases)))
     callers = {str(caller.call.pk): caller for caller in callers_of(calls)}
     topics = {str(id): topic for id, topic in timeline.topics_of(calls).items()}
@@ -76,6 +63,8 @@ def _rows(cases: list[Case]) -> list[Row]:
     runs = {str(run.pk): run for run in ToolRun.objects.filter(pk__in=unknown)}
     connections = {each.shop_id: each for each in Connection.objects.filter(is_on=True)}
     approvals = {each.case_id: each for each in Approval.objects.filter(case__in=cases).reverse()}
+    joined = CaseEvent.objects.filter(case__in=cases, kind=CaseEvent.Kind.CALL)
+    later_calls = Counter(joined.values_list("case", flat=True))
 
     def offer(case: Case) -> Offer | None:
         connection = connections.get(case.order.shop_id) if case.order else None
@@ -89,6 +78,7 @@ def _rows(cases: list[Case]) -> list[Row]:
             runs.get(case.run_id),
             offer(case),
             approvals.get(case.pk),
+            later_calls[case.pk],
         )
         for case in cases
     ]

@@ -54,10 +54,6 @@ byId("theme").onclick = () => {
   document.cookie = `theme=${dataset.theme}; path=/; max-age=31536000; samesite=lax`;
 };
 
-for (const field of document.querySelectorAll("[data-submits]")) {
-  field.onchange = () => field.form.requestSubmit();
-}
-
 // On a narrow screen the sections scroll sideways.
 const current = document.querySelector(".sidebar [aria-current=page]");
 if (current) current.parentElement.scrollLeft = current.offsetLeft - (innerWidth - current.offsetWidth) / 2;

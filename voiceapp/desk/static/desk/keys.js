@@ -28,7 +28,7 @@ addEventListener("keydown", (event) => {
   const [target] = shown(`[data-key="${CSS.escape(key)}"]`);
   if (key === "j" || key === "k") step(key === "j" ? 1 : -1);
   else if (key === "?") document.getElementById("shortcuts").togglePopover();
-  else if (target?.matches("input")) target.focus();
+  else if (target?.matches("input, textarea")) target.focus();
   else if (target && !event.repeat) target.click();
   else return;
   event.preventDefault();

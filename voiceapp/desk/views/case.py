@@ -1,0 +1,109 @@
+"""One case's page, and the changes that it and the inbox post."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from orders.cases import handling
+from orders.models import Case, CaseEvent
+from voiceapp.calls.models import Call
+from voiceapp.desk import inbox
+from voiceapp.desk.roles import Role, StaffRequest, requires
+from voiceapp.desk.views.case_forms import CaseForm
+from voiceapp.desk.views.inbox import rows_of
+
+MOST_OTHER_CASES = 10
+
+
+class Entry(NamedTuple):
+    event: CaseEvent
+    changes: list[tuple[str, str]]  # what was changed, and to what
+    has_call: bool  # which may have been erased
+
+
+@requires(Role.OPERATOR)
+def case(request: StaffRequest, id: int) -> HttpResponse:
+    case = get_object_or_404(Case, pk=id)
+    if request.method != "POST":
+        return _page(request, CaseForm(case))
+    form = CaseForm(case, request.POST)
+    try:
+        if form.is_valid():
+            form.save(request.user)
+            return _back(request, id)
+        messages.error(request, _("Nothing was changed: one of the values is not valid."))
+    except handling.Outdated:
+        _say_outdated(request)
+        typed = {name: text for name in ("note", "outcome") if (text := form.cleaned_data[name])}
+        form = CaseForm(case, **typed)
+    return _back(request, id) if "in_inbox" in request.POST else _page(request, form)
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def undo(request: StaffRequest, id: int) -> HttpResponse:
+    event = get_object_or_404(CaseEvent, pk=id)
+    try:
+        handling.undo(event, request.user)
+    except handling.Outdated:
+        _say_outdated(request)
+    return _back(request, event.case_id)
+
+
+def _say_outdated(request: StaffRequest) -> None:
+    text = _("Nothing was changed: a colleague or a caller has just changed this case.")
+    messages.error(request, text)
+
+
+def _back(request: StaffRequest, id: int) -> HttpResponse:
+    if "in_inbox" in request.POST:
+        return redirect(reverse("desk:inbox", query=request.GET, fragment=f"case-{id}"))
+    return redirect("desk:case", id)
+
+
+def _page(request: StaffRequest, form: CaseForm) -> HttpResponse:
+    [row] = rows_of([form.case])
+    context = row._asdict() | {
+        "form": form,
+        "history": list(_history(form.case)),
+        "undoable": handling.undoable(form.case),
+        "others": inbox.other_cases(form.case)[:MOST_OTHER_CASES],
+    }
+    return render(request, "desk/case.html", context)
+
+
+def _history(case: Case) -> Iterator[Entry]:
+    """The latest first."""
+    events = list(case.events.select_related("by").reverse())
+    calls = Call.objects.filter(pk__in=inbox.uuids(event.call_id for event in events))
+    kept = set(map(str, calls.values_list("pk", flat=True)))
+    for event in events:
+        changes = [_described(name, new) for name, (_old, new) in event.changes.items()]
+        yield Entry(event, changes, event.call_id in kept)
+
+
+def _described(name: str, value: Any) -> tuple[str, str]:
+    field: Any = CaseForm.base_fields[name]
+    match name:
+        case "state":
+            return _("State"), str(Case.State(value).label)
+        case "kind":
+            value = Case.Kind(value).label
+        case "urgent":
+            value = dict(field.choices)[value]
+        case "owner":
+            owner = User.objects.filter(pk=value).first()
+            value = owner and field.label_from_instance(owner)
+        case "due_at" if value:
+            value = date_format(timezone.localtime(datetime.fromisoformat(value)), "j M Y, H:i")
+    return field.label, value or "–"

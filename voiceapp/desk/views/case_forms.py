@@ -1,0 +1,93 @@
+from datetime import UTC, datetime
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from orders.cases import handling
+from orders.models import Case
+from voiceapp.desk.roles import staff
+
+MOST_OUTCOME_CHARS = 400  # it is read aloud
+MOST_NOTE_CHARS = 5000
+
+
+class OwnerField(forms.ModelChoiceField):
+    def label_from_instance(self, user: Any) -> str:
+        return user.get_full_name() or user.get_username()
+
+
+class FilterForm(forms.Form):
+    kind = forms.ChoiceField(
+        label=_("Kind"), required=False, choices=[("", _("All")), *Case.Kind.choices]
+    )
+    owner = OwnerField(staff(), label=_("Owner"), required=False, empty_label=_("All"))
+    unowned = forms.BooleanField(label=_("No owner"), required=False)
+
+    def conditions(self) -> dict[str, Any]:
+        """Those that are given and valid."""
+        self.is_valid()
+        given = {name: value for name, value in self.cleaned_data.items() if value}
+        return given | {"owner": None} if given.pop("unowned", False) else given
+
+
+class CaseForm(forms.Form):
+    """The inbox posts only some of these fields, and the others are left as they are."""
+
+    revision = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    state = forms.ChoiceField(choices=Case.State, required=False)
+    kind = forms.ChoiceField(label=_("Kind"), required=False)
+    owner = OwnerField(staff(), label=_("Owner"), required=False, empty_label=_("No owner"))
+    urgent = forms.TypedChoiceField(
+        label=_("Priority"),
+        required=False,
+        choices=[(False, _("Normal")), (True, capfirst(_("urgent")))],
+        coerce=lambda value: value == "True",
+    )
+    due_at = forms.DateTimeField(
+        label=_("Due"),
+        required=False,
+        widget=forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M"),
+        validators=[
+            MinValueValidator(datetime(2000, 1, 1, tzinfo=UTC)),
+            MaxValueValidator(datetime(2999, 1, 1, tzinfo=UTC)),
+        ],
+    )
+    note = forms.CharField(
+        label=_("Note for colleagues"),
+        required=False,
+        max_length=MOST_NOTE_CHARS,
+        widget=forms.Textarea({"rows": 2, "data-key": "/"}),
+    )
+    outcome = forms.CharField(
+        label=_("Outcome for the customer"),
+        required=False,
+        max_length=MOST_OUTCOME_CHARS,
+        widget=forms.Textarea({"rows": 2}),
+    )
+
+    def __init__(self, case: Case, data: Any = None, **typed: str) -> None:
+        stored = {name: case.serializable_value(name) for name in handling.CHANGEABLE}
+        super().__init__(data, initial=stored | typed | {"revision": case.revision})
+        self.case = case
+        kind: Any = self.fields["kind"]
+        kind.disabled = handling.has_fixed_kind(case)
+        kind.choices = [
+            each for each in Case.Kind.choices if kind.disabled or each[0] != "outcome_unknown"
+        ]
+
+    def save(self, by: User) -> None:
+        """It may raise `handling.Outdated`."""
+        given = self.cleaned_data
+        values = {name: given[name] for name in handling.CHANGEABLE if name in self.data}
+        for name in ("state", "kind", "urgent"):  # which cannot be blank
+            if values.get(name) == "":
+                del values[name]
+        # Whoever closes a case that nobody owns is the one who dealt with it.
+        if values.get("state") in (Case.State.DONE, Case.State.DECLINED):
+            values["owner"] = values.get("owner", self.case.owner) or by
+        handling.change_case(self.case, by=by, revision=given["revision"], **values)
+        handling.add_note(self.case, given["note"], by)
