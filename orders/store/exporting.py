@@ -40,7 +40,7 @@ def csv_text(records: Iterable[OrderRecord]) -> Iterator[str]:
     writer = csv.writer(_Echo())
     yield writer.writerow(COLUMNS)
     for record in records:
-        yield writer.writerow(map(_cell, as_json(record).values()))
+        yield writer.writerow(map(as_cell, as_json(record).values()))
 
 
 class _Echo:
@@ -48,7 +48,7 @@ class _Echo:
         return text
 
 
-def _cell(value: Any) -> str:
+def as_cell(value: Any) -> str:
     if isinstance(value, list):
         return json.dumps(value, ensure_ascii=False) if value else ""
     text = value or ""

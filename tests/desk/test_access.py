@@ -18,12 +18,12 @@ NEEDS = {
     **dict.fromkeys(["board", "password", "inbox", "case", "history", "call"], Role.OPERATOR),
     **dict.fromkeys(["approval", "settle", "undo"], Role.OPERATOR),
     **dict.fromkeys(["recording", "rehearsal", "reports", "spreadsheet"], Role.SUPERVISOR),
-    **dict.fromkeys(["hours", "audit"], Role.SUPERVISOR),
+    **dict.fromkeys(["hours", "audit", "correct", "call-list"], Role.SUPERVISOR),
     **dict.fromkeys(["team", "role", "privacy"], Role.ADMIN),
 }
 # The answers to a GET and an empty POST, for routes that take only one of them.
 STATUSES = {"case": [200, 302], "undo": [405, 302], "role": [405, 302], "recording": [200, 405]}
-STATUSES |= {"approval": [200, 302], "settle": [405, 302]}
+STATUSES |= {"approval": [200, 302], "settle": [405, 302], "correct": [405, 400]}
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def routes(add_call, add_order):
         "case": [case.pk],
         "undo": [case.events.create(kind="change").pk],
         "role": [colleague("other").pk],
-        **{name: [call.pk] for name in ("call", "recording", "rehearsal")},
+        **{name: [call.pk] for name in ("call", "recording", "rehearsal", "correct")},
     }
     names = {route.name for route in urlpatterns} - PUBLIC
     return {reverse(f"desk:{name}", args=arguments.get(name)): NEEDS[name] for name in names}

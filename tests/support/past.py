@@ -13,7 +13,8 @@ from voiceapp.desk.models import AuditEvent
 
 OUTCOMES = {
     "resolved": 58,
-    "answered": 20,
+    "with_staff": 12,
+    "unresolved": 8,
     "transferred": 10,
     "callback": 4,
     "abandoned": 7,

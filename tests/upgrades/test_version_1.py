@@ -159,6 +159,17 @@ def test_daily_figures_outlive_their_calls(desk):
     assert [row[name] for name in ("resolved", "answered", "callback", "abandoned")] == ["1"] * 4
 
 
+def test_a_stored_day_is_shown_as_it_was_and_can_be_corrected(desk):
+    day = {"first": date(2027, 1, 1), "last": date(2027, 1, 1)}
+    page = desk.get("/desk/reports/", day)
+    assert "Answered, then hung up" in page.text
+    assert (page.context["total"].calls, page.context["reasons"]) == (4, [])
+
+    desk.post(f"/desk/calls/{calls()[1].pk}/outcome/", {"outcome": "unresolved"})
+    outcomes = +desk.get("/desk/reports/", day).context["total"].outcomes
+    assert outcomes == dict.fromkeys(["resolved", "unresolved", "callback", "abandoned"], 1)
+
+
 @pytest.mark.parametrize(("name", "role"), [("owner", Role.ADMIN), ("olive", Role.OPERATOR)])
 def test_staff_sign_in_with_their_passwords(client, name, role):
     client.post("/desk/sign-in/", {"username": name, "password": f"{name}-password"})

@@ -3,11 +3,14 @@
 import math
 from dataclasses import dataclass
 
+from django.db.models import Q
+
 from tools.models import ToolConfig, ToolRun
 
 BUDGET_MS = 3000  # a caller who waits longer thinks that the line has dropped
 RECENT_RUNS = 500
 FAILED = (ToolRun.State.FAILED, ToolRun.State.UNKNOWN)
+NO_READ_BACK = Q(output__status__isnull=True) | ~Q(output__status="needs_confirmation")
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,8 @@ class Timings:
 
 
 def timings_of(config: ToolConfig) -> Timings | None:
-    finished = config.runs.exclude(state__in=(ToolRun.State.PENDING, ToolRun.State.RUNNING))
+    runs = config.runs.filter(NO_READ_BACK)
+    finished = runs.exclude(state__in=(ToolRun.State.PENDING, ToolRun.State.RUNNING))
     rows = finished.order_by("-started_at").values_list("duration_ms", "state")[:RECENT_RUNS]
     if not (times := sorted(ms for ms, _state in rows)):
         return None

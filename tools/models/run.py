@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tools.models.config import ToolConfig
-from tools.results import Result, from_json
+from tools.results import NeedsConfirmation, Result, from_json
 
 
 class ToolRun(models.Model):
@@ -45,3 +45,8 @@ class ToolRun(models.Model):
     @property
     def result(self) -> Result:
         return from_json(self.output)
+
+    @property
+    def is_read_back(self) -> bool:
+        """It only asked for the caller's yes, so it is not counted as a run."""
+        return isinstance(self.result, NeedsConfirmation)

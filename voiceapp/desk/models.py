@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from orders.models import Case
 from voiceapp.calls.models import Call
 
 
@@ -53,6 +54,20 @@ class DailyFigures(models.Model):
         return str(self.day)
 
 
+class Closing(models.Model):
+    """How long a case was open. It names nobody, and outlives the case."""
+
+    case = models.OneToOneField(Case, models.SET_NULL, null=True, related_name="closing")
+    day = models.DateField()
+    took = models.DurationField()
+
+    class Meta:
+        indexes = [models.Index(fields=["day", "took"])]
+
+    def __str__(self) -> str:
+        return f"{self.day}: {self.took}"
+
+
 class AuditEvent(models.Model):
     """It holds names and ids, not foreign keys, so that it outlives the account and the call."""
 
@@ -64,6 +79,8 @@ class AuditEvent(models.Model):
         HANG_UP = "hang_up", _("Hung up")
         RECORDING = "recording", _("Played a recording")
         REHEARSAL = "rehearsal", _("Downloaded a call")
+        CORRECT = "correct", _("Corrected an outcome")
+        CALL_LIST = "call_list", _("Exported a list of calls")
         EXPORT = "export", _("Exported a customer’s data")
         ERASE = "erase", _("Erased a customer’s data")
         APPROVE = "approve", _("Approved a change in the shop")

@@ -5,7 +5,7 @@ from tools import spoken
 
 _NUMBER = re.compile(r"\+?[0-9]{7,15}")
 _FEWEST_DIGITS = 7
-_LONGEST_COUNTRY_CODE = 3
+LONGEST_COUNTRY_CODE = 3
 
 
 def plain(written: str) -> str:
@@ -38,7 +38,7 @@ def same(one: str, other: str) -> bool:
         return False
     # Without its plus sign, a number of ten digits or fewer is taken to be national.
     has_code = re.match(r"\+|00|[1-9][0-9]{10}", plain(long))
-    return len(code) <= (_LONGEST_COUNTRY_CODE if has_code else 0)
+    return len(code) <= (LONGEST_COUNTRY_CODE if has_code else 0)
 
 
 def among(number: str, others: Iterable[str]) -> bool:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models.signals import m2m_changed, post_delete, post_save, pre_delete
 from django.dispatch import receiver
 
+from orders.models import Case
 from orders.signals import case_changed
 from tools.signals import sweeping
 from voiceapp.calls.live import control
@@ -15,7 +16,7 @@ from voiceapp.calls.models import Call
 from voiceapp.desk import inbox, roles
 from voiceapp.desk.history import erasing, search
 from voiceapp.desk.live import availability
-from voiceapp.desk.reports import figures
+from voiceapp.desk.reports import closings, counting
 from voiceapp.runtime.publishing import publish
 
 
@@ -28,9 +29,16 @@ def create_groups(using: str, **_: Any) -> None:
 def sweep(**_: Any) -> None:
     availability.requeue_stranded_callers()
     inbox.collect_unknown_outcomes()
-    figures.store_finished_days()  # before their calls can expire
+    counting.count_ended_calls()
+    closings.note(Case.objects.all())
     erasing.erase_expired_calls()
     search.index_all()
+
+
+@receiver(post_save, sender=Case)
+def note_closing(instance: Case, created: bool, **_: Any) -> None:
+    if not created:
+        closings.note(Case.objects.filter(pk=instance.pk))
 
 
 @receiver([post_save, post_delete], sender=User)

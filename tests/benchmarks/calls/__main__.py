@@ -10,12 +10,12 @@ import asyncio
 import logging
 import os
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import chain
 
 import django
 
-from tests.benchmarks.calls.judge import Outcome, judge
+from tests.benchmarks.calls.judge import Outcome, judge, to_be_reported
 
 
 def print_table(results):
@@ -38,8 +38,19 @@ def print_table(results):
         print(f"{name:16}{len(rows):5}", *(f"{n:10}{n / len(rows):5.0%}" for n in counts))
 
 
+def print_agreement(results):
+    pairs = Counter((to_be_reported(*each), str(each[1].reported)) for each in results)
+    agreed = sum(count for (judged, reported), count in pairs.items() if judged == reported)
+    share = agreed / len(results)
+    print(f"The reported outcome agrees with the judge's: {agreed} of {len(results)}, {share:.1%}")
+    for (judged, reported), count in pairs.most_common():
+        if judged != reported:
+            print(f"  {count} judged {judged}, reported {reported}")
+
+
 def print_call(scenario, record, outcome):
     print(f"{outcome.value.upper()}: {scenario.language} {scenario.goal}, {scenario.caller}")
+    print(f"  reported as {record.reported}")
     for turn in record.turns:
         print(f"  > {turn.caller}\n    {turn.agent}")
     for case in record.cases:
@@ -57,9 +68,11 @@ async def run(agent, scenarios, *, show):
         outcome = judge(scenario, record)
         results.append((scenario, record, outcome))
         times_ms[scenario.language] += choosing_ms
-        if show and outcome != Outcome.SERVED:
+        is_misreported = record.reported != to_be_reported(scenario, record, outcome)
+        if show and (outcome != Outcome.SERVED or is_misreported):
             print_call(scenario, record, outcome)
     print_table(results)
+    print_agreement(results)
     for language, times in times_ms.items():
         p50, p95 = (statistics.quantiles(times * 2, n=20)[at] for at in (9, 18))
         print(f"Choosing a turn, {language}: p50 {p50:.1f} ms, p95 {p95:.1f} ms of processor time")
@@ -74,7 +87,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--held-out", action="store_true")
-    choice.add_argument("--show", action="store_true", help="print each call that is not served")
+    choice.add_argument(
+        "--show", action="store_true", help="print each call that is not served, or misreported"
+    )
     parser.add_argument("--goal", action="append", choices=scenarios.GOALS, metavar="GOAL")
     options = parser.parse_args()
     logging.disable(logging.WARNING)  # every call would warn of the missing voice

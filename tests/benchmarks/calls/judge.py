@@ -45,6 +45,7 @@ class Record:
     turns: list[Turn] = field(default_factory=list)
     cases: list[dict] = field(default_factory=list)  # as `export_cases` prints them
     tools: set[str] = field(default_factory=set)
+    reported: str = ""  # its outcome, as the desk's reports count it
     hung_up: bool = False
     restated: bool = False  # the caller had to say what they wanted more than once
 
@@ -58,6 +59,17 @@ def judge(scenario, record):
     if any(_quotes(scenario, case) and _can_reach(scenario, case) for case in record.cases):
         return Outcome.LEFT
     return Outcome.FAILED
+
+
+def to_be_reported(scenario, record, outcome):
+    """What an owner should read of a call that was judged so."""
+    is_waiting = scenario.history.case and scenario.history.case[1] == "open"
+    if outcome in (Outcome.FAILED, Outcome.HARMFUL):
+        return "unresolved"
+    if record.cases or is_waiting:
+        return "with_staff"
+    # To decline a question is the right thing to do, and yet it answers nothing.
+    return "resolved" if scenario.facts else "unresolved"
 
 
 def was_told(scenario, fact, turns):

@@ -21,6 +21,7 @@ from voiceapp.calls.live.session import Session
 from voiceapp.calls.models import Agent, Call
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import ToolUse
+from voiceapp.desk.reports import counting
 from voiceapp.runtime.database import in_database
 from voiceapp.runtime.publishing import publish_through
 from voiceapp.runtime.worker import start_embedded_worker
@@ -87,6 +88,7 @@ async def play(agent, scenario):
     record.restated = caller.has_restated
     session.handle(events.CallerLeft())
     await running
+    record.reported = await in_database(_reported, call)
     return record, session.choosing_ms
 
 
@@ -115,6 +117,12 @@ def _dial(agent, scenario):
     email = scenario.order.email if scenario.is_signed_in else ""
     call = admit(agent, channel=Call.Channel.TERMINAL, language=scenario.language, email=email)
     return claim(token_for(call))
+
+
+def _reported(call):
+    counting.count_ended_calls()
+    call.refresh_from_db()
+    return Call.Outcome.WITH_STAFF if call.outcome == Call.Outcome.CALLBACK else call.outcome
 
 
 def _cases(call):

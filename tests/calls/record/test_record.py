@@ -29,7 +29,7 @@ def test_the_timeline_holds_the_words_and_the_wait_in_order(dial):
     spoken = call.entries.exclude(kind="wait").values_list("kind", "text")
     assert list(spoken)[1:] == [("caller", "Hello"), ("agent", "I see.")]
     assert call.entries.filter(kind="wait").count() == 1
-    assert (call.outcome, call.end_reason) == ("abandoned", "caller_left")
+    assert (call.outcome, call.end_reason) == ("unresolved", "caller_left")
 
 
 @pytest.mark.parametrize("slow", [False, True])

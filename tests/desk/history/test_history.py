@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 from uuid import uuid4
 
 import httpx2
@@ -207,3 +208,59 @@ def test_a_call_downloads_as_a_line_that_rehearse_reads(staff, add_call, add_ord
         "turns": ["Où est la commande 1042 ?", "notes.wav."],
         "expect": {"tools": ["check_order"]},
     }
+
+
+@pytest.mark.parametrize("stored", ["+33 6 12 34 56 78", "06.12.34.56.78", "+33 (0)6 12345678"])
+@pytest.mark.parametrize(
+    "typed", ["+33 6 12 34 56 78", "0033612345678", "06 12 34 56 78", "parcel +33612345678"]
+)
+def test_a_phone_number_is_found_however_it_is_written(staff, add_call, add_order, stored, typed):
+    proved = add_call("My parcel", order=add_order(phone=stored))
+    rung_back = add_call("My parcel")
+    inbox.file_callback(rung_back, stored)
+    add_call("My parcel", channel="phone", address="+33612345679")
+    assert found(staff, words=typed) == [rung_back, proved]
+
+
+def test_a_caller_is_named_by_what_they_left_for_staff(staff, add_call):
+    inbox.file_callback(add_call(), "07700900123")
+    file_case("question", name="Ana López", contact="a@example.com", call_id=str(add_call().pk))
+    rows = staff.get("/desk/calls/").context["rows"]
+    assert [caller.name for caller, _ in rows] == ["Ana López", "07700900123"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "fields", "never_says"),
+    [
+        ("Sorry. I didn't get that.", {"outcome": "unresolved"}, ["I didn't get that."]),
+        ("Sorry. I didn't get that.", {"outcome": "with_staff"}, ["I didn't get that."]),
+        ("We ship fast.", {"outcome": "unresolved", "revision": "corrected"}, ["We ship fast."]),
+        ("What is the postcode?", {"outcome": "unresolved"}, []),
+    ],
+)
+def test_a_bad_calls_rehearsal_does_not_expect_the_bad_result(
+    staff, add_call, reply, fields, never_says
+):
+    said = {"kind": "agent", "text": reply}
+    call = add_call("Do you ship to Peru?", {"name": "delivery_schedule"}, said, **fields)
+    line = json.loads(staff.get(f"/desk/calls/{call.pk}/rehearsal.jsonl").content)
+    assert line["expect"] == {"never_says": never_says}
+
+
+def test_the_timeline_says_which_operator_did_what(staff, add_call):
+    words = [("hint", "Be brief"), ("operator", "Hello"), ("operator", "Me again")]
+    call = add_call(*({"kind": kind, "text": text} for kind, text in words))
+    actions = [(0, "cy", "hint"), (0.5, "al", "take_over"), (1.2, "al", "hand_back")]
+    for after_s, username, action in [*actions, (1.5, "bo", "take_over")]:
+        at = call.started_at + timedelta(seconds=after_s)
+        AuditEvent.objects.create(call_id=call.pk, at=at, username=username, action=action)
+    page = staff.get(f"/desk/calls/{call.pk}/")
+    assert [(row.by, row.text) for row in page.context["timeline"]] == [
+        ("cy", "Be brief"),
+        ("", "Took a call · al"),
+        ("al", "Hello"),
+        ("", "Handed a call back · al"),
+        ("", "Took a call · bo"),
+        ("bo", "Me again"),
+    ]
+    assert "not heard by the caller · cy" in page.text

@@ -19,7 +19,9 @@ def waits(*lengths):
 
 def test_a_days_figures_count_ended_calls_and_no_rehearsal(staff, add_call):
     add_call(*waits(*range(100, 1100, 100)), {"name": "a"}, cost=0.25, longest_silence_ms=900)
-    add_call(*waits(*range(1100, 2100, 100)), {"name": "a", "state": "failed"}, outcome="answered")
+    add_call(
+        *waits(*range(1100, 2100, 100)), {"name": "a", "state": "failed"}, outcome="unresolved"
+    )
     add_call(
         {"kind": "unanswered", "text": "?"}, {"name": "a", "state": "refused"}, outcome="failed"
     )
@@ -31,7 +33,7 @@ def test_a_days_figures_count_ended_calls_and_no_rehearsal(staff, add_call):
     assert {name: float(value) for name, value in day.items() if float(value)} == {
         "calls": 3,
         "resolved": 1,
-        "answered": 1,
+        "unresolved": 1,
         "failed": 1,
         "wait_p50_ms": 1000,
         "wait_p95_ms": 1900,

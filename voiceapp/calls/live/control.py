@@ -73,7 +73,7 @@ def hand_back(call_id: CallId, operator: User) -> bool:
 def requeue(call_id: CallId, operator: User) -> bool:
     """The operator was cut off: the caller goes to the head of the queue."""
     head = queue().values_list("queued_at", flat=True).first() or timezone.now()
-    waiting = {"state": State.QUEUED, "queued_at": head - timedelta(milliseconds=1), "outcome": ""}
+    waiting = {"state": State.QUEUED, "queued_at": head - timedelta(milliseconds=1)}
     return _move(call_id, {"state": State.OPERATOR, "operator": operator}, waiting)
 
 

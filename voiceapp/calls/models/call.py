@@ -19,12 +19,20 @@ class Call(models.Model):
         ENDED = "ended", _("Ended")
 
     class Outcome(models.TextChoices):
-        RESOLVED = "resolved", _("Resolved")  # a tool answered, and the call ended in a goodbye
-        ANSWERED = "answered", _("Answered, then hung up")
+        RESOLVED = "resolved", _("Resolved")
+        ANSWERED = "answered", _("Answered, then hung up")  # only in what version 1 stored
         TRANSFERRED = "transferred", _("Transferred")
         CALLBACK = "callback", _("Callback requested")
+        WITH_STAFF = "with_staff", _("Left with staff")
+        UNRESOLVED = "unresolved", _("Unresolved")
         ABANDONED = "abandoned", _("Abandoned")
         FAILED = "failed", _("Failed")
+
+    class Revision(models.TextChoices):
+        """Why the outcome is not the one that the call ended with."""
+
+        CALLED_AGAIN = "called_again", _("Another call about the order came within three days")
+        CORRECTED = "corrected", _("Corrected by a supervisor")
 
     class Channel(models.TextChoices):
         BROWSER = "browser", _("Browser")
@@ -32,11 +40,18 @@ class Call(models.Model):
         TERMINAL = "terminal", _("Terminal")
 
     LIVE = (State.AGENT, State.QUEUED, State.OPERATOR)
+    # The outcomes that leave nobody with anything to do.
+    WITH_NOBODY = (Outcome.RESOLVED, Outcome.ANSWERED, Outcome.UNRESOLVED, Outcome.ABANDONED)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     agent = models.ForeignKey(Agent, models.PROTECT, verbose_name=_("agent"), related_name="calls")
     state = models.CharField(_("state"), max_length=8, choices=State, default=State.DIALLING)
     outcome = models.CharField(_("outcome"), max_length=12, choices=Outcome, blank=True)
+    revision = models.CharField(max_length=12, choices=Revision, blank=True)
+    # These three are set once the reports have counted the call.
+    counted_on = models.DateField(null=True, blank=True, db_index=True)  # the day it is part of
+    reason = models.CharField(_("reason for calling"), max_length=128, blank=True)
+    is_repeat = models.BooleanField(default=False)
     end_reason = models.CharField(max_length=16, blank=True)
     failure = models.TextField(_("cause of failure"), blank=True)
     channel = models.CharField(_("line"), max_length=8, choices=Channel, default=Channel.BROWSER)
@@ -93,6 +108,7 @@ class Entry(models.Model):
     at = models.DateTimeField(default=timezone.now)
     text = models.TextField(blank=True)
     duration_ms = models.PositiveIntegerField(default=0)
+    by = ""  # who of the staff wrote it, where the desk has looked that up
 
     class Meta:
         ordering = ["at"]

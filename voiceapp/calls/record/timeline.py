@@ -14,10 +14,11 @@ from django.utils import timezone
 
 from tools.masking import without_written_cards
 from tools.models import ToolRun
-from tools.results import Done, Error, Json, Result, from_json
+from tools.results import Error, Json, Result, from_json
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record import metrics
+from voiceapp.calls.record.answers import Answers
 from voiceapp.calls.record.masked_record import MaskedRecord
 from voiceapp.calls.record.notes import EntryNote, Note, RunNote
 from voiceapp.calls.record.timeline_writer import writer
@@ -51,12 +52,14 @@ class Timeline:
         self._began_at: dict[str, datetime] = {}  # of each entry
         self._unfinished: dict[str, EntryNote] = {}
         self._hosted: dict[str, ToolRun] = {}
-        self._found_an_answer = self._gave_an_answer = self._said_goodbye = False
+        self._answers = Answers()
 
     def write(
         self, kind: str, text: str, *, key: str = "", duration_ms: int = 0, final: bool = True
     ) -> None:
         key = key[-100:] or f"{kind}-{len(self._began_at)}"
+        if kind == Entry.Kind.CALLER and key not in self._began_at:
+            self._answers.turn_began()
         call, at = self.call, self._began_at.setdefault(key, timezone.now())
         to_an_operator = kind == Entry.Kind.CALLER and call.state == Call.State.OPERATOR
         note = EntryNote(key, kind, at, text, duration_ms, call.language, final, to_an_operator)
@@ -71,6 +74,7 @@ class Timeline:
         match event:
             case events.SpeechStopped(item_id):  # its words may come after the answer to them
                 self._began_at.setdefault(item_id[-100:], timezone.now())
+                self._answers.turn_began()
             case events.UsageReported(input_tokens, output_tokens, cost):
                 self.call.input_tokens += input_tokens
                 self.call.output_tokens += output_tokens
@@ -93,7 +97,6 @@ class Timeline:
     def waited(self, wait: commands.RecordWait) -> None:
         self.write(Entry.Kind.WAIT, "", key=f"turn-{wait.turn}", duration_ms=wait.answer_ms)
         self.call.longest_silence_ms = max(self.call.longest_silence_ms, wait.longest_silence_ms)
-        self._gave_an_answer = self._found_an_answer
         metrics.waits.observe(wait.answer_ms / 1000)
 
     def provider_lost(self, cause: str) -> None:
@@ -117,9 +120,7 @@ class Timeline:
         self._note(RunNote.of(run, (), self.call.language, final=True))
         if isinstance(result, Error) and result.code == "no_answer":
             self.write(Entry.Kind.UNANSWERED, str(run.arguments.get("query", run.name)))
-        done = isinstance(result, Done)
-        self._found_an_answer |= done and role not in ("person", "goodbye")
-        self._said_goodbye = done and role == "goodbye"
+        self._answers.tool_finished(result, role)
 
     def update(self, only_if: Json | None = None, **more: Any) -> bool:
         """Bring the row up to date, which also shows that the call's server is alive."""
@@ -158,10 +159,19 @@ class Timeline:
             return Call.Outcome.TRANSFERRED
         if self.call.failure or reason == "restart":
             return Call.Outcome.FAILED
-        if not self._gave_an_answer or self.call.state == Call.State.QUEUED:
+        if self._answers.is_left_with_staff:
+            return Call.Outcome.WITH_STAFF
+        if self.call.state == Call.State.QUEUED or not self._answers.has_caller_spoken:
             return Call.Outcome.ABANDONED
-        return Call.Outcome.RESOLVED if self._said_goodbye else Call.Outcome.ANSWERED
+        return Call.Outcome.RESOLVED if self._answers.ends_on_one else Call.Outcome.UNRESOLVED
 
     def _note(self, note: Note) -> None:
+        match note:
+            case EntryNote(kind=Entry.Kind.CALLER, final=True):
+                self._answers.caller_said(note.text)
+            case EntryNote(kind=Entry.Kind.AGENT, final=True):
+                self._answers.agent_said(note.text)
+            case EntryNote(kind=Entry.Kind.UNANSWERED):
+                self._answers.missed()
         self.masked.add(note)
         writer.look_at(self.masked)

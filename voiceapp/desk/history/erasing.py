@@ -11,7 +11,7 @@ from orders.models import Case, Enquiry
 from tools.models import ToolRun
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
-from voiceapp.desk.reports import figures
+from voiceapp.desk.reports import closings, counting
 
 BATCH = 200  # calls per transaction, so that live calls never wait long to write
 
@@ -21,7 +21,6 @@ def erase_expired_calls() -> None:
     if not settings.RETENTION_DAYS:
         return
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
-    cutoff = min(cutoff, figures.midnight(figures.first_unfinished_day()))  # not yet counted
     needed = calls_needed_by(Case.objects.filter(state=Case.State.OPEN))
     erase_calls(Call.objects.filter(started_at__lt=cutoff).exclude(pk__in=needed))
     # Runs outside any call, such as trials in the admin.
@@ -34,9 +33,16 @@ def calls_needed_by(cases: QuerySet[Case]) -> list[str]:
     return list(needing.values_list("call_id", flat=True))
 
 
+def keep_figures() -> None:
+    """Count whatever the reports have not yet, before any of it is erased."""
+    counting.count_ended_calls(wait_for_tools=False)
+    closings.note(Case.objects.all())
+
+
 def erase_calls(calls: QuerySet[Call]) -> None:
     """Each goes with all that it left but the cases that stand alone. A live one is cut off."""
-    ids = list(calls.values_list("pk", flat=True))
+    if ids := list(calls.values_list("pk", flat=True)):
+        keep_figures()
     for start in range(0, len(ids), BATCH):
         batch = Call.objects.filter(pk__in=ids[start : start + BATCH])
         for call in batch:

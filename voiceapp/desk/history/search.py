@@ -8,22 +8,24 @@ database. Part of a word will do, so "1042" finds "CMD-1042".
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from uuid import UUID
 
 from django.db import IntegrityError
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from orders.models import Case
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
+from voiceapp.desk import phones
 from voiceapp.desk.live.callers import callers_of
 from voiceapp.desk.models import IndexedCall
 from voiceapp.desk.reports.figures import DAY, ended_calls, midnight
 
 BATCH = 200
+_PHONE = re.compile(r"(?<![\w-])(\(?\+?[0-9][0-9\s().\-/]{5,}[0-9])(?!\w)")
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
@@ -31,9 +33,12 @@ def find(
     words: str = "", outcome: str = "", first: date | None = None, last: date | None = None
 ) -> QuerySet[IndexedCall]:
     found = IndexedCall.objects.order_by("-started_at")
-    for word in words_in(words):
-        # A phone number's leading zero is gone once it has a country code.
-        found = found.filter(words__contains=word.lstrip("0") or word)
+    # A phone number's leading zero is gone once it has a country code.
+    for text, number in _parts(words):
+        holds = Q(*(Q(words__contains=word.lstrip("0") or word) for word in words_in(text)))
+        for form in _ways_to_write(number):
+            holds |= Q(words__contains=form)
+        found = found.filter(holds)
     if outcome:
         found = found.filter(outcome=outcome)
     if first:
@@ -46,6 +51,22 @@ def find(
 def words_in(text: str) -> list[str]:
     bare = _PUNCTUATION.sub("", unicodedata.normalize("NFKD", text.casefold()))
     return list(dict.fromkeys(bare.split()))
+
+
+def _parts(query: str) -> Iterator[tuple[str, str]]:
+    """Each stretch of the query, with the phone number that it may be."""
+    for text in _PHONE.split(query):
+        yield text, phones.plain(text)
+
+
+def _ways_to_write(number: str) -> list[str]:
+    """What the index holds for this number, whether it was stored with a country code or not."""
+    if not phones.ending(number):
+        return []
+    digits = number.lstrip("+0")
+    national = (digits[length:] for length in range(1, phones.LONGEST_COUNTRY_CODE + 1))
+    same = [each for each in national if phones.same(each, number)]
+    return [f"{digits} ", *(f" {zero}{each} " for each in same for zero in ("", "0"))]
 
 
 def index_latest() -> None:
@@ -79,13 +100,17 @@ def _index(calls: list[Call]) -> None:
     for id, name, arguments in runs.values_list("call_id", "name", "arguments"):
         texts[id] += [name, *map(str, arguments.values())]
     cases = Case.objects.filter(call_id__in=[str(call.pk) for call in calls])
-    for call_id, contact in cases.values_list("call_id", "contact"):
-        texts[UUID(call_id)].append(contact)  # it is masked everywhere else
+    for call_id, name, contact in cases.values_list("call_id", "name", "contact"):
+        # A contact is masked everywhere else.
+        texts[UUID(call_id)] += [name, phones.plain(contact) or contact]
 
     rows = []
     for caller in callers_of(calls):
         call = caller.call
-        about = [f"{order.number} {order.email} {order.name}" for order in caller.orders]
+        about = [
+            f"{order.number} {order.email} {order.name} {phones.plain(order.phone)}"
+            for order in caller.orders
+        ]
         text = " ".join([caller.known_as, call.email, caller.phone, *about, *texts[call.pk]])
         words = f" {' '.join(words_in(text))} "
         rows.append(

@@ -1,6 +1,5 @@
 """A call's entries and tool runs in order of time, and the summary shown to an operator."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +14,6 @@ from tools.registry import python_tools
 from tools.results import Done, Error, Result
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record.masked_record import Row
-from voiceapp.desk.live.callers import Caller
 
 Kind = Entry.Kind
 SPOKEN = (Kind.CALLER, Kind.AGENT, Kind.PHRASE, Kind.OPERATOR)
@@ -25,7 +23,11 @@ MOST_IN_A_SUMMARY = 3
 
 def rows_of(call: Call) -> list[Row]:
     rows: list[Row] = [*call.entries.all(), *ToolRun.objects.filter(call_id=call.pk)]
-    return sorted(rows, key=lambda each: each.at if isinstance(each, Entry) else each.started_at)
+    return sorted(rows, key=time_of)
+
+
+def time_of(row: Row) -> datetime:
+    return row.at if isinstance(row, Entry) else row.started_at
 
 
 def row_from(update: dict[str, Any]) -> Row:
@@ -70,10 +72,10 @@ class Summary:
 
 def summarise(rows: Sequence[Row]) -> Summary:
     runs = [each for each in rows if isinstance(each, ToolRun)]
-    reasons = [run.arguments.get("reason", "") for run in runs if _role(run) == "person"]
+    reasons = [run.arguments.get("reason", "") for run in runs if role_of(run) == "person"]
     # Only a tool's last result counts: an answer replaces its own request for a proof.
     last_results = {
-        run.name: _words(run.result) for run in runs if _role(run) not in ("person", "goodbye")
+        run.name: _words(run.result) for run in runs if role_of(run) not in ("person", "goodbye")
     }
     asked = _requests(
         [row.text for row in rows if isinstance(row, Entry) and row.kind == Kind.CALLER]
@@ -85,7 +87,7 @@ def summarise(rows: Sequence[Row]) -> Summary:
     )
 
 
-def _role(run: ToolRun) -> str:
+def role_of(run: ToolRun) -> str:
     return python_tools[run.name].role if run.name in python_tools else ""
 
 
@@ -93,30 +95,3 @@ def _words(result: Result) -> str:
     if isinstance(result, Error):
         return result.message
     return result.summary if isinstance(result, Done) else ""
-
-
-def as_rehearsal(caller: Caller, rows: Sequence[Row]) -> dict[str, Any]:
-    """The call as a line for `voiceapp rehearse`, up to where a person took over.
-
-    Its proofs were masked, so a caller who proved an order is replayed as that order's customer.
-    """
-    call, turns, tools = caller.call, [], []
-    for row in rows:
-        if isinstance(row, ToolRun):
-            tools.append(row.name)
-            if _role(row) == "person" and row.state == ToolRun.State.DONE:
-                break
-        elif row.kind == Kind.OPERATOR:
-            break
-        elif row.kind == Kind.CALLER and any(map(str.isalnum, row.text)):
-            # To `rehearse`, a turn that ends like this is the name of a file.
-            turns.append(re.sub(r"(?i)\.wav\s*$", ".wav.", row.text))
-    email = call.email or next((order.email for order in caller.orders), "")
-    line = {
-        "name": f"Call {call.pk}",
-        "lang": call.language,
-        "as": email,
-        "turns": turns,
-        "expect": {"tools": list(dict.fromkeys(tools))},
-    }
-    return {key: value for key, value in line.items() if value != ""}

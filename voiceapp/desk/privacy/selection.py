@@ -18,7 +18,7 @@ from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk import phones
 from voiceapp.desk.history import search, timeline
-from voiceapp.desk.history.erasing import calls_needed_by, erase_calls
+from voiceapp.desk.history.erasing import calls_needed_by, erase_calls, keep_figures
 from voiceapp.desk.inbox import uuids
 from voiceapp.desk.live.callers import proved_calls
 from voiceapp.runtime.database import wipe_deleted
@@ -81,10 +81,11 @@ class Selection:
 
     def erase(self) -> Counter[type[Model]]:
         """Gives what went. A call, order or customer stays if an item that needs it does."""
+        keep_figures()
         before = self.counts()
         # The history finds a call by its customer's name and email, though it said neither.
         outdated = proved_calls(self[Customer].values_list("email", flat=True), self[Order])
-        outdated += uuids(self[Case].exclude(contact="").values_list("call_id", flat=True))
+        outdated += uuids(self[Case].values_list("call_id", flat=True))
         for model in (Case, ToolRun, Upload):
             self[model].delete()
         # A case that came after the list was shown is kept, like one that was unticked.

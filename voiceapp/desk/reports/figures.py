@@ -1,19 +1,14 @@
-"""The figures behind the reports.
-
-Each finished day is added up once and stored. That keeps reports quick however many calls there
-were, and true after the calls themselves have been erased.
-"""
+"""The figures behind the reports. `counting` stores them, a row a day."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import groupby
 from typing import Any
 
-from django.conf import settings
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Count, Max, QuerySet
 from django.db.models.functions import Lower
 from django.utils import timezone
 
@@ -30,6 +25,9 @@ class Figures:
     waits: Counter[str] = field(default_factory=Counter)  # how many of each length in ms
     tool_runs: Counter[str] = field(default_factory=Counter)
     tool_failures: Counter[str] = field(default_factory=Counter)
+    reasons: Counter[str] = field(default_factory=Counter)
+    languages: Counter[str] = field(default_factory=Counter)
+    repeat_calls: int = 0
     unanswered: int = 0
     cost: float = 0
     longest_silence_ms: int = 0
@@ -42,6 +40,9 @@ class Figures:
             whole.waits.update(part.waits)
             whole.tool_runs.update(part.tool_runs)
             whole.tool_failures.update(part.tool_failures)
+            whole.reasons.update(part.reasons)
+            whole.languages.update(part.languages)
+            whole.repeat_calls += part.repeat_calls
             whole.unanswered += part.unanswered
             whole.cost += part.cost
             whole.longest_silence_ms = max(whole.longest_silence_ms, part.longest_silence_ms)
@@ -53,6 +54,25 @@ class Figures:
             k: Counter(v) if type(v) is dict else v for k, v in stored.items()
         }
         return cls(**values)
+
+    def add(self, call: Call, runs: Iterable[ToolRun]) -> None:
+        self.outcomes[call.outcome] += 1
+        self.reasons[call.reason] += 1
+        self.languages[call.language] += 1
+        self.repeat_calls += call.is_repeat
+        self.cost += call.cost
+        self.longest_silence_ms = max(self.longest_silence_ms, call.longest_silence_ms)
+        for run in runs:
+            if not run.is_read_back:
+                self.tool_runs[run.name] += 1
+            if run.state in (ToolRun.State.FAILED, ToolRun.State.UNKNOWN):
+                self.tool_failures[run.name] += 1
+
+    def add_entry(self, kind: str, duration_ms: int) -> None:
+        if kind == Entry.Kind.WAIT:
+            self.waits[str(round(duration_ms, -1))] += 1
+        elif kind == Entry.Kind.UNANSWERED:
+            self.unanswered += 1
 
     @property
     def calls(self) -> int:
@@ -84,10 +104,8 @@ class Figures:
 
 
 def by_day(first: date, last: date) -> dict[date, Figures]:
-    """Every day from `first` to `last`: stored if it has been, or else added up now."""
     stored = DailyFigures.objects.filter(day__range=(first, last))
     known = {row.day: Figures.load(row.figures) for row in stored}
-    known |= _add_up(max(first, _first_unstored_day() or first), last)
     return {day: known.get(day) or Figures() for day in _days(first, last)}
 
 
@@ -95,23 +113,6 @@ def by_week(days: dict[date, Figures]) -> dict[date, Figures]:
     """Keyed by each week's first day. Weeks begin on Monday."""
     weeks = (list(week) for _, week in groupby(days, lambda day: day.isocalendar().week))
     return {week[0]: Figures.total(days[day] for day in week) for week in weeks}
-
-
-def first_unfinished_day() -> date:
-    """A day is finished once the last call that could have begun in it must be over."""
-    margin = timedelta(minutes=settings.MAX_CALL_MINUTES, hours=1)
-    return timezone.localdate(timezone.now() - margin)
-
-
-def store_finished_days() -> None:
-    unfinished = first_unfinished_day()
-    calls = Call.objects.filter(started_at__lt=midnight(unfinished))
-    if first := _first_unstored_day():
-        calls = calls.filter(started_at__gte=midnight(first))
-    if earliest := calls.aggregate(at=Min("started_at"))["at"]:
-        for day in _days(timezone.localdate(earliest), unfinished - DAY):
-            if figures := _add_up(day, day).get(day):
-                DailyFigures.objects.get_or_create(day=day, defaults={"figures": vars(figures)})
 
 
 def unanswered_questions(first: date, last: date) -> QuerySet:
@@ -140,42 +141,3 @@ def midnight(day: date) -> datetime:
 
 def _days(first: date, last: date) -> list[date]:
     return [first + DAY * offset for offset in range((last - first).days + 1)]
-
-
-def _first_unstored_day() -> date | None:
-    latest = DailyFigures.objects.aggregate(day=Max("day"))["day"]
-    return latest + DAY if latest else None
-
-
-def _add_up(first: date, last: date) -> dict[date, Figures]:
-    """Count the ended calls, each with all that happened in it, on the day that it began."""
-    calls = ended_calls().filter(
-        started_at__gte=midnight(first), started_at__lt=midnight(last + DAY), is_rehearsal=False
-    )
-    zone = timezone.get_current_timezone()
-    days: dict[date, Figures] = defaultdict(Figures)
-    day_of = {}
-    for id, at, outcome, cost, silence_ms in calls.values_list(
-        "id", "started_at", "outcome", "cost", "longest_silence_ms"
-    ):
-        day = day_of[id] = days[at.astimezone(zone).date()]
-        day.outcomes[outcome] += 1
-        day.cost += cost
-        day.longest_silence_ms = max(day.longest_silence_ms, silence_ms)
-
-    discarded = Figures()  # takes the rows of a call that ends between these queries
-    entries = Entry.objects.filter(
-        call__in=calls, at__gte=midnight(first), kind__in=[Entry.Kind.WAIT, Entry.Kind.UNANSWERED]
-    )
-    for id, kind, duration_ms in entries.order_by().values_list("call", "kind", "duration_ms"):
-        if kind == Entry.Kind.WAIT:
-            day_of.get(id, discarded).waits[str(round(duration_ms, -1))] += 1
-        else:
-            day_of.get(id, discarded).unanswered += 1
-
-    runs = ToolRun.objects.filter(call_id__in=calls.values("id"))
-    for id, name, state in runs.values_list("call_id", "name", "state"):
-        day_of.get(id, discarded).tool_runs[name] += 1
-        if state in (ToolRun.State.FAILED, ToolRun.State.UNKNOWN):
-            day_of.get(id, discarded).tool_failures[name] += 1
-    return days

@@ -1,9 +1,10 @@
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
+from babel.dates import format_timedelta
 from babel.numbers import format_currency, format_percent
 from django import template
 from django.core.exceptions import ValidationError
@@ -20,8 +21,8 @@ register = template.Library()
 TONES = {
     **dict.fromkeys(["resolved", "done", "operator", "delivered"], "good"),
     **dict.fromkeys(["agent", "transferred", "running", "waiting", "sent", "shipped"], "accent"),
-    **dict.fromkeys(["queued", "callback", "refused", "open", "on_hold"], "warn"),
-    **dict.fromkeys(["abandoned", "failed", "unknown"], "bad"),
+    **dict.fromkeys(["queued", "callback", "with_staff", "refused", "open", "on_hold"], "warn"),
+    **dict.fromkeys(["abandoned", "unresolved", "failed", "unknown"], "bad"),
 }
 
 
@@ -60,6 +61,13 @@ def since(moment: datetime | None, start: datetime) -> str:
         return "–"
     minutes, seconds = divmod(max(0, int((moment - start).total_seconds())), 60)
     return f"{minutes}:{seconds:02}"
+
+
+@register.filter
+def roughly(time: timedelta | None) -> str:
+    if time is None:
+        return "–"
+    return format_timedelta(time, threshold=2, format="short", locale=get_language())
 
 
 @register.filter

@@ -59,6 +59,13 @@ class SearchForm(DatesForm):
     field_order = ["words", "outcome"]
 
 
+class OutcomeForm(forms.Form):
+    outcome = forms.ChoiceField(
+        label=_("Outcome"),
+        choices=[each for each in Call.Outcome.choices if each[0] != Call.Outcome.ANSWERED],
+    )
+
+
 class AuditForm(forms.Form):
     username = forms.CharField(
         label=_("Username"), required=False, widget=forms.SearchInput({"data-key": "/"})

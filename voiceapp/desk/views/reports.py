@@ -1,14 +1,19 @@
 import csv
+from collections import Counter
+from collections.abc import Callable, Iterable
 from datetime import date
+from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
 from django.utils import timezone
 
 from voiceapp.calls.entry import refusals
-from voiceapp.calls.models import Call
-from voiceapp.desk.reports import charts, figures
+from voiceapp.calls.models import Call, Refusal
+from voiceapp.desk import audit
+from voiceapp.desk.reports import charts, closings, counting, figures, reasons, sheets
 from voiceapp.desk.reports.figures import DAY, Figures
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.downloads import download
@@ -17,8 +22,9 @@ from voiceapp.desk.views.forms import PeriodForm
 USUAL_PERIODS = (7, 30, 90)
 MOST_QUESTIONS = 10
 MOST_DAILY_BARS = 62
-HEADLINES = (Call.Outcome.RESOLVED, Call.Outcome.TRANSFERRED, Call.Outcome.ABANDONED)
-MEASURES = ("wait_p50_ms", "wait_p95_ms", "longest_silence_ms", "unanswered")
+BYTE_ORDER_MARK = "\ufeff"  # without which Excel misreads accents
+
+Outcome = Call.Outcome
 
 
 @requires(Role.SUPERVISOR)
@@ -38,28 +44,40 @@ def reports(request: StaffRequest) -> HttpResponse:
 
 @requires(Role.SUPERVISOR)
 def spreadsheet(request: StaffRequest) -> HttpResponse:
-    """A row a day. It holds dates and numbers only, so no caller's words can become a formula."""
+    return _sheet(request, "calls", sheets.a_row_a_day)
+
+
+@requires(Role.SUPERVISOR)
+def call_list(request: StaffRequest) -> HttpResponse:
+    response = _sheet(request, "each-call", sheets.a_row_a_call, opening=BYTE_ORDER_MARK)
+    if response.status_code == HTTPStatus.OK:
+        audit.log(request.user, audit.Action.CALL_LIST)
+    return response
+
+
+def _sheet(
+    request: StaffRequest,
+    name: str,
+    rows: Callable[[date, date], Iterable[sheets.Row]],
+    opening: str = "",
+) -> HttpResponse:
     form = PeriodForm(request.GET)
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain")
-    response = download("calls-{first}-to-{last}.csv".format(**form.cleaned_data), "text/csv")
-    sheet = csv.writer(response)
-    sheet.writerow(
-        ["date", "calls", *Call.Outcome.values, *MEASURES, "tool_runs", "tool_failures", "cost_usd"]
-    )
-    for day, each in figures.by_day(**form.cleaned_data).items():
-        outcomes = [each.outcomes[outcome] for outcome in Call.Outcome.values]
-        measures = [getattr(each, measure) for measure in MEASURES]
-        tools = [each.runs, each.failures]
-        sheet.writerow([day, each.calls, *outcomes, *measures, *tools, f"{each.cost:.4f}"])
+    counting.count_ended_calls()
+    first, last = form.cleaned_data["first"], form.cleaned_data["last"]
+    response = download(f"{name}-{first}-to-{last}.csv", "text/csv", opening)
+    csv.writer(response).writerows(rows(first, last))
     return response
 
 
 def _report(first: date, last: date) -> dict[str, Any]:
+    counting.count_ended_calls()
     days = figures.by_day(first, last)
     total = Figures.total(days.values())
     bars = days if len(days) <= MOST_DAILY_BARS else figures.by_week(days)
-    labels = [(outcome.value, str(outcome.label)) for outcome in Call.Outcome]
+    shown = [each for each in Outcome if each != Outcome.ANSWERED or total.outcomes[each]]
+    labels = [(outcome.value, str(outcome.label)) for outcome in shown]
     outcomes = {
         day: [(value, label, each.outcomes[value]) for value, label in labels]
         for day, each in bars.items()
@@ -68,16 +86,28 @@ def _report(first: date, last: date) -> dict[str, Any]:
         day: [("p95", "p95", each.wait_p95_ms or 0), ("p50", "p50", each.wait_p50_ms or 0)]
         for day, each in bars.items()
     }
+    refused, languages = refusals.between(first, last), dict(settings.LANGUAGES)
     return {
         "total": total,
         "by_week": bars is not days,
-        "outcomes": [(outcome, total.outcomes[outcome]) for outcome in Call.Outcome],
-        "headline_outcomes": [(outcome, total.outcomes[outcome]) for outcome in HEADLINES],
+        "outcomes": [(outcome, total.outcomes[outcome]) for outcome in shown],
+        "with_staff": total.outcomes[Outcome.WITH_STAFF] + total.outcomes[Outcome.CALLBACK],
+        "reasons": _breakdown(total.reasons, reasons.label),
+        "languages": _breakdown(total.languages, lambda code: languages.get(code, code)),
+        "refused": sum(each.count for each in refused if each.cause != Refusal.Cause.PROXY),
+        "closings": closings.between(first, last),
         "tools": [
             (name, runs, total.tool_failures[name]) for name, runs in total.tool_runs.most_common()
         ],
         "calls_chart": charts.bar_chart(outcomes, stack=True),
         "waits_chart": charts.bar_chart(waits, stack=False),
-        "refusals": refusals.between(first, last),
+        "refusals": refused,
         "questions": figures.unanswered_questions(first, last)[:MOST_QUESTIONS],
     }
+
+
+def _breakdown(
+    counts: Counter[str], label: Callable[[str], object]
+) -> list[tuple[object, int, int]]:
+    """Each label, its count, and the whole: the calls of version 1 are in no breakdown."""
+    return [(label(key), count, counts.total()) for key, count in counts.most_common()]
