@@ -23,6 +23,7 @@ class Confirmation(NamedTuple):
     question: str
     preface: str = ""  # said before it the first time, such as a word of sympathy
     is_report: bool = False  # it changes nothing, so a yes may come with more words
+    has_particulars: bool = False  # which no offer told, so a yes to one will not do
 
 
 AskFirst = Callable[..., str | Confirmation]

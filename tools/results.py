@@ -11,6 +11,7 @@ FAILURES = ("failed", "timeout", "unknown_tool", "bad_arguments", "outcome_unkno
 STAFF_NOTE = "staff_note"
 # The fact by which a result shows that it has left a matter with staff, and says what comes next.
 NEXT_STEP = "next_step"
+_MARKS = ("is_report", "has_particulars")  # of a read-back
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class NeedsConfirmation:
     read_back: str  # the question that the caller must say yes to
     preface: str = ""  # its opening, which need be heard only once
     is_report: bool = False  # a yes only tells staff of something, and changes nothing
+    has_particulars: bool = False  # such as items, which must be heard whatever was offered
 
     @property
     def question(self) -> str:
@@ -66,7 +68,7 @@ def from_json(output: Json) -> Result:
         return Failed(*error) if output["error"] in FAILURES else Refused(*error)
     if output.get("status") == "needs_confirmation":
         texts = _text(output, "read_back"), _text(output, "preface")
-        return NeedsConfirmation(output, *texts, output.get("is_report") is True)
+        return NeedsConfirmation(output, *texts, *(output.get(key) is True for key in _MARKS))
     facts = _object(output, "facts")
     sentences = {name: _text(facts, name) for name in facts if _text(facts, name)}
     question = _text(output, "offer_question")
@@ -80,7 +82,7 @@ def offer_arguments(result: Result) -> Json:
 
 
 def for_model(result: Result) -> Json:
-    ours = ("preface", "is_report") if isinstance(result, NeedsConfirmation) else (STAFF_NOTE,)
+    ours = ("preface", *_MARKS) if isinstance(result, NeedsConfirmation) else (STAFF_NOTE,)
     return {key: value for key, value in result.json.items() if key not in ours}
 
 

@@ -37,10 +37,10 @@ def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Result:
 
     def ask(context: ToolContext, arguments: Json) -> Json:
         asked = (tool.read_back or partial(read_back_for, tool))(context, arguments)
-        question, preface, is_report = Confirmation(asked) if isinstance(asked, str) else asked
-        more = {"preface": preface, "is_report": is_report}
-        output = {"status": "needs_confirmation", "read_back": f"{preface} {question}".strip()}
-        return output | {key: value for key, value in more.items() if value}
+        parts = (Confirmation(asked) if isinstance(asked, str) else asked)._asdict()
+        text = f"{parts['preface']} {parts.pop('question')}".strip()
+        output = {"status": "needs_confirmation", "read_back": text}
+        return output | {key: value for key, value in parts.items() if value}
 
     return _attempt(tool, context, arguments, ask, may_change=False)
 

@@ -104,7 +104,8 @@ def _read_back(draft: Draft) -> Confirmation:
         error.output["error"] = "already_requested"
         raise error
     question = " ".join([draft.wish, _question(draft)])
-    return Confirmation(question, _earlier_outcome(draft) or draft.preface, is_report)
+    preface = _earlier_outcome(draft) or draft.preface
+    return Confirmation(question, preface, is_report, has_particulars=bool(draft.items))
 
 
 def _earlier_outcome(draft: Draft) -> str:

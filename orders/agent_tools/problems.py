@@ -73,10 +73,15 @@ def with_the_delivery(query: Query, order: Order) -> Draft:
     else:
         wish = _("I can ask our team to chase order %(number)s.")
     wish %= {"number": order.number, "items": descriptions.some_of(titles)}
-    fact = facts.when(order, titles)
+    is_held = order.status == Status.ON_HOLD
+    fact = descriptions.headline(order) if is_held else facts.when(order, titles)
     if has_arrived:
         fact = _("According to our records: %(fact)s") % {"fact": fact}
-    return Draft(Kind.DELIVERY_PROBLEM, query, order, wish, titles, preface=_sympathy(fact))
+    is_on_its_way = descriptions.is_split(order) and not (
+        has_arrived or progress.needs_chasing(order)
+    )
+    preface = _in_parcels(fact) if is_on_its_way else _sympathy(fact)
+    return Draft(Kind.DELIVERY_PROBLEM, query, order, wish, titles, preface=preface)
 
 
 def _with_an_item(query: Query, order: Order) -> Draft:
@@ -89,9 +94,7 @@ def _with_an_item(query: Query, order: Order) -> Draft:
     # What seems to be missing may only be in a later parcel.
     may_follow = descriptions.is_split(order) and not progress.has_arrived(order)
     if may_follow and not query.is_about("fault"):
-        preface = " ".join(
-            [_("Your order is coming in separate parcels."), facts.when(order, titles)]
-        )
+        preface = _in_parcels(facts.when(order, titles))
     else:
         preface = _sympathy(facts.when(order, titles) if order.status in UNSENT else "")
     return Draft(Kind.ITEM_PROBLEM, query, order, wish, titles, preface=preface)
@@ -112,6 +115,10 @@ def _without_number(kind: Kind, query: Query) -> Draft:
     wish %= {"contact": contact}
     preface = "" if kind == Kind.INVOICE else _sympathy()
     return Draft(kind, query, order, wish, preface=preface, contact=contact, may_name_order=False)
+
+
+def _in_parcels(fact: str) -> str:
+    return " ".join([_("Your order is coming in separate parcels."), fact])
 
 
 def _sympathy(fact: str = "") -> str:

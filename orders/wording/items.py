@@ -260,7 +260,8 @@ def _stance(before: str, after: str, last: Stance | None, text: str, *, is_first
     if last is Stance.RECEIVED and precedes("but_not"):
         return Stance.WANTED
     is_excepted = says("items.all_but", text) and precedes("breaks")
-    if precedes("ruled_out") or is_excepted or follows("is_fine"):
+    is_kept = precedes("kept") and says("matters.removal", text)
+    if precedes("ruled_out") or is_excepted or is_kept or follows("is_fine"):
         return Stance.RULED_OUT
     if precedes("order_before") or follows("order_after") or precedes("replacement"):
         return Stance.NAMES_THE_ORDER

@@ -320,3 +320,11 @@ def test_the_only_item_that_was_received_is_the_faulty_one(ada, deliver):
     _, case = agree(ada, "report_problem", kind="item_problem", words="I got the mug. It's cracked")
 
     assert case.items == [MUG]
+
+
+def test_a_report_that_names_items_is_read_back_whatever_was_offered(ada, deliver):
+    deliver()
+    item = ada.read_back("report_problem", kind="item_problem", words="The teapot is cracked")
+    payment = ada.read_back("report_problem", kind="payment", words="I paid twice")
+
+    assert ("has_particulars" in item, "has_particulars" in payment) == (True, False)

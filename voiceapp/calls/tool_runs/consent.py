@@ -32,7 +32,7 @@ def agreed(history: Sequence[Item], read_back: str, language: str) -> bool:
 
 def took_offer(history: Sequence[Item], tool: str, asked: Result, language: str) -> bool:
     """A yes to "Shall I ask our team to chase it?" needs no second one, as it is only a report."""
-    if not (isinstance(asked, NeedsConfirmation) and asked.is_report):
+    if not (isinstance(asked, NeedsConfirmation) and asked.is_report) or asked.has_particulars:
         return False
     offers: list[str] = []
     for item in history:

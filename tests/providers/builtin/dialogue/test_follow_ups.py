@@ -135,6 +135,15 @@ AFTERWARDS = [
         )
         for answer, kind in {"The whole order": "cancellation", "Just that": "order_edit"}.items()
     ),
+    Script(
+        f"{BROKEN} | How long is the return period? | Don't bother. What was that period again?",
+        "All right. Nothing has been sent. Here it is again. *within 30 days*. *. *?",
+    ),
+    Script(
+        f"{BROKEN} | Yes | I need it for a party on Sunday. Who pays for returns?",
+        files=ITEM,
+        keeps="party",
+    ),
     Script("Where is 1042? 75011 | And my other order?", "What is the order number?"),
     Script(
         "Why was order 1008 cancelled? Postcode 1012 AB | Yes please", files="question CMD-1008"

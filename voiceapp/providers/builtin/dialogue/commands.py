@@ -87,6 +87,11 @@ class Repeat:
 
 
 @dataclass(frozen=True)
+class Retell:
+    """The last answer again, though other things have been said since."""
+
+
+@dataclass(frozen=True)
 class Person:
     pass
 
@@ -121,7 +126,7 @@ class SwitchLanguage:
 
 Command = (
     Start | Give | Correct | AskFor | DoWithout | AskFact | AskDocuments | Add | AskNextStep | Yes
-    | No | Drop | Repeat | Person | Urgent | Goodbye | Unclear | SmallTalk | SwitchLanguage
+    | No | Drop | Repeat | Retell | Person | Urgent | Goodbye | Unclear | SmallTalk | SwitchLanguage
 )  # fmt: skip
 Commands = list[Command]
 

@@ -48,17 +48,21 @@ class FollowUps:
             return [c.AskNextStep()]
         if meaning.is_aside and meaning.remark not in (Remark.HELP, Remark.PRIVATE, Remark.UNKNOWN):
             return []
-        possible = meaning.intents or meaning.maybe[:1]
+        *before, question = sentences(text) or [""]
+        is_elliptical = self._phrasebook.has("elliptical", question)
+        possible = () if is_elliptical else meaning.intents or meaning.maybe[:1]
         if new := tuple(each for each in possible if self._is_new(request, each, meaning)):
             return list(self._topics.starts(state, Meaning(text, new)))
         if state.read_back and request.preface and self._phrasebook.has("echoing", text):
             return [c.Repeat()]
-        question = sentences(text)[-1]
-        if self._phrasebook.has("elliptical", question):
+        if is_elliptical:
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
-        is_question = meaning.is_question or self._phrasebook.has("asking_again", text)
+        is_question = meaning.is_question or self._phrasebook.has("i_mean", text)
         if is_question and self._understanding.is_documented(question):
-            return [c.AskDocuments(question)]
+            is_news = self._topics.tells_more(Meaning(news := " ".join(before)))
+            return (
+                [c.Add(news), c.AskDocuments(question)] if is_news else [c.AskDocuments(question)]
+            )
         return [c.Add(text)]
 
     def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tools.language.sentences import sentences
 from tools.spoken import is_urgent
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.answers import Answers
@@ -51,6 +52,7 @@ class Interpreter:
         commands = (
             self._escalation(state, meaning)
             or self._before_ordering(meaning)
+            or self._again(state, text)
             or self._answers.commands(state, meaning)
             or self._follow_ups.after_filing(state, meaning)
             or self._new_subject(state, meaning)
@@ -77,7 +79,7 @@ class Interpreter:
                 return self._topics.tells_more(meaning)
             case c.SmallTalk(remark):
                 return remark in (Remark.UPSET, Remark.PRIVATE)
-            case c.Repeat() | c.Goodbye() | c.AskFor() | c.Add() | c.AskNextStep():
+            case c.Repeat() | c.Retell() | c.Goodbye() | c.AskFor() | c.Add() | c.AskNextStep():
                 return False
         return meaning.remark is not Remark.GIVING or self._topics.tells_more(meaning)
 
@@ -101,6 +103,13 @@ class Interpreter:
         if is_for_an_order and self._phrasebook.has("no_order_yet", meaning.text):
             return [c.AskDocuments(meaning.text)] if self._tools.documents else []
         return []
+
+    def _again(self, state: State, text: str) -> Commands:
+        """ "What was that email again?" is not for the last thing said, which may be a question."""
+        if not (state.told and self._phrasebook.has("what_was_that", text)):
+            return []
+        is_withdrawn = state.read_back and self._phrasebook.has("withdrawing", text)
+        return [c.Drop(), c.Retell()] if is_withdrawn else [c.Retell()]
 
     # New subjects
 
@@ -155,6 +164,20 @@ class Interpreter:
 
     # Turns that ask for no tool
 
+    def _story_of_an_order(self, state: State, meaning: Meaning) -> Request | None:
+        """Whatever else is unclear, the order is the place to start, and its tool may know more."""
+        is_unclear = meaning.remark in (Remark.OUT_OF_SCOPE, Remark.UNKNOWN, Remark.GIVING)
+        if state.requests or state.focus.tool or not (is_unclear and self._tools.look_up):
+            return None
+        if not self._phrasebook.has("about_an_order", meaning.text):
+            return None
+        intent = Intent(self._tools.look_up, meaning.text)
+        return self._topics.requests(state, intent, meaning.text)[0]
+
+    def _asks_the_documents_again(self, text: str) -> bool:
+        is_asking = self._phrasebook.has("i_mean", text)
+        return is_asking and self._understanding.is_documented(sentences(text)[-1])
+
     def _remark(self, state: State, meaning: Meaning) -> c.Command:
         if meaning.is_yes_or_no and not (meaning.yes and meaning.remark is Remark.THANKS):
             return c.Yes() if meaning.yes else c.No()
@@ -164,6 +187,8 @@ class Interpreter:
             )
             return c.Unclear(tuple(candidates))
         is_awaited = bool(self._tools.awaited(state))
+        if look_up := self._story_of_an_order(state, meaning):
+            return c.Start(look_up)
         match meaning.remark:
             case Remark.NOD | Remark.THANKS if meaning.is_question and state.focus.facts:
                 return c.Unclear(unanswered=meaning.text)
@@ -181,6 +206,8 @@ class Interpreter:
                 return c.SmallTalk(meaning.remark)
             case Remark.GREETING:
                 return c.SmallTalk(meaning.remark)
+            case _ if self._asks_the_documents_again(meaning.text):
+                return c.AskDocuments(sentences(meaning.text)[-1])
             case _ if meaning.opening is False and state.last.offers:
                 return c.No()
             case None if meaning.tools == (self._tools.goodbye,):

@@ -173,6 +173,8 @@ class Outcomes:
             state = self._moves.tell_facts(state, facts)
         else:
             state = self._tell(state, request, result)
+        if not (self._tools.changes(request.tool) or request.tool == self._tools.adder):
+            state = replace(state, told=" ".join(facts or state.next.statements[-1:]))
         if self._tools.changes(request.tool):
             # What staff were told in a hurry may still need a request of its own.
             matter = state.matter if request.is_urgent else ()

@@ -66,7 +66,8 @@ class ReadBacks:
         is_retold = request.tool in meaning.possible_tools and rest not in request.words
         is_a_wish = request.is_report and self._phrasebook.has("remedy", rest)
         # A report may well read the same, once it holds what the caller has added.
-        may_read_alike = request.is_report and (is_retold or is_a_wish)
+        is_denied = self._phrasebook.has("negation", rest)
+        may_read_alike = is_a_wish or (request.is_report and is_retold and not is_denied)
         refused = request if may_read_alike else replace(request, refused=request.question)
         if commands := self.correction(state, refused, whole):
             is_same = isinstance(commands[0], c.Correct | c.AskFor)

@@ -87,6 +87,8 @@ class Rules:
                 return self._drop(state, tool)
             case c.Repeat(codes_only):
                 return self._repeat(state, codes_only)
+            case c.Retell():
+                return self._moves.say(state, "again").saying(state.told)
             case c.Person():
                 return self._leave(state, self._tools.person)
             case c.Urgent(request):

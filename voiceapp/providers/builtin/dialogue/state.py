@@ -107,6 +107,7 @@ class State:
     focus: Focus = field(default_factory=Focus)
     answered: Request | None = None  # the last look-up, whose facts outlast a change of focus
     question: str = ""  # that the documents have just answered
+    told: str = ""  # the last answer of a tool that changes nothing
     matter: tuple[str, ...] = ()  # the caller's turns on what is not yet settled
     misses: int = 0  # in a row
     hint: Request | None = None  # from a supervisor, and still to be offered

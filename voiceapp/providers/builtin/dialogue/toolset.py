@@ -17,6 +17,8 @@ class Toolset:
         self.person, self.message = roles.get("person", ""), roles.get("message", "")
         self.goodbye, self.documents = roles.get("goodbye", ""), roles.get("documents", "")
         self.lister, self.adder = roles.get("lists_orders", ""), roles.get("adds_words", "")
+        having_facts = (tool.name for tool in tools if tool.follow_ups and not tool.changes_things)
+        self.look_up = next(filter(self.words_of, having_facts), "")
 
     def changes(self, tool: str) -> bool:
         return self.specs[tool].changes_things
