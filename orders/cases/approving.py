@@ -121,6 +121,8 @@ def _prepared(approval: Approval, connector: Connector) -> ShopOrder | None:
         raise ShopError(obstacle)
     if not Case.objects.filter(pk=approval.case_id, state=Case.State.OPEN).exists():
         raise ShopError(_("The case was closed first."))
+    if Case.objects.filter(pk=approval.case_id, withdrawn_at__gt=approval.created_at).exists():
+        raise ShopError(_("The caller has taken this request back."))
     return order
 
 

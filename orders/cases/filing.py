@@ -75,8 +75,9 @@ def add_to_case(
     items: Iterable[str] = (),
     contact: str = "",
     urgent: bool = False,
+    withdraws: bool = False,
 ) -> None:
-    """What a caller has said since they filed it, or joined it."""
+    """What a caller has said since. The shop may be acting on one that they withdraw."""
     with locked("cases"):
         case.refresh_from_db()
         words, contact = _masked(words, case.order), _kept(contact)
@@ -86,8 +87,9 @@ def add_to_case(
         else:
             _note_call(case, call_id, words, contact)
         case.items = list(dict.fromkeys([*case.items, *items]))
-        case.urgent |= urgent
-        case.save(update_fields=["words", "items", "contact", "urgent", "revision"])
+        case.urgent |= urgent or withdraws
+        case.withdrawn_at = timezone.now() if withdraws else case.withdrawn_at
+        case.save(update_fields=["words", "items", "contact", "urgent", "withdrawn_at", "revision"])
         announce(case)
 
 
@@ -95,7 +97,7 @@ def already_filed(
     order: Order, kind: str, detail: str, identity_confirmed: bool, items: Iterable[str] = ()
 ) -> Case | None:
     """The open case that asks the same, unless this caller is better identified than its own."""
-    cases = order.cases.filter(kind=kind, state=Case.State.OPEN)
+    cases = order.cases.filter(kind=kind, state=Case.State.OPEN, withdrawn_at=None)
     if kind == Kind.ADDRESS_CHANGE:  # the latest replaces the others
         same = [case for case in cases[:1] if spelled(case.detail) == spelled(detail)]
     else:

@@ -73,6 +73,9 @@ class Case(models.Model):
     call_id = models.CharField(_("call"), max_length=64, blank=True, db_index=True)
     run_id = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(_("filed"), default=timezone.now)
+    withdrawn_at = models.DateTimeField(
+        null=True, editable=False
+    )  # by a caller, for staff to judge
     closed_at = models.DateTimeField(_("closed"), null=True, blank=True)
     sending = models.CharField(_("sent to the shop"), max_length=8, choices=Sending, blank=True)
     attempts = models.PositiveSmallIntegerField(_("attempts"), default=0)

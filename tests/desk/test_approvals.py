@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from orders import tasks
 from orders.cases import approving
-from orders.cases.filing import file_case
+from orders.cases.filing import add_to_case, file_case
 from orders.cases.handling import change_case
 from orders.models import Approval
 from tests.support.connected import copy_order, is_change
@@ -237,3 +237,24 @@ def test_nothing_is_offered_without_a_connection(add_order, staff, client):
     staff.post(page_of(case), {"after": ""})
     assert not Approval.objects.exists()
     assert "sign-in" in client.get(page_of(case)).url
+
+
+def test_a_request_that_was_taken_back_is_sent_only_once_staff_have_checked(
+    shopify, case_in, approve, staff
+):
+    case = case_in(shopify, "cancellation")
+    add_to_case(case, case.call_id, words="Don't cancel it", withdraws=True)
+
+    assert "taken this request back" in approve(case).text
+    assert not case.approvals.exists()
+    approve(case, still_wanted="on")
+    assert case.approvals.count() == 1
+
+
+def test_a_request_that_is_taken_back_before_the_worker_comes_is_not_sent(
+    shopify, case_in, approve
+):
+    approve(case := case_in(shopify, "cancellation"))
+    add_to_case(case, case.call_id, words="Don't cancel it", withdraws=True)
+
+    assert work(case).reason == "Nothing was sent. The caller has taken this request back."

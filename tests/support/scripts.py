@@ -22,6 +22,7 @@ from voiceapp.providers.base import Setup
 
 CAMILLE = "camille@example.com"
 DECLINED = "(staff decline the case)"
+RINGS_AGAIN = "(the caller rings again)"
 PASS_ON = "Shall I pass that request on?"
 NOBODY = "Nobody is free just now, but you can leave a message. Would you like us to call you back?"
 ELSE = "Is there anything else I can help with?"
@@ -59,6 +60,10 @@ def play(agent, language, script):
     for turn in script.turns.split(" | "):
         if turn == DECLINED:
             change_case(Case.objects.get(), state=Case.State.DECLINED, owner=None)
+        elif turn == RINGS_AGAIN:
+            return heard + play(
+                agent, language, script._replace(turns=script.turns.partition(f"{turn} | ")[2])
+            )
         else:
             heard.append((turn, async_to_sync(talk.say)(turn)))
     return heard

@@ -9,7 +9,7 @@ from tools.kinds.reasons import wording
 from tools.language.sentences import sentences
 
 MOST_CHARS = 1000
-_PROSE = re.compile(r"(?=(.*? [a-zà-ÿ]){2})[^\W\d_]", re.S)
+_PROSE = re.compile(r"(?=(.*? [a-z\xe0-\xff]){2})[^\W\d_]", re.S)
 
 
 def is_prose(value: Any) -> bool:

@@ -1,5 +1,5 @@
 """The tools that hand a matter to staff."""
 
-from voiceapp.desk.agent_tools import messages, people
+from voiceapp.desk.agent_tools import additions, messages, people
 
-__all__ = ["messages", "people"]
+__all__ = ["additions", "messages", "people"]

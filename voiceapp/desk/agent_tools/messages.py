@@ -6,17 +6,15 @@ from django.utils.translation import gettext as _
 from pydantic import StringConstraints
 
 from orders.access import lookup
-from orders.agent_tools.drafts import CHANGES, Draft, case_tool
+from orders.agent_tools.drafts import Draft, case_tool
 from orders.agent_tools.parameters import Words
 from orders.agent_tools.query import Query
-from orders.cases.filing import add_to_case, cases_of_call
 from orders.models import Case
-from orders.speech import facts, refusals
 from tools import spoken
 from tools.language import packs
-from tools.registry import Json, ToolContext, ToolError, parameter, tool
-from tools.results import NEXT_STEP
+from tools.registry import ToolContext, ToolError, parameter
 from voiceapp.desk import phones
+from voiceapp.desk.agent_tools import contacts
 
 Urgent = Annotated[
     bool, parameter("True only for an injury, a danger, a legal threat or a chargeback.")
@@ -64,40 +62,6 @@ def leave_message(
     return Draft(Case.Kind.QUESTION, query, order, wish, name=name, contact=reach, urgent=urgent)
 
 
-@tool(role="adds_words")
-def add_to_request(context: ToolContext, words: Words) -> Json:
-    """Add a detail, a wish or a question that you cannot answer to the request that this call has
-    just passed on to the shop's team. It needs no read-back.
-    """
-    query = Query(context, {}, words)
-    case = cases_of_call(context.call_id).filter(state=Case.State.OPEN)
-    if not (latest := case.exclude(kind=Case.Kind.OUTCOME_UNKNOWN).first()):
-        raise refusals.for_staff(_("I have no open request to add that to."), query.words)
-    names_a_fault = latest.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
-    titles = query.choice(latest.order).titles if latest.order and names_a_fault else []
-    # The shop may be acting on the request already, so staff must see this at once.
-    is_taken_back = latest.kind in CHANGES and query.is_about("second_thoughts")
-    urgent = is_taken_back or spoken.is_urgent(words)
-    add_to_case(
-        latest,
-        context.call_id,
-        words=query.words,
-        items=titles,
-        contact=_mentioned(query),
-        urgent=urgent,
-    )
-    if is_taken_back:
-        summary = _(
-            "The request has already gone, and I can't take it back. "
-            "I have added what you said, and marked it as urgent for our team."
-        )
-    elif query.words.endswith("?"):
-        summary = _("I can't answer that myself, so I have added your question for our team.")
-    else:
-        summary = _("I have added that to the request, for our team to read.")
-    return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(latest)}}
-
-
 @case_tool()
 def request_data(
     context: ToolContext, words: Words = "", name: Name = "", contact: Contact = ""
@@ -119,23 +83,12 @@ def request_data(
     return Draft(Case.Kind.DATA_REQUEST, query, None, wish, name=name, contact=reach, urgent=True)
 
 
-def _mentioned(query: Query) -> str:
-    """A contact among their words, where only a whole phone number cannot be an order's."""
-    language = query.context.language
-    numbers = (each.value for each in spoken.find("phone", query.said, language))
-    whole = (
-        each for each in numbers if each.startswith(("0", "+")) and phones.heard(each, language)
-    )
-    emails = (each.value for each in spoken.find("email", query.said, language))
-    return next(emails, "") or next(whole, "")
-
-
 def _contact(query: Query, given: str) -> str:
     """What they gave, or else how they came to us."""
     context = query.context
     emails = spoken.find("email", given, context.language)
     found = emails[0].value if emails else phones.heard(given, context.language)
-    if found := found or _mentioned(query):
+    if found := found or contacts.mentioned(query):
         return found
     calling_number = context.address if context.address.startswith("+") else ""
     return context.email or calling_number or _given_earlier(context)

@@ -67,7 +67,7 @@ def approval(request: StaffRequest, id: int) -> HttpResponse:
         except ShopError as error:
             context["obstacle"] = str(error)
         else:
-            if form.is_valid():
+            if form.is_valid() and (not case.withdrawn_at or "still_wanted" in request.POST):
                 _approve(request, case, offer.action, form)
                 return redirect(request.path)
     response = render(request, "desk/approval.html", context)

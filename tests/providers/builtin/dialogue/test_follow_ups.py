@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.scripts import CAMILLE, ELSE, PASS_ON, Script, faults_in
+from tests.support.scripts import CAMILLE, ELSE, PASS_ON, RINGS_AGAIN, Script, faults_in
 
 BROKEN = "The teapot in order 1034 is cracked, postcode 75011"
 CASSEE = "La lampe de la commande 1033 est cassée, code postal SW1A 1AA"
@@ -143,6 +143,18 @@ AFTERWARDS = [
         f"{BROKEN} | Yes | I need it for a party on Sunday. Who pays for returns?",
         files=ITEM,
         keeps="party",
+    ),
+    *(
+        Script(
+            f"{CANCEL} | Yes | {RINGS_AGAIN} | {words} | 90210",
+            "The request has already gone*. *. *?",
+            "cancellation CMD-1043",
+            has={"urgent": True},
+        )
+        for words in (
+            "Please don't cancel my order 1043",
+            "I want to withdraw my cancellation of 1043",
+        )
     ),
     Script("Where is 1042? 75011 | And my other order?", "What is the order number?"),
     Script(

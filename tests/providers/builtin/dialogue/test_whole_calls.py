@@ -37,8 +37,9 @@ PROBLEMS = [
     Script("Where is 1042? 75011 | I was charged twice | Yes", files="payment CMD-1042"),
     Script("Where is 1042? 75011 | can you send me an invoice? | Yes", files="invoice CMD-1042"),
     Script(
-        "Where is 1042? 75011 | I want to cancel my return",
-        f"I can leave your message with our team, in your own words. {PASS_ON}",
+        "Where is 1042? 75011 | I want to cancel my return | Yes",
+        files="question CMD-1042",
+        keeps="cancel my return",
     ),
     Script(
         "Please remove one item from order 1043, I still want the rest. Postcode's 90210 | yes",

@@ -11,6 +11,7 @@ ADDRESS = "Flat 3, 10 Mill Lane, Leeds LS1 4AP"
     [
         ("No, it's 13, not 3", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
         ("It's 13, love, not 3", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
+        ("Sorry, it is number 5, not number 10", "Flat 3, 5 Mill Lane, Leeds LS1 4AP"),
         ("No, it's flat 13", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
         ("It's 12 Mill Lane", "Flat 3, 12 Mill Lane, Leeds LS1 4AP"),
         ("Mill Road, not Mill Lane", "Flat 3, 10 Mill Road, Leeds LS1 4AP"),
@@ -35,6 +36,9 @@ def test_only_the_part_that_is_named_changes(turn, address):
             "18 rue Haute, 44300 Nantes",
         ),
         (f"I just gave it to you. {ADDRESS}. That's my work", "en", ADDRESS),
+        (f"3 Mill Lane, no sorry, {ADDRESS[8:]}", "en", ADDRESS[8:]),
+        (f"my work, {ADDRESS}", "en", ADDRESS),
+        (f"Not 12 Engine Row, {ADDRESS}", "en", ADDRESS),
         ("4 High St, York YO1 7HH, sorry, 14 High St", "en", "14 High St, York YO1 7HH"),
         (
             "Care of J. Birch, 4 St. John's Road, York",

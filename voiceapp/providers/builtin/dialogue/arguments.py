@@ -122,7 +122,7 @@ class Arguments:
 
         def takes(tool: str) -> bool:
             given, picked = self.volunteered(state, tool, text), self._picked(tool, text, focus)
-            return not self._tools.changes(tool) and any(
+            return not (self._tools.changes(tool) or tool == self._tools.adder) and any(
                 (each.is_code and (each.name in given or another))
                 or (each.is_secret and each.name in given)
                 or each.name in picked

@@ -33,6 +33,8 @@ class FollowUps:
             filed = replace(state.filed, then="", preface="")
             if corrected := self._arguments.with_part_corrected(filed, meaning.text):
                 return [c.Start(corrected)]
+        if self._phrasebook.has("taking_back", meaning.text):
+            return [c.Add(meaning.text)]
         if meaning.is_goodbye or self._arguments.names_another(state, meaning.text):
             return []
         is_for_staff = meaning.remark in (Remark.UPSET, Remark.NEVER_MIND)

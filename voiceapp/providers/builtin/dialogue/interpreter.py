@@ -119,6 +119,9 @@ class Interpreter:
         is_declining = state.last.expects is Expects.MORE and meaning.opening is False
         if meaning.is_goodbye or (is_declining and meaning.is_closing):
             return [c.Goodbye()]
+        if self._takes_back(state, meaning):
+            intent = Intent(self._tools.adder, meaning.text)
+            return [c.Start(self._topics.requests(state, intent, meaning.text)[0])]
         if state.question and self._phrasebook.has("elliptical", meaning.text):
             return [c.AskDocuments(joined(state.question, meaning.text))]
         if (
@@ -139,6 +142,16 @@ class Interpreter:
         if starts := list(self._topics.starts(state, meaning)):
             return [c.Drop(meaning.refused), *starts] if is_refused else starts
         return [] if state.requests else self._look_up(state, meaning)
+
+    def _takes_back(self, state: State, meaning: Meaning) -> bool:
+        """With nothing under way, "don't cancel my order" is about an earlier call's request."""
+        is_of_this_call = state.requests or state.set_aside or state.last.offers or state.changed
+        if is_of_this_call or not self._tools.adder:
+            return False
+        is_refusal = (
+            meaning.refused and not meaning.intents and self._tools.code_of(meaning.refused)
+        )
+        return bool(is_refusal) or self._phrasebook.has("taking_back", meaning.text)
 
     def _look_up(self, state: State, meaning: Meaning) -> Commands:
         """A number that nobody asked for, or one with its proof in a story that fits no tool."""

@@ -26,8 +26,13 @@ def settled(address: str, phrasebook: Phrasebook) -> str:
     is_talk = phrasebook.patterns["talk"].match
     parts = [each for each in sentences(first) if NUMBER.search(each) or not is_talk(each)]
     kept = " ".join(parts).strip(" .,")
-    for slip in slips:
-        kept = corrected(kept, slip.strip(" .,"), phrasebook)
+    opening, _, rest = kept.partition(", ")
+    kept = (
+        rest if is_talk(opening) and _postcode(rest, phrasebook) and NUMBER.search(rest) else kept
+    )
+    for slip in (each.strip(" .,") for each in slips):
+        is_whole = NUMBER.match(slip) and " " in slip and _postcode(slip, phrasebook).start
+        kept = slip if is_whole else corrected(kept, slip, phrasebook)
     return kept if NUMBER.search(kept) else address
 
 
@@ -73,6 +78,8 @@ def _contrasted(value: str, turn: str, phrasebook: Phrasebook) -> str:
         wrong = _content(denied, phrasebook)
         earlier = re.split(r"[,.;!]", turn[: cut.start()].rstrip(" ,.;"))[-1]
         right = _content(" ".join(later), phrasebook) or _content(earlier, phrasebook)
+        if len(wrong) == 2 and wrong[1].isdecimal() and wrong[0].lower() not in value.lower():
+            del wrong[0]  # as in "not number 3"
         if len(wrong) == 1 and wrong[0].isdecimal():  # so a number is meant, whatever follows it
             right = NUMBER.findall(" ".join(later) or turn[: cut.start()])[-1:]
         pattern = r"\b" + r"\W+".join(map(re.escape, wrong)) + r"\b"

@@ -1,0 +1,59 @@
+"""The tool that adds to a request which staff already have, or tells them that it is withdrawn."""
+
+from typing import Unpack
+
+from django.utils.translation import gettext as _
+
+from orders.access import lookup
+from orders.agent_tools.drafts import CHANGES
+from orders.agent_tools.parameters import WhichOrder, Words
+from orders.agent_tools.query import Query
+from orders.cases.filing import add_to_case, cases_of_call
+from orders.models import Case, Status
+from orders.speech import facts, refusals
+from tools import spoken
+from tools.registry import Json, ToolContext, tool
+from tools.results import NEXT_STEP
+from voiceapp.desk.agent_tools import contacts
+
+
+@tool(role="adds_words")
+def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrder]) -> Json:
+    """Add a detail, a wish or a question that you cannot answer to the request that this call has
+    just passed on to the shop's team. Also use it when a caller takes back a cancellation, a return
+    or another change, from this call or an earlier one. It needs no read-back.
+    """
+    query = Query(context, which, words)
+    case = _case_meant(query)
+    withdraws = case.kind in CHANGES and query.is_about("second_thoughts")
+    names_a_fault = case.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
+    add_to_case(
+        case,
+        context.call_id,
+        words=query.words,
+        items=query.choice(case.order).titles if case.order and names_a_fault else [],
+        contact=contacts.mentioned(query),
+        urgent=spoken.is_urgent(words),
+        withdraws=withdraws,
+    )
+    if withdraws:
+        summary = _(
+            "The request has already gone, and I can't take it back. "
+            "I have added what you said, and marked it as urgent for our team."
+        )
+    elif query.words.endswith("?"):
+        summary = _("I can't answer that myself, so I have added your question for our team.")
+    else:
+        summary = _("I have added that to the request, for our team to read.")
+    return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(case)}}
+
+
+def _case_meant(query: Query) -> Case:
+    own = cases_of_call(query.context.call_id).exclude(kind=Case.Kind.OUTCOME_UNKNOWN)
+    case = own.filter(state=Case.State.OPEN).first()
+    if not case and (query.number or query.is_about("second_thoughts")):
+        told = lookup.cases_told(query.context, query.order(Status.values))
+        case = told.filter(kind__in=CHANGES, state=Case.State.OPEN).first()
+    if not case:
+        raise refusals.for_staff(_("I can't see an open request about that."), query.words)
+    return case
