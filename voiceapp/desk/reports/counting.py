@@ -88,8 +88,8 @@ def _count(calls: list[Call], days: Days) -> None:
 
     day_of = {call.pk: days[call.counted_on] for call in calls if call.counted_on}
     entries = Entry.objects.filter(call__in=calls).order_by()
-    for call_id, kind, duration_ms in entries.values_list("call", "kind", "duration_ms"):
-        day_of[call_id].add_entry(kind, duration_ms)
+    for pk, kind, duration_ms in entries.values_list("call", "kind", "duration_ms"):
+        day_of[pk].add_entry(kind, duration_ms)
 
     first_calls = Call.objects.filter(pk__in={first for first, _ in repeats}, revision="")
     seemed_resolved = first_calls.filter(outcome=Outcome.RESOLVED).exclude(counted_on=None)

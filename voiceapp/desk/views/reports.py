@@ -5,10 +5,11 @@ from datetime import date
 from http import HTTPStatus
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import render
 from django.utils import timezone
+from django.utils.text import capfirst
+from django.utils.translation import get_language_info
 
 from voiceapp.calls.entry import refusals
 from voiceapp.calls.models import Call, Refusal
@@ -86,14 +87,14 @@ def _report(first: date, last: date) -> dict[str, Any]:
         day: [("p95", "p95", each.wait_p95_ms or 0), ("p50", "p50", each.wait_p50_ms or 0)]
         for day, each in bars.items()
     }
-    refused, languages = refusals.between(first, last), dict(settings.LANGUAGES)
+    refused = refusals.between(first, last)
     return {
         "total": total,
         "by_week": bars is not days,
         "outcomes": [(outcome, total.outcomes[outcome]) for outcome in shown],
         "with_staff": total.outcomes[Outcome.WITH_STAFF] + total.outcomes[Outcome.CALLBACK],
         "reasons": _breakdown(total.reasons, reasons.label),
-        "languages": _breakdown(total.languages, lambda code: languages.get(code, code)),
+        "languages": _breakdown(total.languages, _language_name),
         "refused": sum(each.count for each in refused if each.cause != Refusal.Cause.PROXY),
         "closings": closings.between(first, last),
         "tools": [
@@ -111,3 +112,7 @@ def _breakdown(
 ) -> list[tuple[object, int, int]]:
     """Each label, its count, and the whole: the calls of version 1 are in no breakdown."""
     return [(label(key), count, counts.total()) for key, count in counts.most_common()]
+
+
+def _language_name(code: str) -> object:
+    return capfirst(get_language_info(code)["name_translated"])
