@@ -161,6 +161,8 @@ def edit(query: Query, order: Order) -> Draft:
         return with_the_delivery(query, order)
     if progress.has_arrived(order) and query.is_about("fault"):
         return problem(Kind.ITEM_PROBLEM, query)
+    if progress.has_arrived(order) and query.is_about("return"):
+        return _return(query)
     instruction, addition = query.wish("instruction"), query.wish("addition")
     # A carrier may still take an instruction, and part of a split order is still in the shop.
     is_on_its_way = order.status in SENT and not progress.has_arrived(order)

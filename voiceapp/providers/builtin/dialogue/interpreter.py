@@ -52,7 +52,7 @@ class Interpreter:
         commands = (
             self._escalation(state, meaning)
             or self._before_ordering(meaning)
-            or self._again(state, text)
+            or self._again(state, meaning)
             or self._answers.commands(state, meaning)
             or self._follow_ups.after_filing(state, meaning)
             or self._new_subject(state, meaning)
@@ -104,9 +104,10 @@ class Interpreter:
             return [c.AskDocuments(meaning.text)] if self._tools.documents else []
         return []
 
-    def _again(self, state: State, text: str) -> Commands:
+    def _again(self, state: State, meaning: Meaning) -> Commands:
         """ "What was that email again?" is not for the last thing said, which may be a question."""
-        if not (state.told and self._phrasebook.has("what_was_that", text)):
+        text, is_for_a_fact = meaning.text, any(each.fact for each in meaning.intents)
+        if is_for_a_fact or not (state.told and self._phrasebook.has("what_was_that", text)):
             return []
         is_withdrawn = state.read_back and self._phrasebook.has("withdrawing", text)
         return [c.Drop(), c.Retell()] if is_withdrawn else [c.Retell()]
