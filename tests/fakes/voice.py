@@ -11,12 +11,11 @@ import soxr
 from django.conf import settings
 from faster_whisper import WhisperModel
 from piper import PiperVoice, SynthesisConfig
-from piper.phonemize_espeak import EspeakPhonemizer
 from rapidfuzz.fuzz import partial_ratio
 
 from tests.support.npm import packaged_file
 from tools.language.model_files import model_file
-from tools.spoken import plain
+from tools.spoken import plain, sounds
 from voiceapp.conversation.audio import SAMPLE_RATE
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
 from voiceapp.providers.builtin.pcm import HEARING_RATE, to_pcm, to_samples
@@ -77,6 +76,12 @@ def bang(seed=0):
     return to_pcm(0.6 * noise / np.abs(noise).max() * np.exp(-np.linspace(0, 4, length)))
 
 
+def overdriven(audio, by_db=26):
+    """As from a microphone that is far too loud: the peaks are cut off."""
+    samples = to_samples(audio)
+    return to_pcm(np.clip(samples / np.abs(samples).max() * 10 ** (by_db / 20), -1, 1))
+
+
 def by_telephone(audio):
     """As it arrives after 8 kHz mu-law."""
     line = wav(audio, rate=8000, subtype="ULAW")
@@ -112,7 +117,7 @@ def _by_piper(text, voice, pace):
 def _by_kokoro(text, voice, pace):
     styles, (model, vocabulary) = _kokoro_styles(voice), _kokoro()
     accent = KOKORO_ACCENTS[voice[0]]
-    phonemes = " ".join(map("".join, EspeakPhonemizer().phonemize(accent, text)))
+    phonemes = " ".join(map("".join, sounds.phonemiser(accent)(text)))
     ids = [0, *(vocabulary[phoneme] for phoneme in phonemes if phoneme in vocabulary), 0]
     inputs = {"input_ids": [ids], "style": styles[len(ids) - 2], "speed": np.float32([pace])}
     return model.run(None, inputs)[0][0]

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
-SAYABLE = re.compile(r"[a-zà-öø-ž' ]{1,40}|[0-9]{1,4}")
+SAYABLE = re.compile(r"[a-z\xe0-\xf6\xf8-\u017e' ]{1,40}|[0-9]{1,4}")  # Latin letters
 MARKS = re.compile(r"[ˈˌːʲ\s-]")  # of stress and length
 # Sounds that noise or an accent turns into one another, in the International Phonetic Alphabet.
 VOWELS = "aeiouyæøœɐɑɒɔəɛɜɪʊʌᵻ"
@@ -20,7 +20,7 @@ def phonemes(word: str, language: str) -> str:
     word = word.lower()
     if not SAYABLE.fullmatch(word):
         return word
-    return MARKS.sub("", "".join(map("".join, _phonemiser(language)(word))))
+    return MARKS.sub("", "".join(map("".join, phonemiser(language)(word))))
 
 
 def distance(one: str, other: str) -> float:
@@ -35,8 +35,13 @@ def begin_alike(one: str, other: str) -> bool:
 
 
 @cache
-def _phonemiser(language: str) -> Callable[[str], list[list[str]]]:
-    """A voice with no model. espeak-ng's state is global, and only a voice takes Piper's lock."""
+def phonemiser(language: str) -> Callable[[str], list[list[str]]]:
+    """Text to each sentence's phonemes, by a Piper voice with no model.
+
+    espeak-ng has one state for the process. It crashes if it is started twice or used by two
+    threads at once. Piper's voices start it once, and set their language under one lock, so nothing
+    may reach it except through a voice.
+    """
     from piper import PhonemeType, PiperConfig, PiperVoice  # slow, and most commands never need it
 
     return PiperVoice(None, PiperConfig(0, 0, 0, language, {}, PhonemeType.ESPEAK)).phonemize
