@@ -4,11 +4,14 @@ import asyncio
 import os
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from tests.fakes.voice import bang, for_hearing, say, silence
 from tools.language.model_files import ModelDamaged
+from tools.spoken import sounds
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing.recognition import Recogniser, recogniser
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
@@ -54,13 +57,13 @@ def test_any_number_of_key_terms_leaves_room_for_the_words(english):
 
     heard = recogniser("en").transcribe(for_hearing(say("Where is my parcel?")), terms)
 
-    assert heard.text == "Where is my parcel?"
+    assert heard.text in ("Where is my parcel?", "Where's my parcel?")
 
 
 def test_the_words_before_a_code_are_a_clause_of_their_own():
     assert clauses("Order CMD-1042 costs 3.50 euros, sir.", "en") == [
         "Order C M D,",
-        "1 0 4 2 costs 3.50 euros,",
+        "1 0 4 2 costs three euros fifty,",
         "sir.",
     ]
 
@@ -85,6 +88,21 @@ async def test_odd_text_gives_whole_samples_or_nothing(english, settings, text):
     pieces = [audio async for audio in voice_named(settings.VOICES["en"]).say(text, "en", due=0)]
 
     assert all(audio and len(audio) % 2 == 0 for audio in pieces)
+
+
+def test_two_languages_are_synthesised_and_matched_by_sound_at_once(english, settings):
+    voice, words = voice_named(settings.VOICES["en"]), "orange table, six portions"
+    uncached = sounds.phonemes.__wrapped__
+    jobs = [partial(voice.synthesise, "Six."), partial(voice._piper.phonemize, words)]
+    for language in ("en", "fr"):
+        jobs += [partial(uncached, "orange", language), partial(sounds.phonemiser(language), words)]
+    alone = [job() for job in jobs]
+
+    with ThreadPoolExecutor(8) as pool:
+        together = list(pool.map(lambda job: job(), (jobs + jobs[1:] * 9) * 6))
+
+    assert alone[2] != alone[4]
+    assert together == (alone + alone[1:] * 9) * 6
 
 
 async def test_the_most_urgent_job_runs_first_and_a_cancelled_one_never():

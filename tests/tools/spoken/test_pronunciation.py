@@ -15,6 +15,7 @@ from tools.spoken.markup import without_markup
 ENGLISH = """
 Repairs cost £12.50. | Repairs cost twelve pounds fifty.
 $4.95, £0.99 or 50p | four dollars ninety-five, ninety-nine pence or fifty pence
+3.50 euros, or 1.5 pounds | three euros fifty, or one point five pounds
 £1.05 | one pound and five pence
 €1,250.00 | one thousand two hundred and fifty euros
 28.50 EUR, or 45.00 SEK | twenty-eight euros fifty, or forty-five Swedish kronor
@@ -55,6 +56,7 @@ N1 3RD, or 1012 KG | N, 1, 3, R D, or 1 0 1 2, K G
 FRENCH = """
 4,90 € sous 2-3 jours | quatre euros quatre-vingt-dix sous deux à trois jours
 1 250,50 € | mille deux cent cinquante euros cinquante
+4,90 euros | quatre euros quatre-vingt-dix
 12€50 ou 0,50 € | douze euros cinquante ou cinquante centimes
 5 000 clients, en 3x sans frais | cinq mille clients, en 3 fois sans frais
 21 £ | vingt et une livres

@@ -28,6 +28,7 @@ class Measures(Reader):
         }
         self._currencies = {str(code): str(code) for code in self.locale.currencies}
         self._currencies |= local | SYMBOLS
+        self._in_words = {names[1]: code for code, names in self._names.items()}
 
     def rules(self) -> list[Rule]:
         number = rf"(?:{self._grouped}|{PLAIN})"
@@ -50,6 +51,7 @@ class Measures(Reader):
                 (?:(?<=€)(?P<cents>\d\d))?(?!\w){per}""",
                 self._money,
             ),
+            rule(rf"{ALONE}(\d{{1,9}}[.,]\d\d)[ ]({any_of(self._in_words)})\b", self._named_money),
             rule(rf"{ALONE}(\d\d?){any_of(self.pack['money']['pence'].split())}\b", self._pence),
             rule(
                 rf"""{ALONE}(?P<sides>{size}(?:[ ]?[x×*][ ]?{size}){{1,2}})
@@ -111,6 +113,9 @@ class Measures(Reader):
             return small
         rest = self.number(int(cents)) if cents >= 10 else f"{self.words['and']} {small}"
         return f"{self.counted(int(whole), *names[:2])} {rest}"
+
+    def _named_money(self, match: Match) -> str:
+        return self._amount(self._value(match[1]), self._names[self._in_words[match[2]]])
 
     def _pence(self, match: Match) -> str:
         return self._amount(Decimal(match[1]) / 100, self._names["GBP"])
