@@ -14,6 +14,7 @@ from tools.language import packs
 from tools.masking import shapes
 from tools.masking.awaited import Awaited
 from tools.masking.cards import MASK, OPENING, Span, is_known, is_usual_card, parts_of
+from tools.masking.corrected_emails import CorrectedEmails
 from tools.masking.passage import Passage
 from tools.masking.secrets import Secrets
 from tools.masking.split_emails import SplitEmails
@@ -47,7 +48,8 @@ class Gate:
         self._doubted: set[str] = set()
         self._cleared: set[str] = set()
         self._bare: set[str] = set()  # four digits each, that nothing in their turn explained
-        self._emails = SplitEmails(self.secrets)
+        self._corrections = CorrectedEmails(self.secrets)
+        self._emails = SplitEmails(self.secrets, self._corrections.expect)
         self._asked: set[Topic] = set()
         self._awaited = Awaited()
         self._answered = self._in_a_card = False
@@ -76,6 +78,8 @@ class Gate:
         """
         reading = Reading(text, language)
         passage = self._passage(reading, source, learn=final)
+        if source is Source.CALLER:
+            self._corrections.look_in(passage, reading, self._asked, learn=final)
         if final and source is Source.CALLER:
             self._emails.take_turn(key, passage, reading, self._asked)
             self._end_turn(key, reading, passage)

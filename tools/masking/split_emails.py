@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Hashable, Set
+from collections.abc import Callable, Hashable, Set
 
 from tools.masking import shapes
 from tools.masking.cards import Span
@@ -22,9 +22,9 @@ PUNCTUATION = " .,!?…"  # a recogniser ends every turn with some
 
 
 class SplitEmails:
-    def __init__(self, secrets: Secrets) -> None:
+    def __init__(self, secrets: Secrets, on_address: Callable[[str], None]) -> None:
         self.revisions = 0  # of how earlier turns read
-        self._secrets = secrets
+        self._secrets, self._on_address = secrets, on_address
         self._turns: deque[tuple[Hashable, Passage]] = deque()  # each runs on from the one before
 
     def take_turn(
@@ -73,6 +73,7 @@ class SplitEmails:
 
     def _hide(self, address: str, span: Span, offsets: list[int]) -> None:
         self._secrets.add(address)
+        self._on_address(address)
         self.revisions += 1
         parts = self._parts(span, offsets)
         for turn, part in parts:

@@ -114,6 +114,12 @@ Do you need the total? | agent: Take your time. | I want 12 more | [55.20]
 Do you need my CVV? | agent: No. | Oh | Right | Well | So | Yes | Good | I want 250
 [jane dot] | [doe at example dot com]
 Hello | [jane at example dot com]
+It's [camile at example dot com] | agent: I can't find it. | No, it is [C-A-M-I-L-L-E] | Thanks
+It's [camille at example dot com] | [C A M I L L E] | unanswered: [C A M I L L E]
+It's [camile at example dot com] | Sorry? | [Camille] with two Ls | It is order C-M-D 1042
+It's [jo at gmail dot com] | No, [Hotmail], not [Gmail] | agent: I have [jo@hotmail.com].
+It's [jane dot dough] | [at example dot com] | it's [D for dog, O for Oscar, E for echo]
+It's [jane at example dot com] | The street is L-E-I-G-H | That is not what I ordered
 I was not at home | at all | What is the point | of this? | I saw it at | the shop dot something
 """
 FRENCH = """
@@ -130,6 +136,7 @@ Le montant était de [55,20] €
 agent: Quel est le numéro de la commande ? | 10425 | agent: La livraison coûte 4,95 €.
 Le code de sécurité du portail est 5566 | code secret de l'immeuble 7788
 Mon adresse est [camille point roux] | [arobase exemple] | [point fr]
+C'est [camile arobase exemple point fr] | Non, [C-A-M-I-L-L-E] | Oui, [Camille] avec deux L
 Mon cryptogramme ? Attendez, je cherche | agent: Prenez votre temps. | C'est le [356]
 Il vous faut la date d'expiration ? | agent: Prenez votre temps. | Alors | [zéro neuf vingt-neuf]
 Mon cryptogramme ? Attendez | agent: D'accord. | Livrez au 120 rue de la Paix
