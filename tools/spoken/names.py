@@ -147,7 +147,9 @@ class Names:
             is_sure = distance <= (NEAR if is_misspelt else ALL_BUT_SAME)
         else:
             is_sure = is_misspelt and distance <= NEAR and sounds.begin_alike(heard, wanted)
-        is_near = distance <= (FAR_BESIDE if is_alone else NEAR)
+        # One sound in three may be wrong if it is not the first: "tea" is perhaps "teak".
+        near = NEAR_BESIDE if heard[:1] == wanted[:1] else NEAR
+        is_near = distance <= (FAR_BESIDE if is_alone else near)
         return (is_sure and not any(has_numbers), distance) if is_near else None
 
 

@@ -18,7 +18,7 @@ from tests.benchmarks.engine import kitchen
 from tests.support.talk import Talk, ready_made_tools
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.hearing.recognition import recogniser
-from voiceapp.providers.builtin.understanding.choices import Doubt
+from voiceapp.providers.builtin.understanding.parameters import Doubt
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 from voiceapp.providers.builtin.understanding.slots import SlotFiller
 

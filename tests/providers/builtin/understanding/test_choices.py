@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tools.definitions.spec import ToolSpec
 from tools.language import embedding
-from voiceapp.providers.builtin.understanding.choices import Doubt
+from voiceapp.providers.builtin.understanding.parameters import Doubt
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 from voiceapp.providers.builtin.understanding.slots import SlotFiller
 
@@ -175,6 +175,34 @@ async def test_a_choice_in_another_request_does_not_take_it_over(talk_with):
     await talk.say("Where is my order? It's the large espresso machine.")
 
     assert [name for name, _ in talk.calls] == ["check_order"]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("return the coffee grinder", "request_return"),
+        ("I'd like a refund for the latte glasses", "request_return"),
+        ("Cancel the espresso machine", "request_cancellation"),
+        ("My coffee machine is broken", "report_problem"),
+        ("Where is my coffee grinder?", "check_order"),
+        ("I'll have the large latte", "order_coffee"),
+        ("Can I get the iced mocha, please?", "order_coffee"),
+        ("I'd like my coffee with oat milk", "order_coffee"),
+        ("I'm back for a latte", "order_coffee"),
+    ],
+)
+async def test_a_choice_in_the_name_of_a_product_asks_for_no_tool(talk_with, text, wanted):
+    talk = talk_with(tool(COFFEE))
+
+    await talk.say(text)
+
+    assert [name for name, _ in talk.calls] == [wanted]
+
+
+async def test_a_short_optional_choice_that_lost_a_sound_is_asked_about(talk_with):
+    talk = talk_with(tool(COFFEE | {"syrup": ["mint", "lime", "peach"]}))
+
+    assert await talk.say("A large latte with life") == "For the syrup, did you say lime?"
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,10 @@ from rapidfuzz.utils import default_process
 
 from tools.definitions.spec import Knows, ToolSpec
 from tools.spoken import answer
-from voiceapp.providers.builtin.understanding.choices import Choices
 from voiceapp.providers.builtin.understanding.clauses import clauses_of, in_digits
 from voiceapp.providers.builtin.understanding.guards import Guards
 from voiceapp.providers.builtin.understanding.meaning import SURE, Intent, Meaning, Remark
+from voiceapp.providers.builtin.understanding.mentions import Mentions
 from voiceapp.providers.builtin.understanding.parameters import parameters_of
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 from voiceapp.providers.builtin.understanding.training import Label, classifier_for
@@ -34,13 +34,9 @@ class Understanding:
         self.tools = {tool.name: tool for tool in tools}
         self.phrasebook = phrasebook_for(language)
         self._guards = Guards(self.tools, self.phrasebook)
-        self._choices = {Label(tool.name): Choices(tool, self.phrasebook) for tool in tools}
-        classifier = classifier_for(tools, language)
-        self._scores = lru_cache(maxsize=64)(
-            lambda text: self._with_choices(
-                classifier.scores(in_digits(text, self.phrasebook)), text
-            )
-        )
+        self._mentions = {Label(tool.name): Mentions(tool, self.phrasebook) for tool in tools}
+        self._classifier = classifier_for(tools, language)
+        self._scores = lru_cache(maxsize=64)(self._score)
         self._verbs = {
             tool.name: _first_words([self.phrasebook.title(tool), *tool.examples.get(language, ())])
             for tool in tools
@@ -101,6 +97,17 @@ class Understanding:
 
     # The classifier's reading
 
+    def _score(self, text: str) -> dict[Label, float]:
+        """ "Return the coffee grinder" orders no coffee: it is read as if of any product."""
+        scores = self._with_choices(self._classifier.scores(in_digits(text, self.phrasebook)), text)
+        mentions = self._mentions.get(max(scores, key=scores.__getitem__))
+        if not (mentions and (neutral := mentions.as_any_product(text))):
+            return scores
+        others = self._classifier.scores(in_digits(neutral, self.phrasebook))
+        best = max(others, key=others.__getitem__)
+        is_on_an_order = self._takes_a_code(best.tool) and not best.fact
+        return others if is_on_an_order and others[best] >= SURE else scores
+
     def _with_choices(self, scores: dict[Label, float], text: str) -> dict[Label, float]:
         """A few examples cannot show all of a tool's choices, so naming them counts for it too.
 
@@ -108,8 +115,8 @@ class Understanding:
         """
         asked = {label.tool for label, score in scores.items() if label.tool and score >= SURE}
         gains = {
-            label: ALL_CHOICES * choices.evidence(text)
-            for label, choices in self._choices.items()
+            label: ALL_CHOICES * mentions.evidence(text)
+            for label, mentions in self._mentions.items()
             if asked <= {label.tool}
         }
         gains[Label(remark=Remark.OUT_OF_SCOPE)] = -max(gains.values(), default=0)

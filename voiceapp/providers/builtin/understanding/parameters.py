@@ -36,6 +36,13 @@ PRODUCT, CODE, NOT_CODE, NAME = (
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """It stands for an argument until the caller has said which of these they meant, if any."""
+
+    values: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
 class Parameter:
     name: str
     required: bool
@@ -117,6 +124,11 @@ class Parameter:
     @property
     def is_secret(self) -> bool:
         return bool(self.schema.get("writeOnly"))
+
+    def offered(self, before: Any) -> list[Any]:
+        """The choices that the caller was asked to pick from, given the argument so far."""
+        is_narrowed = isinstance(before, Doubt) and len(before.values) > 1
+        return list(before.values) if is_narrowed else self.choices
 
     def noun(self, phrasebook: Phrasebook) -> str:
         return phrasebook.formats.get(self.format, self.words)
