@@ -40,6 +40,7 @@ class CallerTranscribed(Event):
     item_id: str
     text: str  # all of the turn so far; it replaces what came before
     final: bool = True
+    distorted: bool = False  # the sound was, so the words may be wrong
 
 
 class ResponseStarted(Event):

@@ -142,7 +142,8 @@ class TurnMachine:
                         self.output.time(self._now, self._now, answer=True)
                     self.transcript.reserve(item_id, "agent").by_rules = by_rules
                     self._order(self.transcript.revise(item_id, "agent", text, final=final))
-            case on.CallerTranscribed(item_id, text, final):
+            case on.CallerTranscribed(item_id, text, final, distorted):
+                self.transcript.reserve(item_id, "caller").distorted = distorted
                 self._order(self.transcript.revise(item_id, "caller", text, final=final))
             case on.OperatorTranscribed(item_id, text, final):
                 self.transcript.reserve(item_id, "agent").fixed = True

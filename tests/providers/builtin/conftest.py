@@ -87,7 +87,8 @@ class Engine:
 
     def _take(self, event):
         match event:
-            case events.CallerTranscribed(item_id, text, final):
+            case events.CallerTranscribed(item_id, text, final, distorted):
+                self.transcript.reserve(item_id, "caller").distorted = distorted
                 self.transcript.revise(item_id, "caller", text, final=final)
             case events.AgentTranscribed(_, item_id, text, final, by_rules):
                 self.transcript.reserve(item_id, "agent").by_rules = by_rules

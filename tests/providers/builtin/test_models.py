@@ -7,11 +7,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import numpy as np
 import pytest
 
-from tests.fakes.voice import bang, for_hearing, say, silence
+from tests.fakes.voice import bang, for_hearing, overdriven, say, silence
 from tools.language.model_files import ModelDamaged
-from tools.spoken import sounds
+from tools.spoken import find, sounds
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing.recognition import Recogniser, recogniser
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
@@ -58,6 +59,15 @@ def test_any_number_of_key_terms_leaves_room_for_the_words(english):
     heard = recogniser("en").transcribe(for_hearing(say("Where is my parcel?")), terms)
 
     assert heard.text in ("Where is my parcel?", "Where's my parcel?")
+
+
+def test_a_doubtful_number_loses_no_digit_by_being_read_again(english):
+    distorted = for_hearing(silence(0.3) + overdriven(say("5 9 5 3")) + silence(0.2))
+    muffled = np.convolve(distorted, np.hanning(45) / 45, "same").astype(np.float32)
+
+    heard = recogniser("en").transcribe(muffled, expected=["order-number"])
+
+    assert [each.value for each in find("order-number", heard.text, "en")] == ["5953"]
 
 
 def test_the_words_before_a_code_are_a_clause_of_their_own():

@@ -154,7 +154,7 @@ class BuiltinProvider(Provider):
 
     def turn_ended(self, turn: Utterance, ago_s: float) -> None:
         self.emit(events.SpeechStopped(turn.id, ago_s))
-        self.emit(events.CallerTranscribed(turn.id, turn.text))
+        self.emit(events.CallerTranscribed(turn.id, turn.text, distorted=turn.is_clipped))
         # With no words, it was a cough or an "okay": what it stopped is still to be said.
         self._responder.respond(resuming=not turn.text)
         was_stopped = turn.cut_in and turn.stopped_agent

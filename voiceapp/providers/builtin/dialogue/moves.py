@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from voiceapp.providers.builtin.dialogue.state import Expects, Request, State, joined
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
-from voiceapp.providers.builtin.understanding.choices import Doubt
+from voiceapp.providers.builtin.understanding.parameters import Doubt
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 
 MISSES_BEFORE_A_WAY_OUT = 2  # and one more at a read-back
@@ -100,9 +100,15 @@ class Moves:
         state = self.set_aside(self.say(state, "all_right"))
         return self.way_out(self.say(state, "what_to_change"))
 
+    def warn_of_distortion(self, state: State) -> State:
+        """When a turn or a value has been turned down, since that may be why."""
+        if not state.is_distorted:
+            return state
+        return self.say(replace(state, is_distorted=False), "distorted")
+
     def miss(self, state: State, phrase: str, invitation: str = "how_can_i_help") -> State:
         """The turn got the caller no further. Say so, and the second time offer a way out."""
-        state = state.responding(is_miss=True)
+        state = self.warn_of_distortion(state).responding(is_miss=True)
         if state.misses + 1 < MISSES_BEFORE_A_WAY_OUT + bool(state.read_back):
             return self.invite(self.say(state, phrase), invitation)
         return self.way_out(state if state.read_back else self.say(state, phrase))

@@ -65,15 +65,28 @@ class Outcomes:
     def _take(self, state: State, request: Request, result: Result) -> State:
         if listed := self._tools.list_in(result.json):
             state = replace(state, focus=replace(state.focus, listed=listed))
+        if self._turns_down_a_value(request, result):
+            state = self._moves.warn_of_distortion(state)
         match result:
             case Done():
-                return self._done(state, request, result)
+                return self._done(replace(state, is_distorted=False), request, result)
             case NeedsConfirmation():
                 return self._read_back(state, request, result)
             case NeedsInput() if set(result.ask) & self._tools.parameters[request.tool].keys():
                 return self._needs_input(state, request, result)
             case _:
                 return self._error(self._moves.remember(state, request), request, result)
+
+    def _turns_down_a_value(self, request: Request, result: Result) -> bool:
+        given = request.arguments.keys() - set(self._tools.words_of(request.tool))
+        if isinstance(result, NeedsInput):
+            return bool(given and result.offer) or not given.isdisjoint(result.ask[:1])
+        if not given or self._tools.changes(request.tool):
+            return False
+        if isinstance(result, Done):
+            nothing = self._phrasebook.say("nothing_found")
+            return replies.from_result(result, self._phrasebook) == nothing
+        return isinstance(result, Refused)
 
     def _read_back(self, state: State, request: Request, result: NeedsConfirmation) -> State:
         question, preface = result.question, result.preface

@@ -44,7 +44,8 @@ class Dialogue:
 
     def after(self, state: State, step: Step) -> State:
         match step:
-            case Message("caller", text, answers=read_back):
+            case Message("caller", text, answers=read_back, distorted=distorted):
+                state = replace(state, is_distorted=state.is_distorted or distorted)
                 turn = self.interpreter.turn(state, text, on_button=bool(read_back))
                 return self.rules.caller_said(state, turn)
             case Message("agent"):
@@ -131,7 +132,8 @@ def _steps(history: Sequence[Item]) -> Iterator[Step]:
         messages = [item for item in run if isinstance(item, Message)]
         if role == "caller":
             text = " ".join(each.text.strip() for each in messages).replace("’", "'")
-            yield Message("caller", text[-MAX_TURN_CHARS:], answers=messages[-1].answers)
+            answers, distorted = messages[-1].answers, any(each.distorted for each in messages)
+            yield Message("caller", text[-MAX_TURN_CHARS:], answers=answers, distorted=distorted)
         elif messages:
             yield from (a for a, b in pairwise(messages) if not _goes_on(a, b))
             yield messages[-1]

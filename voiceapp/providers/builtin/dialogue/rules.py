@@ -52,8 +52,11 @@ class Rules:
         while len(matter) > 1 and len(joined(*matter)) > MAX_MATTER_CHARS:
             matter = matter[1:]
         state = replace(state, next=Response(unsaid), spoken_over=unsaid, matter=matter)
+        before = state.requests[:1]
         for command in turn.commands:
             state = self._apply(state, command)
+        if before and _still_asks(state, before[0]):
+            state = self._moves.warn_of_distortion(state)
         if any(isinstance(event, LanguageRequested) for event in state.next.events):
             return state  # the turn is answered in that language, by a new policy
         return self._moves.finish(replace(state, requests=state.requests[:MAX_REQUESTS]))
@@ -339,3 +342,10 @@ class Rules:
         tools = [each for each in self._tools.specs.values() if each.role != "goodbye"]
         tools.sort(key=lambda tool: -len(tool.examples.get(self._phrasebook.language, ())))
         return [tool.name for tool in tools[:3]]
+
+
+def _still_asks(state: State, request: Request) -> bool:
+    """The turn gave this request nothing, and was taken for nothing else."""
+    if state.next.calls or state.next.is_repeat or state.next.is_holding:
+        return False
+    return any(each.asked and each.is_same_call_as(request) for each in state.requests[:1])

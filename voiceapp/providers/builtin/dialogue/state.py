@@ -6,7 +6,7 @@ from typing import Self
 
 from tools.results import Json
 from voiceapp.conversation.events import Event
-from voiceapp.providers.builtin.understanding.choices import Doubt
+from voiceapp.providers.builtin.understanding.parameters import Doubt
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,7 @@ class State:
     told: str = ""  # the last answer of a tool that changes nothing
     matter: tuple[str, ...] = ()  # the caller's turns on what is not yet settled
     misses: int = 0  # in a row
+    is_distorted: bool = False  # a turn was, since a tool last answered or the caller was told
     hint: Request | None = None  # from a supervisor, and still to be offered
     changed: str = ""  # the tool that last changed something
     filed: Request | None = None  # what was last left with staff, while the talk is still of it

@@ -37,11 +37,11 @@ class Hints:
         starts = range(len(self._plain) - RECITED_TERMS + 1)
         return any(" ".join(self._plain[at : at + RECITED_TERMS]) in said for at in starts)
 
-    def bears_out(self, unhinted: str, hinted: str) -> bool:
-        """Whether what was heard with no terms sounds like what was heard with them."""
+    def bears_out(self, free: str, steered: str) -> bool:
+        """Whether a free reading sounds like one that was steered, by terms or to digits."""
         one, other = (
             "".join(sounds.phonemes(word, self._language) for word in words.split())
-            for words in (plain(unhinted, self._language), plain(hinted, self._language))
+            for words in (plain(free, self._language), plain(steered, self._language))
         )
         return sounds.distance(one, other) <= SAME_SPEECH
 

@@ -22,7 +22,7 @@ from tools import spoken
 from voiceapp.conversation.audio import seconds
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin import model_pool
-from voiceapp.providers.builtin.hearing import backchannels, end_of_turn
+from voiceapp.providers.builtin.hearing import backchannels, clipping, end_of_turn
 from voiceapp.providers.builtin.hearing.echo import Echo
 from voiceapp.providers.builtin.hearing.end_of_turn import Fit
 from voiceapp.providers.builtin.hearing.recognition import Reading, recogniser
@@ -239,6 +239,7 @@ class Listener:
 
     def _recognise(self, turn: Utterance) -> asyncio.Task[Reading]:
         samples, terms = turn.samples, self._handler.expected_terms()
+        turn.is_clipped |= clipping.is_clipped(samples)
         job = partial(self._recogniser.transcribe, samples, terms, turn.expected)
         return self._start(_on_a_model(job, within_s=end_of_turn.DONE_S))
 

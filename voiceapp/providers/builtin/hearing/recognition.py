@@ -14,6 +14,7 @@ import numpy as np
 from django.conf import settings
 from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
+from rapidfuzz.distance import LCSseq
 from tokenizers import Tokenizer as Vocabulary
 
 from tools import spoken
@@ -32,7 +33,9 @@ DOUBTFUL = -0.7
 UNCLEAR = -0.5  # under this, hinted words may be the prompt given back
 FAR_BEHIND = 0.4
 BRIEF_S = 2.0
+NUMBER_FORMATS = frozenset({"order-number", "postcode", "phone", "phone-digits"})
 LOOP = re.compile(r"(.*?\w)(?:\W+\1)+\W*", re.IGNORECASE)
+DIGIT_OR_PAUSE = re.compile("Ġ?[0-9,.-]")  # a token; Ġ is its leading space
 SOUND_EFFECT = re.compile(r"\[.*?\]|\(.*?\)|\*.*?\*")
 
 
@@ -59,8 +62,12 @@ class Recogniser:
             partial(Hints, language=language, encode=self._tokenizer.encode)
         )
         self._features = FeatureExtractor(self._model.n_mels)
-        self._numerals = [
-            token for piece, token in vocabulary.get_vocab().items() if re.search("[0-9]", piece)
+        tokens = vocabulary.get_vocab().items()
+        self._numerals = [token for piece, token in tokens if re.search("[0-9]", piece)]
+        self._all_but_digits = [
+            token
+            for piece, token in tokens
+            if token < self._tokenizer.eot and not DIGIT_OR_PAUSE.fullmatch(piece)
         ]
 
     def transcribe(
@@ -89,7 +96,16 @@ class Recogniser:
             in_words = read(hints.before(self._prompts["counting"]), banned=self._numerals)[0]
             digits = self._digits(in_words.text)
             readings = [each for each in readings if self._digits(each.text) == digits] or readings
-        return readings[0]
+        best = readings[0]
+        # Unsure of a digit, it may write a word that sounds like it: "5, 9, 5, screen".
+        if best.is_doubtful and self._may_be_all_digits(expected, best.text):
+            in_digits = read(f"{usual}.", banned=self._all_but_digits)[0]
+            is_clear = in_digits.score >= UNCLEAR and self._holds(expected, in_digits.text)
+            before, after = self._digits(best.text), self._digits(in_digits.text)
+            only_adds = len(after) > len(before) == LCSseq.similarity(before, after)
+            if is_clear and only_adds and hints.bears_out(best.text, in_digits.text):
+                return in_digits
+        return best
 
     def glimpse(self, samples: np.ndarray) -> str:
         """The first word or two of speech that is still going on: rough, but quick."""
@@ -150,6 +166,12 @@ class Recogniser:
 
     def _digits(self, text: str) -> str:
         return re.sub(r"\D", "", spoken.plain(text, self._language))
+
+    def _may_be_all_digits(self, formats: Sequence[str], text: str) -> bool:
+        """A number is awaited, and it has digits and no code with letters."""
+        codes = spoken.find("order-number", text, self._language)
+        is_number = bool(self._digits(text)) and all(code.value.isdecimal() for code in codes)
+        return is_number and not NUMBER_FORMATS.isdisjoint(formats)
 
     def _holds(self, formats: Sequence[str], text: str) -> bool:
         """Whether it has a value that would be known for one even without the words around it."""

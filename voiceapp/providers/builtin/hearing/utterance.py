@@ -35,6 +35,7 @@ class Utterance:
     voiced_s: float = 0.0
     quiet_s: float = 0.0
     longest_pause_s: float = 0.0
+    is_clipped: bool = False
     # The words
     opening: str = ""  # the first few
     opening_s: float = 0.0  # how much speech they were read from

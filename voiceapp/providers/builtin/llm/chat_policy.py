@@ -22,6 +22,7 @@ from voiceapp.providers.builtin.llm.prompting import chat_request
 from voiceapp.providers.builtin.llm.readiness import DropsTools, make_ready
 from voiceapp.providers.builtin.llm.server import FAILURES, ChatServer, explain
 from voiceapp.providers.builtin.llm.vetting import has_exact_result, vetted
+from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 PATIENCE_S = 8.0  # for a whole reply
 REST_AFTER_FAILURE_S = 30.0
@@ -101,4 +102,5 @@ class ChatPolicy(RulePolicy):
         is_urgent = any(request.is_urgent for request in state.next.calls)
         switches = any(isinstance(event, LanguageRequested) for event in state.next.events)
         is_exact = follows_tool and has_exact_result(self.setup, history)
-        return confirms or is_urgent or switches or is_exact
+        warns = phrasebook_for(self.setup.language).say("distorted") in state.next.statements
+        return confirms or is_urgent or switches or is_exact or warns
