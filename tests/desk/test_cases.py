@@ -152,3 +152,10 @@ def test_a_case_lists_its_customers_other_cases_and_nobody_elses(staff, add_orde
     file_case("payment", order=add_order("2", email="bob@example.com"))
     case = file_case("return", order=add_order("3"))
     assert list(staff.get(f"/desk/inbox/{case.pk}/").context["others"]) == [earlier]
+
+
+def test_a_later_calls_page_links_to_the_case_that_it_joined(staff, add_order, add_call):
+    order, later = add_order(), add_call()
+    case = file_case("payment", order=order, words="Charged twice", call_id=str(add_call().pk))
+    file_case("payment", order=order, words="Any news?", call_id=str(later.pk))
+    assert f'href="/desk/inbox/{case.pk}/"' in staff.get(f"/desk/calls/{later.pk}/").text

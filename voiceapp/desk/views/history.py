@@ -13,7 +13,7 @@ from servestatic.middleware import ServeStaticMiddleware
 from servestatic.responders import StaticFile
 
 from orders.access.lookup import orders_of_call
-from orders.models import Case
+from orders.cases.filing import cases_of_call
 from voiceapp.calls.models import Call
 from voiceapp.desk import audit
 from voiceapp.desk.history import rehearsals, search, staff_actions, timeline
@@ -107,5 +107,5 @@ def call_context(call: Call) -> dict[str, Any]:
         "timeline": staff_actions.woven_into(rows, call),
         "summary": timeline.summarise(rows),
         "orders": orders,
-        "cases": Case.objects.filter(call_id=str(call.pk)).select_related("order").reverse(),
+        "cases": cases_of_call(str(call.pk)).select_related("order").reverse(),
     }
