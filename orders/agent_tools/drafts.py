@@ -39,7 +39,7 @@ class Draft:
 
     @property
     def is_urgent(self) -> bool:
-        return self.urgent or spoken.is_urgent(self.query.said)
+        return self.urgent or self.query.is_urgent
 
     @property
     def is_signed_in(self) -> bool:

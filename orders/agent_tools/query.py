@@ -50,6 +50,10 @@ class Query:
         """To an item, as against having it removed."""
         return self.is_about("change") or self.is_about("exchange")
 
+    @property
+    def is_urgent(self) -> bool:
+        return spoken.is_urgent(self.said) or self.is_about("hurry")
+
     def wish(self, name: str) -> str:
         return matters.wish(name, self.words)
 

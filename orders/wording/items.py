@@ -204,6 +204,8 @@ def _mentions_in(clause: str, vocabulary: dict[str, dict[str, bool]]) -> list[Me
         headed = {t for t, head in heads.items() if any(w.endswith(head) for w in mention.words)}
         mention.titles = whole or headed or mention.titles
         mention.is_passing = len(mention.words) == 1 and not headed
+        if mention.is_passing and says("items.adverbial", clause[: mention.start]):
+            mention.names = False  # "at night" is no night light
     return mentions
 
 

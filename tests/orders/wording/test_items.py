@@ -51,6 +51,7 @@ THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé v
         ("Cancel my order, I found the same teapot cheaper", TITLES),
         ("The pan sticks. I soaked it all night", [PAN]),
         ("You've sent me two pans. I just want the teapot that I paid for", [TEAPOT]),
+        ("The knife slips in frying oil", [KNIFE]),
         ("Can I have it in blue?", []),
         ("Cancel my teapot order", []),
         ("Order 28, please", []),

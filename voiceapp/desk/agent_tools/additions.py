@@ -11,7 +11,6 @@ from orders.agent_tools.query import Query
 from orders.cases.filing import add_to_case, cases_of_call
 from orders.models import Case, Status
 from orders.speech import facts, refusals
-from tools import spoken
 from tools.registry import Json, ToolContext, tool
 from tools.results import NEXT_STEP
 from voiceapp.desk.agent_tools import contacts
@@ -33,7 +32,7 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
         words=query.words,
         items=query.choice(case.order).titles if case.order and names_a_fault else [],
         contact=contacts.mentioned(query),
-        urgent=spoken.is_urgent(words),
+        urgent=query.is_urgent,
         withdraws=withdraws,
     )
     if withdraws:

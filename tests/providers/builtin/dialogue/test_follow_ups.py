@@ -156,6 +156,12 @@ AFTERWARDS = [
             "I want to withdraw my cancellation of 1043",
         )
     ),
+    Script(
+        f"{BROKEN} | Yes | Do you take PayPal? | Then put the difference on that, it's urgent",
+        files=ITEM,
+        has={"urgent": True},
+        keeps="PayPal",
+    ),
     Script("Where is 1042? 75011 | And my other order?", "What is the order number?"),
     Script(
         "Why was order 1008 cancelled? Postcode 1012 AB | Yes please", files="question CMD-1008"

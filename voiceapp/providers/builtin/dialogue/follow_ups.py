@@ -61,10 +61,10 @@ class FollowUps:
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
         is_question = meaning.is_question or self._phrasebook.has("i_mean", text)
         if is_question and self._understanding.is_documented(question):
-            is_news = self._topics.tells_more(Meaning(news := " ".join(before)))
-            return (
-                [c.Add(news), c.AskDocuments(question)] if is_news else [c.AskDocuments(question)]
-            )
+            is_a_wish = self._phrasebook.has("asking_us", question)
+            news = text.rstrip(" ?") if is_a_wish else " ".join(before)
+            added = [c.Add(news)] if is_a_wish or self._topics.tells_more(Meaning(news)) else []
+            return [*added, c.AskDocuments(question)]
         return [c.Add(text)]
 
     def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:

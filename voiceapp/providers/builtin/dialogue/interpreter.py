@@ -163,8 +163,9 @@ class Interpreter:
         if not (meaning.remark is Remark.GIVING or meaning.maybe or has_both):
             return []
         requests = self._topics.requests(state, Intent(tool, meaning.text), meaning.text)
-        words = meaning.text if self._topics.tells_more(meaning) else ""
-        return [c.Start(replace(each, words=words)) for each in requests]
+        if not (self._topics.tells_more(meaning) or state.misses):
+            requests = [replace(each, words="") for each in requests]
+        return list(map(c.Start, requests))
 
     def _look_again(self, state: State, meaning: Meaning) -> Request | None:
         """ "No, not the pan, the teapot": the last look-up found the wrong thing."""

@@ -205,7 +205,8 @@ class Outcomes:
     def _left_with_staff(self, state: State, request: Request, next_step: str) -> State:
         state = state.saying(next_step) if state.next.tells_next_step else state
         filed = state.filed if request.tool == self._tools.adder else request
-        return replace(state, filed=filed, next_step=next_step)
+        matter = state.matter if filed and filed.is_urgent else ()
+        return replace(state, filed=filed, next_step=next_step, matter=matter)
 
     def _tell(self, state: State, request: Request, result: Done) -> State:
         words = replies.from_result(result, self._phrasebook)

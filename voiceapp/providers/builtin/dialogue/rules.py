@@ -143,7 +143,9 @@ class Rules:
             for each in going
         )
         if self._tools.adder and (is_for_staff or (state.filed and not (state.requests or going))):
-            adding = Request(self._tools.adder, words=words)
+            # "Then add it" means what has been spoken of since the request went.
+            since = () if going else state.matter
+            adding = Request(self._tools.adder, words=joined(*since, words))
             return replace(state, requests=(*state.requests, adding))
         return state if going else self._unclear(state, (), words if is_question else "")
 

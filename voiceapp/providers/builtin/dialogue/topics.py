@@ -32,7 +32,9 @@ class Topics:
 
     def requests(self, state: State, intent: Intent, turn: str) -> list[Request]:
         requests = self._arguments.requests_for(intent, turn, state)
-        if not self._tools.changes(intent.tool):
+        # A story that was not understood may be clear once its order is known.
+        is_retold = state.misses and intent.tool == self._tools.look_up and not state.focus.tool
+        if not (self._tools.changes(intent.tool) or is_retold):
             return requests
         return [replace(r, words=joined(*self._said_before(state, r), r.words)) for r in requests]
 
