@@ -13,7 +13,7 @@ from tools.kinds.signs import is_set
 from tools.kinds.verdicts import Reply, judge
 from tools.models import ToolConfig
 from tools.registry import Json, PythonTool, ToolContext, python_tools
-from tools.results import FAILURES
+from tools.results import FAILURES, NEXT_STEP, Done, from_json
 
 
 class PythonFunction(Kind):
@@ -44,11 +44,17 @@ class PythonFunction(Kind):
 
 def _run(python: PythonTool, spec: ToolSpec, context: ToolContext, arguments: Json) -> Json:
     output = python.function(context, **arguments)
-    if isinstance(output, dict) and _is_tool_error(output):
+    if isinstance(output, dict) and (_is_tool_error(output) or _is_with_staff(output)):
         return output
     reply = Reply(output, is_for_the_caller=isinstance(output, str))
     judge(reply, spec, arguments, context.language)
     return as_data(output) if isinstance(output, dict) else output
+
+
+def _is_with_staff(output: Json) -> bool:
+    """It claims no change, so "not confirmed yet" in its summary is no sign of a refusal."""
+    result = from_json(output)
+    return isinstance(result, Done) and NEXT_STEP in result.facts
 
 
 def _is_tool_error(output: Json) -> bool:

@@ -23,7 +23,7 @@ def understanding(language="en", *added):
         ("en", "i need to cancle myorder", "request_cancellation"),
         ("en", "I never got my refund", "check_order"),
         ("en", "do you charge for cancelling?", "search_documents"),
-        ("en", "Hi. I ordered a kettle. It came broken. I want my money back.", "report_problem"),
+        ("en", "Hi. I ordered a kettle. It came broken. I want my money back.", "request_return"),
         ("en", "My order is late and I want to cancel it", "request_cancellation"),
         ("en", "I don't want to cancel, I just want to know where it is", "check_order"),
         ("en", "i dont want to cancel i just want to know where it is", "check_order"),
