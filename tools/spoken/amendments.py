@@ -43,6 +43,13 @@ def amended_email(address: str, turn: str, language: str) -> str:
     return new and f"{new.lower()}@{domain}"
 
 
+def ends_as_named(code: str, turn: str, language: str) -> bool:
+    """Whether the turn speaks of "the last letter" (or digit), and the code ends in one."""
+    words = [word.text for word in Sentence(turn, language).words]
+    kinds = [KINDS[word] for word in words if word in KINDS]
+    return bool(kinds) and not LAST.isdisjoint(words) and IS_OF_KIND[kinds[-1]](code[-1:])
+
+
 def _with_zeros(code: str, stated: Sentence) -> str:
     """ "There are seven zeros"."""
     is_count = not SEVERAL_ZEROS.isdisjoint(map(fold, re.findall(r"\w+", stated.text)))

@@ -265,6 +265,10 @@ MISHEARD = [
     Script("Where is 1042? | 75012 | 1, not 2", "Is that for the order number or postcode?"),
     Script("Where is 1042? | 75012 | 1, not 2 | The postcode", STATUS),
     Script("Where is 1043? | 75011 | No, the last digit is 2 | The order number", STATUS),
+    Script(
+        "Where is my order KB7405? My postcode is NW1 6XD. | No, the last letter is E.",
+        "I could not find *. I heard order number KB7405 and postcode NW16XE. *. *. *?",
+    ),
     Script("Where is 10442? | 75011 | 1042", STATUS),
     Script("Where is 1042? | 75012 | camile at example dot com | No, it is C-A-M-I-L-L-E", STATUS),
     Script("Where is 1042? | 7501 | 75011", STATUS),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rapidfuzz.distance import Levenshtein
 
 from tools.language.sentences import sentences
-from tools.spoken.amendments import amended, amended_email
+from tools.spoken.amendments import amended, amended_email, ends_as_named
 from tools.spoken.codes import codes
 from tools.spoken.words import Sentence
 from voiceapp.providers.builtin.dialogue.state import Request
@@ -37,19 +37,20 @@ def with_part_amended(
     request: Request, parameters: Iterable[Parameter], text: str, phrasebook: Phrasebook
 ) -> Request | None:
     """If the correction fits two values and names neither, the request asks which."""
-    given = list(_dictated(request, parameters, phrasebook))
+    given, language = list(_dictated(request, parameters, phrasebook)), phrasebook.language
     named = [each for each in given if phrasebook.speaks_of(text, each[0].format)]
-    if len(named) == 1 and not codes(Sentence(text, phrasebook.language)):
+    if len(named) == 1 and not codes(Sentence(text, language)):
         name = named[0][0].name
         if name in request.amendments:
             return request.having(request.arguments | {name: request.amendments[name]})
     olds, news = {each.name: value for each, value in given}, {}
     for each, old in named or given:
         amend = amended_email if each.format == "email" else amended
-        if (new := amend(old, text, phrasebook.language)) not in ("", old):
+        if (new := amend(old, text, language)) not in ("", old):
             news[each.name] = new
     # A letter is seldom misheard for a digit, or missed.
     news = {name: new for name, new in news.items() if _shape(new) == _shape(olds[name])} or news
+    news = {n: new for n, new in news.items() if ends_as_named(olds[n], text, language)} or news
     if len(set(news.values())) > 1:
         nouns = [each.noun(phrasebook) for each, _ in given if each.name in news]
         question = phrasebook.say("which_value", values=phrasebook.listed(nouns, "or"))
