@@ -33,6 +33,10 @@ _BULLET = re.compile(r"[-*•◦▪–\uf0b7\x7f]\s+")
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _PLAIN |= dict.fromkeys([*range(9), *range(14, 28), 0xAD, *range(0xD800, 0xE000)], "")
 _NOT_CONTENT = ["head", "script", "style", "template", "noscript", "nav", "footer", "svg"]
+_STRUCK_OUT = "del, s, strike, [style*=line-through]"
+_STRUCK_OUT_RUNS = (
+    ".//w:r[(w:rPr/w:strike | w:rPr/w:dstrike)[not(@w:val='0' or @w:val='false' or @w:val='off')]]"
+)
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6", "summary", "dt"]
 _BLOCKS = [*_HEADINGS, "p", "li", "div", "dd", "pre", "blockquote", "section", "td", "th"]
 
@@ -108,6 +112,8 @@ def _docx(content: bytes) -> Iterator[Block]:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNZIPPED_BYTES:
             raise Unreadable(_("It unpacks to more than 100 MB. Split it up."))
     document = docx.Document(io.BytesIO(content))
+    for run in document.element.xpath(_STRUCK_OUT_RUNS):
+        run.getparent().remove(run)
     styles = {style.style_id: style.name or "" for style in document.styles}
     for part in document.iter_inner_content():
         if isinstance(part, docx.table.Table):
@@ -123,6 +129,8 @@ def _html(content: bytes | str) -> Iterator[Block]:
     from bs4 import BeautifulSoup
 
     whole = BeautifulSoup(content, "lxml")
+    for struck_out in whole.select(_STRUCK_OUT):
+        struck_out.clear()
     page = whole.main or whole
     parts: list[str] = []
     # The tree is walked with a stack, each node beside the block that holds it.
@@ -163,7 +171,7 @@ def _markdown(content: bytes) -> Iterator[Block]:
     from markdown_it import MarkdownIt
 
     text = re.sub(r"\A---\r?\n.*?\n---\r?\n", "", _decoded(content), flags=re.S)  # front matter
-    return _html(MarkdownIt().enable("table").render(text))
+    return _html(MarkdownIt().enable(["table", "strikethrough"]).render(text))
 
 
 def _text(content: bytes) -> Iterator[Block]:

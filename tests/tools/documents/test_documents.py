@@ -2,6 +2,7 @@ import io
 import zipfile
 from datetime import timedelta
 
+import docx
 import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
@@ -24,6 +25,28 @@ def split(name, content):
 @pytest.mark.parametrize("ending", files.WRITERS)
 def test_every_format_gives_the_same_passages(ending):
     assert split(f"a.{ending.upper()}", files.WRITERS[ending]()) == list(files.POLICY.items())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "Wrapping is ~~£5~~ £3."),
+        ("a.md", "Wrapping is <del>£5</del> £3."),
+        ("a.html", "<p>Wrapping is <s>£6</s> <b style='text-decoration:line-through'>£5</b> £3."),
+    ],
+)
+def test_struck_out_text_is_not_read(name, content):
+    assert split(name, content.encode()) == [("", "Wrapping is £3.")]
+
+
+def test_struck_out_text_of_a_word_document_is_not_read():
+    document, file = docx.Document(), io.BytesIO()
+    paragraph = document.add_paragraph("Wrapping is ")
+    paragraph.add_run("£5 ").font.strike = True
+    paragraph.add_run("£3.").font.strike = False
+    document.save(file)
+
+    assert split("a.docx", file.getvalue()) == [("", "Wrapping is £3.")]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
