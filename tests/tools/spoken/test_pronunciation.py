@@ -52,6 +52,20 @@ It is 100000004. | It is 1 0 0, 0 0 0, 0 0 4.
 1Z999BB10123456784 | 1, Z, 9 9 9, B B, 1 0 1 2, 3 4 5 6, 7 8 4
 9400 1000 0000 12 | 9 4 0 0, 1 0 0 0, 0 0 0 0, 1 2
 N1 3RD, or 1012 KG | N, 1, 3, R D, or 1 0 1 2, K G
+Sun 10.00-16.00 GMT | Sunday ten o'clock to four PM GMT
+Open 9.00 to 17.30, closed Sun. | Open nine o'clock to five thirty PM, closed Sunday.
+Weds 9-5, Sat & Sun 10-4 | Wednesday 9 to 5, Saturday and Sunday 10 to 4
+Sun cream, Saturday 4.50 EUR | Sun cream, Saturday four euros fifty
+Saturday delivery is 4.50 | Saturday delivery is four point five zero
+by 31/12, or Oct 2027 | by the thirty-first of December, or October twenty twenty-seven
++44 (0)20 7946 0018 | plus 4 4, 2 0, 7 9 4 6, 0 0 1 8
+12" x 8.5" or 5'6" | twelve inches by eight point five inches or five foot six
+It is 10" or 12" wide | It is ten inches or twelve inches wide
+1 1/2 gal, ¾ lb, 3/8" | one and a half gallons, three quarters of a pound, three eighths of an inch
+£45/pc, £2/100g | forty-five pounds per piece, two pounds per one hundred grams
+a 2-yr warranty, 2-in-1 | a two year warranty, 2-in-1
+YES, IN THE US AND UK! CONTACT US | yes, in the U S and U K! contact us
+4/5 stars, max. 5, £9 inc. VAT. | four out of 5 stars, maximum 5, nine pounds including V eigh T.
 """
 FRENCH = """
 4,90 € sous 2-3 jours | quatre euros quatre-vingt-dix sous deux à trois jours
@@ -71,6 +85,17 @@ THÉIÈRE EN FONTE, 10 € HT | théière en fonte, dix euros hors taxes
 le 01 23 45 67 89 | le 0 1, 23, 45, 67, 89
 aide@ma-boutique.fr | aide arobase ma tiret boutique point F R
 la commande n° 1042 | la commande numéro 1 0 4 2
+sam. 10.00-16.00, fermé dim. | samedi dix heures à seize heures, fermé dimanche.
+Un jeu de 6 verres, vue sur mer | Un jeu de 6 verres, vue sur mer
+9h-12h/14h-18h | neuf heures à douze heures, quatorze heures à dix-huit heures
+jusqu'au 31/12 | jusqu'au trente et un décembre
+le 15 janv., sous 48/72h | le quinze janvier, sous quarante-huit ou soixante-douze heures
++33 (0)1 23 45 67 89 | plus 33, 1, 23, 45, 67, 89
+0 800 123 456 | 0, 8 0 0, 1 2 3, 4 5 6
+30 cm x 20 cm | trente centimètres sur vingt centimètres
+1 1/2 l en ½ h | un litre et demi en une demi-heure
+45 €/pce ou 1 € 50 | quarante-cinq euros par pièce ou un euro cinquante
+5 € 30 jours | cinq euros 30 jours
 """
 seeded = settings(derandomize=True, deadline=None, database=None)
 languages = st.sampled_from(["en", "fr"])
@@ -104,6 +129,14 @@ def test_for_a_caller_who_is_writing_each_letter_has_its_word():
         ("1. Pack it\n2. Send it", "1. Pack it. 2. Send it"),
         ("| To | Cost |\n|---|---|\n| UK | £3 |", "To, Cost. UK, £3"),
         ("<p>Hi</p><ul><li>Mug<br/>Pan</li></ul><script>x()</script>", "Hi. Mug. Pan"),
+        ("**~~£20~~ £15** a mug", "£15 a mug"),
+        ("Prix : ~~20 €~~15 €", "Prix : 15 €"),
+        ("It is ~~£20. Or *£18*.~~ £15 ~~each~~.", "It is £15."),
+        ('<del aria-hidden="true"><span>£20</span></del> <ins>£15</ins>', "£15"),
+        ("Only <S>£20</S> <strike>£18</strike> <span>£15</span>", "Only £15"),
+        ('<span style="text-decoration: line-through"><span>£</span>20</span> £15', "£15"),
+        ("<s>£20</s><s>£18</s>£15", "£15"),
+        ("About ~5 kg or ~6 kg", "About ~5 kg or ~6 kg"),
         ("Apron<span> - </span>Large &amp;amp; blue", "Apron - Large & blue"),
     ],
 )
@@ -116,6 +149,10 @@ def test_a_caption_has_no_mark_up(text, shown):
 )
 def test_what_only_looks_like_mark_up_stays(text):
     assert without_markup(text) == text
+
+
+def test_hours_stay_in_the_sentence_of_their_weekday():
+    assert sentences("Sat. 10.00-16.00, dim. 9.00-12.00") == ["Sat. 10.00-16.00, dim. 9.00-12.00"]
 
 
 def test_a_title_ends_no_sentence():

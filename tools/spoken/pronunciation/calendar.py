@@ -1,5 +1,6 @@
 """Dates and times of day."""
 
+import re
 from contextlib import suppress
 from datetime import date
 
@@ -25,17 +26,47 @@ class Calendar(Reader):
             }
             for names in (self.locale.months, self.locale.days)
         )
+        for short, day in self._dates["other_weekdays"]:
+            self._weekdays |= dict.fromkeys((short, short.upper()), self._weekdays[day])
 
     def rules(self) -> list[Rule]:
         nth, the, of = (
             any_of(self._dates[k].split()) for k in ("day_endings", "articles", "links")
         )
-        month = rf"(?P<month>{any_of(self._months)})\b(?:\.(?=[ ][a-z\d]))?"
+        month = rf"(?P<month>{any_of(self._months)})\b(?:\.(?=,|[ ][a-z\d]))?"
         year = rf"(?:,?[ ](?P<year>{YEAR}){END})?"
         weekday = rf"{any_of(self._weekdays)}\b"
         mark = any_of(self._times["hour_marks"].split())
         time = rf"""{HOUR}(?: (?:[:.]{MINUTE})?[ ]?{HALF} | :{MINUTE}(?::{MINUTE})?(?!\w)
-            | [ ]?{mark}(?:[ ]?{MINUTE})?(?![\w/]) )"""
+            | [ ]?{mark}(?:[ ]?{MINUTE})?(?!\w|/(?!\d\d?[ ]?{mark})) )"""
+        before_date = "|".join(rf"(?<=\b{cue}[ ])" for cue in self._dates["cues"].split())
+        dotted = rf"{HOUR}\.[0-5][05]"
+        amounts = [*dict(self.pack["units"]), *self.locale.currencies, *"£$€"]
+        amounts += [name for names in self.pack["money"]["names"] for name in names]
+        no_amount = rf"{END}(?![ ]?{any_of(amounts)}(?![\w'’]))"
+        cue = rf"\b(?:{weekday}|(?i:{any_of(self._times['cues'].split())})\b)"
+        links = any_of(self._times["links"].split())
+        after_cue = re.compile(rf"{cue}(?:[-–—\s.,:&/]|\b(?i:{links})\b|\d\d?[.:h]\d\d)*$")
+        beside_cue = re.compile(
+            rf"""\.?(?:[\s,:&/]|\b(?i:{links})\b)+{cue}
+            |[.,:]*[ ](?:{DAY}{nth}?[ ]{month}|{time}|{dotted}|{HOUR}{DASH}\d)""",
+            re.VERBOSE,
+        )
+        zone = re.compile(rf"[ ]{any_of(self._times['zones'].split())}\b")
+
+        def is_cued(match: Match) -> bool:
+            return bool(after_cue.search(match.string, max(match.start() - 60, 0), match.start()))
+
+        def hours(match: Match) -> str | None:
+            """ "10.00-16.00" and "9-5" are times only where the words around them say so."""
+            is_time = is_cued(match) or zone.match(match.string, match.end())
+            return self._time_or_range(match) if is_time else None
+
+        def lone_weekday(match: Match) -> str | None:
+            is_day = match[1].lower() not in self._dates["also_words"].split()
+            is_day = is_day or is_cued(match) or bool(beside_cue.match(match.string, match.end()))
+            return self._weekday(match) if is_day else None
+
         return [
             rule(
                 rf"{ALONE}(?P<year>{YEAR})-(?P<month>\d\d)-(?P<day>\d\d)(?:T(?=\d)|{END})",
@@ -46,6 +77,7 @@ class Calendar(Reader):
                 (?P<year>{YEAR}|(?<=/)\d\d){END}""",
                 self._in_figures,
             ),
+            rule(rf"(?i:{before_date})(?P<a>\d\d)/(?P<b>\d\d){END}", self._without_year),
             rule(
                 rf"""(?:\b(?i:{the})[ ])?{ALONE}(?:(?P<first>{DAY}){nth}?{DASH})?
                 (?P<day>{DAY}){nth}?[ ](?:{of}[ ])?{month}{year}""",
@@ -56,12 +88,18 @@ class Calendar(Reader):
                 self._date if self._dates["month_may_lead"] else lambda _: None,
             ),
             rule(rf"\b({weekday})\.?{DASH}({weekday})(?:\.(?=[ ][a-z\d:]))?", self._weekday_range),
-            rule(rf"\b({weekday})\.?(?=,?[ ]{DAY}{nth}?[ ]{month}|:?[ ]{time})", self._weekday),
             rule(
-                rf"""(?:{ALONE}|(?<=\dT))(?:(?P<first>{time}|{HOUR}){DASH})?(?P<last>{time})
+                rf"""(?:{ALONE}|(?<=\dT))(?:(?P<first>{time}|{dotted}|{HOUR}){DASH})?(?P<last>{time})
                 (?:(?<=:\d\d:\d\d)(?:\.\d+)?(?:[+-]\d\d:\d\d)?)?""",
                 self._time_or_range,
             ),
+            rule(
+                rf"""{ALONE}(?<![£$€])(?:(?P<first>{dotted}|{HOUR}){DASH})?
+                (?P<last>{dotted}|(?(first){HOUR}|(?!))){no_amount}""",
+                hours,
+            ),
+            rule(rf"\b({weekday})(?![-'’])(?:\.(?=,|[ ][a-z\d:]))?", lone_weekday),
+            rule(rf"\b{month}[ ](?P<year>{YEAR}){END}", self._month_of_year),
         ]
 
     def _date(self, match: Match) -> str | None:
@@ -71,6 +109,10 @@ class Calendar(Reader):
             return None
         return f"{self._nth(int(first))} {self.link(match)} {words}" if first else words
 
+    def _month_of_year(self, match: Match) -> str:
+        name = self.locale.months["format"]["wide"][self._months[match["month"]]]
+        return f"{name} {self.number(int(match['year']), 'year')}"
+
     def _in_figures(self, match: Match) -> str | None:
         """Where 05/01 may be January or May, it is read as written."""
         a, b, year = int(match["a"]), int(match["b"]), match["year"].rjust(3, "0").rjust(4, "2")
@@ -79,6 +121,12 @@ class Calendar(Reader):
         if b > 12:
             return self._day(b, a, year)
         return f"{a}, {b}, {self.number(int(year), 'year')}"
+
+    def _without_year(self, match: Match) -> str | None:
+        a, b = int(match["a"]), int(match["b"])
+        if a > 12 or not self._dates["month_may_lead"]:
+            return self._day(a, b, None)
+        return self._day(b, a, None) if b > 12 else None
 
     def _day(self, day: int, month: int, year: str | None) -> str | None:
         with suppress(ValueError):
@@ -99,7 +147,8 @@ class Calendar(Reader):
         return f"{self._weekday(match)} {self._dates['through']} {self._weekday(match, 2)}"
 
     def _time_or_range(self, match: Match) -> str:
-        words = self._time(match["last"]) + self.full_stop(match)
+        last = match["last"]
+        words = (last if last.isdecimal() else self._time(last)) + self.full_stop(match)
         if not (first := match["first"]):
             return words
         return f"{first if first.isdecimal() else self._time(first)} {self.link(match)} {words}"

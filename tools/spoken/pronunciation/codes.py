@@ -14,6 +14,7 @@ LONGEST_PATH_CHARS = 40
 END = r"(?![\w]|[-.,:/]\d)"
 HOST = r"(?:[^\W_][\w-]{0,62}\.){1,8}"
 ONE_SOUND = re.compile("^sch|^chr|tch|ngth|ght")  # in words that only look unpronounceable
+TRUNK_ZERO = re.compile(r"^(\+\d+)[ .-]?\(0\)")  # not dialled after a country code
 SAYABLE_PATH = re.compile(r"(/[a-zA-Z]*(?:[-_.][a-zA-Z]+)*\d{0,4})*")
 
 
@@ -53,7 +54,8 @@ class Codes(Reader):
         """Phone and tracking numbers, whose groups are unlike those of thousands."""
         group = r"(?:[ .-]?\(\d{1,4}\)[ .-]?\d{1,8}|[ .-]\d{1,8})"
         start = (
-            r"(?:\+\d{1,15}|0\d{1,14}|\(\d{2,5}\)[ ]?\d{3,4}|(?:1-)?\d{3}(?=[ .-]\d{3}[ .-]\d{4}))"
+            r"(?:\+\d{1,15}|0\d{1,14}|0[ ]8\d\d|"
+            r"\(\d{2,5}\)[ ]?\d{3,4}|(?:1-)?\d{3}(?=[ .-]\d{3}[ .-]\d{4}))"
         )
         return [
             rule(rf"{ALONE}\d{{4}}(?:[ ]\d{{4}}){{2,8}}(?:[ ]\d{{1,3}})?{END}", self._spelt),
@@ -90,7 +92,7 @@ class Codes(Reader):
         return self._spelt(match) if UNPRONOUNCEABLE.search(sounds) else None
 
     def _phone(self, match: Match) -> str | None:
-        groups = re.findall(r"\d+", match[0])
+        groups = re.findall(r"\d+", TRUNK_ZERO.sub(r"\1 ", match[0]))
         if len("".join(groups)) < 7:
             return None
         if self.pack["codes"]["phones_in_pairs"] and not self._carefully:

@@ -9,6 +9,8 @@ from babel.units import format_unit
 from tools.spoken.pronunciation.reader import ALONE, DASH, Match, Reader, Rule, any_of, rule
 
 PLAIN = r"(?:\d{1,12}(?:[.,]\d{1,6})?|(?<=[£$€])\.\d\d)(?![.,]?\d)"
+SIDE = re.compile(r"([\d.,]+) ?(.*?)(?: ?[x×*] ?(?=\d)|$)")
+IN_QUOTATION = re.compile(r'(?<![^\s(])"[^"]*$')
 # What the usual symbols mean in a shop that has no reason to say which dollar.
 SYMBOLS = {"£": "GBP", "$": "USD", "€": "EUR", "C$": "CAD", "¥": "JPY", "₹": "INR"}
 
@@ -22,6 +24,8 @@ class Measures(Reader):
         self._grouped = rf"[1-9]\d{{0,2}}(?:{gap}\d{{3}}){{1,3}}(?:[.,]\d\d?)?(?![.,]?\d)"
         self._units = dict(self.pack["units"])
         self._units |= {u.upper(): name for u, name in self._units.items() if len(u) > 1}
+        self._other_units = {unit: names for unit, *names in self.pack["other_units"]}
+        self._fractions = {written: words for written, *words in self.pack["fractions"]["names"]}
         self._names = {code: names for code, *names in self.pack["money"]["names"]}
         local = {
             s: str(code) for code, s in self.locale.currency_symbols.items() if not s.isalpha()
@@ -34,33 +38,45 @@ class Measures(Reader):
         number = rf"(?:{self._grouped}|{PLAIN})"
         figures = rf"(?:(?P<first>{number}){DASH})?(?P<number>{number})"
         minus = r"(?P<minus>(?<![^\s(])(?<!\d[ ])[-−])?"
-        currency, unit = any_of(self._currencies), any_of(self._units)
+        currency, unit = any_of(self._currencies), any_of([*self._units, *self._other_units])
         scale = rf"(?:[ ]?(?P<scale>{any_of(dict(self.pack['money']['scales']))})\b)?"
         periods = any_of(self.pack["periods"].split())
-        per = rf"(?:[ ]?/[ ]?(?P<per>{unit}|{periods})(?!\w))?"
+        per = rf"(?:[ ]?/[ ]?(?:(?P<per_count>\d{{1,4}})[ ]?)?(?P<per>{unit}|{periods})(?!\w))?"
         nouns = any_of(self.pack["feminine"]["nouns"].split())
         size = r"\d{1,4}(?:[.,]\d\d?)?"
+        length = any_of(u for u, name in self._units.items() if name.startswith("length"))
+        stars = self.words["stars"]
         return [
             rule(
-                rf"""{minus}(?<![A-Z])(?<!\d(?=€))(?P<currency>{currency})[ ]?
+                rf"""{minus}(?<![A-Z])(?<!\d(?=€))(?<!\d[ ](?=€[ ]))
+                (?P<currency>{currency})[ ]?
                 {figures}{scale}(?!\w){per}""",
                 self._money,
             ),
             rule(
                 rf"""{minus}{ALONE}{figures}{scale}[ ]?(?P<currency>{currency})
-                (?:(?<=€)(?P<cents>\d\d))?(?!\w){per}""",
+                (?:(?<=€)[ ]?(?P<cents>\d\d)(?![.,]\d|[ ]?(?:{unit}|{periods}s?|{currency})(?!\w)))?
+                (?!\w){per}""",
                 self._money,
             ),
             rule(rf"{ALONE}(\d{{1,9}}[.,]\d\d)[ ]({any_of(self._in_words)})\b", self._named_money),
             rule(rf"{ALONE}(\d\d?){any_of(self.pack['money']['pence'].split())}\b", self._pence),
             rule(
-                rf"""{ALONE}(?P<sides>{size}(?:[ ]?[x×*][ ]?{size}){{1,2}})
+                rf"""{ALONE}(?P<sides>(?:{size}(?:[ ]?{length})?[ ]?[x×*][ ]?){{1,2}}{size})
                 (?:[ ]?(?P<unit>{unit}))?(?!\w)""",
                 self._dimensions,
             ),
+            rule(
+                rf"""{ALONE}(?:(?P<whole>\d{{1,3}})[ -])?(?P<part>{any_of(self._fractions)})
+                (?:[ ]?(?!(?<=[ ])in\b)(?P<unit>{unit}))?(?![\w/'’])""",
+                self._fraction,
+            ),
+            rule(rf"""{ALONE}(\d)['′’][ ]?(\d\d?)["″”]""", self._feet_and_inches),
+            rule(rf"{ALONE}({size})-(?=[a-z])({unit})(?![\w'’]|-\d)", self._adjective),
+            rule(rf"{ALONE}(\d\d)/(\d\d)[ ]?({unit})(?![\w'’])", self._either),
             rule(rf"{minus}{ALONE}{figures}[ ]?(?P<unit>{unit})(?![\w'’]|/\d){per}", self._measure),
             rule(rf"{ALONE}(?P<first>{number}){DASH}(?P<number>{number})(?!\w|-\d)", self._range),
-            rule(rf"{ALONE}(\d(?:[.,]\d\d?)?)/(5|10)(?![\w/])", self._score),
+            rule(rf"{ALONE}(\d(?:[.,]\d\d?)?)/(5|10)(?![\w/])(?=([ ]{stars})?)", self._score),
             rule(rf"(?<=\d){DASH}(?=[£$€]\d)|(?<=[%€]){DASH}(?=\d)", self._dash),
             rule(
                 rf"{ALONE}(\d{{1,3}})({any_of(dict(self.pack['ordinal_endings']))})\b",
@@ -88,7 +104,10 @@ class Measures(Reader):
         if first := parts.get("first"):
             words = f"{self.number(self._value(first))} {self.link(match)} {words}"
         if per := parts.get("per"):
-            words += f" {self.words['per']} {self._unit(per, 1) if per in self._units else per}"
+            count = int(parts["per_count"] or 1)
+            if per not in self.pack["periods"].split():
+                per = self._unit(per, count)
+            words += f" {self.words['per']} {f'{self.number(count)} ' * (count != 1)}{per}"
         return f"{self.words['minus']} {words}" if parts.get("minus") else words
 
     def _money(self, match: Match) -> str | None:
@@ -123,22 +142,57 @@ class Measures(Reader):
     def _measure(self, match: Match) -> str | None:
         if match["unit"].lower() in self.pack["only_joined"].split() and " " in match[0]:
             return None
-        if match["unit"] == '"' and match.string.count('"', 0, match.start()) % 2:
+        if match["unit"] == '"' and IN_QUOTATION.search(match.string, 0, match.start()):
             return None  # it closes a quotation
         value = self._value(match["number"])
         unit = self._unit(match["unit"], value)
         return self._around(match, f"{self.number(value, of=unit)} {unit}")
 
+    def _adjective(self, match: Match) -> str:
+        """As in "a 2-yr warranty"."""
+        value = self._value(match[1])
+        unit = self._unit(match[2], 1 if self.pack["singular_after_hyphen"] else value)
+        return f"{self.number(value, of=unit)} {unit}"
+
+    def _either(self, match: Match) -> str:
+        """As in "48/72 h"."""
+        first, second = int(match[1]), int(match[2])
+        unit = self._unit(match[3], second)
+        return f"{self.number(first)} {self.words['or']} {self.number(second)} {unit}"
+
+    def _feet_and_inches(self, match: Match) -> str | None:
+        if "ft" not in self._units:
+            return None
+        return f"{self.number(int(match[1]))} {self._unit('ft', 1)} {self.number(int(match[2]))}"
+
+    def _fraction(self, match: Match) -> str:
+        alone, after_whole, before_unit = self._fractions[match["part"]]
+        fractions, written = self.pack["fractions"], match["unit"]
+        if match["whole"]:
+            whole = int(match["whole"])
+            unit = self._unit(written, whole + Decimal("0.5")) if written else ""
+            number = self.number(whole, of=unit)
+            words = fractions["mixed"].format(whole=number, part=after_whole, unit=unit)
+        else:
+            words = f"{before_unit} {self._unit(written, 1)}" if written else alone
+        for wrong, right in fractions["respelt"]:
+            words = words.replace(wrong, right)
+        return " ".join(words.split())
+
     def _unit(self, written: str, value: int | Decimal) -> str:
+        if names := self._other_units.get(written):
+            return str(names[self.locale.plural_form(value) != "one"])
         with_number = format_unit(value, self._units[written], format="0", locale=self.locale)
         return " ".join(with_number.lstrip("0123456789").split())
 
     def _dimensions(self, match: Match) -> str:
-        sides = [self._value(side.strip()) for side in re.split("[x×*]", match["sides"])]
-        unit = self._unit(match["unit"], sides[-1]) if match["unit"] else ""
-        is_size = not match["unit"] or self._units[match["unit"]].startswith("length")
+        sides = []
+        for figures, unit in SIDE.findall(match["sides"] + (match["unit"] or "")):
+            value = self._value(figures)
+            sides.append(f"{self.number(value)} {unit and self._unit(unit, value)}".strip())
+        is_size = not match["unit"] or self._units.get(match["unit"], "").startswith("length")
         link = self.words["by" if is_size else "times"]
-        return f" {link} ".join(map(self.number, sides)) + f" {unit}".rstrip()
+        return f" {link} ".join(sides)
 
     def _range(self, match: Match) -> str | None:
         """Unlike a code such as 112-4455, it rises, and its ends are short, round or years."""
@@ -154,7 +208,8 @@ class Measures(Reader):
     def _score(self, match: Match) -> str | None:
         """As in "4.5/5". A whole number may be a flat or a date."""
         value = self._value(match[1])
-        return f"{self.number(value)} {self.words['out_of']} {match[2]}" if value % 1 else None
+        is_score = value % 1 or match[3]
+        return f"{self.number(value)} {self.words['out_of']} {match[2]}" if is_score else None
 
     def _dash(self, match: Match) -> str:
         return f" {self.link(match)} "

@@ -22,6 +22,7 @@ class Prose(Reader):
             self._in_full(tables["titles"], no_title, rf"\.?(?=[ -]{CAPITALS})"),
             self._in_full(tables["leading"], after=r"\.?(?![\w/-])"),
             self._in_full(tables["others"], after=r"\.?(?![\w/-])", may_end=True),
+            *(rule(pattern, self._initials) for pattern in self.pack["initials_in_context"]),
             rule(rf"\b{initials}\b|\b(?:[A-Z]\.){{2,}}", self._initials),
             rule(rf"\b{CAPITALS}{{2,}}(?:['’]{CAPITALS}+)?\b", self._capitals),
             rule(r"(?<=\w)\((?:e?s|e)\)", lambda _: ""),
@@ -56,9 +57,11 @@ class Prose(Reader):
     def _capitals(self, match: Match) -> str | None:
         """A short one may be initials, as "US" is, unless it reads as a word among capitals."""
         word, text = match[0].lower(), match.string
-        around = f"{text[max(match.start() - 3, 0) : match.start()]}|{text[match.end() :][:3]}"
+        after = text[match.end() : match.end() + 4].lstrip(",!:")
+        around = f"{text[max(match.start() - 3, 0) : match.start()]}|{after}"
         is_shouted = re.search(rf"{CAPITALS}{{2}} \||\| {CAPITALS}{{2}}", around)
         is_everyday = word in packs.read(self.language, "spoken.words.short_words").split()
+        is_everyday |= word in self.pack["not_initials"].split()
         is_everyday |= len(word) == 3 and bool(re.search("[aeiouy]", word[1:]))
         return word if len(word) > 3 or (is_shouted and is_everyday) else None
 
