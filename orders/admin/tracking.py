@@ -7,11 +7,11 @@ from django.contrib import admin, messages
 from django.db import models
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
-from unfold import widgets
 from unfold.admin import ModelAdmin
 
 from orders.models import TrackingService
 from orders.tracking.aftership import AfterShip, TrackingError
+from tools.admin.secret_input import SecretInput
 
 
 class TrackingForm(forms.ModelForm):
@@ -21,7 +21,7 @@ class TrackingForm(forms.ModelForm):
         required=False,
         strip=True,
         max_length=500,
-        widget=widgets.UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
+        widget=SecretInput,
         error_messages={"invalid": _("A key has no spaces or accents. Copy it again.")},
         help_text=_("It must be allowed to read and write trackings. A stored key is never shown."),
     )

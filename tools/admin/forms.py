@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.admin.follow_ups import NamedRowsField, choice_examples_field, follow_ups_field
 from tools.admin.parameters import ParametersField
+from tools.admin.secret_input import SecretInput
 from tools.admin.widgets import ByLanguageField, apply_theme
 from tools.definitions.checks import clean_config
 from tools.definitions.credentials import MASK
@@ -104,7 +105,7 @@ class SecretFields(forms.Form):
         label=_("Secret"),
         required=False,
         max_length=4000,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        widget=SecretInput,
         help_text=ToolConfig.secret.field.help_text,
     )
     forget_secret = forms.BooleanField(label=_("Remove the stored secret"), required=False)

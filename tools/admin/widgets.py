@@ -18,7 +18,6 @@ _THEMED: dict[type[forms.Widget], Any] = {
     forms.CheckboxSelectMultiple: widgets.UnfoldAdminCheckboxSelectMultipleWidget,
     forms.EmailInput: widgets.UnfoldAdminEmailInputWidget,
     forms.NumberInput: widgets.UnfoldAdminDecimalFieldWidget,
-    forms.PasswordInput: widgets.UnfoldAdminPasswordWidget,
     forms.Select: widgets.UnfoldAdminSelectWidget,
     forms.Textarea: widgets.UnfoldAdminTextareaWidget,
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
