@@ -21,8 +21,13 @@ from tools.registry import Json
 
 MASK = "********"
 _CREDENTIAL_NAME = re.compile(
-    r"auth(?!or(?!i))|token|secret|passw|pwd|cookie|signature|credential|session|key$", re.I
+    r"auth(?!or(?!i))|token|secret|passw|pwd|credential|session.?id|(?<!sort)(?<!sort.)key$", re.I
 )
+# A shop's own fields have these names too, so outside a header the value decides.
+_AMBIGUOUS_NAME = re.compile(r"cookie|signature|session|key$", re.I)
+# Ordinary words, a small number, a time or a date.
+_WORD = r"(?:[^\W\d_][a-zà-ÿ]{0,13}|[A-Z]{2,9}|\d{1,4}(?:[ap]m|h\d{0,2})?)"
+_PLAIN_VALUE = re.compile(rf"{_WORD}(?:[ _:/'-]{_WORD}){{0,5}}")
 # A long mix of letters and digits, or a UUID.
 _TOKEN = re.compile(
     r"(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16}|\b[a-f\d]{8}(-[a-f\d]{4}){3}-", re.I
@@ -54,7 +59,8 @@ def extract_credentials(config: ToolConfig, url_option: str) -> None:
             return [hide(f"{place}-{at}", name, part) for at, part in enumerate(value)]
         if not isinstance(value, str) or not value or PLACEHOLDER.search(value):
             return value
-        if not (_CREDENTIAL_NAME.search(name) or _TOKEN.search(value)):
+        plain = unquote_plus(value) if place == "query" else value
+        if not _is_credential(name, plain, in_header=place.startswith("-headers")):
             return value
         key = re.sub(r"\W+", "-", f"{place}-{name}").strip("-").lower()
         while key in hidden:
@@ -80,6 +86,12 @@ def extract_credentials(config: ToolConfig, url_option: str) -> None:
         config.hidden = json.dumps(hidden) if hidden else ""
     elif hidden:  # they are stored as one text, so those that are still lost would be destroyed
         raise ValidationError(retype_hidden_keys(used))
+
+
+def _is_credential(name: str, value: str, *, in_header: bool) -> bool:
+    if _CREDENTIAL_NAME.search(name) or _TOKEN.search(value):
+        return True
+    return bool(_AMBIGUOUS_NAME.search(name)) and (in_header or not _PLAIN_VALUE.fullmatch(value))
 
 
 def retype_hidden_keys(paths: list[str]) -> str:
