@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from tools.admin.widgets import ByLanguageField, apply_theme
 from tools.definitions.form_fields import LinesField
 from tools.language import packs
+from voiceapp.calls.admin.ticks import apply_only_changed_ticks
 from voiceapp.calls.models import Agent
 from voiceapp.providers.realtime.xai import MAX_KEY_TERM_CHARS, MAX_KEY_TERMS
 
@@ -68,6 +69,7 @@ class AgentForm(forms.ModelForm):
         self.initial["languages"] = self.instance.languages
         self.initial["first_language"] = self.instance.languages[0]
         apply_theme(self)
+        apply_only_changed_ticks(self, "tools")
 
     def clean_greeting(self) -> dict[str, str]:
         if not all(map(_SAYS_AI.search, self.cleaned_data["greeting"].values())):

@@ -6,11 +6,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.decorators import action, display
-from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from tools.admin.pages import page
 from tools.admin.widgets import as_json
 from voiceapp.calls.admin.agent_form import AgentForm
+from voiceapp.calls.admin.ticks import Ticks
 from voiceapp.calls.agents.profile import setup_for
 from voiceapp.calls.agents.tool_import import preview
 from voiceapp.calls.models import Agent
@@ -53,7 +53,7 @@ class AgentAdmin(ModelAdmin):
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "tools":  # without the button that adds one in a pop-up
-            return db_field.formfield(widget=UnfoldAdminCheckboxSelectMultipleWidget)
+            return db_field.formfield(widget=Ticks)
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
         if db_field.name == "instructions":
             field.widget.attrs["rows"] = 8

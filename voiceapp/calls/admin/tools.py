@@ -19,6 +19,7 @@ from tools.kinds.verdicts import reply_template
 from tools.models import ToolConfig
 from tools.results import Done, Result
 from voiceapp.calls.admin.agents import prepare_after_saving
+from voiceapp.calls.admin.ticks import Ticks, apply_only_changed_ticks
 from voiceapp.calls.agents.tool_import import import_for
 from voiceapp.calls.models import Agent
 from voiceapp.providers.builtin.dialogue import replies
@@ -27,13 +28,14 @@ from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 class AgentToolForm(ToolForm):
     agents = forms.ModelMultipleChoiceField(
-        Agent.objects.all(), label=_("Agents"), required=False, widget=forms.CheckboxSelectMultiple
+        Agent.objects.all(), label=_("Agents"), required=False, widget=Ticks
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         config = self.instance
         self.initial["agents"] = list(config.agents.all() if config.pk else Agent.objects.all()[:1])
+        apply_only_changed_ticks(self, "agents")
 
 
 class PasteForm(forms.Form):
