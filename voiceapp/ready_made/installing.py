@@ -41,6 +41,25 @@ def install(*requested: str) -> None:
             shipped.save()
 
 
+def restore_added_back(instance: ToolConfig, created: bool, raw: bool, **_: Any) -> None:
+    """A ready-made tool that was deleted and is added again gets what its owner left blank."""
+    config = instance
+    if raw or not created or "url" in config.options or is_shops_python_tool(config.name):
+        return
+    shipped = ShippedTool.objects.filter(name=config.name, config=None).first()
+    if not (shipped and shipped.fields) or shipped.fields.get("kind", "function") != config.kind:
+        return
+    for name, ours in shipped.fields.items():
+        theirs = getattr(config, name)
+        if theirs == ToolConfig._meta.get_field(name).get_default():  # type: ignore[union-attr]
+            setattr(config, name, ours)
+        elif isinstance(theirs, dict) and name != "options":  # wording, by language
+            setattr(config, name, ours | theirs)
+    config.save()
+    shipped.config = config
+    shipped.save()
+
+
 def is_shops_python_tool(name: str) -> bool:
     ours = ("orders.", "voiceapp.")
     return name in python_tools and not python_tools[name].function.__module__.startswith(ours)
