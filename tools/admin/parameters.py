@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import INPUT_CLASSES
 
+from tools.definitions.spec import question_in
 from tools.registry import Json
 
 # What a row can hold. A format tells the built-in engine how to pick the value out of speech.
@@ -112,7 +113,7 @@ def _row(name: str, part: Json) -> Row:
         "type": next((key for key, (_label, known) in TYPES.items() if known == shape), "imported"),
         "description": part.get("description", ""),
         "choices": ", ".join(map(str, part.get("enum", []))),
-        **{ask: part.get("x-ask", {}).get(ask.removeprefix("ask_"), "") for ask in _ASKS},
+        **{ask: question_in(part, ask.removeprefix("ask_")) for ask in _ASKS},
     }
 
 

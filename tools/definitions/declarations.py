@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
@@ -14,12 +15,14 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from tools.definitions.checks import clean_config, warnings
+from tools.definitions.credentials import credentials
 from tools.definitions.follow_ups import transposed
 from tools.definitions.form_fields import MOST_SENTENCES, LinesField
 from tools.definitions.success import SuccessField
 from tools.definitions.toolbox import problem, toolbox_for
 from tools.kinds.catalogue import KINDS, kind_of
 from tools.kinds.mcp import McpServer
+from tools.kinds.search import SearchOptions
 from tools.models import ToolConfig
 from tools.registry import Json, python_tools
 
@@ -58,18 +61,30 @@ class Imported:
         return " ".join([f"{done % self.config.name}{state}.", *self.notes])
 
 
+@dataclass(frozen=True)
+class Owners:
+    """The names of the tools of the agent that declarations are for, and of the other agents."""
+
+    ours: Collection[str] = ()
+    theirs: Collection[str] = ()
+
+    def is_only_theirs(self, name: str) -> bool:
+        return name in self.theirs and name not in self.ours
+
+
 @transaction.atomic
-def import_declarations(text: str | bytes, keep: Collection[str] = ()) -> list[Imported]:
+def import_declarations(text: str | bytes, owners: Owners | None = None) -> list[Imported]:
     """Save one declaration or a list: all of them, or none.
 
-    A declaration replaces the tool of its name. One without a name takes its kind's, with a
-    number if that would alter a tool in `keep`, such as another agent's.
+    A declaration updates the tool of its name, but never one that only other agents have. One
+    without a name takes its kind's, with a number if that would alter another agent's tool.
     """
+    owners = owners or Owners()
     known = set(ToolConfig.objects.values_list("name", flat=True))
     saved: dict[str, ToolConfig] = {}
     for number, declaration in enumerate(_parse(text), 1):
         try:
-            config = _import(dict(declaration), keep, saved)
+            config = _import(dict(declaration), owners, saved)
         except ValidationError as error:
             label = declaration.get("name") or declaration.get("type")
             where = _("Declaration %(number)d (%(label)s)") % {"number": number, "label": label}
@@ -152,19 +167,50 @@ def _loads(text: str | bytes) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _import(declaration: Json, keep: Collection[str], saved: Collection[str]) -> ToolConfig:
+def _import(declaration: Json, owners: Owners, saved: Collection[str]) -> ToolConfig:
     if (kind := str(declaration.get("type"))) not in KINDS:
         raise ValidationError({"type": _("It must be one of %s.") % ", ".join(KINDS)})
     secret = _take(declaration, "authorization", str) or _take(declaration, "secret", str) or ""
     name = _take(declaration, "name", str)
     fields = _take_fields(declaration)
-    options = _clean_options(declaration)
-    name = name or next(_free_names({"type": kind, **options}, keep, saved))
+    given = _given_options(declaration)
+    options = _clean_options(kind, given)
+    stated = fields | ({"secret": secret} if secret else {})
+    name = name or next(_free_names(kind, options, stated, owners, saved))
     config = ToolConfig.objects.filter(name=name).first() or ToolConfig(name=name, kind=kind)
     if name in saved or config.kind != kind:
         raise ValidationError({"name": _("Another tool has this name.")})
+    if kept := _options_left_out(config, given):
+        options = _clean_options(kind, kept | given)
+    theirs = _snapshot(config) if owners.is_only_theirs(name) else None
     _update(config, fields, options, secret)
+    if theirs and theirs != _snapshot(config):
+        reason = _(
+            "Another agent has a different tool of this name. Choose another name, "
+            "or tick this agent on that tool's page to share it."
+        )
+        raise ValidationError({"name": reason})
     return config
+
+
+def _snapshot(config: ToolConfig) -> tuple[Json, Json]:
+    return export_declaration(config), credentials(config)
+
+
+def _options_left_out(config: ToolConfig, given: Json) -> Json:
+    """The stored options of a search or a server that stay, beside those that are given."""
+    if not config.pk or config.kind == "function":
+        return {}
+    replaced = set(given)
+    form = KINDS[config.kind].options_form
+    if issubclass(form, SearchOptions):
+        if any(map(given.get, form.either)):
+            replaced.update(form.either)
+    elif urlsplit(given["server_url"]).netloc == urlsplit(config.options["server_url"]).netloc:
+        replaced.add("allowed_tools")  # staff's ticks are on the server's own tools
+    else:
+        return {}
+    return {key: value for key, value in config.options.items() if key not in replaced}
 
 
 def _update(config: ToolConfig, fields: Json, options: Json, secret: str) -> None:
@@ -178,6 +224,7 @@ def _update(config: ToolConfig, fields: Json, options: Json, secret: str) -> Non
     for key, value in fields.items():
         setattr(config, key, value)
     config.full_clean()
+    _check_questions(fields.get("parameters", {}))
     clean_config(config, options, secret)
     after = _defaults(config)
     for key in {"slow", "changes_things"} - set(fields):
@@ -185,6 +232,14 @@ def _update(config: ToolConfig, fields: Json, options: Json, secret: str) -> Non
             setattr(config, key, True)
     config.enabled = _can_work(config) and fields.get("enabled", not was_switched_off)
     config.save()
+
+
+def _check_questions(parameters: Json) -> None:
+    for name, schema in parameters.get("properties", {}).items():
+        asked = schema.get("x-ask") or ""
+        texts = asked.values() if isinstance(asked, dict) else [asked]
+        if not all(isinstance(text, str) for text in texts):
+            raise ValidationError({f"{name}.x-ask": _("This value is of the wrong type.")})
 
 
 def _take(declaration: Json, key: str, expected: Any) -> Any:
@@ -251,7 +306,7 @@ def _for_all_languages(wording: Any) -> Json:
     return {code: wording for code, _name in settings.LANGUAGES}
 
 
-def _clean_options(declaration: Json) -> Json:
+def _given_options(declaration: Json) -> Json:
     """The keys that are left belong to the kind."""
     kind = declaration.pop("type")
     given = {key: value for key, value in declaration.items() if key not in _OPENAI_ONLY}
@@ -262,9 +317,14 @@ def _clean_options(declaration: Json) -> Json:
     extra = {}
     if kind == "function":
         extra, given = given, _take(given, "http", dict) or {}
-    form = KINDS[kind].options_form(given)
-    if unknown := [*extra, *(key for key in given if key not in form.fields)]:
+    known = KINDS[kind].options_form().fields
+    if unknown := [*extra, *(key for key in given if key not in known)]:
         raise ValidationError({key: _("This key is not known.") for key in unknown})
+    return given
+
+
+def _clean_options(kind: str, given: Json) -> Json:
+    form = KINDS[kind].options_form(given)
     if not form.is_valid():
         raise ValidationError(form.errors.as_data())
     return {key: value for key, value in form.cleaned_data.items() if value}
@@ -275,15 +335,22 @@ def _default_name(declaration: Json) -> str:
     return label or KINDS[declaration["type"]].default_name
 
 
-def _free_names(declared: Json, keep: Collection[str], saved: Collection[str]) -> Iterator[str]:
-    if not (default := _default_name(declared)):
+def _free_names(
+    kind: str, options: Json, fields: Json, owners: Owners, saved: Collection[str]
+) -> Iterator[str]:
+    if not (default := _default_name({"type": kind, **options})):
         raise ValidationError({"name": _("A function needs a name.")})
     for number in count(1):
         name = default if number == 1 else f"{default}_{number}"
         stored = ToolConfig.objects.filter(name=name).first()
-        if name in saved or name in python_tools or (stored and stored.kind != declared["type"]):
+        if name in saved or name in python_tools or (stored and stored.kind != kind):
             continue
-        if not stored or name not in keep or declared == {"type": stored.kind, **stored.options}:
+        if not stored or name not in owners.theirs:
+            yield name
+        elif name in owners.ours:
+            if options.items() <= stored.options.items():
+                yield name
+        elif options == stored.options and all(getattr(stored, k) == fields[k] for k in fields):
             yield name
 
 

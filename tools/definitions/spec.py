@@ -78,6 +78,13 @@ def _declared(schema: Json, *, is_required: bool) -> Json:
     return {keyword: value for keyword, value in schema.items() if keyword not in left_out}
 
 
+def question_in(schema: Json, language: str) -> str:
+    """A parameter's `x-ask`, which is one text for all languages or a text for each, or ""."""
+    asked = schema.get("x-ask")
+    question = asked.get(language) if isinstance(asked, dict) else asked
+    return question if isinstance(question, str) else ""
+
+
 def choices_in(schema: Json) -> list[Any]:
     """Those of an `enum`, or of an array's items."""
     listing = schema.get("items", {}) if schema.get("type") == "array" else schema

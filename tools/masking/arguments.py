@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from tools.definitions.spec import ToolSpec
+from tools.definitions.spec import ToolSpec, question_in
 from tools.language import packs
 from tools.masking.cards import Span, is_known
 from tools.masking.gate import LONGEST_POSTCODE, Gate, Source
@@ -61,7 +61,7 @@ def without_cards(gate: Gate, spec: ToolSpec, arguments: Json, language: str) ->
                 message = _("That looks like a card's security code, which I can't take.")
             else:
                 message = _("That looks like a payment card's number, which I can't take.")
-        question = schema.get("x-ask", {}).get(language, "")
+        question = question_in(schema, language)
         raise ToolError(f"{message} {question}".strip(), code="card_number", ask=[name])
 
     return {name: screened(name, value) for name, value in arguments.items()}

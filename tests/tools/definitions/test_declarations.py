@@ -115,7 +115,8 @@ def test_declaring_again_keeps_what_staff_set(declare):
     assert config.start_phrase["en"] == "Let me count."
 
 
-def test_a_python_tool_keeps_its_own_parameters(load):
+def test_a_python_tool_keeps_its_own_parameters(load, bare_agent):
+    bare_agent.tools.add(ToolConfig.objects.get(name="check_order"))
     load(STOCK | {"name": "check_order"})
 
     (sent,) = export(provider="openai")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.db import transaction
 
 from tools.definitions.credentials import masked_copy
-from tools.definitions.declarations import Imported, import_declarations
+from tools.definitions.declarations import Imported, Owners, import_declarations
 from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig
 from tools.registry import Json
@@ -17,7 +17,11 @@ from voiceapp.providers.catalogue import provider_named
 @transaction.atomic
 def import_for(agent: Agent, text: str | bytes) -> list[Imported]:
     others = ToolConfig.objects.filter(agents__in=Agent.objects.exclude(pk=agent.pk))
-    imported = import_declarations(text, keep=set(others.values_list("name", flat=True)))
+    owners = Owners(
+        ours=set(agent.tools.values_list("name", flat=True)),
+        theirs=set(others.values_list("name", flat=True)),
+    )
+    imported = import_declarations(text, owners)
     agent.tools.add(*(each.config for each in imported))
     return imported
 
