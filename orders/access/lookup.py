@@ -43,6 +43,11 @@ def discussed(context: ToolContext) -> list[Order]:
     return list(_orders().filter(enquiries__call_id=context.call_id).order_by("-enquiries__at"))
 
 
+def only_discussed(context: ToolContext) -> Order | None:
+    orders = discussed(context)
+    return orders[0] if len(orders) == 1 else None
+
+
 def owns(context: ToolContext, order: Order) -> bool:
     return bool(context.email) and order.email == context.email.lower()
 

@@ -180,7 +180,7 @@ def edit(query: Query, order: Order) -> Draft:
         wish = _("You would like to add %(wanted)s to order %(number)s.")
     elif not (choice := query.chosen(order)).titles:
         wish = _("You would like a change to order %(number)s, as you described.")
-    elif replacement or addition:
+    elif (replacement or addition) and not (query.is_about("removal") and choice.titles[1:]):
         wish = _("You would like to change %(items)s to %(wanted)s, in order %(number)s.")
     else:
         wish = _("You would like to change %(items)s in order %(number)s, as you described.")

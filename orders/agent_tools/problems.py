@@ -20,7 +20,10 @@ def problem(kind: Kind, query: Query) -> Draft:
     if query.lacks_number:
         return _without_number(kind, query)
     if kind == Kind.ITEM_PROBLEM:
-        return _with_an_item(query, query.order(SENT))
+        order = query.order(SENT)
+        has_some = progress.has_arrived(order) or descriptions.is_split(order)
+        is_awaited = query.is_about("not_arrived") and not (has_some or query.is_about("fault"))
+        return (_whatever_is_awaited if is_awaited else _with_an_item)(query, order)
     if kind == Kind.DELIVERY_PROBLEM:
         return _whatever_is_awaited(query, query.order((*UNSENT, *SENT)))
     order = query.order(Status.values)

@@ -26,7 +26,7 @@ _CREDENTIAL_NAME = re.compile(
 # A shop's own fields have these names too, so outside a header the value decides.
 _AMBIGUOUS_NAME = re.compile(r"cookie|signature|session|key$", re.I)
 # Ordinary words, a small number, a time or a date.
-_WORD = r"(?:[^\W\d_][a-zà-ÿ]{0,13}|[A-Z]{2,9}|\d{1,4}(?:[ap]m|h\d{0,2})?)"
+_WORD = r"(?:[^\W\d_][a-z\xe0-\xff]{0,13}|[A-Z]{2,9}|\d{1,4}(?:[ap]m|h\d{0,2})?)"
 _PLAIN_VALUE = re.compile(rf"{_WORD}(?:[ _:/'-]{_WORD}){{0,5}}")
 # A long mix of letters and digits, or a UUID.
 _TOKEN = re.compile(

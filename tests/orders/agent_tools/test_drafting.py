@@ -328,3 +328,10 @@ def test_a_report_that_names_items_is_read_back_whatever_was_offered(ada, delive
     payment = ada.read_back("report_problem", kind="payment", words="I paid twice")
 
     assert ("has_particulars" in item, "has_particulars" in payment) == (True, False)
+
+
+def test_an_item_of_a_parcel_that_never_came_is_a_delivery_problem(ada, add_order):
+    add_order(status="shipped")
+    _, case = agree(ada, "report_problem", kind="item_problem", words="Still no sign of my teapot")
+
+    assert (case.kind, case.items) == ("delivery_problem", [])

@@ -91,3 +91,12 @@ def test_no_script_or_template_names_a_language():
         for text in re.split(r"[\"'`]", path.read_text("utf-8"))
         if NAMES_A_LANGUAGE.search(text)
     ]
+
+
+@pytest.mark.parametrize("table", ["phrases", "formats"])
+def test_nothing_that_the_engine_says_is_a_pattern(table):
+    said = [
+        text for each in packs.by_language(f"wording.{table}").values() for text in each.values()
+    ]
+
+    assert not [text for text in said if re.search(r"[|\\]", text)]

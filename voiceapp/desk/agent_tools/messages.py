@@ -53,8 +53,7 @@ def leave_message(
     query = Query(context, {}, words)
     if not (query.words or urgent):
         raise _asking_for("words", context)
-    discussed = lookup.discussed(context)
-    order = discussed[0] if len(discussed) == 1 else None
+    order = lookup.only_discussed(context)
     reach = _contact(query, contact)
     if not (reach or contact.strip() or urgent or (order and (order.email or order.phone))):
         raise _asking_for("contact", context)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from django.utils.translation import gettext as _
 
+from orders.access import lookup
 from orders.agent_tools.parameters import Words
 from orders.speech import facts
 from orders.speech.refusals import MOST_QUOTED
@@ -60,7 +61,8 @@ def request_callback(context: ToolContext, phone: Phone, words: Words = "") -> J
     if (call := _call(context)) is None:
         raise ToolError(_("A callback can only be asked for during a call."), code="no_call")
     number = _heard(context, phone)
-    case = inbox.file_callback(call, number, words=words, urgent=spoken.is_urgent(words))
+    about = {"order": lookup.only_discussed(context), "urgent": spoken.is_urgent(words)}
+    case = inbox.file_callback(call, number, words=words, **about)
     summary = _("Thank you. I have asked a colleague to call you back.")
     return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(case)}}
 

@@ -30,7 +30,7 @@ YES_WITH_MORE = [
     Script(f"{LATE} | Who is delivering it? | Yes", "Shall I ask our team to chase it?"),
     Script(
         f"{LATE} | Yes, and I want someone to call me back | 07700 900123 | Yes",
-        files=f"callback, {DELIVERY}",
+        files=f"callback CMD-1041, {DELIVERY}",
     ),
     Script(f"{CANCEL} | Yes. I used a voucher, does that matter?", files="cancellation CMD-1043"),
     Script(f"{CANCEL} | Yes. Are you sure that is wise?"),

@@ -60,7 +60,8 @@ class FollowUps:
         if is_elliptical:
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
         is_question = meaning.is_question or self._phrasebook.has("i_mean", text)
-        if is_question and self._understanding.is_documented(question):
+        is_a_claim = all(self._phrasebook.has(each, question) for each in ("supposing", "remedy"))
+        if is_question and not is_a_claim and self._understanding.is_documented(question):
             is_a_wish = self._phrasebook.has("asking_us", question)
             news = text.rstrip(" ?") if is_a_wish else " ".join(before)
             added = [c.Add(news)] if is_a_wish or self._topics.tells_more(Meaning(news)) else []
@@ -70,7 +71,10 @@ class FollowUps:
     def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
         tool, has = intent.tool, self._phrasebook.has
         is_asked = has("requesting", meaning.text) or meaning.is_command
-        is_clear = meaning.sure or (is_asked and has("something_else", meaning.text))
+        is_besides = is_asked and has("something_else", meaning.text)
+        is_clear = (
+            meaning.sure or is_besides or (meaning.intents and has("asking_us", meaning.text))
+        )
         if not is_clear or tool == self._tools.documents:
             return False
         if not self._tools.changes(tool):
