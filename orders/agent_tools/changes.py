@@ -157,7 +157,8 @@ def _is_only_missed(query: Query) -> bool:
 
 
 def edit(query: Query, order: Order) -> Draft:
-    if progress.has_arrived(order) and _is_only_missed(query):
+    is_instructed = query.wish("instruction") and not progress.has_arrived(order)
+    if order.status in SENT and _is_only_missed(query) and not is_instructed:
         return with_the_delivery(query, order)
     if progress.has_arrived(order) and query.is_about("fault"):
         return problem(Kind.ITEM_PROBLEM, query)

@@ -162,6 +162,11 @@ AFTERWARDS = [
         has={"urgent": True},
         keeps="PayPal",
     ),
+    Script(
+        "The teapot in 1034 is cracked | Is my other order on its way? | Yes",
+        files=ITEM,
+        email=CAMILLE,
+    ),
     Script("Where is 1042? 75011 | And my other order?", "What is the order number?"),
     Script(
         "Why was order 1008 cancelled? Postcode 1012 AB | Yes please", files="question CMD-1008"

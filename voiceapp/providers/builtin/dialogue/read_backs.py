@@ -105,7 +105,8 @@ class ReadBacks:
             is_stray = self._arguments.has_stray_number(state, changed, text)
             if changed.arguments != request.arguments and not is_stray:
                 return [c.Correct(changed)]
-        if has("another", text) and (code := self._tools.code_of(request.tool)):
+        is_another = has("another", text) and not meaning.is_question
+        if is_another and (code := self._tools.code_of(request.tool)):
             return [c.AskFor(self._tools.without_identity(request), code)]
         for parameter in self._tools.parameters[request.tool].values():
             is_named = parameter.name in request.arguments and parameter.is_address
