@@ -70,5 +70,5 @@ def test_an_order_number_and_its_postcode_bring_its_status_aloud(ask_with):
 
 def test_a_wrong_postcode_reveals_nothing(ask_with):
     heard, captions = ask_with("6 9 0 0 2", last_words="person")
-    assert mentions(heard, "or ask for a person")
+    assert mentions(heard, "I could not find an order")
     assert not any(fact in heard + captions for fact in ("shipped", "fedex", "pan"))

@@ -13,10 +13,8 @@ from orders.models import Connection, Shop
 from orders.store import database
 from tools.concurrency.leases import WORK
 
-pytestmark = [
-    pytest.mark.django_db(transaction=True),
-    pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL queues its writers"),
-]
+__test__ = connection.vendor == "sqlite"  # PostgreSQL queues its writers
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture

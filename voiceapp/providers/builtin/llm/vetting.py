@@ -43,6 +43,8 @@ def vetted(said: list[str], setup: Setup, history: Sequence[Item], state: State)
 
     def is_general(sentence: str) -> bool:
         """It is on no subject that a tool answers for, as the classifier reads it."""
+        if understanding.phrasebook.has("callers_order", sentence) and not (called or wanted):
+            return False
         meaning = understanding.read(sentence)
         tools = meaning.possible_tools - {understanding.goodbye, understanding.person}
         return tools <= documents if called or wanted else not tools
