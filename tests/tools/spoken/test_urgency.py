@@ -9,6 +9,8 @@ from tools.spoken import is_urgent
         "I burnt my hand, the handle came off",
         "I don't care about a refund, it's dangerous",
         "The kettle caught fire",
+        "My face is red and burning since I used it",
+        "Mon visage est tout gonflé",
         "You'll be hearing from my solicitor",
         "I'm going to do a chargeback",
         "Je me suis brûlée avec la théière",

@@ -134,3 +134,12 @@ def test_any_text_has_one_meaning(text):
 )
 def test_a_language_is_asked_for_in_any_of_ours(text, language):
     assert asked_for(text, ["en", "fr"])[0] == language
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [("en", "The headphones won't charge"), ("fr", "la batterie ne charge plus")],
+)
+def test_a_flat_battery_is_no_payment_problem(language, text):
+    meaning = understanding(language).read(text)
+    assert "payment" not in [intent.choice for intent in (*meaning.intents, *meaning.maybe)]
