@@ -112,7 +112,7 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
         else:
             background |= fitting
     named = set().union(*groups) or background - ruled_out
-    is_part = says("items.part", text)
+    is_part = says("items.part", text) or says("items.having_all_but", text)
     is_everything = says("items.everything", text) and not is_part
     others = [{title} for title in titles if title not in ruled_out]
     if ruled_out and not groups:
@@ -261,17 +261,21 @@ def _stance(before: str, after: str, last: Stance | None, text: str, *, is_first
 
     if last is Stance.RECEIVED and precedes("but_not"):
         return Stance.WANTED
-    is_excepted = says("items.all_but", text) and precedes("breaks")
+    is_excepted = precedes("excepting") or (says("items.all_but", text) and precedes("breaks"))
+    if is_excepted and says("items.having_all_but", text):
+        return Stance.WANTED
+    is_narrowed = re.fullmatch(rf"{pattern('items.only')}{fillers}", before.strip())
     is_kept = precedes("kept") and says("matters.removal", text)
+    is_kept = is_kept or bool(is_narrowed and says("items.instead_only", text))
     if precedes("ruled_out") or is_excepted or is_kept or follows("is_fine"):
         return Stance.RULED_OUT
     if precedes("order_before") or follows("order_after") or precedes("replacement"):
         return Stance.NAMES_THE_ORDER
     ends_there = not after or follows("joints") or follows("in_the_box")
-    is_narrowed = re.fullmatch(rf"{pattern('items.only')}{fillers}", before.strip())
     if last and is_narrowed and not follows("arrived"):
         return Stance.ALONE
-    if (precedes("received") and ends_there) or follows("arrived"):
+    is_all_that_came = is_narrowed and (follows("in_the_box") or says("items.the_box", text))
+    if ((precedes("received") or is_all_that_came) and ends_there) or follows("arrived"):
         return Stance.RECEIVED
     if follows("arrived_when"):
         return Stance.RECEIVED_UNLESS_ALONE

@@ -55,6 +55,18 @@ THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé v
         ("Can I have it in blue?", []),
         ("Cancel my teapot order", []),
         ("Order 28, please", []),
+        ("Remove only the pan", [PAN]),
+        ("I want to return only the teapot", [TEAPOT]),
+        ("Only the pan", [PAN]),
+        ("The box came. Only the pan.", [TEAPOT, BLUE, RED, KNIFE]),
+        ("There was only the pan", [TEAPOT, BLUE, RED, KNIFE]),
+        ("Send everything but the pan", [PAN]),
+        ("Send everything but the pan back", [TEAPOT, BLUE, RED, KNIFE]),
+        ("I still want everything except the pan", [PAN]),
+        ("I got everything apart from the teapot", [TEAPOT]),
+        ("Everything's fine except the pan", [PAN]),
+        ("I don't want the pan, only the teapot and the knife", [PAN]),
+        ("Knock the pan off and just send the teapot", [PAN]),
     ],
 )
 def test_items_are_picked_out_of_english(words, meant):
@@ -73,6 +85,10 @@ def test_items_are_picked_out_of_english(words, meant):
         ("Annulez tout sauf le thé", [THEIERE, POELE, COUTEAU]),
         ("Retirez le couteau, je garde la poêle", [COUTEAU]),
         ("Je veux tout renvoyer", TITRES),
+        ("Envoyez tout sauf la poêle", [POELE]),
+        ("Renvoyez tout sauf le thé", [THEIERE, POELE, COUTEAU]),
+        ("J'ai tout reçu sauf la poêle", [POELE]),
+        ("Je ne veux plus la poêle, seulement le couteau", [POELE]),
         ("Annulez tout de suite", []),
     ],
 )
@@ -151,3 +167,8 @@ def test_a_name_means_the_thing_and_not_what_goes_with_it():
     titles = ["Steel fire pit", "Fire pit cover", "Kindling"]
 
     assert choose(titles, "Cancel the cover but keep the fire pit").titles == ["Fire pit cover"]
+
+
+def test_knocking_an_item_off_is_no_delivery_instruction():
+    assert not wish("instruction", "Could you knock the pan off?")
+    assert wish("instruction", "Please knock at the side door") == "knock at the side door"
