@@ -52,6 +52,7 @@ class Call(models.Model):
     counted_on = models.DateField(null=True, blank=True, db_index=True)  # the day it is part of
     reason = models.CharField(_("reason for calling"), max_length=128, blank=True)
     is_repeat = models.BooleanField(default=False)
+    rating = models.BooleanField(_("caller’s rating"), null=True, blank=True)  # true is good
     end_reason = models.CharField(max_length=16, blank=True)
     failure = models.TextField(_("cause of failure"), blank=True)
     channel = models.CharField(_("line"), max_length=8, choices=Channel, default=Channel.BROWSER)
