@@ -28,7 +28,7 @@ def unfinished(text: str, language: str) -> bool:
     if spelt and spelt[-1].last == len(sentence.words) - 1:
         return _is_partial(spelt[-1])
     *before, last = (word.text for word in sentence.words[-5:])
-    if ending.endswith("?") or sentence.words[-1].gap == "-":  # "annulez-la"
+    if ending.endswith("?") or (before and sentence.words[-1].gap == "-"):  # "annulez-la"
         return False
     if last in LINKS:  # "my order number is", but not "where my order is"
         return QUESTIONS.isdisjoint(before) and any(w in CUES or w in WEAK_CUES for w in before)

@@ -3,7 +3,7 @@
 from string import ascii_uppercase, digits
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tools.masking import MASK, mask
@@ -120,6 +120,7 @@ soup = st.lists(st.sampled_from([*TRICKY.split(" "), " ", " ", " "]) | st.text(m
 
 @settings(seeded, max_examples=1000)
 @given(soup, st.sampled_from(["", " "]), languages)
+@example(["-a"], "", "en")
 def test_no_text_breaks_the_parser(words, space, language):
     text = space.join(words)
     for format in FORMATS:
