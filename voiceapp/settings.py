@@ -222,7 +222,7 @@ MIDDLEWARE = [
     "servestatic.middleware.ServeStaticMiddleware",
     "csp.middleware.CSPMiddleware",
     "voiceapp.runtime.middleware.admin_content_policy",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "voiceapp.runtime.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -97,6 +97,18 @@ def test_an_admin_adds_a_colleague_who_can_then_change_their_password(staff, cli
     assert AuditEvent.objects.get().detail == "new: supervisor"
 
 
+def test_a_page_fetched_with_the_old_session_leaves_the_new_cookie(operator):
+    (late := Client()).cookies["sessionid"] = (client := signed_in(operator)).session.session_key
+    new = dict.fromkeys(["new_password1", "new_password2"], "another long one")
+    client.post("/desk/password/", {"old_password": PASSWORD, **new})
+
+    response = late.get("/desk/")
+
+    assert response.url == "/desk/sign-in/?next=/desk/"
+    assert "sessionid" not in response.cookies
+    assert client.post("/desk/sign-out/").cookies["sessionid"].value == ""
+
+
 def test_an_admin_who_is_made_an_operator_loses_the_admin_site(staff):
     other = colleague("other", Role.ADMIN)
     staff.post(f"/desk/team/{other.pk}/", {"role": 1})

@@ -2,7 +2,8 @@ from collections.abc import Callable
 
 from csp.decorators import csp_update
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase
+from django.contrib.sessions import middleware as sessions
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 View = Callable[[HttpRequest], HttpResponseBase]
 
@@ -13,3 +14,17 @@ def admin_content_policy(respond: View) -> View:
     return lambda request: (respond_in_admin if request.path.startswith("/admin/") else respond)(
         request
     )
+
+
+class SessionMiddleware(sessions.SessionMiddleware):
+    """Only a form, such as signing out, deletes the session's cookie.
+
+    The desk fetches pages in the background. One that is on its way while the password changes has
+    the old cookie, and Django's answer to it would delete the new one.
+    """
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        response = super().process_response(request, response)
+        if request.method == "GET" and request.session.is_empty():
+            response.cookies.pop(settings.SESSION_COOKIE_NAME, None)
+        return response

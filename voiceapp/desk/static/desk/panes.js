@@ -12,7 +12,9 @@ let followsEnd = true; // unless the reader has scrolled back
 export async function refresh() {
   const request = ++latestRequest;
   const response = await fetch(location.href);
-  if (response.redirected || response.status === 403) return location.reload();
+  // Whether we are signed out is for the socket to say: a reload would drop the operator's caller.
+  if (response.redirected) return;
+  if (response.status === 403) return location.reload();
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!response.ok || request !== latestRequest) return;
 
