@@ -26,9 +26,9 @@ test: .venv/models
 	$(BIN)/coverage report
 	$(PYTEST)
 
-# The tests in tests/production bring their own database, and those in tests/conversation need none.
+# Any other test would do just what it did above.
 test-postgres: .venv/models
-	$(BIN)/python -m tests.support.programs $(PYTEST) --ignore tests/production --ignore tests/conversation
+	$(BIN)/python -m tests.support.programs $(PYTEST) -m database --ignore tests/production
 
 lint: install
 	$(BIN)/ruff check .

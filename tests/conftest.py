@@ -5,6 +5,7 @@ import hypothesis
 import pytest
 from django.core.cache import cache
 from django.utils import translation
+from hypothesis.internal.conjecture import providers
 
 from tests.support.caller import Caller
 from tests.support.pages import browsers
@@ -27,12 +28,16 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("steady")
+# Hypothesis also draws literals from whichever of our modules are imported, which varies by worker.
+providers.is_local_module_file = lambda path: False
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The speech models take every core, so one worker runs all the tests that use them."""
     for item in items:
+        if "django_db_setup" in item.fixturenames or item.get_closest_marker("django_db"):
+            item.add_marker(pytest.mark.database)
+        # The speech models take every core, so one worker runs all the tests that use them.
         if {"english", "french"} & set(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group("speech"))
 

@@ -196,7 +196,7 @@ def test_a_model_is_not_handed_what_only_staff_may_see(provider, fitting, web, d
     (caller := dial()).ask("Book me a fitting")
     caller.type("Yes")
 
-    assert caller.hears(speaker="line") == "I'm afraid that could not be done."
+    assert caller.hears("afraid", speaker="line") == "I'm afraid that could not be done."
     model = provider.connection()
     provider.wait_for(lambda: "refused" in str(model.received))
     assert "slots_pkey" not in str(model.received)
