@@ -1,9 +1,8 @@
 """Which of some titles a caller means. What they said last about an item stands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 from itertools import pairwise
 
 from rapidfuzz.distance import OSA
@@ -12,6 +11,7 @@ from orders.speech.dates import language
 from orders.wording import likeness
 from orders.wording.matters import entries, folded, pattern, says
 from orders.wording.sound_alikes import respelt
+from orders.wording.stances import Stance, Stances
 from tools.language import packs
 
 WORD = re.compile(r"[^\W_]+")
@@ -32,15 +32,6 @@ class Choice:
     is_part: bool = False  # they spoke of less than the whole order, by name or not
 
 
-class Stance(Enum):
-    WANTED = auto()
-    ALONE = auto()  # it is wanted, and those named before it are not
-    RULED_OUT = auto()
-    RECEIVED = auto()
-    RECEIVED_UNLESS_ALONE = auto()  # it is wanted, if no other item is
-    NAMES_THE_ORDER = auto()
-
-
 @dataclass
 class Mention:
     """Neighbouring words of one clause that fit the same titles."""
@@ -51,6 +42,9 @@ class Mention:
     words: set[str]
     names: bool  # a colour or a size alone names nothing
     is_plural: bool
+    stance: Stance = Stance.WANTED
+    count: int | None = None
+    clause: int = 0
     is_to_the_point: bool = False  # its clause says what is wrong or wanted
     is_passing: bool = False  # one word that only qualifies a title: "baby", of "Baby snowsuit"
 
@@ -84,15 +78,16 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
     ruled_out: set[str] = set()
     background: set[str] = set()
     counts: dict[str, int] = {}
-    mentions = list(_mentions(titles, folded(text)))
+    clauses = _clauses(text)
+    mentions = _mentions(titles, clauses, Stances(text, is_answer=is_answer))
     wanted = {Stance.WANTED, Stance.ALONE}
-    if not any(mention.names and stance in wanted for mention, stance, _ in mentions):
+    if not any(mention.names and mention.stance in wanted for mention in mentions):
         wanted.add(Stance.RECEIVED_UNLESS_ALONE)
-    for mention, stance, count in mentions:
-        fitting = mention.titles
+    for mention in mentions:
+        fitting, stance, count = mention.titles, mention.stance, mention.count
         if not (mention.names or is_answer or any(len(g) > 1 and g & fitting for g in groups)):
             continue
-        if stance is Stance.RULED_OUT:
+        if stance in (Stance.RULED_OUT, Stance.KEPT):
             ruled_out |= fitting
             groups = [group - fitting for group in groups if group - fitting]
         elif stance is Stance.ALONE and groups:
@@ -120,7 +115,7 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
             groups = others
     elif background and not groups and says("items.not_the_others", text):
         groups = [{title} for title in titles if title not in background]
-    elif is_everything and (not groups or _ends_with_everything(titles, text)):
+    elif is_everything and (not groups or _ends_with_everything(clauses, mentions)):
         groups, counts = others, {}
     chosen = {title for group in groups if len(group) == 1 for title in group}
     unsettled = next((group for group in groups if len(group) > 1), set())
@@ -129,42 +124,41 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
         counts=counts,
         rivals=[title for title in titles if title in unsettled],
         mentioned=[title for title in titles if title in named],
-        in_passing=all(mention.is_passing for mention, _, _ in mentions if mention.names),
-        in_a_story=not any(mention.is_to_the_point for mention, _, _ in mentions),
+        in_passing=all(mention.is_passing for mention in mentions if mention.names),
+        in_a_story=not any(mention.is_to_the_point for mention in mentions),
         is_everything=is_everything and len(chosen) == len(titles),
         is_part=is_part or bool(ruled_out),
     )
 
 
-def _ends_with_everything(titles: list[str], text: str) -> bool:
+def _ends_with_everything(clauses: list[str], mentions: list[Mention]) -> bool:
     """As in "The teapot is broken, so I'd like to return everything"."""
-    for clause in reversed(re.split(r"[,.;!?]", text)):
-        if says("items.everything", clause):
-            return True
-        mentions = (mention for mention, _, _ in _mentions(titles, folded(clause)))
-        if any(each.names and each.is_to_the_point and not each.is_passing for each in mentions):
-            return False
-    return False
+    pointed = [m.clause for m in mentions if m.names and m.is_to_the_point and not m.is_passing]
+    return any(says("items.everything", clause) for clause in clauses[max(pointed, default=0) :])
 
 
-def _mentions(titles: list[str], text: str) -> Iterator[tuple[Mention, Stance, int | None]]:
+def _clauses(text: str) -> list[str]:
+    # "La tente, c'est bon" is one clause.
+    text = re.sub(rf",(?= {pattern('items.is_fine')}(?:$|\W))", "", folded(text))
+    return re.split(rf"[,.;:!?]|\b(?={pattern('items.breaks')}\b)", text)
+
+
+def _mentions(titles: list[str], clauses: list[str], stances: Stances) -> list[Mention]:
     vocabulary = {title: _words_of(title) for title in titles}
-    stance = None
-    text = re.sub(rf",(?= {pattern('items.is_fine')}(?:$|\W))", "", text)  # "La tente, c'est bon"
-    clauses = re.split(rf"[,.;:!?]|\b(?={pattern('items.breaks')}\b)", text)
     found = [_mentions_in(clause, vocabulary) for clause in clauses]
-    points = (at for at, clause in enumerate(clauses) if says("items.point", clause))
-    point = next(points, 0)
+    points = [at for at, clause in enumerate(clauses) if says("items.point", clause)]
+    # "I ordered a tent and a stove, but the stove is missing."
+    background_ends = points[0] if points and any(each.names for each in found[points[0]]) else 0
     for at, clause in enumerate(clauses):
         position = 0
-        # "I ordered a tent and a stove, but the stove is missing."
-        is_background = at < point and any(mention.names for mention in found[point])
         for mention in found[at]:
-            before, after = clause[position : mention.start], clause[mention.end :].strip()
-            stance = _stance(before, after, stance, text, is_first=not position)
-            position, mention.is_to_the_point = mention.end, says("items.point", clause)
-            is_aside = is_background and stance is Stance.WANTED
-            yield mention, Stance.RECEIVED_UNLESS_ALONE if is_aside else stance, _count(before)
+            before, after = clause[position : mention.start], clause[mention.end :]
+            stance = stances.next(before.strip(), after.strip(), is_first=not position)
+            is_aside = at < background_ends and stance is Stance.WANTED
+            mention.stance = Stance.RECEIVED_UNLESS_ALONE if is_aside else stance
+            mention.count, mention.clause = _count(before), at
+            mention.is_to_the_point, position = at in points, mention.end
+    return [mention for each in found for mention in each]
 
 
 def _mentions_in(clause: str, vocabulary: dict[str, dict[str, bool]]) -> list[Mention]:
@@ -246,42 +240,6 @@ def _forms(word: str) -> set[str]:
 def _is_same(said: str, own: str) -> bool:
     is_long = min(len(said), len(own)) >= SHORTEST_MISSPELT
     return bool(_forms(said) & _forms(own)) or (is_long and OSA.distance(said, own) <= 1)
-
-
-def _stance(before: str, after: str, last: Stance | None, text: str, *, is_first: bool) -> Stance:
-    fillers = rf"(?:\s*\b(?:{pattern('items.determiners')}|{pattern('items.qualities')}))*\s*$"
-
-    def precedes(name: str) -> bool:
-        return bool(
-            re.search(rf"(?:\b|(?=n't)){pattern(f'items.{name}')}{fillers}", before.strip())
-        )
-
-    def follows(name: str) -> bool:
-        return bool(re.match(rf"{pattern(f'items.{name}')}\b", after))
-
-    if last is Stance.RECEIVED and precedes("but_not"):
-        return Stance.WANTED
-    is_excepted = precedes("excepting") or (says("items.all_but", text) and precedes("breaks"))
-    if is_excepted and says("items.having_all_but", text):
-        return Stance.WANTED
-    is_narrowed = re.fullmatch(rf"{pattern('items.only')}{fillers}", before.strip())
-    is_kept = precedes("kept") and says("matters.removal", text)
-    is_kept = is_kept or bool(is_narrowed and says("items.instead_only", text))
-    if precedes("ruled_out") or is_excepted or is_kept or follows("is_fine"):
-        return Stance.RULED_OUT
-    if precedes("order_before") or follows("order_after") or precedes("replacement"):
-        return Stance.NAMES_THE_ORDER
-    ends_there = not after or follows("joints") or follows("in_the_box")
-    if last and is_narrowed and not follows("arrived"):
-        return Stance.ALONE
-    is_all_that_came = is_narrowed and (follows("in_the_box") or says("items.the_box", text))
-    if ((precedes("received") or is_all_that_came) and ends_there) or follows("arrived"):
-        return Stance.RECEIVED
-    if follows("arrived_when"):
-        return Stance.RECEIVED_UNLESS_ALONE
-    is_joined = re.fullmatch(rf"{pattern('items.joints')}{fillers}", before.strip())
-    is_like_last = is_joined and ends_there and not is_first and last is not Stance.ALONE
-    return last if last and is_like_last else Stance.WANTED
 
 
 def _count(before: str) -> int | None:

@@ -67,6 +67,14 @@ THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé v
         ("Everything's fine except the pan", [PAN]),
         ("I don't want the pan, only the teapot and the knife", [PAN]),
         ("Knock the pan off and just send the teapot", [PAN]),
+        ("Send the teapot but not the pan, cancel that", [PAN]),
+        ("Send the teapot back but not the pan", [TEAPOT]),
+        ("I only want the teapot and the knife now, not the pan", [PAN]),
+        ("Keep the teapot and knife, not the pan", [PAN]),
+        ("Cancel the teapot, not the pan", [TEAPOT]),
+        ("Please don't send the pan, cancel it", [PAN]),
+        ("Ship the teapot and forget the pan", [PAN]),
+        ("Can you send me the teapot? It wasn't in the box", [TEAPOT]),
     ],
 )
 def test_items_are_picked_out_of_english(words, meant):
@@ -90,6 +98,10 @@ def test_items_are_picked_out_of_english(words, meant):
         ("J'ai tout reçu sauf la poêle", [POELE]),
         ("Je ne veux plus la poêle, seulement le couteau", [POELE]),
         ("Annulez tout de suite", []),
+        ("Je veux seulement le couteau, pas la poêle", [POELE]),
+        ("Envoyez le couteau mais pas la poêle", [POELE]),
+        ("Renvoyez le couteau mais pas la poêle", [COUTEAU]),
+        ("Je garde le couteau, pas la poêle", [POELE]),
     ],
 )
 def test_items_are_picked_out_of_french(words, meant):
@@ -104,6 +116,10 @@ def test_items_are_picked_out_of_french(words, meant):
 def test_an_answer_settles_between_like_items(answer, meant):
     assert choose(TITLES, "the mug is cracked").rivals == [BLUE, RED]
     assert choose(TITLES, "the mug is cracked", answer).titles == meant
+
+
+def test_an_answer_names_the_item_that_is_meant_and_not_the_one_to_keep():
+    assert choose(TITLES, "A return", "I only want the pan, not the teapot").titles == [PAN]
 
 
 def test_an_item_is_preferred_to_its_accessory():
