@@ -1,6 +1,6 @@
-"""Words that staff must see at once: an injury, a danger, a legal threat, a chargeback.
+"""Words that staff must see at once: an injury, a danger, a legal threat, a chargeback, anger.
 
-A list, since a classifier misses too many of them. All languages count at once.
+Lists, since a classifier misses too many of them. All languages count at once.
 """
 
 import re
@@ -10,6 +10,8 @@ from tools.spoken.words import fold
 
 DANGER = re.compile(rf"\b{packs.pattern('urgency.danger')}\b")
 DISPUTE = re.compile(rf"\b{packs.pattern('urgency.dispute')}\b")
+ANGER = re.compile(rf"\b{packs.pattern('concerns.anger')}\b")
+HASTE = re.compile(rf"\b{packs.pattern('concerns.haste')}\b")
 DENIED = re.compile(rf"\b{packs.pattern('urgency.denials')} $")
 
 
@@ -19,6 +21,15 @@ def is_urgent(text: str) -> bool:
 
 def is_dangerous(text: str) -> bool:
     return _asserts(DANGER, text)
+
+
+def is_called_urgent(text: str) -> bool:
+    """By the caller, which is not enough to put a case first."""
+    return _asserts(HASTE, text)
+
+
+def is_angry(text: str) -> bool:
+    return _asserts(ANGER, text)
 
 
 def _asserts(pattern: re.Pattern[str], text: str) -> bool:

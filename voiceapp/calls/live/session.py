@@ -93,6 +93,7 @@ class Session:
                 self._update_terms()
             self.spawn(self._messages.read())
             self.spawn(self.handover.watch())
+            self.spawn(self.timeline.announce_concerns())
             await asyncio.shield(self._ended)
         finally:
             self.end("server_lost")

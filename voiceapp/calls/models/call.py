@@ -34,6 +34,13 @@ class Call(models.Model):
         CALLED_AGAIN = "called_again", _("Another call about the order came within three days")
         CORRECTED = "corrected", _("Corrected by a supervisor")
 
+    class Concern(models.TextChoices):
+        """Why a live call stands out on the board. The gravest is first."""
+
+        URGENT = "urgent", _("Urgent words")
+        ANGER = "anger", _("Sounds angry")
+        MISSES = "misses", _("Repeated misses")
+
     class Channel(models.TextChoices):
         BROWSER = "browser", _("Browser")
         PHONE = "phone", _("Phone")
@@ -53,6 +60,7 @@ class Call(models.Model):
     reason = models.CharField(_("reason for calling"), max_length=128, blank=True)
     is_repeat = models.BooleanField(default=False)
     rating = models.BooleanField(_("caller’s rating"), null=True, blank=True)  # true is good
+    concerns = models.JSONField(default=list, blank=True)
     end_reason = models.CharField(max_length=16, blank=True)
     failure = models.TextField(_("cause of failure"), blank=True)
     channel = models.CharField(_("line"), max_length=8, choices=Channel, default=Channel.BROWSER)
@@ -88,6 +96,10 @@ class Call(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+    @property
+    def listed_concerns(self) -> list[Concern]:
+        return [self.Concern(each) for each in self.concerns]
 
 
 class Entry(models.Model):

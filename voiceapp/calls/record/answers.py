@@ -6,6 +6,7 @@ can give an answer: what a model says without one may have been made up.
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from tools.language import packs
 from tools.results import NEXT_STEP, Done, Failed, Result
@@ -20,7 +21,8 @@ def is_miss(reply: str) -> bool:
 
 
 class Answers:
-    def __init__(self) -> None:
+    def __init__(self, on_miss: Callable[[], None] = lambda: None) -> None:
+        self._on_miss = on_miss
         self.has_caller_spoken = False
         self.is_left_with_staff = False
         self._is_answered = False
@@ -54,8 +56,10 @@ class Answers:
                 self.missed()
         elif any(fact in reply for fact in self._facts):
             self._is_answered = True
-        elif MISS.search(reply) or ASK.search(reply):
+        elif MISS.search(reply):
             self.missed()
+        elif ASK.search(reply):
+            self._left_open()
 
     def tool_finished(self, result: Result, role: str) -> None:
         if role == "goodbye":
@@ -64,13 +68,18 @@ class Answers:
             self._found.append(result)
             self._facts |= set(filter(None, map(_plain, result.facts.values())))
             self.is_left_with_staff |= NEXT_STEP in result.facts
-        else:
+        elif isinstance(result, Failed):
             self.missed()
-            self.is_left_with_staff |= (
-                isinstance(result, Failed) and result.code == "outcome_unknown"
-            )
+            self.is_left_with_staff |= result.code == "outcome_unknown"
+        else:
+            self._left_open()
 
     def missed(self) -> None:
+        self._left_open()
+        self._on_miss()
+
+    def _left_open(self) -> None:
+        """There is no answer yet, though nothing may be wrong: a detail was asked for, say."""
         self._is_answered, self._found, self._telling = False, [], []
 
 

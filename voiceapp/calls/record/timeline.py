@@ -19,6 +19,7 @@ from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record import metrics
 from voiceapp.calls.record.answers import Answers
+from voiceapp.calls.record.concerns import Concerns
 from voiceapp.calls.record.masked_record import MaskedRecord
 from voiceapp.calls.record.notes import EntryNote, Note, RunNote
 from voiceapp.calls.record.timeline_writer import writer
@@ -33,6 +34,7 @@ OWN_FIELDS = (
     "provider",
     "language",
     "failure",
+    "concerns",
     "paid_seconds",
     "input_tokens",
     "output_tokens",
@@ -52,14 +54,15 @@ class Timeline:
         self._began_at: dict[str, datetime] = {}  # of each entry
         self._unfinished: dict[str, EntryNote] = {}
         self._hosted: dict[str, ToolRun] = {}
-        self._answers = Answers()
+        self._concerns, self._concerns_changed = Concerns(), asyncio.Event()
+        self._answers = Answers(on_miss=self._concerns.missed)
 
     def write(
         self, kind: str, text: str, *, key: str = "", duration_ms: int = 0, final: bool = True
     ) -> None:
         key = key[-100:] or f"{kind}-{len(self._began_at)}"
         if kind == Entry.Kind.CALLER and key not in self._began_at:
-            self._answers.turn_began()
+            self._turn_began()
         call, at = self.call, self._began_at.setdefault(key, timezone.now())
         to_an_operator = kind == Entry.Kind.CALLER and call.state == Call.State.OPERATOR
         note = EntryNote(key, kind, at, text, duration_ms, call.language, final, to_an_operator)
@@ -74,7 +77,7 @@ class Timeline:
         match event:
             case events.SpeechStopped(item_id):  # its words may come after the answer to them
                 self._began_at.setdefault(item_id[-100:], timezone.now())
-                self._answers.turn_began()
+                self._turn_began()
             case events.UsageReported(input_tokens, output_tokens, cost):
                 self.call.input_tokens += input_tokens
                 self.call.output_tokens += output_tokens
@@ -133,6 +136,11 @@ class Timeline:
             await in_database(self.update)
             await in_database(control.announce, self.call.id)
 
+    async def announce_concerns(self) -> None:
+        while await self._concerns_changed.wait():
+            self._concerns_changed.clear()
+            await self.announce()
+
     async def close(self, reason: str) -> None:
         logger.info("Call ended: %s", reason, extra={"call": self.call.id})
         metrics.calls.labels(self.call.provider, reason).inc()
@@ -165,13 +173,22 @@ class Timeline:
             return Call.Outcome.ABANDONED
         return Call.Outcome.RESOLVED if self._answers.ends_on_one else Call.Outcome.UNRESOLVED
 
+    def _turn_began(self) -> None:
+        self._answers.turn_began()
+        self._concerns.turn_began()
+
     def _note(self, note: Note) -> None:
         match note:
             case EntryNote(kind=Entry.Kind.CALLER, final=True):
                 self._answers.caller_said(note.text)
+                self._concerns.caller_said(note.text)
             case EntryNote(kind=Entry.Kind.AGENT, final=True):
                 self._answers.agent_said(note.text)
+                self._concerns.agent_said(note.text)
             case EntryNote(kind=Entry.Kind.UNANSWERED):
                 self._answers.missed()
+        if note.final and (concerns := self._concerns.current) != self.call.concerns:
+            self.call.concerns = concerns
+            self._concerns_changed.set()
         self.masked.add(note)
         writer.look_at(self.masked)

@@ -30,7 +30,11 @@ _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
 
 def find(
-    words: str = "", outcome: str = "", first: date | None = None, last: date | None = None
+    words: str = "",
+    outcome: str = "",
+    rating: bool | None = None,
+    first: date | None = None,
+    last: date | None = None,
 ) -> QuerySet[IndexedCall]:
     found = IndexedCall.objects.order_by("-started_at")
     # A phone number's leading zero is gone once it has a country code.
@@ -41,6 +45,8 @@ def find(
         found = found.filter(holds)
     if outcome:
         found = found.filter(outcome=outcome)
+    if rating is not None:
+        found = found.filter(call__rating=rating)
     if first:
         found = found.filter(started_at__gte=midnight(first))
     if last:

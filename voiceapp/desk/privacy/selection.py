@@ -99,7 +99,8 @@ class Selection:
 def _exported(call: Call, callbacks: QuerySet[Case]) -> dict[str, Any]:
     rows = timeline.rows_of(call)
     return {
-        **_fields(call, "id", "started_at", "ended_at", "language", "address", "outcome"),
+        **_fields(call, "id", "started_at", "ended_at", "language", "address"),
+        **_fields(call, "outcome", "rating", "concerns"),
         "line": call.channel,
         "recorded": bool(call.recording),
         "transcript": [

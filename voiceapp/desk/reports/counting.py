@@ -52,6 +52,19 @@ def correct(call_id: UUID, outcome: str) -> None:
         _revise(Call.objects.filter(pk=call_id), outcome, Revision.CORRECTED, days)
 
 
+def rate(call_id: UUID, is_good: bool) -> bool:
+    """A later rating replaces an earlier one. False if there is no such call."""
+    with _adding() as days:
+        call = Call.objects.filter(pk=call_id).exclude(state=Call.State.DIALLING).first()
+        if not call:
+            return False
+        if call.counted_on:
+            days[call.counted_on].add_rating(call.rating, -1)
+            days[call.counted_on].add_rating(is_good)
+        Call.objects.filter(pk=call_id).update(rating=is_good)
+    return True
+
+
 @contextmanager
 def _adding() -> Iterator[Days]:
     """What is put in these days is added to those that are stored."""

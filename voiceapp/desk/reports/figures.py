@@ -17,6 +17,7 @@ from voiceapp.calls.models import Call, Entry
 from voiceapp.desk.models import DailyFigures
 
 DAY = timedelta(days=1)
+RATINGS = {True: "good", False: "bad"}
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Figures:
     tool_failures: Counter[str] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
     languages: Counter[str] = field(default_factory=Counter)
+    ratings: Counter[str] = field(default_factory=Counter)
     repeat_calls: int = 0
     unanswered: int = 0
     cost: float = 0
@@ -42,6 +44,7 @@ class Figures:
             whole.tool_failures.update(part.tool_failures)
             whole.reasons.update(part.reasons)
             whole.languages.update(part.languages)
+            whole.ratings.update(part.ratings)
             whole.repeat_calls += part.repeat_calls
             whole.unanswered += part.unanswered
             whole.cost += part.cost
@@ -59,6 +62,7 @@ class Figures:
         self.outcomes[call.outcome] += 1
         self.reasons[call.reason] += 1
         self.languages[call.language] += 1
+        self.add_rating(call.rating)
         self.repeat_calls += call.is_repeat
         self.cost += call.cost
         self.longest_silence_ms = max(self.longest_silence_ms, call.longest_silence_ms)
@@ -67,6 +71,10 @@ class Figures:
                 self.tool_runs[run.name] += 1
             if run.state in (ToolRun.State.FAILED, ToolRun.State.UNKNOWN):
                 self.tool_failures[run.name] += 1
+
+    def add_rating(self, rating: bool | None, times: int = 1) -> None:
+        if rating is not None:
+            self.ratings[RATINGS[rating]] += times
 
     def add_entry(self, kind: str, duration_ms: int) -> None:
         if kind == Entry.Kind.WAIT:

@@ -17,10 +17,11 @@ DAY_COLUMNS = (
     *("resolved", "answered", "transferred", "callback", "abandoned", "failed"),
     *("wait_p50_ms", "wait_p95_ms", "longest_silence_ms", "unanswered"),
     *("tool_runs", "tool_failures", "cost_usd", "with_staff", "unresolved", "repeat_calls"),
+    *("rated_good", "rated_bad"),
 )
 CALL_COLUMNS = (
     *("id", "started_at", "seconds", "channel", "language", "provider", "reason", "outcome"),
-    *("revision", "repeat", "cost_usd", "caller", "orders", "operator", "request"),
+    *("revision", "repeat", "cost_usd", "caller", "orders", "operator", "request", "rating"),
 )
 
 Row = list[object]
@@ -38,6 +39,8 @@ def a_row_a_day(first: date, last: date) -> Iterator[Row]:
             "tool_failures": each.failures,
             "cost_usd": f"{each.cost:.4f}",
             "repeat_calls": each.repeat_calls,
+            "rated_good": each.ratings["good"],
+            "rated_bad": each.ratings["bad"],
         }
         yield [day, each.calls, *(cells[column] for column in DAY_COLUMNS)]
 
@@ -68,4 +71,5 @@ def _row(caller: Caller, request: str) -> Row:
         int(call.is_repeat),
         f"{call.cost:.4f}",
         *map(as_cell, (caller.identified_as, orders, operator, request)),
+        "" if call.rating is None else figures.RATINGS[call.rating],
     ]

@@ -26,6 +26,7 @@ def board(request: StaffRequest) -> HttpResponse:
     context = {
         "callers": callers_of(calls),
         "waiting": sum(call.state == Call.State.QUEUED for call in calls),
+        "going_badly": sum(bool(call.concerns) for call in calls),
         "operators": availability.available_operators().count(),
         "is_open": availability.is_open(),
         "refusals": refusals.within(REFUSALS_SHOWN_FOR),
@@ -35,7 +36,7 @@ def board(request: StaffRequest) -> HttpResponse:
 
 
 def _urgency(call: Call) -> tuple:
-    """The queue in its order, then the other calls, oldest first."""
+    """The queue in its order, then the agent's calls that are going badly, then the rest."""
     if call.state == Call.State.QUEUED:
         return 0, call.queued_at or call.started_at
-    return 1, call.started_at
+    return 1 if call.concerns and call.state == Call.State.AGENT else 2, call.started_at

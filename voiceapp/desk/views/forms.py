@@ -14,6 +14,7 @@ from voiceapp.desk.privacy import names
 from voiceapp.desk.roles import Role
 
 MOST_REPORT_DAYS = 366
+RATING_CHOICES = [("good", _("Rated good")), ("bad", _("Rated bad"))]
 
 
 class DayField(forms.DateField):
@@ -56,7 +57,14 @@ class SearchForm(DatesForm):
     outcome = forms.ChoiceField(
         label=_("Outcome"), required=False, choices=[("", _("Any")), *Call.Outcome.choices]
     )
-    field_order = ["words", "outcome"]
+    rating = forms.TypedChoiceField(
+        label=_("Rating"),
+        required=False,
+        choices=[("", _("Any")), *RATING_CHOICES],
+        coerce=lambda code: code == "good",
+        empty_value=None,
+    )
+    field_order = ["words", "outcome", "rating"]
 
 
 class OutcomeForm(forms.Form):

@@ -18,7 +18,7 @@ from voiceapp.desk.reports import charts, closings, counting, figures, reasons, 
 from voiceapp.desk.reports.figures import DAY, Figures
 from voiceapp.desk.roles import Role, StaffRequest, requires
 from voiceapp.desk.views.downloads import download
-from voiceapp.desk.views.forms import PeriodForm
+from voiceapp.desk.views.forms import RATING_CHOICES, PeriodForm
 
 USUAL_PERIODS = (7, 30, 90)
 MOST_QUESTIONS = 10
@@ -95,6 +95,8 @@ def _report(first: date, last: date) -> dict[str, Any]:
         "with_staff": total.outcomes[Outcome.WITH_STAFF] + total.outcomes[Outcome.CALLBACK],
         "reasons": _breakdown(total.reasons, reasons.label),
         "languages": _breakdown(total.languages, _language_name),
+        "ratings": [(code, label, total.ratings[code]) for code, label in RATING_CHOICES],
+        "rated": total.ratings.total(),
         "refused": sum(each.count for each in refused if each.cause != Refusal.Cause.PROXY),
         "closings": closings.between(first, last),
         "tools": [

@@ -24,6 +24,10 @@ from voiceapp.providers.builtin.llm.chat_policy import ChatPolicy, chat_problem
 from voiceapp.providers.builtin.speaking.responder import Responder
 
 NO_VOICE = _("My voice in this language is not installed, so my answers are shown as text.")
+HINT_IGNORED = _(
+    "The agent will not follow that hint. It can only offer one of its tools, as in"
+    " “offer a callback”. To say anything else, take over the call."
+)
 CLIP_WANTED_IN_S = 2.0
 
 
@@ -45,6 +49,7 @@ class BuiltinProvider(Provider):
     def __init__(self, setup: Setup, emit: Callable[[events.Event], None]) -> None:
         super().__init__(setup, emit)
         self._echo = Echo()
+        self._hints: asyncio.Queue[str] = asyncio.Queue()
 
     @classmethod
     def capabilities(cls) -> Capabilities:
@@ -94,10 +99,18 @@ class BuiltinProvider(Provider):
                 tasks.create_task(self._policy.warm())
                 tasks.create_task(self._listener.run())
                 tasks.create_task(self._responder.run())
+                tasks.create_task(self._report_ignored_hints())
         except* ProviderError as errors:
             raise errors.exceptions[0] from None
         finally:
             await self._policy.close()
+
+    async def _report_ignored_hints(self) -> None:
+        while True:
+            if await self._policy.ignores(await self._hints.get()):
+                with translation.override(self.setup.language):
+                    notice = str(HINT_IGNORED)
+                self.emit(events.TroubleNoted(notice))
 
     def _load(self) -> None:
         self._listener = Listener(self.setup, self._echo, self)
@@ -119,6 +132,8 @@ class BuiltinProvider(Provider):
         match command:
             case commands.Replay(history):
                 self._responder.history = history
+            case commands.AddItem(Message("system", hint)):
+                self._hints.put_nowait(hint)
             case commands.RequestResponse():
                 self._responder.respond()
             case commands.CancelResponse(response_id) if response_id == self._responder.response_id:

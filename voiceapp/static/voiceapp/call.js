@@ -3,6 +3,7 @@
 import { openAudio } from "./audio.js";
 import { dial, dialThroughShop, tellShop } from "./dial.js";
 import { Connection } from "./connection.js";
+import { prepareRating } from "./rating.js";
 import { TalkControls } from "./talk.js";
 
 const $ = (id) => document.getElementById(id);
@@ -44,6 +45,7 @@ async function call(typed) {
     $("message").value ||= firstMessage;
     return current.hangUp();
   }
+  prepareRating(answer.rating_url);
   bubbles.clear();
   $("transcript").replaceChildren();
   current.connect(answer.socket_url);

@@ -122,6 +122,7 @@ async def test_the_model_is_told_of_hints_and_offers(model, start):
 
     system = model.requests[0]["messages"][0]["content"]
     assert "Be brief" in system
+    assert not await talk.policy.ignores("Be brief")
     assert 'A yes to "Ring?" means that you should call end_call.' in system
 
 

@@ -18,7 +18,7 @@ from voiceapp.providers.builtin.dialogue.moves import Moves
 from voiceapp.providers.builtin.dialogue.outcomes import Outcomes
 from voiceapp.providers.builtin.dialogue.response import parts_of
 from voiceapp.providers.builtin.dialogue.rules import Rules
-from voiceapp.providers.builtin.dialogue.state import State
+from voiceapp.providers.builtin.dialogue.state import Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
@@ -102,6 +102,9 @@ class RulePolicy:
         """The state at the end of this history."""
         return await asyncio.to_thread(self._play, snapshot(history))
 
+    async def ignores(self, hint: str) -> bool:
+        return not await asyncio.to_thread(self._request_in, hint)
+
     async def foresee(self, history: Sequence[Item]) -> State:
         """As `follow`, for a history that may not come true: what is expected stays as it is."""
         return await asyncio.to_thread(self._play, snapshot(history), is_final=False)
@@ -109,6 +112,10 @@ class RulePolicy:
     def _meeting(self, step: Step, state: State) -> State:
         """The state to which a step is applied."""
         return state
+
+    def _request_in(self, hint: str) -> Request | None:
+        with self._playing:
+            return self._dialogue.interpreter.hint(hint)
 
     def _play(self, history: Sequence[Item], *, is_final: bool = True) -> State:
         with self._playing:

@@ -55,6 +55,10 @@ class ChatPolicy(RulePolicy):
             await asyncio.gather(self._readying, return_exceptions=True)
         await self._server.aclose()
 
+    async def ignores(self, hint: str) -> bool:
+        """The model is given every hint, unless the rules are standing in for it."""
+        return time.monotonic() < self._resting_until and await super().ignores(hint)
+
     async def reply(self, history: Sequence[Item]) -> AsyncIterator[Sentence | Event]:
         state = await self.follow(history)
         answer: Sequence[Sentence | Event] = ()
