@@ -9,3 +9,7 @@ demo_retired = Signal()
 
 # A case was filed, changed or added to. Sent with `case`, after the commit.
 case_changed = Signal()
+
+# Orders or customers, whichever is the sender, may have a new name or phone number, written
+# without `save`. Sent with their `ids`, inside the transaction.
+details_changed = Signal()

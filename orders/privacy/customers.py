@@ -10,6 +10,7 @@ from orders.access import guess_limits
 from orders.emails import mailbox
 from orders.models import Case, Customer, EarlyUpdate, Enquiry, Erasure, Miss, Order
 from orders.privacy.erasures import email_digest, order_digest
+from orders.signals import details_changed
 from orders.store.database import locked
 
 EARLY_UPDATES_KEPT = timedelta(days=30)
@@ -37,6 +38,7 @@ def erase(
         unused.delete()
         # A record that someone else's orders still need must not keep the erased name.
         customers.exclude(orders__name=F("name")).update(name="")
+        details_changed.send(Customer, ids=customers.values_list("pk", flat=True))
         for digest in digests:
             Erasure.objects.update_or_create(digest=digest, defaults={"at": timezone.now()})
 

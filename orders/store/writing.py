@@ -27,7 +27,7 @@ from orders.models import (
     StatusChange,
 )
 from orders.privacy.erasures import without_erased
-from orders.signals import demo_retired, demo_retiring
+from orders.signals import demo_retired, demo_retiring, details_changed
 from orders.store import left_out
 from orders.store.changes import remembered, replaced
 from orders.store.database import analyse, insert, locked, update, yield_to_writers
@@ -44,6 +44,7 @@ _ANALYSED_AT = (8, 64)  # batches
 _COLUMNS = (*ORDER_FIELDS, "shop_id", "source_id", "key", "core", "as_of", "former")
 _EMAIL = ORDER_FIELDS.index("email")
 _values = attrgetter(*ORDER_FIELDS)
+_details = attrgetter("record.name", "record.phone")
 _parcels_json = TypeAdapter(tuple[ShipmentRecord, ...])
 
 
@@ -196,6 +197,8 @@ class _Batch:
         self._write_customers([each.record for each in new + changed])
         insert(Order, _COLUMNS, [self._row(each) for each in new])
         update(Order, _COLUMNS, [(*self._row(each), each.pk) for each in changed])
+        renamed = [each.pk for each in changed if _details(each) != _details(before[each.key])]
+        details_changed.send(Order, ids=renamed)
         confirmed = [each for each in old if each.record == before[each.key].record]
         for (source_id, as_of), group in groupby(confirmed, attrgetter("source_id", "as_of")):
             same = Order.objects.filter(pk__in=[each.pk for each in group])

@@ -30,7 +30,8 @@ from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk import inbox
 from voiceapp.desk.history import search
-from voiceapp.desk.models import AuditEvent, IndexedCall
+from voiceapp.desk.models import AuditEvent, IndexedCall, PrivacyKeys
+from voiceapp.desk.privacy import index
 from voiceapp.desk.privacy.selection import token_of
 
 URL = "/desk/customers/"
@@ -77,7 +78,16 @@ def callback(call, phone=LANDLINE):
 
 @pytest.fixture
 def find(staff):
-    return lambda query="Ana@Example.com": Page(staff, query)
+    """It searches before the index is brought up to date and after, and the two must agree."""
+
+    def find(query="Ana@Example.com"):
+        before = Page(staff, query)
+        index.update()
+        page = Page(staff, query)
+        assert (page.ticked, page.unticked) == (before.ticked, before.unticked)
+        return page
+
+    return find
 
 
 @pytest.fixture
@@ -125,7 +135,7 @@ def test_erasure_takes_it_all_for_good_and_counts_it(find, hers, add_order):
     assert find().erase() == [
         "Erased. Customer records: 1. Orders: 1. Cases: 2. Calls: 4. Tool runs outside calls: 1."
     ]
-    for model in (Customer, Order, Case, Call, ToolRun, Enquiry, IndexedCall):
+    for model in (Customer, Order, Case, Call, ToolRun, Enquiry, IndexedCall, PrivacyKeys):
         assert not model.objects.exists()
     assert not Path(hers[3].recording.path).exists()
     assert add_order() is None

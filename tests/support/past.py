@@ -12,8 +12,8 @@ from voiceapp.calls.models import Agent, Call, Entry
 from voiceapp.desk.models import AuditEvent
 
 OUTCOMES = {
-    "resolved": 58,
-    "with_staff": 12,
+    "resolved": 54,
+    "with_staff": 16,
     "unresolved": 8,
     "transferred": 10,
     "callback": 4,
@@ -37,7 +37,7 @@ BATCH = 2000
 
 
 def add_past_calls(count, *, days=89):
-    """Evenly up to now, each with two exchanges: seven or eight entries and two tool runs."""
+    """Evenly up to now, each with two exchanges. A fifth of them leave a case."""
     chance, now = random.Random(1), timezone.now()
     agent, orders = Agent.objects.named(None), list(Order.objects.all())
     configs = dict(ToolConfig.objects.values_list("name", "pk"))
@@ -74,6 +74,7 @@ def _call(chance, at, agent, order, configs):
         email=order.email if chance.random() < 0.4 else "",
         started_at=at,
         ended_at=at + timedelta(seconds=chance.randint(25, 200)),
+        rating=chance.choices([None, True, False], [80, 16, 4])[0],
         longest_silence_ms=chance.randint(500, 2400),
     )
     yield call
@@ -95,9 +96,12 @@ def _call(chance, at, agent, order, configs):
         yield entry("agent", answer.format(order.number))
     if chance.random() < 0.04:
         yield entry("unanswered", chance.choice(UNANSWERED))
+    left = {"call_id": str(call.pk), "created_at": at}
+    if timezone.now() - at > timedelta(days=2):
+        left |= {"state": "done", "closed_at": at + timedelta(hours=chance.uniform(0, 48))}
     if outcome == "callback":
-        state = "open" if timezone.now() - at < timedelta(days=2) else "done"
-        left = {"call_id": str(call.pk), "contact": "+447700900123", "created_at": at}
-        yield Case(kind="callback", state=state, **left)
+        yield Case(kind="callback", contact=order.phone or "+447700900123", **left)
+    if outcome == "with_staff":
+        yield Case(kind="return", order=order, words=f"I'd like to send back {order}.", **left)
     if outcome == "transferred":
         yield AuditEvent(username="admin", action="take_over", call_id=call.pk, at=at)

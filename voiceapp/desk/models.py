@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from orders.models import Case
+from orders.models import Case, Customer, Order
 from voiceapp.calls.models import Call
 
 
@@ -40,10 +40,41 @@ class IndexedCall(models.Model):
     call = models.OneToOneField(Call, models.CASCADE, related_name="indexed")
     started_at = models.DateTimeField(db_index=True)
     outcome = models.CharField(max_length=12)
-    words = models.TextField()
+    rating = models.BooleanField(null=True)
+    words = models.TextField()  # see `voiceapp.desk.text_index`
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["outcome", "started_at"]),
+            models.Index(fields=["rating", "started_at"]),
+        ]
 
     def __str__(self) -> str:
         return str(self.call_id)
+
+
+class PrivacyKeys(models.Model):
+    """What one call, case, order or customer is found by, when someone asks for their data."""
+
+    call = models.OneToOneField(Call, models.CASCADE, null=True, related_name="privacy_keys")
+    case = models.OneToOneField(Case, models.CASCADE, null=True, related_name="privacy_keys")
+    order = models.OneToOneField(Order, models.CASCADE, null=True, related_name="privacy_keys")
+    customer = models.OneToOneField(
+        Customer, models.CASCADE, null=True, related_name="privacy_keys"
+    )
+    words = models.TextField()  # see `voiceapp.desk.text_index`
+    is_stale = models.BooleanField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(is_stale=True), name="stale_keys")
+        ]
+        # The admin names these when it deletes a case.
+        verbose_name = _("search index entry")
+        verbose_name_plural = _("search index entries")
+
+    def __str__(self) -> str:
+        return str(self.pk)
 
 
 class DailyFigures(models.Model):

@@ -1,23 +1,29 @@
 """The desk's signal receivers."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.signals import user_logged_out
+from django.core.cache import cache
 from django.db import transaction
+from django.db.models import Model
 from django.db.models.signals import m2m_changed, post_delete, post_save, pre_delete
 from django.dispatch import receiver
 
-from orders.models import Case
-from orders.signals import case_changed
+from orders.models import Case, CaseEvent
+from orders.signals import case_changed, details_changed
 from tools.signals import sweeping
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
-from voiceapp.desk import inbox, roles
+from voiceapp.desk import inbox, roles, text_index
 from voiceapp.desk.history import erasing, search
 from voiceapp.desk.live import availability
+from voiceapp.desk.privacy import index
 from voiceapp.desk.reports import closings, counting
 from voiceapp.runtime.publishing import publish
+
+PURGE_EVERY_S = 3600  # it rewrites the whole of an index
 
 
 def create_groups(using: str, **_: Any) -> None:
@@ -33,6 +39,20 @@ def sweep(**_: Any) -> None:
     closings.note(Case.objects.all())
     erasing.erase_expired_calls()
     search.index_all()
+    index.update()
+    if cache.add("text_index_purged", True, PURGE_EVERY_S):
+        text_index.purge_deleted()
+
+
+@receiver(details_changed)
+def outdate_keys(sender: type[Model], ids: Iterable[int], **_: Any) -> None:
+    index.mark_stale(sender, ids)
+
+
+@receiver(post_save, sender=Case)
+@receiver(post_save, sender=CaseEvent)
+def outdate_a_cases_keys(instance: Case | CaseEvent, **_: Any) -> None:
+    index.mark_stale(Case, [instance.pk if isinstance(instance, Case) else instance.case_id])
 
 
 @receiver(post_save, sender=Case)

@@ -61,6 +61,7 @@ class Call(models.Model):
     is_repeat = models.BooleanField(default=False)
     rating = models.BooleanField(_("caller’s rating"), null=True, blank=True)  # true is good
     concerns = models.JSONField(default=list, blank=True)
+    has_privacy_keys = models.BooleanField(default=False)  # see `voiceapp.desk.privacy.index`
     end_reason = models.CharField(max_length=16, blank=True)
     failure = models.TextField(_("cause of failure"), blank=True)
     channel = models.CharField(_("line"), max_length=8, choices=Channel, default=Channel.BROWSER)
@@ -90,6 +91,9 @@ class Call(models.Model):
             models.Index(fields=["state", "queued_at"]),
             models.Index(fields=["address", "started_at"]),
             models.Index(fields=["outcome", "started_at"]),
+            models.Index(
+                fields=["id"], condition=models.Q(has_privacy_keys=False), name="calls_without_keys"
+            ),
         ]
         verbose_name = _("call")
         verbose_name_plural = _("calls")

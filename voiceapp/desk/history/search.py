@@ -1,8 +1,7 @@
 """Finding past calls.
 
-Each ended call is reduced to its distinct words, without case, accents or punctuation. A
-search reads these short rows from the newest back until it has a page, the same way on any
-database. Part of a word will do, so "1042" finds "CMD-1042".
+Each ended call is reduced to its distinct words, without case, accents or punctuation, which
+`text_index` searches. Part of a word will do, so "1042" finds "CMD-1042".
 """
 
 import re
@@ -14,12 +13,12 @@ from datetime import date
 from uuid import UUID
 
 from django.db import IntegrityError
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from orders.models import Case
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
-from voiceapp.desk import phones
+from voiceapp.desk import phones, text_index
 from voiceapp.desk.live.callers import callers_of
 from voiceapp.desk.models import IndexedCall
 from voiceapp.desk.reports.figures import DAY, ended_calls, midnight
@@ -39,14 +38,12 @@ def find(
     found = IndexedCall.objects.order_by("-started_at")
     # A phone number's leading zero is gone once it has a country code.
     for text, number in _parts(words):
-        holds = Q(*(Q(words__contains=word.lstrip("0") or word) for word in words_in(text)))
-        for form in _ways_to_write(number):
-            holds |= Q(words__contains=form)
-        found = found.filter(holds)
+        if wanted := [word.lstrip("0") or word for word in words_in(text)]:
+            found = text_index.holding(found, [wanted, *zip(_ways_to_write(number))])
     if outcome:
         found = found.filter(outcome=outcome)
-    if rating is not None:
-        found = found.filter(call__rating=rating)
+    if rating is not None:  # for an exact match, Django writes what SQLite has no index for
+        found = found.filter(rating__in=[rating])
     if first:
         found = found.filter(started_at__gte=midnight(first))
     if last:
@@ -124,3 +121,6 @@ def _index(calls: list[Call]) -> None:
         )
     with suppress(IntegrityError):  # one was erased meanwhile: the rest are done next time
         IndexedCall.objects.bulk_create(rows, ignore_conflicts=True)
+    # Last of all, as a caller may have just given it.
+    rating = Call.objects.filter(pk=OuterRef("call")).values("rating")
+    IndexedCall.objects.filter(call__in=calls).update(rating=Subquery(rating))

@@ -42,6 +42,7 @@ class CallSearch:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         self.evidence: dict[UUID, Evidence] = defaultdict(Evidence)
+        self._to_read = subject.may_be_in(Call)
         self._note_proofs()
         self._note_phones()
         self._note_contacts()
@@ -72,7 +73,8 @@ class CallSearch:
     def runs_outside_calls(self) -> Iterator[Match]:
         """Trials in the admin. One that was given their details is about them."""
         mentions = self.subject.mentions
-        for run in ToolRun.objects.filter(~_in_a_call()).order_by("-started_at"):
+        in_a_call = Exists(Call.objects.filter(pk=OuterRef("call_id")))
+        for run in ToolRun.objects.filter(~in_a_call, config=None).order_by("-started_at"):
             given = mentions.in_json(run.arguments)
             if found := given | mentions.in_json(run.output):
                 is_theirs = any(clue is not Clue.NAME for clue, _value in given)
@@ -85,17 +87,16 @@ class CallSearch:
             self.evidence[id].is_proved = True
 
     def _note_phones(self) -> None:
-        for ending in set(map(phones.ending, self.subject.phones)):
-            calls = Call.objects.filter(channel=Call.Channel.PHONE, address__endswith=ending)
-            for id, number in calls.values_list("pk", "address"):
-                if self.subject.has_phone(number):
-                    self.evidence[id].came_from = number
-                    self.evidence[id].clues.add(Clue.PHONE)
+        calls = Call.objects.filter(pk__in=self._to_read, channel=Call.Channel.PHONE)
+        for id, number in calls.values_list("pk", "address").iterator():
+            if self.subject.has_phone(number):
+                self.evidence[id].came_from = number
+                self.evidence[id].clues.add(Clue.PHONE)
 
     def _note_contacts(self) -> None:
         """Those given for a case, which are masked in the call itself."""
-        cases = Case.objects.exclude(contact="").values_list("call_id", "name", "contact")
-        for call_id, name, contact in cases.iterator():
+        cases = Case.objects.filter(pk__in=self.subject.may_be_in(Case)).exclude(contact="")
+        for call_id, name, contact in cases.values_list("call_id", "name", "contact").iterator():
             if not (mentions := self.subject.mentions_in_contact(contact)):
                 continue
             for id in Call.objects.filter(pk__in=uuids([call_id])).values_list("pk", flat=True):
@@ -109,8 +110,7 @@ class CallSearch:
                     evidence.mentions |= mentions
 
     def _note_transcripts(self) -> None:
-        """Not from the history's index, which lacks live calls and the order of words."""
-        entries = Entry.objects.exclude(text="").order_by()
+        entries = Entry.objects.filter(call__in=self._to_read).exclude(text="")
         for id, kind, text in entries.values_list(_as_text("call"), "kind", "text").iterator():
             if mentions := self.subject.mentions.in_text(text):
                 evidence = self.evidence[UUID(id)]
@@ -120,7 +120,7 @@ class CallSearch:
                 evidence.mentions |= mentions
 
     def _note_tool_runs(self) -> None:
-        runs = ToolRun.objects.filter(_in_a_call())
+        runs = ToolRun.objects.filter(call_id__in=self._to_read)
         for id, *data in runs.values_list(_as_text("call_id"), "arguments", "output").iterator():
             if mentions := self.subject.mentions.in_json(data):
                 self.evidence[UUID(id)].mentions |= mentions
@@ -164,10 +164,6 @@ class CallSearch:
         if evidence.came_from or (evidence.gave_contact and not self.subject.people.fitting):
             return ""
         return _("Only a mention, which anyone could make")
-
-
-def _in_a_call() -> Exists:
-    return Exists(Call.objects.filter(pk=OuterRef("call_id")))
 
 
 def _as_text(column: str) -> Cast:

@@ -73,12 +73,17 @@ def _cases(subject: Subject, orders: list[Match], calls: list[Match]) -> Iterato
     of_order, of_call = _by_pk(orders), {str(match.item.pk): match for match in calls}
     added: dict[int, list[str]] = {}  # by staff and by later calls
     later_calls: dict[int, Match] = {}
-    events = CaseEvent.objects.exclude(text="", call_id="")
+    to_read = subject.may_be_in(Case).union(
+        Case.objects.filter(order__in=of_order).order_by().values("pk"),
+        Case.objects.filter(call_id__in=of_call).order_by().values("pk"),
+        CaseEvent.objects.filter(call_id__in=of_call).order_by().values("case"),
+    )
+    events = CaseEvent.objects.filter(case__in=to_read).exclude(text="", call_id="")
     for id, call_id, *texts in events.values_list("case", "call_id", "text", "contact").iterator():
         added.setdefault(id, []).extend(texts)
         if call_id in of_call:
             later_calls[id] = of_call[call_id]
-    for case in Case.objects.select_related("order").iterator():
+    for case in Case.objects.filter(pk__in=to_read).select_related("order").iterator():
         call = of_call.get(case.call_id) or later_calls.get(case.pk)
         if order := of_order.get(case.order_id):
             reason = _("About order %(number)s") % {"number": order.item}

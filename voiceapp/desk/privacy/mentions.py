@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from django.conf import settings
@@ -13,8 +13,8 @@ from tools import spoken
 from voiceapp.desk import phones
 from voiceapp.desk.privacy import names
 
-_CODE = re.compile(r"\w+(?:[-/]\w+)*")
-_PHONE = re.compile(r"\+?\d[\d ().\-]{5,}\d")
+CODE = re.compile(r"\w+(?:[-/]\w+)*")
+PHONE = re.compile(r"\+?\d[\d ().\-]{5,}\d")
 _LANGUAGES = [code for code, _name in settings.LANGUAGES]
 _WORTH_PARSING = 2
 _LONG_PIECE = 4  # characters
@@ -31,7 +31,7 @@ Mention = tuple[Clue, str]
 
 
 class Mentions:
-    """Every transcript is read, so a text is parsed only if its words make a mention likely."""
+    """Many transcripts may be read, so a text is parsed only if its words make a mention likely."""
 
     def __init__(self, wanted: Collection[Mention]) -> None:
         self.wanted = wanted
@@ -51,7 +51,7 @@ class Mentions:
         return self._parsed(text) if is_likely else set()
 
     def in_json(self, value: Any) -> set[Mention]:
-        return {mention for text in _texts(value) for mention in self.in_text(text)}
+        return {mention for text in texts_in(value) for mention in self.in_text(text)}
 
     def _weigh(self, token: str) -> int:
         """A word of a name or a long piece of a code is enough. Short pieces must add up."""
@@ -62,12 +62,10 @@ class Mentions:
         pieces = [end for end in ends if any(end in code for code in self._codes)]
         if any(len(piece) == _LONG_PIECE for piece in pieces):
             return _WORTH_PARSING
-        return len(pieces) + sum(map(_is_number_word, words))
+        return len(pieces) + sum(map(is_number_word, words))
 
     def _parse(self, text: str) -> set[Mention]:
-        @cache
-        def heard(format: str) -> list[str]:
-            return [each.value for code in _LANGUAGES for each in spoken.find(format, text, code)]
+        said = cache(partial(heard, text=text))
 
         def holds(clue: Clue, value: str) -> bool:
             match clue:
@@ -77,25 +75,29 @@ class Mentions:
                     whole = rf"(?<![\w.+-])(?<!\w'){re.escape(value)}(?![\w-]|\.\w)"
                     return bool(re.search(whole, text, re.IGNORECASE))
                 case Clue.EMAIL:
-                    return value in heard("email")
+                    return value in said("email")
                 case Clue.PHONE:
-                    return phones.among(value, _PHONE.findall(text) + heard("phone"))
+                    return phones.among(value, PHONE.findall(text) + said("phone"))
                 case Clue.ORDER:
-                    codes = _CODE.findall(text) + heard("order-number")
+                    codes = CODE.findall(text) + said("order-number")
                     return any(numbers.fits(code, value) for code in codes)
 
         words = names.words_of(text)
         return {mention for mention in self.wanted if holds(*mention)}
 
 
+def heard(format: str, text: str) -> list[str]:
+    return [each.value for code in _LANGUAGES for each in spoken.find(format, text, code)]
+
+
 @lru_cache(100_000)
-def _is_number_word(word: str) -> bool:
+def is_number_word(word: str) -> bool:
     return word.isalpha() and any(spoken.plain(word, code).isdecimal() for code in _LANGUAGES)
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts(inner)
+            yield from texts_in(inner)
     elif value is not None:
         yield str(value)

@@ -24,7 +24,7 @@ def key(name: str) -> frozenset[str]:
 
 def same(one: str, other: str) -> bool:
     """Also "Anne-Marie O'Neil" and "Annemarie O Neil"."""
-    return key(one) == key(other) or _letters(one) == _letters(other)
+    return key(one) == key(other) or letters(one) == letters(other)
 
 
 def is_part(part: str, name: str) -> bool:
@@ -41,14 +41,16 @@ def differ(one: str, other: str) -> bool:
 
 
 def is_in(name: str, words: list[str]) -> bool:
-    """Whether the words hold the whole name, or its first and last parts either way round."""
-    if not (parts := [part for part in map(_letters, name.split()) if part]):
-        return False
-    forms = ["".join(parts)]
-    if len(parts) > 1:
-        forms += [parts[0] + parts[-1], parts[-1] + parts[0]]
-    return any(re.search(rf"\b{' ?'.join(form)}\b", " ".join(words)) for form in forms)
+    return any(re.search(rf"\b{' ?'.join(form)}\b", " ".join(words)) for form in forms(name))
 
 
-def _letters(name: str) -> str:
+def forms(name: str) -> set[str]:
+    """The letters of the whole name, and of its first and last parts either way round."""
+    parts = [part for part in map(letters, name.split()) if part]
+    if len(parts) < 2:
+        return set(parts)
+    return {"".join(parts), parts[0] + parts[-1], parts[-1] + parts[0]}
+
+
+def letters(name: str) -> str:
     return "".join(words_of(name))

@@ -7,8 +7,8 @@ that have its name and also its phone or address.
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import combinations
+from functools import cache, partial
+from itertools import chain, combinations
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -17,7 +17,7 @@ from orders import numbers
 from orders.emails import mailbox
 from orders.models import Customer, Order
 from voiceapp.desk import phones
-from voiceapp.desk.privacy import names
+from voiceapp.desk.privacy import index, keys, names
 
 MOST_PEOPLE = 20
 
@@ -100,13 +100,11 @@ def _direct_hits(query: str) -> tuple[list[Customer], set[Order]]:
     ]
     exact = [order for order in numbered if order.key == numbers.key(query)]
 
-    def has_the_name(name: str) -> bool:
-        return names.is_part(query, name)
-
-    everyone = Customer.objects.values_list("email", "name").iterator()
-    emails = [mailbox(email) for email, name in everyone if has_the_name(name)]
-    customers = Customer.objects.filter(email__in=emails)
-    return list(customers), {*(exact or numbered), *_orders_with(has_the_name, [query])}
+    likely = Customer.objects.filter(pk__in=index.to_read(Customer, keys.for_name(query)))
+    named = likely.values_list("email", "name").iterator()
+    emails = [mailbox(email) for email, name in named if names.is_part(query, name)]
+    orders = _orders_with([query], partial(names.is_part, query), [query])
+    return list(Customer.objects.filter(email__in=emails)), {*(exact or numbered), *orders}
 
 
 def _is_meant(query: str, person: Person, hits: set[Order]) -> bool:
@@ -133,20 +131,23 @@ def _with_same_email(orders: set[Order], customers: list[Customer]) -> set[Order
 def _sharing_a_name_or_phone(orders: set[Order]) -> set[Order]:
     if not orders:
         return set()
-    keys = {names.key(order.name) for order in orders if names.key(order.name)}
-    return _orders_with(lambda name: names.key(name) in keys, {order.phone for order in orders})
+    known = {names.key(order.name): order.name for order in orders if names.key(order.name)}
+    phone_numbers = {order.phone for order in orders}
+    return _orders_with(known.values(), lambda name: names.key(name) in known, phone_numbers)
 
 
-def _orders_with(name_fits: Callable[[str], bool], phone_numbers: Iterable[str]) -> set[Order]:
-    """Read in Python, as the databases fold neither accents nor a phone's punctuation alike."""
+def _orders_with(
+    sought: Iterable[str], name_fits: Callable[[str], bool], phone_numbers: Iterable[str]
+) -> set[Order]:
+    """A name can fit only if one of those `sought` is part of it."""
     name_fits = cache(name_fits)
     theirs = list(filter(phones.ending, phone_numbers))
-    endings = set(map(phones.ending, theirs))
+    wanted = list(chain(*map(keys.for_name, sought), *map(keys.for_phone, theirs)))
+    likely = Order.objects.filter(pk__in=index.to_read(Order, wanted))
     ids = [
         pk
-        for pk, name, phone in Order.objects.values_list("pk", "name", "phone").iterator()
-        if name_fits(name)
-        or (endings and phones.ending(phone) in endings and phones.among(phone, theirs))
+        for pk, name, phone in likely.values_list("pk", "name", "phone").iterator()
+        if name_fits(name) or phones.among(phone, theirs)
     ]
     return set(Order.objects.in_bulk(ids).values())
 

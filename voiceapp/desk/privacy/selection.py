@@ -16,7 +16,7 @@ from orders.store.exporting import as_json
 from orders.store.reading import records_of
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
-from voiceapp.desk import phones
+from voiceapp.desk import phones, text_index
 from voiceapp.desk.history import search, timeline
 from voiceapp.desk.history.erasing import calls_needed_by, erase_calls, keep_figures
 from voiceapp.desk.inbox import uuids
@@ -92,6 +92,7 @@ class Selection:
         erase_calls(self[Call].exclude(pk__in=uuids(calls_needed_by(Case.objects.all()))))
         customers.erase(self[Customer], self[Order], self[Case], self[EarlyUpdate])
         search.index_again(outdated)
+        text_index.purge_deleted()
         wipe_deleted()
         return before - self.counts()
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
 from orders import numbers
 from orders.models import Order
 from voiceapp.desk import phones
-from voiceapp.desk.privacy import names, selection
+from voiceapp.desk.privacy import index, keys, names, selection
 from voiceapp.desk.privacy.mentions import Clue, Mention, Mentions
 from voiceapp.desk.privacy.people import People, Person
 
@@ -62,6 +63,11 @@ class Subject:
         if not self.doubt and self.people.is_another(name):
             return _("Under another name: %(name)s") % {"name": name}
         return self.doubt
+
+    def may_be_in(self, model: type[Model]) -> QuerySet[Any]:
+        """The ids of the calls, or the cases, that are worth reading for a mention."""
+        wanted = self.mentions.wanted
+        return index.to_read(model, [each for one in wanted for each in keys.for_mention(one)])
 
     def has_phone(self, number: str) -> bool:
         return phones.among(number, self.phones)

@@ -62,6 +62,7 @@ def rate(call_id: UUID, is_good: bool) -> bool:
             days[call.counted_on].add_rating(call.rating, -1)
             days[call.counted_on].add_rating(is_good)
         Call.objects.filter(pk=call_id).update(rating=is_good)
+        IndexedCall.objects.filter(call=call).update(rating=is_good)
     return True
 
 
