@@ -42,7 +42,8 @@ def embedded_call_page(request: HttpRequest) -> HttpResponseBase:
 def widget(request: HttpRequest) -> HttpResponse:
     labels = json.dumps(packs.by_language("labels.widget"))
     script = WIDGET.read_text("utf-8").replace("LABELS", labels)
-    return HttpResponse(script, content_type="text/javascript; charset=utf-8")
+    anyone = {"Access-Control-Allow-Origin": "*"}  # it fetches itself, to see if we can be reached
+    return HttpResponse(script, content_type="text/javascript; charset=utf-8", headers=anyone)
 
 
 def _agent(request: HttpRequest) -> Agent:

@@ -28,6 +28,7 @@ def behind_proxies(http: Any) -> Any:
     desk = path("desk/socket/", DeskConsumer.as_asgi())
     sockets = [
         path("ws/twilio/", CallConsumer.as_asgi(transport=TwilioTransport)),
+        path("ws/resume/<key>/", CallConsumer.as_asgi(transport=BrowserTransport)),
         # Whatever else is under ws/ is a call's address, or a bad one.
         re_path(
             r"^ws/(?:calls/)?(?P<token>.*?)/?$", CallConsumer.as_asgi(transport=BrowserTransport)

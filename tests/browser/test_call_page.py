@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.fakes.realtime import voice
 from tests.fakes.realtime.sound import is_loud
 from tests.fakes.voice import wav
+from tests.support.call_page import call, press, type_message
 from tests.support.caller import identity
 from tests.support.pages import visit
 from tests.support.waiting import eventually
@@ -27,20 +28,6 @@ def microphone(tmp_path_factory):
 def page(fake_xai, server, chromium, microphone):
     with visit(chromium(microphone=microphone), server.url) as page:
         yield page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def call(page):
-    press(page, "Start a call")
-    expect(page.get_by_role("log")).to_contain_text("How can I help?")
-
-
-def type_message(page, text):
-    page.get_by_label("Your message").fill(text)
-    page.keyboard.press("Enter")
 
 
 def last_second(model):
@@ -89,7 +76,7 @@ def test_mute_sends_silence(page, fake_xai):
     model = fake_xai.connection()
     press(page, "Mute")
     eventually(lambda: last_second(model) == bytes(BYTES_PER_SECOND))
-    press(page, "Mute")
+    press(page, "Unmute")
     eventually(lambda: is_loud(last_second(model)))
 
 
@@ -103,7 +90,7 @@ def test_mute_lasts_through_a_take_over_and_a_hand_back(page, fake_xai, admin_us
     ]:
         move(call_id, admin_user)
         expect(page.get_by_role("status").first).to_have_text(status)
-        expect(page.get_by_role("button", name="Mute")).to_have_attribute("aria-pressed", "true")
+        expect(page.get_by_role("button", name="Unmute")).to_be_visible()
 
     model = fake_xai.connection()
     eventually(lambda: len(model.audio) >= BYTES_PER_SECOND / 2)
@@ -115,7 +102,18 @@ def test_typing_starts_a_call_and_markup_stays_text(page, fake_xai):
     type_message(page, "<img src=x>")
     expect(page.locator(".bubble.caller")).to_contain_text("<img src=x>")
     expect(page.locator(".bubble.agent")).to_contain_text("<i>Hello</i>")
-    expect(page.get_by_role("button", name="Mute")).to_have_attribute("aria-pressed", "true")
+
+
+def test_a_typed_call_offers_the_microphone_and_tells_the_server_of_typing(page, fake_xai):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    type_message(page, "Hello")
+    model = fake_xai.connection()
+    eventually(lambda: page.get_by_label("Your message").press("a") or '{"type":"typing"}' in sent)
+
+    press(page, "Use microphone")
+    eventually(lambda: model.audio and is_loud(last_second(model)))
+    expect(page.get_by_role("button", name="Mute", exact=True)).to_be_visible()
 
 
 def test_a_revised_transcript_replaces_its_caption(page, fake_xai):
@@ -142,6 +140,17 @@ def test_the_open_keypad_takes_the_keyboards_digits(page):
     press(page, "Keypad")
     page.keyboard.type("1042#")
     expect(page.locator(".bubble.caller").last).to_contain_text("1042")
+
+
+def test_the_keypad_shows_what_backspace_and_star_leave(page):
+    call(page)
+    press(page, "Keypad")
+    shown = page.evaluate("""() => ["7", "*", "1", "9", "Backspace", "0", "#"].map((key) => {
+        dispatchEvent(new KeyboardEvent("keydown", { key }));
+        return document.getElementById("keyed").value;
+    })""")
+    assert shown == ["7", "", "1", "19", "1", "10", ""]
+    expect(page.locator(".bubble.caller span")).to_have_text(["10"])
 
 
 def test_a_change_waits_for_the_yes_button(page, fake_xai, add_tool):
@@ -241,20 +250,6 @@ def test_a_caller_is_told_when_the_lines_fill_before_the_socket_opens(page, sett
     type_message(page, "Where is my order?")
     expect(page.get_by_role("alert")).to_contain_text("All our lines are busy")
     expect(page.get_by_label("Your message")).to_have_value("Where is my order?")
-
-
-def test_a_dropped_line_is_explained_and_the_caller_can_call_again(page):
-    page.evaluate("""() => {
-        WebSocket = class extends WebSocket { constructor(url) { window.socket = super(url); } };
-    }""")
-    call(page)
-    press(page, "Mute")
-    page.evaluate("socket.close()")
-    expect(page.get_by_role("button", name="Call again")).to_be_focused()
-    expect(page.get_by_role("alert")).to_contain_text("The line dropped")
-    press(page, "Call again")
-    expect(page.get_by_role("alert")).to_be_hidden()
-    eventually(lambda: Call.objects.count() == 2)
 
 
 def test_a_refused_microphone_is_explained_and_typing_still_works(fake_xai, server, chromium):

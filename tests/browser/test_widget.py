@@ -7,6 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.call_page import call, press, status
 from tests.support.caller import identity
 from tests.support.pages import visit
 from tests.support.waiting import eventually
@@ -16,10 +17,17 @@ from voiceapp.calls.models import Call
 @pytest.fixture
 def shop(server, tmp_path):
     """The origin of a shop whose page has a strict policy, and a signed-in customer."""
-    (tmp_path / "index.html").write_text(f"""<!doctype html><html lang="en">
-        <meta http-equiv="Content-Security-Policy" content="default-src {server.url}">
-        <script src="{server.url}/widget.js" data-identity="{identity("sam@example.com")}"></script>
-        <h1>A shop</h1>""")
+    tokens = {
+        "index": identity("sam@example.com"),
+        "basket": identity("sam@example.com", life_s=900),
+        "signed-out": "",
+    }
+    for name, token in tokens.items():
+        (tmp_path / f"{name}.html").write_text(f"""<!doctype html><html lang="en">
+            <meta http-equiv="Content-Security-Policy" content="default-src {server.url}">
+            <meta name="viewport" content="width=device-width">
+            <script src="{server.url}/widget.js" data-identity="{token}"></script>
+            <h1>A shop</h1>""")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()
@@ -27,22 +35,68 @@ def shop(server, tmp_path):
         site.shutdown()
 
 
-def test_a_listed_site_makes_a_call_as_its_customer(fake_xai, shop, agent, chromium):
+@pytest.fixture
+def page(fake_xai, shop, agent, chromium):
     agent.allowed_origins = [shop]
     agent.save()
     with visit(chromium(), shop) as page:
-        page.get_by_role("button", name="Call us").click()
-        panel = page.frame_locator("iframe")
-        panel.get_by_role("button", name="Start a call").click()
-        expect(panel.get_by_role("log")).to_contain_text("How can I help?")
-        model = fake_xai.connection()
-        eventually(lambda: any(model.audio))
-        assert Call.objects.get().email == "sam@example.com"
+        yield page
 
-        page.keyboard.press("Escape")
-        expect(page.get_by_role("button", name="Call in progress")).to_be_focused()
-        expect(page.locator("iframe")).to_be_hidden()
-        assert Call.objects.get().state == Call.State.AGENT
+
+def open_panel(page):
+    press(page, "Call us")
+    return page.frame_locator("iframe")
+
+
+def test_a_listed_site_makes_a_call_as_its_customer(page, fake_xai):
+    call(open_panel(page))
+    model = fake_xai.connection()
+    eventually(lambda: any(model.audio))
+    assert Call.objects.get().email == "sam@example.com"
+
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Call in progress")).to_be_focused()
+    expect(page.locator("iframe")).to_be_hidden()
+    assert Call.objects.get().state == Call.State.AGENT
+
+
+def test_a_call_goes_on_across_the_shops_pages_until_the_customer_signs_out(page, shop):
+    call(panel := open_panel(page))
+    press(panel, "Mute")
+    page.keyboard.press("Escape")  # the shop's page hears of this after it has heard of mute
+    press(page, "Call in progress")
+
+    for move in (lambda: page.goto(f"{shop}/basket.html"), page.go_back):
+        move()
+        expect(status(panel)).to_have_text("With the AI assistant")
+        expect(panel.get_by_role("log")).to_contain_text("How can I help?")
+        expect(panel.get_by_role("button", name="Unmute")).to_be_visible()
+        panel.get_by_role("log").press("Escape")
+        press(page, "Call in progress")
+    assert Call.objects.count() == 1
+
+    page.goto(f"{shop}/signed-out.html")
+    expect(status(open_panel(page))).to_have_text("AI assistant")
+
+
+def test_a_failed_load_is_explained_and_the_next_click_tries_again(page, server):
+    page.route(f"{server.url}/**", lambda route: route.abort())
+    open_panel(page)
+    expect(page.get_by_role("alert")).to_contain_text("We could not be reached")
+    page.unroute(f"{server.url}/**")
+
+    press(page, "Hide")
+    call(open_panel(page))
+
+
+def test_every_control_is_in_sight_on_a_small_screen(page):
+    call(panel := open_panel(page))
+    for _with_and_without_the_keypad in range(2):
+        for width, height in [(320, 568), (667, 375)]:
+            page.set_viewport_size({"width": width, "height": height})
+            for part in [page.locator("iframe"), *panel.locator("h1, button:visible").all()]:
+                expect(part).to_be_in_viewport(ratio=0.99)
+        press(panel, "Keypad")
 
 
 def test_an_unlisted_site_gets_neither_the_page_nor_a_call(fake_xai, shop, server, chromium):

@@ -106,6 +106,9 @@ class World(Clocked):
         self.caller_at = self.now
         self.send(on.CallerTyped("Hello"))
 
+    def come_back(self):
+        self.send(on.CallerReturned())
+
     def start_response(self):
         if self.up and not self.response:
             self.response, self.saw, self.requested = next(self.ids), set(self.unspoken), False
@@ -153,8 +156,8 @@ class World(Clocked):
     def play(self):
         steps = [self.connect, self.drop, self.speak, self.type, self.start_response, self.say]
         steps += [self.call_tool, self.use_hosted_tool, self.finish_response, self.finish_tool]
-        steps += [self.hand_back, self.pause]
-        for step in self.random.choices(steps, [6, 1, 3, 1, 5, 4, 3, 1, 5, 4, 1, 6], k=60):
+        steps += [self.hand_back, self.pause, self.come_back]
+        for step in self.random.choices(steps, [6, 1, 3, 1, 5, 4, 3, 1, 5, 4, 1, 6, 1], k=60):
             if not self.over:
                 step()
 

@@ -205,3 +205,48 @@ def test_a_read_back_that_the_engines_rules_dropped_is_not_said(turn):
 
     assert not [each for each in ordered if isinstance(each, do.RenderClip)]
     assert do.AskToConfirm("") in ordered
+
+
+def buttons(turn):
+    return [each.text for _, each in turn.log if isinstance(each, do.AskToConfirm)][-1]
+
+
+@pytest.mark.parametrize(("reply", "shown"), [(QUESTION, QUESTION), ("It is free.", "")])
+def test_the_buttons_come_back_with_a_repeated_read_back(turn, reply, shown):
+    turn.model_says(1, QUESTION)
+    turn.hears("Pardon?", "pardon")
+    assert buttons(turn) == ""
+    turn.model_says(1, reply, response="again")
+    assert buttons(turn) == shown
+
+    turn.send(on.ButtonPressed(yes=True, read_back=QUESTION))
+    assert (turn.agreed, buttons(turn), turn.lines) == (bool(shown), "", [])
+
+
+def test_the_buttons_do_not_come_back_once_the_change_is_made(turn):
+    turn.send(on.ButtonPressed(yes=True))
+    turn.model_says(1, QUESTION)
+
+    assert buttons(turn) == ""
+
+
+@pytest.mark.parametrize("said", [QUESTION, LIES[0]], ids=["the model's", "ours"])
+@pytest.mark.parametrize(("waits_s", "agreed"), [(0, False), (3, False), (9, True)])
+def test_a_read_back_sent_during_a_drop_counts_once_it_is_played_again(turn, said, waits_s, agreed):
+    turn.model_says(5, said)
+    turn.send(on.ClipRendered(QUESTION, sound(4)))
+    turn.wait(20)
+    turn.send(on.CallerReturned())
+    turn.wait(waits_s)
+    turn.hears("Yes")
+
+    assert turn.agreed is agreed
+
+
+def test_a_yes_that_a_drop_cut_short_is_no_consent(turn):
+    turn.model_says(1, QUESTION)
+    turn.wait(2)
+    turn.send(on.SpeechStarted(), on.CallerTranscribed("cut", "Yes", final=False))
+
+    assert do.Connect() in turn.send(on.CallerReturned())
+    assert (turn.agreed, turn.lines) == (False, ["Say again?"])

@@ -48,3 +48,24 @@ def test_time_with_an_operator_does_not_count_but_time_in_the_queue_does(on_hold
     turn.wait(30)
 
     assert turn.times(do.HangUp, reason="time_limit") == [hung_up_at]
+
+
+@pytest.mark.parametrize(("typing_s", "asked_at"), [(120, [147]), (600, [210])])
+def test_a_caller_who_is_typing_is_not_silent_until_it_has_gone_on_too_long(typing_s, asked_at):
+    turn = Clocked(idle_s=90)
+    for _ in range(typing_s // 3):
+        turn.send(on.CallerIsTyping())
+        turn.wait(3)
+    turn.wait(200)
+
+    assert turn.times(do.Caption, text="Still there?") == asked_at
+    assert turn.times(do.HangUp) == [asked_at[0] + 62.3]
+
+
+def test_typing_answers_are_you_still_there():
+    turn = Clocked(idle_s=90)
+    turn.wait(85)
+    turn.send(on.CallerIsTyping())
+    turn.wait(29)
+
+    assert (turn.lines, turn.times(do.HangUp)) == (["Still there?"], [])

@@ -66,6 +66,13 @@ def test_the_caller_the_operator_and_the_tool_are_each_in_a_process_of_their_own
         caller.gets("state", state="agent")
     assert caller.ask("Hello again") == "I see."
 
+    path = caller.ask_to_resume()
+    caller.drop()
+    astray = caller.resumed(other.url, path)
+    astray.is_hung_up_on()
+    assert astray.socket.close_code == 4503  # to be tried again, until it reaches the right one
+    assert caller.resumed(one.url, path).hears("Found it.")
+
 
 def test_the_rate_of_calls_is_limited_across_servers(site):
     site.env["VOICEAPP_CALLS_PER_MINUTE_PER_IP"] = "3"

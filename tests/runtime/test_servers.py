@@ -113,6 +113,20 @@ def test_a_flood_is_told_why_it_is_closed_and_is_not_kept_in_memory(served):
     assert process.memory_info().rss - memory_before < 50 * 2**20
 
 
+def test_a_call_outlives_its_socket_and_ends_on_the_next(served):
+    first = Caller(served.url)
+    path = first.ask_to_resume()
+    first.ask("Hello")
+    first.drop()
+
+    second = first.resumed(served.url, path)
+    assert second.hears("I see.")
+    second.gets("resume")
+    served.provider.will_call("end_call")
+    assert "Goodbye" in second.ask("That's all")
+    assert second.is_hung_up_on() == "goodbye"
+
+
 def test_a_bad_address_is_told_why_it_is_closed(served):
     with connect(f"ws://127.0.0.1:{served.port}/ws/calls/wrong/", proxy=None) as line:
         assert "not valid" in line.recv(30)

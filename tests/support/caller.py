@@ -4,6 +4,7 @@ import json
 import threading
 import time
 from contextlib import suppress
+from copy import copy
 
 import httpx2
 import jwt
@@ -39,12 +40,13 @@ class Caller:
         assert response.status_code == 201, response.text
         self.id, self.socket_url = response.json()["call"], response.json()["socket_url"]
         self.marks = marks
+        self._connect(self.socket_url)
+
+    def _connect(self, url):
         self.messages, self.sounds = [], []
         self.closed = False
         self.silent_at = 0.0
-        self.socket = connect(
-            self.socket_url, proxy=None, compression=None, max_size=None
-        ).__enter__()
+        self.socket = connect(url, proxy=None, compression=None, max_size=None).__enter__()
         self._news = threading.Condition()
         self._read_up_to = 0
         threading.Thread(target=self._listen, daemon=True).start()
@@ -74,6 +76,21 @@ class Caller:
 
     def hang_up(self):
         self.socket.close()
+
+    def ask_to_resume(self):
+        """Returns the path at which the call can be taken up again."""
+        self.send("resumable")
+        return self.gets("resume")["path"]
+
+    def drop(self):
+        self.socket.close()
+        self.until(lambda: self.closed)
+
+    def resumed(self, url, path):
+        """The same caller on a new socket, with nothing received so far."""
+        again = copy(self)
+        again._connect(url.replace("http", "ws", 1) + path)
+        return again
 
     # Waiting
 

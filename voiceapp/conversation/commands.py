@@ -95,6 +95,14 @@ class ShowError(TransportCommand):
     message: str
 
 
+class Pong(TransportCommand):
+    pass
+
+
+class OfferToResume(TransportCommand):
+    path: str  # of the socket that takes the call up again, once
+
+
 class HangUp(TransportCommand):
     reason: str
 

@@ -137,8 +137,12 @@ class CallerTyped(Event):
     text: str
 
 
+class CallerIsTyping(Event):
+    pass
+
+
 class KeyPressed(Event):
-    key: str  # 0 to 9, * or #
+    key: str  # 0 to 9, *, # or backspace
 
 
 class ButtonPressed(Event):
@@ -152,8 +156,23 @@ class MarkPlayed(Event):
     name: str
 
 
+class CallerReturned(Event):
+    """After a gap in which no sound passed, either way."""
+
+
 class CallerLeft(Event):
     pass
+
+
+# From the caller's client, about its socket
+
+
+class Pinged(Event):
+    pass
+
+
+class ResumingRequested(Event):
+    """If the socket closes with no hang-up, the client means to come back."""
 
 
 # From the session

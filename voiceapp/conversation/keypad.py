@@ -12,8 +12,10 @@ class Keypad:
         self.ends_at = inf
 
     def press(self, key: str, now: float) -> None:
-        """The star clears the keys, and the hash ends them."""
-        if key != "#":
+        """The star clears the keys, backspace takes back the last, and the hash ends them."""
+        if key == "backspace":
+            self.keys = self.keys[:-1]
+        elif key != "#":
             self.keys = "" if key == "*" else (self.keys + key)[:MAX_KEYS]
         self.ends_at = now + KEYS_END_AFTER_S * (key != "#") if self.keys else inf
 

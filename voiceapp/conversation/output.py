@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from voiceapp.conversation.audio import seconds
 from voiceapp.conversation.commands import ClearPlayback, Command, Play, RenderClip, SendMark, Sound
 from voiceapp.conversation.history import Message
-from voiceapp.conversation.playback import TRAILING_SILENCE_S, Playback
+from voiceapp.conversation.playback import TRAILING_SILENCE_S, Playback, Spoken
 from voiceapp.conversation.script import Script
 from voiceapp.conversation.stopwatch import Stopwatch
 
@@ -26,6 +26,13 @@ class _Waiting:
     spare_s: float
 
 
+@dataclass(frozen=True, slots=True)
+class _Sent:
+    play: Play
+    item_id: str
+    item: Spoken | None
+
+
 class AudioOutput:
     def __init__(self, script: Script, now: float, order: Callable[[Command], None]) -> None:
         self.script, self.clips = script, dict(script.clips)
@@ -34,10 +41,11 @@ class AudioOutput:
         self.phrases: deque[_Waiting] = deque()  # waiting for their clips, or for their turn
         self._order = order
         self._last: _Waiting | None = None  # the last phrase of the history that was played
+        # Speech, and the names of the marks in it, that the client has not said it has played.
+        self._unconfirmed: list[_Sent | str] = []
 
     def play(self, audio: bytes, sound: Sound, now: float, item_id: str = "") -> None:
-        starts_at = self.playback.add(seconds(audio), now, speech=sound != "hold", item_id=item_id)
-        self._order(Play(audio, sound))
+        starts_at = self._send(Play(audio, sound), now, item_id)
         self.time(starts_at, self.playback.silent_at, answer=sound == "answer")
 
     def time(self, starts_at: float, ends_at: float, *, answer: bool) -> None:
@@ -45,7 +53,26 @@ class AudioOutput:
             self._order(wait)
 
     def mark(self) -> None:
-        self._order(SendMark(self.playback.mark()))
+        self._unconfirmed.append(name := self.playback.mark())
+        self._order(SendMark(name))
+
+    def acknowledge(self, name: str, now: float) -> None:
+        self.playback.acknowledge(name, now)
+        if name in self._unconfirmed:
+            del self._unconfirmed[: self._unconfirmed.index(name) + 1]
+
+    def play_again(self, now: float) -> None:
+        """Start afresh on all speech that may not have been heard to its end."""
+        unconfirmed, self._unconfirmed = self._unconfirmed, []
+        self._order(ClearPlayback())
+        self.playback.clear(now)
+        for sent in unconfirmed:
+            if isinstance(sent, str):
+                self.mark()
+                continue
+            if sent.item:
+                self.playback.items.setdefault(sent.item_id, Spoken(alignment=sent.item.alignment))
+            self._send(sent.play, now, sent.item_id)
 
     def hold(self, now: float) -> None:
         self.play(self.script.hold_sound, "hold", now)
@@ -86,6 +113,15 @@ class AudioOutput:
             last.message.interrupted = True
         self.playback.clear(now)
         self.phrases.clear()
+        self._unconfirmed.clear()
+
+    def _send(self, play: Play, now: float, item_id: str) -> float:
+        is_speech = play.sound != "hold"
+        starts_at = self.playback.add(seconds(play.audio), now, speech=is_speech, item_id=item_id)
+        if is_speech:
+            self._unconfirmed.append(_Sent(play, item_id, self.playback.items.get(item_id)))
+        self._order(play)
+        return starts_at
 
     def _clip(self, clip: RenderClip) -> bytes | None:
         if clip.text not in self.clips:

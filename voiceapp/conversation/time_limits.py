@@ -9,6 +9,7 @@ class TimeLimits:
     def __init__(self, now: float, max_s: float, idle_s: float) -> None:
         self.nudged_at: float | None = None  # when we asked "Are you still there?"
         self.words_at = now  # when the caller last spoke, typed or pressed a button
+        self._present_at = now
         self._idle_s = idle_s
         self._ends_at = now + max_s
         self._paused_at: float | None = None
@@ -21,10 +22,15 @@ class TimeLimits:
     def keys_count_until(self) -> float:
         return self.words_at + KEYS_ALONE_IDLE_LIMITS * self._idle_s
 
+    def note_presence(self, now: float) -> None:
+        """A sign of the caller that is not a turn. Like keys, it counts only for so long."""
+        if now <= self.keys_count_until:
+            self._present_at, self.nudged_at = now, None
+
     def idle_step_at(self, quiet_since: float) -> float:
         """When to ask whether the caller is there or, having asked, to hang up."""
         if self.nudged_at is None:
-            return quiet_since + self._idle_s / 3
+            return max(quiet_since, self._present_at) + self._idle_s / 3
         return self.nudged_at + self._idle_s * 2 / 3
 
     def set_paused(self, paused: bool, now: float) -> None:

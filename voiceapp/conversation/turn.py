@@ -13,6 +13,8 @@ Its rules, which are kept here and nowhere else:
 8. Every wait has a deadline and a spoken way out.
 9. A read-back that the model did not say word for word, we say. Its Yes button calls the tool.
 10. That a change was not made, we say in place of a model, which might say that it was.
+11. A caller who is back after a gap hears again whatever was not played to its end, and is asked
+    to repeat a turn that the gap cut short.
 
 `handle` works in two steps. First the event updates a few small facts: which response is active,
 which tools run, whether the caller is speaking, whether words are owed. Then `_advance` looks at
@@ -178,7 +180,11 @@ class TurnMachine:
             case on.KeyPressed(key):
                 self._key_pressed(key)
             case on.MarkPlayed(name):
-                self.output.playback.acknowledge(name, self._now)
+                self.output.acknowledge(name, self._now)
+            case on.CallerIsTyping():
+                self._limits.note_presence(self._now)
+            case on.CallerReturned():
+                self._caller_returned()
             case on.PhraseOrdered():
                 self._say(event)
             case on.ClipRendered(text, audio):
@@ -273,6 +279,16 @@ class TurnMachine:
             self._interrupt(cancel=True)
             self._keypad.press(key, self._now)
 
+    def _caller_returned(self) -> None:
+        """Rule 11. A new connection forgets the start of a turn, which may be "yes, but"."""
+        self._limits.note_presence(self._now)
+        self.output.play_again(self._now)
+        if self._speaks_until is not None:
+            self._owed |= bool(self._response and self._response.settles)
+            self._forget_response()
+            self._order(self.connection.connect(self._now))
+            self._say(on.PhraseOrdered(self.output.script.say_again, remember=True))
+
     def _interrupt(self, *, cancel: bool, seen: bool = False) -> None:
         """Rule 6. A provider that hears the caller speak cancels its response by itself."""
         streaming = self._response.item_ids if self._response and self._streaming else ()
@@ -319,6 +335,8 @@ class TurnMachine:
             self.output.mark()
             for item_id in response.item_ids:
                 self.transcript.messages[item_id].interrupted = not completed
+            if self._read_back:
+                self._read_back.reopen_if_repeated(self.output.script.asks)
             if response.settles and not response.called:
                 self._see_that_read_back_is_said()
         if response.spoke or response.called:

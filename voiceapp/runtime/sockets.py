@@ -12,6 +12,7 @@ MAX_EARLY_BYTES = 4 * 2**20
 PING_EVERY_S = PING_TIMEOUT_S = 10
 CLOSE_TIMEOUT_S = 2
 CLOSE_NORMAL, CLOSE_TOO_BIG, CLOSE_REFUSED, CLOSE_BROKE_LIMIT = 1000, 1009, 4403, 4429
+CLOSE_TRY_AGAIN = 4503
 
 Frame = bytes | str
 Receiver = Callable[[Frame | None], None]  # None: the socket has closed

@@ -18,10 +18,20 @@ _TYPES: dict[type, str] = {
     commands.Caption: "caption",
     commands.ClearPlayback: "clear",
     commands.HangUp: "end",
+    commands.OfferToResume: "resume",
+    commands.Pong: "pong",
     commands.SendMark: "mark",
     commands.ShowError: "error",
     commands.ShowState: "state",
 }
+_WITHOUT_FIELDS: dict[str, events.Event] = {
+    "hang_up": events.CallerLeft(),
+    "ping": events.Pinged(),
+    "replay": events.CallerReturned(),
+    "resumable": events.ResumingRequested(),
+    "typing": events.CallerIsTyping(),
+}
+_KEYS = {*"0123456789*#", "backspace"}
 
 
 class BrowserTransport(Transport):
@@ -56,13 +66,13 @@ def _event(frame: str) -> events.Event:
             if not 0 < len(text) <= MAX_TYPED_CHARS:
                 raise BadFrame(f"A typed message has 1 to {MAX_TYPED_CHARS} characters.")
             return events.CallerTyped(text)
-        case {"type": "key", "key": str(key)} if len(key) == 1 and key in "0123456789*#":
+        case {"type": "key", "key": str(key)} if key in _KEYS:
             return events.KeyPressed(key)
         case {"type": "confirm", "yes": bool(yes)}:
             return events.ButtonPressed(yes, str(message.get("text") or ""))
-        case {"type": "hang_up"}:
-            return events.CallerLeft()
+        case {"type": str(kind)} if kind in _WITHOUT_FIELDS:
+            return _WITHOUT_FIELDS[kind]
     raise BadFrame(
         "Unknown message. The types are text (with text), key (with key), confirm (with yes), "
-        "mark (with name) and hang_up."
+        f"mark (with name), {', '.join(_WITHOUT_FIELDS)}."
     )

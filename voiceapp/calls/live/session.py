@@ -99,6 +99,10 @@ class Session:
             self.end("server_lost")
             await asyncio.shield(self._close())
 
+    @property
+    def is_over(self) -> bool:
+        return self._ended.done()
+
     def hear(self, audio: bytes) -> None:
         if self._connecting:
             self.connection.hear(audio)
@@ -138,7 +142,7 @@ class Session:
 
     def end(self, reason: str) -> None:
         """Hang up now, with no last words."""
-        if not self._ended.done():
+        if not self.is_over:
             self._ended.set_result(reason)
             self._deliver(do.HangUp(reason))
 
@@ -173,7 +177,7 @@ class Session:
 
     def _step(self, event: on.Event) -> None:
         self.timeline.observe(event)
-        if self._ended.done():
+        if self.is_over:
             return
         match event:
             case on.CallerLeft():

@@ -3,7 +3,7 @@
 export const SAMPLE_RATE = 24000;
 
 /** Call it from a click: browsers keep a page silent until then. */
-export async function openAudio() {
+export function openAudio() {
   const context = new AudioContext({ sampleRate: SAMPLE_RATE, latencyHint: "interactive" });
   context.resume();
   return context;

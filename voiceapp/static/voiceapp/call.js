@@ -1,10 +1,13 @@
 // The call page. Its translated strings are in its template, and its look follows `data-state`.
 
 import { openAudio } from "./audio.js";
-import { dial, dialThroughShop, tellShop } from "./dial.js";
 import { Connection } from "./connection.js";
+import { dial, keepCall, takeKeptCall, tellShop } from "./dial.js";
+import { Keypad } from "./keypad.js";
 import { prepareRating } from "./rating.js";
 import { TalkControls } from "./talk.js";
+
+const TELL_OF_TYPING_EVERY_MS = 3000;
 
 const $ = (id) => document.getElementById(id);
 const words = (name) => $("words").content.querySelector(`[data-name="${name}"]`)?.textContent;
@@ -13,94 +16,154 @@ const phone = $("phone");
 const bubbles = new Map();
 const talk = new TalkControls(
   { mute: $("mute"), mode: $("push-to-talk"), hold: $("hold") },
-  () => connection?.microphone,
-  openMicrophone,
+  { microphone: () => connection?.microphone, open: openMicrophone, onChange: tellShopOfCall },
+);
+const keypad = new Keypad({ pad: $("keypad"), display: $("keyed"), toggle: $("show-keypad") }, (key) =>
+  connection.send({ type: "key", key }),
 );
 let connection = null;
 let startedAt = null;
-let firstMessage = ""; // given back to a caller who finds no room
+let ratingUrl = null;
+const undelivered = []; // typed messages that have yet to come back as captions
+let toldOfTypingAt = 0;
 
 // A shop may link here with its customer's token, after a # so that no server logs it.
-const identity = new URLSearchParams(location.hash.slice(1)).get("identity") ?? undefined;
+const identity = new URLSearchParams(location.hash.slice(1)).get("identity") ?? history.state?.identity;
 if (identity) {
-  for (const link of document.querySelectorAll("#languages a")) link.hash = location.hash;
-  history.replaceState(null, "", location.pathname + location.search);
+  for (const link of document.querySelectorAll("#languages a")) link.hash = new URLSearchParams({ identity });
+  history.replaceState({ identity }, "", location.pathname + location.search);
 }
+const owner = `${phone.dataset.agent} ${identity}`;
 
 /** With a first message the call is a typed one, until the caller turns the microphone on. */
 async function call(typed) {
-  showProblem("");
-  firstMessage = typed?.text ?? "";
-  const current = (connection = new Connection(await openAudio(), (message) => handlers[message.type]?.(message)));
-  showState("connecting");
-  if (typed) current.send(typed);
-  else if (!(await openMicrophone())) return current.hangUp();
+  const current = begin({ muted: false });
+  if (typed) type(typed);
+  else {
+    showState("asking");
+    if (!(await openMicrophone())) return current.hangUp();
+  }
   if (connection !== current) return;
 
+  showState("connecting");
   const { agent, language } = phone.dataset;
-  const answer = await (parent === window ? dial : dialThroughShop)({ agent, language, identity });
+  const answer = await dial({ agent, language, identity });
   if (connection !== current) return;
   if (!answer.socket_url) {
     showProblem(answer.error ?? words("unreachable"));
-    $("message").value ||= firstMessage;
     return current.hangUp();
   }
-  prepareRating(answer.rating_url);
+  prepareRating((ratingUrl = answer.rating_url));
   bubbles.clear();
   $("transcript").replaceChildren();
-  current.connect(answer.socket_url);
-  startedAt = Date.now();
-  showState("agent");
+  current.line.connect(answer.socket_url);
+}
+
+/** Take up the call that was under way when the last page was left. */
+async function comeBack() {
+  const kept = await takeKeptCall(owner);
+  if (!kept || connection) return;
+  begin(kept.talk);
+  ({ startedAt, ratingUrl } = kept);
+  prepareRating(ratingUrl);
+  if (kept.microphone) openMicrophone();
+  connection.line.resume(kept.address);
   animate();
+}
+
+function begin(talkChoices) {
+  showProblem("");
+  connection = new Connection(openAudio(), (message) => handlers[message.type]?.(message));
+  talk.choices = talkChoices;
+  return connection;
+}
+
+function leave() {
+  const kept = callToKeep();
+  if (!kept) return connection?.hangUp();
+  keepCall(kept, owner);
+  connection.close();
+}
+
+function callToKeep() {
+  const address = connection?.line.address;
+  return address && { address, startedAt, ratingUrl, microphone: connection.usesMicrophone, talk: talk.choices };
+}
+
+function tellShopOfCall() {
+  tellShop({ type: "state", live: Boolean(connection), call: callToKeep() });
 }
 
 async function openMicrophone() {
   const current = connection;
+  const lose = (problem) => {
+    current.closeMicrophone();
+    showProblem(problem);
+    showMicrophone();
+  };
   try {
     await current.openMicrophone();
   } catch (error) {
-    showProblem(words(error.name) ?? words("NotReadableError"));
+    if (connection === current) lose(words(error.name) ?? words("NotReadableError"));
     return false;
   }
   if (!current.microphone) return false; // They hung up while the browser was asking.
-  current.microphone.onlost = () => {
-    current.closeMicrophone();
-    showProblem(words("NotFoundError"));
-    showMicrophone();
-  };
+  current.microphone.onlost = () => lose(words("NotFoundError"));
   showProblem("");
   showMicrophone();
   return true;
 }
 
 function type(text) {
-  const message = { type: "text", text };
-  if (connection) connection.send(message);
-  else call(message);
+  if (!connection) return call(text);
+  undelivered.push(text.trim().replace(/\s+/g, " "));
+  if (phone.dataset.state === "away") giveBackUndelivered();
+  else connection.send({ type: "text", text });
+}
+
+function giveBackUndelivered() {
+  $("message").value = [...undelivered.splice(0), $("message").value].filter(Boolean).join(" ");
 }
 
 const handlers = {
   caption: showCaption,
-  state: ({ state, language }) => {
+  state({ state, language }) {
     $("transcript").lang = $("read-back").lang = language;
     showState(state);
+    if (startedAt) return;
+    startedAt = Date.now();
+    animate();
   },
   confirm: ({ text }) => showReadBack(text),
   error: ({ message }) => showProblem(message),
-  end: finish,
-  dropped() {
-    if ($("problem").hidden) showProblem(words("dropped"));
-    if (!bubbles.size) $("message").value ||= firstMessage;
-    finish();
+  sound: ({ blocked }) => showSoundButton(blocked && phone.dataset.state !== "asking"),
+  resume: tellShopOfCall,
+  away() {
+    showState("away");
+    keypad.clear();
   },
+  back() {
+    tellShopOfCall();
+    giveBackUndelivered();
+  },
+  end: finish,
+  unreachable: fail,
+  dropped: fail,
 };
+
+function fail({ type }) {
+  if (startedAt || $("problem").hidden) showProblem(words(type)); // a refusal has said why
+  finish();
+}
 
 function finish() {
   // Whichever control had the focus is about to be hidden.
   if (document.activeElement.closest("#controls, #keypad, #confirm, #hold")) $("hang-up").focus();
   connection = startedAt = null;
+  giveBackUndelivered();
   showReadBack("");
-  showKeypad(false);
+  showSoundButton(false);
+  keypad.show(false);
   showState($("transcript").children.length ? "ended" : "idle");
 }
 
@@ -110,9 +173,9 @@ function showState(state) {
   phone.classList.toggle("live", Boolean(connection));
   $("status").textContent = words(state);
   $("call-words").textContent = words(state === "ended" ? "again" : "start");
+  $("confirm").inert = $("keypad").inert = state === "away";
   if (focusWasOnCallButton) $(connection ? "hang-up" : "call").focus();
   showMicrophone();
-  tellShop({ type: "state", live: Boolean(connection) });
 }
 
 function showMicrophone() {
@@ -124,6 +187,12 @@ function showMicrophone() {
 function showProblem(text) {
   $("problem").textContent = text;
   $("problem").hidden = !text;
+  if (text) tellShop({ type: "open" });
+}
+
+function showSoundButton(shown) {
+  $("sound").hidden = !shown;
+  if (shown) tellShop({ type: "open" });
 }
 
 function showReadBack(text) {
@@ -132,14 +201,9 @@ function showReadBack(text) {
   $("confirm").hidden = !text;
 }
 
-function showKeypad(shown) {
-  $("keypad").hidden = !shown;
-  $("show-keypad").ariaPressed = String(shown);
-  $("keyed").value = "";
-}
-
 function showCaption({ key, speaker, text, final }) {
   if (!bubbles.has(key)) {
+    if (speaker === "caller" && text === undelivered[0]) undelivered.shift();
     const bubble = $("bubble").content.firstElementChild.cloneNode(true);
     bubble.firstElementChild.textContent = words(`by-${speaker}`);
     bubble.classList.add(speaker);
@@ -150,7 +214,7 @@ function showCaption({ key, speaker, text, final }) {
   bubble.hidden = !text;
   bubble.ariaBusy = String(!final);
   bubble.classList.toggle("partial", !final && speaker === "caller");
-  if (speaker === "caller") $("keyed").value = "";
+  if (speaker === "caller") keypad.clear();
 }
 
 function animate() {
@@ -164,18 +228,17 @@ function animate() {
 
 $("call").onclick = () => connection || call();
 $("hang-up").onclick = () => connection?.hangUp();
-$("show-keypad").onclick = () => showKeypad($("keypad").hidden);
 $("compose").onsubmit = (event) => {
   event.preventDefault();
-  if ($("message").value.trim()) type($("message").value);
+  const text = $("message").value;
   $("message").value = "";
+  if (text.trim()) type(text);
 };
-for (const button of $("keypad").querySelectorAll("button")) {
-  button.onclick = () => {
-    connection.send({ type: "key", key: button.value });
-    $("keyed").value += button.value;
-  };
-}
+$("message").oninput = () => {
+  if (Date.now() - toldOfTypingAt < TELL_OF_TYPING_EVERY_MS) return;
+  toldOfTypingAt = Date.now();
+  connection?.send({ type: "typing" });
+};
 for (const button of $("confirm").querySelectorAll("button")) {
   button.onclick = () => {
     const text = $("read-back").textContent;
@@ -186,11 +249,14 @@ for (const button of $("confirm").querySelectorAll("button")) {
 for (const button of document.querySelectorAll(".suggestion")) {
   button.onclick = () => type(button.querySelector("q").textContent);
 }
-addEventListener("pagehide", () => connection?.hangUp());
-addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
-  if (key === "Escape") tellShop({ type: "close" });
-  if ($("keypad").hidden || ctrlKey || metaKey) return;
-  $("keypad").querySelector(`[value="${CSS.escape(key)}"]`)?.click();
+for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => connection?.context.resume());
+addEventListener("keydown", ({ key }) => key === "Escape" && tellShop({ type: "close" }));
+addEventListener("pagehide", leave);
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  finish(); // the Back button has restored the page as it was left
+  comeBack();
 });
 $("call").disabled = $("message").disabled = false;
 showState("idle");
+comeBack();

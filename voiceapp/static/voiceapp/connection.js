@@ -1,80 +1,83 @@
-// One call's socket and sound. It knows nothing of the page.
+// One call's line and sound. It knows nothing of the page.
 
+import { Line } from "./line.js";
 import { Microphone } from "./microphone.js";
 import { Player } from "./player.js";
 
-// Ten seconds of audio: past that the network has stalled, though it may never say so.
-const MOST_UNSENT_BYTES = 480_000;
+const SOUND_STARTS_WITHIN_MS = 1500;
+const LAST_MESSAGES = ["end", "unreachable", "dropped"];
 
 export class Connection {
   microphone = null;
-  #socket = null;
-  #unsent = [];
+  usesMicrophone = false; // it is open, or has been asked for
   #closed = false;
+  #missedSound = false;
 
-  /** `onMessage` gets the server's messages; the last is `end`, or our own `dropped`. */
+  /** `onMessage` gets the line's messages, and `sound`, which says if the browser holds it back. */
   constructor(context, onMessage) {
     this.context = context;
-    this.player = new Player(context);
     this.onMessage = onMessage;
+    this.player = new Player(context);
+    this.line = new Line(
+      (message) => this.#receive(message),
+      (frame) => this.#play(frame),
+    );
+    context.onstatechange = () => this.#checkSound();
+    setTimeout(() => this.#checkSound(), SOUND_STARTS_WITHIN_MS);
   }
 
   async openMicrophone() {
-    const microphone = await Microphone.open(this.context, (frame) => this.#sendAudio(frame));
-    if (this.#closed || this.microphone) microphone.close();
-    else this.microphone = microphone;
+    this.usesMicrophone = true;
+    const microphone = await Microphone.open(this.context, (frame) => this.line.sendAudio(frame));
+    if (this.#closed || this.microphone) return microphone.close();
+    this.microphone = microphone;
+    this.context.resume(); // a page that is listening may play without a click
   }
 
   closeMicrophone() {
     this.microphone?.close();
     this.microphone = null;
-  }
-
-  connect(url) {
-    if (this.#closed) return;
-    const socket = (this.#socket = new WebSocket(url));
-    socket.binaryType = "arraybuffer";
-    socket.onopen = () => this.#unsent.splice(0).forEach((message) => this.send(message));
-    socket.onclose = () => this.#end({ type: "dropped" });
-    socket.onmessage = ({ data }) => {
-      if (typeof data === "string") this.#receive(JSON.parse(data));
-      else this.player.play(data);
-    };
+    this.usesMicrophone = false;
   }
 
   send(message) {
-    if (this.#isOpen) this.#socket.send(JSON.stringify(message));
-    else this.#unsent.push(message);
+    this.line.send(message);
   }
 
   hangUp() {
-    this.send({ type: "hang_up" });
-    this.#end({ type: "end" });
+    this.line.hangUp();
+    this.#receive({ type: "end" });
   }
 
-  get #isOpen() {
-    return this.#socket?.readyState === WebSocket.OPEN;
-  }
-
-  #sendAudio(frame) {
-    if (!this.#isOpen) return;
-    if (this.#socket.bufferedAmount > MOST_UNSENT_BYTES) this.#end({ type: "dropped" });
-    else this.#socket.send(frame);
-  }
-
-  #receive(message) {
-    if (message.type === "mark") this.player.mark(() => this.send(message));
-    else if (message.type === "clear") this.player.clear();
-    else if (message.type === "end") this.#end(message);
-    else this.onMessage(message);
-  }
-
-  #end(message) {
+  /** Without hanging up, so that another page can take up the call. */
+  close() {
     if (this.#closed) return;
     this.#closed = true;
     this.closeMicrophone();
-    this.#socket?.close();
+    this.line.close();
     this.context.close();
+  }
+
+  #play(frame) {
+    this.#missedSound ||= this.context.state !== "running";
+    if (!this.#missedSound) this.player.play(frame);
+  }
+
+  #checkSound() {
+    if (this.#closed) return;
+    const blocked = this.context.state !== "running";
+    if (this.#missedSound && !blocked) {
+      this.#missedSound = false;
+      this.send({ type: "replay" });
+    }
+    this.onMessage({ type: "sound", blocked });
+  }
+
+  #receive(message) {
+    if (this.#closed) return;
+    if (message.type === "mark" && !this.#missedSound) this.player.mark(() => this.send(message));
+    if (["clear", "away"].includes(message.type)) this.player.clear();
+    if (LAST_MESSAGES.includes(message.type)) this.close();
     this.onMessage(message);
   }
 }

@@ -1,26 +1,54 @@
-// Asks for a call. Each way answers { socket_url }, { error }, or {} if nothing could be reached.
+// Asks for a call, and keeps one for the next page. In the widget, the shop's page does both.
 
-export async function dial(request) {
-  try {
-    const response = await fetch("/api/calls/", {
-      method: "POST",
-      headers: { "Content-Type": "application/json", "Accept-Language": document.documentElement.lang },
-      body: JSON.stringify(request),
-    });
-    return await response.json();
-  } catch {
-    return {};
-  }
+import { COME_BACK_WITHIN_MS, CONNECT_WITHIN_MS } from "./line.js";
+
+const IN_WIDGET = parent !== window;
+const KEPT = "voiceapp-call";
+
+/** Answers { socket_url }, { error }, or {} if nothing could be reached in time. */
+export function dial(request) {
+  // If the shop's page asks, the server sees its origin, and we never hold its token.
+  const answer = IN_WIDGET ? askShop({ type: "dial", request }) : post(request).catch(() => ({}));
+  return Promise.race([answer, new Promise((resolve) => setTimeout(resolve, CONNECT_WITHIN_MS, {}))]);
 }
 
-/** In the widget the shop's page asks, so the server sees its origin and we never hold its token. */
-export function dialThroughShop(request) {
-  const { port1, port2 } = new MessageChannel();
-  tellShop({ type: "dial", request }, [port2]);
-  return new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
+/** Only as the page is left: a tab that is duplicated during a call must not inherit it. */
+export function keepCall(call, owner) {
+  if (!IN_WIDGET) storage()?.setItem(KEPT, JSON.stringify({ call, owner, at: Date.now() }));
+}
+
+/** The call that the last page kept, if it is this owner's and may still be waiting. */
+export async function takeKeptCall(owner) {
+  if (IN_WIDGET) return askShop({ type: "kept" });
+  const kept = JSON.parse(storage()?.getItem(KEPT) ?? null);
+  storage()?.removeItem(KEPT);
+  return kept?.owner === owner && Date.now() - kept.at < COME_BACK_WITHIN_MS ? kept.call : null;
 }
 
 export function tellShop(message, ports = []) {
   // Any parent will do: the page's policy lets only the agent's listed sites frame it.
-  if (parent !== window) parent.postMessage(message, "*", ports);
+  if (IN_WIDGET) parent.postMessage(message, "*", ports);
+}
+
+function askShop(message) {
+  const { port1, port2 } = new MessageChannel();
+  tellShop(message, [port2]);
+  return new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
+}
+
+async function post(request) {
+  const response = await fetch("/api/calls/", {
+    method: "POST",
+    headers: { "Content-Type": "application/json", "Accept-Language": document.documentElement.lang },
+    body: JSON.stringify(request),
+  });
+  return response.json();
+}
+
+function storage() {
+  try {
+    return sessionStorage;
+  } catch {
+    return null; // the browser is set to block it
+  }
 }

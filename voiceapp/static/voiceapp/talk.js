@@ -7,12 +7,14 @@ export class TalkControls {
   #muted = false;
   #held = false;
   #release;
-  #controlled; // the microphone that those are about
 
   /** `microphone` gives the open microphone, if there is one; `open` asks for it. */
-  constructor({ mute, mode, hold }, microphone, open) {
-    Object.assign(this, { mute, mode, hold, microphone });
-    mute.onclick = () => (microphone() ? this.#set({ muted: !this.#muted }) : open());
+  constructor({ mute, mode, hold }, { microphone, open, onChange }) {
+    Object.assign(this, { mute, mode, hold, microphone, onChange });
+    mute.onclick = () => {
+      this.#set({ muted: Boolean(microphone()) && !this.#muted });
+      if (!microphone()) open();
+    };
     mode.onclick = () => {
       mode.ariaPressed = String(!this.#pushToTalk);
       this.#set(this.#pushToTalk ? { muted: false } : {});
@@ -30,11 +32,18 @@ export class TalkControls {
     hold.oncontextmenu = (event) => event.preventDefault(); // a long press, on a phone
   }
 
-  /** To be called when a microphone may have come or gone. Only the caller unmutes an open one. */
+  get choices() {
+    return { muted: this.#muted, pushToTalk: this.#pushToTalk };
+  }
+
+  set choices({ muted, pushToTalk = this.#pushToTalk }) {
+    this.mode.ariaPressed = String(pushToTalk);
+    this.#set({ muted, held: false });
+  }
+
+  /** To be called when a microphone may have come or gone. */
   refresh() {
-    const isNew = this.microphone() !== this.#controlled;
-    this.#controlled = this.microphone();
-    this.#set(isNew ? { muted: false, held: false } : {});
+    this.#set({});
   }
 
   get #pushToTalk() {
@@ -51,10 +60,11 @@ export class TalkControls {
     const microphone = this.microphone();
     if (microphone) microphone.muted = muted || (this.#pushToTalk && !held);
     const off = muted || !microphone;
-    this.mute.ariaPressed = String(off);
+    this.mute.textContent = this.mute.dataset[!microphone ? "open" : muted ? "unmute" : "mute"];
     this.mute.dataset.icon = off ? "mic_off" : "mic";
     this.mode.disabled = !microphone;
     this.hold.hidden = !(microphone && this.#pushToTalk);
     this.hold.ariaPressed = String(held);
+    this.onChange();
   }
 }

@@ -15,7 +15,7 @@ socket.on("cleared", () => players[AGENT]?.clear());
 /** Call it from a click: browsers allow no audio before one. */
 export async function enable() {
   if (context) return context.resume();
-  context = await openAudio();
+  context = openAudio();
   players = [0, 1, 2].map(() => new Player(context));
 }
 
