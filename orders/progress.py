@@ -60,6 +60,10 @@ def needs_chasing(order: Order) -> bool:
     return is_waiting and waited > LONG_UNSHIPPED
 
 
+def was_missed(order: Order) -> bool:
+    return any(parcel.status == Shipment.State.FAILED for parcel in awaited(order))
+
+
 def is_long_over(order: Order) -> bool:
     """So "my order" is unlikely to mean it."""
     is_old = order.placed_at is not None and timezone.now() - order.placed_at > LONG_AGO

@@ -51,8 +51,8 @@ def request_address_change(
         consequence = _("So I can't ask for its address to be changed.")
         raise refusals.for_staff(f"{descriptions.headline(order)} {consequence}", query.words)
     address = " ".join(new_address.replace("\0", "").split()).rstrip(".")
-    # "My office" is no address, and nor is a postcode alone.
-    if len(address.split()) < 3:
+    # "Send it to my office" is no address, and nor is a postcode alone.
+    if len(address.split()) < 3 or not any(map(str.isdigit, address)):
         message = _("What is the new address, with its town and postcode?")
         raise ToolError(message, code="needs_address", ask=["new_address"])
     wish = _("You would like order %(number)s sent to %(detail)s.")

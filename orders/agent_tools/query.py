@@ -18,6 +18,7 @@ from tools.masking import mask
 from tools.registry import ToolContext
 
 MOST_SEARCHED = 20  # of a customer's latest orders, for the one that they mean
+HAPPENINGS = {"refund_progress": progress.awaits_refund, "failed_delivery": progress.was_missed}
 
 
 @dataclass
@@ -102,13 +103,12 @@ class Query:
         return self.with_item(self._own_orders)
 
     def own_orders_meant(self) -> list[Order]:
-        """Those that their words point to: by an item, and by a refund that they ask after."""
+        """Those that their words point to: by an item, and by what they say has happened."""
         having = self.own_orders_with_item()
-        if not self.is_about("refund_progress"):
-            return having
-        among = having or self._own_orders
-        awaiting = [order for order in among if progress.awaits_refund(order)]
-        return awaiting or having
+        for matter, fits in HAPPENINGS.items():
+            if self.is_about(matter):
+                return list(filter(fits, having or self._own_orders)) or having
+        return having
 
     @cached_property
     def _own_orders(self) -> list[Order]:

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from orders.models import Connection
 from orders.sources.base import ShopError, expecting_its_api
 from orders.sources.polling import POLL_EVERY, Poller
+from orders.store.database import yield_to_writers
 from tools.concurrency.leases import WORK
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ def sync(
         poller, wait = Poller(connection), POLL_EVERY
         ends_at = time.monotonic() + for_s
         with _recording_failure(connection):
-            for _page in poller.run(everything):
+            for _page in yield_to_writers(poller.run(everything)):
                 on_page()
                 if time.monotonic() > ends_at or not row.filter(is_on=True).exists():
                     wait = timedelta()

@@ -42,7 +42,7 @@ def of(
         "tracking": _tracking(order) if to_owner else for_owners,
         "address": _("I can't read out the address, but you will find it in your confirmation."),
         "refund": _refund_and_its_delay(order, case, to_owner=to_owner),
-        "case": outcome(case) if case else _no_case(order),
+        "case": outcome(case) if case else _no_case(order, to_owner=to_owner),
         "reason": " ".join([headline(order), _("Our records don't say why.")]),
         "receipt": _("I have no signature, and no note of where it was left."),
     }
@@ -168,11 +168,13 @@ def _refund_and_its_delay(order: Order, case: Case | None, *, to_owner: bool) ->
     return " ".join(filter(None, sentences))
 
 
-def _no_case(order: Order) -> str:
+def _no_case(order: Order, *, to_owner: bool) -> str:
     """Its status may be the very answer, to "did you get my return?"."""
     if order.status in (Status.CANCELLED, Status.RETURNED, Status.REFUNDED):
         return headline(order)
-    return _("I can't see any earlier request about this order.")
+    none = _("I can't see any earlier request about this order.")
+    hidden = _("If you made one while signed in on our website, sign in to hear about it.")
+    return none if to_owner else f"{none} {hidden}"
 
 
 def _arrival(order: Order, parcel: Shipment, name: str, pickup_point: str = "") -> str:

@@ -14,6 +14,7 @@ T = TypeVar("T")
 Rows = Sequence[Sequence[Any]]
 
 _COURTESY_S = 5
+_LONGEST_PAUSE_S = 1  # a batch that took longer was mostly waiting for a shop
 
 
 @contextmanager
@@ -30,9 +31,10 @@ def yield_to_writers(batches: Iterable[T]) -> Iterator[T]:
     """Pause between batches for as long as each took, while anyone else is writing to SQLite.
 
     It has no queue for its one writer: a call that finds it busy only looks again, ever later.
+    On one machine the work also shares a process with the calls.
     The heartbeat of the work in hand is nobody else, or it would halve that work's speed.
     """
-    last_version, polite_until, began, busy_s = None, 0.0, 0.0, 0.0
+    last_version, polite_until, began = None, 0.0, 0.0
     for batch in batches:
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
@@ -41,10 +43,9 @@ def yield_to_writers(batches: Iterable[T]) -> Iterator[T]:
                 polite_until = time.monotonic() + _COURTESY_S
             last_version = version
             if time.monotonic() < polite_until:
-                time.sleep(busy_s)
+                time.sleep(min(time.monotonic() - began, _LONGEST_PAUSE_S))
         began = time.monotonic()
         yield batch
-        busy_s = time.monotonic() - began
 
 
 def analyse(*tables: type[models.Model]) -> None:

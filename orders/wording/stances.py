@@ -40,7 +40,7 @@ class Stances:
         )
         if is_excepted or _ends(before, "negation"):
             is_left_out = last in (Stance.KEPT, Stance.RECEIVED) and not _starts(after, "is_fine")
-            is_left_out |= is_excepted and says("items.having_all_but", text)
+            is_left_out |= says(f"items.{'having_all_but' if is_excepted else 'got_another'}", text)
             return Stance.WANTED if is_left_out else Stance.RULED_OUT
         is_narrowed = _is(before, "only")
         is_sent = _ends(before, "wanting") and not says("matters.return", text)

@@ -139,3 +139,11 @@ def test_a_log_line_names_the_call_but_does_not_quote_the_exception(caplog):
 
     assert caplog.text.startswith("call=c1 A tool raised")
     assert caplog.text.endswith("KeyError\n")
+
+
+def test_a_log_line_names_each_exception_of_a_group():
+    group = ExceptionGroup("tasks", [KeyError("75011"), ValueError("75011")])
+
+    text = PrivateFormatter().formatException((ExceptionGroup, group, None))
+
+    assert text.split() == ["ExceptionGroup", "KeyError", "ValueError"]

@@ -6,6 +6,7 @@ for a question that names it and for a sentence that answers.
 """
 
 import re
+import threading
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -95,7 +96,13 @@ class _Table:
         return re.compile(rf"\b(?:{whole})", re.I)
 
 
-_table = cache(_Table)
+_tables, _loading = cache(_Table), threading.Lock()
+
+
+def _table(language: str) -> _Table:
+    """Calls that start together must share one, since a subject is known by its place in it."""
+    with _loading:
+        return _tables(language)
 
 
 def asked(question: str, vector: Vectors, language: str) -> Asked | None:

@@ -35,4 +35,6 @@ class PrivateFormatter(logging.Formatter):
             ending = traceback.format_exception_only(error)
         else:
             ending = [getattr(kind, "__name__", "")]
+        for each in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+            ending += ["\n", self.formatException((type(each), each, each.__traceback__))]
         return "".join([*traceback.format_tb(trace), *ending]).rstrip()

@@ -33,8 +33,9 @@ def trial(url, sound, echo):
     caller.hang_up()
     if len(caller.cleared_at) == clears:
         return None, False
-    afterwards = " ".join(caller.captions("agent")[1:])
-    return caller.cleared_at[clears] - began_at, "Express" in afterwards
+    cut, *afterwards = caller.captions("agent")
+    opening = cut.rstrip("…")
+    return caller.cleared_at[clears] - began_at, any(a.startswith(opening) for a in afterwards)
 
 
 def main():

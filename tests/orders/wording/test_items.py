@@ -72,6 +72,7 @@ THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé v
         ("I only want the teapot and the knife now, not the pan", [PAN]),
         ("Keep the teapot and knife, not the pan", [PAN]),
         ("Cancel the teapot, not the pan", [TEAPOT]),
+        ("There was a kettle in the box, not the teapot", [TEAPOT]),
         ("Please don't send the pan, cancel it", [PAN]),
         ("Ship the teapot and forget the pan", [PAN]),
         ("Can you send me the teapot? It wasn't in the box", [TEAPOT]),

@@ -1,6 +1,7 @@
 """Which sentence a caller hears, and how sure the documents are of it."""
 
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from tests.tools import files
 from tests.tools.documents.test_documents import split
 from tools.definitions.spec import Knows
-from tools.documents import library
+from tools.documents import library, subjects
 from tools.documents.search import knows, search
 from tools.language import embedding, packs
 from tools.models import Document
@@ -43,6 +44,13 @@ def test_a_faq_is_sure_of_its_own_questions_and_the_usual_ones(sample, ask, ques
 
     assert knows(question, "en", ["default"]) is Knows.SURELY
     assert ask(question)["summary"] == answer
+
+
+def test_when_we_deliver_is_not_where(sample, ask):
+    sample("policy.md")
+
+    assert knows("When do you deliver?", "en", ["default"]) < Knows.SURELY
+    assert ask("How long is delivery to Spain?")["summary"].startswith("Delivery takes 2-3 days")
 
 
 @pytest.mark.parametrize(
@@ -211,3 +219,13 @@ def test_the_usual_delivery_is_no_answer_on_express(add, ask):
 
 def test_a_labelled_question_needs_no_question_mark():
     assert split("a.txt", b"Q: Shipping\nA: It is free.") == [("Shipping", "It is free.")]
+
+
+def test_calls_that_start_together_share_the_table_of_subjects():
+    subjects._tables.cache_clear()
+    [vector] = embedding.embed([question := "Do you ship abroad?"], "en")
+
+    with ThreadPoolExecutor(4) as pool:
+        asked = list(pool.map(subjects.asked, [question] * 4, [vector] * 4, ["en"] * 4))
+
+    assert len({each.subject for each in asked}) == 1

@@ -74,6 +74,7 @@ def request_data(
     wishes = {
         (True, False): _("You would like your personal data erased."),
         (False, True): _("You would like a copy of your personal data."),
+        (True, True): _("You would like a copy of your personal data, and to have it erased."),
     }
     asked = query.is_about("erasure"), query.is_about("copy")
     wish = _with_contact(

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.scripts import CAMILLE, DECLINED, NOBODY, PASS_ON, Script, faults_in
 
+MOVED = "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB | Yes"
 PROBLEMS = [
     Script(
         "Where is CMD-1041? Postcode SW1A 1AA"
@@ -73,6 +74,54 @@ PROBLEMS = [
     ),
 ]
 FOLLOW_UPS = [
+    Script(
+        f"{MOVED} | Will my next orders go there too, or do I need to change it on the website?",
+        "I can't answer that myself, so I have added your question for our team. *?",
+        "address_change CMD-1043",
+    ),
+    Script(
+        f"{MOVED} | So is the change going through or not?",
+        "Our team will go through it next. *. *.",
+        "address_change CMD-1043",
+    ),
+    Script(
+        f"{MOVED} | Actually, can you cancel the order as well? | No",
+        "All right. Nothing more has been sent. *. *?",
+        "address_change CMD-1043",
+    ),
+    Script(
+        f"{MOVED} | Scrap that, my sister will be in. Leave the order as it was.",
+        files="address_change CMD-1043",
+        has={"urgent": True},
+    ),
+    Script(
+        "Change the address of order 1043, postcode 90210 | I told you that already, didn't I",
+        "*. What is the new address*?",
+    ),
+    Script(
+        "I was charged twice for 1042, 75011 | Yes. And I need an invoice too | Yes",
+        files="invoice CMD-1042, payment CMD-1042",
+    ),
+    Script(
+        "A mug was missing from the box | I don't have the number, my email is camille@example.com"
+        " | Yes OK. Oh wait, I've found it, it's CMD-1034 | The teapot | Yes",
+        files="item_problem CMD-1034",
+    ),
+    Script(
+        "The teapot in 1034 came cracked | Yes | While I'm on, where's my blanket got to?",
+        "Order CMD-1042 has been shipped. *. *. *. *.",
+        "item_problem CMD-1034",
+        email=CAMILLE,
+    ),
+    Script(
+        "I phoned yesterday about my cracked teapot, is there any news? | 1034 | 75011",
+        "I can't see any earlier request about this order. If you made one while signed in*. *?",
+    ),
+    Script(
+        "Where is 1041? SW1A 1AA | Could you ask them to try again on Wednesday? | Yes",
+        files="delivery_problem CMD-1041",
+        keeps="Wednesday",
+    ),
     Script(
         "Cancel order 1046 and tell me whether the refund on 1030 went through | K1A 0B1 | Yes"
         " | How much was that refund?",

@@ -34,14 +34,15 @@ class Answers:
     def yes_and_more(self, state: State, meaning: Meaning, question: str) -> Commands:
         """An offer and a report change nothing, so almost anything may follow a yes to one."""
         text, language, read_back = meaning.text, self._phrasebook.language, state.read_back
+        may_amend = False
         if not (rest := after_yes(text, language, question)):
             is_lenient = read_back.is_report if read_back else bool(state.last.offers)
             if meaning.yes or not (is_lenient and agrees_to_report(text, language, question)):
                 return []
-            # "Yes, and the gloves too" changes what was read back.
-            is_more = self._phrasebook.has("something_else", text) and not meaning.is_question
-            if read_back and is_more and meaning.tools:
+            if read_back and self._arguments.supplies_code(state, read_back, text):
                 return []
+            is_more = self._phrasebook.has("something_else", text) and not meaning.is_question
+            may_amend = is_more and bool(meaning.tools)
             rest = self._phrasebook.patterns["up_to_yes"].sub("", text, count=1)
         if not rest.strip(" .!?") or (is_urgent(rest) and not read_back):
             return []
@@ -49,7 +50,9 @@ class Answers:
         more = self._understanding.read(rest, focus=self._tools.in_focus(state))
         commands = self._follow_ups.about(state, request, more)
         if read_back:
-            return [c.Yes(), *commands]
+            # "Yes, and the gloves too" changes what was read back. "And an invoice too" does not.
+            is_another = more.sure and read_back.tool not in more.tools
+            return [] if may_amend and not is_another else [c.Yes(), *commands]
         others = [
             e for e in commands if not isinstance(e, c.Start) or e.request.tool != request.tool
         ]

@@ -36,6 +36,12 @@ class Arguments:
         codes = ((tool, self._tools.code_of(tool)) for tool in self._tools.specs)
         return any(code in self.volunteered(state, tool, text) for tool, code in codes if code)
 
+    def supplies_code(self, state: State, request: Request, text: str) -> bool:
+        """The caller has found the number that a request was made without."""
+        code = self._tools.code_of(request.tool)
+        is_lacking = code not in request.arguments and code not in state.focus.codes
+        return is_lacking and code in self.volunteered(state, request.tool, text)
+
     def has_stray_number(self, state: State, request: Request, text: str) -> bool:
         """What it took for an order number is a house number, an amount or a phone number."""
         code = self._tools.parameters[request.tool].get(self._tools.code_of(request.tool))

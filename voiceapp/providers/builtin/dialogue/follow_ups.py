@@ -35,6 +35,8 @@ class FollowUps:
                 return [c.Start(corrected)]
         if self._phrasebook.has("taking_back", meaning.text):
             return [c.Add(meaning.text)]
+        if self._arguments.supplies_code(state, state.filed, meaning.text):
+            return [c.Add(meaning.text)] if meaning.remark is Remark.GIVING else []
         if meaning.is_goodbye or self._arguments.names_another(state, meaning.text):
             return []
         is_for_staff = meaning.remark in (Remark.UPSET, Remark.NEVER_MIND)
@@ -71,10 +73,9 @@ class FollowUps:
     def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
         tool, has = intent.tool, self._phrasebook.has
         is_asked = has("requesting", meaning.text) or meaning.is_command
-        is_besides = is_asked and has("something_else", meaning.text)
-        is_clear = (
-            meaning.sure or is_besides or (meaning.intents and has("asking_us", meaning.text))
-        )
+        is_besides = (is_asked or meaning.is_question) and has("something_else", meaning.text)
+        is_signalled = has("where_is", meaning.text) or has("asking_us", meaning.text)
+        is_clear = meaning.sure or is_besides or (meaning.intents and is_signalled)
         if not is_clear or tool == self._tools.documents:
             return False
         if not self._tools.changes(tool):

@@ -85,18 +85,21 @@ class Moves:
     def set_aside(self, state: State) -> State:
         """Stop asking. A read-back is never dropped in silence."""
         if any(each.confirming for each in state.requests):
-            state = self.say(state, "nothing_sent")
+            state = self.say_unsent(state)
         for request in state.requests:
             state = self.remember(state, request)
         waiting = tuple(each for each in state.requests if each.question)
         return replace(state, requests=(), set_aside=waiting or state.set_aside)
+
+    def say_unsent(self, state: State) -> State:
+        return self.say(state, "nothing_more_sent" if state.changed else "nothing_sent")
 
     # Repairs
 
     def refuse(self, state: State) -> State:
         """The read-back got a no. Any other request goes on."""
         if others := [each for each in state.requests[1:] if each.tool != self.tools.adder]:
-            return self.say(replace(state, requests=tuple(others)), "nothing_sent")
+            return self.say_unsent(replace(state, requests=tuple(others)))
         state = self.set_aside(self.say(state, "all_right"))
         return self.way_out(self.say(state, "what_to_change"))
 

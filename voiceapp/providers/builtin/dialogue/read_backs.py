@@ -87,7 +87,8 @@ class ReadBacks:
     def _other_requests(self, state: State, request: Request, meaning: Meaning) -> Commands:
         is_other = meaning.intents and request.tool not in meaning.tools
         is_change = any(map(self._tools.changes, meaning.tools))
-        is_clear = meaning.sure or meaning.is_question or is_change
+        is_asking = meaning.is_question or self._phrasebook.has("asking", meaning.text)
+        is_clear = meaning.sure or is_asking or is_change
         return list(self._topics.starts(state, meaning)) if is_other and is_clear else []
 
     def correction(self, state: State, request: Request, meaning: Meaning) -> Commands:

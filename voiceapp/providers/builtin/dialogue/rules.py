@@ -180,7 +180,7 @@ class Rules:
         is_change = any(self._tools.changes(each.tool) for each in state.requests)
         state = replace(state, requests=(), set_aside=(), matter=())
         state = self._moves.say(state, "all_right")
-        return self._moves.invite(self._moves.say(state, "nothing_sent") if is_change else state)
+        return self._moves.invite(self._moves.say_unsent(state) if is_change else state)
 
     def _is_too_late(self, state: State, tool: str = "") -> bool:
         meant = tool or state.focus.tool
