@@ -35,3 +35,13 @@ def test_only_the_embedded_page_may_be_framed_and_only_by_the_agents_sites(clien
 
     assert sorted(ancestors("/embed/")) == ["'self'", "https://shop.example"]
     assert ancestors("/") == ["'none'"]
+
+
+@pytest.mark.parametrize(
+    ("path", "way_out"), [("/gone/", "/"), ("/desk/gone/", "/desk/"), ("/admin/gone/", "/admin/")]
+)
+def test_a_missing_page_offers_a_way_out(admin_client, path, way_out):
+    response = admin_client.get(path)
+
+    assert response.status_code == 404
+    assert f'class="button" href="{way_out}"' in response.text

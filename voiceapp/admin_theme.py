@@ -81,6 +81,7 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "href": "/static/voiceapp/logo.svg"}],
     "SHOW_LANGUAGES": True,
     "STYLES": ["/static/tools/admin.css"],
+    "SCRIPTS": ["/static/tools/copy.js"],
     "COLORS": {"primary": {s: f"#{rgb}" for s, rgb in zip(_SHADES, _INDIGO.split(), strict=True)}},
     "SIDEBAR": {"navigation": "voiceapp.admin_theme.navigation"},
 }

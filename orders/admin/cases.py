@@ -5,16 +5,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
-from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from orders.cases import sending
 from orders.cases.handling import change_case
 from orders.models import Case
+from tools.admin.merging import MergingAdmin
 
 
 @admin.register(Case)
-class CaseAdmin(ModelAdmin):
+class CaseAdmin(MergingAdmin):
     list_display = ["__str__", "about", "urgency", "badge", "state", "owner", "sent", "created_at"]
     list_filter = ["state", "urgent", "kind", "identity_confirmed", "sending"]
     list_select_related = ["order", "owner"]

@@ -8,16 +8,19 @@ from django.contrib import admin, messages
 from django.db import models
 from django.http import HttpRequest
 from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.utils.dates import WEEKDAYS
+from django.utils.html import format_html
 from django.utils.timesince import timesince
 from django.utils.translation import gettext_lazy as _
 from unfold import widgets
-from unfold.admin import ModelAdmin, StackedInline, TabularInline
+from unfold.admin import StackedInline, TabularInline
 from unfold.decorators import display
 
 from orders.importing.columns import FIELDS
 from orders.models import Case, Connection, DeliveryOption, Shop, Source, StatusWord
 from orders.store.status_words import learn
+from tools.admin.merging import MergingAdmin
 from tools.admin.secret_input import SecretInput
 from tools.admin.widgets import ByLanguageField
 from tools.fields import is_stored, lost_key_problem
@@ -47,7 +50,7 @@ class SecretForm(forms.ModelForm):
         return secret
 
 
-class SecretAdmin(ModelAdmin):
+class SecretAdmin(MergingAdmin):
     """Its list and its form say when a webhook is off because its secret cannot be read."""
 
     form: type[SecretForm] = SecretForm
@@ -235,8 +238,9 @@ class SourceAdmin(SecretAdmin):
 
     @display(description=_("address to post to"))
     def address(self, source: Source) -> str:
-        unknown_host = "" if settings.PUBLIC_URL else _("(this server's public address)")
-        return f"{unknown_host}{source.webhook_address}"
+        box = render_to_string("admin/copy.html", {"text": source.webhook_address})
+        hint = "" if settings.PUBLIC_URL else _("Put this server's public address before it.")
+        return format_html("{}{}", box, hint)
 
     @display(description=_("orders left out"))
     def not_applied(self, source: Source) -> str:

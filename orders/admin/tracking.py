@@ -7,10 +7,10 @@ from django.contrib import admin, messages
 from django.db import models
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
-from unfold.admin import ModelAdmin
 
 from orders.models import TrackingService
 from orders.tracking.aftership import AfterShip, TrackingError
+from tools.admin.merging import MergingAdmin
 from tools.admin.secret_input import SecretInput
 
 
@@ -41,7 +41,7 @@ class TrackingForm(forms.ModelForm):
 
 
 @admin.register(TrackingService)
-class TrackingAdmin(ModelAdmin):
+class TrackingAdmin(MergingAdmin):
     form = TrackingForm
     formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
     list_display = ["name", "fault"]

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from orders.models.order import Order
 
@@ -13,6 +14,8 @@ class Enquiry(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["call_id", "order"], name="one_enquiry")]
+        verbose_name = _("enquiry")
+        verbose_name_plural = _("enquiries")
 
     def __str__(self) -> str:
         return self.call_id

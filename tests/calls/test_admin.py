@@ -7,7 +7,7 @@ from django.contrib.admin.models import LogEntry
 from tests.support.admin import errors_in, submit
 from tests.support.waiting import eventually
 from tools.models import ToolConfig
-from voiceapp.calls.models import Agent
+from voiceapp.calls.models import Agent, Call
 from voiceapp.runtime.worker import start_embedded_worker
 
 
@@ -66,7 +66,37 @@ def test_what_would_break_a_call_is_refused(save, typed, error):
 def test_a_new_agent_needs_only_a_name(admin_client, agent):
     submit(admin_client, "/admin/calls/agent/add/", name="Sales", slug="sales")
 
-    assert Agent.objects.get(slug="sales").languages == ["en"]
+    sales = Agent.objects.get(slug="sales")
+    assert (sales.languages, sales.enabled) == (["en"], True)
+    assert set(sales.tools.all()) == set(agent.tools.all()) != set()
+
+
+def test_a_new_french_agent_speaks_no_english_unless_that_is_ticked(admin_client, agent):
+    submit(admin_client, "/admin/calls/agent/add/", name="Ventes", slug="v", first_language="fr")
+
+    assert Agent.objects.get(slug="v").languages == ["fr"]
+
+
+def test_an_agent_that_is_switched_off_refuses_callers(admin_client, agent, save):
+    save(enabled="")
+
+    refusal = admin_client.post("/api/calls/", {}, "application/json")
+
+    assert (refusal.status_code, Call.objects.count()) == (503, 0)
+    assert "switched off" in refusal.json()["error"]
+
+
+def test_an_agent_is_deleted_with_its_rehearsals_but_not_with_real_calls(admin_client, agent):
+    sales = Agent.objects.create(name="Sales", slug="sales")
+    url = f"/admin/calls/agent/{sales.pk}/delete/"
+    sales.calls.create(is_rehearsal=True, state="ended")
+    real = sales.calls.create(state="ended")
+
+    assert "Its calls in History: 1." in admin_client.post(url, {"post": "yes"}).text
+    real.delete()
+    admin_client.post(url, {"post": "yes"})
+
+    assert (list(Agent.objects.all()), Call.objects.count()) == ([agent], 0)
 
 
 def test_the_default_agent_cannot_be_deleted(admin_client, agent):

@@ -7,7 +7,12 @@ from bs4 import BeautifulSoup
 
 def submit(client, url, /, **typed):
     """Send the page's form as it stands, but for what is `typed`, and follow where it leads."""
-    page = BeautifulSoup(client.get(url).text, "lxml")
+    return submit_page(client.get(url), **typed)
+
+
+def submit_page(response, /, **typed):
+    """The same, for a page that was opened earlier."""
+    page = BeautifulSoup(response.text, "lxml")
     data = defaultdict(list)
     for box in page.select("#content form :is(input, select, textarea)[name]:not(template *)"):
         if box.name == "select":
@@ -18,7 +23,7 @@ def submit(client, url, /, **typed):
             data[box["name"]].append(box.get("value", ""))
         elif box.has_attr("checked"):
             data[box["name"]].append(box.get("value", "on"))
-    return client.post(url, data | typed, follow=True)
+    return response.client.post(response.wsgi_request.get_full_path(), data | typed, follow=True)
 
 
 def errors_in(response):

@@ -133,31 +133,6 @@ def test_the_same_function_is_shared_and_a_reworded_search_is_not(agent, other):
     assert paste(agent, search) != paste(other, search | {"description": "Finds news"})
 
 
-def test_an_older_agent_form_changes_only_the_ticks_that_its_user_changed(admin_client, agent):
-    url = f"/admin/calls/agent/{agent.pk}/change/"
-    page = admin_client.get(url)
-    unticked, removed, *rest = values(page, "[name=tools][checked]")
-    added = paste(agent, BOOK)
-    agent.tools.remove(removed)
-
-    before = values(page, "[name=tools_before]")
-    assert not errors_in(submit(admin_client, url, tools=[removed, *rest], tools_before=before))
-
-    assert {each.pk for each in agent.tools.all()} == {added.pk, *map(int, rest)}
-    assert not agent.tools.filter(pk=unticked)
-
-
-def test_an_older_tool_form_keeps_the_agents_added_since(admin_client, agent, other):
-    config = paste(agent, BOOK)
-    url = f"{TOOLS}{config.pk}/change/"
-    before = values(admin_client.get(url), "[name=agents_before]")
-    other.tools.add(config)
-
-    submit(admin_client, url, agents=[agent.pk], agents_before=before)
-
-    assert set(config.agents.all()) == {agent, other}
-
-
 def asking(question):
     return BOOK | {"parameters": {"properties": {"day": {"type": "string", "x-ask": question}}}}
 

@@ -1,3 +1,1 @@
-"""Registers the documents' admin. `voiceapp.calls.admin` registers the tools', with agents."""
-
-from tools.admin import documents  # noqa: F401
+"""The admin of tools and documents. `voiceapp.calls.admin` adds agents to it, and registers it."""

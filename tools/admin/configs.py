@@ -4,11 +4,12 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
-from unfold.admin import ModelAdmin, StackedInline
+from unfold.admin import StackedInline
 from unfold.decorators import action, display
 
 from tools.admin.forms import ServerToolForm, ToolForm, form_for, has_choices, option_names
-from tools.admin.pages import page
+from tools.admin.merging import MergingAdmin
+from tools.admin.pages import COLOURS, page
 from tools.admin.timings import BUDGET_MS, FAILED, timings_of
 from tools.admin.try_it import Trial, TryItForm
 from tools.admin.widgets import as_json
@@ -47,7 +48,7 @@ class ServerToolInline(StackedInline):
         return request.user.has_perm("tools.change_toolconfig")
 
 
-class ToolAdmin(ModelAdmin):
+class ToolAdmin(MergingAdmin):
     form = ToolForm
     list_display = ["name", "kind", "state", "median", "p95", "failure_rate"]
     list_filter = ["kind", "enabled"]
@@ -55,7 +56,6 @@ class ToolAdmin(ModelAdmin):
     actions_detail = ["try_it"]
     actions_submit_line = ["save_and_discover"]
     change_form_before_template = "admin/tools/status.html"
-    first_fields = ["name", "description", "enabled"]
 
     # The list
 
@@ -65,15 +65,21 @@ class ToolAdmin(ModelAdmin):
             config.timings = timings_of(config)
         return changelist
 
-    @display(description=_("state"), label={c: c for c in ("success", "warning", "danger")})
+    @display(description=_("state"), label=COLOURS)
     def state(self, config: Any) -> tuple[str, Any]:
         if problem(config):
             return "danger", _("Cannot work yet")
         if not config.enabled:
             return "", _("Switched off")
+        if why := self.why_unused(config):
+            return "warning", why
         if config.timings and config.timings.over_budget:
             return "warning", _("Over the 3 s budget")
         return ("warning", _("No documents")) if kind_of(config).notice() else ("success", _("On"))
+
+    def why_unused(self, config: ToolConfig) -> str:
+        """For a tool that is switched on and can work."""
+        return ""
 
     @display(description=_("median time"))
     def median(self, config: Any) -> str | None:
@@ -133,7 +139,7 @@ class ToolAdmin(ModelAdmin):
         if kind.config.kind in ("function", "mcp"):
             running.append("success")
         sections = [
-            (None, self.first_fields),
+            (None, ["name", "description", "enabled"]),
             (kind.config.get_kind_display(), own),
             (_("Timing and trust"), running),
             (_("Built-in engine"), wording),
@@ -155,7 +161,9 @@ class ToolAdmin(ModelAdmin):
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if config := ToolConfig.objects.filter(pk=context["object_id"]).first():
             off = "" if config.enabled else _("It is switched off, so no call uses it.")
-            context["notice"] = problem(config) or off or kind_of(config).notice()
+            context["notice"] = (
+                problem(config) or off or self.why_unused(config) or kind_of(config).notice()
+            )
             runs = config.runs.order_by("started_at")
             context["failure"] = runs.filter(state__in=FAILED).last()
             context["refusal"] = runs.filter(state="refused", output__error="refused").last()

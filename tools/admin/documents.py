@@ -2,17 +2,17 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html_join
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
-from unfold.admin import ModelAdmin
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminFileFieldWidget
 
+from tools.admin.merging import MergingAdmin
 from tools.admin.pages import page
 from tools.admin.widgets import apply_theme
 from tools.documents import library
@@ -52,7 +52,7 @@ class UploadForm(forms.Form):
     )
 
 
-class DocumentDeletionAdmin(ModelAdmin):
+class DocumentDeletionAdmin(MergingAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """List the documents to be deleted, but not their thousands of passages."""
         lookup = "pk__in" if self.model is Document else "collection__in"
@@ -63,7 +63,6 @@ class DocumentDeletionAdmin(ModelAdmin):
         return names, {plural: len(documents)}, set() if allowed else {plural}, []
 
 
-@admin.register(Collection)
 class CollectionAdmin(DocumentDeletionAdmin):
     list_display = ["name", "size"]
 
@@ -75,18 +74,12 @@ class CollectionAdmin(DocumentDeletionAdmin):
         return collection.documents.count()
 
 
-@admin.register(Document)
 class DocumentAdmin(DocumentDeletionAdmin):
-    list_display = ["title", "collection", "language", "progress", "size", "problem"]
     list_filter = ["collection", "state"]
     list_select_related = ["collection"]
     search_fields = ["title", "file_name"]
     readonly_fields = ["file_name", "collection", "language", "state", "problem", "sample"]
     fields = ["title", *readonly_fields]
-
-    @display(description=_("state"), label={"ready": "success", "failed": "danger"})
-    def progress(self, document: Document) -> tuple[str, str]:
-        return document.state, document.get_state_display()
 
     @display(description=_("passages"))
     def size(self, document: Document) -> int:

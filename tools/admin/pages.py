@@ -4,6 +4,9 @@ from django.contrib.admin import ModelAdmin
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
+# For a column of labels whose method gives a colour and a text.
+COLOURS = {colour: colour for colour in ("success", "warning", "danger")}
+
 
 def page(
     admin: ModelAdmin, request: HttpRequest, template: str, **context: Any

@@ -132,16 +132,20 @@ _indexes: dict[tuple[str, ...], tuple[object, Index]] = {}
 _loading = threading.Lock()
 
 
-def index_of(collections: Sequence[str], language: str) -> Index:
+def answering(collections: Sequence[str]) -> QuerySet[Document]:
     """The demo's documents count only until one of the shop's own can answer."""
+    documents = Document.objects.filter(collection__name__in=collections)
+    own = documents.filter(is_demo=False)
+    return own if Passage.objects.filter(document__in=own).exists() else documents
+
+
+def index_of(collections: Sequence[str], language: str) -> Index:
     documents = Document.objects.filter(collection__name__in=collections)
     version = documents.aggregate(Count("pk"), Max("changed_at"))
     key = (language, *collections)
     with _loading:
         if key not in _indexes or _indexes[key][0] != version:
-            own = documents.filter(is_demo=False)
-            has_own = Passage.objects.filter(document__in=own).exists()
-            _indexes[key] = version, Index(own if has_own else documents, language)
+            _indexes[key] = version, Index(answering(collections), language)
         return _indexes[key][1]
 
 

@@ -1,1 +1,1 @@
-from voiceapp.calls.admin import accounts, agents, tools  # noqa: F401
+from voiceapp.calls.admin import accounts, agents, documents, tools  # noqa: F401

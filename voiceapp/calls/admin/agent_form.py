@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from tools.admin.widgets import ByLanguageField, apply_theme
 from tools.definitions.form_fields import LinesField
 from tools.language import packs
-from voiceapp.calls.admin.ticks import apply_only_changed_ticks
 from voiceapp.calls.models import Agent
 from voiceapp.providers.realtime.xai import MAX_KEY_TERM_CHARS, MAX_KEY_TERMS
 
@@ -66,10 +65,10 @@ class AgentForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["languages"] = self.instance.languages
+        # A new agent speaks the language that is chosen first, and no other unless it is ticked.
+        self.initial["languages"] = self.instance.languages if self.instance.pk else []
         self.initial["first_language"] = self.instance.languages[0]
         apply_theme(self)
-        apply_only_changed_ticks(self, "tools")
 
     def clean_greeting(self) -> dict[str, str]:
         if not all(map(_SAYS_AI.search, self.cleaned_data["greeting"].values())):

@@ -1,22 +1,25 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db import transaction
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
-from unfold.admin import ModelAdmin
 from unfold.decorators import action, display
 
-from tools.admin.pages import page
+from tools.admin.merging import MergingAdmin
+from tools.admin.pages import COLOURS, page
 from tools.admin.widgets import as_json
+from tools.models import ToolRun
 from voiceapp.calls.admin.agent_form import AgentForm
-from voiceapp.calls.admin.ticks import Ticks
-from voiceapp.calls.agents.profile import setup_for
+from voiceapp.calls.agents.profile import problems_of
 from voiceapp.calls.agents.tool_import import preview
-from voiceapp.calls.models import Agent
+from voiceapp.calls.models import Agent, Call
 from voiceapp.calls.models.agent import PROVIDER_CHOICES
 from voiceapp.calls.tasks import prepare_agent
-from voiceapp.providers.catalogue import PROVIDERS, provider_named
+from voiceapp.providers.catalogue import PROVIDERS
 
 
 def prepare_after_saving(agent: Agent) -> None:
@@ -25,23 +28,40 @@ def prepare_after_saving(agent: Agent) -> None:
 
 
 @admin.register(Agent)
-class AgentAdmin(ModelAdmin):
+class AgentAdmin(MergingAdmin):
     form = AgentForm
-    list_display = ["name", "slug", "provider_names", "language_codes", "phone_number"]
+    list_display = ["name", "slug", "state", "provider_names", "language_codes", "phone_number"]
     prepopulated_fields = {"slug": ["name"]}
     actions_detail = ["show_preview"]
     change_form_before_template = "admin/tools/status.html"
     fieldsets = [
-        (None, {"fields": ["name", "slug", "instructions", "greeting"]}),
+        (None, {"fields": ["name", "slug", "enabled", "instructions", "greeting"]}),
         (_("Languages"), {"fields": ["first_language", "languages"]}),
         (_("Tools"), {"fields": ["tools"]}),
         (_("Voice"), {"fields": ["provider", "fallback_provider", "model", "voice"]}),
         (_("Listening"), {"fields": ["turn_detection", "silence_ms", "key_terms"]}),
         (
-            _("Ways in"),
+            _("Widget and phone"),
             {"fields": ["allowed_origins", "phone_number", "transfer_number", "record_calls"]},
         ),
     ]
+
+    def view_on_site(self, agent: Agent) -> str:  # type: ignore[override]
+        return reverse("call", query={"agent": agent.slug})
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        """A new agent starts with the default one's tools."""
+        tools = Agent.objects.named(None).tools.values_list("pk", flat=True)
+        return {"tools": list(tools), **super().get_changeform_initial_data(request)}
+
+    @display(description=_("state"), label=COLOURS)
+    def state(self, agent: Agent) -> tuple[str, Any]:
+        if not agent.enabled:
+            return "", _("Switched off")
+        if problems_of(agent):
+            return "danger", _("A provider cannot work yet")
+        has_tools = agent.tools.filter(enabled=True).exists()
+        return ("success", _("On")) if has_tools else ("warning", _("No tools"))
 
     @display(description=_("provider"))
     def provider_names(self, agent: Agent) -> str:
@@ -53,7 +73,7 @@ class AgentAdmin(ModelAdmin):
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "tools":  # without the button that adds one in a pop-up
-            return db_field.formfield(widget=Ticks)
+            return db_field.formfield(widget=forms.CheckboxSelectMultiple)
         field = super().formfield_for_dbfield(db_field, request, **kwargs)
         if db_field.name == "instructions":
             field.widget.attrs["rows"] = 8
@@ -64,14 +84,37 @@ class AgentAdmin(ModelAdmin):
         is_default = obj is not None and obj == Agent.objects.named(None)
         return not is_default and super().has_delete_permission(request, obj)
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Its rehearsals go with it. Its real calls keep it, and are counted rather than listed."""
+        calls = Call.objects.filter(agent__in=objs).filter(
+            Q(is_rehearsal=False) | Q(state__in=Call.LIVE)
+        )
+        kept = _(
+            "Its calls in History: %d. Switch the agent off instead, "
+            "and delete it once they have expired."
+        )
+        protected = [kept % count] if (count := calls.count()) else []
+        forbidden = {str(each) for each in objs if not self.has_delete_permission(request, each)}
+        return (
+            list(map(str, objs)),
+            {self.opts.verbose_name_plural: len(objs)},
+            forbidden,
+            protected,
+        )
+
+    def delete_model(self, request: HttpRequest, obj: Agent) -> None:
+        self.delete_queryset(request, Agent.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: Any) -> None:
+        rehearsals = Call.objects.filter(agent__in=queryset, is_rehearsal=True)
+        ToolRun.objects.filter(call_id__in=rehearsals.values("pk")).delete()
+        rehearsals.delete()
+        super().delete_queryset(request, queryset)
+
     def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
         if agent := Agent.objects.filter(pk=context["object_id"]).first():
-            problems = (
-                provider_named(name).problem(setup_for(agent, name, language)[0])
-                for name in agent.providers
-                for language in agent.languages
-            )
-            context["notice"] = " ".join(dict.fromkeys(filter(None, problems)))
+            off = "" if agent.enabled else _("It is switched off, so it takes no calls.")
+            context["notice"] = " ".join(problems_of(agent)) or off
         return super().render_change_form(request, context, **kwargs)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:

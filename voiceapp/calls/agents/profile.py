@@ -59,6 +59,16 @@ def setup_for(
     return setup, toolbox
 
 
+def problems_of(agent: Agent) -> list[str]:
+    """What keeps any of its providers from taking a call. It loads nothing and asks no service."""
+    problems = (
+        provider_named(name).problem(setup_for(agent, name, language)[0])
+        for name in agent.providers
+        for language in agent.languages
+    )
+    return list(dict.fromkeys(filter(None, problems)))
+
+
 def _ground_rules(agent: Agent, language: str, signed_in: bool) -> str:
     names = {code: translation.get_language_info(code)["name"] for code, _ in settings.LANGUAGES}
     others = [

@@ -43,6 +43,8 @@ def admit(
     is_rehearsal: bool = False,
 ) -> Call:
     """Start a call's record, or raise `CallRefused`. A terminal call has no `address`."""
+    if not (agent.enabled or is_rehearsal):
+        raise CallRefused(_("This assistant is switched off for now. Please try again later."), 503)
     language = language or agent.languages[0]
     if language not in agent.languages and not _could_speak(agent, language):
         message = _("This agent speaks only these languages: %s.") % ", ".join(agent.languages)

@@ -28,6 +28,13 @@ class Agent(models.Model):
     slug = models.SlugField(
         _("short name"), unique=True, help_text=_("Chooses this agent in the API and the widget.")
     )
+    enabled = models.BooleanField(
+        _("switched on"),
+        default=True,
+        help_text=_(
+            "While it is off, its callers are told so and get no call. You can still try it."
+        ),
+    )
     instructions = models.TextField(
         _("instructions"),
         blank=True,
