@@ -57,7 +57,7 @@ THEME_WORDS = [
 
 
 def navigation(request: HttpRequest) -> list[dict[str, Any]]:
-    """Every model that this user may see, under a link to the desk."""
+    """Every model that this user may see, under links to the first page and the desk."""
     from django.contrib import admin  # this module is read with the settings, before any app
 
     ranks = {name: rank for rank, name in enumerate(_ICONS)}
@@ -71,7 +71,14 @@ def navigation(request: HttpRequest) -> list[dict[str, Any]]:
         link = {"title": capfirst(model["name"]), "icon": icon, "link": model["admin_url"]}
         sections.setdefault(str(_SECTIONS.get(app["app_label"], app["name"])), []).append(link)
     desk = {"title": _("Call desk"), "icon": "support_agent", "link": "/desk/"}
-    return [{"items": [desk]}, *({"title": t, "items": links} for t, links in sections.items())]
+    start = {
+        "title": _("Getting started"),
+        "icon": "checklist",
+        "link": "/admin/",
+        "permission": lambda request: request.user.is_superuser,
+    }
+    by_section = ({"title": title, "items": links} for title, links in sections.items())
+    return [{"items": [start, desk]}, *by_section]
 
 
 UNFOLD = {
@@ -82,6 +89,7 @@ UNFOLD = {
     "SHOW_LANGUAGES": True,
     "STYLES": ["/static/tools/admin.css"],
     "SCRIPTS": ["/static/tools/copy.js"],
+    "DASHBOARD_CALLBACK": "voiceapp.onboarding.steps.first_page",
     "COLORS": {"primary": {s: f"#{rgb}" for s, rgb in zip(_SHADES, _INDIGO.split(), strict=True)}},
     "SIDEBAR": {"navigation": "voiceapp.admin_theme.navigation"},
 }

@@ -7,6 +7,7 @@ from voiceapp.runtime import monitoring
 urlpatterns = [
     path("healthz", monitoring.health),
     path("metrics", monitoring.metrics),
+    path("admin/try/", include("voiceapp.onboarding.trial")),
     path("admin/", admin.site.urls),
     path("desk/", include("voiceapp.desk.urls")),
     path("i18n/", include("django.conf.urls.i18n")),

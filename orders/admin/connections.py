@@ -21,6 +21,7 @@ from tools.admin.pages import page
 
 State = Connection.State
 _COLOURS = {
+    State.OFF: "",
     State.UP_TO_DATE: "success",
     State.LOADING: "info",
     State.STALE: "warning",

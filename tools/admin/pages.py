@@ -4,8 +4,8 @@ from django.contrib.admin import ModelAdmin
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
-# For a column of labels whose method gives a colour and a text.
-COLOURS = {colour: colour for colour in ("success", "warning", "danger")}
+# For a column of labels whose method gives a colour, which may be blank, and a text.
+COLOURS = {colour: colour for colour in ("", "success", "warning", "danger")}
 
 
 def page(

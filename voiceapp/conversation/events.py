@@ -107,6 +107,12 @@ class ToolChosen(Event):
     name: str
 
 
+class TurnUnderstood(Event):
+    """What was made of the caller's turn, and why. Only a provider that is asked to says."""
+
+    text: str
+
+
 class QuestionUnanswered(Event):
     text: str
 

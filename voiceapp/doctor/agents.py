@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from tools.definitions import toolbox
 from tools.fields import lost_key_problem
@@ -13,74 +14,127 @@ from tools.language.model_files import ModelDamaged, ModelMissing
 from tools.models import ToolConfig
 from voiceapp.calls.agents.profile import setup_for
 from voiceapp.calls.models import Agent
+from voiceapp.calls.models.agent import PROVIDER_CHOICES
 from voiceapp.doctor.findings import Finding, fault, ok, warning
 from voiceapp.doctor.live import try_provider
 from voiceapp.providers.base import Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
 from voiceapp.providers.builtin.provider import BuiltinProvider
+from voiceapp.providers.builtin.speaking.synthesis import voice_files
 from voiceapp.providers.catalogue import provider_named
 
 
-def agents(*, live: bool) -> Iterator[Finding]:
-    all_agents = list(Agent.objects.all())
-    if not all_agents:
-        yield fault("There is no agent. Add one in the admin.")
-        return
-    for agent in all_agents:
+def voices() -> Iterator[Finding]:
+    """Whether the keys and the models' files are there. It loads nothing, and asks no service."""
+    if not (taking_calls := Agent.objects.filter(enabled=True)):
+        yield warning(_("No agent is switched on, so every caller is refused."))
+    for agent in taking_calls:
         for name in agent.providers:
-            yield from _agent_on(agent, name, live=live)
-        yield from _tools(agent)
+            yield from _report(agent, name, _lacks(agent, name))
+    for name in _unused_providers():
+        unused = _(
+            "%(key)s is set, but no agent speaks through it. "
+            "To switch, choose the provider in the admin, or set VOICEAPP_PROVIDER=%(name)s."
+        )
+        yield warning(unused % {"key": f"{name.upper()}_API_KEY", "name": name})
+
+
+def tools() -> Iterator[Finding]:
+    for agent in Agent.objects.filter(enabled=True):
+        for config in agent.tools.filter(enabled=True):
+            if lost_key_problem(config.secret, config.hidden):
+                continue  # reported with the other secrets
+            about = {"agent": agent, "tool": config}
+            if problem := toolbox.problem(config):
+                text = _("%(agent)s goes without its tool %(tool)s: %(problem)s")
+                yield fault(text % (about | {"problem": problem}))
+            elif notice := kind_of(config).notice():
+                text = _(
+                    "%(agent)s, its tool %(tool)s: %(notice)s See the tool's page in the admin."
+                )
+                yield warning(text % (about | {"notice": notice}))
+
+
+def models_and_services(*, live: bool) -> Iterator[Finding]:
+    """Load and try what `voices` found to be there."""
+    taking_calls = list(Agent.objects.filter(enabled=True))
+    for agent in taking_calls:
+        for name in agent.providers:
+            yield from _try(agent, name, live=live)
         yield from _embedder(agent)
     for path in example_vectors.damaged():
         yield fault(f"{path} is damaged: run `voiceapp fetch_models`.")
-    for name, key in {"xai": settings.XAI_API_KEY, "openai": settings.OPENAI_API_KEY}.items():
-        if key and not any(name in agent.providers for agent in all_agents):
-            yield warning(
-                f"{name.upper()}_API_KEY is set, but no agent speaks through it. "
-                f"To switch, choose the provider in the admin, or set VOICEAPP_PROVIDER={name}."
-            )
-            if live:
-                yield from _agent_on(all_agents[0], name, live=True)
+    for name in _unused_providers() if live else ():
+        for agent in taking_calls[:1]:
+            yield from _report(agent, name, _lacks(agent, name))
+            yield from _try(agent, name, live=True)
 
 
-def _agent_on(agent: Agent, name: str, *, live: bool) -> Iterator[Finding]:
+def _unused_providers() -> list[str]:
+    used = {name for agent in Agent.objects.all() for name in agent.providers}
+    keys = {"xai": settings.XAI_API_KEY, "openai": settings.OPENAI_API_KEY}
+    return [name for name, key in keys.items() if key and name not in used]
+
+
+def _setups(agent: Agent, name: str) -> list[Setup]:
+    return [setup_for(agent, name, language)[0] for language in agent.languages]
+
+
+def _lacks(agent: Agent, name: str) -> list[str]:
     provider = provider_named(name)
-    setups = [setup_for(agent, name, language)[0] for language in agent.languages]
-    problems = (problem for setup in setups for problem in _problems(provider, setup))
-    if found := dict.fromkeys(filter(None, problems)):
-        yield from (fault(f"{agent}: {problem}") for problem in found)
-        return
-    if problem := asyncio.run(provider.check_services(setups[0])):
-        yield fault(f"{agent}: {problem}")
-        return
-    yield ok(f"{agent}: {provider.label} has what it needs ({', '.join(agent.languages)}).")
-    if live:
+    problems = (provider.problem(s) or _missing_voice(provider, s) for s in _setups(agent, name))
+    return list(dict.fromkeys(filter(None, problems)))
+
+
+def _missing_voice(provider: type[Provider], setup: Setup) -> str:
+    """A call can start without one, so `Provider.problem` does not cover it."""
+    try:
+        if provider is BuiltinProvider:
+            voice_files(provider.voice_id(setup))
+    except ModelMissing as error:
+        return _("The voice %(name)s cannot be used. %(cause)s") % {
+            "name": provider.voice_id(setup),
+            "cause": error,
+        }
+    return ""
+
+
+def _report(agent: Agent, name: str, problems: list[str]) -> Iterator[Finding]:
+    yield from (fault(f"{agent}: {problem}") for problem in problems)
+    if not problems:
+        yield ok(
+            _("%(agent)s: %(provider)s has what it needs (%(languages)s).")
+            % {
+                "agent": agent,
+                "provider": dict(PROVIDER_CHOICES)[name],
+                "languages": ", ".join(agent.languages),
+            }
+        )
+
+
+def _try(agent: Agent, name: str, *, live: bool) -> Iterator[Finding]:
+    provider, setups, reported = provider_named(name), _setups(agent, name), _lacks(agent, name)
+    problems = []
+    if provider is BuiltinProvider:
+        problems = [damage for setup in setups for damage in models.damage(setup)]
+    if not (problems or reported):
+        problems = [_voice_problem(provider, setup) for setup in setups]
+        problems.append(asyncio.run(provider.check_services(setups[0])))
+    for problem in dict.fromkeys(filter(None, problems)):
+        if not any(problem in each for each in reported):
+            yield fault(f"{agent}: {problem}")
+    if live and not (reported or any(problems)):
         yield from try_provider(provider, setups[0])
 
 
-def _problems(provider: type[Provider], setup: Setup) -> list[str]:
-    damage = list(models.damage(setup)) if provider is BuiltinProvider else []
-    return damage or [provider.problem(setup) or _voice_problem(provider, setup)]
-
-
 def _voice_problem(provider: type[Provider], setup: Setup) -> str:
-    """`Provider.problem` does not cover the voice, so render a word where that is free."""
+    """Render a word, where that is free."""
     try:
         if not provider.capabilities().paid:
             asyncio.run(provider.render(setup, "1"))
     except ProviderError as error:
         return str(error)
     return ""
-
-
-def _tools(agent: Agent) -> Iterator[Finding]:
-    for config in agent.tools.filter(enabled=True):
-        if lost_key_problem(config.secret, config.hidden):
-            continue  # reported with the other secrets
-        if problem := toolbox.problem(config):
-            yield fault(f"{agent} goes without its tool {config}: {problem}")
-        elif notice := kind_of(config).notice():
-            yield warning(f"{agent}, its tool {config}: {notice} See the tool's page in the admin.")
 
 
 def _embedder(agent: Agent) -> Iterator[Finding]:

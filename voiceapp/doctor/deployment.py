@@ -1,13 +1,14 @@
-"""Checks of the public address, provider URLs, telephony and admin accounts."""
+"""Checks of the public address, provider URLs, the widget, telephony and staff."""
 
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.contrib.auth import get_user_model
+from django.utils.translation import gettext as _
 
 from voiceapp.calls.models import Agent
-from voiceapp.doctor.findings import Finding, fault, ok, warning
+from voiceapp.desk import roles
+from voiceapp.doctor.findings import Finding, fault, ok, todo, warning
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -15,22 +16,28 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 def address() -> Iterator[Finding]:
     public = urlsplit(settings.PUBLIC_URL)
     if not settings.PUBLIC_URL or public.hostname in LOOPBACK:
-        yield ok("It is set up for this machine alone. To open it up, set VOICEAPP_PUBLIC_URL.")
+        yield todo(
+            _("Only this machine can reach the server. To go live, set VOICEAPP_PUBLIC_URL.")
+        )
     elif public.scheme != "https":
         yield fault(
-            "VOICEAPP_PUBLIC_URL must begin with https://, or browsers will withhold the "
-            "microphone. Put a proxy with a certificate in front."
+            _(
+                "VOICEAPP_PUBLIC_URL must begin with https://, or browsers will withhold the "
+                "microphone. Put a proxy with a certificate in front."
+            )
         )
     elif not settings.TRUSTED_PROXIES:
         yield fault(
-            "No proxy is trusted, so every caller would seem to come from the proxy, without "
-            "HTTPS. Put its address in VOICEAPP_TRUSTED_PROXIES."
+            _(
+                "No proxy is trusted, so every caller would seem to come from the proxy, without "
+                "HTTPS. Put its address in VOICEAPP_TRUSTED_PROXIES."
+            )
         )
     else:
-        yield ok(f"It is set up for {settings.PUBLIC_URL}.")
+        yield ok(_("The server is set up for %s.") % settings.PUBLIC_URL)
     if settings.DEBUG:
         finding = fault if settings.PUBLIC_URL else warning
-        yield finding("Error pages show the server's insides. Unset VOICEAPP_DEBUG.")
+        yield finding(_("Error pages show the server's insides. Unset VOICEAPP_DEBUG."))
 
 
 def provider_addresses() -> Iterator[Finding]:
@@ -39,20 +46,41 @@ def provider_addresses() -> Iterator[Finding]:
             try:
                 url = urlsplit(getattr(settings, name))
             except ValueError:
-                yield fault(f"{name} is not an address. Correct it, or unset it.")
+                yield fault(_("%s is not an address. Correct it, or unset it.") % name)
                 continue
             if url.scheme in ("ws", "http") and url.hostname not in LOOPBACK:
-                yield warning(f"What is sent to {name} is not encrypted. Use {url.scheme}s://.")
+                text = _("What is sent to %(name)s is not encrypted. Use %(scheme)ss://.")
+                yield warning(text % {"name": name, "scheme": url.scheme})
+
+
+def widget() -> Iterator[Finding]:
+    agents = Agent.objects.filter(enabled=True)
+    sites = dict.fromkeys(site for agent in agents for site in agent.allowed_origins)
+    if not sites:
+        yield todo(_("No site may show the widget yet. List yours on the agent's page."))
+    else:
+        yield ok(_("Sites that may show the widget: %s.") % ", ".join(sites))
 
 
 def telephone() -> Iterator[Finding]:
-    is_on = settings.TWILIO_AUTH_TOKEN or settings.TWILIO_SHARED_KEY_SECRET
-    if is_on and not settings.PUBLIC_URL.startswith("https:"):
-        yield fault("Twilio needs an https:// address. Set VOICEAPP_PUBLIC_URL.")
-    if not is_on and Agent.objects.exclude(phone_number="").exists():
-        yield warning("An agent has a phone number, but no call can come. Set TWILIO_AUTH_TOKEN.")
+    if settings.TWILIO_AUTH_TOKEN or settings.TWILIO_SHARED_KEY_SECRET:
+        if settings.PUBLIC_URL.startswith("https:"):
+            yield ok(_("Calls that Twilio has signed are answered."))
+        else:
+            yield fault(_("Twilio needs an https:// address. Set VOICEAPP_PUBLIC_URL."))
+    elif Agent.objects.exclude(phone_number="").exists():
+        yield warning(
+            _("An agent has a phone number, but no call can come. Set TWILIO_AUTH_TOKEN.")
+        )
+    else:
+        yield todo(_("To take phone calls, get a number from Twilio, and set TWILIO_AUTH_TOKEN."))
 
 
 def staff() -> Iterator[Finding]:
-    if not get_user_model().objects.filter(is_superuser=True, is_active=True).exists():
-        yield warning("There is no administrator. Run `voiceapp createsuperuser`.")
+    team = roles.staff()
+    if not team.filter(is_superuser=True).exists():
+        yield warning(_("There is no administrator. Run `voiceapp createsuperuser`."))
+    elif (count := team.count()) > 1:
+        yield ok(_("People who can use the desk: %d.") % count)
+    else:
+        yield todo(_("Only one person can take over calls and work on cases."))

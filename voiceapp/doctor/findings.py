@@ -4,12 +4,17 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Finding:
-    level: Literal["ok", "warning", "fault"]
+    level: Literal["ok", "todo", "warning", "fault"]
     text: str
 
 
 def ok(text: str) -> Finding:
     return Finding("ok", text)
+
+
+def todo(text: str) -> Finding:
+    """A part that has not been set up. Nothing is wrong with that."""
+    return Finding("todo", text)
 
 
 def warning(text: str) -> Finding:

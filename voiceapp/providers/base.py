@@ -38,6 +38,7 @@ class Setup:
     caller_terms: Sequence[str] = ()  # what this caller in particular may name
     tools: Sequence[ToolSpec] = ()
     hosted_tools: Sequence[Json] = ()
+    explains: bool = False  # each turn, if it can, for someone who is trying the agent
 
 
 class ProviderError(Exception):

@@ -112,6 +112,13 @@ def test_a_rehearsal_changes_nothing(run, fake_xai, add_tool, tmp_path):
     assert "1 of 1 calls passed" in run("rehearse", rehearsals(tmp_path, line))
 
 
+def test_a_rehearsal_adds_nothing_to_a_real_case(run, fake_xai, tmp_path):
+    fake_xai.will_call("add_to_request", words="Don't cancel it after all", order_number="1043")
+    line = {"turns": ["Don't cancel 1043"], "expect": {"says": ["nothing was changed"]}}
+
+    assert "1 of 1 calls passed" in run("rehearse", rehearsals(tmp_path, line))
+
+
 def test_a_bad_line_is_named_before_any_call_is_made(run, tmp_path):
     path = rehearsals(tmp_path, {"turns": ["Hello"]}, {"turns": ["Hello"], "expect": {"say": "x"}})
 

@@ -5,6 +5,7 @@ from django.contrib import admin
 from django.db import transaction
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action, display
@@ -32,7 +33,7 @@ class AgentAdmin(MergingAdmin):
     form = AgentForm
     list_display = ["name", "slug", "state", "provider_names", "language_codes", "phone_number"]
     prepopulated_fields = {"slug": ["name"]}
-    actions_detail = ["show_preview"]
+    actions_detail = ["try_conversation", "show_preview"]
     change_form_before_template = "admin/tools/status.html"
     fieldsets = [
         (None, {"fields": ["name", "slug", "enabled", "instructions", "greeting"]}),
@@ -121,10 +122,16 @@ class AgentAdmin(MergingAdmin):
         super().save_related(request, form, formsets, change)
         prepare_after_saving(form.instance)
 
+    def has_try_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
+        return request.user.is_superuser
+
+    @action(description=_("Try a conversation"), url_path="try", icon="forum", permissions=["try"])
+    def try_conversation(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return redirect("trial", self._agent(request, object_id).pk)
+
     @action(description=_("Preview"), url_path="preview", icon="visibility", permissions=["view"])
     def show_preview(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        if not (agent := self.get_object(request, object_id)):
-            raise Http404
+        agent = self._agent(request, object_id)
         provider = request.GET.get("provider", "")
         provider = provider if provider in PROVIDERS else agent.providers[0]
         return page(
@@ -137,3 +144,8 @@ class AgentAdmin(MergingAdmin):
             provider=provider,
             preview=as_json(preview(agent, provider)),
         )
+
+    def _agent(self, request: HttpRequest, object_id: str) -> Agent:
+        if not (agent := self.get_object(request, object_id)):
+            raise Http404
+        return agent

@@ -17,7 +17,7 @@ from voiceapp.calls.entry import rating_tokens, refusals
 from voiceapp.calls.entry.addresses import is_from_unlisted_proxy
 from voiceapp.calls.entry.admission import CallRefused, admit, token_for
 from voiceapp.calls.entry.identity import signed_email
-from voiceapp.calls.models import Agent, Refusal
+from voiceapp.calls.models import Agent, Call, Refusal
 from voiceapp.runtime.database import DATABASE_DOWN
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -76,6 +76,11 @@ def start_call(request: HttpRequest) -> HttpResponse:
         email=signed_email(wanted.identity or ""),
         address=request.META.get("REMOTE_ADDR", ""),
     )
+    return admitted(request, call)
+
+
+def admitted(request: HttpRequest, call: Call) -> HttpResponse:
+    """The addresses that a caller needs for their call."""
     # Behind a proxy that does not say so, only the public address knows that the socket needs TLS.
     public = settings.PUBLIC_URL.endswith(f"://{request.get_host()}")
     base = settings.PUBLIC_URL if public else own_origin(request)

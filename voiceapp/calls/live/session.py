@@ -5,6 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Coroutine
 from contextvars import copy_context
+from dataclasses import replace
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -334,6 +335,7 @@ class Session:
 
 async def _load_profile(call: Call) -> AgentProfile:
     signed_in = bool(call.email)
-    return await in_database(
+    profile = await in_database(
         profile_for, call.agent, call.provider, call.language, signed_in=signed_in
     )
+    return replace(profile, setup=replace(profile.setup, explains=call.is_rehearsal))

@@ -118,6 +118,7 @@ class Entry(models.Model):
         NOTICE = "notice", _("Notice")  # for staff: a reconnection, a take-over, a fault
         WAIT = "wait", _("Wait")  # from the end of a turn to its answer, holding phrases aside
         UNANSWERED = "unanswered", _("Unanswered question")
+        UNDERSTOOD = "understood", _("Understood")  # what was made of a rehearsal's turn, and why
 
     call = models.ForeignKey(Call, models.CASCADE, related_name="entries", db_index=False)
     key = models.CharField(max_length=100)  # a revised transcript replaces the entry with its key

@@ -84,6 +84,8 @@ class Timeline:
                 self.call.cost += cost
             case events.ToolChosen(name):
                 self.chosen_tool = name
+            case events.TurnUnderstood(text):
+                self.write(Entry.Kind.UNDERSTOOD, text)
             case events.QuestionUnanswered(text):
                 self.write(Entry.Kind.UNANSWERED, text)
             case events.HintGiven(text):

@@ -68,6 +68,8 @@ class Dispatcher:
             if tool.spec.changes_things:
                 async with self._one_change_at_a_time:
                     result = await self._change(tool, run, confirmed)
+            elif self._call.is_rehearsal and tool.spec.role == "adds_words":
+                result = self._rehearsed()  # it has no read-back, yet it writes to a real case
             elif tool.config.slow:
                 result = await self._run_saved(tool, run, self._context(run.id))
             else:
@@ -104,8 +106,7 @@ class Dispatcher:
                     self._changes.asked(change, result.read_back, language)
                 return result
         if self._call.is_rehearsal:
-            with translation.override(language):
-                return from_json({"summary": _("This is a rehearsal, so nothing was changed.")})
+            return self._rehearsed()
         run.changes_things = True
         result = await self._run_saved(
             tool, run, self._context(self._changes.idempotency_key(change))
@@ -113,6 +114,10 @@ class Dispatcher:
         if saved_runs.state_of(result) in (ToolRun.State.DONE, ToolRun.State.UNKNOWN):
             self._changes.made(change, result)
         return result
+
+    def _rehearsed(self) -> Result:
+        with translation.override(self._call.language):
+            return from_json({"summary": _("This is a rehearsal, so nothing was changed.")})
 
     async def _run_on_thread(
         self, act: Callable[[Tool, ToolContext, Json], Result], tool: Tool, run: ToolRun

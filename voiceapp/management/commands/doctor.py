@@ -4,8 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from voiceapp.doctor import deployment, installation, shops
-from voiceapp.doctor.agents import agents
+from voiceapp.doctor import agents, calls, deployment, documents, installation, shops
 from voiceapp.doctor.findings import Finding
 from voiceapp.doctor.refusals import refused_calls
 
@@ -24,6 +23,7 @@ class Command(BaseCommand):
     def handle(self, *, live: bool, **_: Any) -> None:
         styles = {
             "ok": self.style.SUCCESS,
+            "todo": self.style.HTTP_INFO,
             "warning": self.style.WARNING,
             "fault": self.style.ERROR,
         }
@@ -49,8 +49,15 @@ def _examine(*, live: bool) -> Iterator[Finding]:
         return  # the rest would only fail for the same reason
     yield from installation.secrets()
     yield from installation.sweep()
+    yield from deployment.widget()
     yield from deployment.telephone()
     yield from deployment.staff()
+    yield from shops.orders()
     yield from shops.sources()
+    yield from shops.rules()
+    yield from documents.documents()
+    yield from calls.latest_call()
     yield from refused_calls()
-    yield from agents(live=live)
+    yield from agents.voices()
+    yield from agents.tools()
+    yield from agents.models_and_services(live=live)

@@ -4,7 +4,7 @@ from tests.fakes.chat import end, words
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.agents.profile import profile_for
 from voiceapp.conversation.events import TroubleNoted
-from voiceapp.doctor.agents import agents
+from voiceapp.doctor.agents import models_and_services
 from voiceapp.providers.builtin.llm.chat_policy import chat_problem
 
 DROPS = "does not pass it the tools"
@@ -75,4 +75,5 @@ def test_staff_are_told_before_anyone_calls(model, agent, english, caplog):
     warmup.check_services(profile_for(agent, "builtin", "en"))
 
     assert DROPS in caplog.text
-    assert [each.level for each in agents(live=False) if DROPS in each.text] == ["fault"]
+    findings = models_and_services(live=False)
+    assert [each.level for each in findings if DROPS in each.text] == ["fault"]

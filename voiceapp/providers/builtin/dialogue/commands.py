@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tools.results import Json
 from voiceapp.providers.builtin.dialogue.state import Request
-from voiceapp.providers.builtin.understanding.meaning import Remark
+from voiceapp.providers.builtin.understanding.meaning import Meaning, Remark
 
 
 @dataclass(frozen=True)
@@ -135,3 +135,4 @@ Commands = list[Command]
 class Turn:
     commands: tuple[Command, ...]
     words: str = ""  # the turn itself, if it says something about the caller's matter
+    meaning: Meaning | None = field(default=None, compare=False)  # that the commands came from

@@ -48,7 +48,7 @@ class Interpreter:
             text, question if is_open or state.read_back else "", self._tools.in_focus(state)
         )
         if is_open and (commands := self._answers.yes_and_more(state, meaning, question)):
-            return c.Turn(tuple(commands), "" if state.read_back else text)
+            return c.Turn(tuple(commands), "" if state.read_back else text, meaning)
         commands = (
             self._escalation(state, meaning)
             or self._before_ordering(meaning)
@@ -58,7 +58,8 @@ class Interpreter:
             or self._new_subject(state, meaning)
             or [self._remark(state, meaning)]
         )
-        return c.Turn(tuple(commands), text if self._is_on_the_matter(meaning, commands) else "")
+        words = text if self._is_on_the_matter(meaning, commands) else ""
+        return c.Turn(tuple(commands), words, meaning)
 
     def hint(self, text: str) -> Request | None:
         """Staff's words never reach the caller, who is offered the request that is nearest."""

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from tools.spoken import FORMATS
-from voiceapp.conversation.events import Event
+from voiceapp.conversation.events import Event, TurnUnderstood
 from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
 from voiceapp.providers import terms
 from voiceapp.providers.base import Setup
@@ -20,6 +20,7 @@ from voiceapp.providers.builtin.dialogue.response import parts_of
 from voiceapp.providers.builtin.dialogue.rules import Rules
 from voiceapp.providers.builtin.dialogue.state import Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
+from voiceapp.providers.builtin.explaining import explain
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
@@ -40,6 +41,7 @@ class Dialogue:
         understanding, self.tools = Understanding(setup.tools, setup.language), Toolset(setup.tools)
         moves = Moves(self.tools, understanding.phrasebook)
         self.interpreter = Interpreter(understanding, self.tools, setup.languages)
+        self.understanding = understanding
         self.rules, self.outcomes = Rules(moves, setup.languages), Outcomes(moves)
 
     def after(self, state: State, step: Step) -> State:
@@ -79,6 +81,8 @@ class RulePolicy:
 
     async def reply(self, history: Sequence[Item]) -> AsyncIterator[Sentence | Event]:
         parts = list(parts_of(await self.follow(history)))
+        if self.setup.explains and (reasons := await asyncio.to_thread(self._explain)):
+            yield TurnUnderstood(reasons)
         for part in parts or [phrasebook_for(self.setup.language).say("how_can_i_help")]:
             yield Sentence(part, by_rules=True) if isinstance(part, str) else part
 
@@ -108,6 +112,15 @@ class RulePolicy:
     async def foresee(self, history: Sequence[Item]) -> State:
         """As `follow`, for a history that may not come true: what is expected stays as it is."""
         return await asyncio.to_thread(self._play, snapshot(history), is_final=False)
+
+    def _explain(self) -> str:
+        """The step that was last followed, if it is the caller's."""
+        with self._playing:
+            match [(None, State()), *self._played][-2:]:
+                case [(_, before), (Message("caller", text, answers=read_back), _)]:
+                    turn = self._dialogue.interpreter.turn(before, text, on_button=bool(read_back))
+                    return explain(turn, self._dialogue.understanding)
+            return ""
 
     def _meeting(self, step: Step, state: State) -> State:
         """The state to which a step is applied."""

@@ -1,0 +1,1 @@
+"""The pages that take an owner from a new installation to live calls."""

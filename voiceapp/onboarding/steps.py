@@ -1,0 +1,165 @@
+"""The admin's first page: the steps of setting up, each with what `doctor` finds of it.
+
+Only checks that load no model and ask no other server belong here.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import escape
+from django.utils.translation import gettext as _
+
+from orders.models import Shop
+from voiceapp.calls.entry.api import own_origin
+from voiceapp.calls.models import Agent
+from voiceapp.doctor import agents, calls, deployment, documents, installation, refusals, shops
+from voiceapp.doctor.findings import Finding
+
+WORST_FIRST = ("fault", "warning", "todo", "ok")
+
+
+@dataclass
+class Step:
+    name: str
+    title: str
+    checks: Sequence[Callable[[], Iterator[Finding]]]
+    links: Sequence[tuple[str, str]] = ()  # a label and an address
+    to_copy: Sequence[tuple[str, str]] = ()  # what to do with a text, and the text
+    is_optional: bool = False
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        found = (finding for check in self.checks for finding in check())
+        return sorted(found, key=lambda finding: WORST_FIRST.index(finding.level))
+
+    @property
+    def level(self) -> str:
+        return self.findings[0].level if self.findings else "ok"
+
+    @property
+    def badge(self) -> tuple[str, str]:
+        """Its colour in the theme, and its text."""
+        return {
+            "fault": ("danger", _("Not working")),
+            "warning": ("warning", _("Needs a look")),
+            "todo": ("", _("Optional")) if self.is_optional else ("primary", _("Not done yet")),
+            "ok": ("success", _("Done")),
+        }[self.level]
+
+
+def first_page(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    """Staff who are not admins get the plain list of what they may open."""
+    if not request.user.is_superuser:
+        return context
+    steps = _steps(settings.PUBLIC_URL or own_origin(request))
+    needed = [step for step in steps if not step.is_optional]
+    checks = [
+        installation.data_directory,
+        installation.signing_keys,
+        installation.lost_keys,
+        installation.secrets,
+        installation.sweep,
+        refusals.refused_calls,
+        agents.tools,
+    ]
+    return context | {
+        "title": _("Getting started"),
+        "steps": steps,
+        "needed": len(needed),
+        "done": sum(step.level == "ok" for step in needed),
+        "others": [each for check in checks for each in check() if each.level != "ok"],
+    }
+
+
+def _steps(server: str) -> list[Step]:
+    agent = Agent.objects.named(None)
+    agent_page = reverse("admin:calls_agent_change", args=[agent.pk])
+    return [
+        Step(
+            "orders",
+            _("Your orders"),
+            [shops.orders, shops.sources],
+            [
+                (
+                    _("Connect Shopify or WooCommerce"),
+                    reverse("admin:orders_connection_changelist"),
+                ),
+                (_("Import orders"), reverse("admin:orders_upload_add")),
+                (_("See the orders"), reverse("admin:orders_order_changelist")),
+            ],
+        ),
+        Step(
+            "documents",
+            _("Your FAQ and policies"),
+            [documents.documents],
+            [
+                (_("Upload documents"), reverse("admin:tools_document_add")),
+                (_("See the documents"), reverse("admin:tools_document_changelist")),
+            ],
+        ),
+        Step(
+            "rules",
+            _("Delivery and returns"),
+            [shops.rules],
+            [(_("Set the delivery options and the return window"), _shop_page())],
+        ),
+        Step(
+            "voice",
+            _("Voice and languages"),
+            [agents.voices, deployment.provider_addresses],
+            [(_("Choose the greeting, languages and voice"), agent_page)],
+        ),
+        Step(
+            "call",
+            _("A test call"),
+            [calls.latest_call],
+            [(_("Try a conversation"), reverse("trial", args=[agent.pk]))],
+        ),
+        Step(
+            "widget",
+            _("The widget on your site"),
+            [deployment.widget, deployment.address],
+            [(_("List your site"), f"{agent_page}#id_allowed_origins")],
+            list(_snippets(server, agent)),
+        ),
+        Step(
+            "phone",
+            _("The phone"),
+            [deployment.telephone],
+            [(_("Set the agent's phone numbers"), f"{agent_page}#id_phone_number")],
+            [(_("In Twilio, give this as the number's voice webhook:"), f"{server}/twilio/voice/")],
+            is_optional=True,
+        ),
+        Step(
+            "team",
+            _("Your team"),
+            [deployment.staff],
+            [
+                (_("Add colleagues"), reverse("desk:team")),
+                (_("Set the opening hours"), reverse("desk:hours")),
+            ],
+            is_optional=True,
+        ),
+    ]
+
+
+def _shop_page() -> str:
+    """The list makes the first shop if there is none."""
+    match list(Shop.objects.filter(is_demo=False)[:2]):
+        case [shop]:
+            return reverse("admin:orders_shop_change", args=[shop.pk])
+    return reverse("admin:orders_shop_changelist")
+
+
+def _snippets(server: str, default: Agent) -> Iterator[tuple[str, str]]:
+    for agent in Agent.objects.filter(enabled=True):
+        choice = "" if agent == default else f' data-agent="{agent.slug}"'
+        yield (
+            _("For %s, paste this into every page of your site, before </body>:") % agent,
+            f'<script src="{escape(server)}{reverse("widget")}"{choice} async></script>',
+        )
