@@ -13,6 +13,7 @@ from orders.models import Case, CaseEvent
 from tests.support.desk import sign_in, signed_in
 from tests.support.pages import browsers, visit
 from tests.support.scripts import Script, play
+from tests.support.waiting import eventually
 from voiceapp.demo import loading
 
 LOST = "The tracking says it was delivered but I never got it | 1034 | 75011"
@@ -66,10 +67,12 @@ def test_the_inbox_is_live_and_a_double_click_closes_one_case_which_can_be_undon
     with visit(chromium(allow_microphone=False), f"{server.url}/desk/inbox/") as page:
         sign_in(page, operator)
         rows = page.locator(".task")
-        rows.last.get_by_label("Owner").press("ArrowDown")
+        owner = rows.nth(1).get_by_label("Owner")
+        # The list may refresh itself between the focus and the key.
+        eventually(lambda: owner.press("ArrowDown") or owner.input_value())
         third = file_case("question", words="Third")
         expect(rows).to_have_count(3)
-        expect(rows.nth(1).get_by_label("Owner")).to_have_value(str(operator.pk))
+        expect(owner).to_have_value(str(operator.pk))
 
         rows.first.get_by_role("button", name="Mark as done").click()
         expect(rows).to_have_count(2)

@@ -17,6 +17,7 @@ from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Refusal
 from voiceapp.desk.history.erasing import erase_calls
 from voiceapp.desk.models import AuditEvent
+from voiceapp.desk.reports import counting
 from voiceapp.desk.reports.closings import Closings
 
 READ_BACK = {"status": "needs_confirmation", "read_back": "Shall I?"}
@@ -39,7 +40,7 @@ def test_a_day_of_known_calls_gives_exactly_the_right_report(provider, dial, sta
     for number in ("A-1", "A-2", "A-3", "A-4"):
         add_order(number, postcode="75011")
 
-    def call(*turns, **options):
+    def call(*turns, rating=None, **options):
         """Each turn is the caller's words, then what the model says or the tool that it calls."""
         caller = dial(**options)
         for words, reply in turns:
@@ -50,17 +51,23 @@ def test_a_day_of_known_calls_gives_exactly_the_right_report(provider, dial, sta
             caller.ask(words)
         caller.hang_up()
         eventually(Call.objects.filter(pk=caller.id, state="ended").first)
+        if rating is not None:
+            counting.rate(caller.id, rating)
 
     def status(number, postcode="75011"):
         return "Where is it?", ("check_order", {"order_number": number, "postcode": postcode})
 
-    call(status("A-1"), ("Thanks", "You're welcome."))
-    call(status("A-2"), ("Do you sell gift cards?", "Sorry, I don't know."))
+    call(status("A-1"), ("Thanks", "You're welcome."), rating=True)
+    call(status("A-2"), ("Do you sell gift cards?", "Sorry, I don't know."), rating=False)
     call(status("A-3"))
     call(status("A-3"), language="fr")
-    call(status("A-4", postcode="99999"))
+    call(status("A-4", postcode="99999"), rating=False)
     call(("It caught fire", ("leave_message", {"words": "It caught fire", "urgent": True})))
     call()
+    case = Case.objects.get()
+    case.state, case.closed_at = "done", timezone.now()
+    case.created_at = case.closed_at - timedelta(hours=2)
+    case.save()
     refusals.count(Refusal.Cause.LINES)
     refusals.count(Refusal.Cause.PROXY)
 
@@ -79,6 +86,8 @@ def test_a_day_of_known_calls_gives_exactly_the_right_report(provider, dial, sta
     assert total.reasons == {"order_status": 5, "question": 1, "none": 1}
     assert total.languages == {"en": 6, "fr": 1}
     assert total.tool_runs == {"check_order": 5, "leave_message": 1}
+    assert total.ratings == {"good": 1, "bad": 2}
+    assert shown["closings"] == Closings(1, timedelta(hours=2))
     assert (total.repeat_calls, total.failures, shown["refused"]) == (1, 0, 1)
 
 

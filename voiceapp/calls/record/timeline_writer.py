@@ -104,8 +104,8 @@ def _save_all_that_can_be(rows: list[Row]) -> None:
 @transaction.atomic
 def _upsert(rows: list[Row]) -> None:
     """Meanwhile a call may have been erased, or a tool deleted."""
-    calls = Call.objects.filter(pk__in={row.call_id for row in rows})
-    kept = set(calls.values_list("pk", flat=True))
+    calls = Call.objects.filter(pk__in={row.call_id for row in rows}).order_by("pk")
+    kept = set(calls.select_for_update(no_key=True).values_list("pk", flat=True))
     entries = [row for row in rows if isinstance(row, Entry) and row.call_id in kept]
     for entry in entries:
         entry.pk = None  # an attempt that was rolled back leaves one

@@ -50,7 +50,9 @@ def erase_calls(calls: QuerySet[Call]) -> None:
             if call.state in Call.LIVE:
                 control.hang_up(call.pk)
         with transaction.atomic():
-            ToolRun.objects.filter(call_id__in=batch.values("pk")).delete()
+            # Locked, so that a live call adds no row between the deleting of its rows and its own.
+            locked = list(batch.select_for_update().order_by("pk").values_list("pk", flat=True))
+            ToolRun.objects.filter(call_id__in=locked).delete()
             as_text = [str(call.pk) for call in batch]
             Enquiry.objects.filter(call_id__in=as_text).delete()
             Case.objects.filter(call_id__in=as_text, kind__in=Case.NEEDING_THEIR_CALL).delete()

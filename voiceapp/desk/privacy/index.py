@@ -83,8 +83,8 @@ def _index(model: type[Model], ids: Ids) -> None:
         list(rows.select_for_update().values("pk"))  # a change that comes now waits for us
         same = [id for id, each in read(ids).items() if each == texts.get(id)]
         _store(model, {id: words[id] for id in same})
-        if model is Call:
-            Call.objects.filter(pk__in=same).update(has_privacy_keys=True)
+    if model is Call:
+        Call.objects.filter(pk__in=same).update(has_privacy_keys=True)
 
 
 def _store(model: type[Model], words: dict[Any, str]) -> None:

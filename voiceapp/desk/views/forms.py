@@ -60,11 +60,11 @@ class SearchForm(DatesForm):
     rating = forms.TypedChoiceField(
         label=_("Rating"),
         required=False,
-        choices=[("", _("Any")), *RATING_CHOICES],
+        choices=[("", _("Any rating")), *RATING_CHOICES],
         coerce=lambda code: code == "good",
         empty_value=None,
     )
-    field_order = ["words", "outcome", "rating"]
+    field_order = ["words", "outcome"]
 
 
 class OutcomeForm(forms.Form):
