@@ -7,7 +7,6 @@ time is then by the clock, since the database has a process of its own.
 
 import argparse
 import random
-import statistics
 import time
 from datetime import timedelta
 
@@ -85,8 +84,8 @@ def pages(order):
 
 
 def measure(client, order):
-    """The median time of each page in ms."""
-    medians = {}
+    """The shortest time of each page in ms, which other work on the machine disturbs least."""
+    best = {}
     clock = time.process_time if connection.vendor == "sqlite" else time.perf_counter
     for name, url, data in pages(order):
         times = []
@@ -95,8 +94,8 @@ def measure(client, order):
             response = client.post(url, data) if data else client.get(url)
             times.append(1000 * (clock() - began))
             assert response.status_code < 400, name
-        medians[name] = statistics.median(times)
-    return medians
+        best[name] = min(times)
+    return best
 
 
 def main():
@@ -109,7 +108,7 @@ def main():
 
         client = signed_in(colleague("admin", Role.ADMIN))
         few, many = (measure(client, fill_to(count)) for count in (calls // SCALE, calls))
-    print(f"{calls // SCALE:>9,} {calls:>9,}  ratio  median ms on {connection.vendor}")
+    print(f"{calls // SCALE:>9,} {calls:>9,}  ratio  ms on {connection.vendor}")
     for name, ms in many.items():
         print(f"{few[name]:9.1f} {ms:9.1f} {ms / few[name]:6.1f}  {name}")
 
