@@ -1,6 +1,7 @@
 """The indexes behind `voiceapp.desk.text_index`. A database that cannot make one goes without."""
 
 import logging
+from typing import Any
 
 from django.db import DatabaseError, migrations, transaction
 
@@ -39,21 +40,21 @@ DROP = {
 }
 
 
-def run(statements, connection):
+def run(statements: dict[str, list[str]], connection: Any) -> None:
     with transaction.atomic(connection.alias), connection.cursor() as cursor:
         for table in TABLES:
             for statement in statements[connection.vendor]:
                 cursor.execute(statement.format(table=table))
 
 
-def make(apps, editor):
+def make(apps: Any, editor: Any) -> None:
     try:
         run(MAKE, editor.connection)
     except DatabaseError as error:
         logger.warning("Searches will be slower, as their index could not be made: %s", error)
 
 
-def drop(apps, editor):
+def drop(apps: Any, editor: Any) -> None:
     run(DROP, editor.connection)
 
 

@@ -106,7 +106,7 @@ def _field(model: type[Model]) -> str:
 
 def _texts(*tables: Iterable[tuple[Any, ...]]) -> Texts:
     """Each row is an id, then texts or JSON."""
-    texts = defaultdict(set)
+    texts: Texts = defaultdict(set)
     for table in tables:
         for id, *values in table:
             texts[id].update(mentions.texts_in(values))
