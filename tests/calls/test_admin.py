@@ -71,6 +71,12 @@ def test_a_new_agent_needs_only_a_name(admin_client, agent):
     assert set(sales.tools.all()) == set(agent.tools.all()) != set()
 
 
+def test_an_agents_page_links_to_its_call_page(admin_client):
+    sales = Agent.objects.create(name="Sales", slug="sales")
+
+    assert 'href="/?agent=sales"' in admin_client.get(f"/admin/calls/agent/{sales.pk}/change/").text
+
+
 def test_a_new_french_agent_speaks_no_english_unless_that_is_ticked(admin_client, agent):
     submit(admin_client, "/admin/calls/agent/add/", name="Ventes", slug="v", first_language="fr")
 

@@ -4,6 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from django.contrib.auth.models import Permission
 
+from orders.models import TrackingService
 from tests.support.admin import submit
 from tools.models import Collection, ToolConfig
 from voiceapp.calls.models import Agent
@@ -91,6 +92,16 @@ def test_the_list_of_agents_says_why_one_cannot_help(fake_xai, admin_client, sal
         "Old": "Switched off",
         "Keyless": "A provider cannot work yet",
     }
+
+
+def test_the_tracking_service_says_why_it_is_not_asked(admin_client, agent):
+    def use():
+        return [*column(admin_client.get("/admin/orders/trackingservice/"), "use").values()]
+
+    TrackingService.objects.create(key="key")
+    assert use() == ["On"]
+    agent.tools.clear()
+    assert use() == ["No agent has it"]
 
 
 def test_saving_a_tool_names_the_agents_that_it_touches(admin_client, sales, shared):

@@ -34,14 +34,16 @@ class MergingAdmin(ModelAdmin):
             formset.form = _merging(formset.form, request)
             yield formset, inline
 
-    def render_change_form(self, request: HttpRequest, context: Any, **kwargs: Any) -> Any:
+    def render_change_form(
+        self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any
+    ) -> Any:
         inlines = context["inline_admin_formsets"]
         rows = [row for each in inlines for row in each.formset.initial_forms]
-        if kwargs.get("obj"):
+        if context["original"]:
             fields = [field for form in (context["adminform"].form, *rows) for field in form]
             drawn = {field.html_name: _stored(field) for field in fields}
             context["drawn"] = signing.dumps(drawn, salt=_SALT, compress=True)
-        return super().render_change_form(request, context, **kwargs)
+        return super().render_change_form(request, context, *args, **kwargs)
 
 
 def _merging(form: type[forms.ModelForm], request: HttpRequest) -> type[forms.ModelForm]:

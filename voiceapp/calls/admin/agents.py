@@ -47,7 +47,7 @@ class AgentAdmin(MergingAdmin):
         ),
     ]
 
-    def view_on_site(self, agent: Agent) -> str:  # type: ignore[override]
+    def view_on_site(self, agent: Agent) -> str:
         return reverse("call", query={"agent": agent.slug})
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:

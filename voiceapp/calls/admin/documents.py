@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
 from unfold.decorators import display
 
 from tools.admin.documents import CollectionAdmin, DocumentAdmin
@@ -13,7 +14,7 @@ from tools.models import Collection, Document
 from voiceapp.calls.agents.usage import Searches
 
 
-class WithSearches(admin.ModelAdmin):
+class WithSearches(ModelAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist, searches = super().get_changelist_instance(request), Searches()
         for row in changelist.result_list:
