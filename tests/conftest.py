@@ -17,7 +17,7 @@ from tools.registry import python_tools, tool
 from voiceapp.calls.live import dead_calls
 from voiceapp.calls.models import Agent
 
-pytest_plugins = ["tests.fakes.realtime.fixtures", "tests.fakes.shop_fixtures"]
+pytest_plugins = ["tests.fakes.realtime.fixtures", "tests.fakes.shop_fixtures", "tests.fakes.smtp"]
 
 # The same examples on every run, however slow the machine is.
 hypothesis.settings.register_profile(

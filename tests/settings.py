@@ -5,7 +5,8 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith(("XAI_", "OPENAI_", "TWILIO_"))]:
+SERVICES = ("XAI_", "OPENAI_", "TWILIO_", "EMAIL_")
+for name in [name for name in os.environ if name.startswith(SERVICES)]:
     del os.environ[name]
 os.environ["VOICEAPP_DATA_DIR"] = tempfile.mkdtemp(prefix="voiceapp-test-")
 os.environ["VOICEAPP_CALLS_PER_MINUTE_PER_IP"] = "1000"

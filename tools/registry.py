@@ -81,6 +81,7 @@ class PythonTool:
     function: Callable[..., Json]
     read_back: AskFirst | None
     role: Role
+    offered_if: Callable[[], bool]
 
 
 class OrderFinder:
@@ -101,14 +102,22 @@ order_finder = OrderFinder()
 @overload
 def tool(function: F, /) -> F: ...
 @overload
-def tool(*, read_back: AskFirst | None = None, role: Role = "") -> Callable[[F], F]: ...
 def tool(
-    function: F | None = None, /, *, read_back: AskFirst | None = None, role: Role = ""
+    *, read_back: AskFirst | None = None, role: Role = "", offered_if: Callable[[], bool] = ...
+) -> Callable[[F], F]: ...
+def tool(
+    function: F | None = None,
+    /,
+    *,
+    read_back: AskFirst | None = None,
+    role: Role = "",
+    offered_if: Callable[[], bool] = lambda: True,
 ) -> F | Callable[[F], F]:
     """Register `def name(context: ToolContext, ...typed arguments) -> dict`.
 
     A tool with `read_back` changes things. That function takes the same arguments, changes
     nothing, and returns the question that the caller must say yes to (or raises `ToolError`).
+    While `offered_if` gives false, no agent knows of the tool.
     """
 
     def register(function: F) -> F:
@@ -120,6 +129,7 @@ def tool(
             function=checked(function),
             read_back=checked(read_back) if read_back else None,
             role=role,
+            offered_if=offered_if,
         )
         return function
 

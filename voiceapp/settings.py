@@ -17,6 +17,7 @@ from voiceapp.admin_theme import UNFOLD  # noqa: F401
 from voiceapp.runtime import data_directory
 from voiceapp.runtime.environment import listed, one_of, positive, setting
 from voiceapp.runtime.keys import keys
+from voiceapp.runtime.mail_server import mail_server, sender
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 
@@ -173,6 +174,7 @@ CELERY_TASK_ROUTES = {  # what must not wait behind an import
     for task in (
         "voiceapp.calls.tasks.run_tool",
         "orders.tasks.send_*",
+        "voiceapp.mail.tasks.send_*",
         "orders.tasks.reread_order",
         "orders.tasks.carry_out",
         *(job["task"] for job in CELERY_BEAT_SCHEDULE.values()),
@@ -203,6 +205,7 @@ INSTALLED_APPS = [
     "voiceapp.calls",
     "voiceapp.demo",
     "voiceapp.desk",
+    "voiceapp.mail",
     "voiceapp.ready_made",
     "orders",
     "tools",
@@ -270,6 +273,10 @@ ADMIN_CONTENT_SECURITY_POLICY = {
     "script-src": [SELF, UNSAFE_EVAL],
     "style-src": [SELF, UNSAFE_INLINE],
 }
+
+EMAIL_SERVER: Any = setting("EMAIL_URL", None, mail_server)
+EMAIL_FROM = setting("VOICEAPP_EMAIL_FROM", "", sender)
+DEFAULT_FROM_EMAIL = EMAIL_FROM or f"voiceapp@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 
 LOGIN_URL = "desk:sign-in"
 LOGIN_REDIRECT_URL = "/desk/"

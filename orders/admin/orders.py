@@ -57,6 +57,7 @@ class ShipmentInline(Part):
     fields = [
         "carrier",
         "tracking_number",
+        "tracking_url",
         "status",
         "shipped_at",
         "expected_on",

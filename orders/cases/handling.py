@@ -14,6 +14,7 @@ from tools.masking import without_written_cards
 from tools.masking.values import storable
 
 CHANGEABLE = ("state", "kind", "urgent", "owner", "due_at", "outcome")
+WRITTEN = (CaseEvent.Kind.NOTE, CaseEvent.Kind.REPLY)  # these neither are undone nor stop an undo
 
 
 class Outdated(Exception):
@@ -39,7 +40,7 @@ def change_case(
 
 
 def undo(event: CaseEvent, by: User) -> None:
-    """Take back a change. It is `Outdated` once anything but a note has followed it."""
+    """Take back a change. It is `Outdated` once a change or a call has followed it."""
     with locked("cases"):
         case = Case.objects.get(pk=event.case_id)
         if event != undoable(case):
@@ -55,7 +56,7 @@ def undo(event: CaseEvent, by: User) -> None:
 
 def undoable(case: Case) -> CaseEvent | None:
     """Its latest change, if a person made it: undoing would not take back what a shop has done."""
-    latest = case.events.exclude(kind=CaseEvent.Kind.NOTE).last()
+    latest = case.events.exclude(kind__in=WRITTEN).last()
     if not (latest and latest.kind == CaseEvent.Kind.CHANGE and latest.by_id):
         return None
     return None if "kind" in latest.changes and has_fixed_kind(case) else latest
@@ -74,10 +75,25 @@ def add_note(case: Case, text: str, by: User) -> None:
     """Once, though its form is sent twice."""
     note = {"kind": CaseEvent.Kind.NOTE, "text": _kept(text), "by": by}
     with locked("cases"):
-        latest = case.events.values("pk").reverse()[:1]
+        latest = case.events.exclude(kind=CaseEvent.Kind.REPLY).values("pk").reverse()[:1]
         if note["text"] and not case.events.filter(pk__in=latest, **note).exists():
             case.events.create(**note)
             announce(case)
+
+
+def add_reply(case: Case, text: str, by: User, revision: int | None) -> CaseEvent | None:
+    """None if its form has been sent before. It is `Outdated` if a colleague has just replied."""
+    reply = {"kind": CaseEvent.Kind.REPLY, "text": _kept(text), "by": by}
+    with locked("cases"):
+        case.refresh_from_db()
+        if revision != case.revision and case.events.filter(**reply).exists():
+            return None
+        if revision not in (None, case.revision):
+            raise Outdated
+        case.revision += 1
+        case.save(update_fields=["revision"])
+        announce(case)
+        return case.events.create(**reply)
 
 
 def announce(case: Case) -> None:

@@ -249,6 +249,7 @@ class Checker:
             external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
             updated_at=self._past(given, "updated_at"),
             pickup_point=values.prose(given.get("pickup_point", ""))[:200],
+            tracking_url=values.link(given.get("tracking_url", "")),
             contents=tuple(ContentRecord(each.title, each.quantity) for each in lines),
         )
 

@@ -51,6 +51,7 @@ FIELDS = {
     "country": _("Country"),
     "carrier": _("Carrier"),
     "tracking_number": _("Tracking number"),
+    "tracking_url": _("Tracking link"),
     "shipped_at": _("Date shipped"),
     "expected_on": _("Date expected"),
     "delivered_at": _("Date delivered"),

@@ -69,5 +69,5 @@ def some_of(names: Sequence[object]) -> str:
 
 def parcel_in(values: Texts) -> Texts:
     """What a row's own columns say of a parcel."""
-    fields = ("carrier", "tracking_number", "shipped_at", "delivered_at")
+    fields = ("carrier", "tracking_number", "tracking_url", "shipped_at", "delivered_at")
     return {name: values[name] for name in fields if name in values}

@@ -131,6 +131,11 @@ def title(text: str) -> str:
     return " ".join(_TAG.sub("", _BREAK.sub(" ", text)).split()) if "<" in text else text
 
 
+def link(text: str) -> str:
+    """Blank unless it is a web address that fits its column, as a cut one leads nowhere."""
+    return text if re.fullmatch(r"https?://[!-~]{1,492}", text) else ""
+
+
 def carrier(text: str) -> str:
     """A plugin's code, such as "royal-mail" or "dhl_express", as a name."""
     if not _CARRIER_CODE.fullmatch(text):

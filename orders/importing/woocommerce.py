@@ -45,6 +45,7 @@ def own_parcel(fulfilment: dict[str, Any], order: dict[str, Any]) -> dict[str, A
         "status": "shipped" if has_left else "pending",
         "carrier": carrier_name(next((each for each in carriers if each and each != "other"), "")),
         "tracking_number": meta.get("_tracking_number"),
+        "tracking_url": meta.get("_tracking_url"),
         "shipped_at": _in_utc(meta.get("_date_fulfilled")) if has_left else None,
         "line_items": [
             {"name": titles.get(int(item["item_id"])), "quantity": item["qty"]}
@@ -82,6 +83,7 @@ def _plugin_parcel(item: dict[str, Any]) -> dict[str, Any]:
     return {
         "carrier": "" if carrier.isdecimal() else carrier_name(carrier),  # 17TRACK numbers them
         "tracking_number": item.get("tracking_number"),
+        "tracking_url": item.get("custom_tracking_link"),
         "shipped_at": item.get("date_shipped") or (day if is_a_day else None),
     }
 

@@ -122,6 +122,7 @@ class CaseEvent(models.Model):
 
     class Kind(models.TextChoices):
         NOTE = "note"
+        REPLY = "reply"  # emailed to the customer
         CHANGE = "change"
         UNDO = "undo"
         CALL = "call"  # a later one, about the same problem
@@ -130,7 +131,7 @@ class CaseEvent(models.Model):
     kind = models.CharField(max_length=8, choices=Kind)
     at = models.DateTimeField(default=timezone.now)
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    text = models.TextField(blank=True)  # a note, or a caller's masked words
+    text = models.TextField(blank=True)  # a note, a reply, or a caller's masked words
     changes = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # field: [before, after]
     call_id = models.CharField(max_length=64, blank=True, db_index=True)
     contact = models.TextField(blank=True)  # as given in that call

@@ -138,6 +138,7 @@ class Shipment(models.Model):
     # [{"title": ..., "quantity": ...}], empty if the source does not say.
     contents = models.JSONField(_("contents"), default=list)
     pickup_point = models.CharField(_("pick-up point"), max_length=200, blank=True)
+    tracking_url = models.CharField(_("tracking link"), max_length=500, blank=True)
 
     class Meta:
         ordering = ["pk"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from babel.numbers import format_currency, format_decimal
+from django.conf import settings
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
@@ -39,7 +40,7 @@ def of(
         "placed": _placed(order),
         "total": _total(order) if to_owner else for_owners,
         "items": _items(order),
-        "tracking": _tracking(order) if to_owner else for_owners,
+        "tracking": _tracking(order) if to_owner else f"{for_owners} {_by_email(order)}".strip(),
         "address": _("I can't read out the address, but you will find it in your confirmation."),
         "refund": _refund_and_its_delay(order, case, to_owner=to_owner),
         "case": outcome(case) if case else _no_case(order, to_owner=to_owner),
@@ -275,6 +276,13 @@ def _tracking(order: Order) -> str:
     if numbers:
         return _("The tracking number is %(number)s.") % {"number": numbers[0]}
     return _("I have no tracking number for it.")
+
+
+def _by_email(order: Order) -> str:
+    can_email = settings.EMAIL_SERVER and order.email
+    if not (can_email and any(parcel.tracking_number for parcel in parcels_of(order))):
+        return ""
+    return _("You can ask me to email the tracking link to the address on the order.")
 
 
 def _money(amount: Decimal, currency: str) -> str:

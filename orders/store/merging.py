@@ -176,6 +176,8 @@ def _merge_parcels(
             first, last = last, first  # a shop that dates no parcel says "shipped" for ever
         if last.status not in ("", Parcel.DELIVERED) and first.status == Parcel.DELIVERED:
             first = first._replace(delivered_at=None)
+        if last.tracking_number not in ("", first.tracking_number):
+            first = first._replace(tracking_url="")  # it is the old number's
         parcels[place] = ShipmentRecord(*map(_stated, last, first))
     return tuple(parcels)
 

@@ -35,6 +35,7 @@ class ShipmentRecord(NamedTuple):
     updated_at: datetime | None = None
     contents: tuple[ContentRecord, ...] = ()
     pickup_point: str = ""
+    tracking_url: str = ""
 
 
 class RefundRecord(NamedTuple):

@@ -98,7 +98,8 @@ def retire_demo(heir: Shop | None = None) -> None:
 def _cells(part: tuple[object, ...]) -> tuple[object, ...]:
     if isinstance(part, ShipmentRecord):
         items = [item._asdict() for item in part.contents]
-        return (*part[:-2], json.dumps(items) if items else "[]", part.pickup_point)
+        contents = json.dumps(items) if items else "[]"
+        return (*part[:-3], contents, part.pickup_point, part.tracking_url)
     return part
 
 

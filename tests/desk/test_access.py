@@ -12,11 +12,12 @@ from voiceapp.desk import inbox, roles
 from voiceapp.desk.models import AuditEvent
 from voiceapp.desk.roles import Role, role_of
 from voiceapp.desk.urls import urlpatterns
+from voiceapp.mail import outbox
 
 PUBLIC = {"sign-in", "sign-out"}
 NEEDS = {
     **dict.fromkeys(["board", "password", "inbox", "case", "history", "call"], Role.OPERATOR),
-    **dict.fromkeys(["approval", "settle", "undo"], Role.OPERATOR),
+    **dict.fromkeys(["approval", "settle", "undo", "email", "send-again"], Role.OPERATOR),
     **dict.fromkeys(["recording", "rehearsal", "reports", "spreadsheet"], Role.SUPERVISOR),
     **dict.fromkeys(["hours", "audit", "correct", "call-list"], Role.SUPERVISOR),
     **dict.fromkeys(["team", "role", "privacy"], Role.ADMIN),
@@ -24,6 +25,7 @@ NEEDS = {
 # The answers to a GET and an empty POST, for routes that take only one of them.
 STATUSES = {"case": [200, 302], "undo": [405, 302], "role": [405, 302], "recording": [200, 405]}
 STATUSES |= {"approval": [200, 302], "settle": [405, 302], "correct": [405, 400]}
+STATUSES |= {"send-again": [405, 302]}
 
 
 @pytest.fixture
@@ -37,6 +39,7 @@ def routes(add_call, add_order):
         "settle": [approve(request, "cancel", {}, "operator").pk],
         "case": [case.pk],
         "undo": [case.events.create(kind="change").pk],
+        "send-again": [outbox.add("test", "once", "ana@example.com", "en", {}).pk],
         "role": [colleague("other").pk],
         **{name: [call.pk] for name in ("call", "recording", "rehearsal", "correct")},
     }

@@ -22,6 +22,9 @@ class PythonFunction(Kind):
     def problem(self) -> str:
         return ""
 
+    def is_offered(self) -> bool:
+        return python_tools[self.config.name].offered_if()
+
     def tools(self) -> list[Tool]:
         python = python_tools[self.config.name]
         ask, self.role = python.read_back, python.role

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from orders.cases.filing import file_case
-from orders.cases.handling import undoable
+from orders.cases.handling import WRITTEN, undoable
 from orders.emails import mailbox
 from orders.models import Case, CaseEvent, Order
 from tools.models import ToolRun
@@ -45,7 +45,7 @@ def other_cases(case: Case) -> QuerySet[Case]:
 
 def change_to_undo(user: User) -> CaseEvent | None:
     """What they have just done, while it can be taken back."""
-    latest = CaseEvent.objects.filter(by=user).exclude(kind=CaseEvent.Kind.NOTE).last()
+    latest = CaseEvent.objects.filter(by=user).exclude(kind__in=WRITTEN).last()
     is_recent = latest and timezone.now() - latest.at < UNDO_OFFERED_FOR
     return latest if latest and is_recent and latest == undoable(latest.case) else None
 

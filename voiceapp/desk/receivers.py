@@ -16,11 +16,12 @@ from orders.signals import case_changed, details_changed
 from tools.signals import sweeping
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call
-from voiceapp.desk import inbox, roles, text_index
+from voiceapp.desk import alerts, inbox, roles, text_index
 from voiceapp.desk.history import erasing, search
 from voiceapp.desk.live import availability
 from voiceapp.desk.privacy import index
 from voiceapp.desk.reports import closings, counting
+from voiceapp.mail.customers import new_cases
 from voiceapp.runtime.publishing import publish
 
 PURGE_EVERY_S = 3600  # it rewrites the whole of an index
@@ -53,6 +54,17 @@ def outdate_keys(sender: type[Model], ids: Iterable[int], **_: Any) -> None:
 @receiver(post_save, sender=CaseEvent)
 def outdate_a_cases_keys(instance: Case | CaseEvent, **_: Any) -> None:
     index.mark_stale(Case, [instance.pk if isinstance(instance, Case) else instance.case_id])
+
+
+@receiver(sweeping)
+def send_alerts(**_: Any) -> None:
+    alerts.tell_of_urgent(new_cases())  # a process may have died just after filing one
+    alerts.tell_of_overdue()
+
+
+@receiver(case_changed)
+def alert_if_urgent(case: Case, **_: Any) -> None:
+    alerts.tell_of_urgent(Case.objects.filter(pk=case.pk))
 
 
 @receiver(post_save, sender=Case)

@@ -27,7 +27,7 @@ fragment Whole on Order {
   lineItems(first: 30) { ...Lines }
   fulfillments(first: 50) {
     legacyResourceId status displayStatus createdAt updatedAt estimatedDeliveryAt deliveredAt
-    trackingInfo(first: 1) { company number }
+    trackingInfo(first: 1) { company number url }
     fulfillmentLineItems(first: 30) {
       pageInfo { hasNextPage }
       nodes { quantity lineItem { name requiresShipping isGiftCard } }
@@ -158,6 +158,7 @@ def _fulfilment(parcel: Json) -> Json:
         "delivered_at": parcel["deliveredAt"],
         "tracking_company": tracking.get("company"),
         "tracking_number": tracking.get("number"),
+        "tracking_url": tracking.get("url"),
         "line_items": [_item(line["lineItem"], line["quantity"]) for line in lines],
     }
 

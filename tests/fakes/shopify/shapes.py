@@ -99,7 +99,13 @@ def fulfilment(order, at, carrier, status, places):
         "estimatedDeliveryAt": None,
         "deliveredAt": at if status == "DELIVERED" else None,
         "totalQuantity": sum(line["currentQuantity"] for line in lines),
-        "trackingInfo": [{"company": carrier, "number": f"TRK{order['name'][1:]}{count}"}],
+        "trackingInfo": [
+            {
+                "company": carrier,
+                "number": f"TRK{order['name'][1:]}{count}",
+                "url": f"https://carrier.example/{count}",
+            }
+        ],
         "fulfillmentLineItems": [
             {
                 "id": line["id"].replace("LineItem", "FulfillmentLineItem"),
@@ -183,6 +189,7 @@ def fulfilment_webhook(parcel):
         "updated_at": parcel["updatedAt"],
         "tracking_company": parcel["trackingInfo"][0]["company"],
         "tracking_number": parcel["trackingInfo"][0]["number"],
+        "tracking_url": parcel["trackingInfo"][0]["url"],
         "line_items": [
             _line_webhook(each["lineItem"], each["quantity"])
             for each in parcel["fulfillmentLineItems"]

@@ -68,7 +68,7 @@ def tracking(order, carrier, at):
     parcel = {
         "tracking_provider": carrier,
         "custom_tracking_provider": "",
-        "custom_tracking_link": "",
+        "custom_tracking_link": "https://carrier.example/1",
         "tracking_number": f"TRK{order['number']}1",
         "date_shipped": str(int(at.timestamp())),
         "tracking_id": f"{order['id']:032x}",

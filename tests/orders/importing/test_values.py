@@ -109,3 +109,15 @@ def test_any_text_is_a_value_or_a_refusal(text):
         assert isinstance(moment(text), datetime | None)
     with suppress(BadValue):
         assert isinstance(values.amount(text, "total", values.Choice())[0], Decimal | None)
+
+
+@pytest.mark.parametrize(
+    ("cell", "kept"), [("https://dpd.example/155", True), ("javascript:alert(1)", False)]
+)
+def test_a_tracking_link_is_kept_if_it_is_a_web_address(load, exported, cell, kept):
+    load(f"Order number,Status,Tracking number,Tracking URL\n1042,Shipped,155,{cell}\n")
+    [parcel] = exported()["1042"]["shipments"]
+    assert (parcel["tracking_number"], parcel.get("tracking_url")) == (
+        "155",
+        cell if kept else None,
+    )

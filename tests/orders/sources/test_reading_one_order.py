@@ -22,6 +22,7 @@ def test_an_order_from_a_file_is_found_by_its_number(fake_shop, connect, add_ord
     )
     assert [line[:2] for line in record.lines] == [("Blue teapot", 1), ("Mug", 2)]
     assert [parcel[:2] for parcel in record.shipments] == [("DPD", "TRK10011")]
+    assert record.shipments[0].tracking_url == "https://carrier.example/1"
 
 
 @pytest.mark.parametrize("number", ["100", '1" OR name:"1001', "1002"])

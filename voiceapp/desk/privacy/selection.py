@@ -21,6 +21,7 @@ from voiceapp.desk.history import search, timeline
 from voiceapp.desk.history.erasing import calls_needed_by, erase_calls, keep_figures
 from voiceapp.desk.inbox import uuids
 from voiceapp.desk.live.callers import proved_calls
+from voiceapp.mail import exporting as emails_sent
 from voiceapp.runtime.database import wipe_deleted
 
 MOST_OF_A_KIND = 1000  # each tick is a field, and Django limits a form's fields
@@ -76,6 +77,7 @@ class Selection:
             "early_updates": list(self[EarlyUpdate].values("key", "at", "record")),
             "calls": [_exported(call, callbacks) for call in self[Call].order_by("started_at")],
             "inbox": [_exported_case(case) for case in cases.filter(order=None)],
+            "emails": emails_sent.as_json(self[Case], self[Order]),
             "tool_runs": [_exported_run(run) for run in self[ToolRun]],
         }
 

@@ -21,6 +21,7 @@ BY_TOOL = {
     "check_order": "order_status",
     "list_orders": "order_status",
     "track_parcel": "order_status",
+    "email_tracking_link": "order_status",
     "delivery_schedule": "delivery_options",
     "search_documents": "information",
     "report_problem": "problem",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpResponse
@@ -44,8 +45,10 @@ def case(request: StaffRequest, id: int) -> HttpResponse:
         messages.error(request, _("Nothing was changed: one of the values is not valid."))
     except handling.Outdated:
         _say_outdated(request)
-        typed = {name: text for name in ("note", "outcome") if (text := form.cleaned_data[name])}
-        form = CaseForm(case, **typed)
+        given = form.cleaned_data
+        typed = {name: given[name] for name in ("note", "outcome", "reply") if given[name]}
+        case.refresh_from_db()
+        form = CaseForm(case, emails_outcome=given["emails_outcome"], **typed)
     return _back(request, id) if "in_inbox" in request.POST else _page(request, form)
 
 
@@ -76,6 +79,8 @@ def _page(request: StaffRequest, form: CaseForm) -> HttpResponse:
     context = row._asdict() | {
         "form": form,
         "history": list(_history(form.case)),
+        "emails": form.case.emails.filter(reply=None).reverse(),
+        "is_email_set_up": bool(settings.EMAIL_SERVER),
         "undoable": handling.undoable(form.case),
         "others": inbox.other_cases(form.case)[:MOST_OTHER_CASES],
     }
@@ -84,7 +89,7 @@ def _page(request: StaffRequest, form: CaseForm) -> HttpResponse:
 
 def _history(case: Case) -> Iterator[Entry]:
     """The latest first."""
-    events = list(case.events.select_related("by").reverse())
+    events = list(case.events.select_related("by", "email").reverse())
     calls = Call.objects.filter(pk__in=inbox.uuids(event.call_id for event in events))
     kept = set(map(str, calls.values_list("pk", flat=True)))
     for event in events:

@@ -4,15 +4,18 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import transaction
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from orders.cases import handling
 from orders.models import Case
 from voiceapp.desk.roles import staff
+from voiceapp.mail import customers
 
 MOST_OUTCOME_CHARS = 400  # it is read aloud
-MOST_NOTE_CHARS = 5000
+MOST_NOTE_CHARS = MOST_REPLY_CHARS = 5000
+CLOSED = (Case.State.DONE, Case.State.DECLINED)
 
 
 class OwnerField(forms.ModelChoiceField):
@@ -68,17 +71,34 @@ class CaseForm(forms.Form):
         max_length=MOST_OUTCOME_CHARS,
         widget=forms.Textarea({"rows": 2}),
     )
+    reply = forms.CharField(
+        label=_("Reply by email"),
+        required=False,
+        max_length=MOST_REPLY_CHARS,
+        widget=forms.Textarea({"rows": 4}),
+    )
+    emails_outcome = forms.BooleanField(
+        label=_("If there is no reply, email the outcome when I close the case"),
+        required=False,
+        initial=True,
+    )
 
-    def __init__(self, case: Case, data: Any = None, **typed: str) -> None:
+    def __init__(self, case: Case, data: Any = None, **typed: Any) -> None:
         stored = {name: case.serializable_value(name) for name in handling.CHANGEABLE}
         super().__init__(data, initial=stored | typed | {"revision": case.revision})
-        self.case = case
+        self.case, self.recipient = case, customers.recipient(case)
         kind: Any = self.fields["kind"]
         kind.disabled = handling.has_fixed_kind(case)
         kind.choices = [
             each for each in Case.Kind.choices if kind.disabled or each[0] != "outcome_unknown"
         ]
 
+    def clean_reply(self) -> str:
+        if self.cleaned_data["reply"] and not self.recipient:
+            raise forms.ValidationError(_("This customer cannot be emailed."))
+        return self.cleaned_data["reply"]
+
+    @transaction.atomic
     def save(self, by: User) -> None:
         """It may raise `handling.Outdated`."""
         given = self.cleaned_data
@@ -87,7 +107,17 @@ class CaseForm(forms.Form):
             if values.get(name) == "":
                 del values[name]
         # Whoever closes a case that nobody owns is the one who dealt with it.
-        if values.get("state") in (Case.State.DONE, Case.State.DECLINED):
+        if values.get("state") in CLOSED:
             values["owner"] = values.get("owner", self.case.owner) or by
-        handling.change_case(self.case, by=by, revision=given["revision"], **values)
+        revision, to, text = given["revision"], self.recipient, self._reply()
+        if to and text and (reply := handling.add_reply(self.case, text, by, revision)):
+            customers.send_reply(reply, to)
+            revision = self.case.revision
+        handling.change_case(self.case, by=by, revision=revision, **values)
         handling.add_note(self.case, given["note"], by)
+
+    def _reply(self) -> str:
+        given = self.cleaned_data
+        is_closing = given["state"] in CLOSED and self.case.state == Case.State.OPEN
+        outcome = given["outcome"] if is_closing and given["emails_outcome"] else ""
+        return given["reply"] or outcome

@@ -103,11 +103,11 @@ class RoleForm(forms.Form):
 
 
 class ColleagueForm(RoleForm, UserCreationForm):
-    field_order = ["username", "first_name", "last_name", "role"]
+    field_order = ["username", "first_name", "last_name", "email", "role"]
 
     class Meta(UserCreationForm.Meta):
         model = User
-        fields = ("username", "first_name", "last_name")
+        fields = ("username", "first_name", "last_name", "email")
 
 
 class CustomerForm(forms.Form):

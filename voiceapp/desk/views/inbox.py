@@ -1,6 +1,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -8,13 +9,14 @@ from django.utils.translation import gettext as _
 from orders.models import Approval, Case, CaseEvent, Connection
 from tools.models import ToolRun
 from voiceapp.calls.models import Call
-from voiceapp.desk import inbox
+from voiceapp.desk import alerts, inbox
 from voiceapp.desk.history import timeline
 from voiceapp.desk.live.callers import Caller, callers_of
 from voiceapp.desk.roles import Role, StaffRequest, requires, staff
 from voiceapp.desk.views.approvals import Offer, offer_for
 from voiceapp.desk.views.case_forms import FilterForm
 from voiceapp.desk.views.paging import page_of
+from voiceapp.mail.models import Email
 
 
 class Row(NamedTuple):
@@ -27,6 +29,7 @@ class Row(NamedTuple):
     offer: Offer | None  # in a connected shop
     approval: Approval | None  # the latest
     later_calls: int
+    has_unsent_email: bool
 
 
 @requires(Role.OPERATOR)
@@ -52,6 +55,9 @@ def cases(request: StaffRequest) -> HttpResponse:
         "staff": list(staff()),
         "undoable": inbox.change_to_undo(request.user),
     }
+    if request.role == Role.ADMIN:
+        context["is_email_set_up"] = bool(settings.EMAIL_SERVER)
+        context["is_nobody_alerted"] = not alerts.subscribers(Email.Kind.URGENT)
     return render(request, "desk/inbox.html", context)
 
 
@@ -65,6 +71,8 @@ def rows_of(cases: list[Case]) -> list[Row]:
     approvals = {each.case_id: each for each in Approval.objects.filter(case__in=cases).reverse()}
     joined = CaseEvent.objects.filter(case__in=cases, kind=CaseEvent.Kind.CALL)
     later_calls = Counter(joined.values_list("case", flat=True))
+    unsent = Email.objects.filter(case__in=cases, state__in=Email.GIVEN_UP)
+    with_unsent_email = set(unsent.values_list("case", flat=True))
 
     def offer(case: Case) -> Offer | None:
         connection = connections.get(case.order.shop_id) if case.order else None
@@ -79,6 +87,7 @@ def rows_of(cases: list[Case]) -> list[Row]:
             offer(case),
             approvals.get(case.pk),
             later_calls[case.pk],
+            case.pk in with_unsent_email,
         )
         for case in cases
     ]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from voiceapp.doctor import agents, calls, deployment, documents, installation, shops
+from voiceapp.doctor import agents, calls, deployment, documents, installation, mail, shops
 from voiceapp.doctor.findings import Finding
 from voiceapp.doctor.refusals import refused_calls
 
@@ -52,6 +52,7 @@ def _examine(*, live: bool) -> Iterator[Finding]:
     yield from deployment.widget()
     yield from deployment.telephone()
     yield from deployment.staff()
+    yield from mail.email()
     yield from shops.orders()
     yield from shops.sources()
     yield from shops.rules()
