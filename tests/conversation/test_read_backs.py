@@ -243,6 +243,20 @@ def test_a_read_back_sent_during_a_drop_counts_once_it_is_played_again(turn, sai
     assert turn.agreed is agreed
 
 
+@pytest.mark.parametrize("said", [QUESTION, LIES[0]], ids=["the model's", "ours"])
+@pytest.mark.parametrize("is_played", [False, True])
+def test_a_read_back_held_up_by_the_network_counts_once_its_mark_is_back(turn, said, is_played):
+    turn.send(on.ResumingRequested(), on.MarkPlayed("the greeting's"))
+    turn.model_says(5, said)
+    turn.send(on.ClipRendered(QUESTION, sound(4)))
+    turn.wait(10)
+    marks = [each.name for _, each in turn.log if isinstance(each, do.SendMark)]
+    turn.send(*map(on.MarkPlayed, marks * is_played))
+    turn.hears("Yes")
+
+    assert turn.agreed is is_played
+
+
 def test_a_yes_that_a_drop_cut_short_is_no_consent(turn):
     turn.model_says(1, QUESTION)
     turn.wait(2)

@@ -366,3 +366,9 @@ def test_a_connection_is_renewed_at_a_quiet_moment_before_its_limit(turn):
     turn.wait(15)
 
     assert turn.times(do.Connect) == [90]
+
+
+def test_backspace_takes_back_a_key(turn):
+    keys = ["backspace", "1", "0", "9", "backspace", "4", "#"]
+
+    assert do.Caption("ours-1", "caller", "104") in turn.send(*map(on.KeyPressed, keys))

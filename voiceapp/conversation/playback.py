@@ -42,6 +42,7 @@ class Playback:
         self.silent_at = now  # when the last sound ends
         self.speech_ends_at = now  # the same, leaving out the hold sound
         self.items: dict[str, Spoken] = {}
+        self.may_stall = False  # the client rides out a bad network, so the count may be far ahead
         self._marks = 0
         self._awaited: tuple[str, float] | None = None  # the last mark, and when it should play
         self._acknowledges = False
@@ -78,12 +79,13 @@ class Playback:
         self._acknowledges = True
         if not self._awaited or name != self._awaited[0]:
             return
-        drift = now - self._awaited[1]
+        self._delay(now - self._awaited[1])
         self._awaited = None
-        self.silent_at += drift
-        self.speech_ends_at += drift
-        for item in self.items.values():
-            item.ends_at += drift
+
+    def allow_for_stall(self, now: float) -> None:
+        """Whatever the count says, speech whose mark has not come back is still playing."""
+        if self.may_stall and self._acknowledges and self._awaited:
+            self._delay(max(0.0, now + 2 * TRAILING_SILENCE_S - self._awaited[1]))
 
     def clear(self, now: float) -> None:
         """Forget what is queued, marks too: a carrier echoes a cleared mark like a played one."""
@@ -91,3 +93,9 @@ class Playback:
         self.speech_ends_at = min(self.speech_ends_at, now)
         self.items = {}
         self._awaited = None
+
+    def _delay(self, by_s: float) -> None:
+        self.silent_at += by_s
+        self.speech_ends_at += by_s
+        for item in self.items.values():
+            item.ends_at += by_s

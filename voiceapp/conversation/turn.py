@@ -183,6 +183,8 @@ class TurnMachine:
                 self.output.acknowledge(name, self._now)
             case on.CallerIsTyping():
                 self._limits.note_presence(self._now)
+            case on.ResumingRequested():
+                self.output.playback.may_stall = True
             case on.CallerReturned():
                 self._caller_returned()
             case on.PhraseOrdered():
@@ -291,6 +293,7 @@ class TurnMachine:
 
     def _interrupt(self, *, cancel: bool, seen: bool = False) -> None:
         """Rule 6. A provider that hears the caller speak cancels its response by itself."""
+        self.output.playback.allow_for_stall(self._now)
         streaming = self._response.item_ids if self._response and self._streaming else ()
         for item_id, item in self.output.playback.items.items():
             unheard_s, is_whole = item.ends_at - self._now, item_id not in streaming

@@ -146,14 +146,6 @@ def test_a_call_that_uses_up_the_paid_minutes_is_ended_aloud(dial, settings, mon
     assert f"{limit}." in eventually(Call.objects.filter(state="ended").first).failure
 
 
-def test_backspace_takes_back_a_key(dial):
-    caller = dial()
-    for key in ["1", "0", "9", "backspace", "4", "#"]:
-        caller.send("key", key=key)
-
-    assert caller.gets("caption", speaker="caller")["text"] == "104"
-
-
 def test_keys_past_the_fortieth_are_dropped(dial):
     caller = dial()
     for key in "7" * 45 + "#":

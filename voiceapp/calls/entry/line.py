@@ -113,6 +113,7 @@ class Line:
                 self._deliver(commands.Pong())
             case events.ResumingRequested() if not self._session.is_over:
                 self._offer_to_resume()
+                self._session.handle(event)
             case _:
                 self._session.handle(event)
 
