@@ -148,10 +148,10 @@ def test_a_bad_sender_is_refused(text):
 
 
 def test_doctor_tries_the_server_and_sends_nothing(smtp, settings, admin_user):
-    assert [finding.level for finding in doctor.email()] == ["ok"]
+    assert [finding.level for finding in (*doctor.email(), *doctor.mail_server())] == ["ok", "ok"]
     admin_user.delete()
     settings.EMAIL_SERVER = replace(settings.EMAIL_SERVER, port=free_port())
-    fault, warning = doctor.email()
+    fault, _set_up, warning = *doctor.mail_server(), *doctor.email()
     assert (fault.level, warning.level, smtp.messages) == ("fault", "warning", [])
     assert "Check EMAIL_URL" in fault.text
     assert "Nobody is emailed" in warning.text

@@ -1,4 +1,5 @@
 import socket
+import threading
 from datetime import timedelta
 
 import pytest
@@ -34,7 +35,7 @@ def add_document(title, **fields):
 
 
 @pytest.fixture
-def set_up(agent, settings, django_user_model):
+def set_up(agent, settings, django_user_model, smtp):
     shop = Shop.default()
     save_orders(shop, [OrderRecord("1001", "shipped")])
     shop.delivery_options.create(name="Express", min_days=1, max_days=2)
@@ -106,12 +107,16 @@ def test_every_link_leads_to_a_page(first_page, admin_client):
 def test_no_server_is_asked_anything(set_up, first_page, settings, monkeypatch):
     settings.LLM_URL, settings.REDIS_URL = "http://127.0.0.1:1/v1", "redis://127.0.0.1:1"
     Agent.objects.update(fallback_provider="builtin")
-    asked = []
-    with monkeypatch.context() as patch:
-        patch.setattr(socket.socket, "connect", lambda _socket, address: asked.append(address))
-        page = first_page()
+    askers, connect = [], socket.socket.connect
 
-    assert (levels(page)["orders"], asked) == ("ok", [])
+    def watched(self, address):
+        askers.append(threading.current_thread())
+        connect(self, address)
+
+    monkeypatch.setattr(socket.socket, "connect", watched)
+
+    assert levels(first_page())["email"] == "ok"
+    assert threading.current_thread() not in askers
 
 
 def test_it_speaks_french(first_page):

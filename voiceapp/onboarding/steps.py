@@ -17,7 +17,16 @@ from django.utils.translation import gettext as _
 from orders.models import Shop
 from voiceapp.calls.entry.api import own_origin
 from voiceapp.calls.models import Agent
-from voiceapp.doctor import agents, calls, deployment, documents, installation, refusals, shops
+from voiceapp.doctor import (
+    agents,
+    calls,
+    deployment,
+    documents,
+    installation,
+    mail,
+    refusals,
+    shops,
+)
 from voiceapp.doctor.findings import Finding
 
 WORST_FIRST = ("fault", "warning", "todo", "ok")
@@ -143,6 +152,13 @@ def _steps(server: str) -> list[Step]:
                 (_("Add colleagues"), reverse("desk:team")),
                 (_("Set the opening hours"), reverse("desk:hours")),
             ],
+            is_optional=True,
+        ),
+        Step(
+            "email",
+            _("Email"),
+            [mail.email],
+            [(_("Choose your alerts"), reverse("desk:email"))],
             is_optional=True,
         ),
     ]

@@ -72,7 +72,7 @@ class AgentToolAdmin(ToolAdmin):
         return _names(config.agents.all()) or self.get_empty_value_display()
 
     def why_unused(self, config: ToolConfig) -> str:
-        return why_no_agent(config)
+        return why_no_agent(config) or super().why_unused(config)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         (title, first), *rest = super().get_fieldsets(request, obj)

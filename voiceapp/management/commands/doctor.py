@@ -53,6 +53,7 @@ def _examine(*, live: bool) -> Iterator[Finding]:
     yield from deployment.telephone()
     yield from deployment.staff()
     yield from mail.email()
+    yield from mail.mail_server()
     yield from shops.orders()
     yield from shops.sources()
     yield from shops.rules()
