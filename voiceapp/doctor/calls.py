@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Q
 from django.utils.formats import date_format
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
@@ -13,7 +13,7 @@ from voiceapp.doctor.findings import Finding, ok, todo, warning
 
 def latest_call() -> Iterator[Finding]:
     """A caller who left before the agent had anything to answer shows nothing."""
-    answered = Exists(Entry.objects.filter(call=OuterRef("pk"), kind=Entry.Kind.AGENT))
+    answered = Exists(Entry.of_outer_call(Entry.Kind.AGENT))
     if not (call := Call.objects.filter(answered | ~Q(failure="")).order_by("started_at").last()):
         yield todo(_("No call has been answered yet. Ask about one of your orders, and a policy."))
         return

@@ -6,7 +6,7 @@ from django.utils.html import strip_tags
 
 from tools.signals import sweeping
 from voiceapp.calls.models import Call
-from voiceapp.desk.reports import charts
+from voiceapp.desk.reports import charts, figures
 
 
 def sheet(client, **query):
@@ -81,6 +81,18 @@ def test_unanswered_questions_are_grouped_whatever_their_case(staff, add_call):
         ("gift cards?", 2),
         ("opening times?", 1),
     ]
+
+
+def test_only_the_latest_of_many_questions_are_listed_and_the_page_says_so(
+    staff, add_call, monkeypatch
+):
+    monkeypatch.setattr(figures, "QUESTIONS_READ", 2)
+    add_call({"kind": "unanswered", "text": "A trial?"}, is_rehearsal=True)
+    for days_ago, text in enumerate(["Gift cards?", "Gift cards?", "Opening times?"], 1):
+        add_call({"kind": "unanswered", "text": text}, days_ago=days_ago)
+    page = staff.get("/desk/reports/")
+    assert [each["times"] for each in page.context["questions"]] == [2]
+    assert "In the latest 2" in page.text
 
 
 def test_a_chart_in_french_keeps_points_in_its_coordinates(staff, add_call):

@@ -135,3 +135,9 @@ class Entry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.text}"
+
+    @classmethod
+    def of_outer_call(cls, *kinds: str) -> "models.QuerySet[Entry]":
+        """For a subquery. Asked for these kinds outright, SQLite would read every call's."""
+        others = set(cls.Kind.values) - set(kinds)
+        return cls.objects.filter(call=models.OuterRef("pk")).exclude(kind__in=others)

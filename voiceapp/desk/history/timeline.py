@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import Subquery
 
 from tools.models import ToolRun
 from tools.registry import python_tools
@@ -42,8 +42,7 @@ def row_from(update: dict[str, Any]) -> Row:
 
 def last_utterance() -> Subquery:
     """An annotation: the last thing said on a call."""
-    said = Entry.objects.filter(call=OuterRef("pk")).exclude(kind__in=set(Kind) - set(SPOKEN))
-    return Subquery(said.order_by("-at").values("text")[:1])
+    return Subquery(Entry.of_outer_call(*SPOKEN).order_by("-at").values("text")[:1])
 
 
 def topics_of(calls: Sequence[Call]) -> dict[UUID, str]:

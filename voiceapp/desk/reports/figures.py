@@ -17,6 +17,7 @@ from voiceapp.calls.models import Call, Entry
 from voiceapp.desk.models import DailyFigures
 
 DAY = timedelta(days=1)
+QUESTIONS_READ = 500
 RATINGS = {True: "good", False: "bad"}
 
 
@@ -124,14 +125,13 @@ def by_week(days: dict[date, Figures]) -> dict[date, Figures]:
 
 
 def unanswered_questions(first: date, last: date) -> QuerySet:
-    """The questions that got no answer, the commonest first."""
+    """The latest questions that got no answer, the commonest first."""
+    asked = Entry.objects.filter(
+        kind=Entry.Kind.UNANSWERED, at__gte=midnight(first), at__lt=midnight(last + DAY)
+    )
+    latest = asked.filter(call__is_rehearsal=False).order_by("-at").values("pk")
     return (
-        Entry.objects.filter(
-            kind=Entry.Kind.UNANSWERED,
-            at__gte=midnight(first),
-            at__lt=midnight(last + DAY),
-            call__is_rehearsal=False,
-        )
+        Entry.objects.filter(pk__in=latest[:QUESTIONS_READ])
         .values(folded=Lower("text"))
         .annotate(question=Max("text"), times=Count("*"), latest=Max("at"))
         .order_by("-times", "-latest")

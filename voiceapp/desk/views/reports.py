@@ -105,6 +105,7 @@ def _report(first: date, last: date) -> dict[str, Any]:
         "calls_chart": charts.bar_chart(outcomes, stack=True),
         "waits_chart": charts.bar_chart(waits, stack=False),
         "refusals": refused,
+        "questions_read": figures.QUESTIONS_READ,
         "questions": figures.unanswered_questions(first, last)[:MOST_QUESTIONS],
     }
 
