@@ -65,7 +65,7 @@ def pages(order):
         *(f"calls/?{each}" for each in filters),
         *(f"reports/?first={today - timedelta(days)}" for days in (29, 89, 365)),
         *("", "reports/calls.csv", "inbox/", "inbox/?show=closed"),
-        *("hours/", "audit/", "team/", "customers/"),
+        *("teaching/", "teaching/1/", "hours/", "audit/", "team/", "customers/"),
     ]
     for page in plain:
         yield f"/desk/{page}", f"/desk/{page}", None

@@ -20,12 +20,15 @@ NEEDS = {
     **dict.fromkeys(["approval", "settle", "undo", "email", "send-again"], Role.OPERATOR),
     **dict.fromkeys(["recording", "rehearsal", "reports", "spreadsheet"], Role.SUPERVISOR),
     **dict.fromkeys(["hours", "audit", "correct", "call-list"], Role.SUPERVISOR),
+    **dict.fromkeys(["teaching", "teach-topic", "teach-turn", "dismiss"], Role.SUPERVISOR),
+    **dict.fromkeys(["lessons", "new-lesson", "undo-lesson"], Role.SUPERVISOR),
     **dict.fromkeys(["team", "role", "privacy"], Role.ADMIN),
 }
 # The answers to a GET and an empty POST, for routes that take only one of them.
 STATUSES = {"case": [200, 302], "undo": [405, 302], "role": [405, 302], "recording": [200, 405]}
 STATUSES |= {"approval": [200, 302], "settle": [405, 302], "correct": [405, 400]}
 STATUSES |= {"send-again": [405, 302]}
+STATUSES |= {"teach-topic": [302, 302], "dismiss": [405, 302], "undo-lesson": [405, 302]}
 
 
 @pytest.fixture
@@ -40,6 +43,8 @@ def routes(add_call, add_order):
         "case": [case.pk],
         "undo": [case.events.create(kind="change").pk],
         "send-again": [outbox.add("test", "once", "ana@example.com", "en", {}).pk],
+        "teach-turn": [call.entries.get().pk],
+        **{name: [0] for name in ("teach-topic", "dismiss", "undo-lesson")},
         "role": [colleague("other").pk],
         **{name: [call.pk] for name in ("call", "recording", "rehearsal", "correct")},
     }

@@ -8,6 +8,8 @@ from typing import Any
 from tools.definitions.success import Condition
 from tools.registry import Json
 
+MOST_TAUGHT_DECLARED = 10  # the latest, as a model is sent them on every call
+
 
 class Knows(IntEnum):
     """How well a search's documents answer a question. Only `NOT_AT_ALL` is false."""
@@ -17,6 +19,7 @@ class Knows(IntEnum):
     # It is one of the documents' own questions or headings in so many words, or clearly one of a
     # shop's usual subjects, and a passage covers it.
     SURELY = 2
+    TAUGHT = 3  # staff have taught an answer to it
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class ToolSpec:
     # By language, what callers say to ask for each of its facts, and to mean a parameter's choice.
     follow_ups: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
     choice_examples: Mapping[str, Mapping[str, list[str]]] = field(default_factory=dict)
+    taught: Sequence[str] = ()  # turns in the call's language that staff have sent to it
     success: Sequence[Condition] = ()  # what the reply to a change must meet
     # How well it could answer a question in a language, for a search that can tell at once.
     knows: Callable[[str, str], Knows] | None = field(default=None, compare=False)
@@ -66,9 +70,13 @@ class ToolSpec:
         return {
             "type": "function",
             "name": self.name,
-            "description": self.description,
+            "description": self._described(),
             "parameters": {**self.parameters, "type": "object", "properties": properties},
         }
+
+    def _described(self) -> str:
+        turns = ", ".join(f"“{turn}”" for turn in self.taught[-MOST_TAUGHT_DECLARED:])
+        return f"{self.description} Use it for: {turns}" if turns else self.description
 
 
 def _declared(schema: Json, *, is_required: bool) -> Json:

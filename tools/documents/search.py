@@ -34,6 +34,7 @@ SAME_QUESTION = 0.88  # the cosine of a FAQ's question with the same one in othe
 CAPTION_PENALTY = 0.15  # a few words are near too many questions
 OVERVIEW_PASSAGES = 6
 COVERS_COMPARED = 6
+KEPT_VECTORS = 8192  # a turn asks `knows` and then searches, and is compared with every lesson
 SPECIAL = re.compile(rf"\b{packs.pattern('search.special')}\b", re.I)
 USUAL = re.compile(rf"\b{packs.pattern('search.usual')}\b", re.I)
 
@@ -56,6 +57,21 @@ def knows(query: str, language: str, collections: Sequence[str]) -> Knows:
     return _Question(query, language, collections).knows()
 
 
+def score(query: str, language: str, collections: Sequence[str]) -> float:
+    """What another answer must beat: 0 if the documents have none, and infinite for their own."""
+    question = _Question(query, language, collections)
+    if question.own is not None:
+        return np.inf
+    return max(0, float(question.scores.max())) if question.knows() else 0
+
+
+def nearest(query: str, language: str, collections: Sequence[str], most: int) -> list[Passage]:
+    """However far they are, for staff to choose from."""
+    question = _Question(query, language, collections)
+    rows = np.argsort(-question.scores)[:most].tolist() if question.index.ids else []
+    return list(question.index.passages(rows).values())
+
+
 class _Question:
     def __init__(self, text: str, language: str, collections: Sequence[str]) -> None:
         self.text, self.language = text, packs.supported(language)
@@ -65,7 +81,7 @@ class _Question:
         self.asked: subjects.Asked | None = None
         if not index.ids:
             return
-        self.vector = _embed(text, self.language)
+        self.vector = vector_of(text, self.language)
         self.telling = telling(text, self.language)
         self.named = self._keywords(self.telling)  # with none, the question is on no subject
         self.scores = self._scores()
@@ -87,7 +103,9 @@ class _Question:
         (related,) = np.nonzero(self.scores >= floor)
         best = related[np.argsort(-self.scores[related], kind="stable")[:most]].tolist()
         rows = list(dict.fromkeys([*answer, *best]))[:most]
-        return [_hit(each, answer.get(row, "")) for row, each in self.index.passages(rows).items()]
+        return [
+            hit_of(each, answer.get(row, "")) for row, each in self.index.passages(rows).items()
+        ]
 
     def _scores(self) -> Vectors:
         index = self.index
@@ -161,7 +179,9 @@ class _Question:
 
         best = max(
             sorted(self.covers, key=promise, reverse=True)[:COVERS_COMPARED],
-            key=lambda cover: promise(cover) + _embed(cover.sentence, self.language) @ self.vector,
+            key=lambda cover: (
+                promise(cover) + vector_of(cover.sentence, self.language) @ self.vector
+            ),
         )
         if not (passage := self.index.passages([best.row]).get(best.row)):
             return {}
@@ -197,27 +217,28 @@ class _Question:
     def _misses(self, row: int, lacked: set[int]) -> bool:
         """Whether it is far from the words it lacks, as one on gift cards is from "wrapping"."""
         rest = " ".join(word for word in self.text.split() if self._keywords(word) & lacked)
-        return bool(_embed(rest, self.language) @ self.index.vectors[row] < NEAR_THE_REST)
+        return bool(vector_of(rest, self.language) @ self.index.vectors[row] < NEAR_THE_REST)
 
     def _keywords(self, text: str) -> set[int]:
         return keywords(text, self.language)
 
     def _nearness(self, texts: list[str]) -> Vectors:
-        return np.array([_embed(text, self.language) for text in texts]) @ self.vector
+        return np.array([vector_of(text, self.language) for text in texts]) @ self.vector
 
 
-def _hit(passage: Passage, words: str) -> Hit:
+def hit_of(passage: Passage, words: str) -> Hit:
     document = passage.document
     titled = document.title != title_of(document.file_name)
     return Hit(document.title, passage.text, passage.heading, words, titled)
 
 
-def _embed(text: str, language: str) -> Vectors:
+def vector_of(text: str, language: str) -> Vectors:
+    """All zeros until the embedder is downloaded."""
     with suppress(ModelMissing):
         return _embedded(text, language)
     return np.zeros(embedding.DIMENSIONS, dtype=np.float32)
 
 
-@lru_cache(maxsize=256)  # a turn asks `knows`, and then searches
+@lru_cache(maxsize=KEPT_VECTORS)
 def _embedded(text: str, language: str) -> Vectors:
     return embedding.embed([text], language)[0]

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from django import forms
 from django.conf import settings
-from django.db import OperationalError, close_old_connections
+from django.db import OperationalError, close_old_connections, connection
 from django.utils.translation import gettext_lazy as _
 
 from tools.definitions.form_fields import LinesField
 from tools.definitions.spec import Knows, ToolSpec
+from tools.documents import taught
 from tools.documents.search import Hit, knows, search
 from tools.kinds.remote import in_url
 from tools.kinds.replies import nothing_found
@@ -75,7 +76,7 @@ class FileSearch(Search):
     def search(self, query: str, language: str) -> Json:
         most = self.most_results
         if not self.stores:
-            hits = search(query, language, self.collections, most)
+            hits = self._search_ours(query, language)
         else:
             hits = (self._ask_openai if self._at_openai() else self._ask_xai)(query, most)[:most]
         if not hits:
@@ -87,13 +88,24 @@ class FileSearch(Search):
             raise error
         return {"summary": sourced(words, best.source if best.titled else ""), "results": results}
 
+    def _search_ours(self, query: str, language: str) -> list[Hit]:
+        """A taught answer comes alone: a passage beside it may be what it was to put right."""
+        if answer := taught.answer(query, language, self.config.name, self.collections):
+            return [answer]
+        hits = search(query, language, self.collections, self.most_results)
+        near = taught.related(query, language, self.config.name, self.collections)
+        return [*hits[:1], near, *hits[1:]][: self.most_results] if near else hits
+
     def _knows(self, question: str, language: str) -> Knows:
         try:
+            if taught.answer(question, language, self.config.name, self.collections):
+                return Knows.TAUGHT
             return knows(question, language, self.collections)
         except OperationalError:
             return Knows.NOT_AT_ALL
         finally:
-            close_old_connections()  # the thread is not ours
+            if not connection.in_atomic_block:
+                close_old_connections()  # the thread is not ours
 
     def _at_openai(self) -> bool:
         return all(store.startswith("vs_") for store in self.stores)

@@ -6,7 +6,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from orders.models import Case, Customer, Order
-from voiceapp.calls.models import Call
+from tools.models import Lesson
+from voiceapp.calls.models import Agent, Call, Entry
 
 
 class Presence(models.Model):
@@ -77,6 +78,43 @@ class PrivacyKeys(models.Model):
         return str(self.pk)
 
 
+class Topic(models.Model):
+    """Like questions that went wrong. It is open until it is taught or dismissed."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
+    language = models.CharField(max_length=8)
+    times = models.PositiveIntegerField(default=0)  # the number of its bad turns
+    is_dismissed = models.BooleanField(default=False)
+    lesson = models.ForeignKey(Lesson, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["is_dismissed", "lesson", "times", "id"])]
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+
+class BadTurn(models.Model):
+    """Its words stay in the transcript, so they are masked, exported and erased with the call."""
+
+    class Kind(models.TextChoices):
+        UNANSWERED = "unanswered", _("No answer")
+        MISSED = "missed", _("Not understood")
+        BADLY_RATED = "badly_rated", _("Badly rated")
+
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="bad_turn")
+    reply = models.ForeignKey(Entry, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=12, choices=Kind)
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="turns", db_index=False)
+    vector = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["topic", "entry"])]
+
+    def __str__(self) -> str:
+        return self.entry.text
+
+
 class DailyFigures(models.Model):
     day = models.DateField(primary_key=True)
     figures = models.JSONField()  # see `voiceapp.desk.reports.figures`
@@ -116,6 +154,8 @@ class AuditEvent(models.Model):
         ERASE = "erase", _("Erased a customer’s data")
         APPROVE = "approve", _("Approved a change in the shop")
         ROLE = "role", _("Changed a role")
+        TEACH = "teach", _("Taught the agent")
+        UNTEACH = "unteach", _("Undid a lesson")
         HOURS = "hours", _("Changed the opening hours")
 
     at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -21,6 +21,7 @@ from voiceapp.desk.history import erasing, search
 from voiceapp.desk.live import availability
 from voiceapp.desk.privacy import index
 from voiceapp.desk.reports import closings, counting
+from voiceapp.desk.teaching import topics
 from voiceapp.mail.customers import new_cases
 from voiceapp.runtime.publishing import publish
 
@@ -41,6 +42,7 @@ def sweep(**_: Any) -> None:
     erasing.erase_expired_calls()
     search.index_all()
     index.update()
+    topics.collect_all()
     if cache.add("text_index_purged", True, PURGE_EVERY_S):
         text_index.purge_deleted()
 

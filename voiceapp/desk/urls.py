@@ -11,6 +11,7 @@ from voiceapp.desk.views import (
     inbox,
     privacy,
     reports,
+    teaching,
     team,
 )
 
@@ -35,6 +36,13 @@ urlpatterns = [
     path("reports/", reports.reports, name="reports"),
     path("reports/calls.csv", reports.spreadsheet, name="spreadsheet"),
     path("reports/each-call.csv", reports.call_list, name="call-list"),
+    path("teaching/", teaching.topic_list, name="teaching"),
+    path("teaching/<int:id>/", teaching.teach_topic, name="teach-topic"),
+    path("teaching/<int:id>/dismiss/", teaching.dismiss, name="dismiss"),
+    path("teaching/turns/<int:id>/", teaching.teach_turn, name="teach-turn"),
+    path("teaching/lessons/", teaching.lesson_list, name="lessons"),
+    path("teaching/lessons/new/", teaching.new_lesson, name="new-lesson"),
+    path("teaching/lessons/<int:id>/undo/", teaching.undo_lesson, name="undo-lesson"),
     path("hours/", hours.hours, name="hours"),
     path("audit/", team.audit_log, name="audit"),
     path("team/", team.team, name="team"),

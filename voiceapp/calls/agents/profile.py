@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from django.conf import settings
 from django.utils import timezone, translation
 
+from tools import lessons
+from tools.definitions.spec import ToolSpec
 from tools.definitions.toolbox import Toolbox, toolbox_for
 from voiceapp.calls.agents import phrases
 from voiceapp.calls.agents.clips import Clips, shipped_clips
@@ -53,7 +55,7 @@ def setup_for(
         turn_detection=agent.turn_detection,
         silence_ms=agent.silence_ms,
         key_terms=agent.key_terms,
-        tools=[tool.spec for tool in toolbox.tools.values()],
+        tools=_with_lessons(toolbox, language),
         hosted_tools=toolbox.hosted,
     )
     return setup, toolbox
@@ -67,6 +69,14 @@ def problems_of(agent: Agent) -> list[str]:
         for language in agent.languages
     )
     return list(dict.fromkeys(filter(None, problems)))
+
+
+def _with_lessons(toolbox: Toolbox, language: str) -> list[ToolSpec]:
+    taught = lessons.by_question(language).items()
+    return [
+        replace(tool.spec, taught=tuple(turn for turn, lesson in taught if lesson.tool == name))
+        for name, tool in toolbox.tools.items()
+    ]
 
 
 def _ground_rules(agent: Agent, language: str, signed_in: bool) -> str:

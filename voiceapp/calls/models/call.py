@@ -62,6 +62,7 @@ class Call(models.Model):
     rating = models.BooleanField(_("caller’s rating"), null=True, blank=True)  # true is good
     concerns = models.JSONField(default=list, blank=True)
     has_privacy_keys = models.BooleanField(default=False)  # see `voiceapp.desk.privacy.index`
+    is_reviewed = models.BooleanField(default=False)  # see `voiceapp.desk.teaching.topics`
     end_reason = models.CharField(max_length=16, blank=True)
     failure = models.TextField(_("cause of failure"), blank=True)
     channel = models.CharField(_("line"), max_length=8, choices=Channel, default=Channel.BROWSER)
@@ -93,6 +94,11 @@ class Call(models.Model):
             models.Index(fields=["outcome", "started_at"]),
             models.Index(
                 fields=["id"], condition=models.Q(has_privacy_keys=False), name="calls_without_keys"
+            ),
+            models.Index(
+                fields=["started_at"],
+                condition=models.Q(is_reviewed=False),
+                name="unreviewed_calls",
             ),
         ]
         verbose_name = _("call")

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from orders import numbers
 from orders.models import Case, CaseEvent, EarlyUpdate, Upload
+from tools.models import Lesson
 from voiceapp.desk.privacy import people
 from voiceapp.desk.privacy.calls import CallSearch
 from voiceapp.desk.privacy.selection import MOST_OF_A_KIND
@@ -40,6 +41,7 @@ def find(query: str) -> Matches:
         *_early_updates(subject),
         *calls,
         *search.runs_outside_calls(),
+        *_lessons(subject),
         *_uploads(),
     ):
         by_kind[match.kind].append(match)
@@ -118,6 +120,13 @@ def _early_updates(subject: Subject) -> Iterator[Match]:
     doubt = _("Seems to be another customer’s") if subject.people.fitting else ""
     for update in EarlyUpdate.objects.filter(key=numbers.key(subject.query)):
         yield Match(update, [_("Has this order number")], doubt)
+
+
+def _lessons(subject: Subject) -> Iterator[Match]:
+    """Staff may have left a caller's details in what they taught."""
+    for lesson in Lesson.objects.all():
+        if mentions := subject.mentions.in_json([lesson.questions, lesson.answer]):
+            yield Match(lesson, mentioned(mentions), _("Only a mention, which anyone could make"))
 
 
 def _uploads() -> Iterator[Match]:

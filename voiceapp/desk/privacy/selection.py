@@ -14,7 +14,7 @@ from orders.models import Case, Customer, EarlyUpdate, Order, Upload
 from orders.privacy import customers
 from orders.store.exporting import as_json
 from orders.store.reading import records_of
-from tools.models import ToolRun
+from tools.models import Lesson, ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.desk import phones, text_index
 from voiceapp.desk.history import search, timeline
@@ -32,6 +32,7 @@ KINDS: dict[type[Model], Any] = {
     EarlyUpdate: gettext_lazy("Parcels without an order"),
     Call: gettext_lazy("Calls"),
     ToolRun: gettext_lazy("Tool runs outside calls"),
+    Lesson: gettext_lazy("Lessons"),
     Upload: gettext_lazy("Files waiting to be imported"),
 }
 _MODELS = {model.__name__.lower(): model for model in KINDS}
@@ -79,6 +80,7 @@ class Selection:
             "inbox": [_exported_case(case) for case in cases.filter(order=None)],
             "emails": emails_sent.as_json(self[Case], self[Order]),
             "tool_runs": [_exported_run(run) for run in self[ToolRun]],
+            "lessons": list(self[Lesson].values("questions", "answer")),
         }
 
     def erase(self) -> Counter[type[Model]]:
@@ -88,7 +90,7 @@ class Selection:
         # The history finds a call by its customer's name and email, though it said neither.
         outdated = proved_calls(self[Customer].values_list("email", flat=True), self[Order])
         outdated += uuids(self[Case].values_list("call_id", flat=True))
-        for model in (Case, ToolRun, Upload):
+        for model in (Case, ToolRun, Lesson, Upload):
             self[model].delete()
         # A case that came after the list was shown is kept, like one that was unticked.
         erase_calls(self[Call].exclude(pk__in=uuids(calls_needed_by(Case.objects.all()))))

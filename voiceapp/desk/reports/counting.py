@@ -61,7 +61,7 @@ def rate(call_id: UUID, is_good: bool) -> bool:
         if call.counted_on:
             days[call.counted_on].add_rating(call.rating, -1)
             days[call.counted_on].add_rating(is_good)
-        Call.objects.filter(pk=call_id).update(rating=is_good)
+        Call.objects.filter(pk=call_id).update(rating=is_good, is_reviewed=False)
         IndexedCall.objects.filter(call=call).update(rating=is_good)
     return True
 

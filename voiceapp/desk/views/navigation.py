@@ -20,6 +20,7 @@ SECTIONS = [
     Section(reverse_lazy("desk:inbox"), _("Inbox"), "inbox", Role.OPERATOR),
     Section(reverse_lazy("desk:history"), _("History"), "history", Role.OPERATOR),
     Section(reverse_lazy("desk:reports"), _("Reports"), "bar_chart", Role.SUPERVISOR),
+    Section(reverse_lazy("desk:teaching"), _("Teaching"), "school", Role.SUPERVISOR),
     Section(reverse_lazy("desk:hours"), _("Opening hours"), "schedule", Role.SUPERVISOR),
     Section(reverse_lazy("desk:audit"), _("Audit log"), "fact_check", Role.SUPERVISOR),
     Section(reverse_lazy("desk:team"), _("Team"), "group", Role.ADMIN),

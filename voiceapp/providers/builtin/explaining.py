@@ -14,6 +14,7 @@ from voiceapp.providers.builtin.dialogue.state import Request
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.meaning import Meaning
 
+_TAUGHT = gettext_lazy("It is like a lesson that was taught on the desk.")
 _PLAIN = {
     c.DoWithout: gettext_lazy("The caller does not have what was asked for."),
     c.Add: gettext_lazy("More on the same request."),
@@ -75,7 +76,9 @@ def _for_the_documents(
     question: str, meaning: Meaning | None, understanding: Understanding
 ) -> Iterator[str]:
     yield _("A question for the documents.")
-    if understanding.is_documented(meaning.text if meaning else question):
+    if meaning and meaning.is_taught:
+        yield str(_TAUGHT)
+    elif understanding.is_documented(meaning.text if meaning else question):
         yield _("One of their passages is on this subject.")
     else:
         yield _("It is worded as a general question, rather than as one on an order.")
@@ -89,6 +92,8 @@ def _values(request: Request) -> Iterator[str]:
 def _why(request: Request, meaning: Meaning | None, understanding: Understanding) -> str:
     if not (meaning and request.tool in meaning.tools):
         return _("That follows from the values in the turn and from the call so far.")
+    if meaning.is_taught:
+        return str(_TAUGHT)
     words = next(each.words for each in meaning.intents if each.tool == request.tool)
     example = understanding.example_like(request.tool, words)
     if meaning.sure:

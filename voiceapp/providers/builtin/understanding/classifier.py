@@ -33,6 +33,7 @@ HOLD_SHARE = 0.8  # a large set has nearer neighbours for its size alone, so the
 # The score that their examples aim at, where any other set's aim at 1.
 SMALL_SET_TARGET = 1.8
 BACKGROUND_TARGET = 0.9
+KEPT_TEXTS = 2048  # every call reads the lessons again
 
 Indices = NDArray[np.intp]
 Name = TypeVar("Name")
@@ -50,6 +51,7 @@ class Classifier(Generic[Name]):
         """`background` labels a sample of everything else. `small_sets` have few examples."""
         self._language = language
         self._labels = list(examples)
+        self._read = lru_cache(maxsize=KEPT_TEXTS)(self._tidied_and_embedded)
         groups = [[_tidy(text) for text in group] for group in examples.values()]
         self._speller = Speller(chain(*groups), language)
         self._goods = Goods(groups, language)
@@ -79,12 +81,23 @@ class Classifier(Generic[Name]):
 
     def scores(self, text: str) -> dict[Name, float]:
         """Each label's score, best first: about 1 for one of its examples, 0 if unrelated."""
-        text = self._goods.in_turn(self._speller.corrected(_tidy(text)))
-        meaning = _unit(embedding.embed([text], self._language)[0] - self._centre)
+        text, meaning = self._read(text)
         grams = _grams(text)
         scores = ridge.by_meaning(meaning, self._meanings) @ self._weights
         scores += _unit(self._rarity[grams]) @ self._gram_weights[grams]
         return {self._labels[index]: float(scores[index]) for index in np.argsort(-scores)}
+
+    def meaning(self, text: str) -> Vectors:
+        """A unit vector, to compare with another text's."""
+        return self._read(text)[1]
+
+    def likeness_to_examples(self, text: str) -> float:
+        """The cosine of its meaning with that of the nearest."""
+        return float((self._meanings @ self.meaning(text)).max())
+
+    def _tidied_and_embedded(self, text: str) -> tuple[str, Vectors]:
+        text = self._goods.in_turn(self._speller.corrected(_tidy(text)))
+        return text, _unit(embedding.embed([text], self._language)[0] - self._centre)
 
 
 def _reassign(

@@ -12,6 +12,7 @@ from tools.definitions.spec import Knows, ToolSpec
 from tools.spoken import answer
 from voiceapp.providers.builtin.understanding.clauses import clauses_of, in_digits
 from voiceapp.providers.builtin.understanding.guards import Guards
+from voiceapp.providers.builtin.understanding.lessons import SAME_WORDS, Lessons, Taught
 from voiceapp.providers.builtin.understanding.meaning import SURE, Intent, Meaning, Remark
 from voiceapp.providers.builtin.understanding.mentions import Mentions
 from voiceapp.providers.builtin.understanding.parameters import parameters_of
@@ -36,6 +37,7 @@ class Understanding:
         self._guards = Guards(self.tools, self.phrasebook)
         self._mentions = {Label(tool.name): Mentions(tool, self.phrasebook) for tool in tools}
         self._classifier = classifier_for(tools, language)
+        self._lessons = Lessons(tools, self._classifier)
         self._scores = lru_cache(maxsize=64)(self._score)
         self._verbs = {
             tool.name: _first_words([self.phrasebook.title(tool), *tool.examples.get(language, ())])
@@ -55,7 +57,7 @@ class Understanding:
             is_question=is_question,
             is_general=is_question and len(clauses) <= 2 and not book.is_personal(text),
         )
-        meaning = self._for_the_documents(meaning, focus) or meaning
+        meaning = self._taught(meaning) or self._for_the_documents(meaning, focus) or meaning
         yes = answer(text, book.language, read_back)
         is_bare = book.patterns["yes_or_no"].fullmatch(text.strip(" .!"))
         is_more = (meaning.tools and meaning.sure) or meaning.remark is Remark.THANKS
@@ -242,6 +244,38 @@ class Understanding:
         return ""
 
     # Rules over the classifier's reading
+
+    def _taught(self, meaning: Meaning) -> Meaning | None:
+        """Only a lesson's own words overrule a refusal, a guard or a second request."""
+        text = meaning.text
+        taught = self._lessons.nearest(text)
+        if not taught or taught.tool == self._documents:
+            taught = self._taught_answer(meaning, taught)
+        if not taught:
+            return None
+        scores = self._scores(text)
+        own = (label for label in scores if label.tool == taught.tool)
+        label = max(own, key=scores.__getitem__, default=Label(taught.tool))
+        if taught.likeness < SAME_WORDS and (
+            meaning.refused
+            or meaning.intents[1:]
+            or self._guards.overruling(label, text, scores)
+            or not self._guards.allows(label, text, taught.likeness)
+        ):
+            return None
+        intents = meaning.intents if meaning.tools == (label.tool,) else (_intent(label, text),)
+        return replace(
+            meaning, intents=intents, remark=None, maybe=(), refused="", score=1, is_taught=True
+        )
+
+    def _taught_answer(self, meaning: Meaning, nearest: Taught | None) -> Taught | None:
+        """The search can tell other wordings too. It gets those that mean nothing else for sure."""
+        if not (self._documents and self.tools[self._documents].taught):
+            return None
+        is_unclaimed = not meaning.sure or meaning.remark is Remark.OUT_OF_SCOPE
+        if (nearest or is_unclaimed) and self._knows(meaning.text) is Knows.TAUGHT:
+            return nearest or Taught(self._documents, likeness=0)
+        return None
 
     def _for_the_documents(self, meaning: Meaning, focus: str) -> Meaning | None:
         """No examples could foresee all that a shop's documents answer."""

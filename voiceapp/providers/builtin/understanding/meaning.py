@@ -46,6 +46,7 @@ class Meaning:
     refused: str = ""  # a tool that the caller said not to use
     yes: bool | None = None  # if it can be read as a yes or a no
     opening: bool | None = None  # the same, of its first word or clause
+    is_taught: bool = False  # a lesson decided it
     is_yes_or_no: bool = False  # and no more, unlike "no, where is it?" or "okay, thanks"
     is_question: bool = False
     is_general: bool = False  # a question on how things are, and not on the caller's own affair

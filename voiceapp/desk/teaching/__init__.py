@@ -1,0 +1,1 @@
+"""Teaching the agent: the turns that went wrong, and trying a lesson before it takes effect."""

@@ -1,0 +1,71 @@
+"""Which turns of an ended call went wrong. Its transcript tells, whatever the provider was."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tools.documents.keywords import keywords
+from tools.masking import MASK
+from voiceapp.calls.models import Call, Entry
+from voiceapp.calls.record.answers import is_miss
+from voiceapp.calls.record.masked_record import Row
+from voiceapp.desk.history.timeline import SHORTEST_REQUEST_WORDS
+from voiceapp.desk.models import BadTurn
+
+MOST_OF_A_CALL = 5
+MOST_QUESTION_CHARS = 300
+FEWEST_WORDS = 2
+
+
+def bad_turns(call: Call, rows: Sequence[Row]) -> list[BadTurn]:
+    """Not saved. A bad rating is put down to the misses or, with none, to every request."""
+    exchanges = list(_exchanges(rows))
+    found = [turn for each in exchanges for turn in _faults(each, call.language)]
+    if not found and call.rating is False:
+        found = [
+            BadTurn(entry=turn, reply=_reply(rest), kind=BadTurn.Kind.BADLY_RATED)
+            for turn, *rest in exchanges
+            if isinstance(turn, Entry) and turn.kind == Entry.Kind.CALLER
+            if MASK not in turn.text and _asks(turn.text, call.language, SHORTEST_REQUEST_WORDS)
+        ]
+    return list({each.entry.text: each for each in found}.values())[:MOST_OF_A_CALL]
+
+
+def question_in(text: str) -> str:
+    """A turn as a lesson would have it."""
+    return " ".join(text.replace(MASK, "").split())[:MOST_QUESTION_CHARS]
+
+
+def _exchanges(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """Each turn, with all that follows it before the next."""
+    exchange: list[Row] = []
+    for row in rows:
+        if exchange and isinstance(row, Entry) and row.kind == Entry.Kind.CALLER:
+            yield exchange
+            exchange = []
+        exchange.append(row)
+    if exchange:
+        yield exchange
+
+
+def _faults(exchange: list[Row], language: str) -> Iterator[BadTurn]:
+    """A tool that ran was understood, though it may have found no order."""
+    entries = [row for row in exchange if isinstance(row, Entry)]
+    reply = _reply(exchange)
+    if unanswered := [each for each in entries if each.kind == Entry.Kind.UNANSWERED]:
+        if _asks(unanswered[0].text, language):
+            yield BadTurn(entry=unanswered[0], reply=reply, kind=BadTurn.Kind.UNANSWERED)
+    elif reply and is_miss(reply.text) and entries == exchange:
+        turn = entries[0]
+        if turn.kind == Entry.Kind.CALLER and _asks(turn.text, language):
+            yield BadTurn(entry=turn, reply=reply, kind=BadTurn.Kind.MISSED)
+
+
+def _reply(rows: Sequence[Row]) -> Entry | None:
+    said = [row for row in rows if isinstance(row, Entry) and row.kind == Entry.Kind.AGENT]
+    return said[-1] if said else None
+
+
+def _asks(text: str, language: str, fewest_words: int = FEWEST_WORDS) -> bool:
+    """Unlike "um, yes" or a bare number, from which nothing could be learnt."""
+    words = re.findall(r"\b[^\W\d_]+\b", text)
+    return len(words) >= fewest_words and bool(keywords(" ".join(words), language))
