@@ -59,7 +59,7 @@ def hit_of(lesson: Lesson, collections: Sequence[str]) -> search.Hit | None:
     if lesson.answer:
         return search.Hit("", lesson.answer, lesson.questions[0], lesson.answer, titled=False)
     passage = passage_of(lesson, collections)
-    return passage and search.hit_of(passage, excerpt.reply([passage.text]))
+    return search.hit_of(passage, excerpt.reply([passage.text])) if passage else None
 
 
 def passage_of(lesson: Lesson, collections: Sequence[str]) -> Passage | None:

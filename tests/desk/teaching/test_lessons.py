@@ -123,6 +123,7 @@ def test_a_passage_is_followed_into_a_new_version_of_its_document(supervisor, up
     upload("# Guide\n\n## Paying\n\nWe take cards.")
     assert "cards" not in met(question)[1]
     assert broken(supervisor.post(LESSONS)) == [question]
+    assert teach(supervisor, KNIVES, answer=SHARPENING).status_code == 302  # it broke nothing
 
 
 def test_what_a_lesson_would_break_is_shown_before_it_takes_effect(supervisor):
@@ -131,8 +132,11 @@ def test_what_a_lesson_would_break_is_shown_before_it_takes_effect(supervisor):
     assert (broken(shown), met(KNIVES)) == ([KNIVES], (SEARCH, SHARPENING))
     teach(supervisor, KNIVES, tool="leave_message", anyway=shown.context["trial"].digest)
     assert met(KNIVES)[0] == "leave_message"
+    assert broken(supervisor.post(LESSONS)) == []
 
-    supervisor.post(f"{LESSONS}{Lesson.objects.last().pk}/undo/")
+    supervisor.post(undo := f"{LESSONS}{Lesson.objects.last().pk}/undo/")
+    assert met(KNIVES)[0] == "leave_message"
+    supervisor.post(undo, {"anyway": ""})
     assert met(KNIVES) == (SEARCH, SHARPENING)
 
 
@@ -163,7 +167,7 @@ def test_undoing_a_lesson_opens_its_question_again(supervisor, add_call):
     for _twice in range(2):
         teach(supervisor, KNIVES, f"/desk/teaching/{Topic.objects.get().pk}/", answer=SHARPENING)
     assert not supervisor.get("/desk/teaching/").context["rows"]
-    supervisor.post(f"{LESSONS}{Lesson.objects.get().pk}/undo/")
+    supervisor.post(f"{LESSONS}{Lesson.objects.get().pk}/undo/", {"anyway": ""})
     assert KNIVES in supervisor.get("/desk/teaching/").text
     assert SHARPENING not in met(KNIVES)[1]
 

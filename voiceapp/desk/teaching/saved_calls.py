@@ -6,11 +6,12 @@ search of our own documents is run. So it files, sends and changes nothing.
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from tools import lessons, running
 from tools.documents import taught
+from tools.documents.keywords import wording
 from tools.kinds.base import Tool
 from tools.kinds.file_search import FileSearch
 from tools.models import Lesson
@@ -31,7 +32,7 @@ class SavedCall:
     language: str
     turn: str
     tool: str
-    lesson: Lesson | None = field(default=None, compare=False)  # none for a tool's first example
+    lesson: Lesson | None = None  # none for a tool's first example
 
 
 @dataclass(frozen=True)
@@ -96,15 +97,24 @@ def run_all(in_force: Sequence[Lesson]) -> list[Result]:
     with lessons.supposing(in_force):
         engines = [Engine(agent, code) for agent in Agent.objects.all() for code in agent.languages]
         results = [each.make(call) for each in engines for call in each.example_calls()]
-        for lesson in in_force:
-            results += _results_of(lesson, engines)
+        for lesson, turn in _expected(in_force):
+            results += _result_of(lesson, turn, engines)
         return results
 
 
-def _results_of(lesson: Lesson, engines: list[Engine]) -> Iterator[Result]:
+def _expected(in_force: Sequence[Lesson]) -> list[tuple[Lesson, str]]:
+    """A wording that a later lesson has taken is expected of that one alone, once it is saved."""
+    latest = {
+        (lesson.language, wording(turn), bool(lesson.pk)): (lesson, turn)
+        for lesson in in_force
+        for turn in lesson.questions
+    }
+    return list(latest.values())
+
+
+def _result_of(lesson: Lesson, turn: str, engines: list[Engine]) -> Iterator[Result]:
     """With the first agent that can use it. If its tool is gone, it fails."""
     speaking = [each for each in engines if each.language == lesson.language]
     able = [each for each in speaking if lesson.tool in each.tools]
     for engine in (able or speaking)[:1]:
-        for turn in lesson.questions:
-            yield engine.make(SavedCall(engine.agent, lesson.language, turn, lesson.tool, lesson))
+        yield engine.make(SavedCall(engine.agent, lesson.language, turn, lesson.tool, lesson))

@@ -70,7 +70,9 @@ def _collect(calls: list[Call]) -> None:
         return
     rows: dict[UUID | None, list[Row]] = defaultdict(list)
     runs = ToolRun.objects.filter(call_id__in=[call.pk for call in calls])
-    for row in (*Entry.objects.filter(call__in=calls), *runs.only("call_id", "started_at")):
+    entries = Entry.objects.filter(call__in=calls)
+    every: list[Row] = [*entries, *runs.only("call_id", "started_at")]
+    for row in every:
         rows[row.call_id].append(row)
     found: dict[tuple[int, str], list[BadTurn]] = defaultdict(list)
     for call in (each for each in calls if not each.is_rehearsal):

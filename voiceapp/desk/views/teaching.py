@@ -2,7 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -42,7 +42,7 @@ def dismiss(request: StaffRequest, id: int) -> HttpResponse:
 
 
 @requires(Role.SUPERVISOR)
-def teach_topic(request: StaffRequest, id: int) -> HttpResponse:
+def teach_topic(request: StaffRequest, id: int) -> HttpResponseBase:
     """Its calls may be erased while the form is open, and what was typed is then still taught."""
     if not (topic := Topic.objects.filter(pk=id).first()):
         return new_lesson(request) if request.POST else redirect("desk:teaching")
@@ -82,9 +82,10 @@ def lesson_list(request: StaffRequest) -> HttpResponse:
 @requires(Role.SUPERVISOR)
 @require_POST
 def undo_lesson(request: StaffRequest, id: int) -> HttpResponse:
+    """It always asks first, as what was typed is then gone."""
     if lesson := Lesson.objects.filter(pk=id).first():
         trial = _tried(request, lambda: changes.try_undoing(lesson))
-        if trial and not _is_accepted(request, trial):
+        if "anyway" not in request.POST or (trial and not _is_accepted(request, trial)):
             return render(request, "desk/teaching/undo.html", {"lesson": lesson, "trial": trial})
         changes.undo(lesson, request.user)
         messages.success(request, _("The lesson is undone."))
