@@ -4,7 +4,7 @@ const FRAME_SAMPLES = SAMPLE_RATE / 50;
 
 /** Hands 20 ms frames to a callback. While `muted` they are silence, so that a turn still ends. */
 export class Microphone {
-  muted = true; // until its controls say otherwise
+  muted = false;
   /** Called if the device is unplugged or the permission withdrawn. */
   onlost = () => {};
   #meter;
