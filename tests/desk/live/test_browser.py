@@ -193,7 +193,7 @@ def test_a_recording_plays_from_a_line_of_the_timeline(server, desk, add_call):
 
 
 def test_the_chosen_theme_lasts_from_page_to_page(desk):
-    press(desk, "Your account")
+    desk.get_by_role("button", name="Your account").click()
     press(desk, "Light or dark")
     desk.keyboard.press("2")
     expect(desk.get_by_role("heading", level=1)).to_have_text("Inbox")
