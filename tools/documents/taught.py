@@ -22,6 +22,7 @@ from tools.models import Lesson, Passage
 
 SAME_PASSAGE = 60  # of 100, for the text of a passage in a new version of its document
 CANDIDATES = 8
+SYNONYMS = 0.7  # with no keyword in common, two questions may be alike only in their grammar
 SUBSTITUTION_COST = 1.3  # times the meaning that goes with the lesson's words that are replaced
 
 
@@ -96,13 +97,14 @@ def _score(query: str, question: str, lesson: Lesson) -> float:
     if (spare := meaning - packs.read(language, "search.lesson_score")) < 0:
         return 0
     added, dropped = keywords(query, language) - whole.named, taught.named - asked.named
+    shared = len(asked.named & whole.named) / len(asked.named)
     if added and dropped:
         # "Oven" in place of "dishwasher" makes another question, and "ship" for "deliver" does not.
-        stand_ins = [asked.vector, _vector_of_words(query, added, language)]
+        new = _vector_of_words(query, added, language)
         gone = _vector_of_words(question, dropped, language)
-        if spare < SUBSTITUTION_COST * (taught.vector @ gone - np.max(stand_ins @ gone)):
+        lost = taught.vector @ gone - max(asked.vector @ gone, new @ gone)
+        if spare < SUBSTITUTION_COST * lost or (not shared and new @ gone < SYNONYMS):
             return 0
-    shared = len(asked.named & whole.named) / len(asked.named)
     return meaning + search.KEYWORD_WEIGHT * shared**2
 
 

@@ -61,15 +61,12 @@ def test_a_lesson_serves_its_own_language(supervisor):
     embedding.prepare("fr")
     Agent.objects.update(languages=["en", "fr"])
     answer = "Nous aiguisons tout couteau pour cinq euros."
-    teach(
-        supervisor,
-        "Est-ce que vous aiguisez les couteaux ?",
-        answer=answer,
-        language="fr",
-        agent=Agent.objects.get().slug,
-    )
+    french = {"language": "fr", "agent": Agent.objects.get().slug}
+    teach(supervisor, "Est-ce que vous aiguisez les couteaux ?", answer=answer, **french)
     assert met("Je peux faire aiguiser mon couteau ?", "fr") == (SEARCH, answer)
     assert answer not in met(KNIVES)[1]
+    teach(supervisor, "Vendez-vous des couvercles de rechange ?", answer="Oui.", **french)
+    assert met("Vendez-vous des tabliers ?", "fr")[1] != "Oui."
 
 
 def test_a_hosted_model_gets_the_answer_from_the_search(supervisor, fake_xai, dial):
