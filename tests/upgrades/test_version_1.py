@@ -245,3 +245,9 @@ def test_the_rehearsal_is_read():
     ((rehearsal, _),) = read_rehearsals(FILES / "rehearsal.jsonl")
     assert rehearsal.turns == ["Where is order A-1001?", "Cancel order A-1002", "Yes", "Goodbye"]
     assert rehearsal.expect.tools == ["check_order", "request_cancellation", "end_call"]
+
+
+def test_its_calls_are_reviewed_for_what_went_wrong(desk):
+    assert set(calls().values_list("is_reviewed", flat=True)) == {False}
+    assert desk.get("/desk/teaching/").status_code == 200
+    assert set(calls().values_list("is_reviewed", flat=True)) == {True}
