@@ -78,10 +78,8 @@ def test_the_desk(page, server, dial):
 
     caller = dial()
     caller.ask("Hello")
-    page.goto(server.url + reverse("desk:board"))
-    page.get_by_role("switch").check()
-    control.enqueue(caller.id)
-    page.locator("#answer").click()
+    page.goto(f"{server.url}{reverse('desk:board')}?call={caller.id}")
+    page.locator("#take").click()
     expect(page.locator("#write input")).to_be_visible()
     faults += faults_of(page)
     assert not faults, "\n".join(faults)

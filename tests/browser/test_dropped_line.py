@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.fakes.network import Network
-from tests.support.call_page import call, press, status, type_message
+from tests.support.call_page import call, call_until_resumable, press, status, type_message
 from tests.support.caller import identity
 from tests.support.pages import visit
 from tests.support.waiting import eventually
@@ -75,7 +75,8 @@ def test_a_silent_drop_is_told_within_ten_seconds_and_the_call_comes_back(page, 
 
 
 def test_a_line_that_stays_down_ends_the_call_and_the_caller_can_call_again(page, network):
-    call(page)
+    call_until_resumable(page)
+    page.get_by_role("button", name="Hang up").focus()
     network.cut()
     pass_time_until(page, "Call ended")
     expect(page.get_by_role("alert")).to_contain_text("The line dropped")
@@ -101,7 +102,7 @@ def test_connecting_has_a_deadline(page, network, lost):
 
 
 def test_a_reload_keeps_the_call_its_captions_and_mute_until_the_caller_hangs_up(page, fake_xai):
-    call(page)
+    call_until_resumable(page)
     model = fake_xai.connection()
     press(page, "Mute")
     eventually(lambda: model.audio[-BYTES_PER_SECOND:] == bytes(BYTES_PER_SECOND))

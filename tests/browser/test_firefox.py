@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.management import call_command
+from marionette_driver.keys import Keys
 
 from tests.fakes.sound_card import SoundCard
 from tests.fakes.voice import mentions, say, silence, transcribe
@@ -37,8 +38,10 @@ def test_a_call_is_spoken_and_heard_after_a_reload(server, tmp_path):
         browser.navigate(f"{server.url}/#identity={identity('jordan@example.com')}")
         browser.find_element("id", "call").click()
         eventually(lambda: shows("How can I help?"), 60)
+        browser.find_element("id", "message").send_keys("Good morning", Keys.ENTER)
+        eventually(lambda: shows("Good morning"), 60)  # so the address to resume at has come
         browser.refresh()
-        eventually(lambda: shows("How can I help?") and shows("Mute"), 60)
+        eventually(lambda: shows("Good morning") and shows("Mute"), 60)
 
         replies = (transcribe(reply_to(question, sound)) for _ in range(ATTEMPTS))
         assert any(mentions(reply, "is being prepared") for reply in replies)

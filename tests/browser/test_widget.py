@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.call_page import call, press, status
+from tests.support.call_page import call, call_until_resumable, press, status
 from tests.support.caller import identity
 from tests.support.pages import visit
 from tests.support.waiting import eventually
@@ -61,7 +61,7 @@ def test_a_listed_site_makes_a_call_as_its_customer(page, fake_xai):
 
 
 def test_a_call_goes_on_across_the_shops_pages_until_the_customer_signs_out(page, shop):
-    call(panel := open_panel(page))
+    call_until_resumable(panel := open_panel(page))
     press(panel, "Mute")
     page.keyboard.press("Escape")  # the shop's page hears of this after it has heard of mute
     press(page, "Call in progress")

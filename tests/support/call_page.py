@@ -17,5 +17,12 @@ def type_message(page, text):
     page.get_by_label("Your message").press("Enter")
 
 
+def call_until_resumable(page):
+    """The greeting comes before the address to resume at, and any answer after it."""
+    call(page)
+    type_message(page, "Hello")
+    expect(page.locator(".bubble.agent")).to_be_visible()
+
+
 def status(page):
     return page.locator("#status")
