@@ -37,3 +37,13 @@ def _run_most_urgent() -> None:
             future.set_result(job())
         except Exception as error:
             future.set_exception(error)
+
+
+async def load(job: Callable[[], T]) -> T:
+    """For a job that may wait seconds for a model to load or train. It gets a thread of its own,
+    since a few such jobs would otherwise fill the pool on which live calls choose their replies.
+    """
+    thread = ThreadPoolExecutor(1, thread_name_prefix="loading")
+    loading = asyncio.wrap_future(thread.submit(job))
+    thread.shutdown(wait=False)
+    return await loading

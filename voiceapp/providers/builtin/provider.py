@@ -12,7 +12,7 @@ from tools.results import Json
 from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import Item, Message, agent_messages, snapshot
 from voiceapp.providers.base import Capabilities, Provider, ProviderError, Setup
-from voiceapp.providers.builtin import models
+from voiceapp.providers.builtin import model_pool, models
 from voiceapp.providers.builtin.dialogue.policy import RulePolicy
 from voiceapp.providers.builtin.dialogue.response import parts_of
 from voiceapp.providers.builtin.fit import fit_of
@@ -81,14 +81,14 @@ class BuiltinProvider(Provider):
 
     @classmethod
     async def render(cls, setup: Setup, text: str, *, exact: bool = False) -> bytes:
-        if not (voice := await asyncio.to_thread(models.voice_for, setup)):
+        if not (voice := await model_pool.load(lambda: models.voice_for(setup))):
             name = cls.voice_id(setup)
             raise ProviderError(f"The voice {name} is missing: run `voiceapp fetch_models`.")
         clauses = voice.say(text, setup.language, due=time.monotonic() + CLIP_WANTED_IN_S)
         return b"".join([audio async for audio in clauses])
 
     async def run(self) -> None:
-        await asyncio.to_thread(self._load)
+        await model_pool.load(self._load)
         self.emit(events.ProviderReady())
         if not self._responder.voice:
             with translation.override(self.setup.language):

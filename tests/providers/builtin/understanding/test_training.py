@@ -1,5 +1,7 @@
 """The classes that the packs give the classifier, and the weights that it keeps."""
 
+import asyncio
+import threading
 from collections import defaultdict
 
 import numpy as np
@@ -10,6 +12,7 @@ from tests.support.talk import ready_made_tools
 from tools.definitions.form_fields import MOST_SENTENCES
 from tools.definitions.spec import ToolSpec
 from tools.language import embedding, packs
+from voiceapp.providers.builtin.dialogue import policy
 from voiceapp.providers.builtin.understanding import ridge
 from voiceapp.providers.builtin.understanding.training import classifier_for, example_sets
 
@@ -140,3 +143,16 @@ def test_only_so_many_weights_are_kept(settings, tmp_path):
         ridge.weights_for(*problem(3, seed))
 
     assert len(list(tmp_path.glob("weights/*"))) == ridge.KEPT_FILES
+
+
+async def test_calls_that_wait_for_training_hold_up_no_other_call(talk_with, monkeypatch):
+    live, may_finish = talk_with(), threading.Event()
+    await live.say("Hello")
+    monkeypatch.setattr(policy, "classifier_for", lambda *_: may_finish.wait(60))
+    waiting = [asyncio.create_task(talk_with().policy.warm()) for _ in range(40)]
+    try:
+        assert await live.say("Are you a robot?") == "I'm an AI assistant. How can I help?"
+        assert not any(task.done() for task in waiting)
+    finally:
+        may_finish.set()
+        await asyncio.gather(*waiting)

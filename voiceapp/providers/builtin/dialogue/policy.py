@@ -2,17 +2,18 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tools.spoken import FORMATS
 from voiceapp.conversation.events import Event, TurnUnderstood
 from voiceapp.conversation.history import Item, Message, ToolUse, snapshot
 from voiceapp.providers import terms
 from voiceapp.providers.base import Setup
+from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.dialogue.interpreter import Interpreter
 from voiceapp.providers.builtin.dialogue.moves import Moves
 from voiceapp.providers.builtin.dialogue.outcomes import Outcomes
@@ -23,9 +24,11 @@ from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.explaining import explain
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
+from voiceapp.providers.builtin.understanding.training import classifier_for
 
 MAX_TURN_CHARS = 2000
 
+T = TypeVar("T")
 Step = Message | list[ToolUse]
 
 
@@ -67,6 +70,7 @@ class RulePolicy:
         self._played: list[tuple[Step, State]] = []
         self._tried = self._played  # the same, or else for a turn that may not be over
         self._playing = threading.Lock()
+        self._is_trained = False
 
     @cached_property
     def _dialogue(self) -> Dialogue:
@@ -104,14 +108,20 @@ class RulePolicy:
 
     async def follow(self, history: Sequence[Item]) -> State:
         """The state at the end of this history."""
-        return await asyncio.to_thread(self._play, snapshot(history))
+        return await self._once_trained(partial(self._play, snapshot(history)))
 
     async def ignores(self, hint: str) -> bool:
-        return not await asyncio.to_thread(self._request_in, hint)
+        return not await self._once_trained(partial(self._request_in, hint))
 
     async def foresee(self, history: Sequence[Item]) -> State:
         """As `follow`, for a history that may not come true: what is expected stays as it is."""
-        return await asyncio.to_thread(self._play, snapshot(history), is_final=False)
+        return await self._once_trained(partial(self._play, snapshot(history), is_final=False))
+
+    async def _once_trained(self, job: Callable[[], T]) -> T:
+        if not self._is_trained:
+            await model_pool.load(partial(classifier_for, self.setup.tools, self.setup.language))
+            self._is_trained = True
+        return await asyncio.to_thread(job)
 
     def _explain(self) -> str:
         """The step that was last followed, if it is the caller's."""
