@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from tests.support.programs import free_port
 from tests.support.waiting import eventually
+from tools.definitions.toolbox import toolbox_for
 from tools.models import ToolConfig, ToolRun
 from voiceapp.calls.models import Call
 from voiceapp.doctor import installation as checks
@@ -138,7 +139,8 @@ def test_live_holds_an_exchange_with_a_tool_call(provider, agent):
     assert 'spoke the result: "The line is working."' in lines("ok", report)
     assert "said a fixed phrase" in lines("ok", report)
     assert not lines("fault", report)
-    assert len(provider.connection().session["tools"]) == 1 + agent.tools.count()
+    offered = {tool["name"] for tool in provider.connection().session["tools"]}
+    assert offered == {"line_test", *toolbox_for(agent.tools.all()).tools}
 
 
 def test_live_tries_a_provider_that_has_a_key_but_no_agent_yet(fake_openai, fake_xai):
