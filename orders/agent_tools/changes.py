@@ -152,8 +152,11 @@ def _removal(query: Query, order: Order) -> Draft:
 
 def _is_only_missed(query: Query) -> bool:
     """They say that it has not come, and ask nothing about its items."""
-    names_an_edit = query.is_about("removal") or query.wants_a_change or query.wish("addition")
-    return query.is_about("not_arrived") and not names_an_edit
+    return query.is_about("not_arrived") and not _names_an_edit(query)
+
+
+def _names_an_edit(query: Query) -> bool:
+    return bool(query.is_about("removal") or query.wants_a_change or query.wish("addition"))
 
 
 def edit(query: Query, order: Order) -> Draft:
@@ -164,6 +167,8 @@ def edit(query: Query, order: Order) -> Draft:
         return problem(Kind.ITEM_PROBLEM, query)
     if progress.has_arrived(order) and query.is_about("return"):
         return _return(query)
+    if progress.has_arrived(order) and query.choice(order).mentioned and not _names_an_edit(query):
+        return problem(Kind.ITEM_PROBLEM, query)  # a fault, in words that we do not know
     instruction, addition = query.wish("instruction"), query.wish("addition")
     # A carrier may still take an instruction, and part of a split order is still in the shop.
     is_on_its_way = order.status in SENT and not progress.has_arrived(order)

@@ -94,6 +94,8 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     choice = query.choice(order)
     titles = choice.titles
     told = facts.of(order, to_owner=to_owner, case=latest, titles=titles)
+    if to_owner and query.is_about("refund") and order.refunds.exists():
+        told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either
     is_news = latest and (
         not latest.closed_at or timezone.now() - latest.closed_at < lookup.NEWS_FOR
     )

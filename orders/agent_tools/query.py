@@ -46,6 +46,9 @@ class Query:
     def is_about(self, matter: str) -> bool:
         return matters.is_about(matter, self.said)
 
+    def asks_for(self, matter: str) -> bool:
+        return matters.asks_for(matter, self.said)
+
     @property
     def wants_a_change(self) -> bool:
         """To an item, as against having it removed."""

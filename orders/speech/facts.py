@@ -39,7 +39,7 @@ def of(
         "shipped": _shipped(order),
         "placed": _placed(order),
         "total": _total(order) if to_owner else for_owners,
-        "items": _items(order),
+        "items": f"{_items(order)} {_pending_edit(case)}".strip(),
         "tracking": _tracking(order) if to_owner else f"{for_owners} {_by_email(order)}".strip(),
         "address": _("I can't read out the address, but you will find it in your confirmation."),
         "refund": _refund_and_its_delay(order, case, to_owner=to_owner),
@@ -215,6 +215,11 @@ def _items(order: Order) -> str:
     return contents(list(order.lines.all())) or _("I have no list of its items.")
 
 
+def _pending_edit(case: Case | None) -> str:
+    is_pending = case and case.kind == Case.Kind.ORDER_EDIT and case.state == Case.State.OPEN
+    return outcome(case) if case and is_pending else ""
+
+
 def _titles_in(parcel: Shipment) -> list[str]:
     return [each["title"] for each in parcel.contents if each["title"]]
 
@@ -239,7 +244,8 @@ def _shipped(order: Order) -> str:
         ).strip()
     if has_only_labels(order):
         return _("It has a label, but the carrier has not scanned it yet.")
-    parcels = parcels_of(order)
+    came_back = order.status in (Status.RETURNED, Status.REFUNDED)
+    parcels = list(order.shipments.all()) if came_back else parcels_of(order)
     gone = [parcel for parcel in parcels if state_of(order, parcel) != Parcel.LABEL_MADE]
     dates = sorted(parcel.shipped_at for parcel in gone if parcel.shipped_at)
     if not dates:

@@ -52,6 +52,9 @@ class Mention:
 def choose(titles: Sequence[str], words: str, answer: str = "") -> Choice:
     """`answer` is the reply to "Which item?", where a colour or "the second" is enough."""
     titles = list(dict.fromkeys(titles))
+    later = words.partition(answer)[2] if answer.strip() else ""
+    if _read(titles, later, is_answer=False).titles:
+        return choose(titles, words)  # the answer has been put right, or added to
     words, answer = respelt(titles, words), respelt(titles, answer)
     choice = _read(titles, words, is_answer=False)
     if not answer.strip():
@@ -107,7 +110,7 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
         else:
             background |= fitting
     named = set().union(*groups) or background - ruled_out
-    is_part = says("items.part", text) or says("items.having_all_but", text)
+    is_part = _speaks_of_a_part(text)
     is_everything = says("items.everything", text) and not is_part
     others = [{title} for title in titles if title not in ruled_out]
     if ruled_out and not groups:
@@ -129,6 +132,16 @@ def _read(titles: list[str], text: str, *, is_answer: bool) -> Choice:
         is_everything=is_everything and len(chosen) == len(titles),
         is_part=is_part or bool(ruled_out),
     )
+
+
+def _speaks_of_a_part(text: str) -> bool:
+    """Unless a later sentence asks for the whole: "Remove one item. No, cancel everything"."""
+    for sentence in reversed(re.split(r"(?<=[.!?]) ", text)):
+        if says("items.part", sentence) or says("items.having_all_but", sentence):
+            return True
+        if says("items.everything", sentence):
+            break
+    return False
 
 
 def _ends_with_everything(clauses: list[str], mentions: list[Mention]) -> bool:

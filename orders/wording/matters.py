@@ -35,6 +35,14 @@ def is_about(matter: str, words: str) -> bool:
     return says(f"matters.{matter}", words)
 
 
+def asks_for(matter: str, words: str) -> bool:
+    """The last clause on the matter does not refuse it, as "don't delete anything" does."""
+    clauses = re.split(rf"[,.;!?]|\b{pattern('items.breaks')}\b", folded(words))
+    on_it = [clause for clause in clauses if is_about(matter, clause)]
+    refusal = pattern("matters.refusing").replace("MATTER", pattern(f"matters.{matter}"))
+    return bool(on_it) and not _whole_words(refusal).search(on_it[-1])
+
+
 def wish(name: str, words: str) -> str:
     """The latest few words that say what is wanted, as in "swap it for *a large*"."""
     for clause in reversed(re.split(r"[,;!?]|\.(?!\d)", words)):

@@ -76,7 +76,7 @@ def request_data(
         (False, True): _("You would like a copy of your personal data."),
         (True, True): _("You would like a copy of your personal data, and to have it erased."),
     }
-    asked = query.is_about("erasure"), query.is_about("copy")
+    asked = query.asks_for("erasure"), query.asks_for("copy")
     wish = _with_contact(
         wishes.get(asked, _("You have a request about your personal data.")), reach
     )

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.scripts import CAMILLE, DECLINED, NOBODY, PASS_ON, Script, faults_in
 
+NOOR = "noor@example.com"
+LESS = "I want to remove something from 1048 | the candle"
 MOVED = "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB | Yes"
 PROBLEMS = [
     Script(
@@ -74,6 +76,46 @@ PROBLEMS = [
     ),
 ]
 FOLLOW_UPS = [
+    Script(f"{LESS} | No, the whole order | Yes", files="cancellation CMD-1048", email=NOOR),
+    Script(f"{LESS} | Cancel both | Yes", files="cancellation CMD-1048", email=NOOR),
+    Script(
+        f"{LESS} | Sorry, not the candle, the teapot | Yes",
+        files="order_edit CMD-1048",
+        email=NOOR,
+        has={"items": ["Ceramic teapot"]},
+    ),
+    Script(
+        f"{LESS} | Yes please. Will I get the 14 quid back? | Is the candle coming off or not?"
+        " | Is the teapot still on that order?",
+        "The order is for *. Your request to change the order is waiting for our team.",
+        "order_edit CMD-1048",
+        NOOR,
+    ),
+    Script(
+        "Can I upgrade order 1048 to next day delivery?",
+        f"Your delivery instruction *: upgrade * to next day delivery. {PASS_ON}",
+        email=NOOR,
+    ),
+    Script(
+        "Leave order 1042 with my neighbour at number 12 | Sorry, number 14, not 12",
+        f"*. Your delivery instruction * at number 14. {PASS_ON}",
+        email=CAMILLE,
+    ),
+    Script(
+        "I want a copy of my data, don't delete anything | Yes, but don't delete my account",
+        "I'll include that. You would like a copy of your personal data. *example.com. *?",
+        email=CAMILLE,
+    ),
+    Script(
+        "Please delete my data. I don't need a copy",
+        "You would like your personal data erased. *example.com. *?",
+        email=CAMILLE,
+    ),
+    Script(
+        "Has my refund for 1030 been paid? | How much was it and when did it go out?",
+        "The total is €88.50. We refunded €88.50 *. It was shipped *.",
+        email="maya@example.com",
+    ),
     Script(
         f"{MOVED} | Will my next orders go there too, or do I need to change it on the website?",
         "I can't answer that myself, so I have added your question for our team. *?",
@@ -348,6 +390,18 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script(
+        "Je voudrais une copie de mes données personnelles"
+        " | Oui. Mais ne supprimez rien, je veux juste une copie",
+        "*. Vous souhaitez une copie de vos données personnelles. *example.com. *?",
+        email=CAMILLE,
+    ),
+    Script(
+        "Je veux changer l'adresse de la 1048 | C'est le 12 rue des Lilas, 69003 Lyon | Oui",
+        files="address_change CMD-1048",
+        email=NOOR,
+        has={"detail": "12 rue des Lilas, 69003 Lyon"},
+    ),
     Script(
         "Où en est ma commande 1042 ? | 75012 | Non, le dernier chiffre est un 1 | Le code postal"
         " | Vous pouvez l'épeler ?",

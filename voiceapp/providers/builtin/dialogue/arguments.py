@@ -122,6 +122,24 @@ class Arguments:
         amended = with_part_amended(request, told, text, self._phrasebook)
         return amended if amended and not amended.amendments else None
 
+    def with_more_words(self, request: Request, text: str) -> Request:
+        """They follow any answer in prose, so that the tool can tell which was said last."""
+        for each in self._tools.parameters[request.tool].values():
+            is_prose = each.format == TEXT and not each.is_address
+            if is_prose and self._tools.code_of(request.tool):
+                request = request.adding(str(request.arguments.get(each.name, "")))
+        return request.having(request.arguments).adding(text)
+
+    def with_number_corrected(self, request: Request, text: str) -> Request | None:
+        """As "14, not 12" corrects the words that were read back: "leave it at number 12"."""
+        numbers = set(re.findall(r"\d+", text))
+        was_read = numbers & set(re.findall(r"\d+", request.question))
+        if not (was_read and numbers - was_read and self._phrasebook.has("rather_than", text)):
+            return None
+        words = corrected(request.words, text, self._phrasebook)
+        is_changed = words != request.words
+        return replace(request.having(request.arguments), words=words) if is_changed else None
+
     def likeliest_look_up(self, state: State, text: str) -> str:
         """The tool that a number given out of the blue is for, or ""."""
         another, focus = self._phrasebook.has("another", text), state.focus

@@ -32,7 +32,7 @@ class ReadBacks:
         if meaning.is_yes_or_no or self._phrasebook.has("ends_on_no", meaning.text):
             return [c.No()]
         if self._phrasebook.has("whole", meaning.text):
-            return [c.Add(meaning.text)]
+            return [c.Correct(self._arguments.with_more_words(request, meaning.text))]
         is_withdrawn = self._phrasebook.has("withdrawing", meaning.text)
         if meaning.is_goodbye:
             return [c.Goodbye(is_refusal=is_withdrawn or meaning.opening is False)]
@@ -41,6 +41,8 @@ class ReadBacks:
             return [c.Drop(), *(self._other_requests(state, request, meaning) if is_asking else ())]
         if meaning.opening is False:
             return self._after_no(state, request, meaning.text)
+        if meaning.opening and self._understanding.stands(request.tool, request.words):
+            return [c.Add(meaning.text)]  # "Yes, but don't delete anything"
         is_to_us = meaning.is_aside or meaning.is_question or meaning.is_closing or meaning.refused
         if request.tool == self._tools.message and not (is_to_us or meaning.is_command):
             return [c.Add(meaning.text)]  # a message may be about anything
@@ -73,7 +75,7 @@ class ReadBacks:
             is_same = isinstance(commands[0], c.Correct | c.AskFor)
             return commands if is_same else [c.Drop(), *commands]
         if is_a_wish:
-            return [c.Correct(request.having(request.arguments).adding(text))]
+            return [c.Correct(self._arguments.with_more_words(request, text))]
         if meaning.refused and not meaning.intents:
             return [c.Drop(meaning.refused)]
         if others := self._other_requests(state, request, meaning):
@@ -82,7 +84,8 @@ class ReadBacks:
             return [c.No()]
         intent = next(i for i in (*meaning.intents, *meaning.maybe) if i.tool == request.tool)
         [retold, *_] = self._arguments.requests_for(intent, rest, state)
-        return [c.Correct(refused.having(request.arguments | retold.arguments).adding(text))]
+        retold = refused.having(request.arguments | retold.arguments)
+        return [c.Correct(self._arguments.with_more_words(retold, text))]
 
     def _other_requests(self, state: State, request: Request, meaning: Meaning) -> Commands:
         is_other = meaning.intents and request.tool not in meaning.tools
@@ -106,6 +109,8 @@ class ReadBacks:
             is_stray = self._arguments.has_stray_number(state, changed, text)
             if changed.arguments != request.arguments and not is_stray:
                 return [c.Correct(changed)]
+        if changed := self._arguments.with_number_corrected(request, text):
+            return [c.Correct(changed)]
         is_another = has("another", text) and not meaning.is_question
         if is_another and (code := self._tools.code_of(request.tool)):
             return [c.AskFor(self._tools.without_identity(request), code)]
@@ -118,7 +123,7 @@ class ReadBacks:
         )
         is_amended = (has("amending", text) and not meaning.is_question) or "@" in text or is_more
         if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
-            return [c.Correct(request.having(request.arguments).adding(text))]
+            return [c.Correct(self._arguments.with_more_words(request, text))]
         return []
 
     def _correctable(self, request: Request) -> tuple[str, ...]:

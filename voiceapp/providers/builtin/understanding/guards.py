@@ -31,6 +31,11 @@ class Guards:
         needs = self._table.get(tool, {}).get("needs")
         return bool(needs and whole_words(needs).search(text))
 
+    def stands(self, tool: str, text: str) -> bool:
+        """As a request for data does in "send me a copy, but don't delete anything"."""
+        words = self._table.get(tool, {}).get("stands")
+        return bool(words and whole_words(words).search(text))
+
     def overruling(self, label: Label, text: str, labels: Collection[Label]) -> Label | None:
         """The guards of one fact or choice come before those of its tool."""
         own = self.instead_of(str(label), text, labels) if label.fact or label.choice else None

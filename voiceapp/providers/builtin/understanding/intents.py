@@ -87,6 +87,10 @@ class Understanding:
         label = self._guards.instead_of(tool, text, self._scores(text))
         return label and _intent(label, text)
 
+    def stands(self, tool: str, text: str) -> bool:
+        """The words ask for the tool, whatever part of it they refuse."""
+        return self._guards.stands(tool, text)
+
     def example_like(self, name: str, text: str) -> str:
         """One of the tool's examples with no number in it, since that would be made up."""
         examples = self.tools[name].examples.get(self.phrasebook.language, ())
@@ -126,7 +130,7 @@ class Understanding:
 
     def _asked_for(self, text: str, clauses: list[str], focus: str) -> Meaning:
         refusals = {clause: tool for clause in clauses if (tool := self._refused(clause))}
-        if not refusals:
+        if all(self._guards.stands(tool, text) for tool in refusals.values()):
             return self._with_parts(self._whole(text, focus), clauses, focus)
         refused = next(iter(refusals.values()))
         others = [each for each in clauses if each not in refusals]
