@@ -12,8 +12,10 @@ from orders.agent_tools.query import Query, titles_of
 from orders.models import Case, Order, Status
 from orders.models.order import SENT, UNSENT
 from orders.speech import descriptions, refusals
-from orders.wording.items import Choice
+from orders.wording.items import Choice, choose
+from orders.wording.matters import is_about
 from tools import spoken
+from tools.language.sentences import sentences
 from tools.registry import ToolContext, ToolError
 
 Kind = Case.Kind
@@ -122,13 +124,22 @@ def _cancellation(query: Query) -> Draft:
     if order.status not in CHANGEABLE:
         raise _too_late(query, order, _("So I can't ask for it to be cancelled."))
     choice = query.choice(order)
-    is_some = 0 < len(choice.titles) < len(titles_of(order))
-    if is_some and choice.in_a_story and not (query.answer or choice.is_part):
-        question = _("Would you like to cancel the whole order, or only %(items)s?")
-        raise ToolError(question % {"items": _named(choice)}, code="which_items", ask=["items"])
     if query.answer or choice.is_part or choice.mentioned:
+        _check_extent(query, order)
         return _removal(query, order)
     return _whole_cancellation(query, order)
+
+
+def _check_extent(query: Query, order: Order) -> None:
+    """In "The lamp has not come. Cancel it", "it" may be the lamp or its order."""
+    choice = query.choice(order)
+    if query.answer or choice.is_part or not 0 < len(choice.titles) < len(titles_of(order)):
+        return
+    asking = [each for each in sentences(query.said) if is_about("removal", each)]
+    is_named = any(choose(choice.titles, each).mentioned for each in asking)
+    if choice.in_a_story or (asking and not is_named):
+        question = _("Would you like to cancel the whole order, or only %(items)s?")
+        raise ToolError(question % {"items": _named(choice)}, code="which_items", ask=["items"])
 
 
 def _whole_cancellation(query: Query, order: Order) -> Draft:
@@ -181,6 +192,8 @@ def edit(query: Query, order: Order) -> Draft:
     if instruction:
         wish = _("Your delivery instruction for order %(number)s is: %(wanted)s.")
     elif query.is_about("removal") and not (addition or is_a_change):
+        if query.is_about("cancellation"):
+            _check_extent(query, order)
         return _removal(query, order)
     elif addition and not query.is_about("removal"):
         wish = _("You would like to add %(wanted)s to order %(number)s.")

@@ -212,7 +212,11 @@ def _arrival(order: Order, parcel: Shipment, name: str, pickup_point: str = "") 
 def _items(order: Order) -> str:
     if is_split(order) and any(map(_titles_in, parcels_of(order))):
         return " ".join([contents(list(order.lines.all())), when(order)])
-    return contents(list(order.lines.all())) or _("I have no list of its items.")
+    if not (told := contents(list(order.lines.all()))):
+        return _("I have no list of its items.")
+    return (
+        " ".join([told, _("I can't see which are in which parcel.")]) if is_split(order) else told
+    )
 
 
 def _pending_edit(case: Case | None) -> str:

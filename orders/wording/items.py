@@ -11,7 +11,7 @@ from orders.speech.dates import language
 from orders.wording import likeness
 from orders.wording.matters import entries, folded, pattern, says
 from orders.wording.sound_alikes import respelt
-from orders.wording.stances import Stance, Stances
+from orders.wording.stances import Stance, Stances, is_bare, leads_to_an_item
 from tools.language import packs
 
 WORD = re.compile(r"[^\W_]+")
@@ -147,6 +147,7 @@ def _speaks_of_a_part(text: str) -> bool:
 def _ends_with_everything(clauses: list[str], mentions: list[Mention]) -> bool:
     """As in "The teapot is broken, so I'd like to return everything"."""
     pointed = [m.clause for m in mentions if m.names and m.is_to_the_point and not m.is_passing]
+    pointed = [at for at in pointed if not says("items.adding", clauses[at])]
     return any(says("items.everything", clause) for clause in clauses[max(pointed, default=0) :])
 
 
@@ -171,7 +172,27 @@ def _mentions(titles: list[str], clauses: list[str], stances: Stances) -> list[M
             mention.stance = Stance.RECEIVED_UNLESS_ALONE if is_aside else stance
             mention.count, mention.clause = _count(before), at
             mention.is_to_the_point, position = at in points, mention.end
-    return [mention for each in found for mention in each]
+        _share_what_follows(found[at], clause)
+    mentions = [mention for each in found for mention in each]
+    for at, clause in enumerate(clauses):
+        if says("items.denial", clause):
+            _start_afresh([each for each in mentions if each.clause >= at], clauses)
+    return mentions
+
+
+def _share_what_follows(mentions: list[Mention], clause: str) -> None:
+    """ "The pan and the lid are fine" says it of both."""
+    for one, other in reversed(list(pairwise(mentions))):
+        is_joined = leads_to_an_item(clause[one.end : other.start].strip(), "joints")
+        if is_joined and is_bare(clause[: mentions[0].start]) and one.stance is Stance.WANTED:
+            one.stance = other.stance
+
+
+def _start_afresh(later: list[Mention], clauses: list[str]) -> None:
+    """After a no, the next item takes the place of those before, unless it is added to them."""
+    for mention in [each for each in later if each.names and each.stance is Stance.WANTED][:1]:
+        if not says("items.adding", clauses[mention.clause]):
+            mention.stance = Stance.ALONE
 
 
 def _mentions_in(clause: str, vocabulary: dict[str, dict[str, bool]]) -> list[Mention]:

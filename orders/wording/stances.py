@@ -42,7 +42,7 @@ class Stances:
             is_left_out = last in (Stance.KEPT, Stance.RECEIVED) and not _starts(after, "is_fine")
             is_left_out |= says(f"items.{'having_all_but' if is_excepted else 'got_another'}", text)
             return Stance.WANTED if is_left_out else Stance.RULED_OUT
-        is_narrowed = _is(before, "only")
+        is_narrowed = leads_to_an_item(before, "only")
         is_sent = _ends(before, "wanting") and not says("matters.return", text)
         if (
             _ends(before, "keeping")
@@ -65,7 +65,7 @@ class Stances:
             return Stance.RECEIVED
         if _starts(after, "arrived_when"):
             return Stance.RECEIVED_UNLESS_ALONE
-        is_like_last = _is(before, "joints") and ends_there and not is_first
+        is_like_last = leads_to_an_item(before, "joints") and ends_there and not is_first
         return last if is_like_last and last and last is not Stance.ALONE else Stance.WANTED
 
 
@@ -77,7 +77,12 @@ def _up_to_the_item(*names: str) -> str:
     return rf"{_any_of(*names)}(?:\s*\b{_any_of('determiners', 'qualities')})*$"
 
 
-def _is(before: str, name: str) -> bool:
+def is_bare(before: str) -> bool:
+    """Nothing is said before the item."""
+    return bool(re.fullmatch(rf"(?:\s*\b{_any_of('determiners', 'qualities')})*\s*", before))
+
+
+def leads_to_an_item(before: str, name: str) -> bool:
     return bool(re.match(_up_to_the_item(name), before))
 
 

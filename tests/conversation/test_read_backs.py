@@ -200,7 +200,7 @@ def test_no_lie_or_cut_read_back_gets_a_yes_counted():
 
 def test_a_read_back_that_the_engines_rules_dropped_is_not_said(turn):
     turn.send(on.ResponseStarted("r"))
-    turn.send(on.AgentTranscribed("r", "item", "Nothing has been sent.", True, by_rules=True))
+    turn.send(on.AgentTranscribed("r", "item", "Nothing has been passed on.", True, by_rules=True))
     ordered = turn.send(on.ResponseFinished("r")) + turn.wait(5)
 
     assert not [each for each in ordered if isinstance(each, do.RenderClip)]

@@ -23,6 +23,12 @@ THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé v
     [
         ("Where is my teapot?", [TEAPOT]),
         ("the tea pot", [TEAPOT]),
+        ("Cancel the pan. No, the whole order. The knife too", TITLES),
+        ("The teapot wasn't in it. Pan and knife were there", [TEAPOT]),
+        ("The pan and the knife are fine. The teapot leaks", [TEAPOT]),
+        ("Remove the pan. No, sorry, it's the knife that I want taken off", [KNIFE]),
+        ("Remove the pan. No, the knife too", [PAN, KNIFE]),
+        ("I got the pan and the knife from you, but I already own the knife", [KNIFE]),
         ("The KNIVES are blunt", [KNIFE]),
         ("the handle came off the teapot", [TEAPOT]),
         ("Return the pan. No, not the pan, the teapot", [TEAPOT]),

@@ -206,7 +206,7 @@ async def test_a_refused_change_is_dropped_aloud(talk_with, text):
     talk = talk_with(request_cancellation=[READ_BACK])
     await talk.say("Cancel order 1042")
 
-    assert "Nothing has been sent." in await talk.say(text)
+    assert "Nothing has been passed on." in await talk.say(text)
     calls = talk.calls
     await talk.say("Yes")
 
@@ -270,7 +270,7 @@ async def test_a_change_already_made_is_not_said_to_be_dropped(talk_with, text):
     await talk.say("Cancel order 1042")
     await talk.say("Yes")
 
-    assert "already been sent" in await talk.say(text)
+    assert "already been passed on" in await talk.say(text)
 
 
 async def test_a_new_address_gives_no_order_number_and_no_proof(talk_with):

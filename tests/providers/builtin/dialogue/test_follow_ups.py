@@ -42,9 +42,11 @@ AT_THE_READ_BACK = [
         f"{BROKEN} | Did anyone sign for it?", f"I have no signature*. I can report *. {PASS_ON}"
     ),
     Script(f"{BROKEN} | I want my money back | Yes", files=ITEM, keeps="money back"),
-    Script(f"{BROKEN} | Don't bother, I'll glue it", f"All right. Nothing has been sent. {ELSE}"),
+    Script(
+        f"{BROKEN} | Don't bother, I'll glue it", f"All right. Nothing has been passed on. {ELSE}"
+    ),
     Script(f"{BROKEN} | Thanks, bye", f"Before you go*. *. {PASS_ON}"),
-    Script(f"{BROKEN} | Thanks, bye | Goodbye", "Nothing has been sent. *. Goodbye."),
+    Script(f"{BROKEN} | Thanks, bye | Goodbye", "Nothing has been passed on. *. Goodbye."),
     Script(
         "Cancel my order, the iron has broken | 1042 | The one on the order is 75011",
         "Order CMD-1042 has been shipped. *. *?",
@@ -88,7 +90,7 @@ AFTERWARDS = [
         "address_change CMD-1043",
     ),
     Script(f"{BROKEN} | Yes | Please add that my flat is 2140", files=ITEM, keeps="my flat"),
-    Script(f"{CANCEL} | Yes, I mean no", "All right. Nothing has been sent. *. *?"),
+    Script(f"{CANCEL} | Yes, I mean no", "All right. Nothing has been passed on. *. *?"),
     Script(
         "I want to leave a message | jo@example.com | My teapot lid is purple | Yes",
         files="question",
@@ -137,7 +139,7 @@ AFTERWARDS = [
     ),
     Script(
         f"{BROKEN} | How long is the return period? | Don't bother. What was that period again?",
-        "All right. Nothing has been sent. Here it is again. *within 30 days*. *. *?",
+        "All right. Nothing has been passed on. Here it is again. *within 30 days*. *. *?",
     ),
     Script(
         f"{BROKEN} | Yes | I need it for a party on Sunday. Who pays for returns?",

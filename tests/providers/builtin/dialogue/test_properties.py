@@ -93,7 +93,7 @@ async def test_the_rules_hold_whatever_is_said(seed):
         assert "request_cancellation" not in called or set(CANCELS) & set(said), said
         if read_back and not (await call.policy.follow(call.history)).read_back:
             is_settled = len(call.made) > made or read_back.tool in called
-            assert is_settled or re.search("Nothing (more )?has been sent", answer), said
+            assert is_settled or re.search("Nothing (more )?has been passed on", answer), said
         before = answer
 
     assert await policy_for(call.setup).follow(call.history) == await call.policy.follow(

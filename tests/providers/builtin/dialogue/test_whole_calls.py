@@ -76,6 +76,16 @@ PROBLEMS = [
     ),
 ]
 FOLLOW_UPS = [
+    Script(
+        "I ordered a candle and nothing's happened, order 1048. Just cancel it",
+        "Would you like to cancel the whole order, or only Scented candle?",
+        email=NOOR,
+    ),
+    Script(
+        f"{MOVED} | The flat is above the bakery, by the way. How will they get hold of me?",
+        files="address_change CMD-1043",
+        keeps="above the bakery",
+    ),
     Script(f"{LESS} | No, the whole order | Yes", files="cancellation CMD-1048", email=NOOR),
     Script(f"{LESS} | Cancel both | Yes", files="cancellation CMD-1048", email=NOOR),
     Script(
@@ -128,7 +138,7 @@ FOLLOW_UPS = [
     ),
     Script(
         f"{MOVED} | Actually, can you cancel the order as well? | No",
-        "All right. Nothing more has been sent. *. *?",
+        "All right. Nothing more has been passed on. *. *?",
         "address_change CMD-1043",
     ),
     Script(
@@ -243,7 +253,7 @@ READ_BACKS = [
     Script("Cancel 1043, zip 90210 | Yes, chase it"),
     Script(
         "Cancel 1043, zip 90210 | No thanks, bye",
-        "Nothing has been sent. Thank you for calling. Goodbye.",
+        "Nothing has been passed on. Thank you for calling. Goodbye.",
     ),
     Script(
         "Cancel order CMD-1043, zip code 90210 | Yes. How long will the refund take?",
@@ -256,7 +266,8 @@ READ_BACKS = [
     ),
     Script("Cancel order CMD-1043, zip code 90210 | Yes, but only if it's free"),
     Script(
-        "Cancel order CMD-1043, zip code 90210 | Get me a human", f"Nothing has been sent. {NOBODY}"
+        "Cancel order CMD-1043, zip code 90210 | Get me a human",
+        f"Nothing has been passed on. {NOBODY}",
     ),
     Script(
         "Change the address of 1043, zip 90210 | Flat 3, 10 Mill Lane, Leeds LS1 4AP"
@@ -270,7 +281,7 @@ READ_BACKS = [
     ),
     Script(
         "I was charged twice for 1043, zip 90210 | No, that's not it. I want to cancel the order",
-        f"All right. Nothing has been sent. You would like to cancel order CMD-1043. {PASS_ON}",
+        f"*. Nothing has been passed on. You would like to cancel order CMD-1043. {PASS_ON}",
     ),
     Script(
         "I was charged twice for 1048, postcode 1012 AB"

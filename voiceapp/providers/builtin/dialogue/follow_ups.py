@@ -48,11 +48,13 @@ class FollowUps:
     def about(self, state: State, request: Request, meaning: Meaning) -> Commands:
         """Nothing, if the turn is only about the conversation, as "hold on" is."""
         text = meaning.text
+        *before, question = sentences(text) or [""]
         if self._phrasebook.has("next_step", text):
-            return [c.AskNextStep()]
+            news = " ".join(e for e in sentences(text) if not self._phrasebook.has("next_step", e))
+            is_news = self._topics.tells_more(Meaning(news))
+            return [c.Add(news), c.AskNextStep()] if is_news else [c.AskNextStep()]
         if meaning.is_aside and meaning.remark not in (Remark.HELP, Remark.PRIVATE, Remark.UNKNOWN):
             return []
-        *before, question = sentences(text) or [""]
         is_elliptical = self._phrasebook.has("elliptical", question)
         possible = () if is_elliptical else meaning.intents or meaning.maybe[:1]
         if new := tuple(each for each in possible if self._is_new(request, each, meaning)):
@@ -77,6 +79,8 @@ class FollowUps:
         is_signalled = has("where_is", meaning.text) or has("asking_us", meaning.text)
         is_clear = meaning.sure or is_besides or (meaning.intents and is_signalled)
         if not is_clear or tool == self._tools.documents:
+            return False
+        if tool == self._tools.person and not (meaning.wants_person or meaning.is_question):
             return False
         if not self._tools.changes(tool):
             is_a_wish = has("requesting", meaning.text) and has("remedy", meaning.text)
