@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from orders.models import Order
+from tests.support import call_page
 from tests.support.desk import colleague, sign_in
 from tests.support.pages import visit
 from voiceapp.demo import loading
@@ -10,12 +11,11 @@ from voiceapp.demo import loading
 
 def call(page, url, *exchanges):
     page.goto(url)
-    page.get_by_role("button", name="Start a call").click()
-    expect(page.get_by_role("log")).to_contain_text("How can I help?")
+    call_page.call(page)
     for words, answer in exchanges:
-        page.get_by_label("Your message").fill(words)
-        page.keyboard.press("Enter")
+        call_page.type_message(page, words)
         expect(page.get_by_role("log")).to_contain_text(answer)
+    call_page.press(page, "Hang up")
 
 
 def test_a_lost_parcel_is_reported_answered_by_staff_and_told_on_the_next_call(

@@ -54,10 +54,10 @@ def pass_time_until(page, words):
 
 
 def test_a_silent_drop_is_told_within_ten_seconds_and_the_call_comes_back(page, network, fake_xai):
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 3600)
     page.evaluate(NOTE_LAST_FRAME)
     type_message(page, "Hello")
     expect(page.get_by_role("log")).to_contain_text("I see.")
-    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 3600)
     network.cut()
     type_message(page, "Is it late?")
 
