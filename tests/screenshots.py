@@ -1,4 +1,4 @@
-"""Makes the README's pictures: `python -m tests.screenshots`.
+"""Makes the pictures in the docs: `python -m tests.screenshots`.
 
 The calls in them are real ones, typed to the built-in engine on the demo shop.
 """
@@ -64,6 +64,9 @@ def main():
     with open_shop() as (url, desk):
         phone = desk.context.new_page()
         phone.add_init_script(SILENT_MICROPHONE)
+        phone.goto("/admin/")
+        save(phone, "admin")
+
         phone.goto("/")
         phone.get_by_role("button", name="Start a call").click()
         expect(phone.get_by_role("log")).to_contain_text("help", timeout=60_000)
