@@ -33,7 +33,7 @@ def suggestions(call_language: str) -> list[Suggestion]:
         _("A slow request: the simulated carrier takes 4 seconds."),
         _("A late parcel: it offers to have it chased."),
         _("A split order: one item has left, and one has not."),
-        _("A refund, with its amount and date."),
+        _("A refund: it tells the day that it was made."),
         _("Answered from the shop’s documents."),
         _("A change is read back, and waits for your yes."),
         _("Rings the desk, if you have it open."),
