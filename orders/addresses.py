@@ -20,6 +20,8 @@ _POSTCODE_SHAPES = (
 )
 _POSTCODE = re.compile(rf"(?i)(?<=[ ,])(?:{'|'.join(_POSTCODE_SHAPES)})(?=[ ,]|$)")
 _STREET_THEN_TOWN = re.compile(rf"(?i)(.*?\d.*? \S+ {packs.pattern('orders.streets')}\b\.?) (.+)")
+# "Flat 2", "3 Mill Lane" or "Kerkstraat 5", but not "I've moved to 3 Mill Lane".
+_LINE = re.compile(rf"(?i)(?:{packs.pattern('orders.dwellings')}\.? )*\d.*|[^\W\d]+ \d+\w?")
 _REGION = re.compile(r"(.+?)[ ,]+([A-Z]{2,3})")
 
 
@@ -69,9 +71,9 @@ def parse(text: str, old: Address) -> Address:
 
 def is_plain(new: Address, old: Address) -> bool:
     """Whether a parsed address can be sent with nobody to look it over."""
-    has_number = any(map(str.isdigit, new.street + new.street_2))
+    are_lines = all(_LINE.fullmatch(line) for line in (new.street, new.street_2 or new.street))
     is_a_town = re.fullmatch(r"[^\W\d]+(?:[-' ’.]+[^\W\d]+){0,3}", new.town)
-    is_whole = has_number and is_a_town and new.postcode and not new.lacks_region
+    is_whole = are_lines and is_a_town and new.postcode and not new.lacks_region
     return bool(is_whole) and new.country == old.country
 
 

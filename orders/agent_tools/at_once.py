@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from orders import tasks
 from orders.agent_tools.freshness import wait_until
+from orders.agent_tools.query import Query
 from orders.cases import approving
 from orders.models import Approval, Case, Order
 from orders.models.order import UNSENT
@@ -26,6 +27,13 @@ def is_allowed(kind: str, order: Order | None, *, is_signed_in: bool) -> bool:
         Case.Kind.ADDRESS_CHANGE: order.shop.readdresses_in_call,
     }
     return switches.get(kind, False) and connection_of(order.shop) is not None
+
+
+def is_asked_plainly(kind: str, query: Query) -> bool:
+    """Staff must read a request that has a condition, or that may be for less than the order."""
+    if query.is_about("condition"):
+        return False
+    return kind != Case.Kind.CANCELLATION or not query.is_about("cancelling_something")
 
 
 def carry_out(case: Case) -> Json:

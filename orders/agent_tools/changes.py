@@ -49,6 +49,8 @@ def request_address_change(
     """
     query = Query(context, which, words)
     order = query.order(CHANGEABLE)
+    if query.is_about("billing_address"):
+        raise refusals.for_staff(_("Only our team can change a billing address."), query.words)
     if order.status not in CHANGEABLE:
         consequence = _("So I can't ask for its address to be changed.")
         raise refusals.for_staff(f"{descriptions.headline(order)} {consequence}", query.words)
@@ -103,6 +105,8 @@ def _another_matter(query: Query, own: str) -> Draft | None:
         return problem(Kind.ITEM_PROBLEM, query)
     if own == "return" and query.is_about("exchange") and not query.is_about("refund"):
         return _exchange(query)
+    if own == "cancellation" and is_about(own, query.wish("instruction")):
+        return edit(query, query.order(CHANGEABLE))  # "cancel the express delivery"
     if query.is_about(own):
         return None
     if query.is_about("refund_progress") or query.is_about("payment"):

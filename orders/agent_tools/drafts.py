@@ -48,7 +48,8 @@ class Draft:
 
     @property
     def goes_through_at_once(self) -> bool:
-        return at_once.is_allowed(self.kind, self.order, is_signed_in=self.is_signed_in)
+        is_allowed = at_once.is_allowed(self.kind, self.order, is_signed_in=self.is_signed_in)
+        return is_allowed and at_once.is_asked_plainly(self.kind, self.query)
 
     def case_to_join(self) -> Case | None:
         """What has become urgent is read back as a new report."""
@@ -130,9 +131,11 @@ def _is_a_repeat(draft: Draft, order: Order) -> bool:
 
 
 def _question(draft: Draft) -> str:
-    if draft.goes_through_at_once:
-        return _("Shall I do that now?")
-    return _("Shall I pass that request on?")
+    if not draft.goes_through_at_once:
+        return _("Shall I pass that request on?")
+    warning = _("That is the whole order, and it can't be undone.")
+    question = _("Shall I do that now?")
+    return f"{warning} {question}" if draft.kind == Case.Kind.CANCELLATION else question
 
 
 def _file(draft: Draft) -> Json:

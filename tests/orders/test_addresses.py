@@ -37,6 +37,8 @@ def test_a_plain_address_is_split(old, text, parts):
         (GB, "8 rue Haute, 69002 Lyon, France", "FR"),
         (GB, "8 rue Haute, 69002 Lyon", ""),
         (GB, "my office in Leeds", "GB"),
+        (GB, "I've moved to 7 Elm Close, Derby DE1 1AA", "GB"),
+        (GB, "Leave it with my neighbour, 14 Engine Row, Leeds LS1 4AB", "GB"),
         (GB, "3 The Green Leeds LS1 4AB", "GB"),
         (GB, "Rose Cottage, Leeds LS1 4AB", "GB"),
         (FR, "8 rue Haute 69002 Lyon et sonnez bien chez le gardien", "FR"),

@@ -106,6 +106,24 @@ def test_only_an_allowed_change_of_a_signed_in_caller_goes_through(
     assert not Approval.objects.exists()
 
 
+@pytest.mark.parametrize(
+    ("words", "is_at_once"),
+    [
+        ("Cancel my order, please", True),
+        ("I was wondering if I could cancel the whole thing", True),
+        ("Cancel it if it can't arrive by Friday", False),
+        ("Cancel the gift wrap", False),
+    ],
+)
+def test_only_a_plain_cancellation_goes_through(stale, woocommerce, ada, words, is_at_once):
+    stale(woocommerce)
+    allow()
+
+    question = ada.read_back("request_cancellation", words=words)["read_back"]
+
+    assert question.endswith("it can't be undone. Shall I do that now?") is is_at_once
+
+
 def test_a_cancellation_goes_through_during_the_call(stale, fake_shop, ada):
     stale(fake_shop)
     allow()
