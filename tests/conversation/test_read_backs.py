@@ -83,6 +83,15 @@ def test_the_engines_own_rules_may_say_anything_first(turn):
     assert (turn.agreed, turn.lines) == (True, [])
 
 
+@pytest.mark.parametrize(("shown", "agreed"), [(QUESTION, True), (QUESTION[:60], False)])
+def test_a_typed_yes_need_not_wait_for_the_engine_to_voice_its_question(turn, shown, agreed):
+    caption = on.AgentTranscribed("s", "i", shown, final=False, by_rules=True)
+    turn.send(on.ResponseStarted("s"), caption, on.CallerTyped("Yes"))
+    turn.send(on.ResponseFinished("s", completed=False))
+
+    assert turn.agreed is agreed
+
+
 def test_a_models_read_back_in_two_parts_was_not_heard_if_the_first_was_cut(turn):
     first, rest = QUESTION.split(" Shall")
     turn.model_says(4, first, response="s1")

@@ -254,7 +254,8 @@ class TurnMachine:
         """But a yes that is typed just after a read-back of ours may be to the model's version."""
         ours = self._read_back and self._read_back.said_by_us
         for message in agent_messages(self.transcript.items):
-            message.interrupted &= message is ours or not message.final
+            is_whole = message.final or (message.by_rules and message.text.endswith("?"))
+            message.interrupted &= message is ours or not is_whole
 
     def _button_pressed(self, read_back: ReadBack, yes: bool) -> None:
         """Rule 9."""
