@@ -38,7 +38,7 @@ def of(
         "when": when(order, titles),
         "shipped": _shipped(order),
         "placed": _placed(order),
-        "total": _total(order) if to_owner else for_owners,
+        "total": f"{_total(order)} {_pending_edit(case)}".strip() if to_owner else for_owners,
         "items": f"{_items(order)} {_pending_edit(case)}".strip(),
         "tracking": _tracking(order) if to_owner else f"{for_owners} {_by_email(order)}".strip(),
         "address": _("I can't read out the address, but you will find it in your confirmation."),
@@ -161,6 +161,8 @@ def next_step(case: Case) -> str:
 def _refund_and_its_delay(order: Order, case: Case | None, *, to_owner: bool) -> str:
     """With the request that it is waiting on, and the shop's rule while the money may be due."""
     sentences = [refund(order, to_owner=to_owner)]
+    if not to_owner and order.refunds.exists():
+        sentences.append(_("I can only tell the amount to customers who are signed in."))
     is_asked = case and case.state == Case.State.OPEN and case.kind in ("return", "cancellation")
     if case and is_asked and not order.refunds.exists():
         sentences.append(outcome(case))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import takewhile
 
 from tools.language import packs
 from tools.spoken.spelling import CURRENCIES, UNITS, spellings
@@ -112,10 +113,9 @@ def _is_listed(before: Code, between: list[str], code: Code) -> bool:
 
 def _label(code: Code, sentence: Sentence, between: list[str]) -> None:
     _, start, end = code.found(sentence)
-    after = [sentence.at(code.last + step) for step in range(1, 6)]
     before = between[-1] if between else ""
     around = sentence.text[max(start - 1, 0) : start] + sentence.text[end : end + 2]
-    if after[0] in CURRENCIES or set(around) & set("€£$"):
+    if sentence.at(code.last + 1) in CURRENCIES or set(around) & set("€£$"):
         code.cue = Cue.AMOUNT
     elif (
         _is_count(code, sentence)
@@ -132,7 +132,7 @@ def _label(code: Code, sentence: Sentence, between: list[str]) -> None:
             and (naming[-1] in CUES or naming[-1] in WEAK_CUES)
             and not set(sentence.words[code.first].gap) & set(",?!")
         )
-        code.cue = _cue_before(between[-CUE_REACH_WORDS:]) or _cue_after(after)
+        code.cue = _cue_before(between[-CUE_REACH_WORDS:]) or _cue_after(code, sentence)
         if not code.named and LETTERED_POSTCODE.fullmatch(code.value):
             code.cue = Cue.POSTCODE
 
@@ -158,8 +158,9 @@ def _cue_before(words: list[str]) -> Cue | None:
     return cue or (weak[-1] if weak else None)
 
 
-def _cue_after(words: list[str]) -> Cue | None:
-    """As in "75011 is my postcode"."""
-    if words[0] not in BEFORE_A_LATE_CUE:
+def _cue_after(code: Code, sentence: Sentence) -> Cue | None:
+    """As in "75011 is my postcode", but not "1042 is broken, postcode 75011"."""
+    if sentence.at(code.last + 1) not in BEFORE_A_LATE_CUE:
         return None
-    return next((CUES[word] for word in words if word in CUES), None)
+    clause = takewhile(lambda word: word.follows_on, sentence.words[code.last + 2 : code.last + 6])
+    return next((CUES[word.text] for word in clause if word.text in CUES), None)

@@ -45,7 +45,10 @@ def test_a_proof_unlocks_no_amount_or_tracking_number(stranger, refunded):
     facts = stranger.check("1042", postcode="SW1A 1AA")["facts"]
 
     assert (facts["total"], facts["tracking"]) == (FOR_OWNERS, FOR_OWNERS)
-    assert facts["refund"] == "A refund was made on Tuesday 5 April 2022."
+    assert facts["refund"] == (
+        "A refund was made on Tuesday 5 April 2022."
+        " I can only tell the amount to customers who are signed in."
+    )
 
 
 @pytest.mark.parametrize(

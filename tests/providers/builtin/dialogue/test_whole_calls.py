@@ -9,6 +9,9 @@ LESS = "I want to remove something from 1048 | the candle"
 MOVED = "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB | Yes"
 PROBLEMS = [
     Script(
+        "The teapot from CMD-1034 is broken, postcode 75011 | Yes", files="item_problem CMD-1034"
+    ),
+    Script(
         "Where is CMD-1041? Postcode SW1A 1AA"
         " | No! I'm not saying goodbye. I want someone to chase it | Yes",
         files="delivery_problem CMD-1041",
@@ -76,6 +79,46 @@ PROBLEMS = [
     ),
 ]
 FOLLOW_UPS = [
+    Script(
+        "Please chase order 1046, postcode K1A 0B1"
+        " | Actually no, forget it, I'll get one in town. Just cancel it. | Yes",
+        files="cancellation CMD-1046",
+    ),
+    Script(
+        f"{MOVED} | How long will that take? I am only there until the end of the month.",
+        "I have added that *. Our team will go through it next. *. *. *?",
+        "address_change CMD-1043",
+        keeps="end of the month",
+    ),
+    Script(
+        "I want to return the teapot from 1034 | It is the wrong colour | Yes",
+        files="return CMD-1034",
+        email=CAMILLE,
+        keeps="wrong colour",
+    ),
+    Script(
+        "Change the address of 1048 | um yeah so I've moved to 7 Elm Close, Derby DE1 1AA | Yes",
+        files="address_change CMD-1048",
+        email=NOOR,
+        has={"detail": "7 Elm Close, Derby DE1 1AA"},
+    ),
+    Script(
+        "Change the address of 1048 | It's not 12 Engine Row, it's 21 Engine Row, Leeds LS1 4AB",
+        f"* sent to 21 Engine Row, Leeds LS1 4AB. {PASS_ON}",
+        email=NOOR,
+    ),
+    Script(
+        "Change the billing address on order 1048 to 4 Park Road, Hull HU1 1AA | Yes",
+        files="question CMD-1048",
+        email=NOOR,
+        keeps="4 Park Road",
+    ),
+    Script("Cancel the serviettes on order 1048", "Which items do you mean: *?", email=NOOR),
+    Script(
+        "Cancel the express shipping on order 1048",
+        f"Your delivery instruction *: Cancel the express shipping. {PASS_ON}",
+        email=NOOR,
+    ),
     Script(
         "I ordered a candle and nothing's happened, order 1048. Just cancel it",
         "Would you like to cancel the whole order, or only Scented candle?",
@@ -401,6 +444,14 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script(
+        "Mon colis est perdu, commande CMD-1042, code postal 75011 | Oui",
+        files="delivery_problem CMD-1042",
+    ),
+    Script(
+        "Je n'ai jamais reçu mon colis, commande CMD-1034, code postal 75011 | Oui",
+        files="delivery_problem CMD-1034",
+    ),
     Script(
         "Je voudrais une copie de mes données personnelles"
         " | Oui. Mais ne supprimez rien, je veux juste une copie",

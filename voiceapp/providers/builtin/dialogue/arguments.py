@@ -54,7 +54,8 @@ class Arguments:
             return False
         is_amount = any(digits == re.sub(r"\D", "", each) for each in AMOUNT.findall(text))
         is_in_a_story = len(text.split()) > WORDS_AROUND_A_NUMBER
-        shortest = max(len(usual) - 1, SHORTEST_IN_A_STORY * is_in_a_story)
+        may_lack = 0 if text.endswith("?") else 1  # a digit, but not in "The full 110?"
+        shortest = max(len(usual) - may_lack, SHORTEST_IN_A_STORY * is_in_a_story)
         is_a_phone = usual and digits.startswith("0") and len(digits) > len(usual) + 2
         return bool(is_amount or is_a_phone) or len(digits) < shortest
 

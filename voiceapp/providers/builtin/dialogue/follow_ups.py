@@ -49,8 +49,8 @@ class FollowUps:
         """Nothing, if the turn is only about the conversation, as "hold on" is."""
         text = meaning.text
         *before, question = sentences(text) or [""]
-        if self._phrasebook.has("next_step", text):
-            news = " ".join(e for e in sentences(text) if not self._phrasebook.has("next_step", e))
+        news = " ".join(e for e in sentences(text) if not self._phrasebook.has("next_step", e))
+        if self._phrasebook.has("next_step", text) or news != " ".join(sentences(text)):
             is_news = self._topics.tells_more(Meaning(news))
             return [c.Add(news), c.AskNextStep()] if is_news else [c.AskNextStep()]
         if meaning.is_aside and meaning.remark not in (Remark.HELP, Remark.PRIVATE, Remark.UNKNOWN):

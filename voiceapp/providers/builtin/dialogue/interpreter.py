@@ -163,6 +163,9 @@ class Interpreter:
         has_both = is_story and len(self._arguments.values(tool, meaning.text)) > 1
         if not (meaning.remark is Remark.GIVING or meaning.maybe or has_both):
             return []
+        story = self._understanding.behind_values(meaning.text)
+        if story.sure and any(map(self._tools.code_of, story.tools)):
+            return list(self._topics.starts(state, replace(story, text=meaning.text)))
         requests = self._topics.requests(state, Intent(tool, meaning.text), meaning.text)
         if not (self._topics.tells_more(meaning) or state.misses):
             requests = [replace(each, words="") for each in requests]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
@@ -37,8 +38,7 @@ class ReadBacks:
         if meaning.is_goodbye:
             return [c.Goodbye(is_refusal=is_withdrawn or meaning.opening is False)]
         if is_withdrawn:
-            is_asking = meaning.is_question or self._phrasebook.has("requesting", meaning.text)
-            return [c.Drop(), *(self._other_requests(state, request, meaning) if is_asking else ())]
+            return [c.Drop(), *self._after_withdrawing(state, request, meaning)]
         if meaning.opening is False:
             return self._after_no(state, request, meaning.text)
         if meaning.opening and self._understanding.stands(request.tool, request.words):
@@ -58,6 +58,21 @@ class ReadBacks:
         # "Cancel it" is no yes, and would only bring the same read-back.
         is_restated = meaning.tools == (request.tool,) and meaning.is_command
         return [c.Unclear()] if is_restated and not self._topics.tells_more(meaning) else commands
+
+    def _is_a_reason(self, request: Request, meaning: Meaning) -> bool:
+        """ "They are the wrong colour" says why a change is wanted, and reports nothing new."""
+        is_a_problem = meaning.intents and all(intent.choice for intent in meaning.intents)
+        is_asking = meaning.is_question or self._phrasebook.has("requesting", meaning.text)
+        is_another = meaning.opening is False or any(map(str.isdigit, meaning.text))
+        return bool(is_a_problem) and not (request.is_report or is_asking or is_another)
+
+    def _after_withdrawing(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        """ "Forget it, I'll go to town. Just cancel it" ends on another request."""
+        for each in (meaning, self._understanding.read(sentences(meaning.text)[-1])):
+            is_asking = each.is_question or self._phrasebook.has("requesting", each.text)
+            if is_asking and (others := self._other_requests(state, request, each)):
+                return others
+        return []
 
     def _after_no(self, state: State, request: Request, text: str) -> Commands:
         """The rest corrects the request or asks for another. Failing that, it is still a no."""
@@ -98,6 +113,8 @@ class ReadBacks:
         text, has = meaning.text, self._phrasebook.has
         if changed := self._arguments.with_part_corrected(request, text):
             return [c.Correct(changed)]
+        if self._is_a_reason(request, meaning):
+            return [c.Correct(self._arguments.with_more_words(request, text))]
         other = self._understanding.instead_of(request.tool, text)
         if other and not meaning.is_question:
             return list(self._topics.starts(state, replace(meaning, intents=(other,))))

@@ -27,9 +27,8 @@ def settled(address: str, phrasebook: Phrasebook) -> str:
     parts = [each for each in sentences(first) if NUMBER.search(each) or not is_talk(each)]
     kept = " ".join(parts).strip(" .,")
     opening, _, rest = kept.partition(", ")
-    kept = (
-        rest if is_talk(opening) and _postcode(rest, phrasebook) and NUMBER.search(rest) else kept
-    )
+    if is_talk(opening) and _postcode(rest, phrasebook) and NUMBER.search(rest):
+        kept = phrasebook.bare(rest)
     for slip in (each.strip(" .,") for each in slips):
         is_whole = NUMBER.match(slip) and " " in slip and _postcode(slip, phrasebook).start
         kept = slip if is_whole else corrected(kept, slip, phrasebook)

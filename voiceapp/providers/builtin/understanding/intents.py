@@ -87,6 +87,12 @@ class Understanding:
         label = self._guards.instead_of(tool, text, self._scores(text))
         return label and _intent(label, text)
 
+    def behind_values(self, text: str) -> Meaning:
+        """A few words of request are outweighed by "order 1042, postcode 75011" after them."""
+        parts = re.split(r"[.,;]\s", text)
+        story = self._whole(", ".join(each for each in parts if not self._is_value(each)))
+        return replace(story, intents=tuple(replace(each, words=text) for each in story.intents))
+
     def stands(self, tool: str, text: str) -> bool:
         """The words ask for the tool, whatever part of it they refuse."""
         return self._guards.stands(tool, text)
