@@ -220,7 +220,7 @@ FOLLOW_UPS = [
     Script(
         "Cancel order 1046 and tell me whether the refund on 1030 went through | K1A 0B1 | Yes"
         " | How much was that refund?",
-        "A refund was made on *. *.",
+        "A refund was made on *. I can only tell the amount to *. *.",
         "cancellation CMD-1046",
     ),
     Script(
