@@ -8,6 +8,8 @@ from voiceapp.calls.record.answers import Answers
 
 SHIPPED = {"summary": "It has shipped.", "facts": {"carrier": "It is with DPD."}}
 ANSWERED = ["> Where is it?", SHIPPED, "It has shipped."]
+CHASE = {"status": "needs_confirmation", "read_back": "Shall I chase it?"}
+READ_BACK = [*ANSWERED, "> It never left", CHASE, "It is with DPD. Shall I chase it?"]
 ENGINE_MISSES = (
     *("not_understood", "out_of_scope", "nothing_more", "cannot_go_on", "did_you_mean", "which"),
     *("still_needed", "offer_person", "offer_message", "nothing_found"),
@@ -36,6 +38,7 @@ def ends_on_an_answer(*moments):
         [*ANSWERED, "> Great", "Please tell me if you need anything else."],
         ["> Blah", "I didn't get that.", *ANSWERED],
         [*ANSWERED, "> Blah", "I didn't get that.", "> Who has it?", "It is with DPD."],
+        [*READ_BACK, "> No, but who has it?", "It is with DPD."],
         ["> Where is it?", SHIPPED, "> Okay", "It has shipped."],
         ["> Where is it?", SHIPPED, "It left our warehouse on Monday, but I don't know the hour."],
         ["> Refunded?", {"summary": "I don't have any refund."}, "I don't have any refund."],
@@ -58,6 +61,9 @@ def test_a_call_ends_on_an_answer(moments):
         [*ANSWERED, "> Gift cards?", "I'm not able to help.", "> Thanks", "You're welcome."],
         [*ANSWERED, "> Cancel it", {"status": "needs_confirmation"}, "Shall I?"],
         [*ANSWERED, "> Cancel it", {"error": "not_possible"}, "It is too late."],
+        [*ANSWERED, "> Cancel it", {"error": "not_possible"}, "It is with DPD. It is too late."],
+        READ_BACK,
+        [*READ_BACK, "> Who has it?", "It is with DPD. Shall I chase it?"],
     ],
 )
 def test_a_call_ends_on_no_answer(moments):

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable
 
 from tools.language import packs
-from tools.results import NEXT_STEP, Done, Failed, Result
+from tools.results import NEXT_STEP, Done, Failed, NeedsConfirmation, Result
 
 MISS = re.compile(rf"\b{packs.pattern('outcomes.misses')}(?!\w)")
 ASK = re.compile(rf"\b{packs.pattern('outcomes.asks')}(?!\w)")
@@ -31,13 +31,15 @@ class Answers:
         self._found: list[Done] = []  # and not yet told
         self._telling: list[Done] = []  # in reply to the latest turn
         self._facts: set[str] = set()
+        self._is_held_up = False  # in the latest turn, a tool asked for more, refused or failed
+        self._read_back = ""  # the latest
 
     @property
     def ends_on_one(self) -> bool:
         return self._is_answered and not self._is_question_open
 
     def turn_began(self) -> None:
-        self._telling, self._has_replied = [], False
+        self._telling, self._has_replied, self._is_held_up = [], False, False
 
     def caller_said(self, text: str) -> None:
         """A turn's words may come after the reply to them."""
@@ -48,13 +50,16 @@ class Answers:
         if not (reply := _plain(text)):
             return
         self._has_replied, self._is_question_open = True, False
+        if self._read_back and self._read_back in reply:
+            self._left_open()  # whatever was answered before it
+            return
         if self._found:
             self._telling, self._found, self._is_answered = self._found, [], True
         if self._telling:
             miss, found = MISS.search(reply), _plain(str([each.json for each in self._telling]))
             if miss and miss.start() < OPENING_CHARS and miss[0] not in found:
                 self.missed()
-        elif any(fact in reply for fact in self._facts):
+        elif not self._is_held_up and any(fact in reply for fact in self._facts):
             self._is_answered = True
         elif MISS.search(reply):
             self.missed()
@@ -62,6 +67,9 @@ class Answers:
             self._left_open()
 
     def tool_finished(self, result: Result, role: str) -> None:
+        self._is_held_up |= not isinstance(result, Done)
+        if isinstance(result, NeedsConfirmation):
+            self._read_back = _plain(result.question)
         if role == "goodbye":
             self._is_question_open = False
         elif isinstance(result, Done) and role != "person":
