@@ -1,5 +1,6 @@
 """A caller's turn as commands. What the words mean depends on the question that they answer."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -62,9 +63,16 @@ class Interpreter:
         return c.Turn(tuple(commands), words, meaning)
 
     def hint(self, text: str) -> Request | None:
-        """Staff's words never reach the caller, who is offered the request that is nearest."""
-        for tool in self._understanding.read(text).tools[:1]:
-            return Request(tool, words=self._understanding.example_like(tool, text))
+        """The tool that staff clearly say to offer. Their own words never reach the caller."""
+        unfit = (self._tools.goodbye, self._tools.adder)
+        for clause in re.split(r"[,.;:!?]", text):
+            if not self._phrasebook.patterns["offering"].match(self._phrasebook.bare(clause)):
+                continue
+            meaning = self._understanding.read(clause.strip())
+            if meaning.sure and meaning.tools and (tool := meaning.tools[0]) not in unfit:
+                if tool == self._tools.documents:
+                    return Request(tool, words=self._understanding.example_like(tool, clause))
+                return Request(tool, words=self._phrasebook.title(self._tools.specs[tool]))
         return None
 
     def _with_language(self, state: State, language: str, rest: str) -> c.Turn:
