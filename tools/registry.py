@@ -26,7 +26,7 @@ class Confirmation(NamedTuple):
     has_particulars: bool = False  # which no offer told, so a yes to one will not do
 
 
-AskFirst = Callable[..., str | Confirmation]
+AskFirst = Callable[..., str | Confirmation | Json]
 
 
 class ProvedOrder(NamedTuple):
@@ -117,6 +117,7 @@ def tool(
 
     A tool with `read_back` changes things. That function takes the same arguments, changes
     nothing, and returns the question that the caller must say yes to (or raises `ToolError`).
+    If there is nothing to change, it may return the tool's answer.
     While `offered_if` gives false, no agent knows of the tool.
     """
 

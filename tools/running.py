@@ -37,6 +37,8 @@ def read_back(tool: Tool, context: ToolContext, arguments: Json) -> Result:
 
     def ask(context: ToolContext, arguments: Json) -> Json:
         asked = (tool.read_back or partial(read_back_for, tool))(context, arguments)
+        if isinstance(asked, dict):
+            return asked
         parts = (Confirmation(asked) if isinstance(asked, str) else asked)._asdict()
         text = f"{parts['preface']} {parts.pop('question')}".strip()
         output = {"status": "needs_confirmation", "read_back": text}

@@ -59,13 +59,22 @@ class Draft:
         first = earlier_case(self.order, *about, self.query.context.call_id)
         return first if first and first.urgent >= self.is_urgent else None
 
+    def answered_case(self) -> Case | None:
+        """What staff said of the same problem may be all that the caller rang for."""
+        if not (self.order and self.may_name_order) or self.is_urgent:
+            return None
+        outcomes = lookup.outcomes_told(self.query.context, self.order)
+        return outcomes.filter(Case.about(self.kind)).first()
+
 
 def case_tool(*, role: Role = "") -> Callable[[Callable[..., Draft]], Callable[..., Json]]:
     """Register a function that drafts a case, as a tool that reads it back and then files it."""
 
     def register(draft: Callable[..., Draft]) -> Callable[..., Json]:
-        def read_back(context: ToolContext, **arguments: Any) -> Confirmation:
+        def read_back(context: ToolContext, **arguments: Any) -> Confirmation | Json:
             drafted = draft(context, **arguments)
+            if news := _news(drafted):
+                return news
             question = _read_back(drafted)
             cache.set(_key(draft.__name__, drafted), _from_the_lines(drafted), READ_BACK_KEPT_S)
             return question
@@ -105,16 +114,18 @@ def _read_back(draft: Draft) -> Confirmation:
         error.output["error"] = "already_requested"
         raise error
     question = " ".join([draft.wish, _question(draft)])
-    preface = _earlier_outcome(draft) or draft.preface
+    answered = draft.answered_case()
+    preface = f"{draft.preface} {facts.outcome(answered)}".strip() if answered else draft.preface
     return Confirmation(question, preface, is_report, has_particulars=bool(draft.items))
 
 
-def _earlier_outcome(draft: Draft) -> str:
-    """What staff said of the same problem, which may be all that the caller rang for."""
-    if not (draft.order and draft.may_name_order) or draft.is_urgent:
-        return ""
-    same = lookup.outcomes_told(draft.query.context, draft.order).filter(kind=draft.kind).first()
-    return " ".join([draft.preface, facts.outcome(same)]).strip() if same else ""
+def _news(draft: Draft) -> Json:
+    """One who asks what became of a problem is told, and is not asked to report it again."""
+    answered = draft.answered_case() if draft.query.is_about("news") else None
+    if not (answered and draft.order) or draft.case_to_join():
+        return {}
+    told = facts.of(draft.order, to_owner=draft.is_signed_in, case=answered)
+    return {"summary": told["case"], "order_number": draft.order.number, "facts": told}
 
 
 def _is_a_repeat(draft: Draft, order: Order) -> bool:
@@ -161,7 +172,7 @@ def _file(draft: Draft) -> Json:
     if not (draft.order or draft.contact):
         question = _("Would you like us to call you back?")
         answer |= {"offer": "request_callback", "offer_question": question}
-    if draft.goes_through_at_once:
+    if draft.goes_through_at_once and case.kind == draft.kind:
         answer |= at_once.carry_out(case)
     return answer | {"order_number": number} if number else answer
 

@@ -106,12 +106,15 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     news = told["case"] if is_news else ""
     if answered and answered != latest:
         news = told["case"] = f"{facts.outcome(answered)} {news}".strip()
-    if answered and answered.kind == kind and not asks_again:
+    matter = kind or ("" if opening else "delivery_problem")
+    if answered and answered.is_about(matter) and (query.is_about("news") or not asks_again):
         kind = ""  # staff have just said what became of that
+        if query.is_about("news") and progress.has_arrived(order):
+            opening = _("I have order %(number)s.") % {"number": order.number}
     answer = descriptions.describe(order, to_owner=to_owner, news=news, opening=opening)
     answer["facts"] = told
     waiting = [case for case in cases if case.state == Case.State.OPEN]
-    if not kind or any(c.kind == kind or c.call_id == query.context.call_id for c in waiting):
+    if not kind or any(c.is_about(kind) or c.call_id == query.context.call_id for c in waiting):
         return answer
     arguments = {"kind": kind, "order_number": order.number}
     return answer | _offer("report_problem", question, query, **arguments)

@@ -46,7 +46,7 @@ def track_parcel(context: ToolContext, words: Words = "", **which: Unpack[WhichO
         sentences.append(story)
     sentences += [facts.when(order), "" if news else descriptions.staleness([order])]
     answer = descriptions.brief(order)
-    if answered := lookup.outcomes_told(context, order).filter(kind=_KIND).first():
+    if answered := lookup.outcomes_told(context, order).filter(Case.about(_KIND)).first():
         sentences.append(facts.outcome(answered))
     else:
         answer |= _offer_to_chase(context, order)
@@ -91,7 +91,7 @@ def _last_scan(report: Report) -> str:
 
 
 def _offer_to_chase(context: ToolContext, order: Order) -> Json:
-    chased = lookup.cases_told(context, order).filter(kind=_KIND, state=Case.State.OPEN)
+    chased = lookup.cases_told(context, order).filter(Case.about(_KIND), state=Case.State.OPEN)
     if not progress.needs_chasing(order) or chased.exists():
         return {}
     return {

@@ -51,7 +51,7 @@ def file_case(
         run_id=run_id,
     )
     with locked("cases"):
-        if run_id and (case := Case.objects.filter(run_id=run_id, kind=kind).first()):
+        if run_id and (case := Case.objects.filter(Case.about(kind), run_id=run_id).first()):
             return case
         if case := _repeated_by(new):
             _amend(case, new)
@@ -97,7 +97,7 @@ def already_filed(
     order: Order, kind: str, detail: str, identity_confirmed: bool, items: Iterable[str] = ()
 ) -> Case | None:
     """The open case that asks the same, unless this caller is better identified than its own."""
-    cases = order.cases.filter(kind=kind, state=Case.State.OPEN, withdrawn_at=None)
+    cases = order.cases.filter(Case.about(kind), state=Case.State.OPEN, withdrawn_at=None)
     if kind == Kind.ADDRESS_CHANGE:  # the latest replaces the others
         same = [case for case in cases[:1] if spelled(case.detail) == spelled(detail)]
     else:
@@ -147,7 +147,7 @@ def _repeated_by(new: Case) -> Case | None:
         if first and new.urgent and first.identity_confirmed != new.identity_confirmed:
             return None
         return first
-    cases = Case.objects.filter(kind=new.kind, state=Case.State.OPEN)
+    cases = Case.objects.filter(Case.about(new.kind), state=Case.State.OPEN)
     if new.kind == Kind.CALLBACK and new.call_id:
         return cases.filter(call_id=new.call_id).first()
     if new.kind == Kind.QUESTION and new.urgent and new.call_id:

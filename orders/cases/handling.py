@@ -110,10 +110,13 @@ def _apply(case: Case, changes: dict[str, list[Any]], kind: str, by: User | None
         return
     for name, (_old, new) in changes.items():
         setattr(case, "owner_id" if name == "owner" else name, new)
+    if "kind" in changes:
+        first = case.first_kind or changes["kind"][0]
+        case.first_kind = "" if first == case.kind else first
     if "state" in changes:
         case.closed_at = None if case.state == Case.State.OPEN else timezone.now()
     case.revision += 1
-    case.save(update_fields=[*changes, "closed_at", "revision"])
+    case.save(update_fields=[*changes, "first_kind", "closed_at", "revision"])
     case.events.create(kind=kind, changes=changes, by=by)
     announce(case)
 

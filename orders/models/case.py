@@ -51,6 +51,7 @@ class Case(models.Model):
         Order, models.CASCADE, verbose_name=_("order"), null=True, blank=True, related_name="cases"
     )
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
+    first_kind = models.CharField(max_length=16, blank=True, editable=False)  # if staff changed it
     items = models.JSONField(_("items"), default=list, blank=True)  # titles
     words = models.TextField(_("caller’s words"), blank=True)  # masked
     detail = models.TextField(_("detail"), blank=True)  # a new address, a reason or a tool's name
@@ -100,6 +101,15 @@ class Case(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.order or ''}".strip()
+
+    @staticmethod
+    def about(kind: str) -> models.Q:
+        """A caller's problem is still the same after staff have given its case another kind."""
+        return models.Q(kind=kind) | models.Q(first_kind=kind) & ~models.Q(kind__in=Case.UNTOLD)
+
+    def is_about(self, kind: str) -> bool:
+        was = self.first_kind if self.kind not in self.UNTOLD else ""
+        return kind in (self.kind, was or self.kind)
 
     @property
     def is_overdue(self) -> bool:

@@ -23,18 +23,19 @@ Parcel = Shipment.State
 def describe(order: Order, *, to_owner: bool, news: str = "", opening: str = "") -> Json:
     """A proof unlocks status, dates, carrier and items. The rest is for a signed-in owner.
 
-    `news` is of an earlier case. An `opening` takes the place of the status and the items.
+    An `opening` takes the place of the status and the items. `news` is of an earlier case, and
+    comes last: after staff's words on a replacement, "it arrived" would seem to be about that.
     """
     lines, parcels = list(order.lines.all()), parcels_of(order)
     story = [] if opening else [*_progress(order, parcels), contents(lines)]
-    sentences = [opening or headline(order), news, *story, staleness([order])]
+    sentences = [opening or headline(order), *story, staleness([order])]
     tracked = [p.tracking_number for p in parcels if p.tracking_number]
     if to_owner and len(tracked) == 1 and order.status in ON_THE_WAY:
         sentences.append(_("The tracking number is %(number)s.") % {"number": tracked[0]})
     if order.status == Status.UNKNOWN:
         sentences.append(_("You can ask for a person, who can find out more."))
     answer = brief(order) | {
-        "summary": " ".join(filter(None, sentences)),
+        "summary": " ".join(filter(None, [*sentences, news])),
         "expected_on": _iso(order.expected_on) if order.status in UNSENT + ON_THE_WAY else None,
         "as_of": _iso(order.stale_since),
         "items": [{"title": short_title(str(line)), "quantity": line.quantity} for line in lines],

@@ -33,6 +33,7 @@ def of(
 ) -> dict[str, str]:
     """`titles` are the items that the caller asked about, if they named any."""
     for_owners = _("I can only tell that to customers who are signed in on our website.")
+    tracking = _tracking(order) if to_owner else for_owners
     return {
         "carrier": _carrier(order),
         "when": when(order, titles),
@@ -40,7 +41,7 @@ def of(
         "placed": _placed(order),
         "total": f"{_total(order)} {_pending_edit(case)}".strip() if to_owner else for_owners,
         "items": f"{_items(order)} {_pending_edit(case)}".strip(),
-        "tracking": _tracking(order) if to_owner else f"{for_owners} {_by_email(order)}".strip(),
+        "tracking": f"{tracking} {_by_email(order, to_owner=to_owner)}".strip(),
         "address": _("I can't read out the address, but you will find it in your confirmation."),
         "refund": _refund_and_its_delay(order, case, to_owner=to_owner),
         "case": outcome(case) if case else _no_case(order, to_owner=to_owner),
@@ -137,7 +138,7 @@ def outcome(case: Case) -> str:
     # A case stays open after the shop has cancelled the order, if staff must make the refund.
     is_made = case.approvals.filter(action="cancel", state="done").exists()
     sentence = states["done" if is_made else case.state] % {
-        "request": requests.get(case.kind, _("Your request"))
+        "request": requests.get("" if case.first_kind else case.kind, _("Your request"))
     }
     if case.state == Case.State.OPEN or not case.outcome:
         return sentence
@@ -290,9 +291,12 @@ def _tracking(order: Order) -> str:
     return _("I have no tracking number for it.")
 
 
-def _by_email(order: Order) -> str:
-    can_email = settings.EMAIL_SERVER and order.email
-    if not (can_email and any(parcel.tracking_number for parcel in parcels_of(order))):
+def _by_email(order: Order, *, to_owner: bool) -> str:
+    """With no mail server there is no tool for the link, so whoever asks for it hears this."""
+    is_tracked = any(parcel.tracking_number for parcel in parcels_of(order))
+    if not settings.EMAIL_SERVER and (is_tracked or not to_owner):
+        return _("I can't email it to you.")
+    if to_owner or not (is_tracked and order.email):
         return ""
     return _("You can ask me to email the tracking link to the address on the order.")
 

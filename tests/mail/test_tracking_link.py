@@ -63,6 +63,11 @@ def test_with_no_email_url_there_is_no_such_tool_and_the_number_is_told(agent, l
     for turns in ASKING[language][:2]:
         heard = play(agent, language, Script(turns.removesuffix(" | 75011"), email=CAMILLE))
         assert any("DEMO1042" in answer for _turn, answer in heard), heard
+    cannot = {"en": "I can't email it to you.", "fr": "Je ne peux pas vous l’envoyer par e-mail."}[
+        language
+    ]
+    for turns in ASKING[language][:2]:
+        assert cannot in play(agent, language, Script(turns))[-1][1], turns
 
 
 def test_a_hosted_model_sends_it_through_a_worker(smtp, add_order, provider, dial):

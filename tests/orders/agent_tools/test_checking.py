@@ -32,7 +32,7 @@ def test_each_fact_is_one_sentence(ada, refunded):
         "placed": "It was placed on Tuesday 5 April 2022.",
         "total": "The total is £71.51.",
         "items": "The order is for Blue teapot.",
-        "tracking": "The tracking number is 155.",
+        "tracking": "The tracking number is 155. I can't email it to you.",
         "address": "I can't read out the address, but you will find it in your confirmation.",
         "refund": "We refunded £12.50 on Tuesday 5 April 2022.",
         "case": "I can't see any earlier request about this order.",
@@ -44,7 +44,10 @@ def test_each_fact_is_one_sentence(ada, refunded):
 def test_a_proof_unlocks_no_amount_or_tracking_number(stranger, refunded):
     facts = stranger.check("1042", postcode="SW1A 1AA")["facts"]
 
-    assert (facts["total"], facts["tracking"]) == (FOR_OWNERS, FOR_OWNERS)
+    assert (facts["total"], facts["tracking"]) == (
+        FOR_OWNERS,
+        f"{FOR_OWNERS} I can't email it to you.",
+    )
     assert facts["refund"] == (
         "A refund was made on Tuesday 5 April 2022."
         " I can only tell the amount to customers who are signed in."
