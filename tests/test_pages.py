@@ -45,3 +45,15 @@ def test_a_missing_page_offers_a_way_out(admin_client, path, way_out):
 
     assert response.status_code == 404
     assert f'class="button" href="{way_out}"' in response.text
+
+
+@pytest.mark.parametrize(("headers", "status"), [({}, 301), ({"X-Forwarded-Proto": "https"}, 400)])
+def test_an_unlisted_proxy_is_named_in_place_of_endless_redirects(
+    client, settings, headers, status
+):
+    settings.SECURE_SSL_REDIRECT = True
+
+    response = client.get("/admin/", headers=headers)
+
+    assert response.status_code == status
+    assert (b"VOICEAPP_TRUSTED_PROXIES" in response.content) == bool(headers)

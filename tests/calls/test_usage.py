@@ -48,7 +48,7 @@ def test_the_list_of_tools_says_why_one_is_not_in_use(admin_client, agent, sales
 
     assert column(page, "state").items() >= {
         ("check_order", "On"),
-        ("email_tracking_link", "What it needs is not set up"),
+        ("email_tracking_link", "Needs something set up, such as email"),
         ("end_call", "No agent has it"),
         ("list_orders", "Its agents are switched off"),
         ("request_data", "Switched off"),

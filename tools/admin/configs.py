@@ -79,7 +79,9 @@ class ToolAdmin(MergingAdmin):
 
     def why_unused(self, config: ToolConfig) -> str:
         """For a tool that is switched on and can work."""
-        return "" if kind_of(config).is_offered() else str(_("What it needs is not set up"))
+        return (
+            "" if kind_of(config).is_offered() else str(_("Needs something set up, such as email"))
+        )
 
     @display(description=_("median time"))
     def median(self, config: Any) -> str | None:

@@ -18,7 +18,7 @@ def latest_call() -> Iterator[Finding]:
         yield todo(_("No call has been answered yet. Ask about one of your orders, and a policy."))
         return
     about = {
-        "when": date_format(localtime(call.started_at), "DATETIME_FORMAT"),
+        "when": date_format(localtime(call.started_at), "j F Y, H:i"),
         "cause": call.failure,
     }
     if call.failure:

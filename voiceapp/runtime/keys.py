@@ -56,7 +56,7 @@ def _generate(path: Path, size: int) -> None:
     path.parent.mkdir(mode=0o700, exist_ok=True)
     # A link never replaces, so processes that start together agree on the key.
     with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-        print(key, file=draft, flush=True)
+        print(key, end="", file=draft, flush=True)  # a shop may sign with the file as it is read
         os.fsync(draft.fileno())
         os.link(draft.name, path)
         if was_lost:

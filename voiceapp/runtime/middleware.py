@@ -16,6 +16,20 @@ def admin_content_policy(respond: View) -> View:
     )
 
 
+def explain_unlisted_proxy(respond: View) -> View:
+    """Behind a proxy that is not trusted, the redirect to https would come back here for ever."""
+
+    def answer(request: HttpRequest) -> HttpResponseBase:
+        response = respond(request)
+        is_doubted = request.headers.get("X-Forwarded-Proto") == "https" and not request.is_secure()
+        if not (is_doubted and response.get("Location", "").startswith("https:")):
+            return response
+        remedy = "This request came through a proxy that is not in VOICEAPP_TRUSTED_PROXIES."
+        return HttpResponse(remedy, content_type="text/plain", status=400)
+
+    return answer
+
+
 class SessionMiddleware(sessions.SessionMiddleware):
     """Only a form, such as signing out, deletes the session's cookie.
 

@@ -2,9 +2,11 @@
 
 import json
 import runpy
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import jwt
 import pytest
 from django.db import connection
 from django.utils import timezone
@@ -203,3 +205,18 @@ def test_an_unlisted_proxy_is_noticed_and_not_believed(client, agent, headers, n
     client.post("/api/calls/", "", "application/json", headers=headers, REMOTE_ADDR=HERE)
 
     assert (Call.objects.get().address, counts()) == (HERE, noticed)
+
+
+@pytest.mark.parametrize(
+    ("key_ending", "life_s", "noticed"),
+    [("\n", 60, {"identity": 1}), ("", 86_400, {"identity": 1}), ("", -60, {})],
+)
+def test_a_wrong_token_is_noticed_and_an_expired_one_is_not(
+    client, agent, settings, key_ending, life_s, noticed
+):
+    claims = {"email": "ada@example.com", "exp": int(time.time()) + life_s}
+    token = jwt.encode(claims, settings.IDENTITY_KEYS[0] + key_ending, "HS256")
+
+    client.post("/api/calls/", {"identity": token}, "application/json")
+
+    assert (Call.objects.get().email, counts()) == ("", noticed)

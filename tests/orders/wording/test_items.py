@@ -23,6 +23,7 @@ THEIERE, POELE, THE, COUTEAU = TITRES = ["Théière en fonte", "Poêle", "Thé v
     [
         ("Where is my teapot?", [TEAPOT]),
         ("the tea pot", [TEAPOT]),
+        ("The box came, but no teapot in it", [TEAPOT]),
         ("Cancel the pan. No, the whole order. The knife too", TITLES),
         ("The teapot wasn't in it. Pan and knife were there", [TEAPOT]),
         ("The pan and the knife are fine. The teapot leaks", [TEAPOT]),

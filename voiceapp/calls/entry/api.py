@@ -70,10 +70,13 @@ def start_call(request: HttpRequest) -> HttpResponse:
     if origin and origin not in (own_origin(request), settings.PUBLIC_URL, *agent.allowed_origins):
         refusals.count(Refusal.Cause.ORIGIN)
         raise CallRefused("This site is not among those that may embed the agent.", 403)
+    email = signed_email(wanted.identity) if wanted.identity else ""
+    if email is None:
+        refusals.count(Refusal.Cause.IDENTITY)
     call = admit(
         agent,
         language=(wanted.language or "").lower(),
-        email=signed_email(wanted.identity or ""),
+        email=email or "",
         address=request.META.get("REMOTE_ADDR", ""),
     )
     return admitted(request, call)

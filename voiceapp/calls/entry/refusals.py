@@ -39,6 +39,10 @@ REMEDIES = {
         "All its callers share one address's limits. If the proxy is yours, add it to "
         "VOICEAPP_TRUSTED_PROXIES, and have it send X-Forwarded-For."
     ),
+    Cause.IDENTITY: _(
+        "Check that your site signs with the identity key, and gives an email and an exp at most "
+        "an hour ahead."
+    ),
 }
 
 
@@ -56,7 +60,7 @@ class Total:
 def count(cause: Cause) -> None:
     if cause == Cause.PROXY:
         metrics.unlisted_proxy_calls.inc()
-    else:
+    elif cause not in Refusal.LET_THROUGH:
         metrics.refused_calls.labels(cause.value).inc()
     row, _is_new = Refusal.objects.get_or_create(day=timezone.localdate(), cause=cause)
     Refusal.objects.filter(pk=row.pk).update(count=F("count") + 1, last_at=timezone.now())

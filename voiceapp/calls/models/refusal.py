@@ -15,8 +15,11 @@ class Refusal(models.Model):
         ADDRESS_MINUTES = "address_minutes", _("Refused: one address had spent its paid minutes")
         ORIGIN = "origin", _("Refused: the site may not embed the agent")
         SIGNATURE = "signature", _("Refused: Twilio's signature was wrong")
-        # The call may go ahead. What is refused is the address that its proxy gave.
         PROXY = "proxy", _("Calls came through a proxy that is not trusted")
+        IDENTITY = "identity", _("Customers were not signed in, as their token was wrong")
+
+    # These calls go ahead. What is refused is what they say of the caller.
+    LET_THROUGH = (Cause.PROXY, Cause.IDENTITY)
 
     day = models.DateField()
     cause = models.CharField(max_length=16, choices=Cause)

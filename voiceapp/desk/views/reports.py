@@ -97,7 +97,7 @@ def _report(first: date, last: date) -> dict[str, Any]:
         "languages": _breakdown(total.languages, _language_name),
         "ratings": [(code, label, total.ratings[code]) for code, label in RATING_CHOICES],
         "rated": total.ratings.total(),
-        "refused": sum(each.count for each in refused if each.cause != Refusal.Cause.PROXY),
+        "refused": sum(each.count for each in refused if each.cause not in Refusal.LET_THROUGH),
         "closings": closings.between(first, last),
         "tools": [
             (name, runs, total.tool_failures[name]) for name, runs in total.tool_runs.most_common()
