@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
+from django.core.cache import cache
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -27,6 +28,7 @@ _FORMATS = {
     "total": "amount",
 }
 NEWS_FOR = timedelta(days=30)  # how long a closed case is told without being asked about
+_LONGEST_CALL_S = 3600
 _MOST_COMPARED = 200  # of a customer's orders, when looking for a near miss
 
 
@@ -75,6 +77,11 @@ def outcomes_told(context: ToolContext, order: Order) -> QuerySet[Case]:
     """The cases that staff have lately closed with words for the customer, the latest first."""
     lately = cases_told(context, order).filter(closed_at__gt=timezone.now() - NEWS_FOR)
     return lately.exclude(outcome="").order_by("-closed_at")
+
+
+def note_told(context: ToolContext, case: Case) -> bool:
+    """Whether this is the first time that the call hears its outcome."""
+    return cache.add(f"outcome-told:{context.call_id}:{case.uid}", True, _LONGEST_CALL_S)
 
 
 def heard(format: str, text: str, language: str) -> str:

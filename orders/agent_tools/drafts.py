@@ -64,6 +64,8 @@ class Draft:
         if not (self.order and self.may_name_order) or self.is_urgent:
             return None
         outcomes = lookup.outcomes_told(self.query.context, self.order)
+        if self.kind == Case.Kind.QUESTION and self.query.is_about("earlier_request"):
+            return outcomes.first()
         return outcomes.filter(Case.about(self.kind)).first()
 
 
@@ -73,7 +75,7 @@ def case_tool(*, role: Role = "") -> Callable[[Callable[..., Draft]], Callable[.
     def register(draft: Callable[..., Draft]) -> Callable[..., Json]:
         def read_back(context: ToolContext, **arguments: Any) -> Confirmation | Json:
             drafted = draft(context, **arguments)
-            if news := _news(drafted):
+            if role != "message" and (news := _news(drafted)):
                 return news
             question = _read_back(drafted)
             cache.set(_key(draft.__name__, drafted), _from_the_lines(drafted), READ_BACK_KEPT_S)
@@ -124,6 +126,8 @@ def _news(draft: Draft) -> Json:
     answered = draft.answered_case() if draft.query.is_about("news") else None
     if not (answered and draft.order) or draft.case_to_join():
         return {}
+    if not lookup.note_told(draft.query.context, answered):
+        return {}  # they have heard it, and want more
     told = facts.of(draft.order, to_owner=draft.is_signed_in, case=answered)
     return {"summary": told["case"], "order_number": draft.order.number, "facts": told}
 

@@ -104,6 +104,8 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
         opening = f"{descriptions.headline(order)} {told['when']}"
     answered = lookup.outcomes_told(query.context, order).first()
     news = told["case"] if is_news else ""
+    if answered:
+        lookup.note_told(query.context, answered)
     if answered and answered != latest:
         news = told["case"] = f"{facts.outcome(answered)} {news}".strip()
     matter = kind or ("" if opening else "delivery_problem")

@@ -92,6 +92,12 @@ def test_a_caller_who_asks_for_news_hears_only_the_outcome(calling, replaced, la
         assert not answer.keys() & {"offer", "read_back"}
 
 
+def test_a_caller_who_has_heard_the_news_can_report_the_problem_again(ada, replaced):
+    ada.check(words="Any news?")
+    words = "Any news? It never came, so please report it"
+    assert "read_back" in ada.read_back("report_problem", kind="delivery_problem", words=words)
+
+
 @pytest.mark.parametrize("kind", ["payment", "invoice"])
 def test_a_case_is_joined_and_told_after_its_kind_is_changed(calling, add_order, kind):
     def caller(name):
