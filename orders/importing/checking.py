@@ -25,13 +25,14 @@ from orders.importing.statuses import (
 )
 from orders.importing.synonyms import status_key
 from orders.models import Line, Order, Shipment, Status
-from orders.models.order import ON_THE_WAY, UNSENT
+from orders.models.order import ON_THE_WAY, SENT, TAKEN_OFF, UNSENT
 from orders.store.records import (
     ContentRecord,
     LineRecord,
     OrderRecord,
     RefundRecord,
     ShipmentRecord,
+    holding,
 )
 from tools.language import packs
 
@@ -142,6 +143,9 @@ class Checker:
             parcel = parcel._replace(delivered_at=self._past(given, "delivery_date"))
         elif status in (PAID, *UNSENT, *ON_THE_WAY):
             expected_on = expected_on or self._day(given, "delivery_date")
+        lines, sent = self._lines_and_sent(draft, status)
+        if sent:
+            parcel = holding(parcel, sent)
         person = " ".join(given[f] for f in ("first_name", "last_name") if f in given)
         place = ", ".join(
             given[f] for f in ("address", "address_2", "city", "country") if f in given
@@ -166,9 +170,26 @@ class Checker:
             name=_cut("name", values.prose(given.get("name", person))),
             address=_cut("address", values.prose(place)),
             external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
-            lines=tuple(map(self._line, draft.items)),
+            lines=lines,
+            has_item_rows=draft.has_item_rows,
             shipments=parcels or ((parcel,) if any(parcel) else ()),
             refunds=tuple(filter(any, refunds)),
+        )
+
+    def _lines_and_sent(
+        self, draft: Draft, status: str
+    ) -> tuple[tuple[LineRecord, ...], list[LineRecord]]:
+        """If each row has its own status: which items are off the order, and which have left."""
+        lines = tuple(map(self._line, draft.items))
+        if not draft.item_statuses or status not in (PAID, *UNSENT, *SENT):
+            return lines, []
+        rows = (draft.item_statuses[int(item["row"])] for item in draft.items)
+        states = [self.vocabulary.verdict(row).status for row in rows]
+        pairs = list(zip(lines, states, strict=True))
+        is_told = status == Status.PARTLY_SHIPPED and all(states) and status not in states
+        return (
+            tuple(line._replace(quantity=0) if own in TAKEN_OFF else line for line, own in pairs),
+            [line for line, own in pairs if is_told and own in SENT],
         )
 
     def _verdict(self, draft: Draft, parcel: ShipmentRecord) -> Verdict:

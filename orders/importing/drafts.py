@@ -48,7 +48,9 @@ class Draft:
     parcels: list[ParcelDraft] = field(default_factory=list)
     refunds: list[Texts] = field(default_factory=list)
     parcels_only: bool = False
+    has_item_rows: bool = False  # in a table of no known format
     # When each item's row has a status or an amount of its own, those of all the rows.
+    # An item's "row" is then its place among them.
     item_statuses: list[Texts] = field(default_factory=list)
     item_totals: list[str] = field(default_factory=list)
     sheet: str = ""

@@ -122,6 +122,18 @@ class Import:
                 "%(numbers)s. Import them into another shop, or delete the stored ones first."
             )
             notes.append(note % {"numbers": some_of(taken)})
+        if connected := self.forecast.connected:
+            note = _(
+                "These orders come from the connected shop, so the file only adds customer "
+                "details that they lack: %(numbers)s. Change them in the shop."
+            )
+            notes.append(note % {"numbers": some_of(connected)})
+        if excerpts := self.forecast.excerpts:
+            note = _(
+                "The file lists only some items of these orders, so their other items stay as "
+                "they are: %(numbers)s."
+            )
+            notes.append(note % {"numbers": some_of(excerpts)})
         if self.tally.orders and Shop.objects.filter(is_demo=True).exists():
             notes.append(
                 _(
@@ -181,6 +193,7 @@ def outcome(counts: Counter[str]) -> str:
         "older": _("older than what we have"),
         "held": _("not moved back"),
         "other_customer": _("left out, as another customer has that number"),
+        "connected": _("left as the connected shop has them"),
         "no_order": _("refunds left out, as their order is not here"),
         "erased": _("of erased customers, left out"),
         "early": _("parcels kept until their order comes"),

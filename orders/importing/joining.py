@@ -73,7 +73,7 @@ class OrderRows:
 
     def _joined(self, must_sum: bool) -> Draft:
         rows, first = self.rows, self.rows[0]
-        order = Draft(first.line, {}, sheet=first.sheet)
+        order = Draft(first.line, {}, sheet=first.sheet, has_item_rows=first.has_item_rows)
         for row in reversed(rows):
             order.values |= row.values
         if must_sum:
@@ -88,7 +88,12 @@ class OrderRows:
             agreed += STATUS_FIELDS
         spoilt = {fault.line for fault in self.faults}
         self.faults += [fault for fault in self._conflicts(agreed) if fault.line not in spoilt]
-        order.items = [item for row in rows if row not in self.discounts for item in row.items]
+        order.items = [
+            item | {"row": str(place)} if order.item_statuses else item
+            for place, row in enumerate(rows)
+            if row not in self.discounts
+            for item in row.items
+        ]
         order.parcels = [parcel for row in rows for parcel in row.parcels]
         if is_split:
             order.parcels += [_packed(each, rows) for each in parcels if "tracking_number" in each]

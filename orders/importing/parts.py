@@ -7,7 +7,7 @@ from typing import Any
 from orders.importing.columns import guess
 from orders.importing.drafts import ParcelDraft, Texts
 from orders.importing.nested import flattened
-from orders.importing.values import quantity_of, text_of
+from orders.importing.values import drop_placeholder, quantity_of, text_of
 
 _LABEL = r"(?:name|sku|quantity|product[ _]\w+(?: \w+)?|total|meta|tax|refunded)"
 _LABELLED = re.compile(rf"(?i){_LABEL}:")
@@ -88,6 +88,7 @@ def _picked(section: str, part: dict[str, Any]) -> Texts:
             if text := (quantity_of if field == "quantity" else text_of)(cells[place]):
                 picked[field] = text
                 break
+    drop_placeholder(picked)
     return picked
 
 

@@ -8,7 +8,7 @@ from orders.importing.columns import FIELDS, Layout, split_currency
 from orders.importing.drafts import Draft, Texts
 from orders.importing.parts import items_in, parcels_in, refunds_in
 from orders.importing.synonyms import words
-from orders.importing.values import currency, quantity_of, text_of
+from orders.importing.values import currency, drop_placeholder, quantity_of, text_of
 from orders.models import Status
 from tools.language import packs
 
@@ -20,7 +20,7 @@ _DATE = re.compile(r"\d+([-/.])\d\d?\1\d+|\d\W*[^\W\d]{3,}\W+\d|^[^\W\d]{3,}\W+\
 
 class RowReader:
     def __init__(self, layout: Layout) -> None:
-        places = dict(layout.places)
+        places, self.is_guessed = dict(layout.places), not layout.format
         self.items, self.parcels = places.pop("items", []), places.pop("shipments", [])
         self.refunds = places.pop("refunds", [])
         self.refund_fields = [
@@ -46,6 +46,7 @@ class RowReader:
         for place in self.quantity:
             if "item_quantity" not in values and (text := quantity_of(cells[place])):
                 values["item_quantity"] = text
+        drop_placeholder(values)
         if "refunded" in values:
             _sort_refunded(values)
         for field in self.in_utc & values.keys():
@@ -58,7 +59,7 @@ class RowReader:
         for place in self.items:
             draft.items += items_in(cells[place])
         if "title" in item or ("sku" in item and not draft.items):
-            draft.items = [item]
+            draft.items, draft.has_item_rows = [item], self.is_guessed
         elif len(draft.items) == 1:
             draft.items[0] = item | draft.items[0]
         for place in self.parcels:

@@ -12,7 +12,7 @@ from typing import Any
 from babel.numbers import list_currencies
 from django.utils.translation import gettext as _
 
-from orders.importing.drafts import BadValue
+from orders.importing.drafts import BadValue, Texts
 from orders.importing.synonyms import WITH_TAX
 from orders.store.exporting import FORMULA_STARTS
 from tools.language import packs
@@ -28,6 +28,8 @@ _BREAK = re.compile(r"(?i)</?(?:br|p|div|li|ul)(?:\s[^<>]*)?/?>")
 _TAG = re.compile(r"(?i)</?(?:span|a|b|i|u|em|strong|small|sup|sub|font|mark|bdi)(?:\s[^<>]*)?>")
 _CARRIER_CODE = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)*")
 _CARRIER_WORDS = {word.lower(): word for word in packs.listed("orders.carrier_words")}
+# With a figure in it, or else a long code in capitals that is no word.
+_TRACKABLE = re.compile(r"[1-9]|^(?=[A-Z]{8,}$).*[B-DF-HJ-NP-TV-XZ]{4}")
 _EMAIL = re.compile(r"[^\s<>,;:\"()@]+@[^\s<>,;:\"()@]+")
 _NO_BOX = "".join(f"(?<!{box} )" for box in packs.listed("orders.post_boxes"))
 # As in France and the US, Britain, and Canada. Only a town or a country may follow.
@@ -106,6 +108,12 @@ def quantity_of(cell: Any) -> str:
     """A blank quantity is one, so a cell that says it is not known must not pass for blank."""
     is_unknown = type(cell) is str and cell.strip().lower() in _NOT_KNOWN
     return cell.strip() if is_unknown else text_of(cell)
+
+
+def drop_placeholder(values: Texts) -> None:
+    """Take out a tracking number such as "TBC", "none yet" or a row of zeros."""
+    if "tracking_number" in values and not _TRACKABLE.search(values["tracking_number"]):
+        del values["tracking_number"]
 
 
 def _spelled(cell: Any) -> str:

@@ -10,6 +10,7 @@ from orders.models.shop import Shop, Source, Status
 UNSENT = (Status.PENDING, Status.PROCESSING, Status.ON_HOLD)
 ON_THE_WAY = (Status.PARTLY_SHIPPED, Status.SHIPPED, Status.OUT_FOR_DELIVERY)
 SENT = (*ON_THE_WAY, Status.DELIVERED)
+TAKEN_OFF = (Status.CANCELLED, Status.REFUNDED)  # of one item, while the others go on
 
 
 class Customer(models.Model):

@@ -14,6 +14,12 @@ from orders.store.identity import phone_key
 from orders.store.records import OrderRecord
 
 _MOST_FORMER = 30
+
+
+def items(order: OrderRecord) -> str:
+    return ", ".join(sorted(f"{line.quantity} × {line.title}" for line in order.lines))
+
+
 # By the name of its column: how each is shown.
 _FACTS: dict[str, Callable[[OrderRecord], str]] = {
     "tracking_number": lambda o: ", ".join(sorted({p.tracking_number for p in o.shipments} - {""})),
@@ -24,7 +30,7 @@ _FACTS: dict[str, Callable[[OrderRecord], str]] = {
     "total": lambda order: amount(order.total) or "",
     "expected_on": lambda order: str(order.expected_on or ""),
     "name": lambda order: order.name,
-    "items": lambda o: ", ".join(sorted(f"{line.quantity} × {line.title}" for line in o.lines)),
+    "items": items,
 }
 # Two sources may each have their own spelling of these, and an estimate moves both ways.
 _MAY_RETURN = ("name", "items", "expected_on")

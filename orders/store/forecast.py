@@ -7,15 +7,17 @@ from operator import attrgetter
 
 from orders import numbers
 from orders.models import Order, Shop, Status
+from orders.store.authority import Authority
 from orders.store.changes import Change
+from orders.store.excerpts import completed, is_excerpt
 from orders.store.matching import keys_among, namesakes
 from orders.store.precedence import Standing, direction, plausible, standing
 from orders.store.reading import Stored, load
 from orders.store.records import OrderRecord
 from orders.store.writing import batches
 
-# An order that agrees in these is the same customer's, and has the same status.
-_COMPARED = ("status", "email", "phone", "name", "postcode", "placed_at")
+# An order that agrees in these is the same customer's, has the same status, and loses no item.
+_COMPARED = ("status", "email", "phone", "name", "postcode", "placed_at", "total")
 _compared = attrgetter(*_COMPARED)
 
 
@@ -26,6 +28,8 @@ class Forecast:
     moved_on: int = 0
     held: list[tuple[str, Change]] = field(default_factory=list)  # with each order's number
     taken: list[str] = field(default_factory=list)  # numbers that another customer's order has
+    connected: list[str] = field(default_factory=list)  # numbers that a connected shop speaks for
+    excerpts: list[str] = field(default_factory=list)  # numbers with only some of their rows
 
 
 def forecast(shop: Shop, records: Iterable[OrderRecord], as_of: datetime) -> Forecast:
@@ -33,21 +37,27 @@ def forecast(shop: Shop, records: Iterable[OrderRecord], as_of: datetime) -> For
     if not shop.orders.exists():
         return Forecast()
     found = _forecast(shop, records, as_of, is_old=False)
-    # A word that we do not know may well be a later stage.
-    gone_back = sum(change.after != Status.UNKNOWN for _number, change in found.held)
+    # A word that we do not know may well be a later stage, and fewer items a later edit.
+    gone_back = sum(c.after != Status.UNKNOWN and c.field != "items" for _number, c in found.held)
     return _forecast(shop, records, as_of, is_old=True) if gone_back > found.moved_on else found
 
 
 def _forecast(
     shop: Shop, records: Iterable[OrderRecord], as_of: datetime, *, is_old: bool
 ) -> Forecast:
-    found = Forecast(is_old)
+    found, authority = Forecast(is_old), Authority(shop)
     for batch in batches(plausible(record) for record in records if not record.parcels_only):
-        for known, news in _in_doubt(shop, batch, found):
+        for known, listed in _in_doubt(shop, authority, batch, found):
+            news = completed(known.record, listed)
             verdict = standing(known, news, as_of, is_pushed=False, is_old=is_old)
             if verdict == Standing.OTHER_CUSTOMER:
                 found.taken.append(news.number)
                 continue
+            if authority.keeps_files_out(known):
+                found.connected.append(news.number)
+                continue
+            if verdict == Standing.NEWER and is_excerpt(known.record, listed):
+                found.excerpts.append(news.number)
             step_back, is_forward = direction(known, news, is_old=is_old)
             found.moved_on += is_forward
             if step_back and verdict == Standing.HELD:
@@ -56,15 +66,19 @@ def _forecast(
 
 
 def _in_doubt(
-    shop: Shop, batch: list[OrderRecord], found: Forecast
+    shop: Shop, authority: Authority, batch: list[OrderRecord], found: Forecast
 ) -> Iterator[tuple[Stored, OrderRecord]]:
-    """Count the orders that we have, and load only those that could be held or another's."""
+    """Count the orders that we have, and load only those that could be held or left out."""
     plain = [] if found.is_old else [record for record in batch if not record.refunds]
     theirs = {(numbers.key(r.number), *(cell or "" for cell in _compared(r))) for r in plain}
     columns = ("customer" if name == "email" else name for name in _COMPARED)
-    rows = namesakes(shop, batch).values_list("pk", "former", "key", *columns)
+    rows = namesakes(shop, batch).values_list("pk", "source", "former", "key", *columns)
     found.known += len(rows)
-    ids = [pk for pk, former, *row in rows if former or tuple(c or "" for c in row) not in theirs]
+    ids = [
+        pk
+        for pk, source_id, former, *row in rows
+        if former or authority.is_shops(source_id) or tuple(c or "" for c in row) not in theirs
+    ]
     known = {each.key: each for each in load(Order.objects.filter(pk__in=ids))}
     for key, news in zip(keys_among(known, batch), batch, strict=True):
         if key in known:

@@ -3,6 +3,7 @@
 Field names are the models'. A blank or None means that the source did not say.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 class LineRecord(NamedTuple):
     title: str = ""
-    quantity: int = 1
+    quantity: int = 1  # 0 once it has been taken off the order
     sku: str = ""
     price: Decimal | None = None
 
@@ -36,6 +37,11 @@ class ShipmentRecord(NamedTuple):
     contents: tuple[ContentRecord, ...] = ()
     pickup_point: str = ""
     tracking_url: str = ""
+
+
+def holding(parcel: ShipmentRecord, items: Sequence[LineRecord | ContentRecord]) -> ShipmentRecord:
+    contents = tuple(ContentRecord(item.title, item.quantity) for item in items)
+    return parcel._replace(contents=contents, quantity=sum(item.quantity for item in items))
 
 
 class RefundRecord(NamedTuple):
@@ -64,6 +70,7 @@ class OrderRecord:
     refunds: tuple[RefundRecord, ...] = ()
     payment_only: bool = False  # its status tells of payment, and nothing of shipping
     parcels_only: bool = False  # it adds parcels or refunds to an order, and cannot stand for one
+    has_item_rows: bool = False  # each item was a row of a table, which may have been filtered
 
 
 # The plain values, in the order of the fields above.

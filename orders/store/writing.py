@@ -29,8 +29,10 @@ from orders.models import (
 from orders.privacy.erasures import without_erased
 from orders.signals import demo_retired, demo_retiring, details_changed
 from orders.store import left_out
+from orders.store.authority import Authority, given_up, with_details
 from orders.store.changes import remembered, replaced
 from orders.store.database import analyse, insert, locked, update, yield_to_writers
+from orders.store.excerpts import completed
 from orders.store.matching import keys_among, namesakes
 from orders.store.merging import add_parcels, add_refunds, merge, status_of
 from orders.store.precedence import Standing, plausible, standing
@@ -61,16 +63,18 @@ def save_orders(
 
     `as_of` is when the records were true, and dates those with no `updated_at`. Counts them as
     `created`, `updated`, `unchanged`, `erased`, `early` (a parcel before its order), `no_order` (a
-    refund of none that we have), or by their `Standing`. `may_go_back` lets in the held ones.
+    refund of none that we have), `connected` (a file's word on a connected shop's order), or by
+    their `Standing`. `may_go_back` lets in the held ones.
     With `is_old`, a record that replaces a value is held too, unless it moves its order on.
     """
     as_of = as_of or timezone.now()
     counts: Counter[str] = Counter()
+    authority = Authority(shop)
     for place, batch in enumerate(yield_to_writers(batches(records))):
         if place in _ANALYSED_AT:
             analyse(Order, Line, Shipment, Refund, Customer)
         with locked("orders"):
-            counts += _Batch(shop, source, as_of, may_go_back, is_old).save(batch)
+            counts += _Batch(shop, source, authority, as_of, may_go_back, is_old).save(batch)
     if source:
         is_behind = Q(fresh_at=None) | Q(fresh_at__lt=as_of)
         Source.objects.filter(is_behind, pk=source.pk).update(fresh_at=as_of)
@@ -110,16 +114,20 @@ def _parcel_news_at(parcels: Iterable[ShipmentRecord]) -> datetime | None:
 
 class _Batch:
     def __init__(
-        self, shop: Shop, source: Source | None, as_of: datetime, may_go_back: bool, is_old: bool
+        self,
+        shop: Shop,
+        source: Source | None,
+        authority: Authority,
+        as_of: datetime,
+        may_go_back: bool,
+        is_old: bool,
     ) -> None:
         self.shop, self.as_of, self.may_go_back = shop, as_of, may_go_back
-        self.source, self.is_old = source, is_old
+        self.source, self.authority, self.is_old = source, authority, is_old
+        self.is_file = source is not None and source.kind == Source.Kind.FILE
         self.source_id = source.pk if source else None
         # What we ask a shop for is its latest word, which a webhook of the same second may not be.
-        is_asked_for = (
-            not source or source.kind == Source.Kind.FILE or isinstance(source, Connection)
-        )
-        self.is_pushed = not is_asked_for
+        self.is_pushed = not (source is None or self.is_file or isinstance(source, Connection))
         self.orders = Order.objects.filter(shop=shop)
         self.counts: Counter[str] = Counter()
         self.moved_at: dict[str, datetime] = {}  # by key, for an order that a parcel has moved
@@ -150,32 +158,49 @@ class _Batch:
             after[early.key] = known._replace(record=record)
             early.delete()
         self._write(before, after)
-        if self.source and self.source.kind != Source.Kind.FILE:  # a file's preview lists them
+        if self.source and not self.is_file:  # a file's preview lists them
             left_out.note(self.source, self.verdicts)
         return self.counts
 
     def _updated(self, known: Stored, news: OrderRecord) -> Stored:
-        ours, as_of = known.record, known.as_of
+        ours = known.record
+        news = completed(ours, news)
+        verdict = Standing.NEWER if news.parcels_only else self._standing(known, news)
+        if verdict != Standing.OTHER_CUSTOMER and self._is_kept_out(known):
+            self.counts["connected"] += 1
+            return known._replace(record=with_details(ours, news))
+        if verdict != Standing.NEWER:
+            self.counts[verdict.value] += 1
+            if verdict != Standing.OLDER:
+                return known
+            filled = merge(news, ours)
+            return known._replace(record=replace(filled, status=status_of(filled)))
         if news.parcels_only:
-            # A parcel's news must not date the rest: an order with no time goes by its `as_of`.
+            # It is no account of the rest, so the order keeps its source and its `as_of`.
             record = add_refunds(self._with_parcels(known, news.shipments), news.refunds)
         else:
-            verdict = standing(
-                known, news, self.as_of, is_pushed=self.is_pushed, is_old=self.is_old
-            )
-            self.verdicts[news.number] = verdict
-            if verdict != Standing.NEWER and not (verdict == Standing.HELD and self.may_go_back):
-                self.counts[verdict.value] += 1
-                if verdict == Standing.OTHER_CUSTOMER:
-                    return known
-                filled = merge(news, ours)
-                return known._replace(record=replace(filled, status=status_of(filled)))
-            record, as_of = merge(ours, news), max(as_of, self.as_of)
+            is_taken_over = self.authority.takes_over(known, self.source_id)
+            record = merge(given_up(ours, news) if is_taken_over else ours, news)
             record.status = status_of(record)
-            known = known._replace(former=remembered(known.former, replaced(ours, record)))
+            known = known._replace(
+                source_id=self.source_id or known.source_id,
+                as_of=max(known.as_of, self.as_of),
+                former=remembered(known.former, replaced(ours, record)),
+            )
         self.counts["unchanged" if record == ours else "updated"] += 1
-        source_id = self.source_id or known.source_id  # a carrier's news has no source
-        return known._replace(record=record, source_id=source_id, as_of=as_of)
+        return known._replace(record=record)
+
+    def _standing(self, known: Stored, news: OrderRecord) -> Standing:
+        verdict = standing(known, news, self.as_of, is_pushed=self.is_pushed, is_old=self.is_old)
+        is_allowed = verdict == Standing.HELD and self.may_go_back
+        outranks = self.authority.takes_over(known, self.source_id)
+        if is_allowed or (outranks and verdict != Standing.OTHER_CUSTOMER):
+            verdict = Standing.NEWER
+        self.verdicts[news.number] = verdict
+        return verdict
+
+    def _is_kept_out(self, known: Stored) -> bool:
+        return self.is_file and self.authority.keeps_files_out(known)
 
     def _with_parcels(self, known: Stored, parcels: tuple[ShipmentRecord, ...]) -> OrderRecord:
         record = add_parcels(known.record, parcels)

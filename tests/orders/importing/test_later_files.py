@@ -76,3 +76,22 @@ def test_each_guessed_source_is_named_for_its_first_file(load):
 
     names = Source.objects.values_list("name", flat=True)
     assert list(names) == ["Files like till.csv", "Files like till.csv (2)"]
+
+
+def test_an_order_that_is_not_moved_back_is_not_changed_at_all(load):
+    before = load("Order,Status\n301,Shipped")
+
+    assert load("Order,Status,Tracking\n0301,Processing,T1") == before
+
+
+@pytest.mark.parametrize("text", ["TBC", "pending", "UNTRACKED", "none yet", "à venir", "000000"])
+def test_a_placeholder_is_no_tracking_number(load, text):
+    assert load(f"Order,Status,Tracking\n1,Paid,{text}")["1"]["shipments"] == []
+    nested = [{"number": "2", "shipments": [{"carrier": "DPD", "tracking_number": text}]}]
+    assert load(nested, name="orders.json")["2"]["shipments"][0]["tracking_number"] == ""
+
+
+def test_a_tracking_number_may_be_all_letters(load):
+    (parcel,) = load("Order,Tracking\n1,ZFRTXKQA")["1"]["shipments"]
+
+    assert parcel["tracking_number"] == "ZFRTXKQA"

@@ -68,12 +68,12 @@ def test_a_value_may_come_back_with_a_later_status_or_update_time(load):
     assert order["postcode"] == "69002"
 
 
-@pytest.mark.parametrize(("third", "tracking"), [("Paid", "NEW"), ("Shipped", "OTHER")])
+@pytest.mark.parametrize(("third", "tracking"), [("Paid", "NEW1"), ("Shipped", "OTHER2")])
 def test_a_file_that_mostly_goes_back_replaces_nothing(load, capsys, third, tracking):
-    load("Order,Status,Tracking\n1,Delivered,\n2,Shipped,NEW\n3,Paid,")
+    load("Order,Status,Tracking\n1,Delivered,\n2,Shipped,NEW1\n3,Paid,")
 
-    orders = load(f"Order,Status,Tracking\n1,Shipped,\n2,Shipped,OTHER\n3,{third},\n4,Paid,")
+    orders = load(f"Order,Status,Tracking\n1,Shipped,\n2,Shipped,OTHER2\n3,{third},\n4,Paid,")
 
     assert orders["2"]["shipments"][0]["tracking_number"] == tracking
-    assert ("2: tracking_number NEW to OTHER" in capsys.readouterr().out) == (tracking == "NEW")
+    assert ("2: tracking_number NEW1 to OTHER2" in capsys.readouterr().out) == (tracking == "NEW1")
     assert (orders["1"]["status"], orders["4"]["status"]) == ("delivered", "processing")
