@@ -50,6 +50,19 @@ def approve(case: Case, action: str, details: Json, approved_by: str) -> Approva
     return None
 
 
+def refuse(case: Case, action: str, error: ShopError, approved_by: str) -> None:
+    """Record an approval that was stopped before it could be queued."""
+    assert case.order
+    case.approvals.create(
+        order=case.order,
+        action=action,
+        approved_by=approved_by,
+        language=dates.language(),
+        state=State.REFUSED,
+        reason=_nothing_sent(error),
+    )
+
+
 def dismiss(approval: Approval, by: str) -> None:
     """Staff have seen in the shop that it was not made, so the case can be approved again."""
     reason = _("%(name)s found that it had not been done.") % {"name": by}
@@ -89,8 +102,7 @@ def _send(approval: Approval) -> bool:
         if not (order := _prepared(approval, connector)):
             return False
     except ShopError as error:
-        reason = _("Nothing was sent. %(reason)s") % {"reason": error}
-        _move(approval, [State.WAITING], State.REFUSED, reason=reason)
+        _move(approval, [State.WAITING], State.REFUSED, reason=_nothing_sent(error))
         return False
     claim = {"sent_at": timezone.now(), "details": approval.details}
     if not _move(approval, [State.WAITING], State.SENT, **claim):
@@ -105,6 +117,10 @@ def _send(approval: Approval) -> bool:
     else:
         _move(approval, [State.SENT], State.SENT, job=job or "")
     return True
+
+
+def _nothing_sent(error: ShopError) -> str:
+    return _("Nothing was sent. %(reason)s") % {"reason": error}
 
 
 def _prepared(approval: Approval, connector: Connector) -> ShopOrder | None:

@@ -65,6 +65,9 @@ def approval(request: StaffRequest, id: int) -> HttpResponse:
         try:
             context["form"] = form = _form(request.POST or None, case, connection, offer.action)
         except ShopError as error:
+            if request.method == "POST":
+                approving.refuse(case, offer.action, error, request.user.get_username())
+                return redirect(request.path)
             context["obstacle"] = str(error)
         else:
             if form.is_valid() and (not case.withdrawn_at or "still_wanted" in request.POST):
