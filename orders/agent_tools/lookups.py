@@ -11,7 +11,7 @@ from orders.access import lookup, without_number
 from orders.agent_tools.freshness import fresh
 from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
-from orders.models import Case, Order, Shipment, Status
+from orders.models import Case, Order, Shipment, Status, TrackingService
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech import descriptions, facts, refusals
 from tools.registry import Json, ToolContext, ToolError, tool
@@ -113,13 +113,24 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
         kind = ""  # staff have just said what became of that
         if query.is_about("news") and progress.has_arrived(order):
             opening = _("I have order %(number)s.") % {"number": order.number}
-    answer = descriptions.describe(order, to_owner=to_owner, news=news, opening=opening)
+    answer = descriptions.describe(
+        order, to_owner=to_owner, news="" if news in opening else news, opening=opening
+    )
     answer["facts"] = told
+    if not opening and not (kind and asks_again) and _can_be_tracked(order):
+        # It offers to chase the parcel in its turn, if the carrier's news calls for that.
+        question = _("Shall I ask the carrier where it was last scanned?")
+        return answer | _offer("track_parcel", question, query, order_number=order.number)
     waiting = [case for case in cases if case.state == Case.State.OPEN]
     if not kind or any(c.is_about(kind) or c.call_id == query.context.call_id for c in waiting):
         return answer
     arguments = {"kind": kind, "order_number": order.number}
     return answer | _offer("report_problem", question, query, **arguments)
+
+
+def _can_be_tracked(order: Order) -> bool:
+    has_number = any(parcel.tracking_number for parcel in progress.awaited(order))
+    return has_number and not order.shop.is_demo and TrackingService.objects.exists()
 
 
 def _next_step(

@@ -1,6 +1,7 @@
 """An order, told for the ear. It says only what the record holds, and never invents a date."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from django.utils import timezone
@@ -38,7 +39,11 @@ def describe(order: Order, *, to_owner: bool, news: str = "", opening: str = "")
         "summary": " ".join(filter(None, [*sentences, news])),
         "expected_on": _iso(order.expected_on) if order.status in UNSENT + ON_THE_WAY else None,
         "as_of": _iso(order.stale_since),
-        "items": [{"title": short_title(str(line)), "quantity": line.quantity} for line in lines],
+        "items": [
+            {"title": short_title(str(line)), "quantity": line.quantity}
+            for line in lines
+            if line.quantity
+        ],
         "shipments": [_parcel(order, parcel, to_owner) for parcel in parcels],
     }
     if to_owner:
@@ -128,7 +133,7 @@ def _progress(order: Order, parcels: list[Shipment]) -> list[str]:
     else:
         sentences = []
     if order.status == Status.PARTLY_SHIPPED:
-        sentences.append(_("The rest has not been shipped yet."))
+        sentences.append(still_to_come(order))
     return sentences
 
 
@@ -200,11 +205,51 @@ def _expectation(expected_on: date) -> str:
 
 
 def contents(lines: list[Line]) -> str:
-    titled = [line for line in lines if line.title and line.quantity]
-    if not titled:
+    if not (ordered := _ordered(lines)):
         return ""
-    names = [f"{line.quantity} {line}" if line.quantity > 1 else str(line) for line in titled]
-    return _("The order is for %(items)s.") % {"items": some_of(names)}
+    sentences = [_("The order is for %(items)s.") % {"items": counted(ordered)}]
+    if gone := [line.title for line in lines if line.title and line.title not in ordered]:
+        sentences.append(_("It no longer includes %(items)s.") % {"items": some_of(gone)})
+    return " ".join(sentences)
+
+
+def _ordered(lines: Iterable[Line]) -> Counter[str]:
+    return _summed((line.title, line.quantity) for line in lines)
+
+
+def packed(order: Order) -> Counter[str]:
+    items = (item for parcel in parcels_of(order) for item in parcel.contents)
+    return _summed((item["title"], item["quantity"]) for item in items)
+
+
+def unshipped(order: Order) -> Counter[str]:
+    """Of a partly shipped order. Empty unless we know what each of its parcels holds."""
+    parcels = parcels_of(order) if order.status == Status.PARTLY_SHIPPED else []
+    if not (parcels and all(parcel.contents for parcel in parcels)):
+        return Counter()
+    ordered, sent = _ordered(order.lines.all()), packed(order)
+    return ordered - sent if sent.keys() <= ordered.keys() else Counter()
+
+
+def still_to_come(order: Order) -> str:
+    if rest := unshipped(order):
+        return _("We have not shipped %(items)s yet.") % {"items": counted(rest)}
+    return _("The rest has not been shipped yet.")
+
+
+def _summed(items: Iterable[tuple[str, int]]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for title, quantity in items:
+        if title and quantity:
+            counts[title] += quantity
+    return counts
+
+
+def counted(items: Counter[str]) -> str:
+    """A title cannot be put in the plural, and "2 of May candle" would be spoken as a date."""
+    several = _("%(count)d units of %(item)s")
+    names = [several % {"count": n, "item": item} if n > 1 else item for item, n in items.items()]
+    return some_of(names)
 
 
 def some_of(names: Sequence[str], most: int = MOST_TOLD) -> str:

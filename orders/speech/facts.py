@@ -9,19 +9,23 @@ from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from orders.models import Case, Order, Shipment, Status
+from orders.models import Approval, Case, Order, Shipment, Status
 from orders.models.order import UNSENT
 from orders.speech import policies
 from orders.speech.dates import listed, locale, on_day
 from orders.speech.descriptions import (
     MOST_TOLD,
     contents,
+    counted,
     has_only_labels,
     headline,
     is_split,
+    packed,
     parcels_of,
     some_of,
     state_of,
+    still_to_come,
+    unshipped,
 )
 
 Parcel = Shipment.State
@@ -74,19 +78,21 @@ def when(order: Order, titles: Sequence[str] = (), *, in_detail: bool = True) ->
         return headline(order)
     parcels = parcels_of(order)
     by_items = in_detail and is_split(order)
-    packed = {parcel: _titles_in(parcel) if by_items else [] for parcel in parcels}
-    asked_about = [parcel for parcel in parcels if set(titles) & set(packed[parcel])]
+    held = {parcel: _titles_in(parcel) if by_items else [] for parcel in parcels}
+    asked_about = [parcel for parcel in parcels if set(titles) & set(held[parcel])]
     clauses = []
     for parcel in (asked_about or parcels)[:MOST_TOLD]:
-        if packed[parcel]:
-            name = _("the parcel with %(items)s") % {"items": some_of(packed[parcel], 2)}
+        if held[parcel]:
+            name = _("the parcel with %(items)s") % {"items": some_of(held[parcel], 2)}
         elif len(parcels) > 1:
             name = _("parcel %(place)d") % {"place": parcels.index(parcel) + 1}
         else:
             name = _("your parcel")
         clauses.append(_arrival(order, parcel, name, parcel.pickup_point if in_detail else ""))
-    is_all_packed = set(titles) <= {title for each in packed.values() for title in each}
+    is_all_packed = set(titles) <= {title for each in held.values() for title in each}
     if order.status == Status.PARTLY_SHIPPED and not (titles and is_all_packed):
+        if in_detail and unshipped(order):
+            return f"{capfirst(listed(clauses))}. {still_to_come(order)}"
         clauses.append(_("part of the order has not been shipped yet"))
     return capfirst(listed(clauses or [_arrival(order, Shipment(), _("your parcel"))])) + "."
 
@@ -135,15 +141,32 @@ def outcome(case: Case) -> str:
             "%(request)s was declined by our team, and you can ask for a person about it."
         ),
     }
-    # A case stays open after the shop has cancelled the order, if staff must make the refund.
-    is_made = case.approvals.filter(action="cancel", state="done").exists()
-    sentence = states["done" if is_made else case.state] % {
+    sentence = (_carried_out(case) or states[case.state]) % {
         "request": requests.get("" if case.first_kind else case.kind, _("Your request"))
     }
     if case.state == Case.State.OPEN or not case.outcome:
         return sentence
     message = case.outcome + "." * (case.outcome[-1] not in ".!?…")
     return " ".join([sentence, _("Here is their message: %(message)s") % {"message": message}])
+
+
+def _carried_out(case: Case) -> str:
+    """Blank unless the shop has confirmed the change that the case asked for."""
+    sentences: dict[str, str] = {
+        Approval.Action.CANCEL: _("%(request)s was accepted, and the order is cancelled."),
+        Approval.Action.READDRESS: _(
+            "%(request)s was accepted, and the order has the new address."
+        ),
+        Approval.Action.RETURN: _("%(request)s was accepted, and the return has been opened."),
+    }
+    made = case.approvals.filter(state=Approval.State.DONE, action__in=sentences).first()
+    if not made or case.state == Case.State.DECLINED:
+        return ""
+    # A case stays open after the shop has cancelled the order, if staff must make the refund.
+    is_open = made.action == Approval.Action.CANCEL and case.state == Case.State.OPEN
+    if is_open and not made.order.refunds.exists():
+        return " ".join([sentences[made.action], _("Any refund is now with our team.")])
+    return sentences[made.action]
 
 
 def next_step(case: Case) -> str:
@@ -213,6 +236,9 @@ def _arrival(order: Order, parcel: Shipment, name: str, pickup_point: str = "") 
 
 
 def _items(order: Order) -> str:
+    if unshipped(order):
+        sent = _("We have shipped %(items)s.") % {"items": counted(packed(order))}
+        return f"{sent} {when(order) if len(parcels_of(order)) > 1 else still_to_come(order)}"
     if is_split(order) and any(map(_titles_in, parcels_of(order))):
         return " ".join([contents(list(order.lines.all())), when(order)])
     if not (told := contents(list(order.lines.all()))):

@@ -11,6 +11,7 @@ from orders.cases import approving
 from orders.cases.filing import add_to_case, file_case
 from orders.cases.handling import change_case
 from orders.models import Approval
+from orders.speech.facts import outcome
 from tests.support.connected import copy_order, is_change
 from tests.support.desk import colleague, sign_in
 from tests.support.pages import visit
@@ -121,6 +122,28 @@ def test_an_order_that_has_left_since_the_click_is_left_alone(fake_shop, case_in
     assert "form" not in staff.get(page_of(case)).context
 
 
+def test_an_order_that_left_before_the_click_shows_on_the_case(woocommerce, case_in, staff):
+    case = case_in(woocommerce)
+    woocommerce.ship(1001)
+
+    for _click in range(2):
+        staff.post(page_of(case), {"after": ""})
+
+    assert (case.approvals.get().state, woocommerce.changes) == ("refused", [])
+    assert staff.get(page_of(case)).text.count("so we leave it alone") == 1
+    for page in reverse("desk:inbox"), reverse("desk:case", args=[case.pk]):
+        assert "Not done in the shop" in staff.get(page).text
+
+
+def test_the_page_says_how_to_reach_the_customer(woocommerce, case_in, staff):
+    case = case_in(woocommerce)
+
+    page = staff.get(page_of(case)).text
+
+    assert case.order.phone
+    assert (case.order.phone in page, "ada@example.com" in page) == (True, True)
+
+
 def test_a_case_that_is_declined_before_the_worker_comes_is_not_sent(woocommerce, case_in, approve):
     approve(case := case_in(woocommerce))
     change_case(case, state="declined", owner=None)
@@ -175,6 +198,7 @@ def test_a_return_whose_reply_is_lost_is_opened_once(shopify, case_in, approve):
     approve(case)
 
     assert [work(case).state, work(case).state, case.state] == ["done", "done", "done"]
+    assert outcome(case) == "Your return request was accepted, and the return has been opened."
     [(_kind, [line])] = shopify.changes
     mugs = shopify.order(1001)["fulfillments"][0]["fulfillmentLineItems"][1]
     assert (line["fulfillmentLineItemId"], line["quantity"]) == (mugs["id"], 1)

@@ -62,7 +62,7 @@ def test_a_lookup_takes_the_stored_proof():
     check_order = python_tools["check_order"].function
     found = check_order(ToolContext(call_id="new"), order_number="1001", postcode="SW1A 1AA")
     assert (found["order_number"], found["status"]) == ("A-1001", "delivered")
-    assert "Teapot and 2 Thé vert" in found["summary"]
+    assert "Teapot and 2 units of Thé vert" in found["summary"]
 
 
 def test_the_shops_settings_and_secrets():

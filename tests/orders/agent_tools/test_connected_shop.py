@@ -41,6 +41,32 @@ def test_a_stale_order_is_reread_once(stale, fake_shop, stranger):
     assert fake_shop.requests == []
 
 
+def test_an_order_that_a_reread_finds_deleted_is_cancelled(stale, fake_shop, ada):
+    stale(fake_shop).delete(1001)
+
+    answer = ada.check()
+
+    assert (answer["status"], "as of" in answer["summary"]) == ("cancelled", False)
+
+
+def test_an_order_that_the_shop_never_had_is_not_taken_for_deleted(stale, woocommerce, ada):
+    stale(woocommerce).delete(1001)
+    Order.objects.update(source=None)
+
+    assert ada.check()["status"] == "processing"
+
+
+def test_a_later_call_about_the_refund_is_offered_a_chase(stale, woocommerce, ada, calling):
+    stale(woocommerce)
+    allow()
+    ada.run("request_cancellation")
+
+    answer = calling(email="ada@example.com").check(words="Have I been refunded?")
+
+    assert answer["summary"].count("Any refund is now with our team.") == 1
+    assert answer["offer_arguments"]["kind"] == "payment"
+
+
 def test_a_cancellation_is_not_offered_for_an_order_that_has_just_left(stale, woocommerce, ada):
     stale(woocommerce).ship(1001)
 
@@ -133,7 +159,11 @@ def test_a_cancellation_goes_through_during_the_call(stale, fake_shop, ada):
     answer = ada.run("request_cancellation")
 
     assert (answer["status"], Order.objects.get().status) == ("done", "cancelled")
-    assert ada.check()["facts"]["case"].endswith("has been dealt with by our team.")
+    facts = ada.check()["facts"]
+    assert "was accepted, and the order is cancelled." in facts["case"]
+    assert facts["refund"].endswith("Any refund is now with our team.") == (
+        fake_shop.kind != "shopify"
+    )
     is_left_to_staff = answer["summary"].endswith("Our team will see to any refund.")
     assert is_left_to_staff == (Case.objects.get().state == "open") == (fake_shop.kind != "shopify")
 
@@ -166,6 +196,7 @@ def test_only_a_plain_address_goes_through(stale, woocommerce, ada, address, ope
     allow()
 
     assert ada.run("request_address_change", new_address=address)["summary"].startswith(opening)
+    assert ("has the new address" in ada.check()["summary"]) == (postcode == "LS1 4AB")
     assert (
         Order.objects.get().postcode == woocommerce.order(1001)["shipping"]["postcode"] == postcode
     )

@@ -77,6 +77,16 @@ def test_check_order_then_agrees_with_the_carrier(ada, send):
     assert told.endswith(ada.check()["facts"]["when"])
 
 
+def test_whoever_asks_where_it_is_is_offered_the_last_scan(stranger, send, service):
+    send("RM02")
+
+    answer = stranger.check("1042", postcode="SW1A 1AA")
+
+    assert SCAN in stranger.run(answer["offer"], **answer["offer_arguments"])["summary"]
+    service.delete()
+    assert stranger.check("1042")["offer"] == "report_problem"
+
+
 def test_the_shops_next_word_does_not_undo_the_carriers(ada, add_order, service, shop):
     source = shop.sources.create(name="Files")
     order = {"status": "shipped", "shipments": (ShipmentRecord("DPD", "RM04", "shipped"),)}

@@ -114,7 +114,8 @@ AFTERWARDS = [
         f"Your delivery instruction for order CMD-1043 is: change the delivery date. {PASS_ON}",
     ),
     Script(
-        "Where is 1044? M1 1AE | What's in the other parcel?", "The order is for *. The parcel *."
+        "Where is 1044? M1 1AE | What's in the other parcel?",
+        "We have shipped *teapot. We have not shipped Desk lamp yet.",
     ),
     Script(
         "Where is my order? | I don't have the number, my email is camille@example.com | 75011"
