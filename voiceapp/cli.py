@@ -1,5 +1,6 @@
 """The `voiceapp` command, which is also `manage.py`."""
 
+import gc
 import os
 import signal
 import sys
@@ -36,7 +37,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         with _installation_for(arguments) as may_install:
-            django.setup()
+            _set_up_django()
             _run(arguments, may_install)
         sys.stdout.flush()
     except BrokenPipeError:  # whatever read the output, such as `head`, has had enough
@@ -51,6 +52,17 @@ def main() -> None:
         last_resort = threading.Timer(EXIT_WITHIN_S, os._exit, [int(sys.exception() is not None)])
         last_resort.daemon = True
         last_resort.start()
+
+
+def _set_up_django() -> None:
+    """What the imports make is never garbage. Looking for it there took a fifth of the start."""
+    gc.disable()
+    try:
+        django.setup()
+    finally:
+        gc.freeze()
+        gc.set_threshold(10_000)
+        gc.enable()
 
 
 @contextmanager

@@ -17,6 +17,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from tests.fakes.realtime import FakeProvider
+from tests.support.programs import Installation
 from voiceapp.doctor import installation as checks
 from voiceapp.runtime import data_directory, disk
 
@@ -201,3 +202,12 @@ def test_doctor_finds_damage_in_a_table_that_it_does_not_query(installation, tmp
     done = installation.run("doctor", check=False)
 
     assert (done.returncode, f"{file} is damaged" in done.stdout) == (1, True)
+
+
+def test_a_command_that_needs_no_model_imports_no_models_runtime(tmp_path):
+    installation = Installation(tmp_path, PYTHONPROFILEIMPORTTIME="1")
+
+    imported = set(installation.run("check").stderr.split())
+
+    assert "django" in imported
+    assert not imported & {"scipy", "onnxruntime", "ctranslate2", "piper", "faster_whisper"}

@@ -86,4 +86,3 @@ def _shorten_pauses() -> None:
     sys.setswitchinterval(0.0005)  # by default a busy thread keeps the GIL ten times as long
     gc.collect()
     gc.freeze()  # what start-up made is never garbage, so no collection need walk it again
-    gc.set_threshold(10_000)

@@ -15,7 +15,6 @@ from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from tools.language import embedding, example_vectors
 from tools.language.embedding import Vectors
@@ -49,6 +48,8 @@ class Classifier(Generic[Name]):
         small_sets: Collection[Name],
     ) -> None:
         """`background` labels a sample of everything else. `small_sets` have few examples."""
+        from scipy.sparse import csr_array  # here, as every command would wait 0.15 s for it
+
         self._language = language
         self._labels = list(examples)
         self._read = lru_cache(maxsize=KEPT_TEXTS)(self._tidied_and_embedded)

@@ -7,13 +7,15 @@ import hashlib
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from django.conf import settings
-from scipy.linalg import cho_factor, cho_solve
-from scipy.sparse import csr_array
 
 from tools.language.embedding import Vectors
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MEANING_SHARE = 0.7
 SHARPNESS = 1.3
@@ -27,7 +29,7 @@ def by_meaning(meanings: Vectors, others: Vectors) -> Vectors:
     return np.float32(MEANING_SHARE) * np.exp(SHARPNESS * (meanings @ others.T - 1))
 
 
-def weights_for(meanings: Vectors, grams: csr_array, targets: Vectors) -> Vectors:
+def weights_for(meanings: Vectors, grams: "csr_array", targets: Vectors) -> Vectors:
     """How much each example counts towards each label."""
     key = hashlib.sha256(repr((MEANING_SHARE, SHARPNESS, RIDGE)).encode())
     for part in (meanings, grams.data, grams.indices, grams.indptr, targets):
@@ -42,8 +44,10 @@ def weights_for(meanings: Vectors, grams: csr_array, targets: Vectors) -> Vector
     return weights
 
 
-def _solved(meanings: Vectors, grams: csr_array, targets: Vectors) -> Vectors:
+def _solved(meanings: Vectors, grams: "csr_array", targets: Vectors) -> Vectors:
     """One triangle of the kernel is filled, a block at a time, and factorised where it lies."""
+    from scipy.linalg import cho_factor, cho_solve
+
     kernel = np.zeros((len(meanings), len(meanings)), dtype=np.float32)
     for start in range(0, len(meanings), BLOCK_ROWS):
         end = start + BLOCK_ROWS
