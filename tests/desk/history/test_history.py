@@ -219,6 +219,7 @@ def test_a_phone_number_is_found_however_it_is_written(staff, add_call, add_orde
     rung_back = add_call("My parcel")
     inbox.file_callback(rung_back, stored)
     add_call("My parcel", channel="phone", address="+33612345679")
+    add_call("My parcel is 3356 or 1278, or else 3406")
     assert found(staff, words=typed) == [rung_back, proved]
 
 

@@ -7,7 +7,7 @@ Each ended call is reduced to its distinct words, without case, accents or punct
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from uuid import UUID
@@ -24,6 +24,7 @@ from voiceapp.desk.models import IndexedCall
 from voiceapp.desk.reports.figures import DAY, ended_calls, midnight
 
 BATCH = 200
+SHORTEST_NUMBER = 4  # digits. A shorter group is taken for a part of one
 _PHONE = re.compile(r"(?<![\w-])(\(?\+?[0-9][0-9\s().\-/]{5,}[0-9])(?!\w)")
 _PUNCTUATION = re.compile(r"[^\w\s]|_")
 
@@ -36,10 +37,9 @@ def find(
     last: date | None = None,
 ) -> QuerySet[IndexedCall]:
     found = IndexedCall.objects.order_by("-started_at")
-    # A phone number's leading zero is gone once it has a country code.
-    for text, number in _parts(words):
-        if wanted := [word.lstrip("0") or word for word in words_in(text)]:
-            found = text_index.holding(found, [wanted, *zip(_ways_to_write(number))])
+    for text in _PHONE.split(words):
+        if words_in(text):
+            found = text_index.holding(found, _readings(text))
     if outcome:
         found = found.filter(outcome=outcome)
     if rating is not None:  # for an exact match, Django writes what SQLite has no index for
@@ -56,10 +56,16 @@ def words_in(text: str) -> list[str]:
     return list(dict.fromkeys(bare.split()))
 
 
-def _parts(query: str) -> Iterator[tuple[str, str]]:
-    """Each stretch of the query, with the phone number that it may be."""
-    for text in _PHONE.split(query):
-        yield text, phones.plain(text)
+def _readings(text: str) -> list[text_index.Strings]:
+    """What a call may hold to match this stretch of a query."""
+    words, number = words_in(text), phones.plain(text)
+    # A phone number's leading zero is gone once it has a country code.
+    parts = [word.lstrip("0") or word for word in words]
+    if not number:
+        return [parts]
+    if min(map(len, words)) < SHORTEST_NUMBER:  # most calls have "12" somewhere
+        parts = [f" {word} " for word in words]
+    return [parts, [number.lstrip("+0") or number], *zip(_ways_to_write(number))]
 
 
 def _ways_to_write(number: str) -> list[str]:
