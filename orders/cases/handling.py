@@ -49,6 +49,8 @@ def undo(event: CaseEvent, by: User) -> None:
             name: Case._meta.get_field(name).to_python(old)  # type: ignore[union-attr]
             for name, (old, _new) in event.changes.items()
         }
+        if before.get("state") == Case.State.OPEN:
+            before.pop("outcome", None)  # it is kept for the next close, and not told until then
         if "owner" in before and not User.objects.filter(pk=before["owner"]).exists():
             before["owner"] = None
         _apply(case, _differences(case, before), CaseEvent.Kind.UNDO, by)

@@ -50,9 +50,12 @@ def test_a_lost_parcel_is_reported_closed_by_staff_and_told_on_the_next_call(
         expect(page.get_by_role("main")).to_contain_text("never got it")
         expect(page.locator(".events")).to_contain_text("still missing")
         page.get_by_label("Note for colleagues").fill("The carrier admits it")
+        page.locator("[name=due_at]").press("Enter")  # which must send nothing
         page.get_by_label("Outcome for the customer").fill("A new parcel leaves on Monday")
         page.get_by_role("button", name="Mark as done").click()
         expect(page.locator(".events")).to_contain_text("The carrier admits it")
+
+    assert [event.kind for event in CaseEvent.objects.all()] == ["call", "change", "note"]
 
     for turns in ("Where is my order? | 1034 | 75011", LOST):
         answer = last_answer(turns)
@@ -115,7 +118,7 @@ def test_a_form_sent_twice_is_one_change_and_one_note(staff):
     assert list(case.events.values_list("kind", "text")) == [("change", ""), ("note", "Card ••••")]
 
 
-def test_undo_restores_every_value_but_not_over_a_later_change(staff, operator, add_order):
+def test_undo_restores_all_but_the_outcome_and_not_over_a_later_change(staff, operator, add_order):
     case = file_case("question", order=add_order())
     post(staff, case, due_at="2030-01-31T09:30")
     before = Case.objects.values("kind", "due_at", "owner", "state", "outcome", "closed_at")
@@ -125,7 +128,7 @@ def test_undo_restores_every_value_but_not_over_a_later_change(staff, operator, 
     dated, declined = case.events.all()
     assert "Nothing was changed" in undo(staff, dated)
     undo(signed_in(operator), declined)
-    assert before.get() == expected
+    assert before.get() == expected | {"outcome": "No <b>"}
 
 
 def test_reopening_withdraws_the_outcome(staff, add_order):
@@ -162,3 +165,15 @@ def test_a_later_calls_page_links_to_the_case_that_it_joined(staff, add_order, a
     case = file_case("payment", order=order, words="Charged twice", call_id=str(add_call().pk))
     file_case("payment", order=order, words="Any news?", call_id=str(later.pk))
     assert f'href="/desk/inbox/{case.pk}/"' in staff.get(f"/desk/calls/{later.pk}/").text
+
+
+def test_french_months_are_written_as_in_french(staff):
+    post(staff, case := file_case("question"), due_at="2030-12-26T09:30")
+    page = staff.get(f"/desk/inbox/{case.pk}/", headers={"accept-language": "fr"}).text
+    assert "26 déc., 09:30" in page
+    assert "26 déc. 2030, 09:30" in page
+
+
+def test_a_case_with_no_order_shows_those_of_its_call(staff, add_order, add_call):
+    case = file_case("question", call_id=str(add_call(order=add_order("CMD-77")).pk))
+    assert "CMD-77" in staff.get(f"/desk/inbox/{case.pk}/").text

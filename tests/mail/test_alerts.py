@@ -42,9 +42,27 @@ def test_admins_are_told_once_when_a_case_is_first_urgent(
     deliver()
     [message] = smtp.messages
     assert message.recipients == ["admin@shop.example"]
-    assert message["Subject"] == "Urgent case · Question"
+    assert message["Subject"] == "Urgent case · The kettle's on fire"
     assert "The kettle's on fire" in message.text
     assert f"https://help.shop.example/desk/inbox/{case.pk}/\n" in message.text
+
+
+def test_staff_are_told_again_when_an_urgent_case_gains_its_order(team, commit, add_order):
+    injury = {"words": "It cut my hand", "urgent": True, "call_id": "hurt"}
+    for kind, order in (("question", None), *[("item_problem", add_order())] * 2):
+        with commit():
+            file_case(kind, order=order, **injury)
+    send_alerts()
+    first, second = Email.objects.filter(kind="urgent")
+    assert "no order or contact so far" in first.body
+    assert second.subject == "More on an urgent case · Problem with an item CMD-1042"
+
+
+def test_the_page_shows_the_language_in_which_alerts_come(team, file):
+    page = signed_in(team["admin"]).get("/desk/email/", headers={"accept-language": "fr"})
+    file("question", urgent=True)
+    assert page.context["form"]["language"].value() == "en"
+    assert Email.objects.get().subject == "Urgent case · Question"
 
 
 def test_each_colleague_chooses_and_one_who_has_left_is_told_nothing(team, file):

@@ -103,6 +103,7 @@ def test_a_second_colleagues_reply_is_kept_on_the_page_and_not_sent(smtp, add_or
     page = post(signed_in(colleague()), case, reply="My own words", state="done")
     assert "has just changed this case" in page
     assert "My own words</textarea>" in page
+    assert "The customer was already answered" in page
     assert (Email.objects.count(), Case.objects.get().state) == (1, "open")
 
 
@@ -120,6 +121,21 @@ def test_closing_emails_the_outcome_if_there_is_no_reply(smtp, add_order, staff,
     assert [email.body.partition("\n")[0] for email in Email.objects.all()] == sent
 
 
+def test_closing_again_after_an_undo_does_not_email_the_outcome_twice(smtp, add_order, staff):
+    case = file_case("return", order=add_order())
+    closing = {"state": "done", "outcome": "Refunded", "emails_outcome": "on"}
+    staff.post(f"/desk/inbox/{case.pk}/", closing)
+    page = staff.post(f"/desk/inbox/changes/{undoable(case).pk}/undo/", follow=True).text
+    assert "Refunded</textarea>" in page
+    staff.post(f"/desk/inbox/{case.pk}/", closing)
+    assert (Email.objects.count(), Case.objects.get().state) == (1, "done")
+
+
+def test_the_page_says_why_an_order_with_no_address_gets_no_reply(smtp, add_order, staff):
+    case = file_case("return", order=add_order(email=""))
+    assert "this order has no email address" in staff.get(f"/desk/inbox/{case.pk}/").text
+
+
 def test_a_failure_shows_on_the_case_and_in_the_inbox(smtp, file, add_order, staff, deliver):
     case = file(order=add_order())
     smtp.answers["RCPT"] = ["550 No <such> user"]
@@ -134,7 +150,7 @@ def test_with_no_email_url_nothing_is_written_and_the_desk_says_what_to_set(file
     assert not Email.objects.exists()
     assert "Reply by email" not in page
     assert "How to set up email" in page
-    assert "EMAIL_URL=smtp://" in staff.get("/desk/email/").text
+    assert "EMAIL_URL=" in staff.get("/desk/email/").text
 
 
 def test_emails_are_exported_and_erased_with_their_case(smtp, file, add_order, admin_user):

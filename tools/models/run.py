@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tools.models.config import ToolConfig
-from tools.results import NeedsConfirmation, Result, from_json
+from tools.results import NeedsConfirmation, NeedsInput, Result, from_json
 
 
 class ToolRun(models.Model):
@@ -50,3 +50,8 @@ class ToolRun(models.Model):
     def is_read_back(self) -> bool:
         """It only asked for the caller's yes, so it is not counted as a run."""
         return isinstance(self.result, NeedsConfirmation)
+
+    @property
+    def is_question(self) -> bool:
+        """Nor is one that only asked for a detail. To turn one down, it offers a way out."""
+        return isinstance(result := self.result, NeedsInput) and not result.offer

@@ -30,12 +30,19 @@ def subscribers(kind: str) -> list[Subscription]:
 
 
 def tell_of_urgent(cases: QuerySet[Case]) -> None:
-    """Once for each case, when it is first urgent."""
-    untold = cases.filter(state=Case.State.OPEN, urgent=True).exclude(emails__kind=Kind.URGENT)
-    for case in untold if settings.EMAIL_SERVER else []:
+    """When a case is first urgent. That may be before its caller has given a contact or an order,
+    so staff are told again of each.
+    """
+    urgent = cases.filter(state=Case.State.OPEN, urgent=True)
+    for case in urgent if settings.EMAIL_SERVER else []:
+        lacks = "" if case.order_id else " no order" if case.contact else " no contact"
+        occasion, earlier = f"{case.uid}{lacks}", case.emails.filter(kind=Kind.URGENT)
+        if earlier.filter(occasion=occasion).exists():
+            continue
+        about = {"is_update": earlier.exists()}
         with transaction.atomic():
             for each in subscribers(Kind.URGENT):
-                outbox.add(Kind.URGENT, case.uid, each.user.email, each.language, {}, case=case)
+                outbox.add(Kind.URGENT, occasion, each.user.email, each.language, about, case=case)
 
 
 def tell_of_overdue() -> None:

@@ -168,3 +168,10 @@ def test_callers_words_stay_text_in_the_list_of_calls(staff, add_call, add_order
     assert (row["caller"], row["orders"]) == ("'@Ana", "'0071")
     assert row["request"] == '\'=HYPERLINK("x") où, est\nelle'
     assert AuditEvent.objects.get().action == "call_list"
+
+
+def test_asking_for_a_detail_is_neither_a_run_nor_a_refusal(staff, add_call):
+    asking = {"error": "needs_number", "message": "Which order?", "ask": ["order_number"]}
+    call = add_call("My parcel", {"name": "check_order", "state": "refused", "output": asking})
+    assert report(staff)["total"].runs == 0
+    assert "Needs more from the caller" in staff.get(f"/desk/calls/{call.pk}/").text

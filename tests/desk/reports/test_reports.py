@@ -49,7 +49,7 @@ def test_the_page_gives_shares_and_tool_failures(staff, add_call):
     add_call({"name": "a"}, {"name": "b"}, {"name": "b", "state": "unknown"})
     add_call(outcome="abandoned")
     words = " ".join(strip_tags(staff.get("/desk/reports/").text).split())
-    for tile in ("Calls2", "Resolved50% 1", "Abandoned50% 1", "Tool failures1 / 3"):
+    for tile in ("Calls2", "Resolved50% 1 call", "Abandoned50% 1 call", "failures1 out of 3"):
         assert tile in words
 
 

@@ -68,7 +68,7 @@ class Figures:
         self.cost += call.cost
         self.longest_silence_ms = max(self.longest_silence_ms, call.longest_silence_ms)
         for run in runs:
-            if not run.is_read_back:
+            if not (run.is_read_back or run.is_question):
                 self.tool_runs[run.name] += 1
             if run.state in (ToolRun.State.FAILED, ToolRun.State.UNKNOWN):
                 self.tool_failures[run.name] += 1

@@ -1,10 +1,10 @@
 import json
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
-from babel.dates import format_timedelta
+from babel.dates import format_date, format_datetime, format_timedelta
 from babel.numbers import format_currency, format_percent
 from django import template
 from django.core.exceptions import ValidationError
@@ -61,6 +61,15 @@ def since(moment: datetime | None, start: datetime) -> str:
         return "–"
     minutes, seconds = divmod(max(0, int((moment - start).total_seconds())), 60)
     return f"{minutes}:{seconds:02}"
+
+
+@register.filter(expects_localtime=True)
+def dated(when: date | None, pattern: str = "d MMM y, HH:mm") -> str:
+    """By a CLDR pattern. Django's own short months have capitals in every language."""
+    if not when:
+        return ""
+    format = format_datetime if isinstance(when, datetime) else format_date
+    return format(when, pattern, locale=get_language())
 
 
 @register.filter

@@ -11,7 +11,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -20,8 +19,10 @@ from orders.models import Case, CaseEvent
 from voiceapp.calls.models import Call
 from voiceapp.desk import inbox
 from voiceapp.desk.roles import Role, StaffRequest, requires
+from voiceapp.desk.templatetags.desk import dated
 from voiceapp.desk.views.case_forms import CaseForm
 from voiceapp.desk.views.inbox import rows_of
+from voiceapp.mail.models import Email
 
 MOST_OTHER_CASES = 10
 
@@ -79,6 +80,7 @@ def _page(request: StaffRequest, form: CaseForm) -> HttpResponse:
     context = row._asdict() | {
         "form": form,
         "history": list(_history(form.case)),
+        "latest_reply": form.replies().exclude(email__state=Email.State.FAILED).last(),
         "emails": form.case.emails.filter(reply=None).reverse(),
         "is_email_set_up": bool(settings.EMAIL_SERVER),
         "undoable": handling.undoable(form.case),
@@ -110,5 +112,5 @@ def _described(name: str, value: Any) -> tuple[str, str]:
             owner = User.objects.filter(pk=value).first()
             value = owner and field.label_from_instance(owner)
         case "due_at" if value:
-            value = date_format(timezone.localtime(datetime.fromisoformat(value)), "j M Y, H:i")
+            value = dated(timezone.localtime(datetime.fromisoformat(value)))
     return field.label, value or "–"

@@ -5,11 +5,12 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from orders.cases import handling
-from orders.models import Case
+from orders.models import Case, CaseEvent
 from voiceapp.desk.roles import staff
 from voiceapp.mail import customers
 
@@ -116,8 +117,13 @@ class CaseForm(forms.Form):
         handling.change_case(self.case, by=by, revision=revision, **values)
         handling.add_note(self.case, given["note"], by)
 
+    def replies(self) -> QuerySet[CaseEvent]:
+        return self.case.events.filter(kind=CaseEvent.Kind.REPLY)
+
     def _reply(self) -> str:
         given = self.cleaned_data
         is_closing = given["state"] in CLOSED and self.case.state == Case.State.OPEN
         outcome = given["outcome"] if is_closing and given["emails_outcome"] else ""
-        return given["reply"] or outcome
+        # A case may be closed again after an undo.
+        is_sent = outcome.split() in (each.text.split() for each in self.replies())
+        return given["reply"] or ("" if is_sent else outcome)

@@ -32,7 +32,7 @@ class SubscriptionForm(forms.ModelForm):
 
     def __init__(self, user: User, data: Any) -> None:
         subscription = alerts.subscription_of(user)
-        if subscription._state.adding:
+        if subscription._state.adding and not user.email:  # or alerts already come in the default
             subscription.language = packs.supported(get_language() or "")
         super().__init__(data, instance=subscription, initial={"email": user.email})
 

@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import get_language_info
+from django.utils.translation import gettext as _
 
 from voiceapp.calls.entry import refusals
 from voiceapp.calls.models import Call, Refusal
@@ -84,7 +85,10 @@ def _report(first: date, last: date) -> dict[str, Any]:
         for day, each in bars.items()
     }
     waits = {
-        day: [("p95", "p95", each.wait_p95_ms or 0), ("p50", "p50", each.wait_p50_ms or 0)]
+        day: [
+            ("p95", _("19 answers in 20"), each.wait_p95_ms or 0),
+            ("p50", _("Half of the answers"), each.wait_p50_ms or 0),
+        ]
         for day, each in bars.items()
     }
     refused = refusals.between(first, last)
