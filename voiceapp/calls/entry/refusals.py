@@ -40,8 +40,8 @@ REMEDIES = {
         "VOICEAPP_TRUSTED_PROXIES, and have it send X-Forwarded-For."
     ),
     Cause.IDENTITY: _(
-        "Check that your site signs with the identity key, and gives an email and an exp at most "
-        "an hour ahead."
+        "Check that your site signs with VOICEAPP_IDENTITY_KEY or keys/identity, and gives an "
+        "email and an exp at most an hour ahead."
     ),
 }
 
