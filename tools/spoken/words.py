@@ -182,7 +182,16 @@ def _with_homophones(words: list[Word]) -> list[Word]:
             follows_prefix = index > 0 and PREFIX.fullmatch(words[index - 1].written)
             if after and ((before and (earlier or later)) or (follows_prefix and later)):
                 word.text = HOMOPHONES[word.text]
+            if _is_within_a_postcode(words[:index][-3:], words[index + 1 : index + 4]):
+                word.text = HOMOPHONES.get(word.text, word.text)
     return words
+
+
+def _is_within_a_postcode(before: list[Word], after: list[Word]) -> bool:
+    """As "for" is in "LA9 for QT". No postcode ends in C, I, K, M, O or V."""
+    opening, ending = (" ".join(word.written for word in each) for each in (before, after))
+    is_ending = re.fullmatch(r"(?: ?(?![CIKMOV])[A-Z]){2}", ending)
+    return bool(is_ending and re.search(r"\b[A-Z]{1,2} ?\d\d?$", opening))
 
 
 def _with_repeats(words: list[Word]) -> list[Word]:

@@ -39,6 +39,8 @@ def table(names, text):
     postcode | G for George. Zero. Five X for X Ray. You for Uncle. | G05XU
     postcode | 3883, A for Apple, B for Bob. | 3883AB
     postcode | S for sugar, W for whisky, one A, one A A | SW1A1AA
+    postcode | My postcode is LA9. For QT. | LA94QT
+    postcode | LS6 to Q T | LS62QT
     fr order-number | un, suivi de sept zéros, puis quatre | 100000004
     fr order-number | Berthe, Raoul, 4 4 7 1 | BR4471
     fr order-number | Elle comme Louis, M comme Nicolas, 44 71 | LN4471
