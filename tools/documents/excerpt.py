@@ -15,6 +15,7 @@ _NUMBER, _PERIOD = packs.pattern("search.numbers"), packs.pattern("search.period
 _TIME_LIMIT = re.compile(rf"\b(\d+|{_NUMBER})(\W+\w+){{0,2}}?\W+{_PERIOD}\b", re.I)
 _REFERRING = re.compile(rf"{packs.pattern('search.referring')}\b", re.I)
 _YES_OR_NO = re.compile(rf"{packs.pattern('search.yes_or_no')}\W*", re.I)
+_OPENING_YES = re.compile(rf"(?:{packs.pattern('search.yes_or_no')}(?: ?[,.!:;–—]| -|$)\s*)+", re.I)
 _SHORT_ANSWER_CHARS = 220
 _FEWEST_WORDS = 6  # fewer make a caption, such as "Last updated in May"
 
@@ -47,14 +48,17 @@ def around(parts: Sequence[str], place: int) -> str:
 
 
 def in_answer(parts: Sequence[str], place: int) -> str:
-    """A FAQ's answer that has the sentence sought. A short one is said whole, conditions and all.
-
-    Its opening "Yes." or "No." is left out, as the caller's question may be the other way round.
-    """
-    rest = " ".join(parts[1:])
-    is_needless = _YES_OR_NO.fullmatch(parts[0]) and (place or len(rest.split()) >= _FEWEST_WORDS)
-    whole = rest if is_needless else " ".join(parts)
+    """A FAQ's answer that has the sentence sought. A short one is said whole, with its terms."""
+    whole = " ".join(parts)
     return whole if len(whole) <= _SHORT_ANSWER_CHARS else around(parts, place)
+
+
+def without_yes(answer: str) -> str:
+    """Without an opening "Yes," or "No.", which holds only for its own question."""
+    if not (yes := _OPENING_YES.match(answer)):
+        return answer
+    rest = answer[yes.end() :]
+    return rest[:1].upper() + rest[1:]
 
 
 def reply(texts: Sequence[str]) -> str:

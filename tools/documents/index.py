@@ -6,7 +6,6 @@ Each process keeps those of the collections that it searches, until a document c
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -15,6 +14,7 @@ from django.db.models.functions import Length
 
 from tools.documents import subjects
 from tools.documents.keywords import terms, wording
+from tools.documents.subjects import Cover
 from tools.language import embedding
 from tools.language.embedding import Vectors
 from tools.language.sentences import sentences
@@ -23,16 +23,6 @@ from tools.models import Document, Embedding, Passage
 CANDIDATES = 60  # the passages nearest to a subject, which are read to see if they cover it
 CAPTION_CHARS = 25
 _K1, _B = 1.2, 0.3  # BM25's constants; passages differ little in length
-
-
-@dataclass(frozen=True)
-class Cover:
-    """A sentence that answers a subject."""
-
-    row: int
-    place: int  # among the sentences of its passage
-    sentence: str
-    fit: float
 
 
 class Index:
@@ -95,7 +85,8 @@ class Index:
         # The answer to a FAQ's question on the subject need not repeat any of its words.
         if row in self.questions and not any(fits):
             fits[0] = 0.9 * subjects.raises(heading, self.questions[row], subject, self.language)
-        return [Cover(row, place, parts[place], fit) for place, fit in enumerate(fits) if fit]
+        question = heading if heading.endswith("?") else ""
+        return [Cover(row, at, parts[at], fit, question) for at, fit in enumerate(fits) if fit]
 
     def _load_terms(self, blobs: list[bytes]) -> None:
         lengths = np.array([len(blob) // 4 for blob in blobs], dtype=np.int32)

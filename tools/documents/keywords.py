@@ -22,9 +22,9 @@ MOST_PADDING = 10  # words
 def terms(text: str, language: str) -> NDArray[np.uint32]:
     """A hash of the stem of each keyword, so that an index is a plain array."""
     common = COMMON_WORDS[language]
-    telling = [word for word in _words(GENERIC_WORDS.sub("", text)) if _bare(word) not in common]
+    telling = [word for word in words_of(GENERIC_WORDS.sub("", text)) if bare(word) not in common]
     stems = Stemmer(language, 0).stemWords(telling)  # one each time: they are not thread-safe
-    return np.array([zlib.crc32(_bare(stem).encode()) for stem in stems], dtype=np.uint32)
+    return np.array([zlib.crc32(bare(stem).encode()) for stem in stems], dtype=np.uint32)
 
 
 def keywords(text: str, language: str) -> set[int]:
@@ -33,13 +33,13 @@ def keywords(text: str, language: str) -> set[int]:
 
 def telling(question: str, language: str) -> str:
     """Without the words that name no subject, such as "take" and "cost"."""
-    vague = set(map(_bare, VAGUE_WORDS[language]))
-    return " ".join(word for word in _words(question) if _bare(word) not in vague)
+    vague = set(map(bare, VAGUE_WORDS[language]))
+    return " ".join(word for word in words_of(question) if bare(word) not in vague)
 
 
 def wording(text: str) -> tuple[str, ...]:
     """A heading or a question without its number, case, accents and punctuation."""
-    return tuple(_words(_bare(re.sub(r"^\d+[.)][.\d]* ", "", text))))
+    return tuple(words_of(bare(re.sub(r"^\d+[.)][.\d]* ", "", text))))
 
 
 def wordings(text: str, language: str) -> list[tuple[str, ...]]:
@@ -56,17 +56,17 @@ def wordings(text: str, language: str) -> list[tuple[str, ...]]:
 
 def language_of(text: str, usual: str = "") -> str:
     """The language with the most common words in it, which must be clearly more than `usual`'s."""
-    words = set(_words(_bare(text))) if usual else _words(_bare(text))
+    words = set(words_of(bare(text))) if usual else words_of(bare(text))
     counts = {each: sum(word in COMMON_WORDS[each] for word in words) for each in COMMON_WORDS}
     best = max(counts, key=counts.__getitem__)
     return usual if usual and counts[best] < counts[usual] + 2 else best
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text.casefold())
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     if text.isascii():
         return text
     return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))

@@ -6,19 +6,21 @@ subject; the passage that is nearest by keyword and by meaning together.
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
 from tools.definitions.spec import Knows
-from tools.documents import excerpt, subjects
-from tools.documents.index import Cover, index_of
+from tools.documents import excerpt, places, subjects
+from tools.documents.index import index_of
 from tools.documents.keywords import keywords, telling, wording, wordings
-from tools.language import embedding, packs
+from tools.documents.likeness import Comparison, Likeness, last_question
+from tools.documents.subjects import Cover
+from tools.documents.vectors import vector_of
+from tools.language import packs
 from tools.language.embedding import Vectors
-from tools.language.model_files import ModelMissing
 from tools.language.sentences import sentences, title_of
 from tools.models import Passage
 
@@ -34,7 +36,7 @@ SAME_QUESTION = 0.88  # the cosine of a FAQ's question with the same one in othe
 CAPTION_PENALTY = 0.15  # a few words are near too many questions
 OVERVIEW_PASSAGES = 6
 COVERS_COMPARED = 6
-KEPT_VECTORS = 8192  # a turn asks `knows` and then searches, and is compared with every lesson
+QUESTIONS_COMPARED = 3
 SPECIAL = re.compile(rf"\b{packs.pattern('search.special')}\b", re.I)
 USUAL = re.compile(rf"\b{packs.pattern('search.usual')}\b", re.I)
 
@@ -87,7 +89,7 @@ class _Question:
         self.scores = self._scores()
         self.own = self._own_heading()
         if self.own is None:
-            self.asked = subjects.asked(text, self.vector, self.language)
+            self.asked = self._subject_of(text) or self._subject_of(last_question(text))
             self.covers = self._covers(self.asked.subject) if self.asked else []
 
     def knows(self) -> Knows:
@@ -98,7 +100,7 @@ class _Question:
     def hits(self, most: int) -> list[Hit]:
         if not self.index.ids:
             return []
-        answer = self._answer()
+        answer = {row: self._truthful(row, words) for row, words in self._answer().items()}
         floor = np.where(self._has_vectors(), RELATED_SCORE, ANSWER_SCORE_BY_KEYWORDS)
         (related,) = np.nonzero(self.scores >= floor)
         best = related[np.argsort(-self.scores[related], kind="stable")[:most]].tolist()
@@ -116,17 +118,43 @@ class _Question:
         # Squared, as half the keywords is often another subject: gift cards, for gift wrapping.
         return meaning + KEYWORD_WEIGHT * index.keywords(self.telling) ** 2
 
+    def _subject_of(self, text: str) -> subjects.Asked | None:
+        return subjects.asked(text, vector_of(text, self.language), self.language)
+
     def _covers(self, subject: subjects.Subject) -> list[Cover]:
-        """The usual price or time of delivery is no answer on express, nor the reverse."""
         covers = self.index.covers(subject)
-        if not subject.by_service:
-            return covers
-        special = [each for each in covers if SPECIAL.search(each.sentence)]
+        if not subject.says:
+            return [each for each in covers if not self._compared(each.row).is_another_matter()]
+        return self._for_country(self._for_service(covers)) if subject.by_service else covers
+
+    def _for_service(self, covers: list[Cover]) -> list[Cover]:
+        """The usual price or time of delivery is no answer on express, nor the reverse."""
+        special = [each for each in covers if SPECIAL.search(each.in_full)]
         if SPECIAL.search(self.text):
             return special
         return [
-            each for each in covers if each not in special or USUAL.search(each.sentence)
+            each for each in covers if each not in special or USUAL.search(each.in_full)
         ] or covers
+
+    def _for_country(self, covers: list[Cover]) -> list[Cover]:
+        """Nor is that of one country an answer on another. Where the shop delivers may be."""
+        if not (asked := places.countries_in(self.text, self.language)):
+            return covers
+
+        served = self.index.covers(subjects.countries(self.language))
+        if places.leave_out([*served, *covers], asked, self.language):
+            return served
+        passages = [list(run) for _row, run in groupby(covers, attrgetter("row"))]
+        return [
+            cover
+            for each in passages
+            if not places.leave_out(each, asked, self.language)
+            for cover in each
+        ]
+
+    def _compared(self, row: int) -> Comparison:
+        text = " ".join(each.text for each in self.index.passages([row]).values())
+        return Comparison(self.text, self.index.headings[row], text, self.language)
 
     def _has_vectors(self) -> np.ndarray:
         return (self.index.vectors[:, 0] != 0) & self.vector.any()
@@ -144,6 +172,7 @@ class _Question:
         if not rows and self.named:
             (same,) = np.nonzero(index.question_vectors @ self.vector >= SAME_QUESTION)
             rows = np.array(list(index.questions), dtype=int)[same].tolist()
+            rows = [row for row in rows if not self._compared(row).is_another_matter()]
         return max(rows, key=lambda row: self.scores[row], default=None)
 
     def _answer(self) -> dict[int, str]:
@@ -159,6 +188,25 @@ class _Question:
             return self._section(self.index.sections[row].start)
         passage = self.index.passages([row]).get(row)
         return {row: excerpt.nearest(passage.text, self.text, self._nearness)} if passage else {}
+
+    def _truthful(self, row: int, words: str) -> str:
+        """A FAQ's yes or no holds for its own question. For another, it goes, or that is said."""
+        heading, rest = self.index.headings[row], excerpt.without_yes(words)
+        if rest == words or not heading.endswith("?"):
+            return words
+        compared = Comparison(self.text, heading, words, self.language)
+        is_own = wording(heading) in wordings(self.text, self.language)
+        if is_own or compared.likeness() is Likeness.SAME:
+            return words
+        if self._states_the_rule(heading, rest) or compared.needs_no_question():
+            return rest
+        phrase = packs.read(self.language, "search.to_the_question")
+        return phrase.format(question=heading.rstrip(" \xa0?"), answer=words)
+
+    def _states_the_rule(self, heading: str, words: str) -> bool:
+        """On the subject that was asked, and not for one country or service alone."""
+        is_particular = SPECIAL.search(heading) or places.countries_in(heading, self.language)
+        return bool(self.asked and not is_particular and self.asked.subject.fit(heading, words))
 
     def _section(self, first: int) -> dict[int, str]:
         passages = self.index.passages(self.index.sections[first][:OVERVIEW_PASSAGES])
@@ -198,7 +246,11 @@ class _Question:
     def _nearest(self) -> int | None:
         if not (self.index.ids and self.named):
             return None
+        if (same := self._in_other_words()) is not None:
+            return same
         score = self.scores[row := int(np.argmax(self.scores))]
+        if row in self.index.questions and self._compared(row).is_another_matter():
+            return None
         if not self._has_vectors()[row]:
             return row if score >= ANSWER_SCORE_BY_KEYWORDS else None
         asked = self.named
@@ -213,6 +265,15 @@ class _Question:
             return row if has_all and not is_special else None
         shares_a_word = score < SURE_SCORE and 0 < len(lacked) < len(asked)
         return None if shares_a_word and self._misses(row, lacked) else row
+
+    def _in_other_words(self) -> int | None:
+        """A FAQ's question with synonyms for its words, which may be far from it as a vector."""
+        rows = list(self.index.questions)
+        for place in np.argsort(-(self.index.question_vectors @ self.vector))[:QUESTIONS_COMPARED]:
+            compared = Comparison(self.text, self.index.headings[rows[place]], "", self.language)
+            if compared.likeness() is Likeness.SAME:
+                return rows[place]
+        return None
 
     def _misses(self, row: int, lacked: set[int]) -> bool:
         """Whether it is far from the words it lacks, as one on gift cards is from "wrapping"."""
@@ -230,15 +291,3 @@ def hit_of(passage: Passage, words: str) -> Hit:
     document = passage.document
     titled = document.title != title_of(document.file_name)
     return Hit(document.title, passage.text, passage.heading, words, titled)
-
-
-def vector_of(text: str, language: str) -> Vectors:
-    """All zeros until the embedder is downloaded."""
-    with suppress(ModelMissing):
-        return _embedded(text, language)
-    return np.zeros(embedding.DIMENSIONS, dtype=np.float32)
-
-
-@lru_cache(maxsize=KEPT_VECTORS)
-def _embedded(text: str, language: str) -> Vectors:
-    return embedding.embed([text], language)[0]

@@ -47,6 +47,22 @@ class Subject:
 
 
 @dataclass(frozen=True)
+class Cover:
+    """A sentence that answers a subject."""
+
+    row: int  # of its passage, in an index
+    place: int  # among the sentences of its passage
+    sentence: str
+    fit: float
+    question: str  # that it answers, in a FAQ
+
+    @property
+    def in_full(self) -> str:
+        """An answer of "Yes, for $20" is on Canada if its question is."""
+        return f"{self.question} {self.sentence}"
+
+
+@dataclass(frozen=True)
 class Asked:
     subject: Subject
     clearly: bool
@@ -120,6 +136,12 @@ def asked(question: str, vector: Vectors, language: str) -> Asked | None:
     return Asked(
         subject, bool(clearly), bool(subject.says) or not table.answerable[best], particulars
     )
+
+
+def countries(language: str) -> Subject:
+    """The subject of where the shop delivers."""
+    names = list(packs.read(language, "subjects.subjects"))
+    return _table(language).subjects[names.index("countries")]
 
 
 def raises(question: str, vector: Vectors, subject: Subject, language: str) -> bool:

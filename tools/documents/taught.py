@@ -1,57 +1,59 @@
 """The answers that staff have taught: typed ones, and passages attached to a question.
 
-A lesson's own question always gets its answer. Another wording gets it if it is near enough, and
-nearer than it is to what the documents would answer.
+A lesson's own question always gets its answer, and so do other words for it that the documents do
+not have as theirs. A question that is only near gets it without its yes or no, unless the documents
+have a nearer answer.
 """
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
+from operator import itemgetter
 
 import numpy as np
 from rapidfuzz import fuzz
 
 from tools import lessons
 from tools.documents import excerpt, search
+from tools.documents.excerpt import without_yes
 from tools.documents.index import index_of
-from tools.documents.keywords import keywords, telling, wording
+from tools.documents.keywords import wording
+from tools.documents.likeness import Comparison, Likeness
 from tools.language import packs
-from tools.language.embedding import Vectors
 from tools.models import Lesson, Passage
 
 SAME_PASSAGE = 60  # of 100, for the text of a passage in a new version of its document
 CANDIDATES = 8
-SYNONYMS = 0.7  # with no keyword in common, two questions may be alike only in their grammar
-SUBSTITUTION_COST = 1.3  # times the meaning that goes with the lesson's words that are replaced
-
-
-class _Text(NamedTuple):
-    words: tuple[str, ...]
-    named: frozenset[int]  # its keywords that name a subject
-    vector: Vectors
 
 
 def answer(query: str, language: str, tool: str, collections: Sequence[str]) -> search.Hit | None:
     language = packs.supported(language)
-    if not (taught := _answers_of(tool, language)):
+    taught, words = _answers_of(tool, language), wording(query)
+    if own := next((each for question, each in taught.items() if wording(question) == words), None):
+        return hit_of(own, collections)
+    alike = [
+        (like, compared.meaning(), place, lesson)
+        for place, (compared, lesson) in enumerate(_compared(query, taught))
+        if (like := compared.likeness())
+    ]
+    if not alike:
         return None
-    scores = {question: _score(query, question, taught[question]) for question in taught}
-    best = max(reversed(scores), key=scores.__getitem__)
-    score = scores[best]
-    is_better = score == np.inf or (score and score > search.score(query, language, collections))
-    return hit_of(taught[best], collections) if is_better else None
+    like, meaning, _place, lesson = max(alike)
+    rival = search.score(query, language, collections)
+    if like is Likeness.SAME:
+        return hit_of(lesson, collections) if rival < np.inf else None
+    hit = hit_of(lesson, collections) if meaning + search.KEYWORD_WEIGHT > rival else None
+    return hit and replace(hit, text=without_yes(hit.text), excerpt=without_yes(hit.excerpt))
 
 
 def related(query: str, language: str, tool: str, collections: Sequence[str]) -> search.Hit | None:
     """Not sure enough to be said, but a language model may see that it answers."""
     language = packs.supported(language)
-    taught = _answers_of(tool, language)
-    meanings = {question: _meaning(query, question, lesson) for question, lesson in taught.items()}
-    best = max(meanings, key=meanings.__getitem__, default=None)
-    if not best or meanings[best] < packs.read(language, "search.lesson_score"):
+    compared = _compared(query, _answers_of(tool, language))
+    meanings = [(each.meaning(), lesson) for each, lesson in compared]
+    meaning, lesson = max(meanings, key=itemgetter(0), default=(0, None))
+    if not lesson or meaning < packs.read(language, "search.lesson_score"):
         return None
-    hit = hit_of(taught[best], collections)
+    hit = hit_of(lesson, collections)
     return hit and replace(hit, excerpt="")
 
 
@@ -72,9 +74,9 @@ def passage_of(lesson: Lesson, collections: Sequence[str]) -> Passage | None:
     headed = [row for start in starts for row in index.sections[start]]
     alike = np.argsort(-index.keywords(lesson.passage))[:CANDIDATES].tolist()
     passages = index.passages([*headed, *alike])
-    likeness = {row: fuzz.ratio(each.text, lesson.passage) for row, each in passages.items()}
-    row = max(likeness, key=likeness.__getitem__, default=None)
-    if row is not None and likeness[row] >= SAME_PASSAGE:
+    ratios = {row: fuzz.ratio(each.text, lesson.passage) for row, each in passages.items()}
+    row = max(ratios, key=ratios.__getitem__, default=None)
+    if row is not None and ratios[row] >= SAME_PASSAGE:
         return passages[row]
     return passages.get(headed[0]) if len(headed) == 1 else None
 
@@ -83,49 +85,6 @@ def _answers_of(tool: str, language: str) -> dict[str, Lesson]:
     return {q: lesson for q, lesson in lessons.by_question(language).items() if lesson.tool == tool}
 
 
-def _score(query: str, question: str, lesson: Lesson) -> float:
-    """As a passage is scored. It is 0 for another question, and infinite for the same one."""
-    language = lesson.language
-    asked, taught = _read(query, language), _read(question, language)
-    if asked.words == taught.words:
-        return np.inf
-    if not asked.named:
-        return 0
-    if not asked.vector.any():
-        return search.KEYWORD_WEIGHT * (asked.named == taught.named)
-    meaning, whole = _meaning(query, question, lesson), _with_answer(question, lesson)
-    if (spare := meaning - packs.read(language, "search.lesson_score")) < 0:
-        return 0
-    added, dropped = keywords(query, language) - whole.named, taught.named - asked.named
-    shared = len(asked.named & whole.named) / len(asked.named)
-    if added and dropped:
-        # "Oven" in place of "dishwasher" makes another question, and "ship" for "deliver" does not.
-        new = _vector_of_words(query, added, language)
-        gone = _vector_of_words(question, dropped, language)
-        lost = taught.vector @ gone - max(asked.vector @ gone, new @ gone)
-        if spare < SUBSTITUTION_COST * lost or (not shared and new @ gone < SYNONYMS):
-            return 0
-    return meaning + search.KEYWORD_WEIGHT * shared**2
-
-
-def _meaning(query: str, question: str, lesson: Lesson) -> float:
-    taught = [_read(question, lesson.language).vector, _with_answer(question, lesson).vector]
-    return float(np.max(taught @ _read(query, lesson.language).vector))
-
-
-def _with_answer(question: str, lesson: Lesson) -> _Text:
-    return _read(f"{question} {lesson.answer or lesson.passage}", lesson.language)
-
-
-def _vector_of_words(text: str, kept: Set[int], language: str) -> Vectors:
-    words = (word for word in text.split() if keywords(word, language) & kept)
-    return search.vector_of(" ".join(words), language)
-
-
-def _read(text: str, language: str) -> _Text:
-    return _Text(*_words(text, language), search.vector_of(text, language))
-
-
-@lru_cache(maxsize=search.KEPT_VECTORS)
-def _words(text: str, language: str) -> tuple[tuple[str, ...], frozenset[int]]:
-    return wording(text), frozenset(keywords(telling(text, language), language))
+def _compared(query: str, taught: dict[str, Lesson]) -> Iterator[tuple[Comparison, Lesson]]:
+    for question, lesson in taught.items():
+        yield Comparison(query, question, lesson.answer or lesson.passage, lesson.language), lesson

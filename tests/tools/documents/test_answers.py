@@ -229,3 +229,74 @@ def test_calls_that_start_together_share_the_table_of_subjects():
         asked = list(pool.map(subjects.asked, [question] * 4, [vector] * 4, ["en"] * 4))
 
     assert len({each.subject for each in asked}) == 1
+
+
+BIKES = {
+    "What warranty do bikes have?": "Frames are guaranteed for five years.",
+    "Do you sell gift cards?": "Yes, from 20 euros.",
+    "Do you rent bikes by the day?": "Yes, we rent bikes for €25 a day.",
+    "Do you deliver on Saturdays?": "Yes, between 9 and 1.",
+    "How much does delivery cost?": "Delivery costs £3.50 in the UK.",
+    "Which countries do you deliver to?": "We deliver to the United Kingdom and France only.",
+    "Which payment methods do you accept?": "We accept Visa and PayPal.",
+}
+
+
+def test_a_faq_is_silent_on_another_matter_with_the_same_thing(add, ask):
+    add("faq.md", files.markdown(BIKES))
+
+    for question in [
+        "Do you sell bikes?",
+        "Do you repair bikes?",
+        "Do you have bikes?",
+        "Do you accept gift cards?",
+        "My gift card doesn't work",
+    ]:
+        assert "summary" not in ask(question), question
+
+
+def test_a_faqs_yes_is_only_for_its_own_question(add, ask):
+    add("faq.md", files.markdown(BIKES))
+
+    assert ask("Can I hire a bicycle?")["summary"] == "Yes, we rent bikes for €25 a day."
+    assert ask("Do you rent skis by the day?")["summary"] == "We rent bikes for €25 a day."
+    assert ask("Do you deliver on Sundays?")["summary"] == (
+        "To the question “Do you deliver on Saturdays”, our answer is: Yes, between 9 and 1."
+    )
+
+
+def test_a_price_a_place_and_a_way_to_pay_are_told_apart(add, ask):
+    add("faq.md", files.markdown(BIKES))
+
+    for question, start in [
+        ("How much is delivery to Belfast?", "Delivery costs"),
+        ("How much is postage to Scotland?", "Delivery costs"),
+        ("How much is postage for a jersey?", "Delivery costs"),
+        ("How much is postage to Belgium?", "We deliver to"),
+        ("Well, I'll have it sent to my daughter's. What's the postage?", "Delivery costs"),
+        ("Can I pay with Klarna?", "We accept"),
+    ]:
+        assert ask(question)["summary"].startswith(start), question
+    assert "summary" not in ask("How much is delivery to France?")
+
+
+def test_a_faqs_question_tells_which_delivery_its_price_is_for(add, ask):
+    faq = {"Do you ship to Canada?": "Yes, for $20.", "Do you do express delivery?": "Yes, for $9."}
+    add("faq.md", files.markdown(faq))
+
+    assert "to Canada" in ask("How much is shipping to Japan?")["summary"]
+    assert "$9" in ask("How much is express delivery?")["summary"]
+
+
+def test_the_price_of_delivery_is_found_in_french(add, ask):
+    price, countries = "La livraison coûte 4,90 €.", "Nous livrons uniquement en France."
+    embedding.prepare("fr")
+    faq = {"Combien coûte la livraison ?": price, "Dans quels pays livrez-vous ?": countries}
+    add("faq.md", files.markdown(faq))
+
+    for question, answer in [
+        ("Bon, je ferai livrer à Lille chez ma fille. C'est combien les frais de port ?", price),
+        ("Non, je veux juste le prix de la livraison en France.", price),
+        ("C'est combien les frais de port pour la Belgique ?", countries),
+    ]:
+        assert ask(question, language="fr")["summary"] == answer, question

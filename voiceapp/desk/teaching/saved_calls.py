@@ -11,6 +11,7 @@ from functools import cached_property
 
 from tools import lessons, running
 from tools.documents import taught
+from tools.documents.excerpt import without_yes
 from tools.documents.keywords import wording
 from tools.kinds.base import Tool
 from tools.kinds.file_search import FileSearch
@@ -86,7 +87,7 @@ class Engine:
         if not (lesson and lesson.has_answer):
             return True
         hit = taught.hit_of(lesson, FileSearch(self.tools[lesson.tool].config).collections)
-        return bool(hit and hit.excerpt in said)
+        return bool(hit and (without_yes(hit.excerpt) or hit.excerpt).casefold() in said.casefold())
 
 
 def run_all(in_force: Sequence[Lesson]) -> list[Result]:

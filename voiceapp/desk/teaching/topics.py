@@ -13,7 +13,8 @@ from django.db.models import Count, F, OuterRef, QuerySet, Subquery
 
 from orders.store.database import locked
 from tools.documents.keywords import wording
-from tools.documents.search import vector_of
+from tools.documents.likeness import Comparison, Likeness
+from tools.documents.vectors import vector_of
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record.masked_record import Row
@@ -23,7 +24,8 @@ from voiceapp.desk.reports.figures import ended_calls
 from voiceapp.desk.teaching import review
 
 BATCH = 200
-ALIKE = 0.7  # the cosine of a turn with its topic's first
+ALIKE = 0.7  # the cosine of a turn with its topic's first, if their words differ
+WORTH_COMPARING = 0.3
 MOST_COMPARED = 1000  # the latest topics, of those that a turn might join
 LOCK = "topics"
 
@@ -107,7 +109,7 @@ def _group(turns: list[BadTurn], agent_id: int, language: str) -> None:
     ids = list(untaught.values_list(Subquery(first), flat=True)[:MOST_COMPARED])
     firsts = list(BadTurn.objects.filter(pk__in=ids).select_related("entry"))
     for turn in (each for each in turns if each.entry_id not in known):
-        likeness = [_likeness(turn, each) for each in firsts]
+        likeness = [_likeness(turn, each, language) for each in firsts]
         if max(likeness, default=0) >= ALIKE:
             turn.topic_id = firsts[int(np.argmax(likeness))].topic_id
         else:
@@ -117,8 +119,17 @@ def _group(turns: list[BadTurn], agent_id: int, language: str) -> None:
         Topic.objects.filter(pk=turn.topic_id).update(times=F("times") + 1)
 
 
-def _likeness(one: BadTurn, other: BadTurn) -> float:
-    """Until the embedder is downloaded, only the same words are alike."""
-    if one.entry.text.casefold() == other.entry.text.casefold():
+def _likeness(turn: BadTurn, first: BadTurn, language: str) -> float:
+    """A topic's turns become one lesson's wordings, so one answer must do for them all.
+
+    Until the embedder is downloaded, only the same words are alike.
+    """
+    if turn.entry.text.casefold() == first.entry.text.casefold():
         return 1
-    return float(np.frombuffer(one.vector, np.float32) @ np.frombuffer(other.vector, np.float32))
+    cosine = float(np.frombuffer(turn.vector, np.float32) @ np.frombuffer(first.vector, np.float32))
+    if cosine < WORTH_COMPARING:
+        return 0
+    compared = Comparison(turn.entry.text, first.entry.text, "", language)
+    if compared.likeness() is Likeness.SAME:
+        return 1
+    return 0 if cosine < ALIKE or compared.replaces_a_word() else cosine

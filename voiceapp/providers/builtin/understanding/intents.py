@@ -37,7 +37,7 @@ class Understanding:
         self._guards = Guards(self.tools, self.phrasebook)
         self._mentions = {Label(tool.name): Mentions(tool, self.phrasebook) for tool in tools}
         self._classifier = classifier_for(tools, language)
-        self._lessons = Lessons(tools, self._classifier)
+        self._lessons = Lessons(tools, self._classifier, language)
         self._scores = lru_cache(maxsize=64)(self._score)
         self._verbs = {
             tool.name: _first_words([self.phrasebook.title(tool), *tool.examples.get(language, ())])

@@ -1,0 +1,159 @@
+"""Whether a caller's question is one that has a written answer, in a lesson or a FAQ.
+
+A sentence's vector tells what it is about, and hardly what it asks: "Do you sell bikes?" is nearer
+to "Do you rent bikes?" than "Can I hire a bicycle?" is. So questions are compared by their ideas,
+which are their keywords, with the packs' synonyms counted as one.
+"""
+
+import re
+from enum import IntEnum
+from functools import cache, lru_cache
+
+from tools.documents import excerpt, places
+from tools.documents.keywords import bare, keywords, words_of
+from tools.documents.vectors import KEPT_VECTORS, vector_of
+from tools.language import packs
+from tools.language.sentences import sentences
+
+Idea = str | int  # its name in the packs, or else a keyword
+
+SELLING = "sell"  # a shop is asked this of anything that it has
+NEAR_WORD = 0.68  # the cosine of two words that may stand for each other
+NEAR_QUESTION = 0.55  # the cosine needed by a question that says more than the written one
+
+
+class Likeness(IntEnum):
+    OTHER = 0
+    NEAR = 1  # the answer is of use, but its yes or no may be false
+    SAME = 2
+
+
+class Comparison:
+    """Of what a caller asked with a written question and its answer.
+
+    The caller has *added* some ideas to the written question, and *dropped* some. The added ones
+    that the answer does not tell of are *unknown*. The dropped ones are *lacked*, unless they are
+    only aspects, such as the price.
+    """
+
+    def __init__(self, query: str, question: str, answer: str, language: str) -> None:
+        self._query, self._language = query, language
+        self._texts = question, f"{question} {answer}"
+        self._asked, self._written = _ideas(query, language), _ideas(question, language)
+        self._told = _told(answer, language)
+        self._aspects = {SELLING, *packs.read(language, "search.aspects")}
+        self._added = self._asked.keys() - self._written.keys()
+        self._dropped = self._written.keys() - self._asked.keys()
+        self._unknown = self._added - self._told - {SELLING}
+        self._lacked = self._dropped - self._aspects
+
+    def likeness(self) -> Likeness:
+        if not self._asked.keys() - self._aspects or self.is_another_matter():
+            return Likeness.OTHER
+        if self._added | self._dropped <= {SELLING}:
+            return Likeness.SAME
+        return Likeness.NEAR if self.needs_no_question() and self._is_near() else Likeness.OTHER
+
+    def is_another_matter(self) -> bool:
+        """The caller asks of another act, as selling is to renting, or only names the thing."""
+        acts = packs.read(self._language, "search.acts").keys()
+        asked, written = self._asked.keys() & acts, self._written.keys() & acts
+        if written - {SELLING}:
+            is_spoken_of = asked & (written | (self._told - {SELLING}))
+            return not (is_spoken_of if asked else self._added - self._aspects)
+        if asked:
+            return asked != {SELLING} and asked.isdisjoint(self._told)
+        # Whoever has one already is not asking if it is sold.
+        owning = packs.read(self._language, "search.owning")
+        return bool(written and re.search(owning, _plain(self._query)))
+
+    def needs_no_question(self) -> bool:
+        """Whether the answer, without its yes or no, cannot be taken for one to another question.
+
+        Either it has all that the caller added, or it says itself what it is about.
+        """
+        is_about = (self._written.keys() - self._aspects) & self._told
+        return self._has_all() or (bool(is_about) and self._lacked <= self._told)
+
+    def replaces_a_word(self) -> bool:
+        """By an unlike one, as "senior" for "student", or "sell" for "rent"."""
+        return bool(self._added) and (self.is_another_matter() or not self._makes_up_for_all())
+
+    def meaning(self) -> float:
+        """The cosine of the two, whatever story the caller told first."""
+        queries = self._query, last_question(self._query)
+        return max(self._cosine(query, text) for query in queries for text in self._texts)
+
+    def _has_all(self) -> bool:
+        """A caller who leaves something out must have put the answer's own words in its place."""
+        is_made_up_for = not self._lacked or bool(self._added - self._aspects)
+        return bool(self._told) and not self._unknown and is_made_up_for
+
+    def _is_near(self) -> bool:
+        """No word of the question is replaced by an unlike one, or simply left out."""
+        if self._has_all():
+            return not self._lacked or self.meaning() >= NEAR_QUESTION
+        if not self._unknown or (SELLING in self._dropped and not self._lacked):
+            return False
+        return self.meaning() >= NEAR_QUESTION and self._makes_up_for_all()
+
+    def _makes_up_for_all(self) -> bool:
+        return all(any(self._are_alike(new, old) for new in self._unknown) for old in self._lacked)
+
+    def _are_alike(self, new: Idea, old: Idea) -> bool:
+        """No two of the packs' ideas are, nor two countries, however near their vectors."""
+        words = self._asked[new], self._written[old]
+        if isinstance(new, str) and isinstance(old, str):
+            return False
+        if any(places.countries_in(each, self._language) for each in words):
+            return False
+        return self._cosine(*words) >= NEAR_WORD
+
+    def _cosine(self, one: str, other: str) -> float:
+        return float(vector_of(one, self._language) @ vector_of(other, self._language))
+
+
+def last_question(text: str) -> str:
+    return next((each for each in reversed(sentences(text)) if each.endswith("?")), text)
+
+
+def listed_words(text: str, language: str) -> str:
+    """Those of its words that the packs list as an idea."""
+    ideas = _ideas(text, language).items()
+    return " ".join(words for idea, words in ideas if isinstance(idea, str) and " " not in words)
+
+
+@lru_cache(maxsize=KEPT_VECTORS)
+def _told(answer: str, language: str) -> frozenset[Idea]:
+    """Its ideas, and the aspects that it gives, as "25 euros" gives a price."""
+    rest, aspects = excerpt.without_yes(answer), packs.read(language, "search.aspects")
+    given = [name for name, each in aspects.items() if re.search(each["given"], _plain(rest))]
+    return frozenset([*_ideas(rest, language), *given])
+
+
+@lru_cache(maxsize=KEPT_VECTORS)
+def _ideas(text: str, language: str) -> dict[Idea, str]:
+    """Each with the words that gave it."""
+    pattern, plain = _listed(language), _plain(text)
+    ideas: dict[Idea, str] = {
+        each.lastgroup: each[0] for each in pattern.finditer(plain) if each.lastgroup
+    }
+    left = set(words_of(pattern.sub(" ", plain)))
+    for word in words_of(text):
+        if bare(word) in left:
+            ideas.update(dict.fromkeys(keywords(word, language), word))
+    return ideas
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.sub("[-'’]", " ", bare(text.casefold())).split())
+
+
+@cache
+def _listed(language: str) -> re.Pattern[str]:
+    pack = packs.read(language, "search")
+    aspects = {name: each["asked"] for name, each in pack["aspects"].items()}
+    tables = pack["acts"] | pack["synonyms"] | aspects
+    named = [f"(?P<{name}>{written})" for name, written in tables.items()]
+    every = "|".join([*named, *pack["incidental"]])
+    return re.compile(rf"(?<!\w)(?:{every})(?!\w)")
