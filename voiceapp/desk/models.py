@@ -100,6 +100,7 @@ class BadTurn(models.Model):
     class Kind(models.TextChoices):
         UNANSWERED = "unanswered", _("No answer")
         MISSED = "missed", _("Not understood")
+        STALLED = "stalled", _("Went no further")
         BADLY_RATED = "badly_rated", _("Badly rated")
 
     entry = models.OneToOneField(Entry, models.CASCADE, related_name="bad_turn")

@@ -56,6 +56,66 @@ def test_an_answer_on_one_country_is_not_given_for_another(supervisor):
     assert "ten days" not in met("Do you deliver to Spain?")[1]
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "same", "others"),
+    [
+        (
+            "Do you rent bikes by the day?",
+            "Yes, we rent bikes for €25 a day.",
+            "Can I hire a bicycle for a day?",
+            ["Do you sell bikes?", "Do you buy used bikes?", "Do you deliver bikes?"],
+        ),
+        (
+            "Do you sell gift cards?",
+            "Yes, from 20 euros.",
+            "Can I buy a gift voucher?",
+            ["My gift card doesn't work", "Do you take gift cards?", "Did you get my gift card?"],
+        ),
+        (
+            "Do you offer a student discount?",
+            "Yes, students get 10% off.",
+            "Any deals for students?",
+            ["Do you offer a senior discount?", "Do you offer a discount?"],
+        ),
+        (
+            "Are dogs allowed in the shop?",
+            "Yes.",
+            "Can I bring my dog?",
+            ["Are dogs not allowed?", "Can I bring my cat?", "Do you sell dog food?"],
+        ),
+    ],
+)
+def test_synonyms_get_the_answer_and_another_act_or_thing_does_not(
+    supervisor, question, answer, same, others
+):
+    before = list(map(met, others))
+    teach(supervisor, question, answer=answer)
+    assert met(same) == (SEARCH, answer)
+    assert list(map(met, others)) == before
+
+
+def test_a_question_that_is_only_near_hears_no_yes_or_no(supervisor):
+    teach(supervisor, "Do you rent bikes?", answer="Yes, we rent bikes for €25 a day.")
+    teach(supervisor, "Is engraving free?", answer="No, it costs five euros.")
+    assert met("Can I rent a bike by the week?") == (SEARCH, "We rent bikes for €25 a day.")
+    assert met("Do you do engraving?") == (SEARCH, "It costs five euros.")
+
+
+def test_a_wording_in_another_language_is_refused_with_the_reason(supervisor):
+    page = teach(supervisor, "Est-ce que vous louez des vélos ?", answer="Oui.").text
+    assert "is in another language. Make it a new lesson, under French." in page
+    page = teach(supervisor, "Do you speak French?", answer="Yes.").text
+    assert "It goes to:" not in page and not Lesson.objects.exists()
+
+
+def test_the_audit_log_tells_what_was_taught_and_undone_and_names_nobody(supervisor):
+    question = "It's ana lopez, ana@example.com, do you rent bikes to Rose?"
+    teach(supervisor, question, answer="Yes, we rent bikes.")
+    supervisor.post(f"{LESSONS}{Lesson.objects.get().pk}/undo/", {"anyway": ""})
+    detail = "EN “It's … do you rent bikes to …?” → “Yes, we rent bikes.”"
+    assert [each.detail for each in AuditEvent.objects.all()] == [detail] * 2
+
+
 @pytest.mark.xdist_group("speech")
 def test_a_lesson_serves_its_own_language(supervisor):
     embedding.prepare("fr")
@@ -67,6 +127,9 @@ def test_a_lesson_serves_its_own_language(supervisor):
     assert answer not in met(KNIVES)[1]
     teach(supervisor, "Vendez-vous des couvercles de rechange ?", answer="Oui.", **french)
     assert met("Vendez-vous des tabliers ?", "fr")[1] != "Oui."
+    teach(supervisor, "Puis-je louer un vélo ?", answer="Oui, 25 € la journée.", **french)
+    assert met("Vous faites la location de bicyclettes ?", "fr")[1] == "Oui, 25 € la journée."
+    assert "25 €" not in met("Est-ce que vous vendez des vélos ?", "fr")[1]
 
 
 def test_a_hosted_model_gets_the_answer_from_the_search(supervisor, fake_xai, dial):
@@ -96,6 +159,12 @@ def test_a_turn_goes_to_the_tool_that_was_taught_even_after_an_upgrade(superviso
     assert met(turn)[0] == "request_invoice"
     (spec,) = (t for t in setup_for(agent, "xai", "en")[0].tools if t.name == "request_invoice")
     assert spec.declaration()["description"].endswith("“I need the paperwork for my accountant”")
+
+
+def test_a_tools_lesson_takes_no_question_on_another_act(supervisor):
+    teach(supervisor, "Do you rent bikes?", tool="leave_message")
+    assert met("Can I rent a bike?")[0] == "leave_message"
+    assert met("Do you sell bikes?")[0] != "leave_message"
 
 
 def test_a_lesson_starts_no_change_that_the_caller_refuses(supervisor):

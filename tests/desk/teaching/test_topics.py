@@ -32,6 +32,34 @@ def test_like_questions_are_grouped_with_the_commonest_first(supervisor, add_cal
     ]
 
 
+def test_questions_are_grouped_only_if_one_answer_would_do(supervisor, add_call):
+    rental = ["Can I hire a bicycle for a day?", "Do you rent bikes by the day?"]
+    others = ["Do you sell bikes?", "Is there a student discount?", "Is there a senior discount?"]
+    for question in [*rental, *others]:
+        add_call(*unanswered(question))
+    assert [turns for *_, turns in listed(supervisor)] == [
+        rental[::-1],
+        *([each] for each in reversed(others)),
+    ]
+
+
+def test_a_question_is_listed_if_the_caller_left_when_asked_for_a_detail(supervisor, add_call):
+    number = {"kind": "agent", "text": "What is the order number?"}
+    proof = {"kind": "agent", "text": "Please give me your email address."}
+    for moments in [
+        ("Can you fix my gears?", number),
+        ("Can I bring my dog?", number, "I have no such thing", proof),
+        ("Where is my parcel?", number),
+        ("The kettle leaks", number, "It is 1042", proof),
+    ]:
+        add_call(*moments, outcome="unresolved")
+    add_call("The lamp is broken", number, outcome="transferred")
+    assert listed(supervisor) == [
+        (1, "stalled", ["Can I bring my dog?"]),
+        (1, "stalled", ["Can you fix my gears?"]),
+    ]
+
+
 def test_what_could_teach_nothing_is_not_listed(supervisor, add_call):
     no_order = {"kind": "agent", "text": "I couldn't find that order."}
     add_call("Where is order 77?", {"name": "check_order", "state": "refused"}, no_order)

@@ -20,6 +20,10 @@ def is_miss(reply: str) -> bool:
     return bool(MISS.search(_plain(reply)))
 
 
+def is_ask(reply: str) -> bool:
+    return bool(ASK.search(_plain(reply)))
+
+
 class Answers:
     def __init__(self, on_miss: Callable[[], None] = lambda: None) -> None:
         self._on_miss = on_miss

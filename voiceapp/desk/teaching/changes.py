@@ -9,6 +9,7 @@ from django.db import transaction
 from tools.models import Lesson
 from voiceapp.desk import audit
 from voiceapp.desk.models import Topic
+from voiceapp.desk.teaching.describing import describe
 from voiceapp.desk.teaching.saved_calls import Result, run_all
 
 
@@ -59,7 +60,7 @@ def teach(lesson: Lesson, topic: Topic | None, user: User) -> None:
     else:
         lesson.taught_by = user.get_username()
         lesson.save()
-        audit.log(user, audit.Action.TEACH, detail=lesson.tool)
+        audit.log(user, audit.Action.TEACH, detail=describe(lesson))
     if topic:
         Topic.objects.filter(pk=topic.pk).update(lesson=lesson, is_dismissed=False)
 
@@ -67,7 +68,7 @@ def teach(lesson: Lesson, topic: Topic | None, user: User) -> None:
 @transaction.atomic
 def undo(lesson: Lesson, user: User) -> None:
     """Its topic is open again."""
-    audit.log(user, audit.Action.UNTEACH, detail=lesson.tool)
+    audit.log(user, audit.Action.UNTEACH, detail=describe(lesson))
     lesson.delete()
 
 

@@ -6,20 +6,24 @@ from collections.abc import Iterator, Sequence
 from tools.documents.keywords import keywords
 from tools.masking import MASK
 from voiceapp.calls.models import Call, Entry
-from voiceapp.calls.record.answers import is_miss
+from voiceapp.calls.record.answers import is_ask, is_miss
 from voiceapp.calls.record.masked_record import Row
 from voiceapp.desk.history.timeline import SHORTEST_REQUEST_WORDS
 from voiceapp.desk.models import BadTurn
+from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 MOST_OF_A_CALL = 5
 MOST_QUESTION_CHARS = 300
 FEWEST_WORDS = 2
+VALUE = re.compile(rf"\d{{3}}|@|{MASK}")
 
 
 def bad_turns(call: Call, rows: Sequence[Row]) -> list[BadTurn]:
     """Not saved. A bad rating is put down to the misses or, with none, to every request."""
     exchanges = list(_exchanges(rows))
     found = [turn for each in exchanges for turn in _faults(each, call.language)]
+    if call.outcome in (Call.Outcome.UNRESOLVED, Call.Outcome.ABANDONED):
+        found = [*_stalled(exchanges, call.language), *found]
     if not found and call.rating is False:
         found = [
             BadTurn(entry=turn, reply=_reply(rest), kind=BadTurn.Kind.BADLY_RATED)
@@ -58,6 +62,26 @@ def _faults(exchange: list[Row], language: str) -> Iterator[BadTurn]:
         turn = entries[0]
         if turn.kind == Entry.Kind.CALLER and _asks(turn.text, language):
             yield BadTurn(entry=turn, reply=reply, kind=BadTurn.Kind.MISSED)
+
+
+def _stalled(exchanges: list[list[Row]], language: str) -> Iterator[BadTurn]:
+    """A question that is sent to the wrong tool is asked for an order number, and gives none.
+
+    One that speaks of an order was sent to the right place.
+    """
+    given = [place for place, (turn, *_) in enumerate(exchanges) if VALUE.search(_words_of(turn))]
+    book, was_asked = phrasebook_for(language), bool(given)
+    for turn, *rest in exchanges[max(given, default=-1) + 1 :]:
+        text, reply = _words_of(turn), _reply(rest)
+        is_request = _asks(text, language) and (not was_asked or book.is_question(text))
+        was_asked = bool(reply and is_ask(reply.text) and not is_miss(reply.text))
+        is_astray = was_asked and is_request and not book.has("about_an_order", text)
+        if is_astray and isinstance(turn, Entry):
+            yield BadTurn(entry=turn, reply=reply, kind=BadTurn.Kind.STALLED)
+
+
+def _words_of(row: Row) -> str:
+    return row.text if isinstance(row, Entry) and row.kind == Entry.Kind.CALLER else ""
 
 
 def _reply(rows: Sequence[Row]) -> Entry | None:

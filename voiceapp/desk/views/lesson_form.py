@@ -2,6 +2,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import TextChoices
+from django.utils.translation import get_language_info
 from django.utils.translation import gettext_lazy as _
 
 from tools.documents import search
@@ -11,6 +12,7 @@ from tools.masking import without_written_cards
 from tools.models import Lesson, Passage
 from voiceapp.desk.teaching.review import MOST_QUESTION_CHARS
 from voiceapp.desk.teaching.saved_calls import Engine, has_our_documents
+from voiceapp.providers.builtin.understanding.language_switch import spoken_in
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 
 MOST_LESSONS = 500
@@ -85,6 +87,13 @@ class LessonForm(forms.Form):
                 _("Give at most %(lines)d lines, each of at most %(characters)d characters."),
                 params={"lines": MOST_WORDINGS, "characters": MOST_QUESTION_CHARS},
             )
+        for question in questions:
+            if other := spoken_in(question, self.language):
+                name = get_language_info(other)["name_translated"]
+                raise forms.ValidationError(
+                    _("“%(words)s” is in another language. Make it a new lesson, under %(tab)s."),
+                    params={"words": question, "tab": name},
+                )
         return questions
 
     def clean(self) -> dict[str, Any]:
