@@ -20,6 +20,7 @@ _COLOURS = {
     Status.UNKNOWN: "danger",
     Status.PENDING: "warning",
     Status.ON_HOLD: "warning",
+    Status.READY_TO_COLLECT: "info",
     Status.PARTLY_SHIPPED: "info",
     Status.SHIPPED: "info",
     Status.OUT_FOR_DELIVERY: "info",

@@ -140,6 +140,7 @@ class ShopAdmin(SecretAdmin):
     formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
     list_display = ["name", "slug", "return_window_days"]
     prepopulated_fields = {"slug": ["name"]}
+    change_form_template = "admin/orders/shop.html"
     inlines = [DeliveryOptionInline, StatusWordInline]
     fieldsets = [
         (None, {"fields": [("name", "slug"), ("return_window_days", "stale_after_hours")]}),
@@ -174,8 +175,13 @@ class ShopAdmin(SecretAdmin):
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        Shop.default()
-        return super().changelist_view(request, extra_context)
+        """With `?open`, it leads straight to the shop, if there is only one."""
+        first = Shop.default()
+        if "open" not in request.GET:
+            return super().changelist_view(request, extra_context)
+        if Shop.objects.filter(is_demo=False).count() > 1:
+            return redirect(request.path)
+        return redirect("admin:orders_shop_change", first.pk)
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         words = [each for each in formset.save() if isinstance(each, StatusWord)]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,7 +12,7 @@ from unfold.admin import ModelAdmin
 
 from orders import tasks
 from orders.admin.upload_forms import FileForm, MappingForm
-from orders.importing import uploads
+from orders.importing import kept_checks, uploads
 from orders.importing.imports import export_date
 from orders.models import Shop, Upload
 from tools.admin.pages import page
@@ -58,24 +58,13 @@ class UploadAdmin(ModelAdmin):
             return page(self, request, "orders/preview", title=upload.name, **context)
         upload.mapping = form.corrections()
         upload.skip_refused = form.cleaned_data.get("skip_refused", False)
-        upload.state = State.WRITING if self._is_agreed(request, upload, form) else State.CHECKING
+        if form.changes_the_reading():
+            kept_checks.discard(upload)
+        upload.state = State.WRITING if "import" in request.POST else State.CHECKING
+        upload.message = ""
         upload.worked_at = None
         upload.save()
         return self._start(upload)
-
-    def _is_agreed(self, request: HttpRequest, upload: Upload, form: MappingForm) -> bool:
-        """Only what the manager has seen is written."""
-        if "import" not in request.POST:
-            return False
-        if form.changes_the_reading():
-            messages.info(request, _("Your corrections are applied. Check them, then import."))
-        elif upload.preview["questions"]:
-            messages.error(request, _("Nothing was imported: a question is still open."))
-        elif upload.preview["refused"] and not upload.skip_refused:
-            messages.error(request, _("Nothing was imported: mend or skip the refused rows."))
-        else:
-            return True
-        return False
 
     def _start(self, upload: Upload) -> HttpResponse:
         if upload.file.size < SMALL_BYTES:

@@ -6,7 +6,7 @@ from orders import tasks
 from orders.agent_tools.freshness import wait_until
 from orders.agent_tools.query import Query
 from orders.cases import approving
-from orders.models import Approval, Case, Order
+from orders.models import Approval, Case, Order, Status
 from orders.models.order import UNSENT
 from orders.sources.connectors import connection_of
 from tools.registry import Json
@@ -22,9 +22,10 @@ _ACTIONS = {
 def is_allowed(kind: str, order: Order | None, *, is_signed_in: bool) -> bool:
     if not (order and is_signed_in and order.status in UNSENT):
         return False
+    is_to_be_sent = order.status != Status.READY_TO_COLLECT
     switches: dict[str, bool] = {
         Case.Kind.CANCELLATION: order.shop.cancels_in_call,
-        Case.Kind.ADDRESS_CHANGE: order.shop.readdresses_in_call,
+        Case.Kind.ADDRESS_CHANGE: order.shop.readdresses_in_call and is_to_be_sent,
     }
     return switches.get(kind, False) and connection_of(order.shop) is not None
 

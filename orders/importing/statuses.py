@@ -19,7 +19,12 @@ _VOCABULARIES = {"status": ["order"], "fulfilment": ["fulfilment", "order"], "pa
 _SENT = (*ON_THE_WAY, Status.DELIVERED, Status.RETURNED)
 _AFTER_SHIPPING = (Status.DELIVERED, Status.RETURNED)
 _PAY_LATER = re.compile(rf"(?i)\b{packs.pattern('orders.paid_on_delivery')}\b")
-_IF_CARRIED = (Parcel.DELAYED, Parcel.FAILED)  # with no sign of a parcel, these may be the shop's
+# With no sign of a parcel, a carrier's words may be the shop's own.
+_IF_NOT_CARRIED: dict[str, Status] = {
+    Parcel.DELAYED: Status.UNKNOWN,
+    Parcel.FAILED: Status.UNKNOWN,
+    Parcel.READY_FOR_PICKUP: Status.READY_TO_COLLECT,
+}
 _BY_PARCEL: dict[str, Status] = {
     Parcel.LABEL_MADE: Status.PROCESSING,
     Parcel.READY_FOR_PICKUP: Status.SHIPPED,
@@ -64,6 +69,8 @@ class Vocabulary:
             (whole, (Status.REFUNDED,)),
             (payment, (Status.REFUNDED,)),
             (whole, _AFTER_SHIPPING),
+            (shipping, (*_AFTER_SHIPPING, Status.READY_TO_COLLECT)),
+            (whole, (Status.READY_TO_COLLECT,)),
             (shipping, _SENT),
             (whole, _SENT),
             (payment, (Status.CANCELLED,)),
@@ -89,14 +96,14 @@ class Vocabulary:
 
 
 def _once_carried(verdict: Verdict) -> Verdict:
-    is_on_its_way = verdict.status == Status.UNKNOWN and parcel_state(verdict.word) in _IF_CARRIED
+    is_on_its_way = _IF_NOT_CARRIED.get(parcel_state(verdict.word)) == verdict.status
     return verdict._replace(status=Status.SHIPPED.value) if is_on_its_way else verdict
 
 
 def state_told_by(verdict: Verdict) -> str:
     """The parcel's state, if an order's status is in a carrier's words, such as "Label made"."""
     state = parcel_state(verdict.word)
-    status = Status.SHIPPED if state in _IF_CARRIED else _BY_PARCEL.get(state)
+    status = Status.SHIPPED if state in _IF_NOT_CARRIED else _BY_PARCEL.get(state)
     return state if verdict.status == status else ""
 
 

@@ -69,8 +69,9 @@ class Table:
         for draft in gather(_with_their_neighbours(rows), layout, self.notes):
             yield with_only_goods(draft, layout)
         if passed_over:
-            note = _("These lines are titles, notes or sums, and were passed over: %(lines)s.")
-            self.notes.append(note % {"lines": some_of(passed_over)})
+            note = _("Passed over as titles, notes or sums: %(lines)s.")
+            lines = [_("line %s") % str(place) for place in passed_over]
+            self.notes.append(note % {"lines": some_of(lines)})
 
     def _rows(self, sheet: str, layout: Layout, passed_over: list[Place]) -> Iterator[Draft]:
         reader, width, number = RowReader(layout), len(self.titles), ""

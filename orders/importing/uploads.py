@@ -27,6 +27,7 @@ KEPT = timedelta(days=1)  # an upload and its preview hold personal data
 MOST_LISTED = 500  # refused rows, and orders that would go back
 MOST_WORDS = 60
 MOST_COLUMNS = 300
+_WARNING_COUNTS = ("refused", "held", "known", "unknown", "unprovable")  # of a preview
 
 
 def unfinished() -> QuerySet[Upload]:
@@ -62,17 +63,36 @@ def drop_expired() -> None:
     Upload.objects.filter(created_at__lt=timezone.now() - KEPT).delete()
 
 
+def _obstacle(upload: Upload, preview: Json) -> str:
+    """Why the file cannot be written as `preview` reads it. No warning may go unseen."""
+    if preview.get("questions"):
+        return _("Nothing was imported: a question is still open.")
+    if preview.get("refused") and not upload.skip_refused:
+        return _("Nothing was imported: mend or skip the refused rows.")
+    seen = upload.preview
+    if any(preview.get(name, 0) > seen.get(name, 0) for name in _WARNING_COUNTS) or any(
+        list(step) not in seen.get("steps_back", []) for step in preview.get("steps_back", [])
+    ):
+        return _(
+            "Nothing was imported yet: with your corrections, the file gives other figures. "
+            "Check them below, then press Import again."
+        )
+    return ""
+
+
 def _check_and_write(upload: Upload) -> None:
     given = Corrections(**upload.mapping)
-    checked = kept_checks.kept(upload) if upload.state == State.WRITING else None
+    is_agreed = upload.state == State.WRITING and not _obstacle(upload, upload.preview)
+    checked = kept_checks.kept(upload) if is_agreed else None
     if not checked:
         path = Path(upload.file.path)
         read = Import(path, upload.shop, given, name=upload.name, exported_at=upload.exported_at)
         checked = read.checked
-        is_held_up = read.questions() or (read.refusals and not upload.skip_refused)
-        if upload.state == State.CHECKING or is_held_up:
+        preview = _preview(read)
+        obstacle = _obstacle(upload, preview) if upload.state == State.WRITING else ""
+        if upload.state == State.CHECKING or obstacle:
             kept_checks.keep(upload, checked)
-            _note(upload, state=State.CHECKED, preview=_preview(read))
+            _note(upload, state=State.CHECKED, preview=preview, message=obstacle)
             return
     counts = checked.write(upload.shop, given, lambda percent: _note(upload, percent=percent))
     skipped = _("Rows skipped: %(count)d.") % {"count": checked.refused}

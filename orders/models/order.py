@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from orders.emails import mailbox
 from orders.models.shop import Shop, Source, Status
 
-UNSENT = (Status.PENDING, Status.PROCESSING, Status.ON_HOLD)
+UNSENT = (Status.PENDING, Status.PROCESSING, Status.ON_HOLD, Status.READY_TO_COLLECT)
 ON_THE_WAY = (Status.PARTLY_SHIPPED, Status.SHIPPED, Status.OUT_FOR_DELIVERY)
 SENT = (*ON_THE_WAY, Status.DELIVERED)
 TAKEN_OFF = (Status.CANCELLED, Status.REFUNDED)  # of one item, while the others go on

@@ -19,6 +19,7 @@ class Status(models.TextChoices):
     PENDING = "pending", _("Pending")
     PROCESSING = "processing", _("Being prepared")
     ON_HOLD = "on_hold", _("On hold")
+    READY_TO_COLLECT = "ready_to_collect", _("Ready to collect")  # from the shop, with no carrier
     PARTLY_SHIPPED = "partly_shipped", _("Partly shipped")
     SHIPPED = "shipped", _("Shipped")
     OUT_FOR_DELIVERY = "out_for_delivery", _("Out for delivery")

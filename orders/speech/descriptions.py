@@ -67,6 +67,7 @@ def headline(order: Order) -> str:
         Status.PENDING: _("Order %(number)s is pending payment or confirmation."),
         Status.PROCESSING: _("Order %(number)s is being prepared."),
         Status.ON_HOLD: _("Order %(number)s is on hold."),
+        Status.READY_TO_COLLECT: _("Order %(number)s is ready to collect."),
         Status.PARTLY_SHIPPED: _("Order %(number)s has been partly shipped."),
         Status.SHIPPED: _("Order %(number)s has been shipped."),
         Status.OUT_FOR_DELIVERY: _("Order %(number)s is out for delivery."),
@@ -76,7 +77,8 @@ def headline(order: Order) -> str:
         Status.REFUNDED: _("Order %(number)s has been refunded."),
         Status.UNKNOWN: _("I found order %(number)s, but I can't tell its status."),
     }
-    return sentences[order.status] % {"number": order.number}
+    status = Status.READY_TO_COLLECT if is_ready_to_collect(order) else order.status
+    return sentences[status] % {"number": order.number}
 
 
 def _is_only_known_as_paid(order: Order) -> bool:
@@ -109,11 +111,20 @@ def has_only_labels(order: Order) -> bool:
     return {state_of(order, parcel) for parcel in parcels_of(order)} == {Parcel.LABEL_MADE}
 
 
+def is_ready_to_collect(order: Order) -> bool:
+    """All of it, at the shop or a pick-up point. Some shops' systems call the first shipped too."""
+    if order.status != Status.SHIPPED:
+        return order.status == Status.READY_TO_COLLECT
+    return {parcel.status for parcel in parcels_of(order)} == {Parcel.READY_FOR_PICKUP}
+
+
 def is_split(order: Order) -> bool:
     return order.status == Status.PARTLY_SHIPPED or len(parcels_of(order)) > 1
 
 
 def _progress(order: Order, parcels: list[Shipment]) -> list[str]:
+    if is_ready_to_collect(order) and len(parcels) < 2:
+        return [_where_to_collect(parcel) for parcel in parcels]
     if order.status in UNSENT:
         waiting = order.shipments.filter(status__in=(Parcel.PENDING, Parcel.LABEL_MADE))
         booked = waiting.exclude(carrier="").first()
@@ -144,7 +155,7 @@ def _journey(order: Order, parcel: Shipment) -> list[str]:
             return [_("It arrived %(on_day)s.") % {"on_day": on_day(parcel.delivered_at)}]
         return [] if order.status == Status.DELIVERED else [_("It has arrived.")]
     if state == Parcel.READY_FOR_PICKUP:
-        return [pickup(parcel.pickup_point)]
+        return [_pickup(parcel.pickup_point)]
     facts = {"carrier": parcel.carrier, "on_day": parcel.shipped_at and on_day(parcel.shipped_at)}
     expected_on = parcel.expected_on or order.expected_on
     sentences = []
@@ -176,13 +187,23 @@ def _journey(order: Order, parcel: Shipment) -> list[str]:
 def state_of(order: Order, parcel: Shipment) -> str:
     if parcel.delivered_at or order.status == Status.DELIVERED:
         return Parcel.DELIVERED
+    if order.status == Status.READY_TO_COLLECT:
+        return Parcel.READY_FOR_PICKUP
     is_out = order.status == Status.OUT_FOR_DELIVERY
     if is_out and parcel.status in ("", Parcel.LABEL_MADE):
         return Parcel.OUT_FOR_DELIVERY
     return parcel.status or Parcel.SHIPPED
 
 
-def pickup(point: str) -> str:
+def _where_to_collect(parcel: Shipment) -> str:
+    """With no sign of a carrier it is at the shop, which the caller chose."""
+    if parcel.pickup_point:
+        return _("It is waiting at %(point)s.") % {"point": parcel.pickup_point}
+    is_carried = parcel.carrier or parcel.tracking_number
+    return _("I don't have the address of the pick-up point.") if is_carried else ""
+
+
+def _pickup(point: str) -> str:
     if point:
         return _("It is ready to collect at %(point)s.") % {"point": point}
     return _("It is ready to collect, but I don't have the address of the pick-up point.")

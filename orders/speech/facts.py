@@ -258,6 +258,8 @@ def _titles_in(parcel: Shipment) -> list[str]:
 
 
 def _carrier(order: Order) -> str:
+    if order.status == Status.READY_TO_COLLECT:
+        return when(order)
     parcels = order.shipments.exclude(status=Parcel.CANCELLED).exclude(carrier="")
     if not (carriers := list(dict.fromkeys(parcel.carrier for parcel in parcels))):
         return _("I have no carrier's name for this order.")
@@ -270,6 +272,8 @@ def _carrier(order: Order) -> str:
 
 
 def _shipped(order: Order) -> str:
+    if order.status == Status.READY_TO_COLLECT:
+        return when(order)
     if order.status in UNSENT:
         is_dated = order.expected_on is not None
         return " ".join(

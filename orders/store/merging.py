@@ -9,7 +9,7 @@ from typing import Any
 
 from orders.importing.synonyms import parcel_state
 from orders.models import Shipment, Status
-from orders.models.order import ON_THE_WAY, UNSENT
+from orders.models.order import ON_THE_WAY, SENT, UNSENT
 from orders.store.records import ORDER_FIELDS, OrderRecord, RefundRecord, ShipmentRecord
 
 Parcel = Shipment.State
@@ -21,12 +21,12 @@ _FROM_A_SCAN = (
     Parcel.READY_FOR_PICKUP,
     Parcel.DELIVERED,
 )
-_LEFT_THE_SHOP = (*ON_THE_WAY, Status.DELIVERED, Status.RETURNED, Status.CANCELLED)
+_PAST_PREPARING = (Status.READY_TO_COLLECT, *SENT, Status.RETURNED, Status.CANCELLED)
 _STAGES = [
     {Status.PENDING},
     {Status.PROCESSING, Status.ON_HOLD},
     {Status.PARTLY_SHIPPED},
-    {Status.SHIPPED},
+    {Status.SHIPPED, Status.READY_TO_COLLECT},
     {Status.OUT_FOR_DELIVERY},
     {Status.DELIVERED},
     {Status.RETURNED},
@@ -52,7 +52,7 @@ def merge(older: OrderRecord, newer: OrderRecord) -> OrderRecord:
         merged.number = older.number  # a spreadsheet drops leading zeros
     merged.lines = newer.lines or older.lines
     merged.refunds = _merge_refunds(older.refunds, newer.refunds)
-    says_less = newer.payment_only and newer.status in UNSENT and older.status in _LEFT_THE_SHOP
+    says_less = newer.payment_only and newer.status in UNSENT and older.status in _PAST_PREPARING
     believed = older if says_less or not newer.status else newer
     merged.status, merged.status_word = believed.status, believed.status_word
     if older.status_word != merged.status_word and (state := parcel_state(older.status_word)):
@@ -91,6 +91,8 @@ def status_of(order: OrderRecord) -> str:
     sent = [p for p in parcels if p.status not in ("", Parcel.PENDING, Parcel.LABEL_MADE)]
     if not sent:
         return status
+    if status == Status.READY_TO_COLLECT and all(p.status == Parcel.DELIVERED for p in parcels):
+        return Status.DELIVERED.value
     is_unsaid = status == Status.UNKNOWN and not order.status_word
     if is_unsaid or status in (Status.PENDING, Status.PROCESSING, Status.PARTLY_SHIPPED):
         ordered = sum(line.quantity for line in order.lines)

@@ -88,12 +88,48 @@ def test_the_total_is_offered_as_proof_when_orders_have_no_other(admin_client, u
     assert stranger.check("QWERTY", total="fifty-five euros")["status"] == "shipped"
 
 
-def test_a_correction_is_previewed_before_it_is_imported(admin_client, upload):
-    preview = upload("Order,Status,Code\n1,Shipped,X\n")
+def test_a_correction_is_imported_with_one_press(admin_client, upload):
+    preview = upload("Order,Status,Code\n1,Shipped,X123\n")
 
-    press_import(admin_client, preview, **{"column-2": "number"})
+    done = press_import(admin_client, preview, **{"column-2": "tracking_number"})
 
+    assert "Imported: 1 new." in done.text
+    assert Order.objects.get().shipments.get().tracking_number == "X123"
+
+
+def test_a_correction_that_touches_other_orders_is_shown_first(admin_client, upload, add_order):
+    add_order("7")
+    preview = upload("Order,Status,Code\n1,Shipped,7\n")
+
+    again = press_import(admin_client, preview, **{"column-2": "number"})
+    assert "Nothing was imported yet" in again.text
+    assert Order.objects.get().status == "processing"
+
+    press_import(admin_client, again)
+    assert Order.objects.get().status == "shipped"
+
+
+def test_a_tick_does_not_skip_rows_that_only_a_correction_refuses(admin_client, upload):
+    preview = upload("Order,Total,Code\n1,5,five\n2,six,six\n3,7,7\n")
+
+    again = press_import(admin_client, preview, skip_refused="on", **{"column-2": "total"})
+
+    assert "Nothing was imported yet" in again.text
     assert not Order.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("title", "status", "is_missed"),
+    [("Code", "Shipped", True), ("Code", "Picking", False), ("Consignment No", "Shipped", False)],
+)
+def test_shipped_orders_with_no_tracking_column_are_noted(upload, title, status, is_missed):
+    preview = upload(f"Order,Status,{title}\n1,{status},QM123456785GB\n")
+
+    assert ("Tracking number" in " ".join(preview.context["preview"]["notes"])) == is_missed
+
+
+def test_a_line_that_is_passed_over_is_named_as_one(upload):
+    assert "notes or sums: line 3." in upload("Order,Status,Total\n1,Shipped,5\n,TOTAL,5\n").text
 
 
 def test_orders_that_would_go_back_are_listed_and_wait_for_a_tick(admin_client, upload, add_order):

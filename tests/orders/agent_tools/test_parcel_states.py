@@ -95,3 +95,38 @@ def test_a_carriers_word_is_imported_and_survives_an_export(load, word, state):
     [stored] = exported["shipments"]
     assert (stored["status"], stored["pickup_point"]) == (state, "Corner News")
     assert load([exported | {"number": "8"}], name="again.json")["8"]["shipments"] == [stored]
+
+
+@pytest.mark.parametrize("word", ["Ready to collect", "Awaiting Pickup", "Prête à être retirée"])
+def test_an_order_to_collect_from_the_shop_was_never_shipped(load, ada, word):
+    stored = load(f"Order,Status,Email,Date\n7,{word},ada@example.com,2022-04-05")["7"]
+
+    answer = ada.check()
+
+    assert (stored["status"], stored["shipments"]) == ("ready_to_collect", [])
+    assert answer["summary"] == "Order 7 is ready to collect."
+    assert {answer["facts"][name] for name in ("when", "shipped", "carrier")} == {
+        "Your parcel is ready to collect."
+    }
+    assert "offer" not in answer
+
+
+@pytest.mark.parametrize(
+    ("parcel", "where"),
+    [
+        ({}, ""),
+        ({"carrier": "UPS"}, " I don't have the address of the pick-up point."),
+        ({"pickup_point": "Corner News"}, " It is waiting at Corner News."),
+    ],
+)
+def test_a_parcel_to_collect_is_told_as_that_first(ada, add_order, parcel, where):
+    waiting = ShipmentRecord(status="ready_for_pickup", **parcel)
+    add_order(status="shipped", shipments=(waiting,), lines=())
+
+    assert ada.check()["summary"] == f"Order CMD-1042 is ready to collect.{where}"
+
+
+def test_a_file_of_payments_leaves_an_order_ready_to_collect(load):
+    load("Order,Status\n7,Ready to collect")
+
+    assert load("Order,Payment status\n7,Paid")["7"]["status"] == "ready_to_collect"
