@@ -153,6 +153,27 @@ def test_the_keypad_shows_what_backspace_and_star_leave(page):
     expect(page.locator(".bubble.caller span")).to_have_text(["10"])
 
 
+def test_closing_the_keypad_drops_its_digits(page):
+    call(page)
+    page.evaluate("""() => {
+        const toggle = document.getElementById("show-keypad");
+        for (const keys of ["77", "10#"]) {
+            toggle.click();
+            for (const key of keys) dispatchEvent(new KeyboardEvent("keydown", { key }));
+            toggle.click();
+        }
+    }""")
+    expect(page.locator(".bubble.caller span")).to_have_text(["10"])
+
+
+def test_a_half_typed_message_survives_a_reload(page):
+    page.get_by_label("Your message").fill("Where is my")
+
+    page.reload()
+
+    expect(page.get_by_label("Your message")).to_have_value("Where is my")
+
+
 def test_a_change_waits_for_the_yes_button(page, fake_xai, add_tool):
     booked = []
 

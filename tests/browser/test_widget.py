@@ -11,7 +11,7 @@ from tests.support.call_page import call, call_until_resumable, press, status
 from tests.support.caller import identity
 from tests.support.pages import visit
 from tests.support.waiting import eventually
-from voiceapp.calls.models import Call
+from voiceapp.calls.models import Call, Entry
 
 
 @pytest.fixture
@@ -21,6 +21,7 @@ def shop(server, tmp_path):
         "index": identity("sam@example.com"),
         "basket": identity("sam@example.com", life_s=900),
         "signed-out": "",
+        "too-long": identity("sam@example.com", life_s=7200),
     }
     for name, token in tokens.items():
         (tmp_path / f"{name}.html").write_text(f"""<!doctype html><html lang="en">
@@ -74,9 +75,54 @@ def test_a_call_goes_on_across_the_shops_pages_until_the_customer_signs_out(page
         panel.get_by_role("log").press("Escape")
         press(page, "Call in progress")
     assert Call.objects.count() == 1
+    expect(panel.get_by_text("before you signed in")).to_be_hidden()
 
     page.goto(f"{shop}/signed-out.html")
     expect(status(open_panel(page))).to_have_text("AI assistant")
+
+
+def test_a_guest_who_signs_in_is_told_to_call_again(page, shop):
+    page.goto(f"{shop}/signed-out.html")
+    call_until_resumable(panel := open_panel(page))
+
+    page.goto(f"{shop}/basket.html")
+
+    expect(status(panel)).to_have_text("With the AI assistant")
+    expect(notice := panel.get_by_text("before you signed in")).to_be_visible()
+    press(panel, "Hang up")
+    expect(notice).to_be_hidden()
+    eventually(lambda: Call.objects.get().state == Call.State.ENDED)
+    assert not Entry.objects.filter(kind="notice").exists()  # a change of page is no drop
+
+
+def test_a_half_typed_message_goes_on_until_the_customer_signs_out(page, shop):
+    box = open_panel(page).get_by_label("Your message")
+    box.fill("Where is my")
+    box.press("Escape")  # the shop's page hears of this after it has heard of the message
+    press(page, "Call us")
+
+    page.goto(f"{shop}/basket.html")
+    expect(box).to_have_value("Where is my")
+
+    page.goto(f"{shop}/signed-out.html")
+    expect(status(open_panel(page))).to_have_text("AI assistant")
+    expect(box).to_have_value("")
+
+
+def test_a_wrong_token_is_explained_in_the_console(page, shop):
+    page.goto(f"{shop}/too-long.html")
+
+    with page.expect_console_message(lambda message: "identity" in message.text) as logged:
+        call(open_panel(page))
+
+    assert "its exp is more than an hour ahead" in logged.value.text
+
+
+def test_an_agent_that_is_off_promises_no_answer(page, agent):
+    agent.enabled = False
+    agent.save()
+
+    expect(open_panel(page).locator("#welcome")).to_contain_text("switched off")
 
 
 def test_a_failed_load_is_explained_and_the_next_click_tries_again(page, server):

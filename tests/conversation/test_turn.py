@@ -320,6 +320,13 @@ def test_keys_become_one_turn_at_the_hash_or_after_a_pause(turn):
     assert turn.machine.transcript.items == [Message("caller", "1042"), Message("caller", "75")]
 
 
+def test_keys_that_were_never_ended_do_not_follow_a_typed_message(turn):
+    turn.send(*map(on.KeyPressed, "10"), on.CallerTyped("It is 1042"))
+    turn.wait(3)
+
+    assert turn.machine.transcript.items == [Message("caller", "It is 1042")]
+
+
 def test_key_one_answers_a_read_back_with_yes(turn):
     turn.model_calls("a")
 

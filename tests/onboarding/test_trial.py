@@ -3,6 +3,7 @@ from django.core.management import call_command
 from playwright.sync_api import expect
 
 from orders.models import Case
+from tests.support.call_page import status
 from tests.support.pages import visit
 from voiceapp.calls.agents import warmup
 from voiceapp.calls.models import Agent, Call
@@ -30,10 +31,20 @@ def test_an_admin_sees_how_each_turn_was_answered(server, chromium, admin_client
         order = say("Where is my order CMD-1042? My postcode is 75011.")
         expect(order).to_contain_text("A request for check_order.")
         expect(order.get_by_role("link", name="check_order")).to_be_visible()
+        expect(order).to_contain_text("Values so far: order number, postcode.")
         expect(order).not_to_contain_text("75011")
+        page.frame_locator("#phone").get_by_label("Your message").fill("How lo")
+        page.get_by_role("heading", name="Try a conversation").last.click()
+        page.reload()
+        expect(order).to_contain_text("A request for check_order.")
+        expect(page.frame_locator("#phone").get_by_label("Your message")).to_have_value("How lo")
+        expect(status(page.frame_locator("#phone"))).to_have_text("With the AI assistant")
         policy = say("How long is the warranty?")
         expect(policy).to_contain_text("A question for the documents.")
         expect(policy.locator("blockquote")).to_contain_text("warranty")
+        with page.expect_popup() as lesson:
+            policy.get_by_role("link", name="Teach").click()
+        expect(lesson.value.locator("textarea").first).to_have_value("How long is the warranty?")
 
     assert Call.objects.get().is_rehearsal
     assert not Case.objects.exists()

@@ -177,6 +177,10 @@ class Pinged(Event):
     pass
 
 
+class PageLeft(Event):
+    """The socket is about to close because the caller is going to another page."""
+
+
 class ResumingRequested(Event):
     """If the socket closes with no hang-up, the client means to come back."""
 

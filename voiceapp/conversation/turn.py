@@ -241,6 +241,7 @@ class TurnMachine:
 
     def _take_turn(self, message: Message, *, seen: bool) -> None:
         """A turn that came as text. If it came from a screen, the captions were `seen` whole."""
+        self._keypad.take()  # keys that were never ended give way to it
         if not self._suspended:
             self._interrupt(cancel=True, seen=seen)
             if seen:

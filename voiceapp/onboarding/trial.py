@@ -36,6 +36,7 @@ def trial(request: HttpRequest, id: int) -> HttpResponse:
     if request.method == "POST":
         return _start(request, agent)
     apply_theme(caller := CallerForm())
+    off = "" if agent.enabled else _("It is switched off for callers, but you can try it here.")
     return page(
         admin.site.get_model_admin(Agent),
         request,
@@ -44,7 +45,7 @@ def trial(request: HttpRequest, id: int) -> HttpResponse:
         original=agent,
         agents=Agent.objects.all(),
         caller=caller,
-        notice=" ".join(problems_of(agent)),
+        notice=" ".join(problems_of(agent)) or off,
     )
 
 

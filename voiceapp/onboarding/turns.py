@@ -13,6 +13,7 @@ Kind = Entry.Kind
 @dataclass
 class Turn:
     heard: str = ""  # empty for what came before the caller spoke
+    entry_id: int | None = None  # of what was heard
     understood: list[str] = field(default_factory=list)
     runs: list[ToolRun] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
@@ -26,7 +27,7 @@ def turns_in(rows: Iterable[Row]) -> list[Turn]:
             case ToolRun():
                 turns[-1].runs.append(row)
             case Entry(kind=Kind.CALLER, text=text) if text:
-                turns.append(Turn(text))
+                turns.append(Turn(text, row.pk))
             case Entry(kind=Kind.UNDERSTOOD):
                 turns[-1].understood = row.text.splitlines()
             case Entry(kind=Kind.AGENT):

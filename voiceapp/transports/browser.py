@@ -26,6 +26,7 @@ _TYPES: dict[type, str] = {
 }
 _WITHOUT_FIELDS: dict[str, events.Event] = {
     "hang_up": events.CallerLeft(),
+    "leaving_page": events.PageLeft(),
     "ping": events.Pinged(),
     "replay": events.CallerReturned(),
     "resumable": events.ResumingRequested(),

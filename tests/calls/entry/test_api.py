@@ -99,7 +99,10 @@ def test_an_identity_signed_with_the_key_before_still_works(post, settings):
     ],
 )
 def test_a_bad_identity_gives_an_anonymous_call(post, settings, forge):
-    assert post({"identity": forge(settings.IDENTITY_KEYS[0])}).status_code == 201
+    answer = post({"identity": forge(settings.IDENTITY_KEYS[0])})
+
+    assert answer.status_code == 201
+    assert "The identity token was ignored" in answer.json()["warning"]
     assert Call.objects.get().email == ""
 
 

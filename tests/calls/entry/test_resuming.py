@@ -105,6 +105,16 @@ def test_an_operator_keeps_the_caller_and_is_told_of_the_gap(dial, server, admin
     eventually(lambda: "The caller is back." in notices.all())
 
 
+def test_a_caller_who_leaves_the_page_and_stays_away_is_noted(dial, monkeypatch):
+    monkeypatch.setattr(line, "PAGE_LOADS_WITHIN_S", 0)
+    caller = dial()
+    caller.ask_to_resume()
+
+    caller.send("leaving_page")
+
+    eventually(Entry.objects.filter(kind="notice", text="The caller has left the page.").exists)
+
+
 @pytest.mark.parametrize(("marks", "again"), [("never", True), ("at once", False)])
 def test_an_answer_that_was_not_played_is_sent_again(fake_xai, dial, server, marks, again):
     first = dial(marks=marks)

@@ -22,7 +22,7 @@ async def explanations(*turns, language="en", explains=True):
     [
         (
             ["Where is my order 1042?"],
-            "A request for check_order. Values so far: order_number. It is clearly like",
+            "A request for check_order. Values so far: order number. It is clearly like",
         ),
         (
             ["Call me back", "07700 900123"],

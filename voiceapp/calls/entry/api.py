@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 from voiceapp.calls.entry import rating_tokens, refusals
 from voiceapp.calls.entry.addresses import is_from_unlisted_proxy
 from voiceapp.calls.entry.admission import CallRefused, admit, token_for
-from voiceapp.calls.entry.identity import signed_email
+from voiceapp.calls.entry.identity import BadIdentity, ExpiredIdentity, signed_email
 from voiceapp.calls.models import Agent, Call, Refusal
 from voiceapp.runtime.database import DATABASE_DOWN
 
@@ -70,19 +70,23 @@ def start_call(request: HttpRequest) -> HttpResponse:
     if origin and origin not in (own_origin(request), settings.PUBLIC_URL, *agent.allowed_origins):
         refusals.count(Refusal.Cause.ORIGIN)
         raise CallRefused("This site is not among those that may embed the agent.", 403)
-    email = signed_email(wanted.identity) if wanted.identity else ""
-    if email is None:
-        refusals.count(Refusal.Cause.IDENTITY)
+    email, more = "", {}
+    try:
+        email = signed_email(wanted.identity) if wanted.identity else ""
+    except BadIdentity as fault:
+        more["warning"] = f"This is a guest's call. The identity token was ignored: {fault}."
+        if not isinstance(fault, ExpiredIdentity):
+            refusals.count(Refusal.Cause.IDENTITY)
     call = admit(
         agent,
         language=(wanted.language or "").lower(),
-        email=email or "",
+        email=email,
         address=request.META.get("REMOTE_ADDR", ""),
     )
-    return admitted(request, call)
+    return admitted(request, call, **more)
 
 
-def admitted(request: HttpRequest, call: Call) -> HttpResponse:
+def admitted(request: HttpRequest, call: Call, **more: str) -> HttpResponse:
     """The addresses that a caller needs for their call."""
     # Behind a proxy that does not say so, only the public address knows that the socket needs TLS.
     public = settings.PUBLIC_URL.endswith(f"://{request.get_host()}")
@@ -91,7 +95,7 @@ def admitted(request: HttpRequest, call: Call) -> HttpResponse:
         "socket_url": f"{base.replace('http', 'ws', 1)}/ws/calls/{token_for(call)}/",
         "rating_url": base + reverse("rate-call", args=[rating_tokens.token_for(call.id)]),
     }
-    return JsonResponse({"call": call.id, **addresses}, status=201)
+    return JsonResponse({"call": call.id, **addresses, **more}, status=201)
 
 
 def read_body(request: HttpRequest, shape: type[Body]) -> Body:

@@ -1,3 +1,5 @@
+from typing import Any
+
 import jwt
 from django.conf import settings
 from django.utils import timezone
@@ -6,19 +8,35 @@ LONGEST_LIFE_S = 3600
 CLOCK_SKEW_S = 60
 
 
-def signed_email(token: str) -> str | None:
-    """The address that the shop signed, in lower case. Blank once expired, and None if wrong."""
+class BadIdentity(Exception):
+    """Its text is for the shop's developer."""
+
+
+class ExpiredIdentity(BadIdentity):
+    """No fault of the shop's: a page may stay open for longer than its token lasts."""
+
+
+def signed_email(token: str) -> str:
+    """The address that the shop signed, in lower case."""
+    claims = _claims(token)
+    email = claims.get("email")
+    if not (isinstance(email, str) and len(email) <= 254 and email.isprintable()):
+        raise BadIdentity("its email is missing, or is not an address")
+    if float(claims["exp"]) - timezone.now().timestamp() > LONGEST_LIFE_S + CLOCK_SKEW_S:
+        raise BadIdentity("its exp is more than an hour ahead")
+    return email.strip().lower()
+
+
+def _claims(token: str) -> dict[str, Any]:
     for key in settings.IDENTITY_KEYS:
         try:
-            claims = jwt.decode(
+            return jwt.decode(
                 token, key, algorithms=["HS256"], options={"require": ["exp"], "verify_iat": False}
             )
         except jwt.ExpiredSignatureError:
-            return ""
+            raise ExpiredIdentity("it has expired") from None
+        except jwt.MissingRequiredClaimError:
+            raise BadIdentity("it has no exp") from None
         except (jwt.PyJWTError, ValueError):
             continue
-        email, life_s = claims.get("email"), float(claims["exp"]) - timezone.now().timestamp()
-        usable = isinstance(email, str) and len(email) <= 254 and email.isprintable()
-        if usable and life_s <= LONGEST_LIFE_S + CLOCK_SKEW_S:
-            return claims["email"].strip().lower()
-    return None
+    raise BadIdentity("it is not a valid JWT, signed by HS256 with the identity key")

@@ -21,6 +21,7 @@ from voiceapp.runtime.sockets import (
 from voiceapp.transports.base import BadFrame, Transport
 
 COME_BACK_WITHIN_S = 30
+PAGE_LOADS_WITHIN_S = 8
 MAX_BAD_FRAMES = 20
 TYPING_COST_S, MESSAGE_COST_S = 2.0, 0.1
 
@@ -34,6 +35,7 @@ class Line:
         self._key = ""  # blank unless the client has asked to be able to resume
         self._on_screen: dict[object, commands.TransportCommand] = {}
         self._giving_up: asyncio.TimerHandle | None = None
+        self._loading: asyncio.TimerHandle | None = None  # while the next page may yet come
         self._receiving = RateLimit()
         # What a client does not read is buffered, until it misses a ping or passes this limit.
         self._sending = RateLimit(burst_s=600, speed=4)
@@ -58,7 +60,11 @@ class Line:
         for command in list(self._on_screen.values()):
             self._deliver(command)
         self._offer_to_resume()
-        self._session.handle(events.TroubleNoted(_("The caller is back.")))
+        if self._loading:
+            self._loading.cancel()
+            self._loading = None
+        else:
+            self._session.handle(events.TroubleNoted(_("The caller is back.")))
         self._session.handle(events.CallerReturned())
         socket.listen(self._receive)
         await self._wait_for(released)
@@ -72,7 +78,12 @@ class Line:
         socket.listen(lambda _frame: None)
         self._socket = None
         self._released.set_result(None)
-        self._session.handle(events.TroubleNoted(_("The caller's line dropped.")))
+        if not self._loading:
+            self._session.handle(events.TroubleNoted(_("The caller's line dropped.")))
+
+    def _note_page_left(self) -> None:
+        self._loading = None
+        self._session.handle(events.TroubleNoted(_("The caller has left the page.")))
 
     async def _wait_for(self, released: asyncio.Future[None]) -> None:
         try:
@@ -111,6 +122,10 @@ class Line:
         match event:
             case events.Pinged():
                 self._deliver(commands.Pong())
+            case events.PageLeft():
+                self._loading = self._loading or asyncio.get_running_loop().call_later(
+                    PAGE_LOADS_WITHIN_S, self._note_page_left
+                )
             case events.ResumingRequested() if not self._session.is_over:
                 self._offer_to_resume()
                 self._session.handle(event)

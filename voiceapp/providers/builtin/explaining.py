@@ -13,6 +13,7 @@ from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.state import Request
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.meaning import Meaning
+from voiceapp.providers.builtin.understanding.parameters import UTTERANCE, parameters_of
 
 _TAUGHT = gettext_lazy("It is like a lesson that was taught on the desk.")
 _PLAIN = {
@@ -49,7 +50,7 @@ def _sentences(
             yield from _for_the_documents(question, meaning, understanding)
         case c.Start(request):
             yield _("A request for %s.") % request.tool
-            yield from _values(request)
+            yield from _values(request, understanding)
             yield _why(request, meaning, understanding)
         case c.AskFact(request):
             about = {"tool": request.tool, "facts": ", ".join(request.facts)}
@@ -57,11 +58,13 @@ def _sentences(
         case c.Give(requests):
             yield _("An answer to the agent's question.")
             for request in requests[:1]:
-                yield from _values(request)
+                yield from _values(request, understanding)
         case c.Correct(request):
             yield _("A correction to the request for %s.") % request.tool
-        case c.AskFor(_request, parameter):
-            yield _("The caller speaks of %s, but does not give it.") % parameter
+        case c.AskFor(request, name):
+            parameter = parameters_of(understanding.tools[request.tool])[name]
+            noun = parameter.noun(understanding.phrasebook)
+            yield _("The caller speaks of %s, but does not give it.") % noun
         case c.Unclear(candidates) if candidates:
             tools = ", ".join(dict.fromkeys(each.tool for each in candidates))
             yield _("Not sure. It is a little like the examples of: %s.") % tools
@@ -84,9 +87,15 @@ def _for_the_documents(
         yield _("It is worded as a general question, rather than as one on an order.")
 
 
-def _values(request: Request) -> Iterator[str]:
-    if request.arguments:
-        yield _("Values so far: %s.") % ", ".join(request.arguments)
+def _values(request: Request, understanding: Understanding) -> Iterator[str]:
+    """The caller's whole request is no value that was picked out of it."""
+    nouns = [
+        parameter.noun(understanding.phrasebook)
+        for name, parameter in parameters_of(understanding.tools[request.tool]).items()
+        if name in request.arguments and parameter.format != UTTERANCE
+    ]
+    if nouns:
+        yield _("Values so far: %s.") % ", ".join(nouns)
 
 
 def _why(request: Request, meaning: Meaning | None, understanding: Understanding) -> str:

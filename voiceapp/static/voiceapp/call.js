@@ -2,7 +2,7 @@
 
 import { openAudio } from "./audio.js";
 import { Connection } from "./connection.js";
-import { dial, keepCall, takeKeptCall, tellShop } from "./dial.js";
+import { dial, keep, takeKept, tellShop } from "./dial.js";
 import { Keypad } from "./keypad.js";
 import { prepareRating } from "./rating.js";
 import { TalkControls } from "./talk.js";
@@ -59,9 +59,10 @@ async function call(typed) {
   current.line.connect(answer.socket_url);
 }
 
-/** Take up the call that was under way when the last page was left. */
+/** Take up the call and the message that were under way when the last page was left. */
 async function comeBack() {
-  const kept = await takeKeptCall(owner);
+  const { call: kept, draft } = await takeKept(owner);
+  if (draft && !$("message").value) setDraft(draft);
   if (!kept || connection) return;
   begin(kept.talk);
   ({ startedAt, ratingUrl } = kept);
@@ -79,9 +80,10 @@ function begin(talkChoices) {
 }
 
 function leave() {
-  const kept = callToKeep();
-  if (!kept) return connection?.hangUp();
-  keepCall(kept, owner);
+  const call = callToKeep();
+  keep({ call, draft: $("message").value }, owner);
+  if (!call) return connection?.hangUp();
+  connection.send({ type: "leaving_page" });
   connection.close();
 }
 
@@ -122,7 +124,12 @@ function type(text) {
 }
 
 function giveBackUndelivered() {
-  $("message").value = [...undelivered.splice(0), $("message").value].filter(Boolean).join(" ");
+  setDraft([...undelivered.splice(0), $("message").value].filter(Boolean).join(" "));
+}
+
+function setDraft(draft) {
+  $("message").value = draft;
+  tellShop({ type: "draft", draft });
 }
 
 const handlers = {
@@ -160,6 +167,7 @@ function finish() {
   // Whichever control had the focus is about to be hidden.
   if (document.activeElement.closest("#controls, #keypad, #confirm, #hold")) $("hang-up").focus();
   connection = startedAt = null;
+  $("guest").hidden = true;
   giveBackUndelivered();
   showReadBack("");
   showSoundButton(false);
@@ -231,10 +239,11 @@ $("hang-up").onclick = () => connection?.hangUp();
 $("compose").onsubmit = (event) => {
   event.preventDefault();
   const text = $("message").value;
-  $("message").value = "";
+  setDraft("");
   if (text.trim()) type(text);
 };
 $("message").oninput = () => {
+  tellShop({ type: "draft", draft: $("message").value });
   if (Date.now() - toldOfTypingAt < TELL_OF_TYPING_EVERY_MS) return;
   toldOfTypingAt = Date.now();
   connection?.send({ type: "typing" });
@@ -251,6 +260,9 @@ for (const button of document.querySelectorAll(".suggestion")) {
 }
 for (const gesture of ["click", "keydown"]) addEventListener(gesture, () => connection?.context.resume());
 addEventListener("keydown", ({ key }) => key === "Escape" && tellShop({ type: "close" }));
+addEventListener("message", ({ source, data }) => {
+  if (source === parent && data?.type === "signed-in") $("guest").hidden = !connection;
+});
 addEventListener("pagehide", leave);
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted) return;

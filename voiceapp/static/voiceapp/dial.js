@@ -1,4 +1,5 @@
-// Asks for a call, and keeps one for the next page. In the widget, the shop's page does both.
+// Asks for a call, and keeps it and any half-typed message for the next page.
+// In the widget, the shop's page does both.
 
 import { COME_BACK_WITHIN_MS, CONNECT_WITHIN_MS } from "./line.js";
 
@@ -6,23 +7,25 @@ const IN_WIDGET = parent !== window;
 const KEPT = "voiceapp-call";
 
 /** Answers { socket_url }, { error }, or {} if nothing could be reached in time. */
-export function dial(request) {
+export async function dial(request) {
   // If the shop's page asks, the server sees its origin, and we never hold its token.
-  const answer = IN_WIDGET ? askShop({ type: "dial", request }) : post(request).catch(() => ({}));
-  return Promise.race([answer, new Promise((resolve) => setTimeout(resolve, CONNECT_WITHIN_MS, {}))]);
+  const asked = IN_WIDGET ? askShop({ type: "dial", request }) : post(request).catch(() => ({}));
+  const answer = await Promise.race([asked, new Promise((resolve) => setTimeout(resolve, CONNECT_WITHIN_MS, {}))]);
+  if (answer.warning) console.warn(`voiceapp: ${answer.warning}`);
+  return answer;
 }
 
 /** Only as the page is left: a tab that is duplicated during a call must not inherit it. */
-export function keepCall(call, owner) {
-  if (!IN_WIDGET) storage()?.setItem(KEPT, JSON.stringify({ call, owner, at: Date.now() }));
+export function keep({ call, draft }, owner) {
+  if (!IN_WIDGET && (call || draft)) storage()?.setItem(KEPT, JSON.stringify({ call, draft, owner, at: Date.now() }));
 }
 
-/** The call that the last page kept, if it is this owner's and may still be waiting. */
-export async function takeKeptCall(owner) {
+/** The `call` and `draft` that the last page kept, if they are this owner's and are recent. */
+export async function takeKept(owner) {
   if (IN_WIDGET) return askShop({ type: "kept" });
   const kept = JSON.parse(storage()?.getItem(KEPT) ?? null);
   storage()?.removeItem(KEPT);
-  return kept?.owner === owner && Date.now() - kept.at < COME_BACK_WITHIN_MS ? kept.call : null;
+  return kept?.owner === owner && Date.now() - kept.at < COME_BACK_WITHIN_MS ? kept : {};
 }
 
 export function tellShop(message, ports = []) {

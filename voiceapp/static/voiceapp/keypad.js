@@ -3,7 +3,10 @@
 export class Keypad {
   constructor({ pad, display, toggle }, onKey) {
     Object.assign(this, { pad, display, toggle });
-    toggle.onclick = () => this.show(pad.hidden);
+    toggle.onclick = () => {
+      if (display.value) onKey("*"); // digits that go out of sight must not be sent
+      this.show(pad.hidden);
+    };
     for (const button of pad.querySelectorAll("button")) {
       button.onclick = () => {
         onKey(button.value);

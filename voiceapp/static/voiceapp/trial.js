@@ -1,12 +1,15 @@
 // The admin's trial of a conversation. This page stands where a shop's would: the framed call page
 // asks it to dial, so it learns which call to follow.
 
+import { keep, takeKept } from "./dial.js";
+
 const REFRESH_MS = 700;
 
 const phone = document.getElementById("phone");
 const caller = document.getElementById("caller");
 const turns = document.getElementById("turns");
 let following = null;
+const toKeep = {}; // for the frame, after a reload
 
 async function dial({ language }) {
   const body = new FormData(caller);
@@ -22,6 +25,7 @@ async function dial({ language }) {
 
 async function follow(call) {
   following = call;
+  history.replaceState({ call, email: caller.elements.email.value }, "");
   let shown = "";
   do {
     await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
@@ -41,9 +45,17 @@ function show(html) {
 }
 
 addEventListener("message", async ({ source, data, ports }) => {
-  // It has nothing else to give: a trial does not outlast its page.
-  if (source === phone.contentWindow) ports[0]?.postMessage(data.type === "dial" ? await dial(data.request) : null);
+  if (source !== phone.contentWindow) return;
+  if (data.type === "dial") ports[0].postMessage(await dial(data.request));
+  if (data.type === "kept") ports[0].postMessage(await takeKept(location.pathname));
+  if (data.type === "state") toKeep.call = data.call;
+  if (data.type === "draft") toKeep.draft = data.draft;
 });
+addEventListener("pagehide", () => keep(toKeep, location.pathname));
+if (history.state?.call) {
+  caller.elements.email.value = history.state.email;
+  follow(history.state.call);
+}
 caller.onsubmit = (event) => event.preventDefault();
 phone.onload = () => {
   const isDark = document.documentElement.classList.contains("dark");

@@ -56,6 +56,7 @@
   let call = null; // what the frame needs to take up its call on the next page
   let kept = null; // the same, from the last page
   let caller = ""; // the customer for whom it was dialled
+  let draft = ""; // a message that is half typed
 
   function show(open) {
     if (panel) panel.hidden = !open;
@@ -130,12 +131,19 @@
     }
   }
 
+  /** A call stays with whoever it was dialled for. */
+  function tellOfSigningIn() {
+    if (call && !caller && customer()) panel.contentWindow?.postMessage({ type: "signed-in" }, server);
+  }
+
   function leave() {
     const open = !panel?.hidden;
-    if (call ?? kept) sessionStorage.setItem(KEPT, JSON.stringify({ call: call ?? kept, caller, open, at: Date.now() }));
+    const left = { call: call ?? kept, draft, caller: live ? caller : customer(), open, at: Date.now() };
+    if (left.call || draft) sessionStorage.setItem(KEPT, JSON.stringify(left));
     // A page that the Back button restores starts afresh, like any other.
     setPanel(null);
     call = kept = null;
+    draft = "";
     live = false;
     show(false);
   }
@@ -154,7 +162,7 @@
     const last = takeStored();
     if (!last || Date.now() - last.at > COME_BACK_WITHIN_MS) return;
     if (last.caller && last.caller !== customer()) return; // they have signed out
-    [kept, caller, live] = [last.call, last.caller, true];
+    [kept, draft, caller, live] = [last.call, last.draft, last.caller, Boolean(last.call)];
     loadFrame({ focus: false });
     show(last.open);
   }
@@ -168,11 +176,14 @@
     if (origin !== server || source !== panel?.contentWindow) return;
     failing = clearTimeout(failing);
     if (data.type === "dial") return ports[0].postMessage(await dial(data.request));
-    if (data.type === "kept") ports[0].postMessage(kept);
+    if (data.type === "kept") ports[0].postMessage({ call: kept, draft });
+    if (data.type === "draft") draft = data.draft;
     if (data.type === "state" && (data.call || !kept)) [live, call, kept] = [data.live, data.call, null];
+    if (data.type === "state") tellOfSigningIn();
     if (data.type === "close") button.focus();
     show(data.type === "open" || (data.type !== "close" && !panel.hidden));
   });
+  new MutationObserver(tellOfSigningIn).observe(script, { attributeFilter: ["data-identity"] });
   addEventListener("pagehide", leave);
   addEventListener("pageshow", ({ persisted }) => persisted && comeBack());
   button.onclick = () => {
