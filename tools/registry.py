@@ -81,7 +81,7 @@ class PythonTool:
     function: Callable[..., Json]
     read_back: AskFirst | None
     role: Role
-    offered_if: Callable[[], bool]
+    lacks: Callable[[], str]
 
 
 class OrderFinder:
@@ -103,7 +103,7 @@ order_finder = OrderFinder()
 def tool(function: F, /) -> F: ...
 @overload
 def tool(
-    *, read_back: AskFirst | None = None, role: Role = "", offered_if: Callable[[], bool] = ...
+    *, read_back: AskFirst | None = None, role: Role = "", lacks: Callable[[], str] = ...
 ) -> Callable[[F], F]: ...
 def tool(
     function: F | None = None,
@@ -111,14 +111,14 @@ def tool(
     *,
     read_back: AskFirst | None = None,
     role: Role = "",
-    offered_if: Callable[[], bool] = lambda: True,
+    lacks: Callable[[], str] = lambda: "",
 ) -> F | Callable[[F], F]:
     """Register `def name(context: ToolContext, ...typed arguments) -> dict`.
 
     A tool with `read_back` changes things. That function takes the same arguments, changes
     nothing, and returns the question that the caller must say yes to (or raises `ToolError`).
     If there is nothing to change, it may return the tool's answer.
-    While `offered_if` gives false, no agent knows of the tool.
+    While `lacks` gives a text, which tells an admin what to set up, no agent knows of the tool.
     """
 
     def register(function: F) -> F:
@@ -130,7 +130,7 @@ def tool(
             function=checked(function),
             read_back=checked(read_back) if read_back else None,
             role=role,
-            offered_if=offered_if,
+            lacks=lacks,
         )
         return function
 

@@ -3,10 +3,13 @@
 import pytest
 from bs4 import BeautifulSoup
 from django.contrib.auth.models import Permission
+from django.utils import timezone
+from playwright.sync_api import expect
 
 from orders.models import TrackingService
-from tests.support.admin import submit
-from tools.models import Collection, ToolConfig
+from tests.support.admin import errors_in, submit
+from tests.support.pages import visit
+from tools.models import Collection, Document, ToolConfig
 from voiceapp.calls.models import Agent
 
 TOOLS, DOCUMENTS = "/admin/tools/toolconfig/", "/admin/tools/document/"
@@ -48,7 +51,7 @@ def test_the_list_of_tools_says_why_one_is_not_in_use(admin_client, agent, sales
 
     assert column(page, "state").items() >= {
         ("check_order", "On"),
-        ("email_tracking_link", "Needs something set up, such as email"),
+        ("email_tracking_link", "Needs a mail server: set EMAIL_URL"),
         ("end_call", "No agent has it"),
         ("list_orders", "Its agents are switched off"),
         ("request_data", "Switched off"),
@@ -76,11 +79,51 @@ def test_the_lists_of_documents_say_why_one_is_not_read(admin_client, agent):
     }
 
 
-def test_a_search_that_is_off_reads_nothing(admin_client, agent):
+@pytest.mark.parametrize(
+    ("model", "why"),
+    [
+        (ToolConfig, "The tool search_documents is switched off"),
+        (Agent, "The agents that search it are switched off"),
+    ],
+)
+def test_the_lists_of_documents_say_what_is_off(admin_client, agent, model, why):
     document("Policy")
-    ToolConfig.objects.filter(kind="file_search").update(enabled=False)
+    model.objects.update(enabled=False)
 
-    assert "No agent searches" in column(admin_client.get(DOCUMENTS), "progress")["Policy"]
+    assert column(admin_client.get(DOCUMENTS), "progress") == {"Policy": why}
+    assert column(admin_client.get("/admin/tools/collection/"), "use") == {"default": why}
+
+
+@pytest.mark.parametrize(
+    ("provider", "voice", "fault"),
+    [
+        ("builtin", "British female", "such as en_GB-cori-high"),
+        ("builtin", "fr_FR-siwis-medium", "none of the agent's languages"),
+        ("xai", "British female", "such as eve"),
+        ("xai", "marin", "such as eve"),
+        ("openai", "en_GB-cori-high", "such as marin"),
+    ],
+)
+def test_a_voice_that_would_be_ignored_is_refused(admin_client, agent, provider, voice, fault):
+    page = f"/admin/calls/agent/{agent.pk}/change/"
+
+    assert fault in errors_in(submit(admin_client, page, provider=provider, voice=voice))
+
+
+def test_the_list_of_documents_follows_their_indexing(server, chromium, admin_client, agent):
+    document("Policy")
+    Document.objects.update(state="pending", worked_at=timezone.now())
+    cookie = {"name": "sessionid", "value": admin_client.cookies["sessionid"].value}
+    with visit(chromium(), f"{server.url}/admin/login/") as page:
+        page.context.add_cookies([cookie | {"url": server.url}])
+        page.goto(server.url + DOCUMENTS)
+        page.locator(".action-select").check()
+        expect(page.locator(".field-progress")).to_contain_text("Waiting to be indexed")
+
+        Document.objects.update(state="ready")
+
+        expect(page.locator(".field-progress")).to_contain_text("Ready")
+        expect(page.locator(".action-select")).to_be_checked()
 
 
 def test_the_list_of_agents_says_why_one_cannot_help(fake_xai, admin_client, sales):

@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 from django.core.management import call_command
 from django.utils import timezone
 
-from orders.models import Shop
+from orders.models import Shop, Upload
 from orders.store.records import OrderRecord
 from orders.store.writing import save_orders
 from tests.test_doctor import doctor
@@ -89,8 +89,13 @@ def test_an_agent_that_is_switched_off_is_not_ready(first_page):
     assert "No agent is switched on" in first_page().select_one("#step-voice .warning").text
 
 
-def test_each_agent_has_its_snippet(set_up, first_page):
-    Agent.objects.create(name="Sales", slug="sales")
+def test_each_agent_has_its_snippet_once_it_lists_a_site(set_up, first_page):
+    sales = Agent.objects.create(name="Sales", slug="sales")
+    step = first_page().select_one("#step-widget")
+    assert len(step.select("code")) == 1
+    assert "No site may show the widget of Sales" in step.select_one(".todo a").text
+
+    Agent.objects.filter(pk=sales.pk).update(allowed_origins=["https://trade.example"])
 
     assert [each.text for each in first_page().select("#step-widget code")] == [
         '<script src="https://voice.shop.example/widget.js" async></script>',
@@ -98,10 +103,65 @@ def test_each_agent_has_its_snippet(set_up, first_page):
     ]
 
 
+def test_a_default_agent_that_is_off_is_given_as_the_reason(set_up, first_page):
+    Agent.objects.update(enabled=False)
+    Agent.objects.create(name="Sales", slug="sales")
+
+    page = first_page()
+
+    assert "the default agent, is switched off" in page.select_one("#step-voice .warning").text
+    for step in "orders", "documents", "rules", "widget":
+        assert "switched off" in page.select_one(f"#step-{step} .warning").text
+
+
+@pytest.mark.parametrize(
+    ("step", "tool"), [("orders", "check_order"), ("rules", "delivery_schedule")]
+)
+def test_a_step_is_not_done_without_the_tool_that_tells_it(set_up, first_page, agent, step, tool):
+    def warning():
+        return first_page().select_one(f"#step-{step} .warning a").text
+
+    config = ToolConfig.objects.get(name=tool)
+    config.agents.set([Agent.objects.create(name="Sales", slug="sales")])
+    assert f"as it lacks {tool}" in warning()
+    ToolConfig.objects.filter(name=tool).update(enabled=False)
+    assert f"{tool} is not in use: switched off" in warning()
+    config.delete()
+    assert f"{tool} is not in use: deleted" in warning()
+
+
+@pytest.mark.parametrize(
+    ("voice", "level"), [("British female", "fault"), ("Emma", "warning"), ("Ara", "ok")]
+)
+def test_a_stored_voice_is_checked(first_page, voice, level):
+    Agent.objects.update(voice=voice)
+
+    assert levels(first_page())["voice"] == level
+
+
+def test_a_file_that_waits_to_be_imported_is_linked(first_page):
+    waiting = Upload.objects.create(
+        shop=Shop.default(), name="Jan.csv", state="checked", exported_at=timezone.now()
+    )
+
+    link = first_page().select_one("#step-orders .todo a")
+
+    assert "Jan.csv" in link.text
+    assert link["href"] == f"/admin/orders/upload/{waiting.pk}/change/"
+
+
+def test_the_delivery_options_are_one_click_away_and_near_the_top(first_page, admin_client):
+    link = first_page().select_one("#step-rules nav a")
+
+    page = admin_client.get(link["href"], follow=True).text
+
+    assert page.index("delivery_options-group") < page.index("id_postcode_is_proof")
+
+
 def test_every_link_leads_to_a_page(first_page, admin_client):
     addresses = {link["href"] for link in first_page().select(".steps a")}
 
-    assert {admin_client.get(each).status_code for each in addresses} == {200}
+    assert {admin_client.get(each, follow=True).status_code for each in addresses} == {200}
 
 
 def test_no_server_is_asked_anything(set_up, first_page, settings, monkeypatch):

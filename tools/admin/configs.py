@@ -79,9 +79,7 @@ class ToolAdmin(MergingAdmin):
 
     def why_unused(self, config: ToolConfig) -> str:
         """For a tool that is switched on and can work."""
-        return (
-            "" if kind_of(config).is_offered() else str(_("Needs something set up, such as email"))
-        )
+        return kind_of(config).lack()
 
     @display(description=_("median time"))
     def median(self, config: Any) -> str | None:

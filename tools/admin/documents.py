@@ -90,6 +90,14 @@ class DocumentAdmin(DocumentDeletionAdmin):
         rows = document.passages.order_by("pk").values_list("heading", "text")[:PASSAGES_SHOWN]
         return format_html_join("", '<p class="mb-3"><strong>{}</strong> {}</p>', rows)
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        response = super().changelist_view(request, extra_context)
+        context = getattr(response, "context_data", None) or {}
+        listed = context["cl"].result_list if "cl" in context else []
+        if any(document.state == Document.State.PENDING for document in listed):
+            context["media"] += forms.Media(js=[forms.Script("tools/indexing.js", type="module")])
+        return response
+
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         if not (self.has_add_permission(request) and self.has_change_permission(request)):
             raise PermissionDenied
@@ -105,7 +113,7 @@ class DocumentAdmin(DocumentDeletionAdmin):
             self.log_addition(request, document, [{"added": {}}])
             with suppress(index_document.OperationalError):  # the sweep will queue it
                 index_document.delay(document.pk, get_language())
-        messages.success(request, _("Uploaded. Indexing takes a moment: reload to see its state."))
+        messages.success(request, _("Uploaded. Indexing takes a moment."))
         return redirect("admin:tools_document_changelist")
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:

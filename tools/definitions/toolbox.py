@@ -30,7 +30,7 @@ def toolbox_for(
         if not config.enabled:
             continue
         kind = kind_of(config)
-        ours = kind.tools() if kind.is_offered() and not kind.problem() else []
+        ours = [] if kind.lack() or kind.problem() else kind.tools()
         # Only we can check who the caller is, and wait for their yes.
         guarded = config.needs_verified_caller or config.needs_proved_order or config.changes_things
         if config.kind in hosted_kinds and not guarded and (declared := kind.hosted(provider)):

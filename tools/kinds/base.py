@@ -56,8 +56,9 @@ class Kind(ABC):
     def clean(self, stored: ToolConfig | None, secret: str) -> None:  # noqa: B027
         """Prepare the config, and any new `secret`, to replace `stored`, or raise an error."""
 
-    def is_offered(self) -> bool:
-        return True
+    def lack(self) -> str:
+        """What must be set up before agents are given it, or ""."""
+        return ""
 
     def is_remote(self) -> bool:
         """Whether it waits for another server, and so is slow unless staff say otherwise."""

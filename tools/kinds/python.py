@@ -22,8 +22,8 @@ class PythonFunction(Kind):
     def problem(self) -> str:
         return ""
 
-    def is_offered(self) -> bool:
-        return python_tools[self.config.name].offered_if()
+    def lack(self) -> str:
+        return python_tools[self.config.name].lacks()
 
     def tools(self) -> list[Tool]:
         python = python_tools[self.config.name]

@@ -1,6 +1,7 @@
 """Model files from the Hugging Face hub, kept in its per-user cache, and their conversions."""
 
 import logging
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 P = ParamSpec("P")
 
 VOICES = "rhasspy/piper-voices"
+VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<size>\w+)")
 # What was tested. Any other model that an installer names is taken at its latest revision.
 REVISIONS = {
     "openai/whisper-base.en": "911407f4214e0e1d82085af863093ec0b66f9cd6",

@@ -39,7 +39,9 @@ class Document(models.Model):
     file_name = models.CharField(_("file"), max_length=255)
     content = models.BinaryField()
     title = models.CharField(
-        _("title"), max_length=255, help_text=_("Said aloud as the source of an answer.")
+        _("title"),
+        max_length=255,
+        help_text=_("Said aloud as the source of an answer, unless it is only the file's name."),
     )
     language = models.CharField(
         _("language"), max_length=8, choices=settings.LANGUAGES, default=settings.LANGUAGE_CODE

@@ -12,10 +12,11 @@ from tools.kinds.catalogue import kind_of
 from tools.language import embedding, example_vectors
 from tools.language.model_files import ModelDamaged, ModelMissing
 from tools.models import ToolConfig
+from voiceapp.calls.agents import voice_names
 from voiceapp.calls.agents.profile import setup_for
 from voiceapp.calls.models import Agent
 from voiceapp.calls.models.agent import PROVIDER_CHOICES
-from voiceapp.doctor.findings import Finding, fault, ok, warning
+from voiceapp.doctor.findings import Finding, fault, ok, page_of, warning
 from voiceapp.doctor.live import try_provider
 from voiceapp.providers.base import Provider, ProviderError, Setup
 from voiceapp.providers.builtin import models
@@ -26,9 +27,15 @@ from voiceapp.providers.catalogue import provider_named
 
 def voices() -> Iterator[Finding]:
     """Whether the keys and the models' files are there. It loads nothing, and asks no service."""
+    default = Agent.objects.named(None)
+    switch = page_of(default, "enabled")
     if not (taking_calls := Agent.objects.filter(enabled=True)):
-        yield warning(_("No agent is switched on, so every caller is refused."))
+        yield warning(_("No agent is switched on, so every caller is refused."), switch)
+    elif not default.enabled:
+        text = _("%s, the default agent, is switched off. Calls that name no other are refused.")
+        yield warning(text % default, switch)
     for agent in taking_calls:
+        yield from _chosen_voice(agent)
         for name in agent.providers:
             yield from _report(agent, name, _lacks(agent, name))
     for name in _unused_providers():
@@ -68,6 +75,14 @@ def models_and_services(*, live: bool) -> Iterator[Finding]:
         for agent in taking_calls[:1]:
             yield from _report(agent, name, _lacks(agent, name))
             yield from _try(agent, name, live=True)
+
+
+def _chosen_voice(agent: Agent) -> Iterator[Finding]:
+    provider, page = agent.providers[0], page_of(agent, "voice")
+    if problem := voice_names.problem(agent.voice, provider, agent.languages):
+        yield fault(f"{agent}: {problem}", page)
+    elif doubt := voice_names.doubt(agent.voice, provider):
+        yield warning(f"{agent}: {doubt}", page)
 
 
 def _unused_providers() -> list[str]:

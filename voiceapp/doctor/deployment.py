@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from voiceapp.calls.models import Agent
 from voiceapp.desk import roles
-from voiceapp.doctor.findings import Finding, fault, ok, todo, warning
+from voiceapp.doctor.findings import Finding, fault, ok, page_of, todo, warning
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -54,12 +54,19 @@ def provider_addresses() -> Iterator[Finding]:
 
 
 def widget() -> Iterator[Finding]:
-    agents = Agent.objects.filter(enabled=True)
-    sites = dict.fromkeys(site for agent in agents for site in agent.allowed_origins)
-    if not sites:
-        yield todo(_("No site may show the widget yet. List yours on the agent's page."))
-    else:
-        yield ok(_("Sites that may show the widget: %s.") % ", ".join(sites))
+    """An agent that has a phone number, or is off, needs no site while another has one."""
+    agents = Agent.objects.all()
+    has_widget = any(agent.allowed_origins for agent in agents)
+    for agent in agents:
+        about = {"agent": agent, "sites": ", ".join(agent.allowed_origins)}
+        if agent.allowed_origins and agent.enabled:
+            yield ok(_("Sites that may show the widget of %(agent)s: %(sites)s.") % about)
+        elif agent.allowed_origins:
+            text = _("%(agent)s is switched off, so its widget takes no calls on %(sites)s.")
+            yield warning(text % about, page_of(agent, "enabled"))
+        elif not has_widget or (agent.enabled and not agent.phone_number):
+            text = _("No site may show the widget of %(agent)s yet. List yours to get its snippet.")
+            yield todo(text % about, page_of(agent, "allowed_origins"))
 
 
 def telephone() -> Iterator[Finding]:

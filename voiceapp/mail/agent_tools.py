@@ -15,7 +15,11 @@ from voiceapp.mail import customers, outbox
 from voiceapp.mail.models import Email
 
 
-@tool(offered_if=lambda: bool(settings.EMAIL_SERVER))
+def _mail_server() -> str:
+    return "" if settings.EMAIL_SERVER else _("Needs a mail server: set EMAIL_URL")
+
+
+@tool(lacks=_mail_server)
 def email_tracking_link(
     context: ToolContext, words: Words = "", **which: Unpack[WhichOrder]
 ) -> Json:

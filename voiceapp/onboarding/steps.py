@@ -14,7 +14,6 @@ from django.urls import reverse
 from django.utils.html import escape
 from django.utils.translation import gettext as _
 
-from orders.models import Shop
 from voiceapp.calls.entry.api import own_origin
 from voiceapp.calls.models import Agent
 from voiceapp.doctor import (
@@ -27,7 +26,7 @@ from voiceapp.doctor import (
     refusals,
     shops,
 )
-from voiceapp.doctor.findings import Finding
+from voiceapp.doctor.findings import Finding, page_of
 
 WORST_FIRST = ("fault", "warning", "todo", "ok")
 
@@ -87,7 +86,7 @@ def first_page(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
 
 def _steps(server: str) -> list[Step]:
     agent = Agent.objects.named(None)
-    agent_page = reverse("admin:calls_agent_change", args=[agent.pk])
+    agent_page = page_of(agent)
     return [
         Step(
             "orders",
@@ -115,7 +114,12 @@ def _steps(server: str) -> list[Step]:
             "rules",
             _("Delivery and returns"),
             [shops.rules],
-            [(_("Set the delivery options and the return window"), _shop_page())],
+            [
+                (
+                    _("Set the delivery options and the return window"),
+                    reverse("admin:orders_shop_changelist") + "?open",
+                )
+            ],
         ),
         Step(
             "voice",
@@ -164,16 +168,9 @@ def _steps(server: str) -> list[Step]:
     ]
 
 
-def _shop_page() -> str:
-    """The list makes the first shop if there is none."""
-    match list(Shop.objects.filter(is_demo=False)[:2]):
-        case [shop]:
-            return reverse("admin:orders_shop_change", args=[shop.pk])
-    return reverse("admin:orders_shop_changelist")
-
-
 def _snippets(server: str, default: Agent) -> Iterator[tuple[str, str]]:
-    for agent in Agent.objects.filter(enabled=True):
+    """A browser would block the widget of an agent that lists no site."""
+    for agent in Agent.objects.filter(enabled=True).exclude(allowed_origins=[]):
         choice = "" if agent == default else f' data-agent="{agent.slug}"'
         yield (
             _("For %s, paste this into every page of your site, before </body>:") % agent,

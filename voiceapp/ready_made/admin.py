@@ -9,8 +9,7 @@ from unfold.decorators import display
 from orders.admin.tracking import TrackingAdmin
 from orders.models import TrackingService
 from tools.admin.pages import COLOURS
-from tools.models import ToolConfig
-from voiceapp.calls.agents.usage import why_no_agent
+from voiceapp.calls.agents.usage import why_unused
 from voiceapp.ready_made.carrier import TOOL
 
 admin.site.unregister(TrackingService)
@@ -22,7 +21,5 @@ class ToolTrackingAdmin(TrackingAdmin):
 
     @display(description=_("its tool, track_parcel"), label=COLOURS)
     def use(self, service: TrackingService) -> tuple[str, Any]:
-        if not (config := ToolConfig.objects.filter(name=TOOL).first()):
-            return "warning", _("Deleted")
-        why = why_no_agent(config) if config.enabled else _("Switched off")
+        why = why_unused(TOOL)
         return ("warning", why) if why else ("success", _("On"))

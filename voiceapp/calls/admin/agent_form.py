@@ -5,13 +5,18 @@ import phonenumbers
 from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextInputWidget
 
 from tools.admin.widgets import ByLanguageField, apply_theme
 from tools.definitions.form_fields import LinesField
 from tools.language import packs
+from voiceapp.calls.agents import voice_names
 from voiceapp.calls.models import Agent
+from voiceapp.calls.models.agent import PROVIDER_CHOICES
 from voiceapp.providers.realtime.xai import MAX_KEY_TERM_CHARS, MAX_KEY_TERMS
 
 # xAI's limits, which are the tightest.
@@ -50,6 +55,20 @@ def _international(number: str) -> str:
     return phonenumbers.format_number(parsed, phonenumbers.PhoneNumberFormat.E164)
 
 
+class VoiceInput(UnfoldAdminTextInputWidget):
+    """It suggests voices, and takes any other."""
+
+    def render(self, *args: Any, **kwargs: Any) -> SafeString:
+        voices = (
+            (name, " · ".join(filter(None, [str(label), description])))
+            for provider, label in PROVIDER_CHOICES
+            for name, description in voice_names.suggestions(provider).items()
+        )
+        options = format_html_join("", '<option value="{}">{}</option>', voices)
+        box = super().render(*args, **kwargs)
+        return format_html('{}<datalist id="{}">{}</datalist>', box, self.attrs["list"], options)
+
+
 class AgentForm(forms.ModelForm):
     greeting = ByLanguageField(Agent.greeting)
     first_language = forms.ChoiceField(label=_("Calls start in"), choices=settings.LANGUAGES)
@@ -59,6 +78,16 @@ class AgentForm(forms.ModelForm):
         choices=settings.LANGUAGES,
         widget=forms.CheckboxSelectMultiple,
         help_text=_("Their speech models are downloaded in the background when you save."),
+    )
+    voice = forms.CharField(
+        label=_("Voice"),
+        required=False,
+        max_length=100,
+        widget=VoiceInput({"list": "voices", "autocomplete": "off"}),
+        help_text=_(
+            "Leave it empty for the default, or click for a list. The built-in engine takes any "
+            "Piper voice, such as en_GB-cori-high, and downloads it when you save."
+        ),
     )
     key_terms = _lines(Agent.key_terms, most=MAX_KEY_TERMS, each=_key_term)
     allowed_origins = _lines(Agent.allowed_origins, most=100, each=_origin)
@@ -97,3 +126,10 @@ class AgentForm(forms.ModelForm):
         if first := self.cleaned_data.get("first_language"):
             others = self.cleaned_data.get("languages", [])
             self.cleaned_data["languages"] = list(dict.fromkeys([first, *others]))
+            self._check_voice()
+
+    def _check_voice(self) -> None:
+        given = self.cleaned_data
+        provider = given.get("provider") or settings.PROVIDER
+        if problem := voice_names.problem(given.get("voice", ""), provider, given["languages"]):
+            self.add_error("voice", problem)

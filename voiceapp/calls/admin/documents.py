@@ -30,7 +30,9 @@ class AgentCollectionAdmin(WithSearches, CollectionAdmin):
     def use(self, collection: Any) -> tuple[str, Any]:
         if agents := collection.searches.agents.get(collection.name):
             return "success", ", ".join(sorted(agents))
-        return "warning", _("No agent searches it")
+        return "warning", collection.searches.what_is_off(collection.name) or _(
+            "No agent searches it"
+        )
 
 
 @admin.register(Document)

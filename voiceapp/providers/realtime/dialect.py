@@ -21,7 +21,7 @@ class Dialect(ABC):
     label: ClassVar[str]
     prefix: ClassVar[str]  # of its settings
     host: ClassVar[str]  # the vendor's own, which always needs a key
-    default_voice: ClassVar[str]
+    voices: ClassVar[tuple[str, ...]]  # those that we know of, the default first
     hosted_kinds: ClassVar[frozenset[str]]
     default_silence_ms: ClassVar[int] = 0  # that ends a turn, where it is documented
     max_call_id_chars: ClassVar[float] = float("inf")
@@ -32,7 +32,7 @@ class Dialect(ABC):
         self.setup = setup
         self.key: str = self.setting("API_KEY").strip()
         self.model = setup.model or self.setting("REALTIME_MODEL")
-        self.voice = setup.voice or self.default_voice
+        self.voice = setup.voice or self.voices[0]
 
     @classmethod
     def setting(cls, name: str) -> Any:

@@ -19,7 +19,18 @@ class OpenAI(Dialect):
     label = "OpenAI Realtime"
     prefix = "OPENAI"
     host = "api.openai.com"
-    default_voice = "marin"
+    voices = (
+        "marin",
+        "cedar",
+        "alloy",
+        "ash",
+        "ballad",
+        "coral",
+        "echo",
+        "sage",
+        "shimmer",
+        "verse",
+    )
     hosted_kinds = frozenset({"mcp"})
     default_silence_ms = 500
     max_call_id_chars = 32

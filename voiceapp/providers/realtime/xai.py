@@ -18,7 +18,7 @@ class Xai(Dialect):
     label = "xAI Grok"
     prefix = "XAI"
     host = "api.x.ai"
-    default_voice = "eve"
+    voices = ("eve", "ara", "leo", "rex", "sal")
     hosted_kinds = frozenset({*XAI_SEARCHES, "mcp"})
     reads_verbatim = True
 

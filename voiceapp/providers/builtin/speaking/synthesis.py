@@ -16,12 +16,11 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from tools import spoken
 from tools.language import packs
-from tools.language.model_files import VOICES, ModelMissing, loading, model_file
+from tools.language.model_files import VOICE_NAME, VOICES, ModelMissing, loading, model_file
 from voiceapp.conversation.audio import seconds
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.pcm import to_pcm
 
-VOICE_NAME = re.compile(r"(?P<locale>(?P<language>[a-z]+)_[A-Z]+)-(?P<speaker>\w+)-(?P<size>\w+)")
 # Piper garbles a syllable or two said alone, so a very short clause stays with the next.
 CLAUSE = re.compile(r"\S.{7,}?[,;:.!?…](?=\s)|\S.*", re.DOTALL)
 LONGEST_CLAUSE_CHARS = 120  # a core is not to be held for long by one caller
