@@ -16,10 +16,9 @@ class Knows(IntEnum):
 
     NOT_AT_ALL = 0  # the search would give `no_answer`
     PROBABLY = 1  # a passage is near the question, but a tool that is asked for may serve better
-    # It is one of the documents' own questions or headings in so many words, or clearly one of a
-    # shop's usual subjects, and a passage covers it.
-    SURELY = 2
-    TAUGHT = 3  # staff have taught an answer to it
+    SURELY = 2  # it is clearly one of a shop's usual subjects, and a passage covers it
+    ITS_OWN = 3  # it is one of the documents' own questions or headings, in so many words
+    TAUGHT = 4  # staff have taught an answer to it
 
 
 @dataclass(frozen=True)

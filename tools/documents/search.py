@@ -93,7 +93,9 @@ class _Question:
             self.covers = self._covers(self.asked.subject) if self.asked else []
 
     def knows(self) -> Knows:
-        if self.own is not None or (self.covers and self.asked and self.asked.clearly):
+        if self.own is not None:
+            return Knows.ITS_OWN
+        if self.covers and self.asked and self.asked.clearly:
             return Knows.SURELY
         return Knows.PROBABLY if self.covers or self._nearest() is not None else Knows.NOT_AT_ALL
 

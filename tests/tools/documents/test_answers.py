@@ -42,7 +42,7 @@ def sample(add):
 def test_a_faq_is_sure_of_its_own_questions_and_the_usual_ones(sample, ask, question, answer):
     sample("policy.md")
 
-    assert knows(question, "en", ["default"]) is Knows.SURELY
+    assert knows(question, "en", ["default"]) >= Knows.SURELY
     assert ask(question)["summary"] == answer
 
 

@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
-from tools.definitions.spec import ToolSpec
+from tools.definitions.spec import Knows, ToolSpec
 from tools.results import from_json
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered, ToolChosen
 from voiceapp.conversation.history import Message, ToolUse
@@ -586,3 +588,14 @@ async def test_a_second_change_is_known_by_its_verb(talk_with):
     await talk.say("Cancel 1042 and change the address of 1043")
 
     assert [name for name, _ in talk.calls] == ["request_cancellation", "request_address_change"]
+
+
+@pytest.mark.parametrize(("thing", "is_offered"), [("a pattern", False), ("something", True)])
+async def test_what_the_rules_forbid_is_not_offered(talk_with, thing, is_offered):
+    rule = "Returns are free. Patterns cannot be returned."
+    talk = talk_with(search_documents=[{"summary": rule}])
+    talk.setup.tools[:] = [replace(t, knows=lambda *_: Knows.SURELY) for t in talk.setup.tools]
+
+    answer = await talk.say(f"Can I return {thing}?")
+
+    assert answer == rule + " Would you like me to start that request for you?" * is_offered

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.talk import ready_made_tools
-from tools.definitions.spec import ToolSpec
+from tools.definitions.spec import Knows, ToolSpec
 from tools.language import embedding
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.language_switch import asked_for
@@ -143,3 +145,18 @@ def test_a_language_is_asked_for_in_any_of_ours(text, language):
 def test_a_flat_battery_is_no_payment_problem(language, text):
     meaning = understanding(language).read(text)
     assert "payment" not in [intent.choice for intent in (*meaning.intents, *meaning.maybe)]
+
+
+@pytest.mark.parametrize(
+    ("question", "tool"),
+    [
+        ("Can you send my order as a gift?", "search_documents"),
+        ("My yarn has a knot in it. Is it faulty?", "search_documents"),
+        ("Where is my order?", "check_order"),
+        ("Can you cancel my order 1042?", "request_cancellation"),
+    ],
+)
+def test_a_faqs_own_question_gives_way_only_to_a_look_up_or_a_named_order(question, tool):
+    tools = [replace(each, knows=lambda *_: Knows.ITS_OWN) for each in ready_made_tools()]
+
+    assert Understanding(tools, "en").read(question).tools == (tool,)

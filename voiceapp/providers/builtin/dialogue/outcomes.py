@@ -4,10 +4,12 @@ A request that wants more (a proof, a yes) is rebuilt from the call that was rea
 here depends on these rules having been the ones that made it.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from tools.kinds.verdicts import reply_template
+from tools.language.sentences import sentences
 from tools.results import (
     NEXT_STEP,
     Done,
@@ -198,7 +200,8 @@ class Outcomes:
             return state
         if (offer := self._offer_after(request, result)) and not (facts and is_follow_up):
             return state.asking(result.offer_question, Expects.CHOICE, offer)
-        if request.then and not (state.filed and request.then == state.filed.tool):
+        is_filed = state.filed and request.then == state.filed.tool
+        if request.then and not (is_filed or self._rules_out(state.told, request)):
             return self._offer_next(state, request.then)
         return self._moves.invite(state) if next_step and not state.next.question else state
 
@@ -225,6 +228,13 @@ class Outcomes:
         if words in state.last.statements and self._offer_in(result) and not state.requests:
             return self._moves.say(state, "nothing_more")
         return state.saying(words)
+
+    def _rules_out(self, answer: str, request: Request) -> bool:
+        """ "Patterns cannot be returned" leaves nothing to offer to "Can I return a pattern?"."""
+        title = self._phrasebook.title(self._tools.specs[request.then])
+        asked_about = _stems(request.words) - _stems(title)
+        bans = (each for each in sentences(answer) if self._phrasebook.has("forbidding", each))
+        return any(asked_about & _stems(each) for each in bans)
 
     def _offer_next(self, state: State, tool: str) -> State:
         if tool != self._tools.person:
@@ -266,3 +276,7 @@ class Outcomes:
     def _offer_in(self, result: Done | Error) -> Request | None:
         is_ours = result.offer in self._tools.specs
         return Request(result.offer, offer_arguments(result)) if is_ours else None
+
+
+def _stems(text: str) -> set[str]:
+    return set(re.findall(r"\b\w{5}", text.lower()))

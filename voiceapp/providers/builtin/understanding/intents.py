@@ -292,10 +292,10 @@ class Understanding:
         text, first = meaning.text, (*meaning.intents, *meaning.maybe, None)[0]
         if not (meaning.is_question and self._documents) or meaning.intents[1:]:
             return None
-        if self._is_own_affair(meaning, first, focus):
-            return None
+        if first and self._is_own_affair(meaning, first, focus):
+            return self._as_the_documents_ask(meaning, first)
         search, knows = self.tools[self._documents], self._knows(text)
-        if knows is Knows.SURELY:
+        if knows >= Knows.SURELY:
             is_theirs = True
         elif first is None:
             is_theirs = bool(knows) and meaning.remark in (Remark.OUT_OF_SCOPE, Remark.PRIVATE)
@@ -312,14 +312,24 @@ class Understanding:
             meaning, intents=(intent,), remark=None, maybe=(), score=max(meaning.score, SURE)
         )
 
+    def _as_the_documents_ask(self, meaning: Meaning, first: Intent) -> Meaning | None:
+        """A FAQ's own "My yarn has a knot. Is it faulty?" is answered before any request starts."""
+        changes = self.tools[first.tool].changes_things
+        if first.fact or (meaning.sure and not changes) or re.search(r"\d{3}", meaning.text):
+            return None
+        if self._knows(meaning.text) is not Knows.ITS_OWN:
+            return None
+        intent = Intent(self._documents, meaning.text, then=first.tool if meaning.sure else "")
+        return replace(meaning, intents=(intent,), maybe=(), score=max(meaning.score, SURE))
+
     def _knows(self, question: str) -> Knows:
         """Documents that are kept elsewhere cannot be asked beforehand."""
         knows = self.tools[self._documents].knows if self._documents else None
         return knows(question, self.phrasebook.language) if knows else Knows.NOT_AT_ALL
 
-    def _is_own_affair(self, meaning: Meaning, first: Intent | None, focus: str) -> bool:
+    def _is_own_affair(self, meaning: Meaning, first: Intent, focus: str) -> bool:
         """A FAQ may ask "Where is my order?" too, but a tool that can tell does better."""
-        if not (first and self._takes_a_code(first.tool)):
+        if not self._takes_a_code(first.tool):
             return False
         if first.fact and first.tool == focus:
             return True
