@@ -20,6 +20,7 @@ Idea = str | int  # its name in the packs, or else a keyword
 SELLING = "sell"  # a shop is asked this of anything that it has
 NEAR_WORD = 0.68  # the cosine of two words that may stand for each other
 NEAR_QUESTION = 0.55  # the cosine needed by a question that says more than the written one
+NEAR_IN_FEWER_WORDS = 0.75  # and by one that only says less
 
 
 class Likeness(IntEnum):
@@ -90,11 +91,11 @@ class Comparison:
         return bool(self._told) and not self._unknown and is_made_up_for
 
     def _is_near(self) -> bool:
-        """No word of the question is replaced by an unlike one, or simply left out."""
+        """No word of the question is replaced by an unlike one, and little is left out."""
         if self._has_all():
             return not self._lacked or self.meaning() >= NEAR_QUESTION
-        if not self._unknown or (SELLING in self._dropped and not self._lacked):
-            return False
+        if not self._unknown:
+            return SELLING not in self._added and self.meaning() >= NEAR_IN_FEWER_WORDS
         return self.meaning() >= NEAR_QUESTION and self._makes_up_for_all()
 
     def _makes_up_for_all(self) -> bool:

@@ -75,7 +75,7 @@ def test_an_answer_on_one_country_is_not_given_for_another(supervisor):
             "Do you offer a student discount?",
             "Yes, students get 10% off.",
             "Any deals for students?",
-            ["Do you offer a senior discount?", "Do you offer a discount?"],
+            ["Do you offer a senior discount?", "Is there a discount for nurses?"],
         ),
         (
             "Are dogs allowed in the shop?",
@@ -104,8 +104,7 @@ def test_a_question_that_is_only_near_hears_no_yes_or_no(supervisor):
 def test_a_wording_in_another_language_is_refused_with_the_reason(supervisor):
     page = teach(supervisor, "Est-ce que vous louez des vélos ?", answer="Oui.").text
     assert "is in another language. Make it a new lesson, under French." in page
-    page = teach(supervisor, "Do you speak French?", answer="Yes.").text
-    assert "It goes to:" not in page and not Lesson.objects.exists()
+    assert not Lesson.objects.exists()
 
 
 def test_the_audit_log_tells_what_was_taught_and_undone_and_names_nobody(supervisor):
@@ -130,6 +129,7 @@ def test_a_lesson_serves_its_own_language(supervisor):
     teach(supervisor, "Puis-je louer un vélo ?", answer="Oui, 25 € la journée.", **french)
     assert met("Vous faites la location de bicyclettes ?", "fr")[1] == "Oui, 25 € la journée."
     assert "25 €" not in met("Est-ce que vous vendez des vélos ?", "fr")[1]
+    assert "a reason to change language" in teach(supervisor, "In French", answer="Yes.").text
 
 
 def test_a_hosted_model_gets_the_answer_from_the_search(supervisor, fake_xai, dial):
