@@ -160,3 +160,8 @@ def test_a_faqs_own_question_gives_way_only_to_a_look_up_or_a_named_order(questi
     tools = [replace(each, knows=lambda *_: Knows.ITS_OWN) for each in ready_made_tools()]
 
     assert Understanding(tools, "en").read(question).tools == (tool,)
+
+
+@pytest.mark.parametrize("text", ["Can I bring my dog?", "Can I get in with a wheelchair?"])
+def test_a_question_that_is_only_a_little_like_a_request_starts_none(text):
+    assert understanding().read(text).remark is Remark.OUT_OF_SCOPE

@@ -11,9 +11,10 @@ from rapidfuzz.utils import default_process
 from tools.definitions.spec import Knows, ToolSpec
 from tools.spoken import answer
 from voiceapp.providers.builtin.understanding.clauses import clauses_of, in_digits
+from voiceapp.providers.builtin.understanding.goodbyes import Goodbyes
 from voiceapp.providers.builtin.understanding.guards import Guards
 from voiceapp.providers.builtin.understanding.lessons import SAME_WORDS, Lessons, Taught
-from voiceapp.providers.builtin.understanding.meaning import SURE, Intent, Meaning, Remark
+from voiceapp.providers.builtin.understanding.meaning import CERTAIN, SURE, Intent, Meaning, Remark
 from voiceapp.providers.builtin.understanding.mentions import Mentions
 from voiceapp.providers.builtin.understanding.parameters import parameters_of
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
@@ -23,7 +24,7 @@ from voiceapp.providers.builtin.understanding.training import Label, classifier_
 POSSIBLE = 0.2
 LIKELY = 0.25
 LEAD = 0.04  # over the next tool
-CERTAIN = 0.75  # from here, a turn is not overruled by a clause
+CLEAR_LEAD = 0.15  # over the sample of other subjects
 ALL_CHOICES = 0.6  # added for a tool if the turn is nothing but its choices
 IN_FOCUS = 0.06  # added for a fact of the tool that has just answered, and taken from any other
 
@@ -46,6 +47,7 @@ class Understanding:
         roles = {tool.role: tool.name for tool in tools}
         self.person, self.goodbye = roles.get("person", ""), roles.get("goodbye", "")
         self._documents, self._message = roles.get("documents", ""), roles.get("message", "")
+        self._goodbyes = Goodbyes(self.tools, self.goodbye, self.phrasebook, self._whole)
 
     def read(self, text: str, read_back: str = "", focus: str = "") -> Meaning:
         """`focus` is the tool whose answer the turn may be following up."""
@@ -70,8 +72,8 @@ class Understanding:
             is_command=not is_question and any(self._is_command(text, t) for t in meaning.tools),
             is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
             wants_person=self._wants_person(text),
-            is_closing=self._is_closing(text),
-            is_goodbye=self._is_only_a_goodbye(meaning, clauses),
+            is_closing=self._goodbyes.is_closing(text),
+            is_goodbye=self._goodbyes.is_only_one(meaning, clauses),
             opens_with_value=len(clauses) > 1 and self._is_value(clauses[0]),
         )
 
@@ -168,6 +170,8 @@ class Understanding:
             return Meaning(text, remark=Remark.IDENTITY, score=SURE)
         if score < POSSIBLE or not re.search(r"\w", text):
             return Meaning(text, remark=Remark.OUT_OF_SCOPE)
+        if self._is_far_fetched(text, best, score):
+            return Meaning(text, remark=Remark.OUT_OF_SCOPE)
         if best.remark:
             return Meaning(text, remark=best.remark, score=score)
         if best.tool == self.goodbye and self.phrasebook.has("not_finished", text):
@@ -178,6 +182,15 @@ class Understanding:
             rivals = (best, second) if is_tied else (best,)
             return Meaning(text, maybe=tuple(_intent(each, text) for each in rivals))
         return Meaning(text, intents=(_intent(best, text),), score=score)
+
+    def _is_far_fetched(self, text: str, best: Label, score: float) -> bool:
+        """ "Can I bring my dog?" is a little like a request, and nearly as like nothing at all."""
+        acts = best.tool and (self.tools[best.tool].changes_things or best.tool == self.person)
+        lead = score - self._scores(text)[Label(remark=Remark.OUT_OF_SCOPE)]
+        return bool(acts) and score < SURE and lead < CLEAR_LEAD and self._is_one_question(text)
+
+    def _is_one_question(self, text: str) -> bool:
+        return text.endswith("?") and not re.search(r"[.,!?] |\d", text)
 
     def _is_cheap(self, best: Label, second: Label) -> bool:
         """A look-up costs nothing, and a read-back asks better than "did you mean?" would."""
@@ -360,43 +373,6 @@ class Understanding:
     def _is_value(self, clause: str) -> bool:
         has_one = re.search(r"[\d@]", in_digits(clause, self.phrasebook))
         return bool(has_one) and self._whole(clause).remark is Remark.GIVING
-
-    def _is_closing(self, text: str) -> bool:
-        patterns = self.phrasebook.patterns
-        words = re.findall(r"[\w']+", patterns["farewell"].sub(" ", text))
-        return all(map(patterns["closing"].fullmatch, words))
-
-    def _is_only_a_goodbye(self, meaning: Meaning, clauses: list[str]) -> bool:
-        """Hanging up cannot be put right, and "I'm done waiting" sounds like "I'm done"."""
-        text, patterns = meaning.text, self.phrasebook.patterns
-        if text.endswith("?") or patterns["not_finished"].search(text):
-            return False
-        is_farewell = self.phrasebook.has("farewell", text)
-        sounds_like_one = meaning.tools == (self.goodbye,) and meaning.sure
-        if self._is_closing(text):
-            # One such word alone, as "everything" is, answers a question.
-            sounds_like_one &= " " in text
-            return is_farewell or sounds_like_one or self.phrasebook.has("nothing_else", text)
-        if not is_farewell:
-            return False
-        parts = [self._whole(clause) for clause in clauses if not self._is_closing(clause)]
-        if not any(self._is_closing(c) and self.phrasebook.has("farewell", c) for c in clauses):
-            # The farewell is among other words, as in "I have to go to the depot".
-            is_certain = sounds_like_one and meaning.score >= CERTAIN
-            return is_certain and all(part.sure and self._is_parting(part) for part in parts)
-        is_last = self._is_closing(clauses[-1]) and self.phrasebook.has("farewell", clauses[-1])
-        is_leaving = is_last or sounds_like_one or any(p.remark is Remark.NEVER_MIND for p in parts)
-        return all(
-            self._is_parting(part) or (is_leaving and not self._wants_more(part)) for part in parts
-        )
-
-    def _is_parting(self, part: Meaning) -> bool:
-        return part.tools == (self.goodbye,) or part.remark in (Remark.THANKS, Remark.NOD)
-
-    def _wants_more(self, part: Meaning) -> bool:
-        is_asking = self.phrasebook.has("asking", part.text) and bool(part.possible_tools)
-        is_asking |= self.phrasebook.is_question(part.text)
-        return is_asking or (part.sure and any(self.tools[t].changes_things for t in part.tools))
 
 
 def _first_words(texts: Sequence[str]) -> set[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 SURE = 0.45  # a classifier's score
+CERTAIN = 0.75  # from here, a turn is not overruled by a clause
 
 
 class Remark(StrEnum):
