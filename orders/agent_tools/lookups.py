@@ -163,6 +163,9 @@ def _next_step(
             return f"{opening} {told['when']}", "item_problem", question
         question = _("If it has not reached you, I can report that to our team. Shall I?")
         return f"{opening} {told['when']}", "delivery_problem", question
+    if descriptions.is_ready_to_collect(order) and asks_again:
+        opening = _("Order %(number)s is waiting to be collected, and is not on its way to you.")
+        return opening % {"number": order.number}, "", ""
     has_no_date = order.status in IN_PROGRESS and not progress.due_dates(order)
     if progress.needs_chasing(order) or (has_no_date and (asks_again or is_missed)):
         return "", "delivery_problem", _("Shall I ask our team to chase it?")

@@ -69,6 +69,7 @@ SETBACKS = {
     7: Story(Status.CANCELLED, -73, -72, -69, refunded=-72),
     18: Story(Status.RETURNED, -51, -50, -47),
     29: Story(Status.REFUNDED, -29, -28, -25, refunded=-3),
+    38: Story(Status.READY_TO_COLLECT, -11),
 }
 STORIES = [
     *(

@@ -109,6 +109,7 @@ def test_an_order_to_collect_from_the_shop_was_never_shipped(load, ada, word):
         "Your parcel is ready to collect."
     }
     assert "offer" not in answer
+    assert ada.check()["summary"].endswith("is not on its way to you.")
 
 
 @pytest.mark.parametrize(
