@@ -22,6 +22,7 @@ from tools.language import packs
 from tools.language.model_files import loading
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing.hints import Hints
+from voiceapp.providers.builtin.hearing.loops import said_once
 from voiceapp.providers.builtin.hearing.whisper_conversion import converted
 from voiceapp.providers.builtin.pcm import HEARING_RATE
 
@@ -34,7 +35,6 @@ UNCLEAR = -0.5  # under this, hinted words may be the prompt given back
 FAR_BEHIND = 0.4
 BRIEF_S = 2.0
 NUMBER_FORMATS = frozenset({"order-number", "postcode", "phone", "phone-digits"})
-LOOP = re.compile(r"(.*?\w)(?:\W+\1)+\W*", re.IGNORECASE)
 DIGIT_OR_PAUSE = re.compile("Ġ?[0-9,.-]")  # a token; Ġ is its leading space
 SOUND_EFFECT = re.compile(r"\[.*?\]|\(.*?\)|\*.*?\*")
 
@@ -149,7 +149,7 @@ class Recogniser:
             return_no_speech_prob=True,
         )
         readings = [
-            Reading(self._tidy(tokenizer.decode(tokens)), score)
+            Reading(self._text(tokens, ran_out=len(tokens) >= max_tokens), score)
             for tokens, score in zip(result.sequences_ids, result.scores, strict=True)
             if score > result.scores[0] - FAR_BEHIND
         ]
@@ -157,12 +157,10 @@ class Recogniser:
         is_noise = result.no_speech_prob > (0.3 if is_brief and readings[0].is_doubtful else 0.8)
         return [Reading("")] if is_noise or not re.search(r"\w", readings[0].text) else readings
 
-    def _tidy(self, text: str) -> str:
-        """Without "[Music]", and only once: Whisper may write a short turn several times over."""
-        text = SOUND_EFFECT.sub("", text).strip()
-        loop = LOOP.fullmatch(text)
-        is_long = loop and len(spoken.plain(loop[1], self._language).replace(" ", "")) >= 4
-        return loop[1] if loop and is_long else text  # "twenty twenty" is a number
+    def _text(self, tokens: list[int], *, ran_out: bool) -> str:
+        """Without "[Music]", and only once."""
+        text = SOUND_EFFECT.sub("", self._tokenizer.decode(tokens)).strip()
+        return said_once(text, self._language, ran_out=ran_out)
 
     def _digits(self, text: str) -> str:
         return re.sub(r"\D", "", spoken.plain(text, self._language))
