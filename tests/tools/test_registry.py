@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pytest
 
@@ -97,6 +97,19 @@ def test_a_tool_for_verified_callers_refuses_an_anonymous_one(add_tool, use):
     config = add_tool(stock, needs_verified_caller=True)
 
     assert use(config, {"product": "bell"})["error"] == "needs_sign_in"
+
+
+def test_a_read_back_keeps_the_underscores_of_all_but_names_and_choices(add_tool):
+    def join_list(context: ToolContext, email: str, how_often: Literal["every_week", "daily"]):
+        return {}
+
+    tool = tool_of(add_tool(join_list, changes_things=True))
+    arguments = {"email": "jo_b@example.com", "how_often": "every_week"}
+
+    assert running.read_back(tool, ToolContext("call"), arguments).read_back == (
+        "Here is your request: join list, email jo_b@example.com, how often every week."
+        " Shall I go ahead?"
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from tools.definitions.spec import choices_in
 from tools.definitions.templating import fill
 from tools.kinds.base import Tool
 from tools.registry import Json, ToolContext
@@ -19,8 +20,12 @@ def read_back_for(tool: Tool, context: ToolContext, arguments: Json) -> str:
         values = dict.fromkeys(tool.spec.parameters["properties"], "") | arguments
         return fill(template, values | context.order_values, lambda each: in_words(each, language))
     order = {"order": context.order.number} if context.order else {}
-    details = [in_words({name: value}, language) for name, value in (order | arguments).items()]
-    request = ", ".join(filter(None, [tool.spec.name, *details])).replace("_", " ")
+    schemas, details = tool.spec.schemas(), [tool.spec.name.replace("_", " ")]
+    for name, value in (order | arguments).items():
+        # A choice is the shop's name for something. In any other value, an underscore counts.
+        detail = in_words({name: value}, language)
+        details.append(detail.replace("_", " ") if choices_in(schemas.get(name, {})) else detail)
+    request = ", ".join(filter(None, details))
     return _("Here is your request: %(request)s. Shall I go ahead?") % {"request": request}
 
 

@@ -27,7 +27,7 @@ STRUCK_TAG = re.compile(
 STRUCK = re.compile(r"~~[^\s~](?:[^~]|~(?!~))*(?<!\s)~~")
 STRUCK_AT_EDGE = re.compile(rf"^{STRUCK.pattern}[,.](?!\d)| {STRUCK.pattern}(?=[,.](?!\d))")
 # Markdown would take these for emphasis or a list, and "20*30*40" would become 203040.
-LITERAL = re.compile(r"(?<=\w)\*(?=\w)|(?<=\d)[.)](?=\s|$)|\\")
+LITERAL = re.compile(r"(?<=\w)\*(?=\w)|_(?=[\w.+-]{0,63}@)|(?<=\d)[.)](?=\s|$)|\\")
 BULLET = re.compile(r"^[ \t]*(?:•|(?=\d+[.)] ))", re.MULTILINE)
 MOST_LAYERS = 4  # as in "&amp;lt;b&amp;gt;"
 
