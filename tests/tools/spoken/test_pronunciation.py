@@ -66,8 +66,20 @@ It is 10" or 12" wide | It is ten inches or twelve inches wide
 a 2-yr warranty, 2-in-1 | a two year warranty, 2-in-1
 YES, IN THE US AND UK! CONTACT US | yes, in the U S and U K! contact us
 4/5 stars, max. 5, £9 inc. VAT. | four out of 5 stars, maximum 5, nine pounds including V eigh T.
+Closed 25/12 and 26/12 | Closed the twenty-fifth of December and the twenty-sixth of December
+Open 27/12-31/12 | Open the twenty-seventh of December to the thirty-first of December
+18/10 steel | 18/10 steel
+99p/kg, 5p/item | ninety-nine pence per kilogram, five pence per item
+Now 1/2 price | Now half price
+5 in. pots, 5 in stock | five inch pots, 5 in stock
+A 1.8m pole, a 2 kg bag | A one point eight metre pole, a two kilogram bag
+It is 2 m long, with 500 g flour | It is two metres long, with five hundred grams flour
+Est. 1987, est. delivery soon | established nineteen eighty-seven, estimated delivery soon
+Write to _jo_@shop.com | Write to underscore J O underscore at shop dot com
 """
 FRENCH = """
+Fermé 25/12 et 01/01 | Fermé vingt-cinq décembre et premier janvier
+À 1/2 tarif | À demi tarif
 4,90 € sous 2-3 jours | quatre euros quatre-vingt-dix sous deux à trois jours
 1 250,50 € | mille deux cent cinquante euros cinquante
 4,90 euros | quatre euros quatre-vingt-dix

@@ -39,7 +39,9 @@ class Calendar(Reader):
         mark = any_of(self._times["hour_marks"].split())
         time = rf"""{HOUR}(?: (?:[:.]{MINUTE})?[ ]?{HALF} | :{MINUTE}(?::{MINUTE})?(?!\w)
             | [ ]?{mark}(?:[ ]?{MINUTE})?(?!\w|/(?!\d\d?[ ]?{mark})) )"""
-        before_date = "|".join(rf"(?<=\b{cue}[ ])" for cue in self._dates["cues"].split())
+        date_cue = rf"\b(?:{weekday}|(?i:{any_of(self._dates['cues'].split())})\b)"
+        short_date = r"\d\d/\d\d"
+        years = dict(self._dates["before_a_year"])
         dotted = rf"{HOUR}\.[0-5][05]"
         amounts = [*dict(self.pack["units"]), *self.locale.currencies, *"£$€"]
         amounts += [name for names in self.pack["money"]["names"] for name in names]
@@ -47,6 +49,9 @@ class Calendar(Reader):
         cue = rf"\b(?:{weekday}|(?i:{any_of(self._times['cues'].split())})\b)"
         links = any_of(self._times["links"].split())
         after_cue = re.compile(rf"{cue}(?:[-–—\s.,:&/]|\b(?i:{links})\b|\d\d?[.:h]\d\d)*$")
+        after_date_cue = re.compile(
+            rf"{date_cue}[.,:]?[ ](?:{short_date}(?:[-–— ,&]|\b(?i:{links})\b)+)*$"
+        )
         beside_cue = re.compile(
             rf"""\.?(?:[\s,:&/]|\b(?i:{links})\b)+{cue}
             |[.,:]*[ ](?:{DAY}{nth}?[ ]{month}|{time}|{dotted}|{HOUR}{DASH}\d)""",
@@ -61,6 +66,15 @@ class Calendar(Reader):
             """ "10.00-16.00" and "9-5" are times only where the words around them say so."""
             is_time = is_cued(match) or zone.match(match.string, match.end())
             return self._time_or_range(match) if is_time else None
+
+        def day_and_month(match: Match) -> str | None:
+            """ "18/10" may be a kind of steel, so it too takes a cue."""
+            is_date = after_date_cue.search(match.string, max(match.start() - 60, 0), match.start())
+            words = self._without_year(match) if is_date else None
+            return f"{words} {self._dates['through']}" if words and match["dash"] else words
+
+        def founded(match: Match) -> str:
+            return f"{years[match[1].lower()]} {self.number(int(match[2]), 'year')}"
 
         def lone_weekday(match: Match) -> str | None:
             is_day = match[1].lower() not in self._dates["also_words"].split()
@@ -77,7 +91,11 @@ class Calendar(Reader):
                 (?P<year>{YEAR}|(?<=/)\d\d){END}""",
                 self._in_figures,
             ),
-            rule(rf"(?i:{before_date})(?P<a>\d\d)/(?P<b>\d\d){END}", self._without_year),
+            rule(
+                rf"{ALONE}(?P<a>\d\d)/(?P<b>\d\d)(?:(?P<dash>{DASH})(?={short_date})|{END})",
+                day_and_month,
+            ),
+            rule(rf"\b((?i:{any_of(years)}))\.?[ ]?({YEAR}){END}", founded),
             rule(
                 rf"""(?:\b(?i:{the})[ ])?{ALONE}(?:(?P<first>{DAY}){nth}?{DASH})?
                 (?P<day>{DAY}){nth}?[ ](?:{of}[ ])?{month}{year}""",

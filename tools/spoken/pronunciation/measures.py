@@ -6,10 +6,12 @@ from decimal import Decimal
 from babel.numbers import get_currency_name, get_currency_precision, get_decimal_symbol
 from babel.units import format_unit
 
+from tools.language import packs
 from tools.spoken.pronunciation.reader import ALONE, DASH, Match, Reader, Rule, any_of, rule
 
 PLAIN = r"(?:\d{1,12}(?:[.,]\d{1,6})?|(?<=[£$€])\.\d\d)(?![.,]?\d)"
 SIDE = re.compile(r"([\d.,]+) ?(.*?)(?: ?[x×*] ?(?=\d)|$)")
+NEXT_WORD = re.compile(r" ([a-z]+)")
 IN_QUOTATION = re.compile(r'(?<![^\s(])"[^"]*$')
 # What the usual symbols mean in a shop that has no reason to say which dollar.
 SYMBOLS = {"£": "GBP", "$": "USD", "€": "EUR", "C$": "CAD", "¥": "JPY", "₹": "INR"}
@@ -32,6 +34,8 @@ class Measures(Reader):
         }
         self._currencies = {str(code): str(code) for code in self.locale.currencies}
         self._currencies |= local | SYMBOLS
+        self._no_nouns = set(self.pack["no_nouns"].split())
+        self._no_nouns.update(packs.read(language, "search.common_words").split())
         self._in_words = {names[1]: code for code, names in self._names.items()}
 
     def rules(self) -> list[Rule]:
@@ -45,7 +49,7 @@ class Measures(Reader):
         nouns = any_of(self.pack["feminine"]["nouns"].split())
         size = r"\d{1,4}(?:[.,]\d\d?)?"
         length = any_of(u for u, name in self._units.items() if name.startswith("length"))
-        stars = self.words["stars"]
+        stars, pence = self.words["stars"], any_of(self.pack["money"]["pence"].split())
         return [
             rule(
                 rf"""{minus}(?<![A-Z])(?<!\d(?=€))(?<!\d[ ](?=€[ ]))
@@ -60,7 +64,7 @@ class Measures(Reader):
                 self._money,
             ),
             rule(rf"{ALONE}(\d{{1,9}}[.,]\d\d)[ ]({any_of(self._in_words)})\b", self._named_money),
-            rule(rf"{ALONE}(\d\d?){any_of(self.pack['money']['pence'].split())}\b", self._pence),
+            rule(rf"{ALONE}(\d\d?){pence}\b{per}", self._pence),
             rule(
                 rf"""{ALONE}(?P<sides>(?:{size}(?:[ ]?{length})?[ ]?[x×*][ ]?){{1,2}}{size})
                 (?:[ ]?(?P<unit>{unit}))?(?!\w)""",
@@ -74,7 +78,11 @@ class Measures(Reader):
             rule(rf"""{ALONE}(\d)['′’][ ]?(\d\d?)["″”]""", self._feet_and_inches),
             rule(rf"{ALONE}({size})-(?=[a-z])({unit})(?![\w'’]|-\d)", self._adjective),
             rule(rf"{ALONE}(\d\d)/(\d\d)[ ]?({unit})(?![\w'’])", self._either),
-            rule(rf"{minus}{ALONE}{figures}[ ]?(?P<unit>{unit})(?![\w'’]|/\d){per}", self._measure),
+            rule(
+                rf"""{minus}{ALONE}{figures}[ ]?(?P<unit>{unit})(?![\w'’]|/\d)
+                (?P<stop>\.(?=[ ][a-z]))?{per}""",
+                self._measure,
+            ),
             rule(rf"{ALONE}(?P<first>{number}){DASH}(?P<number>{number})(?!\w|-\d)", self._range),
             rule(rf"{ALONE}(\d(?:[.,]\d\d?)?)/(5|10)(?![\w/])(?=([ ]{stars})?)", self._score),
             rule(rf"(?<=\d){DASH}(?=[£$€]\d)|(?<=[%€]){DASH}(?=\d)", self._dash),
@@ -137,21 +145,31 @@ class Measures(Reader):
         return self._amount(self._value(match[1]), self._names[self._in_words[match[2]]])
 
     def _pence(self, match: Match) -> str:
-        return self._amount(Decimal(match[1]) / 100, self._names["GBP"])
+        return self._around(match, self._amount(Decimal(match[1]) / 100, self._names["GBP"]))
 
     def _measure(self, match: Match) -> str | None:
-        if match["unit"].lower() in self.pack["only_joined"].split() and " " in match[0]:
+        is_apart = " " in match[0] and not match["stop"]
+        if is_apart and match["unit"].lower() in self.pack["only_joined"].split():
             return None
         if match["unit"] == '"' and IN_QUOTATION.search(match.string, 0, match.start()):
             return None  # it closes a quotation
         value = self._value(match["number"])
-        unit = self._unit(match["unit"], value)
+        unit = self._unit(match["unit"], 1 if self._is_before_its_noun(match) else value)
         return self._around(match, f"{self.number(value, of=unit)} {unit}")
+
+    def _is_before_its_noun(self, match: Match) -> bool:
+        """As in "a 2 kg bag" and "5 in. pots", but not "500 g flour" or "2 m long"."""
+        noun = NEXT_WORD.match(match.string, match.end())
+        if not (noun and self.pack["singular_before_a_noun"]) or noun[1] in self._no_nouns:
+            return False
+        before = match.string[max(match.start() - 5, 0) : match.start()].lower().split()[-1:]
+        is_length = self._units.get(match["unit"], "").startswith("length")
+        return is_length or not set(before).isdisjoint(self.pack["articles"].split())
 
     def _adjective(self, match: Match) -> str:
         """As in "a 2-yr warranty"."""
         value = self._value(match[1])
-        unit = self._unit(match[2], 1 if self.pack["singular_after_hyphen"] else value)
+        unit = self._unit(match[2], 1 if self.pack["singular_before_a_noun"] else value)
         return f"{self.number(value, of=unit)} {unit}"
 
     def _either(self, match: Match) -> str:
@@ -173,8 +191,11 @@ class Measures(Reader):
             unit = self._unit(written, whole + Decimal("0.5")) if written else ""
             number = self.number(whole, of=unit)
             words = fractions["mixed"].format(whole=number, part=after_whole, unit=unit)
+        elif written:
+            words = f"{before_unit} {self._unit(written, 1)}"
         else:
-            words = f"{before_unit} {self._unit(written, 1)}" if written else alone
+            after = NEXT_WORD.match(match.string, match.end())
+            words = dict(fractions["before_a_word"]).get(match["part"], alone) if after else alone
         for wrong, right in fractions["respelt"]:
             words = words.replace(wrong, right)
         return " ".join(words.split())
