@@ -49,7 +49,9 @@ class CorrectedEmails:
         """But not the letters of "C-M-D 1042"."""
         for found in spelt_words(reading.sentence):
             is_in_a_code = any(found.start in range(*value.span) for value in reading.values)
-            if not is_in_a_code and with_spelling(self._address, found.value):
+            if not is_in_a_code and with_spelling(
+                self._address, found.value, reading.sentence.language
+            ):
                 yield found
 
     def _named(self, reading: Reading, new: str) -> Iterator[Found]:

@@ -45,7 +45,8 @@ def _with_what_it_spells(
     if not said or said[-1].value in LEAD_INS:
         return address
     letters, _, domain = address.value.partition("@")
-    respelt = with_spelling(" ".join(part.value for part in said), letters, is_sure=True) or letters
+    heard = " ".join(part.value for part in said)
+    respelt = with_spelling(heard, letters, sentence.language, is_sure=True) or letters
     return Found(f"{respelt.replace(' ', '')}@{domain}", said[0].start, address.end)
 
 
@@ -53,7 +54,7 @@ def _as_spelt_after(sentence: Sentence, address: Found) -> Found:
     """ "jane dot do at example dot com, that's D-O-E"."""
     for word, start, end in spelt_words(sentence):
         if address.end <= start and INTRODUCTION.fullmatch(sentence.text, address.end, start):
-            value = with_spelling(address.value, word).lower() or address.value
+            value = with_spelling(address.value, word, sentence.language).lower() or address.value
             return Found(value, address.start, end)
     return address
 

@@ -68,7 +68,7 @@ def spellings(sentence: Sentence) -> Iterator[list[Piece]]:
             index += len(aside.split())
         elif piece := _piece(sentence, index, shouted):
             piece.gap = gap or piece.gap
-            stretch.append(piece)
+            stretch += _digit_by_digit(piece) if sentence.words[index].is_run else [piece]
             index, gap = piece.last + 1, ""
         else:
             yield from _without_count(sentence, stretch)
@@ -83,6 +83,12 @@ def pieces(sentence: Sentence) -> list[Piece]:
         if not (found and index <= found[-1].last) and (piece := _piece(sentence, index, True)):
             found.append(piece)
     return found
+
+
+def _digit_by_digit(run: Piece) -> list[Piece]:
+    """Or "six zeros" would look like a whole number, which a pause ends."""
+    gaps = [run.gap, *[""] * (len(run.characters) - 1)]
+    return [Piece(run.characters[0], run.first, run.last, gap) for gap in gaps]
 
 
 def _phrase_at(sentence: Sentence, index: int, phrases: Container[str]) -> str:

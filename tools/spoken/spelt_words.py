@@ -7,6 +7,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz
 
 from tools.language import packs
+from tools.spoken import sounds
 from tools.spoken.identifiers import postcodes
 from tools.spoken.spelling import Piece, pieces
 from tools.spoken.splitting import LETTERED_POSTCODE
@@ -14,8 +15,17 @@ from tools.spoken.words import HOMOPHONES, Found, Sentence, fold
 
 SHORTEST_SPELT = 3
 ALIKE = 45  # out of 100: a misheard name seldom keeps more than half of its letters
+ALIKE_AS_TWO_WORDS = 60  # or a surname would be lost with the first name
+SAME_WORD = 70
+SAME_START = 15  # what the same first sound adds
 WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
-INTRODUCTION = re.compile(rf"\W*\b{packs.pattern('spoken.spelt_words.introductions')}\W*$", re.I)
+INTRODUCING = packs.pattern("spoken.spelt_words.introductions")
+INTRODUCTION = re.compile(rf"\W*\b{INTRODUCING}\W*$", re.IGNORECASE)
+RESTATING = re.compile(rf"\W*\b{packs.pattern('spoken.spelt_words.restating')}\W*$", re.I)
+CAPITALS = r"[A-Z]+\b(?![ -]?\d|['’])"  # and no start of a postcode
+IN_CAPITALS = re.compile(
+    rf"(?P<before>\b(?i:{INTRODUCING})\W+)(?P<letters>{CAPITALS}(?:[-., ]+{CAPITALS})*)"
+)
 HINT = re.compile(
     rf"""[ ,]*\b{packs.pattern("spoken.spelt_words.hints")}
     [ ](?:(?P<double>{packs.pattern("spoken.spelt_words.doubled")})[ ]?)?(?P<letter>[a-z])
@@ -32,17 +42,18 @@ AS_WRITTEN = re.compile(r"\w+(?:[ -]\w{2,4})?")
 
 def as_written(text: str, language: str) -> str:
     """ "Shavorn Murphy, that's S-I-O-B-H-A-N" is "Siobhan Murphy"."""
-    written, position = "", 0
+    text, written, position = IN_CAPITALS.sub(_as_letters, text), "", 0
     for word, start, end in spelt_words(Sentence(text, language)):
         before = written + text[position:start]
         if introduction := INTRODUCTION.search(before):
             before = before[: introduction.start()]
-        merged = with_spelling(before.rstrip(" ,."), word, is_sure=bool(introduction))
+        said, again = _without_word_said_again(before.rstrip(" ,."))
+        merged = with_spelling(said, word, language, is_sure=bool(introduction or again))
         written, position = merged or f"{before} {word}", end
     written += text[position:]
     while hint := HINT.search(written):
-        before = written[: hint.start()]
-        if not (hinted := _with_hint(before, hint)):
+        said, again = _without_word_said_again(written[: hint.start()])
+        if not (hinted := _with_hint(said, hint, again)):
             break
         written = hinted + written[hint.end() :]
     return " ".join(written.split())
@@ -66,8 +77,8 @@ def address_as_written(text: str, language: str) -> str:
 def respelt(value: str, turn: str, language: str) -> str:
     """The value as a later turn spells a word of it, or "" if that turn does not."""
     new = value
-    for word, _start, _end in spelt_words(Sentence(turn, language)):
-        new = with_spelling(new, word) or new
+    for word, _start, _end in spelt_words(Sentence(IN_CAPITALS.sub(_as_letters, turn), language)):
+        new = with_spelling(new, word, language) or new
     if hint := HINT.search(turn):
         named = WORD.findall(turn[: hint.start()])[-1:]
         new = _with_hint(new, hint, *named) or new
@@ -89,20 +100,52 @@ def spelt_words(sentence: Sentence) -> Iterator[Found]:
                 yield Found(word.capitalize(), start.start, end.end)
 
 
-def with_spelling(text: str, word: str, *, is_sure: bool = False) -> str:
+def with_spelling(text: str, word: str, language: str, *, is_sure: bool = False) -> str:
     """The text with `word` in place of the one or two words most like it, or "" if none is."""
     words = list(WORD.finditer(text))
     spans = [each.span() for each in words]
-    spans += [(a.start(), b.end()) for a, b in pairwise(words) if b.start() == a.end() + 1]
+    pairs = [(a.start(), b.end()) for a, b in pairwise(words) if b.start() == a.end() + 1]
 
-    def likeness(span: tuple[int, int]) -> tuple[float, int]:
-        return fuzz.ratio(re.sub(r"\W", "", fold(text[span[0] : span[1]])), word.lower()), span[0]
+    def likeness(span: tuple[int, int]) -> float:
+        return fuzz.ratio(re.sub(r"\W", "", fold(text[span[0] : span[1]])), word.lower())
 
-    best = max(spans, key=likeness, default=None)
-    if not best or not (is_sure or likeness(best)[0] >= ALIKE):
+    def rank(span: tuple[int, int]) -> tuple[float, int]:
+        """A name that is spelt is seldom written as it sounds, but for its first sound."""
+        heard, spelt = (sounds.phonemes(each, language) for each in (text[slice(*span)], word))
+        return likeness(span) + SAME_START * sounds.begin_alike(heard, spelt), span[0]
+
+    spans += [pair for pair in pairs if not is_sure or likeness(pair) >= ALIKE_AS_TWO_WORDS]
+    best = max((s for s in spans if is_sure or likeness(s) >= ALIKE), key=rank, default=None)
+    if not best:
         return ""
     # Letters say nothing of accents or of "O'Neill", so the same word stays as it is.
-    return text if likeness(best)[0] == 100 else text[: best[0]] + word + text[best[1] :]
+    return text if likeness(best) == 100 else text[: best[0]] + word + text[best[1] :]
+
+
+def _as_letters(capitals: re.Match[str]) -> str:
+    """ "That's B. EAUCH AMP" is how a recogniser may write letters, if they spell a word before."""
+    letters = re.sub(r"\W", "", capitals["letters"])
+    before = WORD.findall(capitals.string[: capitals.start()].lower())
+    is_like = any(fuzz.ratio(word, letters.lower()) >= ALIKE for word in before)
+    is_run_together = re.search(r"\w\w", capitals["letters"]) and not capitals.string.isupper()
+    is_spelt = is_like and is_run_together and len(letters) >= SHORTEST_SPELT
+    return capitals["before"] + "-".join(letters) if is_spelt else capitals[0]
+
+
+def _without_word_said_again(text: str) -> tuple[str, str]:
+    """ "Jo Clark, that's Clark" names the word that is about to be spelt. It is given apart."""
+    words = list(WORD.finditer(text))
+    if not words or words[-1].end() < len(text):
+        return text, ""
+    last = words[-1]
+    before = text[: last.start()]
+    introduction = INTRODUCTION.search(before) or RESTATING.search(before)
+    said = before[: introduction.start()] if introduction else before
+    least = ALIKE if introduction else SAME_WORD if "," in before[-2:] else 100
+    others = (each[0].lower() for each in words if each.end() <= len(said))
+    if any(fuzz.ratio(each, last[0].lower()) >= least for each in others):
+        return said.rstrip(" ,."), last[0]
+    return text, ""
 
 
 def _split_at_pauses(run: list[Piece]) -> Iterator[list[Piece]]:
@@ -117,11 +160,11 @@ def _split_at_pauses(run: list[Piece]) -> Iterator[list[Piece]]:
 
 
 def _with_hint(text: str, hint: re.Match[str], named: str = "") -> str:
-    """ "Catherine with a K", "Philips with two Ls". A word said again just for this is dropped."""
+    """ "Catherine with a K", "Philips with two Ls"."""
     words = list(WORD.finditer(text))
-    if len(words) > 1 and (first := next((w for w in words[:-1] if w[0] == words[-1][0]), None)):
-        text, words = text[: words[-1].start()].rstrip(" ,."), [first]
-    words.sort(key=lambda word: (fuzz.ratio(word[0].lower(), named.lower()) < 70, -word.start()))
+    words.sort(
+        key=lambda word: (fuzz.ratio(word[0].lower(), named.lower()) < SAME_WORD, -word.start())
+    )
     for word in words:
         if new := _hinted(word[0], hint):
             new = new.capitalize() if word[0].istitle() else new

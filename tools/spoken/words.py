@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -51,6 +51,7 @@ class Word:
     start: int
     end: int
     ordinal: bool = False
+    is_run: bool = False  # one digit and a count of it: "six zeros"
 
     @property
     def is_number(self) -> bool:
@@ -200,12 +201,12 @@ def _with_repeats(words: list[Word]) -> list[Word]:
     for word in words:
         before = result[-1].text if result else ""
         if before in REPEATS and word.is_number and len(word.text) == 1:
-            result[-1].text, result[-1].end = word.text * REPEATS[before], word.end
+            result[-1] = _run(result[-1], word.text * REPEATS[before], word)
         elif word.text in SEVERAL_ZEROS and before in FEW and word.follows_on:
-            result[-1].text, result[-1].end = "0" * int(before), word.end
+            result[-1] = _run(result[-1], "0" * int(before), word)
         elif before in TIMES and len(result) > 1 and _multiplies(result[-2], word):
             result.pop()
-            result[-1].text, result[-1].end = word.text * int(result[-1].text), word.end
+            result[-1] = _run(result[-1], word.text * int(result[-1].text), word)
         elif before in AFTER_HUNDREDS and len(result) > 1 and _completes(result[-2], word):
             result.pop()
             result[-1].text = result[-1].text[: -len(word.text)] + word.text
@@ -213,6 +214,10 @@ def _with_repeats(words: list[Word]) -> list[Word]:
         else:
             result.append(word)
     return result
+
+
+def _run(first: Word, digits: str, last: Word) -> Word:
+    return replace(first, text=digits, end=last.end, is_run=True)
 
 
 def _multiplies(times: Word, digit: Word) -> bool:

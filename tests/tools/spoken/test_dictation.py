@@ -31,6 +31,9 @@ def table(names, text):
     "format text value",
     """
     order-number | 1, then 7 zeros, then 4. | 100000004
+    order-number | Where is my order three, six zeros, seven, one? | 300000071
+    order-number | order 5, quadruple 4, 2, 1 | 5444421
+    fr order-number | Où est ma commande 3, 6 fois 0, 7, 1 ? | 300000071
     order-number | one followed by five zeroes and then a nine | 1000009
     order-number | two double zero, double zero four, nine zero nine | 200004909
     order-number | W for William, L for London, and for November. 3-1-1-4-8. | WLN31148
@@ -68,6 +71,13 @@ def test_a_dictated_value_is_found(language, format, text, value):
     Catherine Jones, Catherine with a K | Katherine Jones
     John Philips with 2Ls | John Phillips
     Ann with an E | Anne
+    Stephen Clark, that's Clark with an E | Stephen Clarke
+    Anna Read, that's Reed, R-E-I-D | Anna Reid
+    Neve Kowalsik, that's N-I-A-M-H | Niamh Kowalsik
+    Neve Kowalsik, that's K-O-W-A-L-C-Z-Y-K | Neve Kowalczyk
+    Jo Mac Donald, that's M-C-D-O-N-A-L-D | Jo Mcdonald
+    Tom Smith, that's SMYTH | Tom Smyth
+    fr Marie Dupond, c'est Dupond avec un T | Marie Dupont
     Mary Jones | Mary Jones
     fr Marie Dupond, ça s'écrit D-U-P-O-N-T | Marie Dupont
     fr Dupond avec un T | Dupont
@@ -82,6 +92,8 @@ def test_a_name_is_written_as_it_was_spelt(language, text, name):
     """
     12 Lee Road, that's L-E-I-G-H, Bristol | 12 Leigh Road, Bristol
     1 Elm Road, Bristol B for Bob, S for Sugar, 6, 7, R-D | 1 Elm Road, Bristol BS6 7RD
+    27 Beachham Road, that's B. EAUCH AMP Leeds LS6 2QT | 27 Beauchamp Road Leeds LS6 2QT
+    1 Elm Road, Leeds, that's LS6 2QT | 1 Elm Road, Leeds, that's LS6 2QT
     Flat 3B27 Acacia Avenue, Leeds, LS1, 4AB | Flat 3B, 27 Acacia Avenue, Leeds, LS1 4AB
     9 Main Street, apartment for, Salem, 6, 2, 7, 0, 4 | 9 Main Street, apartment 4, Salem, 62704
     Flat 2, 1 King St, Leeds ls1 4ab | Flat 2, 1 King St, Leeds ls1 4ab

@@ -124,6 +124,10 @@ def test_a_yes_that_names_another_change_is_no_yes():
     [
         ("My order number is.", "en"),
         ("Where is my", "en"),
+        ("How much is a large er?", "en"),
+        ("Where is my order, umm?", "en"),
+        ("Où est ma commande, euh ?", "fr"),
+        ("27 Beecham Road, that's B.", "en"),
         ("Order CMD.", "en"),
         ("Order one, zero.", "en"),
         ("6, 1, 4", "en"),
@@ -148,6 +152,7 @@ def test_a_caller_with_more_to_say(text, language):
         ("Order CMD-1042.", "en"),
         ("SW1A 1AA", "en"),
         ("Yes it is.", "en"),
+        ("n1 3er", "en"),
         ("The second one.", "en"),
         ("Two.", "en"),
         ("Annulez-la.", "fr"),
