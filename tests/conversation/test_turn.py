@@ -160,6 +160,16 @@ def test_a_holding_phrase_that_cannot_be_rendered_is_still_captioned():
     assert [play.sound for play in only(do.Play, commands)] == ["hold"]
 
 
+def test_so_is_one_whose_rendering_fails_only_after_it_was_due():
+    turn = Clocked(clips=False)
+    turn.model_calls("a", name="slow")
+
+    turn.send(on.ClipRendered("This takes a while.", b""))
+    turn.wait(1)
+
+    assert turn.lines == ["This takes a while."]
+
+
 def test_an_answer_with_no_voice_ends_the_wait(turn):
     turn.send(on.CallerTyped("Where is it?"))
     turn.send(on.ResponseStarted("r"))

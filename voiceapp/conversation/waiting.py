@@ -21,9 +21,10 @@ class Waiting:
     ) -> None:
         self._output, self._transcript, self._order, self._due = output, transcript, order, due
         self._since = inf
+        self._unsaid = ""  # a phrase whose time came before its clip
 
     def end(self) -> None:
-        self._since = inf
+        self._since, self._unsaid = inf, ""
 
     def offer_phrase(
         self, batch: Batch, caller_at: float, now: float, *, may_lead_in: bool
@@ -32,10 +33,14 @@ class Waiting:
         batch.quiet_since = max(batch.quiet_since, caller_at)
         if self._due(batch.phrase_at(output.script, output.playback, may_lead_in=may_lead_in)):
             text = batch.take_phrase(output.script, now)
-            if not output.play_clip(text, now):  # the sound stands in until there is a clip
-                output.hold(now)
-            if text in output.clips:  # with no sound, if it could not be rendered
+            if output.play_clip(text, now):
                 self._order(self._transcript.caption("line", text))
+            else:  # the sound stands in until there is a clip
+                output.hold(now)
+                self._unsaid = text
+        if output.clips.get(self._unsaid) == b"":  # it cannot be rendered
+            self._order(self._transcript.caption("line", self._unsaid))
+            self._unsaid = ""
 
     def break_silence(self, caller_at: float, now: float) -> None:
         self._since = min(self._since, now)

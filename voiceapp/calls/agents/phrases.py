@@ -60,7 +60,8 @@ def script_for(tools: dict[str, Tool]) -> Script:
             name: Holding(
                 without_markup(tool.config.start_phrase.get(language, "")) or usual.start,
                 [*map(without_markup, tool.config.waiting_phrases.get(language, [])), *usual.later],
-                tool.config.slow,
+                # The first call for a change only gets its read-back, which takes no time.
+                slow=tool.config.slow and not tool.spec.changes_things,
             )
             for name, tool in tools.items()
         },
