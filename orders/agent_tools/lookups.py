@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -42,6 +43,9 @@ def check_order(context: ToolContext, words: Words = "", **which: Unpack[WhichOr
     lookup.remember(context, [order])
     answer = _answer(query, fresh(order), asks_again=order in told_before)
     answer["summary"] = f"{before} {answer['summary']} {after}".strip()
+    if after and query.is_about("tracking"):  # a fact is said alone, and this one needs its order
+        opening = _("I have order %(number)s.") % {"number": order.number}
+        answer["facts"]["tracking"] = f"{opening} {answer['facts']['tracking']} {after}"
     return answer | {"heard": said} if before else answer
 
 
@@ -79,12 +83,21 @@ def _likeliest(query: Query, discussed: list[Order]) -> tuple[Order, str]:
         theirs = theirs.exclude(pk=discussed[0].pk)
     elif discussed:
         return discussed[0], ""
+    if query.is_about("tracking") and (tracked := _with_tracking(theirs)):
+        others = _("Another of your orders has tracking too. For that one, give me its number.")
+        return tracked[0], others if tracked[1:] else ""
     in_progress = list(theirs.filter(status__in=IN_PROGRESS)[:2])
     order = in_progress[0] if in_progress else theirs.first()
     if not order:
         raise refusals.number_needed()
     others = _("That is your latest order in progress. For another, give me its number.")
     return order, others if len(in_progress) > 1 else ""
+
+
+def _with_tracking(orders: QuerySet[Order]) -> list[Order]:
+    """The latest two that are on their way, or else that are not."""
+    tracked = orders.filter(shipments__tracking_number__gt="").distinct()
+    return list(tracked.filter(status__in=IN_PROGRESS)[:2] or tracked[:2])
 
 
 def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:

@@ -207,3 +207,15 @@ def test_the_shops_return_window_is_told(stranger, shop):
     answer = stranger.run("delivery_schedule", words="How long is the return period?")
 
     assert answer["summary"] == "You can ask for a return within 30 days of delivery."
+
+
+def test_the_tracking_number_is_of_an_order_that_has_one_and_says_which(ada, add_order):
+    for number, day in (("1001", 1), ("1002", 2)):
+        parcel = ShipmentRecord("DPD", f"15{day}")
+        add_order(number, status="shipped", shipments=(parcel,), placed_at=APRIL_5.replace(day=day))
+    add_order("1003", placed_at=APRIL_5)
+
+    fact = ada.run("check_order", words="What's the tracking number?")["facts"]["tracking"]
+
+    assert fact.startswith("I have order 1002. The tracking number is 152.")
+    assert fact.endswith("has tracking too. For that one, give me its number.")
