@@ -158,7 +158,7 @@ class BuiltinProvider(Provider):
         opening = next((part for part in parts_of(state) if isinstance(part, str)), "")
         if (voice := self._responder.voice) and opening and not settings.LLM_URL:
             await anext(voice.say(opening, self.setup.language, due=time.monotonic()), None)
-        return fit_of(state, self.setup)
+        return fit_of(text, self._policy.awaited(), state, self.setup)
 
     def turn_began(self) -> None:
         self._responder.stop()
@@ -170,6 +170,7 @@ class BuiltinProvider(Provider):
     def turn_ended(self, turn: Utterance, ago_s: float) -> None:
         self.emit(events.SpeechStopped(turn.id, ago_s))
         self.emit(events.CallerTranscribed(turn.id, turn.text, distorted=turn.is_clipped))
+        self._responder.note_spoken(turn.text)
         # With no words, it was a cough or an "okay": what it stopped is still to be said.
         self._responder.respond(resuming=not turn.text)
         was_stopped = turn.cut_in and turn.stopped_agent

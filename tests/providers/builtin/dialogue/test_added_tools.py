@@ -1,5 +1,6 @@
 """A tool that staff add, with five examples and no code."""
 
+from dataclasses import replace
 from typing import Literal
 
 import pytest
@@ -158,3 +159,16 @@ async def test_a_request_is_not_taken_for_the_value_awaited(talk_with, stock_too
     await talk.say(text)
 
     assert "check_stock" not in dict(talk.calls)
+
+
+async def test_what_follows_half_an_address_completes_it_at_its_read_back(talk_with, stock_tool):
+    read_back = {"status": "needs_confirmation", "read_back": "To there. Shall I go ahead?"}
+    tool = replace(stock_tool({"name": STRING, "address": STRING}), changes_things=True)
+    talk = talk_with(tool, check_stock=[read_back] * 3)
+    for text in ("Can you check the stock?", "Ann Lee", "14 Orchard Close.", "Norwich."):
+        await talk.say(text)
+
+    await talk.say("NR2 3AB.")
+
+    address = "14 Orchard Close, Norwich, NR2 3AB"
+    assert talk.calls == [("check_stock", {"name": "Ann Lee", "address": address})]

@@ -599,3 +599,18 @@ async def test_what_the_rules_forbid_is_not_offered(talk_with, thing, is_offered
     answer = await talk.say(f"Can I return {thing}?")
 
     assert answer == rule + " Would you like me to start that request for you?" * is_offered
+
+
+@pytest.mark.parametrize(
+    ("language", "turns"),
+    [
+        ("en", ["Where is my obelisk?", "Where are my secateurs?", "Where's my dog bed?"]),
+        ("fr", ["Où est mon obélisque ?", "Où sont mes bégonias ?"]),
+    ],
+)
+async def test_where_is_my_anything_looks_up_the_orders(talk_with, language, turns):
+    talk = talk_with(language=language)
+    for text in turns:
+        await talk.say(text)
+
+        assert [name for name, _ in talk.calls] == ["check_order"], text

@@ -96,7 +96,9 @@ def test_the_first_words_decide_whether_speech_interrupts(opening, voiced_s, sto
     assert backchannels.interrupts(opening, voiced_s, voiced_s, "en") is stops
 
 
-@pytest.mark.parametrize("text", ["Mm-hmm.", "Uh-huh", "MHN", "Okay, okay.", "D'accord."])
+@pytest.mark.parametrize(
+    "text", ["Mm-hmm.", "Uh-huh", "MHN", "Okay, okay.", "It's okay.", "D'accord."]
+)
 def test_nods(text):
     assert backchannels.is_nod(text, "en")
 

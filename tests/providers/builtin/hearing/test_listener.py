@@ -3,14 +3,24 @@
 import pytest
 
 from tests.fakes.voice import by_telephone, say, silence
+from tests.providers.builtin.conftest import CHECK_ORDER
 from tools import spoken
-from voiceapp.conversation import events
+from tools.definitions.spec import ToolSpec
+from voiceapp.conversation import commands, events
+from voiceapp.conversation.history import Message
 from voiceapp.providers.builtin.hearing import end_of_turn
 from voiceapp.providers.builtin.hearing.end_of_turn import Fit
 from voiceapp.providers.builtin.pcm import to_pcm, to_samples
 
 QUESTION = "Where is my order C M D 1 0 4 2?"
 CHATTER = "The weather in the mountains was lovely all through the summer, and the lake was warm."
+WANTS_A_CATALOGUE = "Send me the catalogue."
+CATALOGUE = ToolSpec(
+    "send_catalogue",
+    "Posts the catalogue.",
+    {"properties": {"address": {"type": "string"}}, "required": ["address"]},
+    examples={"en": [WANTS_A_CATALOGUE, "Can I have a catalogue?", "Post me your brochure"]},
+)
 
 
 def digits(text, language="en"):
@@ -97,6 +107,8 @@ async def test_no_tool_is_called_for_a_turn_that_may_not_be_over(engine, clock):
         ("Where is my order 1042?", Fit.COMPLETE),
         ("Where is my order?", Fit.PARTIAL),
         ("Hello.", Fit.REMARK),
+        ("Right, that makes sense.", Fit.NOD),
+        ("Okay, thank you.", Fit.NOD),
         (CHATTER, Fit.NOT_UNDERSTOOD),
     ],
 )
@@ -125,6 +137,58 @@ async def test_a_soft_voice_that_makes_a_request_is_the_callers(engine):
 
 
 @pytest.mark.parametrize(
+    ("request_", "talk"),
+    [
+        ("Where is my order?", "Has my parcel shipped? I told them about it on Monday."),
+        (WANTS_A_CATALOGUE, "Did you feed the dog this morning? He looks hungry."),
+    ],
+)
+async def test_once_the_caller_has_spoken_faint_talk_is_no_request_and_no_value(
+    start, clock, request_, talk
+):
+    engine = await start(tools=[CHECK_ORDER, CATALOGUE])
+    engine.hear(say(request_))
+    await engine.response()
+
+    engine.hear(faintly(talk))
+    await engine.has_judged()
+
+    assert engine.count(events.SpeechStarted) == 1
+
+
+async def test_a_caller_who_has_moved_away_is_heard_on_saying_it_again_and_from_then_on(
+    engine, clock
+):
+    engine.hear(say("Good morning to you."))
+    await engine.response()
+    for _ in range(2):
+        engine.hear(faintly("Has my parcel shipped?"))
+        await engine.has_judged()
+    assert "parcel" in await engine.heard()
+
+    engine.hear(faintly(CHATTER))
+
+    assert "mountains" in await engine.heard()
+    assert engine.count(events.SpeechStarted) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "fit"),
+    [
+        ("14 Orchard Close.", Fit.UNFINISHED),
+        ("1600 Orchard Close, Norwich.", Fit.UNFINISHED),
+        ("14 Orchard Close, Norwich, NR2 3AB.", Fit.COMPLETE),
+    ],
+)
+async def test_an_address_is_unfinished_until_its_postcode(start, text, fit):
+    engine = await start([Message("caller", WANTS_A_CATALOGUE)], tools=[CHECK_ORDER, CATALOGUE])
+    engine.provider.send(commands.RequestResponse())
+    await engine.response()
+
+    assert await engine.provider.rehearse(text) is fit
+
+
+@pytest.mark.parametrize(
     ("text", "fit", "pause_s", "needed_s"),
     [
         ("Where is my parcel?", Fit.COMPLETE, 0, end_of_turn.DONE_S),
@@ -141,6 +205,7 @@ async def test_a_soft_voice_that_makes_a_request_is_the_callers(engine):
         ("Can you tell me?", Fit.REMARK, 0, end_of_turn.MORE_LIKELY_S),
         ("I ordered a blue", Fit.COMPLETE, 0, end_of_turn.MORE_LIKELY_S),
         ("My order number is", Fit.NOT_UNDERSTOOD, 0, end_of_turn.UNFINISHED_S),
+        ("14 Orchard Close.", Fit.UNFINISHED, 0, end_of_turn.UNFINISHED_S),
         ("Order 1, 0,", Fit.COMPLETE, 0, end_of_turn.UNFINISHED_S),
         ("1, 0, 4, 2.", Fit.COMPLETE, 0.6, 0.6 + end_of_turn.RHYTHM_MARGIN_S),
     ],

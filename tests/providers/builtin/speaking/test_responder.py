@@ -57,11 +57,12 @@ async def test_a_spoken_request_calls_the_tool_and_its_result_is_said_when_asked
     assert engine.count(events.ResponseStarted) == 2
 
 
-async def test_an_answer_stopped_by_nods_goes_on_from_the_sentence_that_was_cut(start, clock):
+@pytest.mark.parametrize("nod", ["Okay.", "Thank you very much."])
+async def test_an_answer_stopped_by_nods_goes_on_from_the_sentence_that_was_cut(start, clock, nod):
     engine = await start(LOOKED_UP)
     response = await respond(engine)
 
-    await interrupt(engine, response, "Okay.", words_heard=10)
+    await interrupt(engine, response, nod, words_heard=10)
 
     assert caption_of(await engine.response()) == "It will arrive on Friday."
 
@@ -105,6 +106,20 @@ async def test_a_code_is_said_again_slowly_for_a_caller_who_asks(start):
 
     assert caption_of(response) == "The tracking number is QZ4471."
     assert mentions(transcribe(b"".join(audio_of(response))), "Q for Quebec, Z for Zulu")
+
+
+@pytest.mark.parametrize("is_spoken", [True, False])
+async def test_an_email_address_is_spelt_back_only_if_it_was_dictated(start, is_spoken):
+    engine = await start()
+    if is_spoken:
+        engine.hear(say("My address is peter at gmail dot com."))
+        await engine.response()
+    use = replace(LOOKED_UP[1], result=from_json({"summary": "It went to peter@gmail.com."}))
+    engine.transcript.items += [Message("caller", "Where is 1042? I am peter@gmail.com"), use]
+
+    heard = transcribe(b"".join(audio_of(await respond(engine))))
+
+    assert ("tango" in heard.lower()) is is_spoken
 
 
 async def test_a_cancelled_response_ends_at_once_and_the_next_is_whole(start):

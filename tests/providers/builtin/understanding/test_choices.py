@@ -105,6 +105,22 @@ def test_a_common_word_is_a_choice_only_as_a_whole_answer():
     assert values(frame, "Would.", asked=["frame"]) == {"frame": "wood"}
 
 
+@pytest.mark.parametrize(
+    ("text", "asked", "expected"),
+    [
+        ("Time please.", ["plant"], {"plant": "thyme"}),
+        ("Um, the time, thanks", ["plant"], {"plant": "thyme"}),
+        ("A medium time, please", [], {"size": "medium", "plant": Doubt(("thyme",))}),
+        ("A medium one, if you have time", [], {"size": "medium"}),
+        ("I don't have much time", ["plant"], {}),
+    ],
+)
+def test_a_common_word_that_sounds_like_a_choice_counts_by_its_place(text, asked, expected):
+    plants = tool({"plant": ["thyme", "hosta"], "size": ["small", "medium"]}, required=["plant"])
+
+    assert values(plants, text, asked=asked) == expected
+
+
 def test_a_shared_word_answers_the_question_that_was_asked():
     found = values(tool(COFFEE), "Medium.", asked=["roast"])
 

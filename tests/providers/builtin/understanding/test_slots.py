@@ -183,3 +183,15 @@ def test_an_amount_is_no_postcode(language, text, expected):
     asked = ["postcode", "phone_digits", "total"]
 
     assert values(properties, text, language, asked, {"order_number": "1042"}) == [expected]
+
+
+@pytest.mark.parametrize("opening", ["", "My name is ", "It's "])
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Neve Kowalsik, that's N-I-A-M-H.", "Niamh Kowalsik"),
+        ("Stephen Clark, that's Clark with an E.", "Stephen Clarke"),
+    ],
+)
+def test_a_spelling_changes_one_word_of_a_name(opening, text, name):
+    assert values({"name": TEXT}, opening + text, asked=["name"]) == [{"name": name}]

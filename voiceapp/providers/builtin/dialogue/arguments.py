@@ -8,7 +8,7 @@ from tools.results import Json
 from voiceapp.providers.builtin.dialogue.dictated import with_part_amended, with_value_repeated
 from voiceapp.providers.builtin.dialogue.state import Focus, Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
-from voiceapp.providers.builtin.understanding.corrections import corrected
+from voiceapp.providers.builtin.understanding.corrections import completed, corrected
 from voiceapp.providers.builtin.understanding.meaning import Intent
 from voiceapp.providers.builtin.understanding.parameters import TEXT
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
@@ -122,6 +122,15 @@ class Arguments:
         told = [p for p in self._tools.parameters[request.tool].values() if not p.is_secret]
         amended = with_part_amended(request, told, text, self._phrasebook)
         return amended if amended and not amended.amendments else None
+
+    def with_address_completed(self, request: Request, text: str) -> Request | None:
+        """The caller had only paused, before the town or the postcode."""
+        for name, value in request.arguments.items():
+            parameter = self._tools.parameters[request.tool].get(name)
+            is_address = parameter and parameter.is_address and isinstance(value, str)
+            if is_address and (whole := completed(value, text, self._phrasebook)):
+                return request.having(request.arguments | {name: whole})
+        return None
 
     def with_more_words(self, request: Request, text: str) -> Request:
         """They follow any answer in prose, so that the tool can tell which was said last."""

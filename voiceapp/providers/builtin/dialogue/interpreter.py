@@ -194,9 +194,10 @@ class Interpreter:
     def _story_of_an_order(self, state: State, meaning: Meaning) -> Request | None:
         """Whatever else is unclear, the order is the place to start, and its tool may know more."""
         is_unclear = meaning.remark in (Remark.OUT_OF_SCOPE, Remark.UNKNOWN, Remark.GIVING)
-        if state.requests or state.focus.tool or not (is_unclear and self._tools.look_up):
+        if state.requests or not (is_unclear and self._tools.look_up):
             return None
-        if not self._phrasebook.has("about_an_order", meaning.text):
+        is_story = not state.focus.tool and self._phrasebook.has("about_an_order", meaning.text)
+        if not (is_story or self._phrasebook.has("where_is", meaning.text)):
             return None
         intent = Intent(self._tools.look_up, meaning.text)
         return self._topics.requests(state, intent, meaning.text)[0]

@@ -23,6 +23,7 @@ from voiceapp.providers.builtin.dialogue.state import Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.explaining import explain
 from voiceapp.providers.builtin.understanding.intents import Understanding
+from voiceapp.providers.builtin.understanding.parameters import Parameter
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
 from voiceapp.providers.builtin.understanding.training import classifier_for
 
@@ -90,10 +91,12 @@ class RulePolicy:
         for part in parts or [phrasebook_for(self.setup.language).say("how_can_i_help")]:
             yield Sentence(part, by_rules=True) if isinstance(part, str) else part
 
+    def awaited(self) -> list[Parameter]:
+        """The values just asked for, as of the last reply: playing new steps would block."""
+        return [p for _, state in self._played[-1:] for p in self._dialogue.tools.awaited(state)]
+
     def expected_formats(self) -> Sequence[str]:
-        """Of the values just asked for, as of the last reply: playing new steps would block."""
-        awaited = [p for _, state in self._played[-1:] for p in self._dialogue.tools.awaited(state)]
-        return [each.format for each in awaited if each.format in FORMATS]
+        return [each.format for each in self.awaited() if each.format in FORMATS]
 
     def expected_terms(self, caller_terms: Sequence[str] = ()) -> Sequence[str]:
         """Words for the recogniser to listen for, the likeliest first, as of the last reply."""

@@ -111,7 +111,10 @@ class ReadBacks:
 
     def correction(self, state: State, request: Request, meaning: Meaning) -> Commands:
         text, has = meaning.text, self._phrasebook.has
-        if changed := self._arguments.with_part_corrected(request, text):
+        is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools
+        is_talk = meaning.is_aside or meaning.is_question or meaning.is_closing or is_elsewhere
+        whole = None if is_talk else self._arguments.with_address_completed(request, text)
+        if changed := whole or self._arguments.with_part_corrected(request, text):
             return [c.Correct(changed)]
         if self._is_a_reason(request, meaning):
             return [c.Correct(self._arguments.with_more_words(request, text))]

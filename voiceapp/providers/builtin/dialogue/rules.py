@@ -201,7 +201,7 @@ class Rules:
             return self._start(state, offer.having(offer.arguments | yes.values))
         if state.focus.offer and not state.last.question:
             return self._moves.next_step(state)  # a question came between it and this yes
-        return self._go_on(state)
+        return self._go_on(state.responding(answers_a_nod=True))
 
     def _no(self, state: State) -> State:
         moves, offered = self._moves, {each.tool for each in state.last.offers}
@@ -283,6 +283,7 @@ class Rules:
 
     def _small_talk(self, state: State, remark: Remark) -> State:
         moves, last = self._moves, state.last
+        state = state.responding(answers_a_nod=remark in (Remark.NOD, Remark.THANKS))
         match remark:
             case _ if state.is_busy:
                 return self._hold(state, "still_working")

@@ -92,6 +92,7 @@ class Response:
     is_miss: bool = False  # it gets the caller no further
     is_repeat: bool = False  # which the caller asked for
     tells_next_step: bool = False  # of the request that its calls leave with staff
+    answers_a_nod: bool = False  # the turn only acknowledged what was said
     is_holding: bool = False  # it only asks the caller to wait, or lets them
 
     @property

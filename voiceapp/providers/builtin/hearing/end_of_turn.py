@@ -28,9 +28,11 @@ class Fit(Enum):
 
     COMPLETE = auto()  # a request with every value that it needs, or the answer to a question
     PARTIAL = auto()  # a request that lacks a value
+    UNFINISHED = auto()  # only the start of the value that was asked for
     CONSENT = auto()  # a yes to a read-back
     NO_ANSWER = auto()  # a value was asked for, and this is not it
     REMARK = auto()  # a general question, a greeting, a goodbye
+    NOD = auto()  # it only acknowledges what was said
     NOT_UNDERSTOOD = auto()
 
 
@@ -39,7 +41,7 @@ def silence_needed_s(text: str, language: str, fit: Fit, pause_s: float) -> floa
     words = spoken.plain(text, language).split()
     if not words:  # perhaps a first syllable, which means nothing alone
         return MORE_LIKELY_S
-    if spoken.unfinished(text, language):
+    if fit is Fit.UNFINISHED or spoken.unfinished(text, language):
         return UNFINISHED_S
     if fit is Fit.CONSENT:
         return CONSENT_S
@@ -49,7 +51,7 @@ def silence_needed_s(text: str, language: str, fit: Fit, pause_s: float) -> floa
         needed_s = DONE_S
     else:
         needed_s = PERHAPS_DONE_S
-    if words[-1].isdecimal():  # one who dictates slowly may have another digit to say
+    if words[-1].isdecimal() or len(words[-1]) == 1:  # one who dictates slowly may have more
         return min(max(needed_s, pause_s + RHYTHM_MARGIN_S), UNFINISHED_S)
     return needed_s
 
@@ -64,7 +66,9 @@ def _is_likely_to_go_on(text: str, words: list[str], language: str, fit: Fit) ->
     plain, is_question = " ".join(words), text.endswith("?")
     return bool(
         (fit is Fit.NOT_UNDERSTOOD and len(words) <= FRAGMENT_WORDS)
-        or (fit is Fit.REMARK and len(words) == 1 and not is_question)  # "Hello", "Sorry"
+        or (
+            fit in (Fit.REMARK, Fit.NOD) and len(words) == 1 and not is_question
+        )  # "Hello", "Sorry"
         or OPEN_ENDINGS[language].search(plain)
         or (OPEN_IN_STATEMENTS[language].search(plain) and not is_question)
         # Whisper tends to leave the full stop off a sentence that is cut short.

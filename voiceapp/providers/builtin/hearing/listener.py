@@ -13,7 +13,6 @@ from collections import deque
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
-from statistics import median
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -23,6 +22,7 @@ from voiceapp.conversation.audio import seconds
 from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin import model_pool
 from voiceapp.providers.builtin.hearing import backchannels, clipping, end_of_turn
+from voiceapp.providers.builtin.hearing.background import Background
 from voiceapp.providers.builtin.hearing.echo import Echo
 from voiceapp.providers.builtin.hearing.end_of_turn import Fit
 from voiceapp.providers.builtin.hearing.recognition import Reading, recogniser
@@ -43,7 +43,6 @@ ANSWERS_BEFORE_END_S = 1.0  # this near the end of a question, "yes" is an answe
 NEARLY_OVER_S = 0.5  # with less than this to play, the agent's words may count as heard
 GOES_ON_WITHIN_S = 1.0  # a caller who speaks again so soon had not finished
 BRIEF_S = 1.0
-USUAL_DB = -21.0  # of the vowels of a caller who has not spoken yet: rather a soft one
 # A long turn is recognised in parts, so that its end is answered as quickly as a short one's.
 PART_S, PART_PAUSE_S, LONGEST_PART_S = 7.0, 0.2, 25.0
 LONGEST_TURN_S = 50.0
@@ -68,7 +67,7 @@ class Listener:
         self._news = asyncio.Event()
         self._next_audio_at = 0.0
         self._recent: list[np.ndarray] = []
-        self._levels: deque[float] = deque(maxlen=5)  # of the caller's last turns
+        self._background = Background(setup.language)
         self._since_turn_s = GOES_ON_WITHIN_S
         self._least_silence_s = (setup.silence_ms or 0) / 1000
         self._turn: Utterance | None = None
@@ -133,8 +132,7 @@ class Listener:
     def _begin(self, lead_in: list[np.ndarray], *, has_background: bool = False) -> Utterance:
         may_answer_s = ANSWERS_BEFORE_END_S if self._handler.asked_a_question() else 0
         cut_in = self._echo.still_to_play_s > may_answer_s
-        usual_db = median(self._levels or [USUAL_DB])
-        formats = self._handler.expected_formats()
+        usual_db, formats = self._background.callers_db, self._handler.expected_formats()
         return Utterance(lead_in, usual_db, cut_in, formats, has_background)
 
     def _take_voice(self, turn: Utterance, frame: Frame) -> None:
@@ -202,11 +200,17 @@ class Listener:
         text, fit = " ".join(each.text for each in readings).strip(), Fit.NOT_UNDERSTOOD
         if turn.cut_in and self._is_a_nod(turn, text, readings[-1]):
             text = ""
-        if text and not turn.is_faint:
+        may_be_a_nod = turn.cut_in and not backchannels.is_objection(text, self._language)
+        if text and not (turn.is_faint or may_be_a_nod):
             self._give_floor(turn)
         if text and not spoken.unfinished(text, self._language):
             fit = await self._handler.rehearse(text)
-        turn.text = text if not turn.is_faint or self._is_for_us(text, fit) else ""
+        has_more_to_say = turn.stopped_agent or self._echo.still_to_play_s > NEARLY_OVER_S
+        if turn.cut_in and fit is Fit.NOD and has_more_to_say:
+            text = ""
+        turn.heard, was_asked = text, self._handler.asked_a_question()
+        is_other = turn.is_faint and not self._background.is_callers(turn, fit, was_asked=was_asked)
+        turn.text = "" if is_other else text
         if turn.text:
             self._give_floor(turn)
             self._handler.turn_grew(turn)
@@ -227,15 +231,6 @@ class Listener:
         )
         is_early_yes = went_on and spoken.answer(text, self._language)
         return bool(is_early_yes) or backchannels.is_nod(text, self._language)
-
-    def _is_for_us(self, text: str, fit: Fit) -> bool:
-        """Whether faint words are the caller's all the same."""
-        if fit in (Fit.COMPLETE, Fit.PARTIAL):
-            return True
-        is_yes_or_no = spoken.answer(text, self._language) is not None
-        if not self._levels:  # theirs may simply be a soft voice
-            return is_yes_or_no or fit is Fit.REMARK
-        return is_yes_or_no and fit is not Fit.CONSENT and self._handler.asked_a_question()
 
     def _recognise(self, turn: Utterance) -> asyncio.Task[Reading]:
         samples, terms = turn.samples, self._handler.expected_terms()
@@ -259,10 +254,10 @@ class Listener:
     def _end(self, turn: Utterance, quiet_s: float) -> None:
         self._forget_turn()
         del self._recent[:-ECHO_FRAMES]  # or its last word would lead in to the next
+        self._background.note(turn)
         if turn.text:
             if turn.cut_in and self._since_turn_s < GOES_ON_WITHIN_S:  # so we had cut them off
                 self._least_silence_s = max(self._least_silence_s, self._since_turn_s)
-            self._levels.append(turn.level_db)
             self._since_turn_s = quiet_s
         if turn.has_floor:
             self._handler.turn_ended(turn, quiet_s)

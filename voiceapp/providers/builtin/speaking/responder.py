@@ -25,6 +25,11 @@ class Responder:
         self._policy, self._emit = policy, emit
         self._wanted: asyncio.Queue[bool] = asyncio.Queue()  # for each, whether it is resuming
         self._task: asyncio.Task[None] | None = None
+        self._heard_an_email = False
+
+    def note_spoken(self, turn: str) -> None:
+        """The history cannot tell: a recogniser may write an email address just as it is typed."""
+        self._heard_an_email |= bool(find("email", turn, self._policy.setup.language))
 
     def respond(self, *, resuming: bool = False) -> None:
         """`resuming` follows a turn with no words: only what that interrupted is said."""
@@ -64,21 +69,19 @@ class Responder:
                 caption, by_rules = f"{caption} {part.text}".strip(), by_rules and part.by_rules
                 self._emit(events.AgentTranscribed(id, id, caption, False, by_rules, aligned=True))
                 if self.voice:
-                    slowly = _is_to_be_spelt(part.text, history, language)
+                    slowly = self._is_to_be_spelt(part.text, history)
                     async for audio in self.voice.say(part.text, language, due=due, slowly=slowly):
                         due = max(due, time.monotonic()) + seconds(audio)
                         self._emit(events.AudioReceived(id, id, audio))
         if caption:
             self._emit(events.AgentTranscribed(id, id, caption, True, by_rules))
 
-
-def _is_to_be_spelt(sentence: str, history: Sequence[Item], language: str) -> bool:
-    """If the caller asks. An email address that we misheard would also sound right unless spelt."""
-    turns = [item.text for item in history if isinstance(item, Message) and item.role == "caller"]
-    if turns and phrasebook_for(language).has("slowly", turns[-1]):
-        return True
-    dictated = (turn for turn in turns if "@" not in turn and find("email", turn, language))
-    return "@" in sentence and any(dictated)
+    def _is_to_be_spelt(self, sentence: str, history: Sequence[Item]) -> bool:
+        """If the caller asks. An email address that we misheard would sound right unless spelt."""
+        turns = [each for each in history if isinstance(each, Message) and each.role == "caller"]
+        if turns and phrasebook_for(self._policy.setup.language).has("slowly", turns[-1].text):
+            return True
+        return "@" in sentence and self._heard_an_email
 
 
 def _is_owed_an_answer(history: Sequence[Item]) -> bool:

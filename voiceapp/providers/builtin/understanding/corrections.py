@@ -5,11 +5,13 @@ import re
 from tools.language.sentences import sentences
 from tools.spoken import find, plain
 from tools.spoken.amendments import amended, amended_email
-from tools.spoken.spelt_words import address_as_written, respelt
+from tools.spoken.spelt_words import FLAT, address_as_written, respelt
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 
 WORD = re.compile(r"[^\W_]+(?:['-][^\W_]+)*")
 NUMBER = re.compile(r"\b\d+[a-z]?\b", re.IGNORECASE)
+OF_A_FLAT = re.compile(rf"{FLAT}$", re.IGNORECASE)
+LONGEST_TOWN_WORDS = 3
 
 
 def corrected(value: str, turn: str, phrasebook: Phrasebook) -> str:
@@ -33,6 +35,44 @@ def settled(address: str, phrasebook: Phrasebook) -> str:
         is_whole = NUMBER.match(slip) and " " in slip and _postcode(slip, phrasebook).start
         kept = slip if is_whole else corrected(kept, slip, phrasebook)
     return kept if NUMBER.search(kept) else address
+
+
+def has_postcode(address: str, phrasebook: Phrasebook) -> bool:
+    """A number that opens it is the house's, however long."""
+    return _postcode(address, phrasebook).start > 0
+
+
+def completed(address: str, turn: str, phrasebook: Phrasebook) -> str:
+    """With the town or postcode that it lacks, if the turn goes on to them. Otherwise ""."""
+    if phrasebook.has("rather_than", turn) or respelt(address, turn, phrasebook.language):
+        return ""
+    said = phrasebook.bare(phrasebook.patterns["opening_no"].sub("", turn))
+    said = address_as_written(said, phrasebook.language)
+    is_town = said == _new_place(said, address, phrasebook) != ""
+    is_town &= len(said.split()) <= LONGEST_TOWN_WORDS and not phrasebook.has("opening_no", turn)
+    if has_postcode(address, phrasebook):  # in figures, it may come before the town
+        is_last = address[_postcode(address, phrasebook).start :].isdecimal()
+        return f"{address} {said}" if is_town and is_last else ""
+    if not (postcode := _postcode(said, phrasebook)):
+        return f"{address}, {said}" if is_town else ""
+    before, rest = said[: postcode.start], said[postcode.start :]
+    if NUMBER.search(before):
+        return said  # all of it again
+    return ", ".join(filter(None, [address, _new_place(before, address, phrasebook), rest]))
+
+
+def _new_place(text: str, address: str, phrasebook: Phrasebook) -> str:
+    """From its first to its last word with a capital that the address does not have."""
+    known, patterns = WORD.findall(address.lower()), phrasebook.patterns
+    names = [
+        word
+        for word in WORD.finditer(text)
+        if word[0][0].isupper() and word[0].lower() not in known and not re.search(r"\d", word[0])
+        if not any(
+            patterns[each].fullmatch(word[0]) for each in ("talk", "function_word", "postcode")
+        )
+    ]
+    return text[names[0].start() : names[-1].end()] if names else ""
 
 
 def _in_contact(value: str, turn: str, phrasebook: Phrasebook) -> str:
@@ -112,7 +152,10 @@ def _renumbered(value: str, turn: str, phrasebook: Phrasebook) -> str:
         for old in olds:
             if _neighbours(said, new, phrasebook) & _neighbours(value, old, phrasebook):
                 return f"{value[: old.start()]}{new[0]}{value[old.end() :]}"
-    short = [old for old in olds if len(old[0].split()[0]) <= 3]
+    postcode = _postcode(value, phrasebook)
+    short = [old for old in olds if len(old[0].split()[0]) <= 3 and old.start() not in postcode]
+    if short[1:] and phrasebook.has("house_number", turn):
+        short = [old for old in short if not OF_A_FLAT.search(value, 0, old.start())]
     news = [new[0] for new in number.finditer(said)]
     if len(short) == len(news) == 1 and len(news[0].split()[0]) <= 3:
         is_count = news[0] == "1" and "1" not in turn  # as in "the other one"

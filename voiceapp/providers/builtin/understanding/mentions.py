@@ -53,6 +53,8 @@ class Mentions:
         mentions = self._whole(matches, words, asked)
         for name in (name for name in self._parameters if name not in self._strict):
             mentions = self._with_part_of_a_name(name, words, mentions, have, name in asked)
+            if name not in have or name in asked:
+                mentions = self._with_homophone(name, text, words, mentions, name in asked)
         mentions = list(self._affirmed(text, words, sorted(mentions, key=lambda m: m.words.start)))
         return words, mentions
 
@@ -130,6 +132,29 @@ class Mentions:
         is_free = all(_gap(part.words, each.words) >= 0 for each in mentions)
         is_telling = is_in_a_list or is_asked or part.is_sure
         return [*mentions, part._replace(is_sure=False)] if is_free and is_telling else mentions
+
+    def _with_homophone(
+        self, name: str, text: str, words: list[Word], mentions: list[Mention], is_asked: bool
+    ) -> list[Mention]:
+        """An everyday word is a choice as the whole answer, and perhaps in "a large time"."""
+        parameter, sure = self._parameters[name], [each for each in mentions if each.is_sure]
+        if any(name in each.options for each in sure):
+            return mentions
+        by_sound = {
+            own[0].sound: choice
+            for choice in parameter.choices
+            if len(own := self._names.words_of.get(name_in_words(str(choice)), [])) == 1
+        }
+        answer = [
+            w.text for w in self._names.words(self._phrasebook.bare(text)) if not w.is_article
+        ]
+        for place, word in enumerate(words):
+            span, is_answer = range(place, place + 1), is_asked and answer == [word.text]
+            is_listed = min((_gap(span, each.words) for each in sure), default=1) == 0
+            if word.sound in by_sound and (is_answer or (is_listed and parameter.required)):
+                others = [each for each in mentions if _gap(span, each.words) >= 0]
+                return [*others, Mention(span, {name: [by_sound[word.sound]]}, is_answer)]
+        return mentions
 
     def _part(
         self, parameter: Parameter, words: dict[int, Word], before: Any, is_asked: bool

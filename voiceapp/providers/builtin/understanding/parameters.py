@@ -29,9 +29,9 @@ FORMATS_BY_NAME = {
 }
 MOST_CHOICES_SAID = 8
 CODE_NAMES = frozenset({"number", "id", "code", "reference", "ref", "sku", "order"})
-PRODUCT, CODE, NOT_CODE, NAME = (
+PRODUCT, CODE, NOT_CODE, NAME, ADDRESS = (
     re.compile(rf"\b{packs.pattern(f'values.parameters.{key}')}\b", re.IGNORECASE)
-    for key in ("product", "code", "not_code", "name")
+    for key in ("product", "code", "not_code", "name", "address")
 )
 
 
@@ -81,7 +81,8 @@ class Parameter:
 
     @property
     def is_address(self) -> bool:
-        return self.format == TEXT and self.words.endswith("address")
+        """For the post."""
+        return self.is_free_text and bool(ADDRESS.fullmatch(self.words))
 
     @property
     def is_name(self) -> bool:

@@ -177,18 +177,22 @@ class SlotFiller:
         elif not parameter.format and SPELT.fullmatch(digits := plain(bare, self._language)):
             is_written = not any(map(str.isalpha, bare))
             yield Candidate(bare if is_written else digits.replace(" ", ""), range(len(text)))
-        elif parameter.words.endswith("address"):
+        elif parameter.is_address:
             address = address_as_written(settled(bare, self._phrasebook), self._language)
             yield Candidate(address, range(len(text)))
         else:
             yield Candidate(bare, range(len(text)))
 
     def _name(self, parameter: Parameter, text: str, asked: bool) -> Iterator[Candidate]:
-        written = as_written(text, self._language)
-        if said := self._phrasebook.patterns["my_name"].search(written):
-            yield Candidate(said["name"])
+        """The words before it are left out first, or "N-I-A-M-H" might be taken to spell "name"."""
+        patterns = self._phrasebook.patterns
+        if said := patterns["my_name"].search(text):
+            start = said.start("name")
+            written = text[:start] + as_written(text[start:], self._language)
+            yield Candidate((patterns["my_name"].search(written) or said)["name"])
         elif asked:
-            yield from self._answer(parameter, self._phrasebook.patterns["i_am"].sub("", written))
+            name = self._phrasebook.bare(patterns["i_am"].sub("", text))
+            yield from self._answer(parameter, as_written(name, self._language))
 
     def _address(self, text: str) -> Iterator[Candidate]:
         """One with no postcode must still be asked for, but its house number is no order's."""
