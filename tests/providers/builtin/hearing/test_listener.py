@@ -156,6 +156,17 @@ async def test_once_the_caller_has_spoken_faint_talk_is_no_request_and_no_value(
     assert engine.count(events.SpeechStarted) == 1
 
 
+async def test_one_stressed_word_does_not_make_faint_talk_the_callers(engine, clock):
+    engine.hear(say("Where is my order?"))
+    await engine.response()
+    stressed = to_pcm(to_samples(say("Well,")) / 3)
+
+    engine.hear(stressed, faintly(CHATTER))
+    await engine.has_judged()
+
+    assert engine.count(events.SpeechStarted) == 1
+
+
 async def test_a_caller_who_has_moved_away_is_heard_on_saying_it_again_and_from_then_on(
     engine, clock
 ):

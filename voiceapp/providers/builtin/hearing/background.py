@@ -13,7 +13,7 @@ from tools import spoken
 from voiceapp.providers.builtin.hearing.end_of_turn import Fit
 from voiceapp.providers.builtin.hearing.utterance import Utterance
 
-USUAL_DB = -19.0  # the peak of a caller who has not spoken yet: rather a soft one
+USUAL_DB = -25.0  # of the vowels of a caller who has not spoken yet: rather a soft one
 SAME_WORDS = 80  # out of 100
 WORDS_AROUND_AN_ANSWER = 4
 
@@ -21,7 +21,7 @@ WORDS_AROUND_AN_ANSWER = 4
 class Background:
     def __init__(self, language: str) -> None:
         self._language = language
-        self._levels: deque[float] = deque(maxlen=5)  # the peaks of the caller's last turns
+        self._levels: deque[float] = deque(maxlen=5)  # of the caller's last turns
         self._ignored = ""  # the last faint words, if no turn has come since
 
     @property
@@ -54,7 +54,7 @@ class Background:
         if self._is_said_again(turn.text):  # so this is how loud they are now
             self._levels.clear()
         if not (turn.is_far and self._levels):
-            self._levels.append(turn.peak_db)
+            self._levels.append(turn.level_db)
         self._ignored = ""
 
     def _is_said_again(self, text: str) -> bool:

@@ -142,7 +142,8 @@ class Listener:
         _cancel(turn.guess, self._weighing)
         turn.guess = turn.ends_after_s = self._weighing = None
         turn.add_voice(frame)
-        if not (turn.has_floor or turn.is_faint) and self._sounds_like_a_turn(turn):
+        is_callers = not turn.is_faint and (turn.is_near or turn.voiced_s > BRIEF_S)
+        if is_callers and not turn.has_floor and self._sounds_like_a_turn(turn):
             self._give_floor(turn)
 
     def _sounds_like_a_turn(self, turn: Utterance) -> bool:

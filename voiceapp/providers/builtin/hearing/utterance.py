@@ -15,9 +15,8 @@ import numpy as np
 from voiceapp.providers.builtin.hearing.recognition import Reading
 from voiceapp.providers.builtin.hearing.vad import FRAME_S, Frame
 
-FAINTER_DB = 10  # talk within a turn has no frame this near to the level of the caller's vowels
-FARTHER_DB = 12  # between the peaks of the caller's turns and those of talk on its own
-CREST_DB = 6  # a peak any further over the vowels is a pop or a bang
+FAINTER_DB = 10  # the vowels of background talk are this far under the caller's
+NEAR_DB = 4  # and not even its stressed syllables come this near to them
 FADED_DB = 32  # the detector goes on reporting a voice while the last word dies away
 LONGEST_SOFT_S = 0.55  # nobody speaks for longer without a stressed syllable
 SOFT_ENDING_FRAMES = 9
@@ -27,7 +26,7 @@ KEPT_SILENCE_S = 0.5
 @dataclass
 class Utterance:
     frames: list[np.ndarray]  # of the part that is being spoken
-    usual_db: float  # the peak of the caller's turns before this
+    usual_db: float  # the caller's level before this
     cut_in: bool  # it began over the agent's words, and not as the answer to a question
     expected: Sequence[str]
     has_background: bool = False
@@ -67,12 +66,13 @@ class Utterance:
         return self._levels[int(0.8 * len(self._levels))] if self._levels else self.usual_db
 
     @property
-    def peak_db(self) -> float:
-        return min([*self._levels[-2:], self.level_db + CREST_DB])
+    def is_near(self) -> bool:
+        """It is surely the caller's, however little of it has come."""
+        return min(self._levels[-2:], default=0) > self.usual_db - NEAR_DB
 
     @property
     def is_far(self) -> bool:
-        return min(self._levels[-2:], default=0) < self.usual_db - FARTHER_DB
+        return self.level_db < self.usual_db - FAINTER_DB
 
     @property
     def is_faint(self) -> bool:
@@ -81,7 +81,7 @@ class Utterance:
 
     def gives_way_to(self, frame: Frame) -> bool:
         """Whether this was background talk, and the frame is the caller's first."""
-        is_loud = frame.level_db > max(self.usual_db - FARTHER_DB, self.level_db + FAINTER_DB / 2)
+        is_loud = frame.level_db > max(self.usual_db - NEAR_DB, self.level_db + FAINTER_DB / 2)
         return self.is_faint and self.voiced_s > LONGEST_SOFT_S and frame.voiced and is_loud
 
     def is_voice(self, frame: Frame) -> bool:
