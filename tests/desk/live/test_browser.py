@@ -27,6 +27,15 @@ EARS = """
         start.apply(this, when);
     };
 """
+# To the page, its socket is still connecting until `openSocket()`.
+HOLD_SOCKET_BACK = """WebSocket = class extends WebSocket {
+    get readyState() { return this.isLet ? super.readyState : WebSocket.CONNECTING; }
+    set onopen(listener) {
+        const opened = new Promise((resolve) => this.addEventListener("open", resolve));
+        window.openSocket = () => opened.then(() => ((this.isLet = true), listener()));
+    }
+    set onmessage(listener) { super.onmessage = (event) => this.isLet && listener(event); }
+}"""
 
 
 @pytest.fixture
@@ -47,6 +56,16 @@ def desk(server, chromium):
     with visit(chromium(allow_microphone=False), f"{server.url}/desk/") as page:
         sign_in(page, colleague("supervisor", Role.SUPERVISOR))
         yield page
+
+
+def test_becoming_available_before_the_socket_opens_counts(server, chromium):
+    with visit(chromium(), f"{server.url}/desk/") as page:
+        page.add_init_script(HOLD_SOCKET_BACK)
+        sign_in(page, colleague())
+        page.get_by_role("switch").check()
+        page.evaluate("openSocket()")
+
+        eventually(lambda: len(available_operators()) == 1)
 
 
 def press(page, name):

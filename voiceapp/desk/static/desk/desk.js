@@ -35,7 +35,9 @@ socket.on("close", () => {
 });
 
 byId("available").onchange = ({ target }) => {
-  socket.send("available", { on: target.checked });
+  const tell = () => socket.send("available", { on: target.checked });
+  if (socket.isOpen) tell();
+  else socket.addEventListener("open", tell, { once: true });
   if (target.checked) window.Notification?.requestPermission();
 };
 
