@@ -79,6 +79,12 @@ PROBLEMS = [
     ),
 ]
 FOLLOW_UPS = [
+    Script("Where is 1042? | Has it been shipped?", "It was shipped *.", email=CAMILLE),
+    Script(
+        f"{MOVED}. It hasn't gone out yet, has it?",
+        "*. *. It has not been shipped yet. *.",
+        "address_change CMD-1043",
+    ),
     Script(
         "Please chase order 1046, postcode K1A 0B1"
         " | Actually no, forget it, I'll get one in town. Just cancel it. | Yes",
@@ -444,6 +450,7 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script("Où en est la 1048 ? | Elle est partie ?", "*pas encore été expédiée. *.", email=NOOR),
     Script(
         "Mon colis est perdu, commande CMD-1042, code postal 75011 | Oui",
         files="delivery_problem CMD-1042",

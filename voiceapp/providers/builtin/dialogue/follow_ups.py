@@ -77,6 +77,7 @@ class FollowUps:
         is_asked = has("requesting", meaning.text) or meaning.is_command
         is_besides = (is_asked or meaning.is_question) and has("something_else", meaning.text)
         is_signalled = has("where_is", meaning.text) or has("asking_us", meaning.text)
+        is_signalled |= bool(intent.fact) and has("tag_question", meaning.text)
         is_clear = meaning.sure or is_besides or (meaning.intents and is_signalled)
         if not is_clear or tool == self._tools.documents:
             return False
