@@ -157,12 +157,17 @@ def test_a_message_lost_in_a_network_cut_is_kept_to_send_again(fake_xai, dial, d
     desk.evaluate("""() => {
         const send = WebSocket.prototype.send;
         WebSocket.prototype.send = function (frame) {
+            this.addEventListener("message", ({ data }) => {
+                window.isWritten ||= String(data).includes('"written"');
+            });
             if (!frame.includes("refund")) return send.call(this, frame);
             WebSocket.prototype.send = send;
             this.close();
         };
     }""")
-    desk.keyboard.type("One moment\nYour refund is on its way\n")
+    desk.keyboard.type("One moment\n")
+    eventually(lambda: desk.evaluate("window.isWritten"))
+    desk.keyboard.type("Your refund is on its way\n")
     expect(desk.locator("#unsent")).to_contain_text("Your refund is on its way")
     desk.locator("#accept").click()
     expect(box).to_have_value("Your refund is on its way")
