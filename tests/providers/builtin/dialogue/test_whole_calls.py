@@ -450,6 +450,10 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script(
+        "Bonjour, mon colis est perdu, commande 1042 | 75011 | Oui",
+        files="delivery_problem CMD-1042",
+    ),
     Script("Où en est la 1048 ? | Elle est partie ?", "*pas encore été expédiée. *.", email=NOOR),
     Script(
         "Mon colis est perdu, commande CMD-1042, code postal 75011 | Oui",

@@ -175,7 +175,7 @@ class Interpreter:
         if story.sure and any(map(self._tools.code_of, story.tools)):
             return list(self._topics.starts(state, replace(story, text=meaning.text)))
         requests = self._topics.requests(state, Intent(tool, meaning.text), meaning.text)
-        if not (self._topics.tells_more(meaning) or state.misses):
+        if not (self._topics.tells_more(meaning) or state.misses or story.intents):
             requests = [replace(each, words="") for each in requests]
         return list(map(c.Start, requests))
 

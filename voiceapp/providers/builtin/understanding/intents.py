@@ -113,6 +113,7 @@ class Understanding:
 
     def _score(self, text: str) -> dict[Label, float]:
         """ "Return the coffee grinder" orders no coffee: it is read as if of any product."""
+        text = self.phrasebook.patterns["hello"].sub("", text)
         scores = self._with_choices(self._classifier.scores(in_digits(text, self.phrasebook)), text)
         mentions = self._mentions.get(max(scores, key=scores.__getitem__))
         if not (mentions and (neutral := mentions.as_any_product(text))):
