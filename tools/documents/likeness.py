@@ -8,6 +8,7 @@ which are their keywords, with the packs' synonyms counted as one.
 import re
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import permutations
 
 from tools.documents import excerpt, places
 from tools.documents.keywords import bare, keywords, words_of
@@ -25,8 +26,9 @@ NEAR_IN_FEWER_WORDS = 0.75  # and by one that only says less
 
 class Likeness(IntEnum):
     OTHER = 0
-    NEAR = 1  # the answer is of use, but its yes or no may be false
-    SAME = 2
+    BROADER = 1  # the same act, of nothing in particular: the answer is better than none
+    NEAR = 2  # the answer is of use, but its yes or no may be false
+    SAME = 3
 
 
 class Comparison:
@@ -42,6 +44,7 @@ class Comparison:
         self._texts = question, f"{question} {answer}"
         self._asked, self._written = _ideas(query, language), _ideas(question, language)
         self._told = _told(answer, language)
+        self._asked_acts, self._written_acts = _acts(query, language), _acts(question, language)
         self._aspects = {SELLING, *packs.read(language, "search.aspects")}
         self._added = self._asked.keys() - self._written.keys()
         self._dropped = self._written.keys() - self._asked.keys()
@@ -53,10 +56,17 @@ class Comparison:
             return Likeness.OTHER
         if self._added | self._dropped <= {SELLING}:
             return Likeness.SAME
-        return Likeness.NEAR if self.needs_no_question() and self._is_near() else Likeness.OTHER
+        if not self.needs_no_question():
+            return Likeness.OTHER
+        if self._is_near():
+            return Likeness.NEAR
+        is_broader = not self._added and self._asked.keys() <= self._written_acts
+        return Likeness.BROADER if is_broader else Likeness.OTHER
 
     def is_another_matter(self) -> bool:
         """The caller asks of another act, as selling is to renting, or only names the thing."""
+        if self._takes_an_act_for_goods():
+            return True
         acts = packs.read(self._language, "search.acts").keys()
         asked, written = self._asked.keys() & acts, self._written.keys() & acts
         if written - {SELLING}:
@@ -76,14 +86,37 @@ class Comparison:
         is_about = (self._written.keys() - self._aspects) & self._told
         return self._has_all() or (bool(is_about) and self._lacked <= self._told)
 
-    def replaces_a_word(self) -> bool:
-        """By an unlike one, as "senior" for "student", or "sell" for "rent"."""
-        return bool(self._added) and (self.is_another_matter() or not self._makes_up_for_all())
+    def shares_only_the_thing(self) -> bool:
+        """As a question on pans in the oven does with one on pans and induction hobs."""
+        kept = (self._written.keys() & self._asked.keys()) - self._aspects
+        unknown = self._unknown - self._aspects
+        if not (unknown and 0 < len(kept) <= len(self._lacked)) or kept & self._written_acts:
+            return False
+        if any(self._are_alike(new, old) for new in unknown for old in self._lacked):
+            return False
+        return self._cosine(last_question(self._query), self._texts[0]) < NEAR_QUESTION
 
     def meaning(self) -> float:
         """The cosine of the two, whatever story the caller told first."""
         queries = self._query, last_question(self._query)
         return max(self._cosine(query, text) for query in queries for text in self._texts)
+
+    def _takes_an_act_for_goods(self) -> bool:
+        """Chain oil is not the oiling of chains, nor a sharpener sharpening, whatever the stems."""
+        shared = self._asked.keys() & self._written.keys()
+        if any(self._is_implement(self._asked[each], self._written[each]) for each in shared):
+            return True
+        sold, done = sorted([self._asked_acts, self._written_acts], key=lambda s: SELLING not in s)
+        return sold == {SELLING} and SELLING not in done and not shared.isdisjoint(done)
+
+    def _is_implement(self, *words: str) -> bool:
+        """Whether one of the two names what does the other."""
+        ending = packs.read(self._language, "search.implement_ending")
+        for one, other in permutations(map(_plain, words)):
+            found = re.match(rf"(\w{{3,}})(?:{ending})(?=s?$)", one)
+            if found and other.startswith(found[1]) and not other.startswith(found[0]):
+                return True
+        return False
 
     def _has_all(self) -> bool:
         """A caller who leaves something out must have put the answer's own words in its place."""
@@ -102,9 +135,11 @@ class Comparison:
         return all(any(self._are_alike(new, old) for new in self._unknown) for old in self._lacked)
 
     def _are_alike(self, new: Idea, old: Idea) -> bool:
-        """No two of the packs' ideas are, nor two countries, however near their vectors."""
+        """No two acts are, nor two of the packs' ideas or countries, however near their vectors."""
         words = self._asked[new], self._written[old]
         if isinstance(new, str) and isinstance(old, str):
+            return False
+        if new in self._asked_acts or old in self._written_acts or self._is_implement(*words):
             return False
         if any(places.countries_in(each, self._language) for each in words):
             return False
@@ -140,10 +175,21 @@ def _ideas(text: str, language: str) -> dict[Idea, str]:
         each.lastgroup: each[0] for each in pattern.finditer(plain) if each.lastgroup
     }
     left = set(words_of(pattern.sub(" ", plain)))
+    noun = packs.read(language, "search.act_noun")
     for word in words_of(text):
         if bare(word) in left:
-            ideas.update(dict.fromkeys(keywords(word, language), word))
+            as_verb = re.sub(noun["ending"], noun["as_verb"], word)
+            ideas.update(dict.fromkeys(keywords(as_verb, language), word))
     return ideas
+
+
+@lru_cache(maxsize=KEPT_VECTORS)
+def _acts(question: str, language: str) -> frozenset[Idea]:
+    """Those that the packs list, and whatever else the shop is asked to do."""
+    pack = packs.read(language, "search")
+    verbs = re.findall(pack["shops_verb"], _plain(question))
+    ideas = _ideas(question, language).items()
+    return frozenset(idea for idea, word in ideas if idea in pack["acts"] or bare(word) in verbs)
 
 
 def _plain(text: str) -> str:

@@ -251,8 +251,10 @@ class _Question:
         if (same := self._in_other_words()) is not None:
             return same
         score = self.scores[row := int(np.argmax(self.scores))]
-        if row in self.index.questions and self._compared(row).is_another_matter():
-            return None
+        if row in self.index.questions:
+            compared = self._compared(row)
+            if compared.is_another_matter() or compared.shares_only_the_thing():
+                return None
         if not self._has_vectors()[row]:
             return row if score >= ANSWER_SCORE_BY_KEYWORDS else None
         asked = self.named

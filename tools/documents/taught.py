@@ -2,7 +2,7 @@
 
 A lesson's own question always gets its answer, and so do other words for it that the documents do
 not have as theirs. A question that is only near gets it without its yes or no, unless the documents
-have a nearer answer.
+have a nearer answer. So does a broader one, if they have none.
 """
 
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,8 @@ def answer(query: str, language: str, tool: str, collections: Sequence[str]) -> 
     rival = search.score(query, language, collections)
     if like is Likeness.SAME:
         return hit_of(lesson, collections) if rival < np.inf else None
-    hit = hit_of(lesson, collections) if meaning + search.KEYWORD_WEIGHT > rival else None
+    is_best = meaning + search.KEYWORD_WEIGHT > rival if like is Likeness.NEAR else not rival
+    hit = hit_of(lesson, collections) if is_best else None
     return hit and replace(hit, text=without_yes(hit.text), excerpt=without_yes(hit.excerpt))
 
 

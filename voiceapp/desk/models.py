@@ -101,6 +101,7 @@ class BadTurn(models.Model):
         UNANSWERED = "unanswered", _("No answer")
         MISSED = "missed", _("Not understood")
         STALLED = "stalled", _("Went no further")
+        DISPUTED = "disputed", _("Answer disputed")
         BADLY_RATED = "badly_rated", _("Badly rated")
 
     entry = models.OneToOneField(Entry, models.CASCADE, related_name="bad_turn")

@@ -78,6 +78,24 @@ def test_an_answer_on_one_country_is_not_given_for_another(supervisor):
             ["Do you offer a senior discount?", "Is there a discount for nurses?"],
         ),
         (
+            KNIVES,
+            "Yes, we sharpen knives for £5.",
+            "Do you offer knife sharpening?",
+            ["Do you sell knife sharpeners?", "Do you have a knife sharpener?"],
+        ),
+        (
+            "Do you oil chains?",
+            "Yes, we oil chains for £5.",
+            "Can I get my chain oiled?",
+            ["Do you sell chain oil?", "Do you have a chain oiler?"],
+        ),
+        (
+            "Do you have a wedding list service?",
+            "Yes, we have a free wedding list service.",
+            "Can I set up a wedding registry with you?",
+            ["Do you have a mailing list?", "Do you sell wedding cake tins?"],
+        ),
+        (
             "Are dogs allowed in the shop?",
             "Yes.",
             "Can I bring my dog?",
@@ -92,6 +110,12 @@ def test_synonyms_get_the_answer_and_another_act_or_thing_does_not(
     teach(supervisor, question, answer=answer)
     assert met(same) == (SEARCH, answer)
     assert list(map(met, others)) == before
+
+
+def test_a_thing_may_be_set_up_or_go_by_another_name(supervisor):
+    teach(supervisor, "Do you have a wedding list service?", answer=(answer := "Yes, for free."))
+    for turn in ("Can I set up a wedding list with you?", "Do you have a wedding registry?"):
+        assert met(turn) == (SEARCH, answer)
 
 
 def test_a_question_that_is_only_near_hears_no_yes_or_no(supervisor):
@@ -130,6 +154,22 @@ def test_a_lesson_serves_its_own_language(supervisor):
     assert met("Vous faites la location de bicyclettes ?", "fr")[1] == "Oui, 25 € la journée."
     assert "25 €" not in met("Est-ce que vous vendez des vélos ?", "fr")[1]
     assert "a reason to change language" in teach(supervisor, "In French", answer="Yes.").text
+
+
+@pytest.mark.xdist_group("speech")
+def test_an_act_is_known_by_its_noun_and_not_by_its_implement(supervisor):
+    embedding.prepare("fr")
+    Agent.objects.update(languages=["en", "fr"])
+    french = {"language": "fr", "agent": Agent.objects.get().slug}
+    others = ["Vendez-vous des aiguiseurs de couteaux ?", "Est-ce que vous gravez les couteaux ?"]
+    before = [met(each, "fr") for each in others]
+    answer = "Oui, nous aiguisons les couteaux pour 5 euros."
+    teach(supervisor, "Est-ce que vous aiguisez les couteaux ?", answer=answer, **french)
+    teach(supervisor, "Vous émaillez les cocottes ?", answer="Oui, pour 9 euros.", **french)
+    assert met("Faites-vous l'affûtage des couteaux ?", "fr")[1] == answer
+    assert met("Faites-vous l'émaillage des cocottes ?", "fr")[1] == "Oui, pour 9 euros."
+    assert met("Vous proposez un service d'aiguisage ?", "fr")[1].startswith("Nous aiguisons")
+    assert [met(each, "fr") for each in others] == before
 
 
 def test_a_hosted_model_gets_the_answer_from_the_search(supervisor, fake_xai, dial):

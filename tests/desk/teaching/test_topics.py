@@ -1,8 +1,10 @@
 """The list of what went wrong."""
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from tools.language import embedding
 from tools.signals import sweeping
 from voiceapp.calls.models import Call
 from voiceapp.desk.history.erasing import erase_calls
@@ -120,3 +122,44 @@ def test_a_callers_words_stay_text(supervisor, add_call):
     pages += [supervisor.get(f"/desk/teaching/{Topic.objects.get().pk}/")]
     for page in pages:
         assert "&lt;script&gt;alert" in page.text and "<script>alert" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("language", "questions"),
+    [
+        ("en", ["Do you engrave knives?", "Do you sell knives?", "Do you engrave knives by hand?"]),
+        ("en", ["Do you sharpen knives?", "Do you have a knife sharpener?"]),
+        ("fr", ["Vous gravez les couteaux ?", "Faites-vous l'affûtage des couteaux ?"]),
+    ],
+)
+@pytest.mark.xdist_group("speech")
+def test_other_questions_on_one_thing_stay_apart(supervisor, add_call, language, questions):
+    embedding.prepare(language)
+    for question in [*questions, questions[0]]:
+        add_call(*unanswered(question), language=language)
+    assert sorted(turns for *_, turns in listed(supervisor)) == sorted([each] for each in questions)
+
+
+@pytest.mark.parametrize(
+    ("language", "question", "protest"),
+    [
+        ("en", "What are your opening hours?", "No, that's wrong"),
+        ("en", "What are your opening hours?", "That isn’t what I asked."),
+        ("fr", "Quels sont vos horaires ?", "Non, ce n'est pas vrai !"),
+    ],
+)
+def test_a_disputed_answer_lists_its_question_and_not_the_protest(
+    supervisor, add_call, language, question, protest
+):
+    answer = {"name": "search_documents"}, {"kind": "agent", "text": "9 to 6."}
+    number = {"kind": "agent", "text": "What is the order number?"}
+    add_call(question, *answer, protest, number, outcome="unresolved", language=language)
+    assert listed(supervisor) == [(1, "disputed", [question])]
+
+
+def test_a_correction_disputes_no_answer(supervisor, add_call):
+    said = {"kind": "agent", "text": "Very well."}
+    add_call("Send it to Leeds", {"name": "change", "state": "refused"}, said, "That's wrong")
+    add_call("Where is my parcel?", {"name": "check_order"}, said, "That's wrong")
+    add_call("Can I swap a shirt?", said, "It's the wrong size")
+    assert listed(supervisor) == []

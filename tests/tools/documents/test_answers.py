@@ -300,3 +300,17 @@ def test_the_price_of_delivery_is_found_in_french(add, ask):
         ("C'est combien les frais de port pour la Belgique ?", countries),
     ]:
         assert ask(question, language="fr")["summary"] == answer, question
+
+
+def test_a_faq_is_silent_on_another_use_of_its_thing(add, ask):
+    answer = "All our steel and cast iron pans work on induction hobs. Copper pans do not."
+    add("faq.md", files.markdown({"Are your pans suitable for induction hobs?": answer}))
+
+    for question in [
+        "Can copper pans go in the dishwasher?",
+        "Can copper pans go in the oven?",
+        "Are cast iron pans dishwasher safe?",
+    ]:
+        assert "summary" not in ask(question), question
+    for question in ["Do copper pans work on induction?", "Will they work on my induction cooker?"]:
+        assert ask(question)["summary"] == answer, question

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from tools.documents.keywords import keywords
+from tools.documents.keywords import bare, keywords
+from tools.language import packs
 from tools.masking import MASK
+from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record.answers import is_ask, is_miss
 from voiceapp.calls.record.masked_record import Row
@@ -16,12 +19,14 @@ MOST_OF_A_CALL = 5
 MOST_QUESTION_CHARS = 300
 FEWEST_WORDS = 2
 VALUE = re.compile(rf"\d{{3}}|@|{MASK}")
+PROTEST = re.compile(rf"\b{packs.pattern('search.protests')}(?= ?(?:[,.!]|$))")
 
 
 def bad_turns(call: Call, rows: Sequence[Row]) -> list[BadTurn]:
     """Not saved. A bad rating is put down to the misses or, with none, to every request."""
     exchanges = list(_exchanges(rows))
     found = [turn for each in exchanges for turn in _faults(each, call.language)]
+    found = [*_disputed(exchanges, call.language), *found]
     if call.outcome in (Call.Outcome.UNRESOLVED, Call.Outcome.ABANDONED):
         found = [*_stalled(exchanges, call.language), *found]
     if not found and call.rating is False:
@@ -64,6 +69,23 @@ def _faults(exchange: list[Row], language: str) -> Iterator[BadTurn]:
             yield BadTurn(entry=turn, reply=reply, kind=BadTurn.Kind.MISSED)
 
 
+def _disputed(exchanges: list[list[Row]], language: str) -> Iterator[BadTurn]:
+    """The question before "that's wrong". No lesson mends an order's details or a read-back."""
+    book = phrasebook_for(language)
+    for (turn, *rest), (protest, *_) in pairwise(exchanges):
+        text, reply = _words_of(turn), _reply(rest)
+        if not (isinstance(turn, Entry) and reply and PROTEST.search(_plain(_words_of(protest)))):
+            continue
+        is_answer = not (is_ask(reply.text) or is_miss(reply.text) or any(map(_is_held_up, rest)))
+        is_own_affair = VALUE.search(text) or book.has("about_an_order", text)
+        if is_answer and not is_own_affair and _asks(text, language):
+            yield BadTurn(entry=turn, reply=reply, kind=BadTurn.Kind.DISPUTED)
+
+
+def _is_held_up(row: Row) -> bool:
+    return isinstance(row, ToolRun) and row.state != ToolRun.State.DONE
+
+
 def _stalled(exchanges: list[list[Row]], language: str) -> Iterator[BadTurn]:
     """A question that is sent to the wrong tool is asked for an order number, and gives none.
 
@@ -90,6 +112,12 @@ def _reply(rows: Sequence[Row]) -> Entry | None:
 
 
 def _asks(text: str, language: str, fewest_words: int = FEWEST_WORDS) -> bool:
-    """Unlike "um, yes" or a bare number, from which nothing could be learnt."""
+    """Unlike "um, yes", "that's wrong" or a bare number, from which nothing could be learnt."""
+    if PROTEST.search(_plain(text)):
+        text = PROTEST.sub("", _plain(text))
     words = re.findall(r"\b[^\W\d_]+\b", text)
     return len(words) >= fewest_words and bool(keywords(" ".join(words), language))
+
+
+def _plain(text: str) -> str:
+    return re.sub("[-'’]", " ", bare(text.casefold())).strip()

@@ -24,8 +24,7 @@ from voiceapp.desk.reports.figures import ended_calls
 from voiceapp.desk.teaching import review
 
 BATCH = 200
-ALIKE = 0.7  # the cosine of a turn with its topic's first, if their words differ
-WORTH_COMPARING = 0.3
+WORTH_COMPARING = 0.3  # the cosine of a turn with a topic's first
 MOST_COMPARED = 1000  # the latest topics, of those that a turn might join
 LOCK = "topics"
 
@@ -73,7 +72,7 @@ def _collect(calls: list[Call]) -> None:
     rows: dict[UUID | None, list[Row]] = defaultdict(list)
     runs = ToolRun.objects.filter(call_id__in=[call.pk for call in calls])
     entries = Entry.objects.filter(call__in=calls)
-    every: list[Row] = [*entries, *runs.only("call_id", "started_at")]
+    every: list[Row] = [*entries, *runs.only("call_id", "started_at", "state")]
     for row in every:
         rows[row.call_id].append(row)
     found: dict[tuple[int, str], list[BadTurn]] = defaultdict(list)
@@ -109,9 +108,8 @@ def _group(turns: list[BadTurn], agent_id: int, language: str) -> None:
     ids = list(untaught.values_list(Subquery(first), flat=True)[:MOST_COMPARED])
     firsts = list(BadTurn.objects.filter(pk__in=ids).select_related("entry"))
     for turn in (each for each in turns if each.entry_id not in known):
-        likeness = [_likeness(turn, each, language) for each in firsts]
-        if max(likeness, default=0) >= ALIKE:
-            turn.topic_id = firsts[int(np.argmax(likeness))].topic_id
+        if same := next((each for each in firsts if _is_same(turn, each, language)), None):
+            turn.topic_id = same.topic_id
         else:
             turn.topic = Topic.objects.create(agent_id=agent_id, language=language)
             firsts.append(turn)
@@ -119,17 +117,14 @@ def _group(turns: list[BadTurn], agent_id: int, language: str) -> None:
         Topic.objects.filter(pk=turn.topic_id).update(times=F("times") + 1)
 
 
-def _likeness(turn: BadTurn, first: BadTurn, language: str) -> float:
-    """A topic's turns become one lesson's wordings, so one answer must do for them all.
+def _is_same(turn: BadTurn, first: BadTurn, language: str) -> bool:
+    """A topic's turns become one lesson's wordings, so each must get its answer, yes or no too.
 
-    Until the embedder is downloaded, only the same words are alike.
+    Until the embedder is downloaded, only the same words are.
     """
     if turn.entry.text.casefold() == first.entry.text.casefold():
-        return 1
-    cosine = float(np.frombuffer(turn.vector, np.float32) @ np.frombuffer(first.vector, np.float32))
+        return True
+    cosine = np.frombuffer(turn.vector, np.float32) @ np.frombuffer(first.vector, np.float32)
     if cosine < WORTH_COMPARING:
-        return 0
-    compared = Comparison(turn.entry.text, first.entry.text, "", language)
-    if compared.likeness() is Likeness.SAME:
-        return 1
-    return 0 if cosine < ALIKE or compared.replaces_a_word() else cosine
+        return False
+    return Comparison(turn.entry.text, first.entry.text, "", language).likeness() is Likeness.SAME
