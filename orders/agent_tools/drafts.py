@@ -170,10 +170,10 @@ def _file(draft: Draft) -> Json:
     )
     number = draft.order.number if draft.order and draft.may_name_order else ""
     joined = _("I have added this call to your earlier request, for our team to read.")
-    summary = joined if case == first and not draft.is_urgent else _receipt(draft, number)
+    summary = joined if case == first and not draft.is_urgent else _receipt(draft, case, number)
     answer: Json = {"summary": summary, "status": "passed_on", "request": case.kind}
     answer["facts"] = {NEXT_STEP: facts.next_step(case)}
-    if not (draft.order or draft.contact):
+    if draft.is_urgent and not (draft.order or draft.contact):
         question = _("Would you like us to call you back?")
         answer |= {"offer": "request_callback", "offer_question": question}
     if draft.goes_through_at_once and case.kind == draft.kind:
@@ -181,7 +181,12 @@ def _file(draft: Draft) -> Json:
     return answer | {"order_number": number} if number else answer
 
 
-def _receipt(draft: Draft, number: str) -> str:
+def _receipt(draft: Draft, case: Case, number: str) -> str:
+    is_first_word_of_danger = draft.urgent and spoken.is_dangerous(draft.query.said)
+    advice = _("Please stop using the item, and call the emergency services if anyone needs them.")
+    advice = advice if is_first_word_of_danger else ""
+    if draft.urgent and number and case.call_id != draft.query.context.call_id:
+        return f"{facts.joined(case)} {'' if draft.query.is_about('news') else advice}".strip()
     if draft.kind in CHANGES:
         receipt = _(
             "I have passed on your request for order %(number)s. Our team still has to confirm it."
@@ -191,7 +196,13 @@ def _receipt(draft: Draft, number: str) -> str:
     else:
         receipt = _("I have passed that on to our team.")
     urgency = _("I have marked it as urgent.") if draft.is_urgent else ""
-    is_first_word_of_danger = draft.urgent and spoken.is_dangerous(draft.query.said)
-    advice = _("Please stop using the item, and call the emergency services if anyone needs them.")
-    sentences = [receipt % {"number": number}, urgency, advice if is_first_word_of_danger else ""]
+    sentences = [_last_alarms_outcome(draft), receipt % {"number": number}, urgency, advice]
     return " ".join(filter(None, sentences))
+
+
+def _last_alarms_outcome(draft: Draft) -> str:
+    """It answers one who asks for news. Their words may hold more, so they are still filed."""
+    if not (draft.urgent and draft.order and draft.query.is_about("news")):
+        return ""
+    answered = lookup.outcomes_told(draft.query.context, draft.order).filter(urgent=True).first()
+    return facts.outcome(answered) if answered else ""

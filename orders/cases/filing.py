@@ -16,6 +16,7 @@ from tools.masking.values import storable
 
 Kind = Case.Kind
 MOST_WORDS_CHARS = 20_000
+HOLDING_ALARMS = (Kind.QUESTION, Kind.ITEM_PROBLEM, Kind.CALLBACK)  # where urgent words end up
 
 
 def file_case(
@@ -60,6 +61,11 @@ def file_case(
             new.pk, new.created_at, new.owner = alarm.pk, alarm.created_at, alarm.owner
             new.due_at, new.revision = alarm.due_at, alarm.revision + 1
             new.contact, new.words = new.contact or alarm.contact, _joined(alarm.words, new.words)
+            new.urgent = True
+            if alarm.order:
+                new.order, new.identity_confirmed = alarm.order, alarm.identity_confirmed
+        elif new.kind == Kind.CALLBACK and _open_alarms(new):
+            new.urgent = False  # the matter is at the top of the inbox already
         if sending.recipient(new):
             new.sending, new.send_at = Case.Sending.PENDING, timezone.now()
         new.save()
@@ -91,6 +97,26 @@ def add_to_case(
         case.withdrawn_at = timezone.now() if withdraws else case.withdrawn_at
         case.save(update_fields=["words", "items", "contact", "urgent", "withdrawn_at", "revision"])
         announce(case)
+
+
+def tie_to_order(case: Case, order: Order, *, identity_confirmed: bool) -> Case:
+    """Its caller has now proved an order. It may turn out to repeat an earlier call's case."""
+    with locked("cases"):
+        case.refresh_from_db()
+        if case.order:
+            return case
+        case.order, case.identity_confirmed = order, identity_confirmed
+        case.words = _masked(case.words, order)
+        is_untouched = not (case.owner_id or case.events.exists())
+        if is_untouched and (earlier := _alarm_of_another_call(case)):
+            _amend(earlier, case)
+            earlier.events.filter(call_id=case.call_id).update(former_case_id=case.pk)
+            case.delete()
+            return earlier
+        case.revision += 1
+        case.save(update_fields=["order", "identity_confirmed", "words", "revision"])
+        announce(case)
+    return case
 
 
 def already_filed(
@@ -153,7 +179,8 @@ def _repeated_by(new: Case) -> Case | None:
     if new.kind == Kind.QUESTION and new.urgent and new.call_id:
         of_the_call = Case.objects.filter(call_id=new.call_id, state=Case.State.OPEN)
         on_an_item = of_the_call.filter(order=new.order, kind=Kind.ITEM_PROBLEM).first()
-        if earlier := on_an_item or _alarm_before(new):
+        own = _open_alarms(new).filter(call_id=new.call_id).first()
+        if earlier := on_an_item or own or _alarm_of_another_call(new):
             return earlier
     cases = cases.filter(order=new.order, identity_confirmed__gte=new.identity_confirmed)
     if not new.order:
@@ -166,11 +193,28 @@ def _repeated_by(new: Case) -> Case | None:
 
 
 def _alarm_before(new: Case) -> Case | None:
-    """Urgent words are filed at once, as a question. The call's full account takes its place."""
-    if not (new.urgent and new.call_id and (new.order or new.kind == Kind.QUESTION)):
+    """Urgent words are filed at once, as a question. A full account or a callback replaces it."""
+    if not (new.kind == Kind.CALLBACK or (new.urgent and new.order)):
         return None
-    alarms = Case.objects.filter(call_id=new.call_id, kind=Kind.QUESTION, urgent=True)
-    return alarms.filter(Q(order=None) | Q(order=new.order), state=Case.State.OPEN).first()
+    return _open_alarms(new).filter(call_id=new.call_id, kind=Kind.QUESTION).first()
+
+
+def _open_alarms(new: Case) -> QuerySet[Case]:
+    """The urgent cases that its call has filed or joined, but for those on another order."""
+    cases = cases_of_call(new.call_id).filter(kind__in=HOLDING_ALARMS)
+    cases = cases.filter(state=Case.State.OPEN, urgent=True)
+    if new.kind == Kind.CALLBACK and not new.order:
+        return cases
+    return cases.filter(Q(order=None) | Q(order=new.order))
+
+
+def _alarm_of_another_call(new: Case) -> Case | None:
+    """Both callers were signed in or neither was, as the two are not told the same cases."""
+    if not (new.order and new.urgent and new.kind == Kind.QUESTION):
+        return None
+    cases = new.order.cases.filter(state=Case.State.OPEN, urgent=True, kind__in=HOLDING_ALARMS)
+    alike = cases.filter(identity_confirmed=new.identity_confirmed)
+    return alike.exclude(call_id=new.call_id).last()
 
 
 def _says_the_same(case: Case, new: Case) -> bool:
@@ -190,12 +234,14 @@ def _amend(case: Case, repeat: Case) -> None:
     case.urgent |= repeat.urgent
     if is_theirs:
         case.name, case.contact = repeat.name or case.name, repeat.contact or case.contact
-        case.order = case.order or repeat.order
+        if repeat.order and not case.order:
+            case.order, case.identity_confirmed = repeat.order, repeat.identity_confirmed
     else:
         _note_call(case, repeat.call_id, repeat.words, repeat.contact, repeat.identity_confirmed)
     if is_theirs or repeat.urgent:
         case.words = _joined(case.words, repeat.words)
-    case.save(update_fields=["urgent", "name", "contact", "order", "words", "revision"])
+    about = ["name", "contact", "order", "identity_confirmed"]
+    case.save(update_fields=[*about, "urgent", "words", "revision"])
     announce(case)
 
 

@@ -14,6 +14,7 @@ from tools.masking import without_written_cards
 from tools.masking.values import storable
 
 CHANGEABLE = ("state", "kind", "urgent", "owner", "due_at", "outcome")
+LINKS = ("owner", "order")
 WRITTEN = (CaseEvent.Kind.NOTE, CaseEvent.Kind.REPLY)  # these neither are undone nor stop an undo
 
 
@@ -24,11 +25,14 @@ class Outdated(Exception):
 def change_case(
     case: Case, *, by: User | None = None, revision: int | None = None, **values: Any
 ) -> None:
-    """Set any of `CHANGEABLE`. With the `revision` that was shown, it may be `Outdated`."""
+    """Set any of `CHANGEABLE`, or an order with whether it is the signed-in caller's own.
+
+    With the `revision` that was shown, it may be `Outdated`.
+    """
     with locked("cases"):
         case.refresh_from_db()
-        if "owner" in values:
-            values["owner"] = values["owner"] and values["owner"].pk
+        for name in values.keys() & LINKS:
+            values[name] = values[name] and values[name].pk
         if "outcome" in values:
             values["outcome"] = " ".join(_kept(values["outcome"]).split())
         if values.get("state") == Case.State.OPEN != case.state:
@@ -61,7 +65,7 @@ def undoable(case: Case) -> CaseEvent | None:
     latest = case.events.exclude(kind__in=WRITTEN).last()
     if not (latest and latest.kind == CaseEvent.Kind.CHANGE and latest.by_id):
         return None
-    return None if "kind" in latest.changes and has_fixed_kind(case) else latest
+    return None if latest.changes.keys() & {"kind", "order"} and has_fixed_kind(case) else latest
 
 
 def has_fixed_kind(case: Case) -> bool:
@@ -111,7 +115,7 @@ def _apply(case: Case, changes: dict[str, list[Any]], kind: str, by: User | None
     if not changes:
         return
     for name, (_old, new) in changes.items():
-        setattr(case, "owner_id" if name == "owner" else name, new)
+        setattr(case, f"{name}_id" if name in LINKS else name, new)
     if "kind" in changes:
         first = case.first_kind or changes["kind"][0]
         case.first_kind = "" if first == case.kind else first

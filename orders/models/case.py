@@ -146,6 +146,8 @@ class CaseEvent(models.Model):
     call_id = models.CharField(max_length=64, blank=True, db_index=True)
     contact = models.TextField(blank=True)  # as given in that call
     identity_confirmed = models.BooleanField(default=False)  # in that call
+    # The case that the call had filed before it was joined to this one. An alert links to it.
+    former_case_id = models.PositiveBigIntegerField(null=True, editable=False)
 
     class Meta:
         ordering = ["pk"]

@@ -150,6 +150,12 @@ def outcome(case: Case) -> str:
     return " ".join([sentence, _("Here is their message: %(message)s") % {"message": message}])
 
 
+def joined(case: Case) -> str:
+    """To a caller whose urgent words went to an earlier call's case."""
+    added = _("I have added this call to it, and it is marked as urgent.")
+    return " ".join([outcome(case), added])
+
+
 def _carried_out(case: Case) -> str:
     """Blank unless the shop has confirmed the change that the case asked for."""
     sentences: dict[str, str] = {

@@ -54,7 +54,7 @@ def test_staff_are_told_again_when_an_urgent_case_gains_its_order(team, commit, 
             file_case(kind, order=order, **injury)
     send_alerts()
     first, second = Email.objects.filter(kind="urgent")
-    assert "no order or contact so far" in first.body
+    assert "proved no order and given no contact" in first.body
     assert second.subject == "More on an urgent case · Problem with an item CMD-1042"
 
 

@@ -49,6 +49,7 @@ def new_cases() -> QuerySet[Case]:
 def send_receipts(cases: QuerySet[Case]) -> None:
     """It has none of the caller's words, which a stranger with a proof could have chosen."""
     owed = cases.exclude(kind=Case.Kind.OUTCOME_UNKNOWN).exclude(emails__kind=Email.Kind.RECEIPT)
+    owed = owed.exclude(events__changes__has_key="order")  # staff attached it, with no proof
     for case in owed.select_related("order"):
         if to := recipient(case):
             outbox.add(Email.Kind.RECEIPT, case.uid, *to, {}, case=case)

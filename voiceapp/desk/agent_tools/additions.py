@@ -8,7 +8,7 @@ from orders.access import lookup
 from orders.agent_tools.drafts import CHANGES
 from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
-from orders.cases.filing import add_to_case, cases_of_call
+from orders.cases.filing import add_to_case, cases_of_call, tie_to_order
 from orders.models import Case, Status
 from orders.speech import facts, refusals
 from tools.registry import Json, ToolContext, tool
@@ -19,8 +19,9 @@ from voiceapp.desk.agent_tools import contacts
 @tool(role="adds_words")
 def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrder]) -> Json:
     """Add a detail, a wish or a question that you cannot answer to the request that this call has
-    just passed on to the shop's team. Also use it when a caller takes back a cancellation, a return
-    or another change, from this call or an earlier one. It needs no read-back.
+    just passed on to the shop's team, or an order and its proof if it went without them. Also use
+    it when a caller takes back a cancellation, a return or another change, from this call or an
+    earlier one. It needs no read-back.
     """
     query = Query(context, which, words)
     case = _case_meant(query)
@@ -35,6 +36,8 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
         urgent=query.is_urgent,
         withdraws=withdraws,
     )
+    if query.number and _lacks_an_order(case, context):
+        return _with_its_order(case, query)
     if withdraws:
         summary = _(
             "The request has already gone, and I can't take it back. "
@@ -45,6 +48,25 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     else:
         summary = _("I have added that to the request, for our team to read.")
     return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(case)}}
+
+
+def _lacks_an_order(case: Case, context: ToolContext) -> bool:
+    """As far as the caller knows: one who gave no number is not told if their order was found."""
+    is_theirs = case.call_id == context.call_id and case.kind not in Case.UNTOLD
+    return is_theirs and case.order not in lookup.discussed(context)
+
+
+def _with_its_order(case: Case, query: Query) -> Json:
+    """It asks for a proof, if the order needs one."""
+    order = query.numbered_order()
+    tied = tie_to_order(case, order, identity_confirmed=lookup.owns(query.context, order))
+    if tied.call_id == query.context.call_id:
+        summary = _("Thank you. I have added order %(number)s to the request.")
+        summary %= {"number": order.number}
+    else:
+        summary = facts.joined(tied)
+    told = {NEXT_STEP: facts.next_step(tied)}
+    return {"summary": summary, "order_number": order.number, "facts": told}
 
 
 def _case_meant(query: Query) -> Case:

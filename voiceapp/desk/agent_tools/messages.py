@@ -1,15 +1,16 @@
 """Tools that leave a matter with staff, and need no order and no proof."""
 
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Unpack
 
 from django.utils.translation import gettext as _
 from pydantic import StringConstraints
 
 from orders.access import lookup
 from orders.agent_tools.drafts import Draft, case_tool
-from orders.agent_tools.parameters import Words
+from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
-from orders.models import Case
+from orders.models import Case, Order
 from tools import spoken
 from tools.language import packs
 from tools.registry import ToolContext, ToolError, parameter
@@ -32,7 +33,8 @@ Contact = Annotated[
     str,
     StringConstraints(max_length=400),
     parameter(
-        "A phone number or email address to reach the caller on, if they gave one.",
+        "A phone number or email address to reach the caller on, if they gave one. "
+        "If they were asked and will give none, say so here.",
         format="text",
         ask=packs.by_language("labels.questions.contact"),
     ),
@@ -46,18 +48,22 @@ def leave_message(
     urgent: Urgent = False,
     name: Name = "",
     contact: Contact = "",
+    **which: Unpack[WhichOrder],
 ) -> Draft:
     """Leave any matter with the shop's team, in the caller's own words. It needs no order and no
-    proof. An urgent one is passed on at once. Never promise what the team will do.
+    proof, but pass any that were given. An urgent one is passed on at once: ask for a missing proof
+    afterwards, and give it to add_to_request. Never promise what the team will do.
     """
-    query = Query(context, {}, words)
+    query = Query(context, which, words)
     if not (query.words or urgent):
         raise _asking_for("words", context)
-    order = lookup.only_discussed(context)
-    reach = _contact(query, contact)
-    if not (reach or contact.strip() or urgent or (order and (order.email or order.phone))):
-        raise _asking_for("contact", context)
+    order, reach = _proved_order(query), _contact(query, contact)
     wish = _with_contact(_("I can leave your message with our team, in your own words."), reach)
+    if not (reach or urgent or (order and (order.email or order.phone))):
+        if not contact.strip():
+            raise _asking_for("contact", context)
+        wish = " ".join([wish, _("With no way to reach you, they won't be able to reply.")])
+        query = Query(context, which, words, contact)  # their answer may be more of the message
     return Draft(Case.Kind.QUESTION, query, order, wish, name=name, contact=reach, urgent=urgent)
 
 
@@ -81,6 +87,15 @@ def request_data(
         wishes.get(asked, _("You have a request about your personal data.")), reach
     )
     return Draft(Case.Kind.DATA_REQUEST, query, None, wish, name=name, contact=reach, urgent=True)
+
+
+def _proved_order(query: Query) -> Order | None:
+    """A proof that is missing or wrong never holds a message back."""
+    if not query.number:
+        return lookup.only_discussed(query.context)
+    with suppress(ToolError):
+        return query.numbered_order()
+    return None
 
 
 def _contact(query: Query, given: str) -> str:

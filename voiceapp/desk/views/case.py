@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from orders.cases import handling
-from orders.models import Case, CaseEvent
+from orders.models import Case, CaseEvent, Order
 from voiceapp.calls.models import Call
 from voiceapp.desk import inbox
 from voiceapp.desk.roles import Role, StaffRequest, requires
@@ -35,7 +35,8 @@ class Entry(NamedTuple):
 
 @requires(Role.OPERATOR)
 def case(request: StaffRequest, id: int) -> HttpResponse:
-    case = get_object_or_404(Case, pk=id)
+    if not (case := Case.objects.filter(pk=id).first()):
+        return redirect("desk:case", get_object_or_404(CaseEvent, former_case_id=id).case_id)
     if request.method != "POST":
         return _page(request, CaseForm(case))
     form = CaseForm(case, request.POST)
@@ -48,6 +49,7 @@ def case(request: StaffRequest, id: int) -> HttpResponse:
         _say_outdated(request)
         given = form.cleaned_data
         typed = {name: given[name] for name in ("note", "outcome", "reply") if given[name]}
+        typed["order"] = request.POST.get("order", "")
         case.refresh_from_db()
         form = CaseForm(case, emails_outcome=given["emails_outcome"], **typed)
     return _back(request, id) if "in_inbox" in request.POST else _page(request, form)
@@ -95,7 +97,9 @@ def _history(case: Case) -> Iterator[Entry]:
     calls = Call.objects.filter(pk__in=inbox.uuids(event.call_id for event in events))
     kept = set(map(str, calls.values_list("pk", flat=True)))
     for event in events:
-        changes = [_described(name, new) for name, (_old, new) in event.changes.items()]
+        shown = {name: new for name, (_old, new) in event.changes.items()}
+        shown.pop("identity_confirmed", None)  # it only follows from the order
+        changes = [_described(name, new) for name, new in shown.items()]
         yield Entry(event, changes, event.call_id in kept)
 
 
@@ -111,6 +115,8 @@ def _described(name: str, value: Any) -> tuple[str, str]:
         case "owner":
             owner = User.objects.filter(pk=value).first()
             value = owner and field.label_from_instance(owner)
+        case "order":
+            value = Order.objects.filter(pk=value).values_list("number", flat=True).first()
         case "due_at" if value:
             value = dated(timezone.localtime(datetime.fromisoformat(value)))
     return field.label, value or "–"

@@ -9,8 +9,10 @@ from django.db.models import QuerySet
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from orders import numbers
 from orders.cases import handling
-from orders.models import Case, CaseEvent
+from orders.models import Case, CaseEvent, Order
+from orders.speech.refusals import with_shop
 from voiceapp.desk.roles import staff
 from voiceapp.mail import customers
 
@@ -60,6 +62,7 @@ class CaseForm(forms.Form):
             MaxValueValidator(datetime(2999, 1, 1, tzinfo=UTC)),
         ],
     )
+    order = forms.CharField(label=_("Order number"), required=False, max_length=254)
     note = forms.CharField(
         label=_("Note for colleagues"),
         required=False,
@@ -94,6 +97,25 @@ class CaseForm(forms.Form):
             each for each in Case.Kind.choices if kind.disabled or each[0] != "outcome_unknown"
         ]
 
+    @property
+    def takes_an_order(self) -> bool:
+        return not self.case.order_id and self.case.kind not in Case.UNTOLD
+
+    def clean_order(self) -> Order | None:
+        """Where shops share a number, it is given with its shop's name: "1042 (Paris)"."""
+        if not (self.takes_an_order and (given := self.cleaned_data["order"])):
+            return None
+        number = given.partition(" (")[0]
+        alike = Order.objects.filter(core=numbers.core(number)).select_related("shop")
+        orders = [each for each in alike if numbers.fits(number, each.number)]
+        orders = [each for each in orders if given in (each.number, with_shop(each))] or orders
+        if not orders:
+            raise forms.ValidationError(_("No order has that number."))
+        if orders[1:]:
+            message = _("Several orders have that number. Type one of these: %(orders)s")
+            raise forms.ValidationError(message % {"orders": ", ".join(map(with_shop, orders))})
+        return orders[0]
+
     def clean_reply(self) -> str:
         if self.cleaned_data["reply"] and not self.recipient:
             raise forms.ValidationError(_("This customer cannot be emailed."))
@@ -110,6 +132,10 @@ class CaseForm(forms.Form):
         # Whoever closes a case that nobody owns is the one who dealt with it.
         if values.get("state") in CLOSED:
             values["owner"] = values.get("owner", self.case.owner) or by
+        if order := given["order"]:
+            call = customers.call_of(self.case.call_id)
+            is_theirs = bool(call and call.email and call.email.lower() == order.email)
+            values |= {"order": order, "identity_confirmed": is_theirs}
         revision, to, text = given["revision"], self.recipient, self._reply()
         if to and text and (reply := handling.add_reply(self.case, text, by, revision)):
             customers.send_reply(reply, to)

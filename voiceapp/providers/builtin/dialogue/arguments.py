@@ -31,6 +31,17 @@ class Arguments:
         """The values in a turn that was asked for none."""
         return self._without_stray(state, tool, self.values(tool, text), text)
 
+    def order_named(self, state: State, tool: str, text: str) -> Json:
+        """Its number and proofs. A bare number in a story, as in "I rang 999", names no order."""
+        values, parameters = self.volunteered(state, tool, text), self._tools.parameters[tool]
+        named = {n: v for n, v in values.items() if n == self._tools.code_of(tool)}
+        proofs = {n: v for n, v in values.items() if parameters[n].is_secret}
+        is_bare = all(str(each).isdigit() for each in named.values()) and not proofs
+        is_a_story = len(text.split()) > WORDS_AROUND_A_NUMBER
+        if is_bare and is_a_story and not self._phrasebook.has("order_before_number", text):
+            return {}
+        return named | proofs
+
     def names_another(self, state: State, text: str) -> bool:
         """The turn gives a code, so it is not just more about the last thing."""
         codes = ((tool, self._tools.code_of(tool)) for tool in self._tools.specs)

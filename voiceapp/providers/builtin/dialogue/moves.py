@@ -72,7 +72,8 @@ class Moves:
         is_for_staff = self.tools.changes(request.tool)
         words = joined(*state.matter) if is_for_staff else request.words or joined(*state.matter)
         known = self.tools.identifying(request.tool, state.focus.codes)
-        if is_for_staff and not self.tools.code_of(request.tool):  # who must find the order too
+        may_lack_order = request.tool == self.tools.message or not self.tools.code_of(request.tool)
+        if is_for_staff and may_lack_order:  # and then staff must find it
             details = self.tools.details(state, state.answered.tool) if state.answered else {}
             values = map(str, (state.focus.codes | details).values())
             words = joined(words, *(each for each in values if each not in words))
@@ -119,11 +120,15 @@ class Moves:
     def do_without(self, state: State) -> State:
         """Ask for something else that would do, or tell the tool, which may know another way."""
         first, lacked = state.requests[0], self.tools.awaited(state)[0]
+        if first.tool == self.tools.adder and state.filed:  # which stands without it
+            return self.next_step(self.say(replace(state, requests=()), "all_right"))
         if (others := first.asked[1:]) and not first.failures:
             return self.say(state.with_first(self.asking_for(first, *others)), "all_right")
         if lacked.choices and not (lacked.required or first.failures):
             return state.with_first(first.without_doubt(lacked.name))
         lack = self.phrasebook.say("without", name=lacked.noun(self.phrasebook))
+        if first.tool == self.tools.message and lacked.is_free_text and first.words:
+            return state.with_first(first.having(first.arguments | {lacked.name: lack}))
         is_news = lack not in first.words and not first.failures
         if lacked.is_code and is_news and self.tools.words_of(first.tool):
             return state.with_first(self.tools.without_identity(first).adding(lack))
@@ -141,7 +146,7 @@ class Moves:
         state = self.set_aside(state)
         ways = {
             "offer_person": "" if state.nobody_is_free else self.tools.person,
-            "offer_message": self.tools.message if state.matter else "",
+            "offer_message": self.tools.message if state.has_matter_to_leave else "",
         }
         for phrase, tool in ways.items():
             offered = self.offer(state, phrase, Request(tool))

@@ -196,6 +196,8 @@ class Outcomes:
             state = replace(state, changed=request.tool, matter=matter)
         if next_step := result.facts.get(NEXT_STEP):
             state = self._left_with_staff(state, request, next_step)
+        if proving := self._proof_after(state, request, result):
+            return replace(state, requests=(proving,))
         if state.requests or (facts and state.next.offers):
             return state
         if (offer := self._offer_after(request, result)) and not (facts and is_follow_up):
@@ -204,6 +206,15 @@ class Outcomes:
         if request.then and not (is_filed or self._rules_out(state.told, request)):
             return self._offer_next(state, request.then)
         return self._moves.invite(state) if next_step and not state.next.question else state
+
+    def _proof_after(self, state: State, request: Request, result: Done) -> Request | None:
+        """Urgent words do not wait for their order's proof, so it is asked for afterwards."""
+        tools, code = self._tools, self._tools.code_of(request.tool)
+        is_unproved = request.is_urgent and code in request.arguments and code not in result.json
+        if not (is_unproved and tools.adder) or state.requests or state.called:
+            return None
+        given = {n: v for n, v in request.arguments.items() if n in tools.parameters[tools.adder]}
+        return Request(tools.adder, given, request.words, then=request.then)
 
     def _left_with_staff(self, state: State, request: Request, next_step: str) -> State:
         state = state.saying(next_step) if state.next.tells_next_step else state

@@ -22,6 +22,7 @@ from tools.spoken.pronunciation import has_code
 from voiceapp.conversation.events import LanguageRequested, QuestionUnanswered
 from voiceapp.conversation.history import Message
 from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.moves import Moves
 from voiceapp.providers.builtin.dialogue.state import Expects, Request, Response, State, joined
 from voiceapp.providers.builtin.understanding.language_switch import name_of
@@ -35,6 +36,7 @@ class Rules:
     def __init__(self, moves: Moves, languages: Sequence[str]) -> None:
         self._moves, self._tools, self._phrasebook = moves, moves.tools, moves.phrasebook
         self._languages = languages
+        self._arguments = Arguments(self._tools, self._phrasebook)
 
     def agent_said(self, state: State, message: Message) -> State:
         if message.fixed and state.next.calls and not message.offer:
@@ -145,7 +147,9 @@ class Rules:
         if self._tools.adder and (is_for_staff or (state.filed and not (state.requests or going))):
             # "Then add it" means what has been spoken of since the request went.
             since = () if going else state.matter
-            adding = Request(self._tools.adder, words=joined(*since, words))
+            is_late = state.filed and self._arguments.supplies_code(state, state.filed, words)
+            order = self._arguments.order_named(state, self._tools.adder, words) if is_late else {}
+            adding = Request(self._tools.adder, order, joined(*since, words))
             return replace(state, requests=(*state.requests, adding))
         return state if going else self._unclear(state, (), words if is_question else "")
 
@@ -215,7 +219,8 @@ class Rules:
             return self._leave(state, self._tools.goodbye)
         if not (offered or state.last.question or state.filed) and self._is_too_late(state):
             return moves.way_out(moves.say(state, "too_late"))
-        if any(self._tools.specs[tool].role == "callback" for tool in offered) and state.matter:
+        is_a_callback = any(self._tools.specs[tool].role == "callback" for tool in offered)
+        if is_a_callback and state.has_matter_to_leave:
             return moves.way_out(moves.say(state, "all_right"), but=self._tools.person)
         return self._go_on(moves.set_aside(state))
 
@@ -245,12 +250,14 @@ class Rules:
         """Staff are told first. What was being asked for can be taken up afterwards."""
         state = self._moves.say(state, "very_sorry")
         state = state if state.read_back else self._moves.set_aside(state)
+        tool, words = self._tools.message, joined(*state.matter[-1:])
+        order = self._arguments.order_named(state, tool, words) if tool else {}
         if other and not state.read_back and (code := self._tools.code_of(other.tool)):
-            state = self._moves.remember(state, other)
+            state = self._moves.remember(state, other) if order or not tool else state
             state = replace(state, set_aside=(self._moves.asking_for(other, code),))
-        if not self._tools.message:
+        if not tool:
             return self._moves.way_out(state)
-        message = Request(self._tools.message, {"urgent": True}, then=self._tools.person)
+        message = Request(tool, order | {"urgent": True}, then=self._tools.person)
         return self._moves.call(state, self._moves.about_the_matter(state, message))
 
     # Turns that ask for no tool

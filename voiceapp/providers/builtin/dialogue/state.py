@@ -128,6 +128,11 @@ class State:
         """The request that awaits a yes."""
         return next((each for each in self.requests[:1] if each.confirming), None)
 
+    @property
+    def has_matter_to_leave(self) -> bool:
+        """Urgent words are kept for a fuller request, but staff have them already."""
+        return bool(self.matter) and not (self.filed and self.filed.is_urgent)
+
     def responding(self, **changes: object) -> Self:
         return replace(self, next=replace(self.next, **changes))  # type: ignore[arg-type]
 
