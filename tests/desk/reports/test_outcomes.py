@@ -11,7 +11,7 @@ from orders.models import Case
 from tests.support.desk import signed_in
 from tests.support.waiting import eventually
 from tools.admin.timings import timings_of
-from tools.models import ToolConfig
+from tools.models import ToolConfig, ToolRun
 from voiceapp.calls.entry import refusals
 from voiceapp.calls.live import control
 from voiceapp.calls.models import Call, Refusal
@@ -175,3 +175,13 @@ def test_asking_for_a_detail_is_neither_a_run_nor_a_refusal(staff, add_call):
     call = add_call("My parcel", {"name": "check_order", "state": "refused", "output": asking})
     assert report(staff)["total"].runs == 0
     assert "Needs more from the caller" in staff.get(f"/desk/calls/{call.pk}/").text
+
+
+def test_a_problem_that_is_never_filed_has_its_kind_as_the_reason(staff, add_call):
+    for kind in ("delivery_problem", "made_up"):
+        call = add_call()
+        ToolRun.objects.create(
+            call_id=call.pk, name="report_problem", arguments={"kind": kind}, state="done"
+        )
+    counting.count_ended_calls()
+    assert report(staff)["total"].reasons == {"delivery_problem": 1, "problem": 1}

@@ -23,7 +23,7 @@ from voiceapp.calls.tool_runs.saved_runs import UNFINISHED
 from voiceapp.desk.inbox import uuids
 from voiceapp.desk.models import DailyFigures, IndexedCall
 from voiceapp.desk.reports.figures import DAY, Figures, ended_calls
-from voiceapp.desk.reports.reasons import reason_for
+from voiceapp.desk.reports.reasons import reason_for, tool_meant
 
 BATCH = 200  # calls per transaction, so that live calls never wait long to write
 REPEAT_WITHIN = timedelta(days=3)
@@ -83,6 +83,7 @@ def _count(calls: list[Call], days: Days) -> None:
     made = ToolRun.objects.filter(call_id__in=[call.pk for call in calls])
     for run in made.defer("arguments").order_by("started_at"):
         runs[run.call_id].append(run)
+    problems = dict(made.values_list("pk", "arguments__kind"))
     cases = Case.objects.filter(call_id__in=[str(call.pk) for call in calls])
     for call_id, kind in cases.order_by("created_at").values_list("call_id", "kind"):
         kinds[UUID(call_id)].append(kind)
@@ -94,7 +95,7 @@ def _count(calls: list[Call], days: Days) -> None:
             call.outcome = Outcome.WITH_STAFF
         if call.outcome in Call.WITH_NOBODY and call.pk in kinds:
             call.outcome = Outcome.WITH_STAFF
-        call.reason = reason_for(kinds.get(call.pk, []), _tools_meant(runs[call.pk]))
+        call.reason = reason_for(kinds.get(call.pk, []), _tools_meant(runs[call.pk], problems))
         call.is_repeat = call.pk in second_calls
         call.counted_on = timezone.localdate(call.started_at)
         days[call.counted_on].add(call, runs[call.pk])
@@ -126,10 +127,10 @@ def _save(call: Call, *more: str) -> None:
     IndexedCall.objects.filter(call=call).update(outcome=call.outcome)
 
 
-def _tools_meant(runs: Iterable[ToolRun]) -> list[str]:
+def _tools_meant(runs: Iterable[ToolRun], problems: dict[UUID, object]) -> list[str]:
     """Without the names that a model made up."""
     return [
-        run.name
+        tool_meant(run.name, problems.get(run.pk))
         for run in runs
         if not (isinstance(run.result, Failed) and run.result.code == "unknown_tool")
     ]

@@ -48,5 +48,10 @@ def reason_for(case_kinds: Sequence[str], tools: Sequence[str]) -> str:
     return str(next(filter(None, [*telling, *by_tool, *case_kinds]), NONE))
 
 
+def tool_meant(name: str, kind: object) -> str:
+    """A problem that was never filed still has the kind that it was to be reported as."""
+    return str(kind) if name == "report_problem" and kind in Kind.values else name
+
+
 def label(reason: str) -> str:
     return str(LABELS.get(reason, reason))
