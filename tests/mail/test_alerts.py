@@ -116,3 +116,15 @@ def test_an_email_with_no_case_is_kept_for_a_week(team, file):
     Email.objects.update(created_at=timezone.now() - timedelta(days=7, seconds=1))
     outbox.drop_expired()
     assert [email.kind for email in Email.objects.all()] == ["urgent"]
+
+
+def test_the_overdue_list_names_orders_and_customers_until_they_are_erased(team, add_order):
+    order = add_order()
+    for case in (file_case("invoice", order=order, name="Ada"), file_case("question", name="Bo")):
+        change_case(case, due_at=timezone.now() - timedelta(hours=1))
+    send_alerts()
+    assert "Invoice · Order CMD-1042 · Ada · Due" in Email.objects.get(kind="overdue").body
+    order.delete()
+    body = Email.objects.get(kind="overdue").body
+    assert "Question · Bo · Due" in body
+    assert "Ada" not in body and "1042" not in body

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from orders.models import Case
@@ -46,10 +47,18 @@ def tell_of_urgent(cases: QuerySet[Case]) -> None:
 
 
 def tell_of_overdue() -> None:
-    """Once a day. The list names no customer, as it is not erased with any."""
+    """Once a day."""
     overdue = Case.objects.filter(state=Case.State.OPEN, due_at__lt=timezone.now())
     if (told := subscribers(Kind.OVERDUE)) and (count := overdue.count()):
-        cases = overdue.select_related("owner").order_by("due_at")[:MOST_LISTED]
+        cases = overdue.select_related("owner", "order").order_by("due_at")[:MOST_LISTED]
         about = {"cases": cases, "count": count}
         for each in told:
             outbox.add(Kind.OVERDUE, timezone.localdate(), each.user.email, each.language, about)
+
+
+def unlist(case: Case) -> None:
+    """A list of overdue cases names customers, so each is taken off it when their case goes."""
+    link = reverse("desk:case", args=[case.pk])
+    for email in Email.objects.filter(case=None, kind=Kind.OVERDUE, body__contains=link):
+        others = (each for each in email.body.split("\n\n") if link not in each)
+        Email.objects.filter(pk=email.pk).update(body="\n\n".join(others))

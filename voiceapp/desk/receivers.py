@@ -69,6 +69,11 @@ def alert_if_urgent(case: Case, **_: Any) -> None:
     alerts.tell_of_urgent(Case.objects.filter(pk=case.pk))
 
 
+@receiver(post_delete, sender=Case)
+def unlist(instance: Case, **_: Any) -> None:
+    alerts.unlist(instance)
+
+
 @receiver(post_save, sender=Case)
 def note_closing(instance: Case, created: bool, **_: Any) -> None:
     if not created:
