@@ -39,7 +39,8 @@ class Subject:
     def fit(self, heading: str, sentence: str) -> float:
         """How well a sentence answers, from 0 for not at all to 1."""
         headed, named = self.about.search(heading), self.about.search(sentence)
-        neighbour = self.unless.search(sentence) or (self.unless.search(heading) and not headed)
+        is_broad = headed and not heading.endswith("?")  # as "Delivery and returns" is
+        neighbour = self.unless.search(sentence) or (self.unless.search(heading) and not is_broad)
         if neighbour or not (headed or named):
             return 0
         places = (place for place, each in enumerate(self.says, 1) if each.search(sentence))

@@ -314,3 +314,10 @@ def test_a_faq_is_silent_on_another_use_of_its_thing(add, ask):
         assert "summary" not in ask(question), question
     for question in ["Do copper pans work on induction?", "Will they work on my induction cooker?"]:
         assert ask(question)["summary"] == answer, question
+
+
+def test_the_days_to_report_a_breakage_are_no_delivery_time(add):
+    faq = "## My jug arrived broken. What should I do?\n\nSend us a photo within 7 days.\n"
+    add("faq.md", faq.encode())
+
+    assert not knows("How long does delivery take?", "en", ["default"])

@@ -165,3 +165,14 @@ def test_a_faqs_own_question_gives_way_only_to_a_look_up_or_a_named_order(questi
 @pytest.mark.parametrize("text", ["Can I bring my dog?", "Can I get in with a wheelchair?"])
 def test_a_question_that_is_only_a_little_like_a_request_starts_none(text):
     assert understanding().read(text).remark is Remark.OUT_OF_SCOPE
+
+
+@pytest.mark.parametrize(
+    ("what", "then"), [("order", "request_cancellation"), ("subscription", "")]
+)
+def test_only_the_request_that_was_asked_about_is_offered_after_its_policy(what, then):
+    tools = [replace(each, knows=lambda *_: Knows.ITS_OWN) for each in ready_made_tools()]
+
+    [intent] = Understanding(tools, "en").read(f"How do I cancel my {what}?").intents
+
+    assert (intent.tool, intent.then) == ("search_documents", then)

@@ -360,6 +360,7 @@ class Understanding:
                     is_meant = self.phrasebook.has("what_if", question)
                 else:
                     is_meant = score >= SURE or self._guards.names(label.tool, question)
+                is_meant &= not self.instead_of(label.tool, question)  # "cancel my subscription"
                 return label.tool if is_meant and self._takes_a_code(label.tool) else ""
         return ""
 
