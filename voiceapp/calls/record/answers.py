@@ -11,10 +11,10 @@ from collections.abc import Callable
 from tools.language import packs
 from tools.results import NEXT_STEP, Done, Failed, NeedsConfirmation, Result
 from tools.spoken import urgency
+from voiceapp.calls.record.protests import is_protest
 
 MISS = re.compile(rf"\b{packs.pattern('outcomes.misses')}(?!\w)")
 ASK = re.compile(rf"\b{packs.pattern('outcomes.asks')}(?!\w)")
-PROTEST = re.compile(rf"\b{packs.pattern('outcomes.protests')}(?!\w)")
 OPENING_CHARS = 30  # further into an answer, "I don't know" only qualifies it
 
 
@@ -52,7 +52,7 @@ class Answers:
         self.has_caller_spoken |= bool(text)
         self._is_question_open |= text.rstrip().endswith("?") and not self._has_replied
         is_answered_anew = self._found or self._telling
-        if not is_answered_anew and (PROTEST.search(_plain(text)) or urgency.is_angry(text)):
+        if not is_answered_anew and (is_protest(text) or urgency.is_angry(text)):
             self._left_open()
 
     def agent_said(self, text: str) -> None:

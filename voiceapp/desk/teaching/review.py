@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from tools.documents.keywords import bare, keywords
-from tools.language import packs
+from tools.documents.keywords import keywords
 from tools.masking import MASK
 from tools.models import ToolRun
 from voiceapp.calls.models import Call, Entry
 from voiceapp.calls.record.answers import is_ask, is_miss
 from voiceapp.calls.record.masked_record import Row
+from voiceapp.calls.record.protests import is_protest, without_protests
 from voiceapp.desk.history.timeline import SHORTEST_REQUEST_WORDS
 from voiceapp.desk.models import BadTurn
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
@@ -19,7 +19,6 @@ MOST_OF_A_CALL = 5
 MOST_QUESTION_CHARS = 300
 FEWEST_WORDS = 2
 VALUE = re.compile(rf"\d{{3}}|@|{MASK}")
-PROTEST = re.compile(rf"\b{packs.pattern('search.protests')}(?= ?(?:[,.!]|$))")
 
 
 def bad_turns(call: Call, rows: Sequence[Row]) -> list[BadTurn]:
@@ -74,7 +73,7 @@ def _disputed(exchanges: list[list[Row]], language: str) -> Iterator[BadTurn]:
     book = phrasebook_for(language)
     for (turn, *rest), (protest, *_) in pairwise(exchanges):
         text, reply = _words_of(turn), _reply(rest)
-        if not (isinstance(turn, Entry) and reply and PROTEST.search(_plain(_words_of(protest)))):
+        if not (isinstance(turn, Entry) and reply and is_protest(_words_of(protest))):
             continue
         is_answer = not (is_ask(reply.text) or is_miss(reply.text) or any(map(_is_held_up, rest)))
         is_own_affair = VALUE.search(text) or book.has("about_an_order", text)
@@ -113,11 +112,5 @@ def _reply(rows: Sequence[Row]) -> Entry | None:
 
 def _asks(text: str, language: str, fewest_words: int = FEWEST_WORDS) -> bool:
     """Unlike "um, yes", "that's wrong" or a bare number, from which nothing could be learnt."""
-    if PROTEST.search(_plain(text)):
-        text = PROTEST.sub("", _plain(text))
-    words = re.findall(r"\b[^\W\d_]+\b", text)
+    words = re.findall(r"\b[^\W\d_]+\b", without_protests(text))
     return len(words) >= fewest_words and bool(keywords(" ".join(words), language))
-
-
-def _plain(text: str) -> str:
-    return re.sub("[-'’]", " ", bare(text.casefold())).strip()
