@@ -46,7 +46,14 @@ class Part(ReadOnly, TabularInline):
 
 class LineInline(Part):
     model = Line
-    fields = readonly_fields = ["title", "quantity", "sku", "unit_price"]
+    fields = readonly_fields = [
+        "title",
+        "quantity",
+        "sku",
+        "unit_price",
+        "taken_off",
+        "is_refunded",
+    ]
 
     @display(description=_("unit price"))
     def unit_price(self, line: Line) -> str:

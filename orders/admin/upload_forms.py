@@ -84,7 +84,7 @@ class MappingForm(forms.Form):
             )
         if preview.get("held"):
             self.fields["may_go_back"] = forms.BooleanField(
-                label=_("This file is the newer: take the listed orders back"), required=False
+                label=_("The file is right: make all the changes listed above"), required=False
             )
         apply_theme(self)
 

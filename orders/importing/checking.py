@@ -25,7 +25,8 @@ from orders.importing.statuses import (
 )
 from orders.importing.synonyms import status_key
 from orders.models import Line, Order, Shipment, Status
-from orders.models.order import ON_THE_WAY, SENT, TAKEN_OFF, UNSENT
+from orders.models.order import ON_THE_WAY, PARCEL_STATES, SENT, TAKEN_OFF, UNSENT
+from orders.store.lines import taken_off
 from orders.store.records import (
     ContentRecord,
     LineRecord,
@@ -146,6 +147,9 @@ class Checker:
         lines, sent = self._lines_and_sent(draft, status)
         if sent:
             parcel = holding(parcel, sent)
+        shipments = parcels or ((parcel,) if any(parcel) else ())
+        if draft.item_statuses and status in ON_THE_WAY:
+            shipments = tuple(self._as_its_rows_say(each, draft) for each in shipments)
         person = " ".join(given[f] for f in ("first_name", "last_name") if f in given)
         place = ", ".join(
             given[f] for f in ("address", "address_2", "city", "country") if f in given
@@ -172,7 +176,7 @@ class Checker:
             external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
             lines=lines,
             has_item_rows=draft.has_item_rows,
-            shipments=parcels or ((parcel,) if any(parcel) else ()),
+            shipments=shipments,
             refunds=tuple(filter(any, refunds)),
         )
 
@@ -188,9 +192,19 @@ class Checker:
         pairs = list(zip(lines, states, strict=True))
         is_told = status == Status.PARTLY_SHIPPED and all(states) and status not in states
         return (
-            tuple(line._replace(quantity=0) if own in TAKEN_OFF else line for line, own in pairs),
+            tuple(taken_off(line, own) if own in TAKEN_OFF else line for line, own in pairs),
             [line for line, own in pairs if is_told and own in SENT],
         )
+
+    def _as_its_rows_say(self, parcel: ShipmentRecord, draft: Draft) -> ShipmentRecord:
+        """One parcel may have arrived before the rest of its order."""
+        statuses = {
+            self.vocabulary.verdict(own).status
+            for row, own in zip(draft.rows, draft.item_statuses, strict=False)
+            if values.code(row.values.get("tracking_number", "")) in ("", parcel.tracking_number)
+        }.intersection(SENT)
+        state = PARCEL_STATES.get(statuses.pop(), "") if len(statuses) == 1 else ""
+        return parcel._replace(status=parcel.status or state)
 
     def _verdict(self, draft: Draft, parcel: ShipmentRecord) -> Verdict:
         flag = draft.values.get("cancelled_at", "no").lower()  # a date, or a yes or no
@@ -237,6 +251,8 @@ class Checker:
             1 if count is None else int(count),
             _cut("sku", item.get("sku", "")),
             self._amount(item, "price")[0],
+            _count(item.get("taken_off", "")) or 0,
+            item.get("is_refunded", "").lower() in _YES,
         )
         if doubts == self._doubts() and len(self._lines) < 20_000:
             self._lines[spelling] = line
@@ -258,7 +274,6 @@ class Checker:
         if not (given := draft.values):
             return ShipmentRecord()
         lines = [self._line(item) for item in draft.items if "title" in item]
-        count = given.get("quantity", "")
         return ShipmentRecord(
             carrier=_cut("carrier", values.carrier(given.get("carrier", ""))),
             tracking_number=self._code(given, "tracking_number"),
@@ -266,7 +281,7 @@ class Checker:
             shipped_at=self._past(given, "shipped_at"),
             expected_on=self._day(given, "expected_on"),
             delivered_at=self._past(given, "delivered_at"),
-            quantity=int(count) if count.isdecimal() and len(count) < 10 else None,
+            quantity=_count(given.get("quantity", "")),
             external_id=_cut("external_id", values.code(given.get("external_id", "")) or ""),
             updated_at=self._past(given, "updated_at"),
             pickup_point=values.prose(given.get("pickup_point", ""))[:200],
@@ -319,6 +334,10 @@ def _number(text: str) -> str:
     else:
         return number
     raise BadValue(reason % {"text": text[:70]})
+
+
+def _count(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
 def _cut(field: str, text: str) -> str:

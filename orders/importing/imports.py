@@ -191,7 +191,7 @@ def outcome(counts: Counter[str]) -> str:
         "updated": _("updated"),
         "unchanged": _("unchanged"),
         "older": _("older than what we have"),
-        "held": _("not moved back"),
+        "held": _("left as they were, as their changes were not confirmed"),
         "other_customer": _("left out, as another customer has that number"),
         "connected": _("left as the connected shop has them"),
         "no_order": _("refunds left out, as their order is not here"),

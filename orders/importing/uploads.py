@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 State = Upload.State
 KEPT = timedelta(days=1)  # an upload and its preview hold personal data
-MOST_LISTED = 500  # refused rows, and orders that would go back
+MOST_LISTED = 500  # refused rows, and orders to confirm
 MOST_WORDS = 60
 MOST_COLUMNS = 300
 _WARNING_COUNTS = ("refused", "held", "known", "unknown", "unprovable")  # of a preview
@@ -119,9 +119,10 @@ def _row(upload: Upload) -> QuerySet[Upload]:
 
 
 def _shown(change: Change) -> tuple[str, str]:
-    if change.field == "status":
-        return str(Status(change.before).label), str(Status(change.after).label)
-    return f"{FIELDS[change.field]} · {change.before}", change.after
+    field, before, after = change
+    if field == "status":
+        before, after = str(Status(before).label), str(Status(after).label)
+    return f"{FIELDS[field]} · {before or '-'}", after or "-"
 
 
 def _preview(read: Import) -> Json:
@@ -143,7 +144,11 @@ def _preview(read: Import) -> Json:
         "refused": len(read.refusals),
         "refusals": [(str(at), reason) for at, reason in read.refusals[:MOST_LISTED]],
         "held": len(read.forecast.held),
-        "steps_back": [(n, *_shown(change)) for n, change in read.forecast.held[:MOST_LISTED]],
+        "steps_back": [
+            (n, *_shown(change))
+            for n, changes in read.forecast.held[:MOST_LISTED]
+            for change in changes
+        ],
         "notes": read.notes(),
         "questions": read.questions(),
         "columns": columns[:MOST_COLUMNS],

@@ -11,6 +11,11 @@ UNSENT = (Status.PENDING, Status.PROCESSING, Status.ON_HOLD, Status.READY_TO_COL
 ON_THE_WAY = (Status.PARTLY_SHIPPED, Status.SHIPPED, Status.OUT_FOR_DELIVERY)
 SENT = (*ON_THE_WAY, Status.DELIVERED)
 TAKEN_OFF = (Status.CANCELLED, Status.REFUNDED)  # of one item, while the others go on
+# What the status of some items says of their parcel, where the order's own status cannot.
+PARCEL_STATES: dict[str, str] = {
+    Status.OUT_FOR_DELIVERY: "out_for_delivery",
+    Status.DELIVERED: "delivered",
+}
 
 
 class Customer(models.Model):
@@ -102,6 +107,8 @@ class Line(models.Model):
     quantity = models.PositiveIntegerField(_("quantity"))
     sku = models.CharField(_("SKU"), max_length=100, blank=True)
     price = models.DecimalField(_("unit price"), max_digits=15, decimal_places=3, null=True)
+    taken_off = models.PositiveIntegerField(_("taken off"), default=0)  # not in the quantity
+    is_refunded = models.BooleanField(_("refunded"), default=False)  # those units
 
     class Meta:
         ordering = ["pk"]

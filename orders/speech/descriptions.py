@@ -153,6 +153,8 @@ def _journey(order: Order, parcel: Shipment) -> list[str]:
     if state == Parcel.DELIVERED:
         if parcel.delivered_at:
             return [_("It arrived %(on_day)s.") % {"on_day": on_day(parcel.delivered_at)}]
+        if order.status == Status.PARTLY_SHIPPED and len(parcels_of(order)) == 1:
+            return [_("That part has been delivered.")]
         return [] if order.status == Status.DELIVERED else [_("It has arrived.")]
     if state == Parcel.READY_FOR_PICKUP:
         return [_pickup(parcel.pickup_point)]
@@ -236,6 +238,10 @@ def contents(lines: list[Line]) -> str:
 
 def _ordered(lines: Iterable[Line]) -> Counter[str]:
     return _summed((line.title, line.quantity) for line in lines)
+
+
+def refunded(lines: Iterable[Line]) -> Counter[str]:
+    return _summed((line.title, line.taken_off or line.quantity or 1) for line in lines)
 
 
 def packed(order: Order) -> Counter[str]:

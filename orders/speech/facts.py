@@ -22,6 +22,7 @@ from orders.speech.descriptions import (
     is_split,
     packed,
     parcels_of,
+    refunded,
     some_of,
     state_of,
     still_to_come,
@@ -100,6 +101,10 @@ def when(order: Order, titles: Sequence[str] = (), *, in_detail: bool = True) ->
 def refund(order: Order, *, to_owner: bool) -> str:
     refunds = list(order.refunds.all())
     if not refunds:
+        lines = order.lines.filter(is_refunded=True)
+        if order.status != Status.REFUNDED and (items := refunded(lines)):
+            sentence = _("A refund was made for %(items)s, but I don't have its amount or date.")
+            return sentence % {"items": counted(items)}
         if order.status == Status.REFUNDED:
             return _("The order has been refunded, but I don't have the date.")
         if order.status == Status.RETURNED:

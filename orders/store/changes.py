@@ -55,6 +55,13 @@ def replaced(before: OrderRecord, after: OrderRecord) -> list[Change]:
     ]
 
 
+def differences(before: OrderRecord, after: OrderRecord) -> list[Change]:
+    """With the status, and the blanks that were filled."""
+    changes = [Change("status", before.status, after.status)]
+    changes += [Change(field, shown(before), shown(after)) for field, shown in _FACTS.items()]
+    return [each for each in changes if each.before != each.after]
+
+
 def undone(former: tuple[str, ...], changes: list[Change]) -> list[Change]:
     return [each for each in changes if _mark(each.field, each.after) in former]
 

@@ -15,7 +15,7 @@ from tools.registry import Json
 # A spreadsheet runs a cell that starts with one of these. The quote is there to escape itself.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 COLUMNS = (*ORDER_FIELDS, *ORDER_PARTS)
-_IF_KNOWN = ("contents", "pickup_point", "tracking_url")
+_IF_KNOWN = ("contents", "pickup_point", "tracking_url", "taken_off", "is_refunded")
 
 
 def amount(value: Decimal | None) -> str | None:
@@ -60,7 +60,7 @@ def as_cell(value: Any) -> str:
 def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         # A parcel whose contents are not known has no such key, as it is not empty. Few have a
-        # pick-up point, and not all a link.
+        # pick-up point, and not all a link. Few items have been taken off.
         parts = (part._asdict().items() for part in value)
         return [{k: _plain(v) for k, v in fields if v or k not in _IF_KNOWN} for fields in parts]
     if isinstance(value, datetime):

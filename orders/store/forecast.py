@@ -1,16 +1,17 @@
 """What saving some records would run into, for a preview. Nothing is written."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from operator import attrgetter
 
 from orders import numbers
-from orders.models import Order, Shop, Status
+from orders.models import Line, Order, Shop, Status
 from orders.store.authority import Authority
-from orders.store.changes import Change
+from orders.store.changes import Change, differences
 from orders.store.excerpts import completed, is_excerpt
 from orders.store.matching import keys_among, namesakes
+from orders.store.merging import merge, status_of
 from orders.store.precedence import Standing, direction, plausible, standing
 from orders.store.reading import Stored, load
 from orders.store.records import OrderRecord
@@ -26,7 +27,8 @@ class Forecast:
     is_old: bool = False  # the file would take back more orders than it moves on
     known: int = 0
     moved_on: int = 0
-    held: list[tuple[str, Change]] = field(default_factory=list)  # with each order's number
+    # By number, all that an order would gain or lose. The first is why it is held.
+    held: list[tuple[str, list[Change]]] = field(default_factory=list)
     taken: list[str] = field(default_factory=list)  # numbers that another customer's order has
     connected: list[str] = field(default_factory=list)  # numbers that a connected shop speaks for
     excerpts: list[str] = field(default_factory=list)  # numbers with only some of their rows
@@ -38,7 +40,8 @@ def forecast(shop: Shop, records: Iterable[OrderRecord], as_of: datetime) -> For
         return Forecast()
     found = _forecast(shop, records, as_of, is_old=False)
     # A word that we do not know may well be a later stage, and fewer items a later edit.
-    gone_back = sum(c.after != Status.UNKNOWN and c.field != "items" for _number, c in found.held)
+    reasons = (changes[0] for _number, changes in found.held)
+    gone_back = sum(each.after != Status.UNKNOWN and each.field != "items" for each in reasons)
     return _forecast(shop, records, as_of, is_old=True) if gone_back > found.moved_on else found
 
 
@@ -61,8 +64,14 @@ def _forecast(
             step_back, is_forward = direction(known, news, is_old=is_old)
             found.moved_on += is_forward
             if step_back and verdict == Standing.HELD:
-                found.held.append((news.number, step_back))
+                found.held.append((news.number, _at_stake(known.record, news, step_back)))
     return found
+
+
+def _at_stake(ours: OrderRecord, news: OrderRecord, step_back: Change) -> list[Change]:
+    merged = merge(ours, news)
+    changes = differences(ours, replace(merged, status=status_of(merged)))
+    return [step_back, *(each for each in changes if each.field != step_back.field)]
 
 
 def _in_doubt(
@@ -74,10 +83,15 @@ def _in_doubt(
     columns = ("customer" if name == "email" else name for name in _COMPARED)
     rows = namesakes(shop, batch).values_list("pk", "source", "former", "key", *columns)
     found.known += len(rows)
+    refunded = Line.objects.filter(order__in=[row[0] for row in rows], is_refunded=True)
+    with_refund = set(refunded.values_list("order", flat=True))
     ids = [
         pk
         for pk, source_id, former, *row in rows
-        if former or authority.is_shops(source_id) or tuple(c or "" for c in row) not in theirs
+        if former
+        or pk in with_refund
+        or authority.is_shops(source_id)
+        or tuple(c or "" for c in row) not in theirs
     ]
     known = {each.key: each for each in load(Order.objects.filter(pk__in=ids))}
     for key, news in zip(keys_among(known, batch), batch, strict=True):

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from orders.models import Status
 from orders.store.changes import Change, items, refunded, replaced, undone
-from orders.store.excerpts import leaves_out_items
+from orders.store.excerpts import leaves_out_items, undoes_a_refund
 from orders.store.exporting import amount
 from orders.store.identity import is_another_customers
 from orders.store.merging import goes_back, merge, status_of
@@ -57,7 +57,7 @@ def direction(
 ) -> tuple[Change | None, bool]:
     """The first thing that the news would take back, and else whether it moves the status on."""
     ours = known.record
-    if leaves_out_items(ours, news):
+    if leaves_out_items(ours, news) or undoes_a_refund(ours, news):
         return Change("items", items(ours), items(news)), False
     if news.status == ours.status and not (is_old or known.former or ours.refunds):
         return None, False

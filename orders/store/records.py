@@ -15,6 +15,8 @@ class LineRecord(NamedTuple):
     quantity: int = 1  # 0 once it has been taken off the order
     sku: str = ""
     price: Decimal | None = None
+    taken_off: int = 0  # units that were cancelled or refunded, and are not in the quantity
+    is_refunded: bool = False  # those units
 
 
 class ContentRecord(NamedTuple):

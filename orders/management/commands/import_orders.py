@@ -38,7 +38,7 @@ class Command(BaseCommand):
         add(
             "--allow-backwards",
             action="store_true",
-            help="take the listed orders back, with no sign that the file is newer",
+            help="make the listed changes, though they undo earlier ones or remove items",
         )
         add(
             "--column",
@@ -120,19 +120,21 @@ class Command(BaseCommand):
             say(f"Orders that no enabled proof can verify: {count}.{hint}")
         if held := read.forecast.held:
             say(
-                "These orders go back:"
+                "These changes are confirmed:"
                 if given.may_go_back
-                else "These orders would go back, and nothing shows that the file is newer. "
-                "They stay as they are, unless you add --allow-backwards:"
+                else "The file removes items or undoes a change, as an old export would. "
+                "None of these changes is made, unless you add --allow-backwards:"
             )
-            _list(say, [f"  {number}: {_shown(change)}" for number, change in held])
+            _list(
+                say, [f"  {number}: {'; '.join(map(_shown, changes))}" for number, changes in held]
+            )
         unit = "Order" if read.is_json else "Line"
         _list(self.stderr.write, [f"{unit} {at}: {reason}." for at, reason in read.refusals])
 
 
 def _shown(change: Change) -> str:
     field = "" if change.field == "status" else f"{change.field} "
-    return f"{field}{change.before} to {change.after}"
+    return f"{field}{change.before or 'none'} to {change.after or 'none'}"
 
 
 def _list(say: Callable[[str], None], lines: list[str]) -> None:

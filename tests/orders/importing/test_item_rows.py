@@ -2,6 +2,8 @@
 
 import pytest
 
+from orders.models import Order
+
 BOTH = ("Bowl,1,Processing", "Lamp,2,Processing")
 
 
@@ -85,3 +87,101 @@ def test_the_rows_say_what_is_still_to_come(rows, calling):
     told = calling(email="ada@example.com", language="fr").check()["facts"]["items"]
 
     assert told == "Nous avons expédié Bowl. Nous n'avons pas encore expédié Lamp en 2 exemplaires."
+
+
+TEA = ("Tea,4,Processing", "Caddy,1,Processing")
+
+
+def test_shipping_some_units_leaves_the_others_owed(rows, ada):
+    rows(*TEA)
+
+    for row in "Tea,2,Shipped,T1", "Caddy,1,Shipped,T2", "Tea,2,Shipped,T1":
+        assert rows(row) == ("partly_shipped", {"Tea": 4, "Caddy": 1})
+
+    assert "We have not shipped 2 units of Tea yet." in ada.check()["summary"]
+
+
+@pytest.mark.parametrize(
+    ("files", "status", "left"),
+    [
+        (["Tea,2,Shipped,T1"], "partly_shipped", 4),
+        (["Tea,2,Shipped", "Tea,2,Shipped"], "partly_shipped", 4),
+        (["Tea,2,Shipped,T1", "Tea,2,Shipped,T2"], "shipped", 4),
+        (["Tea,3,Shipped,T1", "Tea,3,Shipped,T9"], "partly_shipped", 4),
+        (["Tea,2,Shipped,T1", "Tea,2,Shipped,T2", "Tea,2,Delivered,T2"], "shipped", 4),
+        (["Tea,3,Shipped,T1", "Tea,1,Delivered,T2", "Tea,3,Delivered,T1"], "delivered", 4),
+        (["Tea,2,Backordered"], "on_hold", 4),
+        (["Tea,2,Cancelled", "Tea,2,Cancelled"], "processing", 2),
+        (["Tea,1,Cancelled", "Tea,3,Shipped,T1", "Tea,1,Refunded"], "shipped", 3),
+        (["Tea,4,Cancelled"], "cancelled", 4),
+    ],
+)
+def test_each_row_speaks_only_for_its_units(rows, files, status, left):
+    rows("Tea,4,Processing")
+
+    assert [rows(row) for row in files][-1] == (status, {"Tea": left})
+
+
+def test_a_row_that_was_split_keeps_the_other_items(rows):
+    rows(*TEA)
+
+    after = rows("Tea,3,Shipped,T1", "Tea,1,Processing")
+
+    assert after == ("partly_shipped", {"Tea": 4, "Caddy": 1})
+
+
+@pytest.mark.parametrize(("before", "after"), [("30.00", "15.00"), ("", "")])
+def test_a_lower_quantity_is_an_edit_unless_the_total_stays(rows, before, after):
+    rows("Tea,4,Processing", total=before)
+
+    assert rows("Tea,2,Processing", total=after) == ("processing", {"Tea": 2})
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        [("Bowl,1,Delivered", "Lamp,1,Refunded")],
+        [("Lamp,1,Refunded",)],
+        [("Lamp,1,Cancelled",), ("Lamp,1,Refunded",), ("Bowl,1,Delivered",)],
+        [("Lamp,1,Refunded",), ("Bowl,1,Delivered", "Lamp,1,Delivered")],
+    ],
+)
+def test_an_items_refund_is_told_and_exported(rows, ada, load, exported, files):
+    rows("Bowl,1,Delivered", "Lamp,1,Delivered")
+    for file in files:
+        rows(*file)
+    before = exported()
+    Order.objects.all().delete()
+
+    assert load(list(before.values()), name="orders.json") == before
+    told = ada.check()["facts"]["refund"]
+    assert told == "A refund was made for Lamp, but I don't have its amount or date."
+
+
+def test_a_file_that_would_undo_an_items_refund_is_listed(rows, capsys):
+    rows("Bowl,1,Delivered", "Lamp,1,Refunded")
+
+    rows("Bowl,1,Delivered", "Lamp,1,Delivered")
+
+    assert "1: items 0 × Lamp, 1 × Bowl to 1 × Bowl, 1 × Lamp" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("tracking", ["T1", ""])
+@pytest.mark.parametrize("others", [(), ("Lamp,2,Processing",)])
+def test_one_parcel_arrives_before_the_rest_has_left(rows, ada, tracking, others):
+    rows(*BOTH)
+
+    for word in "Shipped", "Delivered", "Shipped":
+        rows(f"Bowl,1,{word},{tracking}", *others)
+
+    told = "partly shipped. That part has been delivered. We have not shipped 2 units of Lamp yet."
+    assert told in ada.check()["summary"]
+
+
+def test_a_held_order_is_listed_with_all_that_it_would_miss(rows, capsys):
+    rows(*BOTH)
+
+    rows("Bowl,1,Shipped,T1", total="10.00")
+
+    missed = "to 1 × Bowl; processing to shipped; tracking_number none to T1; total 30.00 to 10.00"
+    assert missed in capsys.readouterr().out
