@@ -1,11 +1,13 @@
 """Orders and customers. They mirror the shop's, so they are read here and changed there."""
 
+from datetime import time
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin, TabularInline
 from unfold.decorators import action, display
@@ -26,6 +28,19 @@ _COLOURS = {
     Status.OUT_FOR_DELIVERY: "info",
     Status.DELIVERED: "success",
 }
+
+
+def _moment(model: type[Model], field: str) -> Any:
+    """A column for a time. A date that came with none is stored as its midnight."""
+
+    @admin.display(description=model._meta.get_field(field).verbose_name, ordering=field)  # type: ignore[union-attr]
+    def shown(_admin: Any, row: Model) -> str:
+        if not (moment := getattr(row, field)):
+            return "-"
+        local = timezone.localtime(moment)
+        return formats.localize(local.date() if local.time() == time.min else local)
+
+    return shown
 
 
 class ReadOnly:
@@ -67,13 +82,14 @@ class ShipmentInline(Part):
         "tracking_number",
         "tracking_url",
         "status",
-        "shipped_at",
+        "shipped",
         "expected_on",
-        "delivered_at",
+        "delivered",
         "pickup_point",
         "items",
     ]
-    readonly_fields = ["items"]
+    readonly_fields = ["shipped", "delivered", "items"]
+    shipped, delivered = _moment(Shipment, "shipped_at"), _moment(Shipment, "delivered_at")
 
     @display(description=_("contents"))
     def items(self, parcel: Shipment) -> str:
@@ -82,7 +98,8 @@ class ShipmentInline(Part):
 
 class RefundInline(Part):
     model = Refund
-    fields = readonly_fields = ["at", "refunded"]
+    fields = readonly_fields = ["made", "refunded"]
+    made = _moment(Refund, "at")
 
     @display(description=_("amount"))
     def refunded(self, refund: Refund) -> str:
@@ -91,7 +108,8 @@ class RefundInline(Part):
 
 class HistoryInline(Part):
     model = StatusChange
-    fields = ["at", "status"]
+    fields = readonly_fields = ["changed", "status"]
+    changed = _moment(StatusChange, "at")
 
 
 class CaseInline(Part):
@@ -101,14 +119,15 @@ class CaseInline(Part):
 
 class OrderInline(Part):
     model = Order
-    fields = ["number", "status", "placed_at"]
+    fields = readonly_fields = ["number", "status", "placed"]
+    placed = _moment(Order, "placed_at")
     ordering = ["-pk"]
     hide_title, show_change_link, per_page = False, True, 20
 
 
 @admin.register(Order)
 class OrderAdmin(ReadOnly, ModelAdmin):
-    list_display = ["number", "progress", "placed_at", "name", "customer", "paid", "shop"]
+    list_display = ["number", "progress", "placed", "name", "customer", "paid", "shop"]
     list_filter = ["status", "shop"]
     list_select_related = ["shop", "customer"]
     ordering = ["-placed_at"]
@@ -119,10 +138,11 @@ class OrderAdmin(ReadOnly, ModelAdmin):
     actions_list = ["upload"]
     inlines = [LineInline, ShipmentInline, RefundInline, HistoryInline, CaseInline]
     fieldsets = [
-        (None, {"fields": [("number", "status"), ("placed_at", "expected_on"), "paid"]}),
+        (None, {"fields": [("number", "status"), ("placed", "expected_on"), "paid"]}),
         (_("Customer"), {"fields": [("name", "customer"), ("address", "postcode"), "phone"]}),
         (_("Source"), {"fields": [("shop", "source"), ("as_of", "status_word")]}),
     ]
+    placed = _moment(Order, "placed_at")
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
         term = search_term.strip()

@@ -189,3 +189,20 @@ def test_other_staff_get_neither_the_steps_nor_a_trial(client, django_user_model
 
     assert "Getting started" not in client.get("/admin/").text
     assert client.post(f"/admin/try/{agent.pk}/").status_code == 403
+
+
+def test_it_says_what_a_guest_cannot_hear(first_page):
+    told = first_page().select_one("#step-widget").text
+
+    assert "A guest hears no tracking number or total" in told
+    assert "Once email is set up" in told
+
+
+@pytest.mark.parametrize(
+    ("address", "offered"),
+    [("", []), ("https://voice.shop.example", ["https://voice.shop.example/twilio/voice/"])],
+)
+def test_only_a_webhook_that_twilio_can_call_is_offered(first_page, settings, address, offered):
+    settings.PUBLIC_URL = address
+
+    assert [code.text for code in first_page().select("#step-phone code")] == offered

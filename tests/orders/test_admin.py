@@ -306,3 +306,14 @@ def test_a_value_that_would_go_back_is_listed_with_its_name(upload, add_order):
         add_order("1", postcode=postcode)
 
     assert "Postcode · 69002 → 75001" in upload("Order,Status,Postcode\n1,Paid,75001\n").text
+
+
+def test_a_date_with_no_time_is_shown_without_one(admin_client, load):
+    load("Order,Date,Status,Date shipped\n1,2026-04-01,Shipped,2026-04-02 09:30")
+
+    listed = admin_client.get("/admin/orders/order/").text
+    shown = admin_client.get(f"/admin/orders/order/{Order.objects.get().pk}/change/").text
+
+    assert "April 1, 2026<" in listed
+    assert "April 1, 2026<" in shown
+    assert "April 2, 2026, 9:30" in shown

@@ -39,6 +39,7 @@ class Step:
     links: Sequence[tuple[str, str]] = ()  # a label and an address
     to_copy: Sequence[tuple[str, str]] = ()  # what to do with a text, and the text
     is_optional: bool = False
+    note: str = ""  # what to know, even once it is done
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -139,13 +140,14 @@ def _steps(server: str) -> list[Step]:
             [deployment.widget, deployment.address],
             [(_("List your site"), f"{agent_page}#id_allowed_origins")],
             list(_snippets(server, agent)),
+            note=_what_guests_miss(),
         ),
         Step(
             "phone",
             _("The phone"),
             [deployment.telephone],
             [(_("Set the agent's phone numbers"), f"{agent_page}#id_phone_number")],
-            [(_("In Twilio, give this as the number's voice webhook:"), f"{server}/twilio/voice/")],
+            list(_webhook()),
             is_optional=True,
         ),
         Step(
@@ -166,6 +168,23 @@ def _steps(server: str) -> list[Step]:
             is_optional=True,
         ),
     ]
+
+
+def _what_guests_miss() -> str:
+    rule = _(
+        "A guest hears no tracking number or total, even with a proof. "
+        "For those, your site must sign its customers in."
+    )
+    if settings.EMAIL_SERVER:
+        return " ".join([rule, _("A guest can have the tracking link emailed.")])
+    return " ".join([rule, _("Once email is set up, a guest can have the tracking link emailed.")])
+
+
+def _webhook() -> Iterator[tuple[str, str]]:
+    """Twilio can call only a public https address."""
+    if settings.PUBLIC_URL.startswith("https:"):
+        hint = _("In Twilio, give this as the number's voice webhook:")
+        yield hint, f"{settings.PUBLIC_URL}/twilio/voice/"
 
 
 def _snippets(server: str, default: Agent) -> Iterator[tuple[str, str]]:

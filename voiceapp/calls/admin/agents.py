@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action, display
 
@@ -121,6 +122,11 @@ class AgentAdmin(MergingAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         prepare_after_saving(form.instance)
+        has_new_sites = "allowed_origins" in form.changed_data and form.instance.allowed_origins
+        if has_new_sites and request.user.is_superuser:
+            link = '<a class="underline" href="{}#step-widget">{}</a>'
+            text = _("Next, copy the widget's snippet into your site.")
+            self.message_user(request, format_html(link, reverse("admin:index"), text))
 
     def has_try_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
         return request.user.is_superuser
