@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('orders', '0019_ready_to_collect'),
+        ('orders', '0020_caseevent_former_case_id'),
     ]
 
     operations = [
