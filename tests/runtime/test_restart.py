@@ -24,7 +24,7 @@ Call.objects.update(seen_at=never_stale)
 Call.objects.create(
     agent=Agent.objects.get(), channel="terminal", state="agent", seen_at=never_stale
 )
-file = ContentFile("Order,Status\\n1,Shipped\\n", "orders.csv")
+file = ContentFile("Order,Status,Postcode\\n1,Shipped,N1 9GU\\n", "orders.csv")
 Upload.objects.create(
     shop=Shop.default(), file=file, exported_at=now, state="writing", worked_at=never_stale
 )

@@ -48,14 +48,15 @@ def test_two_changes_to_one_field_are_shown_and_a_second_save_decides(
     admin_client, agent, agent_url
 ):
     older = admin_client.get(agent_url)
-    submit(admin_client, agent_url, name="Theirs", voice="eve")
+    submit(admin_client, agent_url, name="Theirs", instructions="Be brief.")
 
     refused = submit_page(older, name="Ours", model="small")
 
     assert "to “Theirs”" in errors_in(refused)
     assert Agent.objects.values_list("name", "model").get() == ("Theirs", "")
     assert not errors_in(submit_page(refused))
-    assert Agent.objects.values_list("name", "model", "voice").get() == ("Ours", "small", "eve")
+    saved = Agent.objects.values_list("name", "model", "instructions").get()
+    assert saved == ("Ours", "small", "Be brief.")
 
 
 def test_the_same_change_twice_is_no_clash(admin_client, agent_url):

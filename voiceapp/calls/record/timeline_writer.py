@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from queue import Empty, SimpleQueue
 
-from django.db import close_old_connections, transaction
+from django.db import close_old_connections, connections, transaction
 
 from tools.models import ToolConfig, ToolRun
 from voiceapp.calls.live.control import BOARD
@@ -55,7 +55,7 @@ class TimelineWriter:
                 changes.news = []
             waiting = [each for each in batch if isinstance(each, Future)]
             if waiting or (changes.rows and time.monotonic() - saved_at >= SAVE_EVERY_S):
-                close_old_connections()  # masking may have asked whether a number is an order's
+                connections.close_all()  # masking may have asked whether a number is an order's
                 self._saver.submit(self._save, changes, waiting)
                 saved_at, changes = time.monotonic(), Changes()
 
@@ -82,9 +82,9 @@ class TimelineWriter:
                 self._unsaved = rows
                 self._saver.submit(self._save, Changes(), [])
         finally:
-            close_old_connections()
             for future in waiting:
                 future.set_result(None)
+            close_old_connections()
 
 
 def _save_all_that_can_be(rows: list[Row]) -> None:
