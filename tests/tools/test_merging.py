@@ -118,6 +118,16 @@ def test_the_rows_of_a_shops_form_are_merged_too(admin_client):
     assert [each.name for each in shop.delivery_options.all()] == ["Express", "C"]
 
 
+def test_a_row_is_offered_no_other_shop_after_an_error(admin_client):
+    shop = Shop.default()
+    shop.status_words.create(word="Packed")
+
+    page = submit(admin_client, f"/admin/orders/shop/{shop.pk}/change/", name="")
+
+    assert errors_in(page)
+    assert 'type="hidden" name="status_words-0-shop"' in page.text
+
+
 def test_access_that_was_withdrawn_is_not_given_back(admin_client, django_user_model):
     user = django_user_model.objects.create_superuser("sam")
     older = admin_client.get(f"/admin/auth/user/{user.pk}/change/")

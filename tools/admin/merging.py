@@ -62,7 +62,9 @@ class _MergingForm(forms.BaseModelForm):
         self._clashes: dict[str, list[str]] = {}  # by field, what the colleague saved
         if self.is_bound:
             self.data = self.data.copy()
-            for field in (each for each in self if each.html_name in self.drawn):
+            # `self[name]` would cache fields that a formset has yet to replace.
+            fields = (field.get_bound_field(self, name) for name, field in self.fields.items())
+            for field in (each for each in fields if each.html_name in self.drawn):
                 if self.instance.pk:
                     self._merge(field, self.drawn[field.html_name], _stored(field))
                 else:  # a row that the colleague has deleted
