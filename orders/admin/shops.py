@@ -23,7 +23,10 @@ from orders.store.status_words import learn
 from tools.admin.merging import MergingAdmin
 from tools.admin.secret_input import SecretInput
 from tools.admin.widgets import ByLanguageField
+from tools.definitions.credentials import MASK
 from tools.fields import is_stored, lost_key_problem
+
+TIME_FORMATS = ["%H:%M:%S", "%H:%M", "%Hh%M", "%Hh", "%I%p", "%I %p", "%I:%M%p", "%I:%M %p"]
 
 
 class SecretForm(forms.ModelForm):
@@ -38,6 +41,11 @@ class SecretForm(forms.ModelForm):
         widget=SecretInput,
         help_text=_("The same as in the shop's system. Leave it blank to keep the stored one."),
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "new_secret" in self.fields and is_stored(getattr(self.instance, self.secret_field)):
+            self.fields["new_secret"].widget.attrs["placeholder"] = MASK
 
     def needs_secret(self) -> bool:
         return "kind" in self.fields
@@ -116,6 +124,7 @@ class DeliveryOptionForm(forms.ModelForm):
 class DeliveryOptionInline(StackedInline):
     model = DeliveryOption
     form = DeliveryOptionForm
+    formfield_overrides = {models.TimeField: {"input_formats": TIME_FORMATS}}
     extra = 0
     fields = [
         "name",

@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import time, timedelta
 from pathlib import Path
 
 import pytest
@@ -11,8 +11,10 @@ from orders.cases.filing import file_case
 from orders.importing import uploads
 from orders.models import Customer, Order, Source, Upload
 from orders.store.records import ShipmentRecord
+from tests.support.admin import submit
 from tests.support.pages import visit
 from tools.concurrency.leases import WORK
+from tools.definitions.credentials import MASK
 
 ADMIN = "/admin/orders"
 
@@ -299,6 +301,27 @@ def test_the_shops_page_maps_a_word_and_adds_a_delivery_option(admin_client, sho
     assert shop.delivery_options.get().name_by_language == {"fr": "La livraison express"}
     assert ada.check("1")["status"] == "shipped"
     assert ada.run("delivery_schedule")["summary"].endswith("on Monday and Saturday.")
+
+
+@pytest.mark.parametrize("typed", ["14:00", "2pm", "2 PM", "2:00 pm", "14h", "14h00"])
+def test_a_time_is_taken_as_people_type_it(admin_client, shop, typed):
+    option = shop.delivery_options.create(name="Express", min_days=1, max_days=1)
+
+    submit(
+        admin_client, f"{ADMIN}/shop/{shop.pk}/change/", **{"delivery_options-0-order_by": typed}
+    )
+
+    option.refresh_from_db()
+    assert option.order_by == time(14)
+
+
+def test_the_shops_page_shows_that_a_secret_is_stored(admin_client, shop):
+    url, sign = f"{ADMIN}/shop/{shop.pk}/change/", f'placeholder="{MASK}"'
+    assert sign not in admin_client.get(url).text
+
+    submit(admin_client, url, new_secret="long enough")
+
+    assert sign in admin_client.get(url).text
 
 
 def test_a_value_that_would_go_back_is_listed_with_its_name(upload, add_order):
