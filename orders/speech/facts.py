@@ -109,6 +109,8 @@ def refund(order: Order, *, to_owner: bool) -> str:
             return _("The order has been refunded, but I don't have the date.")
         if order.status == Status.RETURNED:
             return _("The order is marked as returned, but I can't see a refund for it yet.")
+        if order.status == Status.UNKNOWN:
+            return _("I can't tell whether this order has been refunded.")
         return _("I can't see any refund for this order yet.")
     latest = max((each.at for each in refunds if each.at), default=None)
     amounts = [each.amount for each in refunds]

@@ -55,7 +55,7 @@ def test_an_edit_is_in_the_history(save):
         ({"key_terms": "\n".join(map(str, range(101)))}, "at most 100"),
         ({"key_terms": "a" * 51}, "50 characters"),
         ({"silence_ms": 10_001}, "10000"),
-        ({"allowed_origins": "*.shop.example"}, "not an origin"),
+        ({"allowed_origins": "*.shop.example"}, "whole address"),
         ({"transfer_number": "020 7946 0000"}, "country code"),
     ],
 )

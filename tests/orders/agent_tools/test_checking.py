@@ -219,3 +219,9 @@ def test_the_tracking_number_is_of_an_order_that_has_one_and_says_which(ada, add
 
     assert fact.startswith("I have order 1002. The tracking number is 152.")
     assert fact.endswith("has tracking too. For that one, give me its number.")
+
+
+def test_a_refund_is_not_denied_of_an_order_whose_status_is_unknown(add_order, ada):
+    add_order(status="unknown", status_word="Part refunded")
+
+    assert ada.check()["facts"]["refund"] == "I can't tell whether this order has been refunded."

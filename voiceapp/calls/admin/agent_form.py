@@ -34,7 +34,8 @@ def _key_term(term: str) -> str:
 def _origin(text: str) -> str:
     """As a browser sends it: in lower case, with no path and no default port."""
     if not (match := re.fullmatch(r"(https?://[a-z\d.-]+(?::\d+)?)(/.*)?", text.lower())):
-        raise ValidationError(_("%s is not an origin, such as https://shop.example.") % text)
+        message = _("%s is not a site's whole address, such as https://shop.example.")
+        raise ValidationError(message % text)
     return re.sub(r"^(https:.*):443$|^(http:.*):80$", r"\1\2", match[1])
 
 
