@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.scripts import CAMILLE, DECLINED, NOBODY, PASS_ON, Script, faults_in
+from tests.support.scripts import CAMILLE, DECLINED, NOBODY, PASS_ON, RINGS_AGAIN, Script, faults_in
 
 NOOR = "noor@example.com"
 LESS = "I want to remove something from 1048 | the candle"
@@ -272,6 +272,14 @@ FOLLOW_UPS = [
         "Your cancellation request is waiting for our team.",
         "cancellation CMD-1043",
     ),
+    *(
+        Script(
+            f"Cancel 1043, zip 90210 | Yes | {DECLINED} | {RINGS_AGAIN} | {words} | 1043 | 90210",
+            "*cancellation*declined*.",
+            "cancellation CMD-1043",
+        )
+        for words in ("What's happening with my complaint?", "It's about the case I opened")
+    ),
     Script(
         f"Cancel 1043, zip 90210 | Yes | {DECLINED} | Was my cancellation accepted?",
         "*cancellation*declined*.",
@@ -450,6 +458,12 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script(
+        f"Annulez la 1043, code postal 90210 | Oui | {DECLINED} | {RINGS_AGAIN}"
+        " | J'appelle au sujet de la plainte que j'ai déposée | 1043 | 90210",
+        "*annulation*refusée*.",
+        "cancellation CMD-1043",
+    ),
     Script(
         "Bonjour, mon colis est perdu, commande 1042 | 75011 | Oui",
         files="delivery_problem CMD-1042",
