@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Set
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, pairwise
 
 from tools.definitions.spec import ToolSpec
@@ -21,17 +21,25 @@ class Subjects:
         self._function_word = phrasebook.patterns["function_word"]
         self._bare = phrasebook.bare
         self._tool_words = set(name_in_words(tool.name).split())
-        examples = [WORD.findall(each.lower()) for each in tool.examples.get(self._language, [])]
-        uses = Counter(word for example in examples for word in set(example))
-        self._usual = {word for word, count in uses.items() if count > 1}
+        self._examples = tool.examples.get(self._language, [])
+
+    @cached_property
+    def _usual(self) -> set[str]:
+        """The words that its examples share."""
+        uses = Counter(word for each in self._examples for word in set(WORD.findall(each.lower())))
+        return {word for word, count in uses.items() if count > 1}
+
+    @cached_property
+    def _leads(self) -> set[str]:
+        """The words that come before the values in its examples."""
         leads = Counter(
             before
-            for example in examples
-            for before, word in pairwise(example)
+            for example in self._examples
+            for before, word in pairwise(WORD.findall(example.lower()))
             if self._function_word.fullmatch(before)
             and not (word in self._usual or self._function_word.fullmatch(word))
         )
-        self._leads = {word for word, count in leads.items() if count > 1}
+        return {word for word, count in leads.items() if count > 1}
 
     def products(self, text: str, taken: Set[int]) -> list[range]:
         """Those that follow "do you sell" and the like, or else come before "in stock".
