@@ -1,7 +1,8 @@
 """How well and how fast documents are searched, and how fast each format is read.
 
-`python -m tests.benchmarks.documents [SHOP…]`. With shops named, it scores only those, and lists
-the failures of all but `held_out`. The large collections repeat 1,000 indexed passages.
+`python -m tests.benchmarks.documents [development] [held_out]`. With a set of shops named, it only
+scores that, and lists the failures of `development`.
+The large collections repeat 1,000 indexed passages.
 """
 
 import random
@@ -38,47 +39,65 @@ def searcher(collection, language="en"):
 
 def documents(shop, language):
     """Each of a shop's documents: its name, its text, and each question's pattern or None."""
-    if shop == "handbook":
+    if shop is None:
         asked = SETS[language]
         patterns = {query: re.escape(words) for query, words in asked["answers"].items()}
         yield "handbook", asked["handbook"], patterns | dict.fromkeys(asked["unanswered"])
         return
-    written = tomllib.loads((SHOPS / f"{shop}.toml").read_text("utf-8"))[language]
+    written = tomllib.loads(shop.read_text("utf-8"))[language]
     topics = written.pop("questions")
     for name, each in written.items():
         answers = each["answers"]
         yield name, each["text"], {q: answers.get(topic) for topic in topics for q in topics[topic]}
 
 
-def outcome(summary, pattern):
-    if not summary:
-        return "missed" if pattern else "declined"
-    return "right" if pattern and re.search(pattern, summary) else "wrong"
+def outcome(search, query, pattern):
+    """An offer is taken up, to see what it leads to."""
+    output = search(query)
+    if offer := output.get("offer_arguments"):
+        summary = search(offer["query"])["summary"]
+        is_right = pattern and re.search(pattern, summary)
+        return "right after a yes" if is_right else "offered in vain", offer["query"]
+    if not (summary := output.get("summary")):
+        return "missed" if pattern else "declined", ""
+    return "right" if pattern and re.search(pattern, summary) else "wrong", summary
 
 
 def quality(shop, verbose):
+    """The counts of each outcome, by language."""
     from tools.documents import library
     from tools.language import embedding
 
+    counts = Counter()
     for language in SETS:
         embedding.prepare(language)
         for name, text, patterns in documents(shop, language):
-            collection = f"{shop} {name} {language}"
+            collection = f"{shop and shop.stem} {name} {language}"
             document = library.add_document("a.md", text.encode(), collection)
             library.index(document.pk)
-            search, counts = searcher(collection, language), Counter()
+            search, kind = searcher(collection, language), "terms" if name == "terms" else "FAQ"
             for query, pattern in patterns.items():
-                summary = search(query).get("summary")
-                counts[result := outcome(summary, pattern)] += 1
+                result, said = outcome(search, query, pattern)
+                counts.update((kind, language, each) for each in (result, "asked"))
+                counts[kind, language, "answerable"] += bool(pattern)
                 if verbose and result in ("missed", "wrong"):
-                    print(f"  {result}: {query} -> {summary}")
-            own = [each for each in document.passages.all() if each.heading.endswith("?")]
-            found = sum(each.text[:20] in search(each.heading).get("summary", "") for each in own)
-            print(
-                f"{collection}: own questions {found} of {len(own)}; "
-                f"right {counts['right']} of {sum(map(bool, patterns.values()))}; "
-                f"wrong {counts['wrong']} of {len(patterns)}"
-            )
+                    print(f"  {result}: {query} -> {said}")
+            for each in document.passages.filter(heading__endswith="?"):
+                counts[kind, language, "own"] += 1
+                summary = search(each.heading).get("summary", "")
+                counts[kind, language, "own found"] += each.text[:20] in summary
+    return counts
+
+
+def report(title, counts):
+    for kind, language in sorted({key[:2] for key in counts}):
+        of = Counter({key[2]: n for key, n in counts.items() if key[:2] == (kind, language)})
+        print(
+            f"{title}, {kind}, {language}: own questions {of['own found']} of {of['own']}; "
+            f"of {of['answerable']} answerable, {of['right']} right at once and "
+            f"{of['right after a yes']} after a yes; of all {of['asked']}, {of['wrong']} wrong "
+            f"and {of['offered in vain']} offered in vain"
+        )
 
 
 def sections(count):
@@ -137,8 +156,10 @@ def speed():
 if __name__ == "__main__":
     chosen = sys.argv[1:]
     with demo_installation():
-        for each in chosen or ["handbook", "cycles", "homeware", "held_out"]:
-            quality(each, verbose=bool(chosen) and each != "held_out")
+        for half in chosen or ["development", "held_out"]:
+            shops = sorted((SHOPS / half).iterdir()) + [None] * (half == "development")
+            verbose = bool(chosen) and half == "development"
+            report(half, sum((quality(shop, verbose) for shop in shops), Counter()))
         if not chosen:
             reading()
             speed()

@@ -14,11 +14,12 @@ MOST_TAUGHT_DECLARED = 10  # the latest, as a model is sent them on every call
 class Knows(IntEnum):
     """How well a search's documents answer a question. Only `NOT_AT_ALL` is false."""
 
-    NOT_AT_ALL = 0  # the search would give `no_answer`
-    PROBABLY = 1  # a passage is near the question, but a tool that is asked for may serve better
-    SURELY = 2  # it is clearly one of a shop's usual subjects, and a passage covers it
-    ITS_OWN = 3  # it is one of the documents' own questions or headings, in so many words
-    TAUGHT = 4  # staff have taught an answer to it
+    NOT_AT_ALL = 0  # the search has nothing to say or to offer
+    PERHAPS = 1  # it would offer a passage, which is better than no answer at all
+    PROBABLY = 2  # a passage is near the question, but a tool that is asked for may serve better
+    SURELY = 3  # it is clearly one of a shop's usual subjects, and a passage covers it
+    ITS_OWN = 4  # it is one of the documents' own questions or headings, in so many words
+    TAUGHT = 5  # staff have taught an answer to it
 
 
 @dataclass(frozen=True)

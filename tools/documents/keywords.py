@@ -39,7 +39,11 @@ def telling(question: str, language: str) -> str:
 
 def wording(text: str) -> tuple[str, ...]:
     """A heading or a question without its number, case, accents and punctuation."""
-    return tuple(words_of(bare(re.sub(r"^\d+[.)][.\d]* ", "", text))))
+    return tuple(words_of(bare(unnumbered(text))))
+
+
+def unnumbered(heading: str) -> str:
+    return re.sub(r"^\d+[.)][.\d]* ", "", heading)
 
 
 def wordings(text: str, language: str) -> list[tuple[str, ...]]:

@@ -6,14 +6,16 @@ which are their keywords, with the packs' synonyms counted as one.
 """
 
 import re
+from collections.abc import Set
 from enum import IntEnum
 from functools import cache, lru_cache
 from itertools import permutations
 
 from tools.documents import excerpt, places
 from tools.documents.keywords import bare, keywords, words_of
+from tools.documents.subjects import is_general
 from tools.documents.vectors import KEPT_VECTORS, vector_of
-from tools.language import packs
+from tools.language import goods, packs
 from tools.language.sentences import sentences
 
 Idea = str | int  # its name in the packs, or else a keyword
@@ -86,20 +88,49 @@ class Comparison:
         is_about = (self._written.keys() - self._aspects) & self._told
         return self._has_all() or (bool(is_about) and self._lacked <= self._told)
 
-    def shares_only_the_thing(self) -> bool:
-        """As a question on pans in the oven does with one on pans and induction hobs."""
-        kept = (self._written.keys() & self._asked.keys()) - self._aspects
-        unknown = self._unknown - self._aspects
-        if not (unknown and 0 < len(kept) <= len(self._lacked)) or kept & self._written_acts:
-            return False
-        if any(self._are_alike(new, old) for new in unknown for old in self._lacked):
-            return False
-        return self._cosine(last_question(self._query), self._texts[0]) < NEAR_QUESTION
+    def substitutes(self) -> bool:
+        """The caller has other words in place of the question's, as "cats" for "dogs".
+
+        They may as well mean the same, as "spaniel" does. Vectors cannot tell which.
+        """
+        return bool(self._lacked and self._unknown - self._aspects)
+
+    def is_in_the_answer(self) -> bool:
+        """Some of what the caller added is, and what is not names no other goods."""
+        is_told = (self._added - self._aspects) & self._told
+        return bool(is_told) and not self._goods(self._asked, self._unknown)
+
+    def is_on_other_goods(self) -> bool:
+        """The question is on goods that the caller did not name, as "Can I return tea?" may be."""
+        if named := self._goods(self._written, self._lacked):
+            is_left_unsaid = self._texts[0].endswith("?") and named.isdisjoint(self._told)
+            return self.substitutes() or is_left_unsaid
+        # What a heading names and its answer repeats is what the rule is for, whatever it is.
+        repeated = self._particulars(self._written, self._lacked & self._told)
+        return bool(repeated and self._goods(self._asked, self._unknown))
 
     def meaning(self) -> float:
         """The cosine of the two, whatever story the caller told first."""
         queries = self._query, last_question(self._query)
         return max(self._cosine(query, text) for query in queries for text in self._texts)
+
+    def _particulars(self, words: dict[Idea, str], ideas: Set[Idea]) -> dict[Idea, str]:
+        """Those of the ideas that are no act, and no part of a shop's usual subjects."""
+        language = self._language
+        acts, is_embedded = (
+            packs.read(language, "search.acts"),
+            vector_of(self._query, language).any(),
+        )
+        names = {idea: words[idea] for idea in ideas if is_embedded and idea not in acts}
+        return {idea: name for idea, name in names.items() if not is_general(name, language)}
+
+    def _goods(self, words: dict[Idea, str], ideas: Set[Idea]) -> set[Idea]:
+        names = self._particulars(words, ideas).items()
+        return {
+            idea
+            for idea, name in names
+            if goods.likeness(name, self._language) >= goods.LEAST_LIKENESS
+        }
 
     def _takes_an_act_for_goods(self) -> bool:
         """Chain oil is not the oiling of chains, nor a sharpener sharpening, whatever the stems."""

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from tools.documents.keywords import HOW_LONG, keywords
-from tools.language import example_vectors, packs
+from tools.language import example_vectors, goods, packs
 from tools.language.embedding import Vectors
 
 # A way of asking scores its cosine with the question, plus this much for having its keywords.
@@ -24,6 +24,7 @@ UNKNOWN_WORD_WEIGHT = 0.5  # a keyword of one subject alone weighs 1
 CLEAR_SCORE = 0.9
 RAISED_SCORE = 0.8  # for a FAQ's own question
 CLEAR_LEAD = 0.08  # over the questions that no document answers, or that are on no subject
+SPECIAL = re.compile(rf"\b{packs.pattern('search.special')}\b", re.I)  # a way of delivering
 _TIME_CUE = -1  # no keyword's hash
 
 
@@ -35,6 +36,7 @@ class Subject:
     says: tuple[re.Pattern[str], ...]
     unless: re.Pattern[str]
     by_service: bool
+    excepts: str  # the name of the subject to whose rule it makes exceptions
 
     def fit(self, heading: str, sentence: str) -> float:
         """How well a sentence answers, from 0 for not at all to 1."""
@@ -68,7 +70,7 @@ class Asked:
     subject: Subject
     clearly: bool
     is_strict: bool  # if nothing covers the subject, a near passage is on a neighbouring rule
-    particulars: set[int]  # the question's keywords that are in no way of asking: "helmet"
+    particulars: set[int]  # the question's keywords that are not general: "helmet"
 
 
 class _Table:
@@ -83,6 +85,8 @@ class _Table:
         self.keywords = [_cues(each, language) for each in questions]
         counts = Counter(word for group in groups for word in _cues(" ".join(group), language))
         self.weights = {word: count**-0.5 for word, count in counts.items()}
+        some_goods = keywords(" ".join(goods.listed("goods", language)), language)
+        self.general_words = counts.keys() - some_goods
         vectors = np.split(self.vectors, self.starts[1:])
         self.subjects = [
             self._subject(*each) for each in zip(written.values(), vectors, strict=False)
@@ -105,7 +109,8 @@ class _Table:
             self._pattern(written.get(key, "")) for key in ("names", "about", "unless")
         )
         says = tuple(map(self._pattern, written.get("says", ())))
-        return Subject(vectors.mean(axis=0), names, about, says, unless, "by_service" in written)
+        by_service, excepts = "by_service" in written, written.get("excepts", "")
+        return Subject(vectors.mean(axis=0), names, about, says, unless, by_service, excepts)
 
     def _pattern(self, written: str) -> re.Pattern[str]:
         parts = packs.read(self.language, "subjects.parts")
@@ -132,17 +137,32 @@ def asked(question: str, vector: Vectors, language: str) -> Asked | None:
     if best == len(table.subjects) or scores[best] < packs.read(language, "search.subject_score"):
         return None
     clearly = scores[best] >= max(CLEAR_SCORE, scores[~table.answerable].max() + CLEAR_LEAD)
-    particulars = keywords(question, language) - table.weights.keys()
+    particulars = keywords(question, language) - table.general_words
     subject = table.subjects[best]
     return Asked(
         subject, bool(clearly), bool(subject.says) or not table.answerable[best], particulars
     )
 
 
-def countries(language: str) -> Subject:
-    """The subject of where the shop delivers."""
+def named(name: str, language: str) -> Subject:
     names = list(packs.read(language, "subjects.subjects"))
-    return _table(language).subjects[names.index("countries")]
+    return _table(language).subjects[names.index(name)]
+
+
+def rule_and_exceptions(subject: Subject, language: str) -> tuple[Subject, Subject] | None:
+    """If the subject is either."""
+    pairs = ((named(e.excepts, language), e) for e in _table(language).subjects if e.excepts)
+    return next((pair for pair in pairs if subject in pair), None)
+
+
+def is_general(phrase: str, language: str) -> bool:
+    """Any shop may be asked about it, as about "parcel" or "gift wrapping"."""
+    return keywords(phrase, language) <= _table(language).general_words
+
+
+def in_general(question: str, language: str) -> str:
+    """Without the words that are particular to one shop or caller."""
+    return " ".join(word for word in question.split() if is_general(word, language))
 
 
 def raises(question: str, vector: Vectors, subject: Subject, language: str) -> bool:

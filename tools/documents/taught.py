@@ -18,6 +18,7 @@ from tools.documents.excerpt import without_yes
 from tools.documents.index import index_of
 from tools.documents.keywords import wording
 from tools.documents.likeness import Comparison, Likeness
+from tools.documents.question import KEYWORD_WEIGHT
 from tools.language import packs
 from tools.models import Lesson, Passage
 
@@ -41,7 +42,7 @@ def answer(query: str, language: str, tool: str, collections: Sequence[str]) -> 
     rival = search.score(query, language, collections)
     if like is Likeness.SAME:
         return hit_of(lesson, collections) if rival < np.inf else None
-    is_best = meaning + search.KEYWORD_WEIGHT > rival if like is Likeness.NEAR else not rival
+    is_best = meaning + KEYWORD_WEIGHT > rival if like is Likeness.NEAR else not rival
     hit = hit_of(lesson, collections) if is_best else None
     return hit and replace(hit, text=without_yes(hit.text), excerpt=without_yes(hit.excerpt))
 

@@ -10,13 +10,14 @@ from django.utils.translation import gettext_lazy as _
 from tools.definitions.form_fields import LinesField
 from tools.definitions.spec import Knows, ToolSpec
 from tools.documents import taught
+from tools.documents.keywords import unnumbered
 from tools.documents.search import Hit, knows, search
 from tools.kinds.remote import in_url
 from tools.kinds.replies import nothing_found
 from tools.kinds.search import Search, SearchOptions, lacking, sourced
 from tools.language.sentences import opening, title_of
 from tools.models import Collection, Passage
-from tools.registry import Json
+from tools.registry import Json, ToolError
 
 MOST_RELATED = 3
 
@@ -83,10 +84,23 @@ class FileSearch(Search):
             raise nothing_found()
         best, results = hits[0], [_result(hit) for hit in hits]
         if not (words := opening(best.text) if self.stores else best.excerpt):
-            error = nothing_found()
+            error = self._offer_of(best.section) if best.is_offered else nothing_found()
             error.output["related"] = results[:MOST_RELATED]  # a language model may see an answer
             raise error
         return {"summary": sourced(words, best.source if best.titled else ""), "results": results}
+
+    def _offer_of(self, heading: str) -> ToolError:
+        """A heading is a query that finds its own passage."""
+        if heading.endswith("?"):
+            message = _("I'm not sure about that. Would you like our answer to “%s”?")
+        else:
+            message = _("I'm not sure about that. Would you like to hear what we say under “%s”?")
+        return ToolError(
+            message % unnumbered(heading).rstrip(" \xa0?:."),
+            code="no_answer",
+            offer=self.config.name,
+            offer_arguments={"query": heading},
+        )
 
     def _search_ours(self, query: str, language: str) -> list[Hit]:
         """A taught answer comes alone: a passage beside it may be what it was to put right."""

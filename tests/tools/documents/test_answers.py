@@ -16,12 +16,17 @@ from tools.models import Document
 from voiceapp.demo import loading
 
 SAMPLES = Path(__file__).with_name("samples")
-SHOPS = Path(__file__).parents[2] / "benchmarks" / "shops"
+SHOPS = Path(__file__).parents[2] / "benchmarks" / "shops" / "development"
 TERMS = {
     "Delivery": "Parcels arrive within 4 days. Uncollected ones are held for 10 days.",
     "Refunds": "We refund you within 5 days of receiving your return.",
     "Your rights": "Please read this part. You have 30 days to change your mind.",
 }
+
+
+def offered(output):
+    assert output["error"] == "no_answer"
+    return output["offer_arguments"]["query"]
 
 
 @pytest.fixture
@@ -92,7 +97,7 @@ def test_a_rule_is_told_from_its_neighbours(add, ask, question):
 def test_a_subject_that_nothing_covers_has_no_answer(add, ask, question):
     add("terms.md", files.markdown(TERMS))
 
-    assert not knows(question, "en", ["default"])
+    assert knows(question, "en", ["default"]) < Knows.PROBABLY
     assert ask(question)["error"] == "no_answer"
 
 
@@ -259,10 +264,8 @@ def test_a_faqs_yes_is_only_for_its_own_question(add, ask):
     add("faq.md", files.markdown(BIKES))
 
     assert ask("Can I hire a bicycle?")["summary"] == "Yes, we rent bikes for €25 a day."
-    assert ask("Do you rent skis by the day?")["summary"] == "We rent bikes for €25 a day."
-    assert ask("Do you deliver on Sundays?")["summary"] == (
-        "To the question “Do you deliver on Saturdays”, our answer is: Yes, between 9 and 1."
-    )
+    assert offered(ask("Do you rent skis by the day?")) == "Do you rent bikes by the day?"
+    assert offered(ask("Do you deliver on Sundays?")) == "Do you deliver on Saturdays?"
 
 
 def test_a_price_a_place_and_a_way_to_pay_are_told_apart(add, ask):
@@ -284,7 +287,7 @@ def test_a_faqs_question_tells_which_delivery_its_price_is_for(add, ask):
     faq = {"Do you ship to Canada?": "Yes, for $20.", "Do you do express delivery?": "Yes, for $9."}
     add("faq.md", files.markdown(faq))
 
-    assert "to Canada" in ask("How much is shipping to Japan?")["summary"]
+    assert offered(ask("How much is shipping to Japan?")) == "Do you ship to Canada?"
     assert "$9" in ask("How much is express delivery?")["summary"]
 
 
@@ -312,8 +315,8 @@ def test_a_faq_is_silent_on_another_use_of_its_thing(add, ask):
         "Are cast iron pans dishwasher safe?",
     ]:
         assert "summary" not in ask(question), question
-    for question in ["Do copper pans work on induction?", "Will they work on my induction cooker?"]:
-        assert ask(question)["summary"] == answer, question
+    assert ask("Do copper pans work on induction?")["summary"] == answer
+    assert ask(offered(ask("Will they work on my induction cooker?")))["summary"] == answer
 
 
 def test_the_days_to_report_a_breakage_are_no_delivery_time(add):
@@ -321,3 +324,64 @@ def test_the_days_to_report_a_breakage_are_no_delivery_time(add):
     add("faq.md", faq.encode())
 
     assert not knows("How long does delivery take?", "en", ["default"])
+
+
+TEA = {
+    "Can I return tea?": "Unopened tea can be returned within 14 days.",
+    "Can I put the cast iron teapot in the dishwasher?": "No. Rinse it by hand.",
+    "Do you sell decaf tea?": "Yes, and rooibos, which has no caffeine.",
+    "3. Kettle warranty": "Kettles are guaranteed for two years.",
+    "International orders": "Delivery to Europe costs £12.",
+    "Postage": "Delivery costs £3.",
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "entry"),
+    [
+        ("Can I return a teapot?", "Can I return tea?"),
+        ("Do you sell coffee?", "Do you sell decaf tea?"),
+        ("Can the mug go in the dishwasher?", "Can I put the cast iron teapot in the dishwasher?"),
+        ("How long is the warranty on the scales?", "3. Kettle warranty"),
+    ],
+)
+def test_a_rule_for_other_goods_is_offered_and_not_said(add, ask, question, entry):
+    add("faq.md", files.markdown(TEA))
+
+    assert offered(ask(question)) == entry
+    assert ask(entry)["summary"] == TEA[entry]
+
+
+def test_an_offer_names_its_question_or_heading(add, ask):
+    add("faq.md", files.markdown(TEA))
+
+    assert ask("Can I return a teapot?")["message"] == (
+        "I'm not sure about that. Would you like our answer to “Can I return tea”?"
+    )
+    assert ask("Are the scales guaranteed?")["message"].endswith("under “Kettle warranty”?")
+
+
+def test_a_rule_that_fits_the_question_is_said_at_once(add, ask):
+    add("faq.md", files.markdown(TEA | {"Returns": "You may return any item within 30 days."}))
+
+    for question, start in [
+        ("Can I return a teapot?", "You may return any item"),
+        ("Can I send back some tea?", "Unopened tea"),
+        ("How long is the warranty?", "Kettles are guaranteed"),
+        ("What does it cost to have a teapot delivered?", "Delivery costs £3"),
+    ]:
+        assert ask(question).get("summary", "").startswith(start), question
+
+
+def test_a_question_on_nothing_in_the_faq_gets_no_offer(add, ask):
+    add("faq.md", files.markdown(TEA))
+
+    assert "offer" not in ask("Is there anywhere to park?")
+
+
+def test_goods_that_no_exception_names_get_the_rule_and_its_exception(add, ask):
+    rule, exception = "You have 21 days to return a purchase.", "Reeds cannot be returned."
+    add("faq.md", files.markdown({"Returns": rule, "Hygiene": exception}))
+
+    assert ask("Can I return a metronome?")["summary"] == f"{rule} {exception}"
+    assert ask("Can I return reeds?")["summary"] == exception

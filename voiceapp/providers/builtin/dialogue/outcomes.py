@@ -14,6 +14,7 @@ from tools.results import (
     NEXT_STEP,
     Done,
     Error,
+    Json,
     NeedsConfirmation,
     NeedsInput,
     Refused,
@@ -61,8 +62,8 @@ class Outcomes:
         ours = [each for each in state.called if each.tool == use.name]
         request = max(ours, key=lambda each: each.arguments == arguments, default=Request(use.name))
         state = replace(state, called=tuple(each for each in state.called if each is not request))
-        words = [arguments[name] for name in self._tools.words_of(use.name) if name in arguments]
-        return state, replace(request.having(arguments), words=str([*words, request.words][0]))
+        words = self._words_in(use.name, arguments) or request.words
+        return state, replace(request.having(arguments), words=words)
 
     def _take(self, state: State, request: Request, result: Result) -> State:
         if listed := self._tools.list_in(result.json):
@@ -164,6 +165,7 @@ class Outcomes:
         if offer := self._offer_in(result):
             statement, question = replies.closing_question(message)
             state = state.saying(statement) if statement else state
+            offer = replace(offer, then=request.then) if offer.tool == request.tool else offer
             return state.asking(question, Expects.CHOICE, offer)
         state = state.saying(message)
         if request.then and request.then != tools.person:
@@ -285,8 +287,13 @@ class Outcomes:
         return offer.having(details | offer.arguments)
 
     def _offer_in(self, result: Done | Error) -> Request | None:
-        is_ours = result.offer in self._tools.specs
-        return Request(result.offer, offer_arguments(result)) if is_ours else None
+        if result.offer not in self._tools.specs:
+            return None
+        offer = Request(result.offer, offer_arguments(result))
+        return replace(offer, words=self._words_in(offer.tool, offer.arguments))
+
+    def _words_in(self, tool: str, arguments: Json) -> str:
+        return next((str(arguments[n]) for n in self._tools.words_of(tool) if n in arguments), "")
 
 
 def _stems(text: str) -> set[str]:

@@ -219,6 +219,11 @@ class Rules:
             return self._leave(state, self._tools.goodbye)
         if not (offered or state.last.question or state.filed) and self._is_too_late(state):
             return moves.way_out(moves.say(state, "too_late"))
+        if offered == {self._tools.documents}:  # so the question is still open
+            state, then = moves.say(state, "all_right"), state.last.offers[0].then
+            return (
+                moves.offer(state, "offer_request", Request(then)) if then else moves.way_out(state)
+            )
         is_a_callback = any(self._tools.specs[tool].role == "callback" for tool in offered)
         if is_a_callback and state.has_matter_to_leave:
             return moves.way_out(moves.say(state, "all_right"), but=self._tools.person)

@@ -10,34 +10,28 @@ Texts here are in lower case, with no punctuation and one space between words.
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
 from itertools import islice, takewhile
 
-import numpy as np
-
-from tools.language import DEFAULT_LANGUAGE, embedding, example_vectors, packs
-from tools.language.embedding import Vectors
+from tools.language import goods, packs
 
 MOST_WORDS = 3  # in a product's name
 MOST_NAMES = 3  # looked for in a turn, since each costs an embedding
 FAMILIAR_FROM = 4  # uses in all the examples, from which an unlisted word is no product
 TOPIC_SHARE = 0.05  # a word in this share of a class's examples is what the class is about
-LEAST_LIKENESS = 0.2
-RIDGE = 0.5
 
 
 class Goods:
     def __init__(self, classes: Sequence[Sequence[str]], language: str) -> None:
         self._language, table = language, packs.read(language, "goods")
         self._stand_in: str = table["stand_in"]
-        determiners = "|".join(" ".join(_written("determiners", language)).split())
+        determiners = "|".join(" ".join(goods.written("determiners", language)).split())
         self._before = re.compile(rf"\b(?:{determiners})(?:(?<=')| )")
-        self._names = set(_listed("goods", language))
+        self._names = set(goods.listed("goods", language))
         counts = Counter(word for texts in classes for text in texts for word in _words(text))
         self._kept = {word for word, count in counts.items() if count >= FAMILIAR_FROM}
         self._kept -= {_words(name)[-1] for name in self._names}
-        self._kept.update(_listed("others", language), *map(_topics, classes))
-        _direction(language)  # while training, so that no turn waits for it
+        self._kept.update(goods.listed("others", language), *map(_topics, classes))
+        goods.fitted(language)  # while training, so that no turn waits for it
 
     def in_examples(self, texts: Sequence[str]) -> list[str]:
         """One class's examples. Only listed products are replaced, which needs no embedding.
@@ -71,8 +65,8 @@ class Goods:
         """The opening words that are most like a product: "lamp", of "lamp flickers"."""
         if listed := _longest(self._names, words):
             return listed
-        best = max(_openings(words), key=lambda each: _likeness(each, self._language))
-        return best if _likeness(best, self._language) >= LEAST_LIKENESS else ""
+        best = max(_openings(words), key=lambda each: goods.likeness(each, self._language))
+        return best if goods.likeness(best, self._language) >= goods.LEAST_LIKENESS else ""
 
     def _replaced(self, text: str, names: dict[int, str]) -> str:
         for at, name in reversed(names.items()):
@@ -85,37 +79,6 @@ def _topics(texts: Sequence[str]) -> set[str]:
     """These stay, so that a shop's tool for booking a bike repair keeps its bikes."""
     counts = Counter(word for text in texts for word in set(_words(text)))
     return {word for word, count in counts.items() if count >= TOPIC_SHARE * len(texts)}
-
-
-@lru_cache(maxsize=4096)
-def _likeness(phrase: str, language: str) -> float:
-    """About 1 for a product, and -1 for anything else."""
-    direction, offset = _direction(language)
-    return float(embedding.embed([phrase], language)[0] @ direction + offset)
-
-
-@cache
-def _direction(language: str) -> tuple[Vectors, float]:
-    """Ridge regression on the embeddings of the packs' two lists."""
-    goods, others = _listed("goods", language), _listed("others", language)
-    vectors = example_vectors.embedded(goods + others, language)
-    centre = vectors.mean(axis=0)
-    vectors = vectors - centre
-    targets = np.repeat([1.0, -1.0], [len(goods), len(others)])
-    spread = vectors.T @ vectors + RIDGE * np.eye(embedding.DIMENSIONS)
-    direction = np.linalg.solve(spread, vectors.T @ targets).astype(np.float32)
-    return direction, float(-centre @ direction)
-
-
-def _listed(key: str, language: str) -> list[str]:
-    names = ",".join(_written(key, language)).split(",")
-    return [name.strip().replace("-", " ") for name in names]
-
-
-def _written(key: str, language: str) -> list[str]:
-    """English counts for any language, as its examples do."""
-    sources = dict.fromkeys([language, DEFAULT_LANGUAGE])
-    return [packs.read(each, f"goods.{key}") for each in sources]
 
 
 def _longest(names: set[str], words: list[str]) -> str:

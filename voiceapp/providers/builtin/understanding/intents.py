@@ -304,7 +304,9 @@ class Understanding:
     def _for_the_documents(self, meaning: Meaning, focus: str) -> Meaning | None:
         """No examples could foresee all that a shop's documents answer."""
         text, first = meaning.text, (*meaning.intents, *meaning.maybe, None)[0]
-        if not (meaning.is_question and self._documents) or meaning.intents[1:]:
+        # "My dog needs a haircut" asks too, unless it may be more about an order.
+        is_asking = meaning.is_question or (meaning.remark is Remark.OUT_OF_SCOPE and not focus)
+        if not (is_asking and self._documents) or meaning.intents[1:]:
             return None
         if first and self._is_own_affair(meaning, first, focus):
             return self._as_the_documents_ask(meaning, first)
@@ -315,7 +317,7 @@ class Understanding:
             is_theirs = bool(knows) and meaning.remark in (Remark.OUT_OF_SCOPE, Remark.PRIVATE)
         else:
             is_theirs = first.tool == search.name or (
-                bool(knows)
+                knows >= Knows.PROBABLY
                 and (meaning.is_general or self.phrasebook.has("what_if_i", text))
                 and (self._takes_a_code(first.tool) or search.name in meaning.possible_tools)
             )

@@ -1,0 +1,60 @@
+"""Calls to a shop whose FAQ has a rule that is near the caller's question."""
+
+import pytest
+
+from orders.models import Case
+from tests.support.scripts import Script, play
+from tests.tools import files
+from tools.documents import library
+from tools.language import embedding
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+FAQ = {
+    "en": {
+        "Do you offer dog grooming?": "Yes, a wash and trim is £35.",
+        "Can I return opened food?": "No, once the seal is broken we can't take it back.",
+        "When are you open?": "We are open from 9 to 6, Monday to Saturday.",
+    },
+    "fr": {
+        "Faites-vous le toilettage des chiens ?": "Oui, le bain et la tonte coûtent 40 €.",
+        "Quand êtes-vous ouverts ?": "Nous sommes ouverts de 9 h à 19 h.",
+    },
+}
+
+
+@pytest.fixture
+def call(agent):
+    def answers_to(turns, language="en"):
+        embedding.prepare(language)
+        library.index(library.add_document("faq.md", files.markdown(FAQ[language])).pk)
+        return [answer for _turn, answer in play(agent, language, Script(turns))]
+
+    return answers_to
+
+
+@pytest.mark.parametrize(
+    ("language", "turns", "price"),
+    [
+        ("en", "Do you groom poodles? | Yes please", "£35"),
+        ("en", "My spaniel needs a haircut | Go on", "£35"),
+        ("fr", "Vous toilettez les caniches ? | Oui", "40 €"),
+    ],
+)
+def test_a_near_answer_is_said_after_a_yes(call, language, turns, price):
+    offer, answer = call(turns, language)
+
+    assert next(iter(FAQ[language])).rstrip(" ?") in offer
+    assert price not in offer
+    assert price in answer
+
+
+def test_a_no_leaves_the_callers_own_question_with_staff(call):
+    answers = call("Do you groom cats? | No | Yes | Yes | 07700 900123 | Yes")
+
+    assert "£35" not in " ".join(answers)
+    assert "Do you groom cats?" in Case.objects.get().words
+
+
+def test_another_question_may_follow_the_offer(call):
+    assert "9 to 6" in call("Do you groom cats? | What time do you close?")[-1]
