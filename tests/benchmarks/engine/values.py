@@ -20,7 +20,7 @@ from voiceapp.providers.base import Setup
 from voiceapp.providers.builtin.hearing.recognition import recogniser
 from voiceapp.providers.builtin.understanding.parameters import Doubt
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
-from voiceapp.providers.builtin.understanding.slots import SlotFiller
+from voiceapp.providers.builtin.understanding.slots import SlotFiller, finder
 
 
 class Bench:
@@ -28,7 +28,7 @@ class Bench:
         self.tool, language = kitchen.tool_of(chosen), chosen["language"]
         self.setup = Setup(language, [language], tools=[*ready_made_tools(), self.tool])
         self.terms = self.talk().policy.expected_terms() if hints else []
-        self.filler = SlotFiller(self.tool, phrasebook_for(language))
+        self.filler = SlotFiller(self.tool, phrasebook_for(language), finder(language))
         self.costs_s = []
 
     def talk(self):

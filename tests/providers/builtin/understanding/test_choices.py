@@ -8,7 +8,7 @@ from tools.definitions.spec import ToolSpec
 from tools.language import embedding
 from voiceapp.providers.builtin.understanding.parameters import Doubt
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
-from voiceapp.providers.builtin.understanding.slots import SlotFiller
+from voiceapp.providers.builtin.understanding.slots import SlotFiller, finder
 
 COFFEE = {
     "drink": ["coffee", "iced coffee", "latte", "mocha", "iced mocha", "cappuccino", "espresso"],
@@ -35,7 +35,9 @@ def tool(choices, required=(), **others):
 
 def values(spec, text, language="en", asked=(), have=None):
     embedding.prepare(language)
-    return SlotFiller(spec, phrasebook_for(language)).values(text, have or {}, asked)[0]
+    return SlotFiller(spec, phrasebook_for(language), finder(language)).values(
+        text, have or {}, asked
+    )[0]
 
 
 @pytest.mark.parametrize(

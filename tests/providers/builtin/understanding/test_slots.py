@@ -5,7 +5,7 @@ import pytest
 from tools.definitions.spec import ToolSpec
 from tools.registry import python_tools
 from voiceapp.providers.builtin.understanding.phrasebook import phrasebook_for
-from voiceapp.providers.builtin.understanding.slots import SlotFiller
+from voiceapp.providers.builtin.understanding.slots import SlotFiller, finder
 
 TEXT = {"type": "string"}
 EXAMPLES = {
@@ -22,7 +22,9 @@ EXAMPLES = {
 def values(properties, text, language="en", asked=(), have=None):
     parameters = {"properties": properties, "required": list(properties)}
     tool = ToolSpec("check_stock", "", parameters, examples=EXAMPLES)
-    return SlotFiller(tool, phrasebook_for(language)).values(text, have or {}, asked)
+    return SlotFiller(tool, phrasebook_for(language), finder(language)).values(
+        text, have or {}, asked
+    )
 
 
 @pytest.mark.parametrize("asked", [(), ["product"]])

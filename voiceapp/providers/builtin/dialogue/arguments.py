@@ -12,7 +12,7 @@ from voiceapp.providers.builtin.understanding.corrections import completed, corr
 from voiceapp.providers.builtin.understanding.meaning import Intent
 from voiceapp.providers.builtin.understanding.parameters import TEXT
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
-from voiceapp.providers.builtin.understanding.slots import SlotFiller
+from voiceapp.providers.builtin.understanding.slots import SlotFiller, finder
 
 AMOUNT = re.compile(r"\d+[.,]\d\d\b")
 WORDS_AROUND_A_NUMBER = 5  # as in "hang on, I think it's 42"
@@ -22,7 +22,8 @@ SHORTEST_IN_A_STORY = 3  # digits of an order number that is not called one
 class Arguments:
     def __init__(self, tools: Toolset, phrasebook: Phrasebook) -> None:
         self._tools, self._phrasebook = tools, phrasebook
-        self._fillers = {name: SlotFiller(spec, phrasebook) for name, spec in tools.specs.items()}
+        find = finder(phrasebook.language)
+        self._fillers = {n: SlotFiller(spec, phrasebook, find) for n, spec in tools.specs.items()}
 
     def values(self, tool: str, text: str) -> Json:
         return self._fillers[tool].values(text, {})[0]

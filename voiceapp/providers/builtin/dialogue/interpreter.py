@@ -23,9 +23,9 @@ class Interpreter:
     def __init__(self, understanding: Understanding, tools: Toolset, languages: Sequence[str]):
         self._understanding, self._tools, self._languages = understanding, tools, languages
         self._phrasebook = understanding.phrasebook
-        self._arguments = Arguments(tools, self._phrasebook)
-        self._topics = Topics(tools, self._phrasebook, self._arguments)
-        parts = understanding, tools, self._arguments, self._topics
+        self.arguments = Arguments(tools, self._phrasebook)
+        self._topics = Topics(tools, self._phrasebook, self.arguments)
+        parts = understanding, tools, self.arguments, self._topics
         self._follow_ups = FollowUps(*parts)
         self._answers = Answers(*parts, self._follow_ups)
 
@@ -146,7 +146,7 @@ class Interpreter:
         if state.requests and not (meaning.sure or meaning.is_question):
             return []
         is_a_story = meaning.tools == (self._tools.documents,) and not meaning.is_question
-        if is_a_story and not state.requests and self._arguments.names_another(state, meaning.text):
+        if is_a_story and not state.requests and self.arguments.names_another(state, meaning.text):
             return self._look_up(state, replace(meaning, remark=Remark.GIVING))
         is_refused = any(each.tool == meaning.refused for each in state.requests)
         if starts := list(self._topics.starts(state, meaning)):
@@ -165,10 +165,10 @@ class Interpreter:
 
     def _look_up(self, state: State, meaning: Meaning) -> Commands:
         """A number that nobody asked for, or one with its proof in a story that fits no tool."""
-        if not (tool := self._arguments.likeliest_look_up(state, meaning.text)):
+        if not (tool := self.arguments.likeliest_look_up(state, meaning.text)):
             return []
         is_story = meaning.remark is Remark.OUT_OF_SCOPE and not meaning.is_question
-        has_both = is_story and len(self._arguments.values(tool, meaning.text)) > 1
+        has_both = is_story and len(self.arguments.values(tool, meaning.text)) > 1
         if not (meaning.remark is Remark.GIVING or meaning.maybe or has_both):
             return []
         story = self._understanding.behind_values(meaning.text)
@@ -187,7 +187,7 @@ class Interpreter:
         is_other = meaning.sure and (meaning.is_question or meaning.is_command)
         if is_other or not self._phrasebook.has("i_meant", meaning.text):
             return None
-        return Request(tool, self._arguments.values(tool, meaning.text), meaning.text)
+        return Request(tool, self.arguments.values(tool, meaning.text), meaning.text)
 
     # Turns that ask for no tool
 

@@ -46,7 +46,8 @@ class Dialogue:
         moves = Moves(self.tools, understanding.phrasebook)
         self.interpreter = Interpreter(understanding, self.tools, setup.languages)
         self.understanding = understanding
-        self.rules, self.outcomes = Rules(moves, setup.languages), Outcomes(moves)
+        self.rules = Rules(moves, self.interpreter.arguments, setup.languages)
+        self.outcomes = Outcomes(moves)
 
     def after(self, state: State, step: Step) -> State:
         match step:

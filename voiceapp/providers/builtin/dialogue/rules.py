@@ -33,10 +33,9 @@ MAX_MATTER_CHARS = 2000
 
 
 class Rules:
-    def __init__(self, moves: Moves, languages: Sequence[str]) -> None:
+    def __init__(self, moves: Moves, arguments: Arguments, languages: Sequence[str]) -> None:
         self._moves, self._tools, self._phrasebook = moves, moves.tools, moves.phrasebook
-        self._languages = languages
-        self._arguments = Arguments(self._tools, self._phrasebook)
+        self._arguments, self._languages = arguments, languages
 
     def agent_said(self, state: State, message: Message) -> State:
         if message.fixed and state.next.calls and not message.offer:

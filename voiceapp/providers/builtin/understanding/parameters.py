@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tools.definitions.spec import ToolSpec, choices_in
@@ -48,7 +49,7 @@ class Parameter:
     required: bool
     schema: Json
 
-    @property
+    @cached_property
     def words(self) -> str:
         return name_in_words(self.name)
 
@@ -57,11 +58,11 @@ class Parameter:
         types = self.schema.get("type", "string")
         return types if isinstance(types, str) else next((t for t in types if t != "null"), "")
 
-    @property
+    @cached_property
     def choices(self) -> list[Any]:
         return choices_in(self.schema)
 
-    @property
+    @cached_property
     def format(self) -> str:
         """How it is picked out of speech. Blank for a plain string, a boolean or a choice."""
         if self.choices:

@@ -1,7 +1,7 @@
 """Picking a tool's arguments out of a turn. Every value is one that the caller gave."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from rapidfuzz.distance import Hamming
 
 from tools.definitions.spec import ToolSpec
 from tools.registry import Json
-from tools.spoken import FORMATS, answer, find, plain
+from tools.spoken import FORMATS, Found, answer, find, plain
 from tools.spoken.codes import CUES, Cue
 from tools.spoken.identifiers import card_numbers
 from tools.spoken.spelt_words import address_as_written, as_written
@@ -35,15 +35,22 @@ class Candidate(NamedTuple):
     is_sure: bool = False  # it is written as only this parameter's values are
 
 
+Finder = Callable[[str, str], list[Found]]  # of a format, in a text
+
+
+def finder(language: str) -> Finder:
+    """For one call's tools to share: a turn is searched for each request that it may answer."""
+    return lru_cache(maxsize=64)(partial(find, language=language))
+
+
 class SlotFiller:
-    def __init__(self, tool: ToolSpec, phrasebook: Phrasebook) -> None:
+    def __init__(self, tool: ToolSpec, phrasebook: Phrasebook, find: Finder) -> None:
         self.parameters = parameters_of(tool)
         self._subjects = Subjects(tool, phrasebook)
         self._choices = Choices(tool, phrasebook)
         self._phrasebook = phrasebook
         self._language = phrasebook.language
-        # A turn is searched several times over, for each request that it may answer.
-        self._find = lru_cache(maxsize=32)(partial(find, language=self._language))
+        self._find = find
 
     def values(self, text: str, have: Json, asked: Sequence[str] = ()) -> list[Json]:
         """The arguments that a text gives: one set, or one for each order or product in it."""
