@@ -12,12 +12,18 @@ from tests.support.pages import browsers
 from tests.support.programs import Installation, Postgres, Redis
 from tests.support.server import LiveServer
 from tools.concurrency import leases
+from tools.language import embedding
 from tools.models import ToolConfig
 from tools.registry import python_tools, tool
 from voiceapp.calls.live import dead_calls
 from voiceapp.calls.models import Agent
 
 pytest_plugins = ["tests.fakes.realtime.fixtures", "tests.fakes.shop_fixtures", "tests.fakes.smtp"]
+
+# One worker runs all the tests of such a fixture: the speech models take every core, and the others
+# take seconds to set up.
+COSTLY = {"english": "speech", "french": "speech"}
+COSTLY |= {name: name for name in ("_postgres", "_upgraded", "served")}
 
 # The same examples on every run, however slow the machine is.
 hypothesis.settings.register_profile(
@@ -37,9 +43,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "django_db_setup" in item.fixturenames or item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.database)
-        # The speech models take every core, so one worker runs all the tests that use them.
-        if {"english", "french"} & set(item.fixturenames):
-            item.add_marker(pytest.mark.xdist_group("speech"))
+        if groups := [COSTLY[name] for name in item.fixturenames if name in COSTLY]:
+            item.add_marker(pytest.mark.xdist_group(groups[0]))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -107,6 +112,11 @@ def add_tool(agent):
     yield add
     python_tools.clear()
     python_tools.update(before)
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    embedding.prepare("en")
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from voiceapp.settings import DATA_DIR, DATABASES, LOGGING  # noqa: E402
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, not memory: calls use the database from many threads.
     DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+SERVESTATIC_AUTOREFRESH = True  # or each test client would list every static file
 XAI_MAX_CALLS = 50
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 LOGGING["formatters"]["plain"]["()"] = "logging.Formatter"  # failures show their text

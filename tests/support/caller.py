@@ -1,6 +1,7 @@
 """A caller on a real socket, for tests that read like the call."""
 
 import json
+import ssl
 import threading
 import time
 from contextlib import suppress
@@ -17,6 +18,7 @@ from voiceapp.conversation.audio import BYTES_PER_SECOND, seconds
 
 FRAME_BYTES = BYTES_PER_SECOND // 50
 PATIENCE_S = 60
+TRUST = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # loading the usual authorities takes 40 ms a call
 
 
 def identity(email, *, life_s=600, key=None):
@@ -25,7 +27,8 @@ def identity(email, *, life_s=600, key=None):
 
 
 def post_call(url, headers=None, **body):
-    return httpx2.post(f"{url}/api/calls/", json=body, headers=headers, trust_env=False, timeout=30)
+    options = {"trust_env": False, "verify": TRUST, "timeout": 30}
+    return httpx2.post(f"{url}/api/calls/", json=body, headers=headers, **options)
 
 
 class Caller:

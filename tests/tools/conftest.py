@@ -5,7 +5,6 @@ import pytest
 from tests.tools.servers import WebServer, Workshop
 from tools import running
 from tools.definitions.toolbox import toolbox_for
-from tools.language import embedding
 from tools.registry import ToolContext
 from voiceapp.calls.agents.tool_import import import_for
 
@@ -52,8 +51,3 @@ def use():
         return running.run(found, context, arguments or {}).json
 
     return run
-
-
-@pytest.fixture(scope="session")
-def embedder():
-    embedding.prepare("en")
