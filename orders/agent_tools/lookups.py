@@ -41,11 +41,15 @@ def check_order(context: ToolContext, words: Words = "", **which: Unpack[WhichOr
     else:
         order, after = _likeliest(query, told_before)
     lookup.remember(context, [order])
-    answer = _answer(query, fresh(order), asks_again=order in told_before)
+    unlisted = query.unlisted_in(order := fresh(order))
+    answer = _answer(query, order, asks_again=order in told_before and not unlisted)
     answer["summary"] = f"{before} {answer['summary']} {after}".strip()
     if after and query.is_about("tracking"):  # a fact is said alone, and this one needs its order
         opening = _("I have order %(number)s.") % {"number": order.number}
         answer["facts"]["tracking"] = f"{opening} {answer['facts']['tracking']} {after}"
+    if unlisted:
+        answer["summary"] = f"{_cannot_see(unlisted, query, order)} {answer['summary']}"
+        del answer["facts"]  # said alone, one would pass for a fact about that product
     return answer | {"heard": said} if before else answer
 
 
@@ -92,6 +96,13 @@ def _likeliest(query: Query, discussed: list[Order]) -> tuple[Order, str]:
         raise refusals.number_needed()
     others = _("That is your latest order in progress. For another, give me its number.")
     return order, others if len(in_progress) > 1 else ""
+
+
+def _cannot_see(name: str, query: Query, order: Order) -> str:
+    if lookup.owns(query.context, order) and not query.own_orders_with_item():
+        return _("I can't see anything called “%(name)s” in your recent orders.") % {"name": name}
+    notice = _("I can't see anything called “%(name)s” in order %(number)s.")
+    return notice % {"name": name, "number": order.number}
 
 
 def _with_tracking(orders: QuerySet[Order]) -> list[Order]:

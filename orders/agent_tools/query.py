@@ -12,7 +12,7 @@ from orders.agent_tools.freshness import fresh
 from orders.agent_tools.parameters import WhichOrder
 from orders.models import Order
 from orders.speech import refusals
-from orders.wording import items, matters
+from orders.wording import items, likeness, matters
 from tools import spoken
 from tools.masking import mask
 from tools.registry import ToolContext
@@ -71,6 +71,12 @@ class Query:
 
     def choice(self, order: Order) -> items.Choice:
         return items.choose(titles_of(order), self.said, self.answer)
+
+    def unlisted_in(self, order: Order) -> str:
+        """The product that they ask after, if it is none of the order's."""
+        return (
+            "" if self.choice(order).mentioned else likeness.unlisted(titles_of(order), self.words)
+        )
 
     def chosen(self, order: Order) -> items.Choice:
         """The items that a case is about. It asks, unless they are clear or none is listed."""

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from orders.speech.dates import language
-from tools.language import embedding
+from tools.language import embedding, goods
 from tools.language.model_files import ModelMissing
 
 # Cosines of the name with a title, and its lead over the next. The item is read back in any case.
 ALIKE = 0.4
 LEAD = 0.12
+SURELY_GOODS = 0.45  # "my things" and "my gift" score less
 
 
 def nearest(titles: Sequence[str], name: str) -> list[str]:
@@ -22,3 +23,14 @@ def nearest(titles: Sequence[str], name: str) -> list[str]:
     scores = sorted(((float(np.dot(said, v)), t) for v, t in zip(vectors, titles, strict=True)))
     (second, _), (best, title) = [(0.0, ""), (0.0, ""), *scores][-2:]
     return [title] if best >= max(ALIKE, second + LEAD) else []
+
+
+def unlisted(titles: Sequence[str], words: str) -> str:
+    """The product that the words speak of, if no title is like it."""
+    try:
+        if not (titles and (name := goods.spoken_of(words, language(), SURELY_GOODS))):
+            return ""
+        said, *vectors = embedding.embed([name, *titles], language())
+    except ModelMissing:
+        return ""
+    return "" if max(np.dot(vectors, said)) >= ALIKE + LEAD else name

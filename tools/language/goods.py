@@ -1,6 +1,8 @@
 """Whether a phrase names something that a shop sells: "teapot" does, and "flight" does not."""
 
+import re
 from functools import cache, lru_cache
+from itertools import takewhile
 
 import numpy as np
 
@@ -8,7 +10,27 @@ from tools.language import DEFAULT_LANGUAGE, embedding, example_vectors, packs
 from tools.language.embedding import Vectors
 
 LEAST_LIKENESS = 0.2
+MOST_WORDS = 3  # in a product's name
+MOST_NAMES = 3  # looked for in a turn, since each costs an embedding
 RIDGE = 0.5
+
+
+def spoken_of(text: str, language: str, least: float = LEAST_LIKENESS) -> str:
+    """The first product that follows "my", "the" or the like. It may raise `ModelMissing`."""
+    definite = packs.read(language, "values.names.definite").split()
+    common = {*definite, *packs.read(language, "search.common_words").split()}
+    words = re.findall(r"[^\W\d_]+|\S", re.sub("['’]", " ", text.lower()))
+    others = listed("others", language)
+    starts = [at for at, word in enumerate(words, 1) if word in definite]
+    for start in starts[:MOST_NAMES]:
+        run = takewhile(lambda word: word.isalpha() and word not in common, words[start:])
+        name = list(run)[:MOST_WORDS]
+        # "My drone arrived" has a verb after its name, but "my screen name" is no screen.
+        while name and likeness(" ".join(name), language) < least:
+            name = [] if name[-1] in others else name[:-1]
+        if name:
+            return " ".join(name)
+    return ""
 
 
 @lru_cache(maxsize=4096)
@@ -31,6 +53,7 @@ def fitted(language: str) -> tuple[Vectors, float]:
     return direction, float(-centre @ direction)
 
 
+@cache
 def listed(key: str, language: str) -> list[str]:
     names = ",".join(written(key, language)).split(",")
     return [name.strip().replace("-", " ") for name in names]

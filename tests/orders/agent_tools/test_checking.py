@@ -225,3 +225,15 @@ def test_a_refund_is_not_denied_of_an_order_whose_status_is_unknown(add_order, a
     add_order(status="unknown", status_word="Part refunded")
 
     assert ada.check()["facts"]["refund"] == "I can't tell whether this order has been refunded."
+
+
+def test_a_product_that_was_never_ordered_is_not_said_to_have_arrived(embedder, ada, refunded):
+    answer = ada.check(words="Where is my trampoline?")
+
+    assert answer["summary"].startswith("I can't see anything called “trampoline” in your recent")
+    assert "facts" not in answer
+
+
+@pytest.mark.parametrize("thing", ["my stuff", "the parcel", "my tea pot", "my screen name"])
+def test_other_words_for_an_order_get_its_status(embedder, ada, refunded, thing):
+    assert ada.check(words=f"Where is {thing}?")["summary"].startswith("Order CMD-1042")

@@ -79,6 +79,16 @@ PROBLEMS = [
     ),
 ]
 FOLLOW_UPS = [
+    Script(
+        "Where is my pan? | And my teapot, has it shipped? | Who delivered it?",
+        "It was sent with DHL.",
+        email=CAMILLE,
+    ),
+    Script(
+        "Where is my pan? | Has my drone shipped yet?",
+        "I can't see anything called “drone” in your recent orders. Order CMD-1042 *. *. *. *. *.",
+        email=CAMILLE,
+    ),
     Script("Where is 1042? | Has it been shipped?", "It was shipped *.", email=CAMILLE),
     Script(
         f"{MOVED}. It hasn't gone out yet, has it?",

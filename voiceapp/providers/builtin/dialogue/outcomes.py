@@ -182,9 +182,10 @@ class Outcomes:
         return is_general and not has_values and bool(request.words and self._tools.documents)
 
     def _done(self, state: State, request: Request, result: Done) -> State:
-        is_question = self._phrasebook.is_question(request.words)
-        is_follow_up = is_question and state.focus.facts == result.facts
-        state = self._focus_on(state, request, result)
+        before, state = state.focus, self._focus_on(state, request, result)
+        is_same = before.tool == request.tool and before.arguments == state.focus.arguments
+        is_same |= before.facts == result.facts
+        is_follow_up = is_same and self._phrasebook.is_question(request.words)
         facts = [result.facts[name] for name in request.facts if name in result.facts]
         if facts:
             state = self._moves.tell_facts(state, facts)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from tools.language import goods
 from tools.language.sentences import sentences
 from tools.spoken import plain
 from voiceapp.providers.builtin.dialogue import commands as c
@@ -28,7 +29,14 @@ class Topics:
                 yield c.Person()
             elif intent.tool != self._tools.goodbye:
                 for request in self.requests(state, intent, meaning.text):
-                    yield c.AskFact(request) if request.facts else c.Start(request)
+                    yield self._asking(request, meaning.text) if request.facts else c.Start(request)
+
+    def _asking(self, request: Request, turn: str) -> c.Command:
+        """The facts at hand may be those of another thing than the one that is named."""
+        if self._tools.words_of(request.tool) and goods.spoken_of(turn, self._phrasebook.language):
+            is_named = goods.spoken_of(request.words, self._phrasebook.language)
+            return c.Start(request if is_named else replace(request, words=turn))
+        return c.AskFact(request)
 
     def requests(self, state: State, intent: Intent, turn: str) -> list[Request]:
         requests = self._arguments.requests_for(intent, turn, state)

@@ -13,9 +13,8 @@ from collections.abc import Sequence
 from itertools import islice, takewhile
 
 from tools.language import goods, packs
+from tools.language.goods import MOST_NAMES, MOST_WORDS
 
-MOST_WORDS = 3  # in a product's name
-MOST_NAMES = 3  # looked for in a turn, since each costs an embedding
 FAMILIAR_FROM = 4  # uses in all the examples, from which an unlisted word is no product
 TOPIC_SHARE = 0.05  # a word in this share of a class's examples is what the class is about
 
