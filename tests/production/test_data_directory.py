@@ -211,3 +211,13 @@ def test_a_command_that_needs_no_model_imports_no_models_runtime(tmp_path):
 
     assert "django" in imported
     assert not imported & {"scipy", "onnxruntime", "ctranslate2", "piper", "faster_whisper"}
+
+
+def test_a_shops_own_packages_in_the_working_directory_are_not_taken_for_ours(tmp_path):
+    for name in "orders", "tools":
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('not ours')")
+    command = [sys.executable, "-P", "-m", "voiceapp", "check"]  # as its script runs it
+
+    done = subprocess.run(command, env=Installation(tmp_path / "data").env, cwd=tmp_path)
+
+    assert done.returncode == 0
