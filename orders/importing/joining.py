@@ -13,6 +13,7 @@ from orders.importing.statuses import STATUS_FIELDS
 from orders.store.identity import Person, is_same
 
 _OF_A_PERSON = ("name", "last_name", "first_name", "email", "phone")
+_OF_ARRIVING = ("expected_on", "delivery_date")
 
 
 class Amounts(Enum):
@@ -80,7 +81,10 @@ class OrderRows:
             order.item_totals = [row.values["total"] for row in rows if "total" in row.values]
         statuses = [{f: row.values[f] for f in STATUS_FIELDS if f in row.values} for row in rows]
         parcels = _distinct([parcel_in(row.values) for row in rows])
-        is_split = len({parcel.get("tracking_number") for parcel in parcels} - {None}) > 1
+        tracked = [_packed(each, rows) for each in parcels if "tracking_number" in each]
+        rest_due = _due([row for row in rows if "tracking_number" not in row.values])
+        dates = {each.values.get("expected_on") for each in tracked} | {*rest_due.values()}
+        is_split = len({each.values["tracking_number"] for each in tracked}) > 1
         agreed = ["email", "postcode"] if must_sum else ["email", "postcode", "total"]
         if first.items or is_split:
             order.item_statuses = statuses if len(_distinct(statuses)) > 1 else []
@@ -95,8 +99,11 @@ class OrderRows:
             for item in row.items
         ]
         order.parcels = [parcel for row in rows for parcel in row.parcels]
-        if is_split:
-            order.parcels += [_packed(each, rows) for each in parcels if "tracking_number" in each]
+        if is_split or len(dates) > 1:
+            order.parcels += tracked
+        if len(dates) > 1:  # so one parcel's must not pass for the order's
+            kept = {name: text for name, text in order.values.items() if name not in _OF_ARRIVING}
+            order.values = kept | rest_due
         # What every row repeats is the order's, unless each row's amounts are its item's.
         is_own = must_sum or any(row.refunds != first.refunds for row in rows)
         order.refunds = [refund for row in (rows if is_own else [first]) for refund in row.refunds]
@@ -183,9 +190,14 @@ def _number(text: str) -> Decimal:
 
 
 def _packed(parcel: Texts, rows: list[Draft]) -> ParcelDraft:
-    """A parcel holds the items of the rows that name it."""
+    """A parcel has the items and the date of the rows that name it."""
     own = [row for row in rows if parcel_in(row.values) == parcel]
-    return ParcelDraft(parcel, [item for row in own for item in row.items])
+    return ParcelDraft(parcel | _due(own), [item for row in own for item in row.items])
+
+
+def _due(rows: list[Draft]) -> Texts:
+    dates = [row.values[name] for row in rows for name in _OF_ARRIVING if name in row.values]
+    return {"expected_on": dates[0]} if dates else {}
 
 
 def _distinct(texts: list[Texts]) -> list[Texts]:

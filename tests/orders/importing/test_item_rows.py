@@ -185,3 +185,22 @@ def test_a_held_order_is_listed_with_all_that_it_would_miss(rows, capsys):
 
     missed = "to 1 × Bowl; processing to shipped; tracking_number none to T1; total 30.00 to 10.00"
     assert missed in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("title", ["Expected delivery", "Delivery date"])
+@pytest.mark.parametrize(
+    ("second", "dates"),
+    [
+        ("Shipped,T2,2099-01-07", [None, "2020-12-30", "2099-01-07"]),
+        ("Shipped,T2,", [None, "2020-12-30", None]),
+        ("Processing,,2099-01-07", ["2099-01-07", "2020-12-30"]),
+        ("Shipped,T2,2020-12-30", ["2020-12-30"] * 3),
+    ],
+)
+def test_each_parcel_is_due_when_its_own_row_says(load, title, second, dates):
+    titles = f"Order,Email,Product,Status,Tracking,{title}"
+    load(f"{titles}\n1,a@example.com,Tent,Shipped,T1,2020-12-30\n1,a@example.com,Chair,{second}\n")
+
+    order = Order.objects.get()
+    due = [each.expected_on for each in (order, *order.shipments.order_by("tracking_number"))]
+    assert [each and str(each) for each in due] == dates
