@@ -29,6 +29,7 @@ STRUCK_AT_EDGE = re.compile(rf"^{STRUCK.pattern}[,.](?!\d)| {STRUCK.pattern}(?=[
 # Markdown would take these for emphasis or a list, and "20*30*40" would become 203040.
 LITERAL = re.compile(r"(?<=\w)\*(?=\w)|_(?=[\w.+-]{0,63}@)|(?<=\d)[.)](?=\s|$)|\\")
 BULLET = re.compile(r"^[ \t]*(?:•|(?=\d+[.)] ))", re.MULTILINE)
+ENDED = re.compile(r"""[.!?:;,…]["'”’»)\s]*$""")
 MOST_LAYERS = 4  # as in "&amp;lt;b&amp;gt;"
 
 
@@ -41,7 +42,7 @@ def without_markup(text: str) -> str:
         source = BULLET.sub("\n", BREAK_TAG.sub("\n\n", UNSEEN.sub("", text)))
         blocks = filter(None, _blocks(_parser().parse(LITERAL.sub(r"\\\g<0>", source))))
         *earlier, last = list(blocks) or [""]
-        text = " ".join([*(each + "." * each[-1].isalnum() for each in earlier), last])
+        text = " ".join([*(each + "." * (not ENDED.search(each)) for each in earlier), last])
     return text
 
 

@@ -16,6 +16,10 @@ ENGLISH = """
 Repairs cost £12.50. | Repairs cost twelve pounds fifty.
 $4.95, £0.99 or 50p | four dollars ninety-five, ninety-nine pence or fifty pence
 3.50 euros, or 1.5 pounds | three euros fifty, or one point five pounds
+The 1990s, and the 2000s | The nineteen nineties, and the two thousands
+Pay in 3 x £20, or £2 per kg | Pay in 3 times twenty pounds, or two pounds per kilogram
+0% APR. 12 payments | zero per cent eigh P R. 12 payments
+6 ft 2 in long, a 3/4 in. pipe | six feet two inches long, a three quarters of an inch pipe
 £1.05 | one pound and five pence
 €1,250.00 | one thousand two hundred and fifty euros
 28.50 EUR, or 45.00 SEK | twenty-eight euros fifty, or forty-five Swedish kronor
@@ -206,3 +210,7 @@ def test_a_read_back_counts_as_said_without_its_mark_up(text, language):
     question = f"Send it to {text}?"
 
     assert verbatim.is_same(without_markup(question), question, language)
+
+
+def test_an_item_that_ends_in_a_sign_does_not_run_into_the_next():
+    assert without_markup("- XL: 20+\n- Wash at 30°\n- Dry") == "XL: 20+. Wash at 30°. Dry"

@@ -95,6 +95,7 @@ class Calendar(Reader):
                 rf"{ALONE}(?P<a>\d\d)/(?P<b>\d\d)(?:(?P<dash>{DASH})(?={short_date})|{END})",
                 day_and_month,
             ),
+            rule(rf"{ALONE}((?:1[89]|20)\d0)'?s\b", self._decade),
             rule(rf"\b((?i:{any_of(years)}))\.?[ ]?({YEAR}){END}", founded),
             rule(
                 rf"""(?:\b(?i:{the})[ ])?{ALONE}(?:(?P<first>{DAY}){nth}?{DASH})?
@@ -102,7 +103,8 @@ class Calendar(Reader):
                 self._date,
             ),
             rule(
-                rf"\b{month}[ ](?:(?P<first>{DAY}){DASH})?(?P<day>{DAY}){nth}?{END}{year}",
+                rf"""(?<!%[ ])\b{month}[ ]  # "0% APR" is no month
+                (?:(?P<first>{DAY}){DASH})?(?P<day>{DAY}){nth}?{END}{year}""",
                 self._date if self._dates["month_may_lead"] else lambda _: None,
             ),
             rule(rf"\b({weekday})\.?{DASH}({weekday})(?:\.(?=[ ][a-z\d:]))?", self._weekday_range),
@@ -126,6 +128,11 @@ class Calendar(Reader):
         if not (words := self._day(int(match["day"]), month, match["year"])):
             return None
         return f"{self._nth(int(first))} {self.link(match)} {words}" if first else words
+
+    def _decade(self, match: Match) -> str | None:
+        year = self.number(int(match[1]), "year")
+        endings = (each for each in self._dates["decade"] if year.endswith(each[0]))
+        return next((year.removesuffix(old) + new for old, new in endings), None)
 
     def _month_of_year(self, match: Match) -> str:
         name = self.locale.months["format"]["wide"][self._months[match["month"]]]

@@ -72,7 +72,8 @@ class Measures(Reader):
             ),
             rule(
                 rf"""{ALONE}(?:(?P<whole>\d{{1,3}})[ -])?(?P<part>{any_of(self._fractions)})
-                (?:[ ]?(?!(?<=[ ])in\b)(?P<unit>{unit}))?(?![\w/'’])""",
+                (?:[ ]?(?!(?<=[ ])in\b(?!\.[ ][a-z]))(?P<unit>{unit})(?:\.(?=[ ][a-z]))?)?
+                (?![\w/'’])""",
                 self._fraction,
             ),
             rule(rf"""{ALONE}(\d)['′’][ ]?(\d\d?)["″”]""", self._feet_and_inches),
@@ -83,6 +84,7 @@ class Measures(Reader):
                 (?P<stop>\.(?=[ ][a-z]))?{per}""",
                 self._measure,
             ),
+            rule(rf"(?<=\b{self.words['per']}[ ]){unit}(?![\w'’-])", self._one_unit),
             rule(rf"{ALONE}(?P<first>{number}){DASH}(?P<number>{number})(?!\w|-\d)", self._range),
             rule(rf"{ALONE}(\d(?:[.,]\d\d?)?)/(5|10)(?![\w/])(?=([ ]{stars})?)", self._score),
             rule(rf"(?<=\d){DASH}(?=[£$€]\d)|(?<=[%€]){DASH}(?=\d)", self._dash),
@@ -148,7 +150,9 @@ class Measures(Reader):
         return self._around(match, self._amount(Decimal(match[1]) / 100, self._names["GBP"]))
 
     def _measure(self, match: Match) -> str | None:
-        is_apart = " " in match[0] and not match["stop"]
+        after = NEXT_WORD.match(match.string, match.end())
+        is_a_length = after and after[1] in self.pack["after_inches"].split()
+        is_apart = " " in match[0] and not (match["stop"] or is_a_length)
         if is_apart and match["unit"].lower() in self.pack["only_joined"].split():
             return None
         if match["unit"] == '"' and IN_QUOTATION.search(match.string, 0, match.start()):
@@ -156,6 +160,10 @@ class Measures(Reader):
         value = self._value(match["number"])
         unit = self._unit(match["unit"], 1 if self._is_before_its_noun(match) else value)
         return self._around(match, f"{self.number(value, of=unit)} {unit}")
+
+    def _one_unit(self, match: Match) -> str | None:
+        """As in "£2 per kg"."""
+        return None if match[0] in self.pack["only_joined"].split() else self._unit(match[0], 1)
 
     def _is_before_its_noun(self, match: Match) -> bool:
         """As in "a 2 kg bag" and "5 in. pots", but not "500 g flour" or "2 m long"."""

@@ -69,7 +69,8 @@ class Prose(Reader):
         """ "2 x Mug", "3x faster" or "Mug x2"."""
         if not match[1]:
             return f"{self.words['times']} {match[2]}"
-        is_an_item = " " in match[0] or match.string[match.end() :][1:2].isupper()
+        after = match.string[match.end() :][1:2]
+        is_an_item = after.isupper() or (" " in match[0] and not re.match(r"[\d£$€]", after))
         return match[1] if is_an_item else f"{match[1]} {self.words['times']}"
 
     def _sign(self, match: Match) -> str:
