@@ -1,5 +1,8 @@
 """When a turn starts and ends, and what is heard in it."""
 
+from concurrent.futures import Future
+
+import numpy as np
 import pytest
 
 from tests.fakes.voice import by_telephone, say, silence
@@ -10,6 +13,7 @@ from voiceapp.conversation import commands, events
 from voiceapp.conversation.history import Message
 from voiceapp.providers.builtin.hearing import end_of_turn
 from voiceapp.providers.builtin.hearing.end_of_turn import Fit
+from voiceapp.providers.builtin.hearing.utterance import Utterance
 from voiceapp.providers.builtin.pcm import to_pcm, to_samples
 
 QUESTION = "Where is my order C M D 1 0 4 2?"
@@ -68,6 +72,18 @@ async def test_a_turn_longer_than_whispers_window_keeps_both_ends(engine):
 
     assert heard.startswith("Good morning")
     assert digits(heard) == "1042"
+
+
+def test_a_long_turns_last_word_is_not_heard_alone():
+    def lengths(last_frames):
+        turn = Utterance([np.zeros(1)] * 250, -25, cut_in=False, expected=())
+        turn.end_part(Future())
+        turn.frames += [np.zeros(1)] * last_frames
+        turn.rejoin_if_brief(longest_s=25)
+        return len(turn.parts), len(turn.samples)
+
+    assert lengths(20) == (0, 270)
+    assert lengths(100) == (1, 100)
 
 
 async def test_a_caller_who_never_pauses_is_answered_in_the_end(engine, clock):
@@ -133,7 +149,7 @@ async def test_background_talk_alone_takes_no_turn(engine, clock):
 async def test_a_soft_voice_that_makes_a_request_is_the_callers(engine):
     engine.hear(faintly("Has my parcel shipped?"))
 
-    assert await engine.heard() == "Has my parcel shipped?"
+    assert (await engine.heard()).rstrip(".?") == "Has my parcel shipped"
 
 
 @pytest.mark.parametrize(

@@ -173,6 +173,7 @@ class Listener:
         elif not turn.has_floor and turn.voiced_s < INTERRUPTS_AFTER_S:  # a click
             self._forget_turn()
         elif not self._weighing:
+            turn.rejoin_if_brief(LONGEST_PART_S)
             turn.guess = self._recognise(turn)
             self._weighing = self._start(self._weigh(turn, [*turn.parts, turn.guess]))
         elif turn.ends_after_s is not None and quiet_s >= turn.ends_after_s:

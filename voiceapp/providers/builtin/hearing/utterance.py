@@ -21,6 +21,7 @@ FADED_DB = 32  # the detector goes on reporting a voice while the last word dies
 LONGEST_SOFT_S = 0.55  # nobody speaks for longer without a stressed syllable
 SOFT_ENDING_FRAMES = 9
 KEPT_SILENCE_S = 0.5
+BRIEF_PART_S = 1.2
 
 
 @dataclass
@@ -50,6 +51,7 @@ class Utterance:
     ends_after_s: float | None = None  # of silence
 
     _levels: list[float] = field(default_factory=list)  # of the voiced frames, in order of size
+    _last_part: list[np.ndarray] = field(default_factory=list)
     _soft_s: float = 0.0  # voice since the last loud frame
     _loud_until_s: float = 0.0
     _loud_frames: int = 0  # how many of `frames` there were then
@@ -91,7 +93,17 @@ class Utterance:
 
     def end_part(self, words: asyncio.Task[Reading]) -> None:
         self.parts.append(words)
+        self._last_part = self.frames
         self.frames, self.guess, self._loud_frames = [], None, 0
+
+    def rejoin_if_brief(self, longest_s: float) -> None:
+        """Heard alone, the last digit of a long number may be taken for a noise."""
+        frames = self._last_part + self.frames
+        is_brief = len(self.frames) * FRAME_S < BRIEF_PART_S
+        if self._last_part and is_brief and len(frames) * FRAME_S < longest_s:
+            self.parts.pop().cancel()
+            self._loud_frames += len(self._last_part)
+            self.frames, self._last_part = frames, []
 
     def add_voice(self, frame: Frame) -> None:
         self.frames.append(frame.samples)
