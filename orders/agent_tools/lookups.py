@@ -162,12 +162,14 @@ def _next_step(
 ) -> tuple[str, str, str]:
     """What to say in place of the status, the kind of problem to offer to report, and the offer."""
     is_missed, is_owed = query.is_about("not_arrived"), progress.awaits_refund(order)
+    is_made = order.refunds.exists() or order.status == Status.REFUNDED
     asks_after_refund = query.is_about("refund_progress") or (is_owed and query.is_about("refund"))
+    asks_after_refund |= order.status == Status.REFUNDED and query.is_about("money")
     question = _("Shall I ask our team about the refund?")
     if asks_after_refund:
         opening = _("I have order %(number)s.") % {"number": order.number}
-        is_awaited = not order.refunds.exists() and order.status != Status.REFUNDED
-        kind = "payment" if is_awaited or is_missed else ""
+        is_disputed = asks_again and not query.said.endswith("?")
+        kind = "payment" if is_missed or is_disputed or not is_made else ""
         return f"{opening} {told['refund']}", kind, question
     if is_owed and order.status == Status.RETURNED:
         return "", "payment", question

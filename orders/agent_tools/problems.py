@@ -104,7 +104,7 @@ def _with_an_item(query: Query, order: Order) -> Draft:
 
 
 def _without_number(kind: Kind, query: Query) -> Draft:
-    """It reads the same whether or not an order is found, so the caller learns nothing by it."""
+    """The caller learns no more by it than `check_order` would tell for the same details."""
     if not (contact := query.given("email") or query.given("phone")):
         raise refusals.contact_needed()
     order = None
@@ -114,9 +114,15 @@ def _without_number(kind: Kind, query: Query) -> Draft:
         details = {name: query.given(name) for name in ("email", "phone", "postcode")}
         with suppress(ToolError):
             order = without_number.latest_open(query.context, **details)
-    wish = _("I can ask our team to find your order, and to get back to you on %(contact)s.")
+    if order:
+        wish = _("I can ask our team to chase it, and to get back to you on %(contact)s.")
+        preface = " ".join(
+            [_("I found your latest open order."), facts.when(order, in_detail=False)]
+        )
+    else:
+        wish = _("I can ask our team to find your order, and to get back to you on %(contact)s.")
+        preface = "" if kind == Kind.INVOICE else _sympathy()
     wish %= {"contact": contact}
-    preface = "" if kind == Kind.INVOICE else _sympathy()
     return Draft(kind, query, order, wish, preface=preface, contact=contact, may_name_order=False)
 
 

@@ -83,7 +83,7 @@ def add_to_case(
     urgent: bool = False,
     withdraws: bool = False,
 ) -> None:
-    """What a caller has said since. The shop may be acting on one that they withdraw."""
+    """What a caller has said since."""
     with locked("cases"):
         case.refresh_from_db()
         words, contact = _masked(words, case.order), _kept(contact)
@@ -93,7 +93,7 @@ def add_to_case(
         else:
             _note_call(case, call_id, words, contact)
         case.items = list(dict.fromkeys([*case.items, *items]))
-        case.urgent |= urgent or withdraws
+        case.urgent |= urgent
         case.withdrawn_at = timezone.now() if withdraws else case.withdrawn_at
         case.save(update_fields=["words", "items", "contact", "urgent", "withdrawn_at", "revision"])
         announce(case)

@@ -75,6 +75,8 @@ def without_number(order: Order) -> dict[str, str]:
 
 def when(order: Order, titles: Sequence[str] = (), *, in_detail: bool = True) -> str:
     """The detail is what each parcel holds, and where it can be collected."""
+    if in_detail and order.status == Status.REFUNDED and order.refunds.exists():
+        return refund(order, to_owner=False)
     if order.status in ENDED:
         return headline(order)
     parcels = parcels_of(order)
@@ -183,6 +185,8 @@ def _carried_out(case: Case) -> str:
 
 
 def next_step(case: Case) -> str:
+    if case.withdrawn_at:
+        return _("Our team will see that you no longer want it.")
     if case.kind == Case.Kind.CALLBACK:
         return _("A colleague will call you as soon as one is free. I can't give you a time.")
     sentence = _("Our team will go through it next. I can't say how long they will need.")

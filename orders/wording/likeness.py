@@ -1,5 +1,6 @@
 """The item that a caller calls by another name: "the mic", "my trainers", or in translation."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from orders.speech.dates import language
 from tools.language import embedding, goods
 from tools.language.model_files import ModelMissing
+from tools.spoken import plain
 
 # Cosines of the name with a title, and its lead over the next. The item is read back in any case.
 ALIKE = 0.4
@@ -28,7 +30,8 @@ def nearest(titles: Sequence[str], name: str) -> list[str]:
 def unlisted(titles: Sequence[str], words: str) -> str:
     """The product that the words speak of, if no title is like it."""
     try:
-        if not (titles and (name := goods.spoken_of(words, language(), SURELY_GOODS))):
+        name = goods.spoken_of(words, language(), SURELY_GOODS) if titles else ""
+        if not name or re.search(r"\d", plain(name, language())):  # "my order three seven"
             return ""
         said, *vectors = embedding.embed([name, *titles], language())
     except ModelMissing:

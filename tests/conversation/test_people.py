@@ -70,7 +70,7 @@ def test_what_is_said_during_a_take_over_is_captioned_and_replayed_on_hand_back(
     said = turn.send(on.CallerTranscribed("c", "It broke."), on.OperatorTranscribed("o", "Sorry."))
 
     assert said == [do.Caption("c", "caller", "It broke."), do.Caption("o", "operator", "Sorry.")]
-    history = [Message("caller", "It broke."), Message("agent", "Sorry.", fixed=True)]
+    history = [Message("caller", "It broke.", spoken=True), Message("agent", "Sorry.", fixed=True)]
     assert turn.send(on.AgentResumed(), on.ProviderReady())[-1] == do.Replay(history)
 
 
@@ -81,4 +81,4 @@ def test_a_snapshot_leaves_out_wordless_turns_and_is_not_revised(turn):
     taken = snapshot(turn.machine.transcript.items)
     turn.send(on.CallerTranscribed("first", "Where is it?"))
 
-    assert taken == [Message("caller", "Wear", final=False)]
+    assert taken == [Message("caller", "Wear", final=False, spoken=True)]

@@ -356,7 +356,9 @@ def test_a_result_that_came_while_disconnected_is_replayed_and_spoken(turn):
     turn.send(on.ProviderLost("gone"), on.ToolFinished("a", SHIPPED))
 
     assert turn.send(on.ProviderReady()) == [
-        do.Replay([Message("caller", "", final=False), ToolUse("a", "quick", "{}", SHIPPED)]),
+        do.Replay(
+            [Message("caller", "", final=False, spoken=True), ToolUse("a", "quick", "{}", SHIPPED)]
+        ),
         do.RequestResponse(),
     ]
 

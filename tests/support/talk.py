@@ -36,9 +36,9 @@ class Talk:
         self.words = {}  # by tool: its latest `words` argument, which `calls` leaves out
         self.events = []  # in the last turn
 
-    async def say(self, text, *, distorted=False):
+    async def say(self, text, **sound):
         """Everything that the agent says before it is the caller's turn again."""
-        self.history.append(Message("caller", text, distorted=distorted))
+        self.history.append(Message("caller", text, **sound))
         self.calls, self.events = [], []
         return await self.respond()
 

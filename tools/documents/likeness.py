@@ -95,6 +95,9 @@ class Comparison:
         """
         return bool(self._lacked and self._unknown - self._aspects)
 
+    def shares_an_idea(self) -> bool:
+        return not self._asked.keys().isdisjoint(self._written)
+
     def is_in_the_answer(self) -> bool:
         """Some of what the caller added is, and what is not names no other goods."""
         is_told = (self._added - self._aspects) & self._told

@@ -33,6 +33,8 @@ class Nearest:
             return self._excerpt(row) if self.is_near(row) else None
         if self.is_near(row) and not self._may_be_a_neighbour(row):
             return self._excerpt(row)
+        if self._asked and not (self.is_near(row) or question.compared(row).shares_an_idea()):
+            return None  # an entry on this subject would have covered it
         floor = packs.read(question.language, "search.offer_score")
         return question.offer(row) if question.scores[row] >= floor else None
 

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -21,7 +21,9 @@ def spoken_of(text: str, language: str, least: float = LEAST_LIKENESS) -> str:
     common = {*definite, *packs.read(language, "search.common_words").split()}
     words = re.findall(r"[^\W\d_]+|\S", re.sub("['’]", " ", text.lower()))
     others = listed("others", language)
-    starts = [at for at, word in enumerate(words, 1) if word in definite]
+    before_a_verb = packs.read(language, "values.names.before_a_verb").split()
+    pairs = enumerate(pairwise(["", *words]), 1)
+    starts = [at for at, (last, word) in pairs if word in definite and last not in before_a_verb]
     for start in starts[:MOST_NAMES]:
         run = takewhile(lambda word: word.isalpha() and word not in common, words[start:])
         name = list(run)[:MOST_WORDS]

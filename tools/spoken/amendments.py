@@ -10,6 +10,8 @@ from tools.spoken.words import SEVERAL_ZEROS, Sentence, fold
 LONGEST_PART = 3  # four digits are a value of their own, such as the end of a phone number
 NOT = re.compile(rf"\b{packs.pattern('spoken.amendments.rather_than')}\b", re.IGNORECASE)
 ENDS = {word: int(place) for word, place in packs.meanings("spoken.amendments.ends").items()}
+MISSED = re.compile(rf"\b{packs.pattern('spoken.amendments.missed')}\b", re.IGNORECASE)
+BESIDE = {word: int(side) for word, side in packs.meanings("spoken.amendments.beside").items()}
 LAST = packs.words("spoken.amendments.last")
 KINDS = packs.meanings("spoken.amendments.kinds")
 ARTICLES = packs.words("spoken.amendments.articles")
@@ -19,14 +21,19 @@ ZEROS = re.compile("00+")
 
 def amended(code: str, turn: str, language: str) -> str:
     """The code as the turn would have it, or "" if the turn corrects no part of it."""
-    right, *denied = NOT.split(turn, maxsplit=1)
-    wrong, *later = re.split("[,.;]", "".join(denied), maxsplit=1)
-    stated = Sentence(right + " ".join(later), language)
+    stated, wrong = _stated_and_denied(turn, language)
     return (
         _with_zeros(code, stated)
+        or _with_more(code, stated)
         or _with_place(code, stated)
-        or _replacing(code, _characters(Sentence(wrong, language)), _characters(stated))
+        or _replacing(code, wrong, _characters(stated))
     )
+
+
+def is_repeated_in(code: str, turn: str, language: str) -> bool:
+    """Whether the part that the turn would replace comes more than once in the code."""
+    stated, wrong = _stated_and_denied(turn, language)
+    return bool(_replacing(wrong, wrong, _characters(stated))) and code.count(wrong) > 1
 
 
 def amended_email(address: str, turn: str, language: str) -> str:
@@ -48,6 +55,31 @@ def ends_as_named(code: str, turn: str, language: str) -> bool:
     words = [word.text for word in Sentence(turn, language).words]
     kinds = [KINDS[word] for word in words if word in KINDS]
     return bool(kinds) and not LAST.isdisjoint(words) and IS_OF_KIND[kinds[-1]](code[-1:])
+
+
+def _stated_and_denied(turn: str, language: str) -> tuple[Sentence, str]:
+    right, *denied = NOT.split(turn, maxsplit=1)
+    wrong, *later = re.split("[,.;]", "".join(denied), maxsplit=1)
+    return Sentence(right + " ".join(later), language), _characters(Sentence(wrong, language))
+
+
+def _with_more(code: str, stated: Sentence) -> str:
+    """ "You missed the 6 at the end", "there's a B before the S"."""
+    if not (missed := MISSED.search(stated.text)):
+        return ""
+    rest = Sentence(stated.text[missed.end() :], stated.language)
+    for at, word in enumerate(rest.words):
+        if word.text in ENDS or word.text in BESIDE:
+            beside = _characters(rest, after=at)
+            new = _characters(rest).removesuffix(beside)
+            if word.text in ENDS:
+                place = 0 if ENDS[word.text] == 1 else len(code)
+            elif beside and code.count(beside) == 1:
+                place = code.index(beside) + len(beside) * BESIDE[word.text]
+            else:
+                return ""
+            return code[:place] + new + code[place:] if 0 < len(new) <= LONGEST_PART else ""
+    return ""
 
 
 def _with_zeros(code: str, stated: Sentence) -> str:

@@ -96,7 +96,7 @@ def _parts(sentence: Sentence) -> list[Found]:
         if word.gap.strip() == "@" or word.gap in (".", "_", "+"):
             parts.append(Found(word.gap.strip(), word.start, word.start))
         elif word.gap == "-" and not (spelling and len(value) == len(parts[-1].value)):
-            parts.append(Found("-", word.start, word.start))
+            parts += [] if _is_at_a_sign(parts, value) else [Found("-", word.start, word.start)]
         elif not (word.follows_on or spelling or _is_at_a_sign(parts, value)):
             parts.append(Found(",", word.start, word.start))
         parts.append(Found(value, word.start, sentence.words[last].end))

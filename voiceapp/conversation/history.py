@@ -21,6 +21,7 @@ class Message:
     fixed: bool = False  # a fixed phrase, or an operator's words
     by_rules: bool = False  # the built-in engine's rules wrote it, and no language model
     answers: str = ""  # the read-back on whose button the caller pressed
+    spoken: bool = False  # by the caller, and not typed
     distorted: bool = False  # the caller's sound was, so the words may be wrong
 
 

@@ -14,7 +14,7 @@ class Transcript:
 
     def ends_unheard(self) -> bool:
         """Whether the last thing in it is a turn of the caller's whose words never came."""
-        return self.items[-1:] == [Message("caller", "", final=False)]
+        return self.items[-1:] == [Message("caller", "", final=False, spoken=True)]
 
     def use_tool(self, use: ToolUse) -> None:
         self.items.append(use)
@@ -36,7 +36,7 @@ class Transcript:
     def reserve(self, item_id: str, role: Role) -> Message:
         """Keep a turn's place: its transcript may come after the answer to it."""
         if item_id not in self.messages:
-            self.messages[item_id] = Message(role, "", final=False)
+            self.messages[item_id] = Message(role, "", final=False, spoken=role == "caller")
             self.items.append(self.messages[item_id])
         return self.messages[item_id]
 

@@ -116,6 +116,11 @@ def test_an_address_is_written_as_the_post_needs_it(language, text, address):
     DJ4788 | Not J, K for kilo | DK4788
     SW1A1AB | the last letter is A | SW1A1AA
     1000004 | There are seven zeros | 100000004
+    48291573 | You missed the six at the end | 482915736
+    S67RD | There's a B at the start | BS67RD
+    S67RD | there is a 2 after the 6 | S627RD
+    DJ4788 | There's a 5 before the 8 |
+    fr 1042 | Il manque un 7 à la fin | 10427
     DJ4788 | 9, not 8 |
     CMD1042 | the last four digits are 4821 |
     CMD1042 | I ordered it last week, 2 mugs |

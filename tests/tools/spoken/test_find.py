@@ -239,6 +239,7 @@ def test_a_postcode(text, language, postcode):
         ),
         ("email", "Yes, Jane Doe 84 at example.com thanks", "en", "janedoe84@example.com"),
         ("email", "J-A-N-E at example dot com", "en", "jane@example.com"),
+        ("email", "jane.doe-at-example.com", "en", "jane.doe@example.com"),
         ("email", "jane dot doe@example.com", "en", "jane.doe@example.com"),
         (
             "email",

@@ -25,7 +25,8 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     """
     query = Query(context, which, words)
     case = _case_meant(query)
-    withdraws = case.kind in CHANGES and query.is_about("second_thoughts")
+    is_change = case.kind in CHANGES  # on which the shop may be acting
+    withdraws = query.is_about("second_thoughts" if is_change else "no_longer_needed")
     names_a_fault = case.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
     add_to_case(
         case,
@@ -33,12 +34,14 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
         words=query.words,
         items=query.choice(case.order).titles if case.order and names_a_fault else [],
         contact=contacts.mentioned(query),
-        urgent=query.is_urgent,
+        urgent=query.is_urgent or (withdraws and is_change),
         withdraws=withdraws,
     )
     if query.number and _lacks_an_order(case, context):
         return _with_its_order(case, query)
-    if withdraws:
+    if withdraws and not is_change:
+        summary = _("All right. I have told our team that you no longer need it.")
+    elif withdraws:
         summary = _(
             "The request has already gone, and I can't take it back. "
             "I have added what you said, and marked it as urgent for our team."

@@ -154,7 +154,7 @@ class BuiltinProvider(Provider):
     async def rehearse(self, text: str) -> Fit:
         """No tool is run. The choice and the first clause are kept, for when the turn is over."""
         history = [each for each in self._responder.history if not _is_being_said(each)]
-        state = await self._policy.foresee([*history, Message("caller", text)])
+        state = await self._policy.foresee([*history, Message("caller", text, spoken=True)])
         opening = next((part for part in parts_of(state) if isinstance(part, str)), "")
         if (voice := self._responder.voice) and opening and not settings.LLM_URL:
             await anext(voice.say(opening, self.setup.language, due=time.monotonic()), None)

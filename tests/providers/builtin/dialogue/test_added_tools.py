@@ -172,3 +172,41 @@ async def test_what_follows_half_an_address_completes_it_at_its_read_back(talk_w
 
     address = "14 Orchard Close, Norwich, NR2 3AB"
     assert talk.calls == [("check_stock", {"name": "Ann Lee", "address": address})]
+
+
+async def test_a_spoken_value_is_said_back_with_the_answer_and_can_be_put_right(
+    talk_with, stock_tool
+):
+    talk = talk_with(stock_tool({"email": STRING}))
+    await talk.say("Check the stock")
+
+    answer = await talk.say("jeff dot lee at example dot com", spoken=True)
+    await talk.say("No, it's geoff, G-E-O-F-F")
+
+    assert answer.startswith("I heard email address jeff.lee@example.com. ")
+    assert talk.calls == [("check_stock", {"email": "geoff.lee@example.com"})]
+
+
+async def test_another_card_is_asked_for_and_gets_its_own_answer(talk_with, stock_tool):
+    talk = talk_with(stock_tool({"card_number": STRING}))
+    await talk.say("Check the stock")
+    first = await talk.say("600000042")
+
+    assert "600000042" not in first
+    assert (await talk.say("No, it's 600000043")).endswith(first)
+    assert await talk.say("Check the stock on my other card") == "What is the card number?"
+
+
+async def test_a_value_that_is_called_wrong_at_a_read_back_is_asked_for(talk_with, stock_tool):
+    tool = replace(stock_tool({"name": STRING}), changes_things=True)
+    talk = talk_with(tool)
+    asked = {"status": "needs_confirmation", "read_back": "For Jon Smyth. Shall I go ahead?"}
+
+    async def read_back(_name, _arguments):
+        return asked
+
+    talk.run_tool = read_back
+    await talk.say("Check the stock")
+    await talk.say("Jon Smyth")
+
+    assert await talk.say("The name is wrong") == "What is the name?"

@@ -58,3 +58,14 @@ def test_a_no_leaves_the_callers_own_question_with_staff(call):
 
 def test_another_question_may_follow_the_offer(call):
     assert "9 to 6" in call("Do you groom cats? | What time do you close?")[-1]
+
+
+def test_a_question_on_a_subject_that_the_faq_lacks_is_offered_no_other(call):
+    assert "«" not in call("On peut régler en trois fois ?", "fr")[0]
+
+
+def test_a_reply_may_be_asked_for_by_email(call):
+    call("Do you groom cats? | No | No, just email me the answer, on kate@example.com | Yes")
+
+    case = Case.objects.get()
+    assert (case.contact, case.words[:18]) == ("kate@example.com", "Do you groom cats?")

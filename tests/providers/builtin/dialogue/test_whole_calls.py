@@ -6,6 +6,7 @@ from tests.support.scripts import CAMILLE, DECLINED, NOBODY, PASS_ON, RINGS_AGAI
 
 NOOR = "noor@example.com"
 LESS = "I want to remove something from 1048 | the candle"
+CHARGED = "Where is 1042? 75011 | I was charged twice | Yes"
 MOVED = "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB | Yes"
 PROBLEMS = [
     Script(
@@ -79,6 +80,27 @@ PROBLEMS = [
     ),
 ]
 FOLLOW_UPS = [
+    Script(
+        f"{CHARGED} | How long before someone gets back to me?",
+        "Our team will go through it next. *. *.",
+        "payment CMD-1042",
+    ),
+    Script(
+        f"{CHARGED} | It was only pending. Forget that, sorry",
+        "All right. I have told our team that you no longer need it. *?",
+        "payment CMD-1042",
+        has={"urgent": False},
+    ),
+    Script(
+        "Has my refund gone out? 1030, K1A 0B1 | But I can't see it in my account | Yes",
+        files="payment CMD-1030",
+    ),
+    Script("Where is 1030? K1A 0B1 | What day?", "A refund was made *."),
+    Script(
+        "My parcel never came and I have no order number | priya@example.com | SW1A 1AA",
+        f"I found your latest open order. *. I can ask our team to chase it, *.com. {PASS_ON}",
+    ),
+    Script("How much is delivery? | And if I spend eighty pounds?", "This is what I have. *.*."),
     Script(
         "Where is my pan? | And my teapot, has it shipped? | Who delivered it?",
         "It was sent with DHL.",
@@ -422,6 +444,19 @@ OTHER_SUBJECTS = [
 ]
 STATUS = "Order CMD-104* has been shipped. *. *. *."
 MISHEARD = [
+    Script("Where is 1041? Postcode SW1A 1AB | E, not A", "What is the delivery postcode?"),
+    Script(
+        "I want to remove the candle from 1048 | No | The teapot | Yes",
+        files="order_edit CMD-1048",
+        email=NOOR,
+        has={"items": ["Ceramic teapot"]},
+    ),
+    Script(
+        "I want to remove the candle from 1048 | No | I want to remove the teapot | Yes",
+        files="order_edit CMD-1048",
+        email=NOOR,
+        has={"items": ["Ceramic teapot"]},
+    ),
     Script(
         "Where is 1042? | 75012",
         "I could not find *. I heard order number 1042 and postcode 75012. *keypad*.",
@@ -468,6 +503,11 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script(
+        "Où est ma commande ? | Je pars vendredi, je l'aurai d'ici là ?",
+        "Votre colis *.",
+        email=CAMILLE,
+    ),
     Script(
         f"Annulez la 1043, code postal 90210 | Oui | {DECLINED} | {RINGS_AGAIN}"
         " | J'appelle au sujet de la plainte que j'ai déposée | 1043 | 90210",

@@ -72,6 +72,7 @@ def test_choices_are_found_by_sound_and_each_word_counts_once(text, expected):
         ("a sixty ounce latte", "size", ["sixteen ounce"]),
         ("a latte, ounce", "size", ["sixteen ounce", "twenty ounce"]),
         ("a small or large latte", "size", ["small", "large"]),
+        ("a sixteen or a twenty ounce latte", "size", ["sixteen ounce", "twenty ounce"]),
         ("a smell latte", "size", ["small"]),
     ],
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tools.language import goods
 from tools.language.sentences import sentences
 from tools.spoken import after_yes, agrees_to_report, is_urgent, plain
 from voiceapp.providers.builtin.dialogue import commands as c
@@ -84,7 +85,8 @@ class Answers:
         if not offered:
             return []
         is_other = meaning.sure and any(
-            tool not in offered and self._tools.changes(tool) for tool in meaning.tools
+            tool not in offered and (self._tools.changes(tool) or meaning.is_question)
+            for tool in meaning.tools
         )
         is_over = meaning.is_goodbye or meaning.remark is Remark.NEVER_MIND
         is_hedged = is_other or is_over or self._phrasebook.has("but", meaning.text)
@@ -135,8 +137,13 @@ class Answers:
         if state.requests or not state.set_aside or meaning.is_yes_or_no:
             return []
         waiting = replace(state, requests=state.set_aside)
-        if waiting.read_back:
-            return self._read_backs.correction(waiting, waiting.read_back, meaning)
+        if refused := waiting.read_back:
+            is_afresh = meaning.sure and meaning.tools == (refused.tool,)
+            is_afresh &= not self._phrasebook.has("something_else", meaning.text)
+            if is_afresh and goods.spoken_of(meaning.text, self._phrasebook.language):
+                return []
+            corrected = self._read_backs.correction(waiting, refused, meaning)
+            return corrected or self._read_backs.other_item(refused, meaning)
         is_value = meaning.remark is Remark.GIVING or meaning.maybe or meaning.opens_with_value
         read = self._arguments.answered if is_value else self._arguments.amended
         requests = read(waiting, meaning.text)

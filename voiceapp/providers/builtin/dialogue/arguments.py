@@ -87,7 +87,7 @@ class Arguments:
         said |= self._picked(tool, intent.words, focus) | self._choice(intent)
         request = Request(tool, words=intent.words, facts=(intent.fact,) if intent.fact else ())
         code = self._tools.code_of(tool)
-        if code and code not in said and self._phrasebook.has("another", intent.words):
+        if code and code not in said and self._is_for_another(tool, code, intent.words):
             if self._tools.words_of(tool) and not self._tools.changes(tool):
                 return [request.having(said)]  # its words may say which
             question = self._tools.parameters[tool][code].question(self._phrasebook)
@@ -98,6 +98,21 @@ class Arguments:
             replace(request, arguments=known | said | values | self._choice(intent))
             for values in (self._without_stray(state, tool, each, turn) for each in each_named)
         ]
+
+    def _is_for_another(self, tool: str, code: str, words: str) -> bool:
+        """ "My other card", where the code is a `card_number`."""
+        things = self._tools.parameters[tool][code].words.split()[:-1]
+        others = self._phrasebook.patterns["other"].finditer(words)
+        named = (re.findall(r"\w+", words[each.end() :].lower())[:2] for each in others)
+        return self._phrasebook.has("another", words) or any({*things} & {*n} for n in named)
+
+    def misheard(self, state: State, text: str) -> Request | None:
+        """The last look-up again, if the turn puts right a part of what it was said to have."""
+        last = state.answered
+        if not last or last.tool != state.focus.tool or self._tools.words_of(last.tool):
+            return None
+        told = [p for p in self._tools.parameters[last.tool].values() if not p.is_secret]
+        return with_part_amended(last, told, text, self._phrasebook)
 
     def answered(self, state: State, text: str, *, is_value: bool = False) -> tuple[Request, ...]:
         """The requests with the values that a turn gives, or none if the first gets nothing.
@@ -133,7 +148,7 @@ class Arguments:
                     return request.having(request.arguments | {parameter.name: new})
         told = [p for p in self._tools.parameters[request.tool].values() if not p.is_secret]
         amended = with_part_amended(request, told, text, self._phrasebook)
-        return amended if amended and not amended.amendments else None
+        return amended if amended and not amended.question else None
 
     def with_address_completed(self, request: Request, text: str) -> Request | None:
         """The caller had only paused, before the town or the postcode."""

@@ -73,7 +73,7 @@ class Yes:
 
 @dataclass(frozen=True)
 class No:
-    pass
+    wants_more: bool = False  # it goes on in words that were not understood
 
 
 @dataclass(frozen=True)

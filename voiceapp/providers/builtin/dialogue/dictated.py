@@ -6,7 +6,7 @@ from dataclasses import replace
 from rapidfuzz.distance import Levenshtein
 
 from tools.language.sentences import sentences
-from tools.spoken.amendments import amended, amended_email, ends_as_named
+from tools.spoken.amendments import amended, amended_email, ends_as_named, is_repeated_in
 from tools.spoken.codes import codes
 from tools.spoken.words import Sentence
 from voiceapp.providers.builtin.dialogue.state import Request
@@ -21,22 +21,29 @@ def with_what_was_heard(
     refusal: str, request: Request, parameters: Iterable[Parameter], phrasebook: Phrasebook
 ) -> str:
     """It repeats only what the caller gave, so it shows nothing of which value was wrong."""
+    if not (heard := what_was_heard(refusal, request, parameters, phrasebook)):
+        return refusal
+    first, *rest = sentences(refusal) or [""]
+    return " ".join([first, heard, *rest] if rest else [heard, first])
+
+
+def what_was_heard(
+    reply: str, request: Request, parameters: Iterable[Parameter], phrasebook: Phrasebook
+) -> str:
+    """A sentence with the values that the reply does not name, if there are any."""
     nouns: dict[str, str] = {}
     for parameter, value in _dictated(request, parameters, phrasebook):
-        if value not in refusal and (len(value) <= LONGEST_REPEATED or "@" in value):
+        is_named = value.replace("-", "") in reply.replace("-", "")
+        if not is_named and (len(value) <= LONGEST_REPEATED or "@" in value):
             nouns.setdefault(value, parameter.noun(phrasebook))
-    if not nouns:
-        return refusal
     values = phrasebook.listed(f"{noun} {value}" for value, noun in nouns.items())
-    first, *rest = sentences(refusal) or [""]
-    heard = phrasebook.say("heard", values=values)
-    return " ".join([first, heard, *rest] if rest else [heard, first])
+    return phrasebook.say("heard", values=values) if nouns else ""
 
 
 def with_part_amended(
     request: Request, parameters: Iterable[Parameter], text: str, phrasebook: Phrasebook
 ) -> Request | None:
-    """If the correction fits two values and names neither, the request asks which."""
+    """If the correction fits two values, or two places in one, the request has a question."""
     given, language = list(_dictated(request, parameters, phrasebook)), phrasebook.language
     named = [each for each in given if phrasebook.speaks_of(text, each[0].format)]
     if len(named) == 1 and not codes(Sentence(text, language)):
@@ -51,6 +58,10 @@ def with_part_amended(
     # A letter is seldom misheard for a digit, or missed.
     news = {name: new for name, new in news.items() if _shape(new) == _shape(olds[name])} or news
     news = {n: new for n, new in news.items() if ends_as_named(olds[n], text, language)} or news
+    unclear = [each for each, old in named or given if is_repeated_in(old, text, language)]
+    if unclear and not news:
+        again = unclear[0]
+        return replace(request, question=again.question(phrasebook), asked=(again.name,))
     if len(set(news.values())) > 1:
         nouns = [each.noun(phrasebook) for each, _ in given if each.name in news]
         question = phrasebook.say("which_value", values=phrasebook.listed(nouns, "or"))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tools.language.sentences import sentences
-from tools.spoken import is_urgent
+from tools.spoken import is_urgent, plain
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.answers import Answers
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -54,6 +54,7 @@ class Interpreter:
             self._escalation(state, meaning)
             or self._before_ordering(meaning)
             or self._again(state, meaning)
+            or self._to_be_written_to(state, meaning)
             or self._answers.commands(state, meaning)
             or self._follow_ups.after_filing(state, meaning)
             or self._new_subject(state, meaning)
@@ -121,6 +122,24 @@ class Interpreter:
         is_withdrawn = state.read_back and self._phrasebook.has("withdrawing", text)
         return [c.Drop(), c.Retell()] if is_withdrawn else [c.Retell()]
 
+    def _to_be_written_to(self, state: State, meaning: Meaning) -> Commands:
+        """An email address, in place of a person or a call, is for a reply and finds no order."""
+        tools, offered = self._tools, {each.tool for each in state.last.offers}
+        is_a_way_out = any(tools.specs[each].role in ("person", "callback") for each in offered)
+        if not (tools.message and state.matter) or state.filed or state.requests:
+            return []
+        is_asked = self._phrasebook.has("reach_me", meaning.text) and not meaning.is_question
+        is_given = is_a_way_out and "@" in plain(meaning.text, self._phrasebook.language)
+        is_other = meaning.sure and meaning.intents and not tools.specs[meaning.tools[0]].role
+        if (
+            is_other
+            or not (is_asked or is_given)
+            or self.arguments.names_another(state, meaning.text)
+        ):
+            return []
+        [request] = self._topics.requests(state, Intent(tools.message, meaning.text), "")
+        return [c.Start(request)]
+
     # New subjects
 
     def _new_subject(self, state: State, meaning: Meaning) -> Commands:
@@ -132,7 +151,7 @@ class Interpreter:
         if self._takes_back(state, meaning):
             intent = Intent(self._tools.adder, meaning.text)
             return [c.Start(self._topics.requests(state, intent, meaning.text)[0])]
-        if state.question and self._phrasebook.has("elliptical", meaning.text):
+        if state.question and self._goes_on_asking(meaning):
             return [c.AskDocuments(joined(state.question, meaning.text))]
         if (
             meaning.sure
@@ -152,6 +171,12 @@ class Interpreter:
         if starts := list(self._topics.starts(state, meaning)):
             return [c.Drop(meaning.refused), *starts] if is_refused else starts
         return [] if state.requests else self._look_up(state, meaning)
+
+    def _goes_on_asking(self, meaning: Meaning) -> bool:
+        """ "Is it free?" and "And if I spend more?" mean nothing without the last question."""
+        is_narrower = meaning.is_question and self._phrasebook.has("narrowing", meaning.text)
+        is_unanswered = meaning.remark is Remark.OUT_OF_SCOPE
+        return self._phrasebook.has("elliptical", meaning.text) or (is_narrower and is_unanswered)
 
     def _takes_back(self, state: State, meaning: Meaning) -> bool:
         """With nothing under way, "don't cancel my order" is about an earlier call's request."""
@@ -181,6 +206,8 @@ class Interpreter:
 
     def _look_again(self, state: State, meaning: Meaning) -> Request | None:
         """ "No, not the pan, the teapot": the last look-up found the wrong thing."""
+        if not meaning.is_question and (amended := self.arguments.misheard(state, meaning.text)):
+            return amended
         tool = state.focus.tool
         if not tool or self._tools.changes(tool) or not self._tools.words_of(tool):
             return None
@@ -232,12 +259,12 @@ class Interpreter:
                 return c.SmallTalk(meaning.remark)
             case Remark.WAIT | Remark.THANKS | Remark.NOD | Remark.IDENTITY | Remark.HELP:
                 return c.SmallTalk(meaning.remark)
-            case Remark.GREETING:
+            case Remark.GREETING if meaning.opening is not False:
                 return c.SmallTalk(meaning.remark)
             case _ if self._asks_the_documents_again(meaning.text):
                 return c.AskDocuments(sentences(meaning.text)[-1])
             case _ if meaning.opening is False and state.last.offers:
-                return c.No()
+                return c.No(wants_more=self._phrasebook.has("requesting", meaning.text))
             case None if meaning.tools == (self._tools.goodbye,):
                 # Either of these asks if there is anything else.
                 return c.No() if state.last.offers else c.SmallTalk(Remark.NOD)

@@ -210,6 +210,9 @@ class Moves:
         return bool(next.text) and (next.text == last.text or asks_again)
 
     def _move_on(self, state: State) -> State:
+        has_to_wait = state.read_back and any(each.asked for each in state.requests[1:])
+        if has_to_wait and not (state.next.statements or state.misses):
+            return self.say(state, "that_next").responding(is_miss=True)
         if state.requests and not state.next.statements:
             fresh = state.asking("", Expects.ANYTHING)
             missed = self.miss(fresh, "yes_or_no" if state.read_back else "still_needed")

@@ -24,7 +24,7 @@ from tools.results import (
 from voiceapp.conversation.events import TroubleNoted
 from voiceapp.conversation.history import ToolUse
 from voiceapp.providers.builtin.dialogue import replies
-from voiceapp.providers.builtin.dialogue.dictated import with_what_was_heard
+from voiceapp.providers.builtin.dialogue.dictated import what_was_heard, with_what_was_heard
 from voiceapp.providers.builtin.dialogue.moves import MISSES_BEFORE_A_WAY_OUT, Moves
 from voiceapp.providers.builtin.dialogue.state import Expects, Focus, Request, Response, State
 from voiceapp.providers.builtin.understanding.parameters import arguments_of
@@ -72,7 +72,8 @@ class Outcomes:
             state = self._moves.warn_of_distortion(state)
         match result:
             case Done():
-                return self._done(replace(state, is_distorted=False), request, result)
+                state = self._done(replace(state, is_distorted=False), request, result)
+                return replace(state, is_spoken=False)
             case NeedsConfirmation():
                 return self._read_back(state, request, result)
             case NeedsInput() if set(result.ask) & self._tools.parameters[request.tool].keys():
@@ -159,10 +160,14 @@ class Outcomes:
             return moves.do_without(state)
         if isinstance(result, Refused) and self._gives_way(request):
             return moves.call(state, Request(tools.documents, words=request.words))
-        if request.tool == tools.documents and state.filed and tools.adder and not state.requests:
+        offer = self._offer_in(result)
+        is_unanswered = request.tool == tools.documents and not (
+            offer and offer.tool == request.tool
+        )
+        if is_unanswered and state.filed and tools.adder and not state.requests:
             return moves.call(state, Request(tools.adder, words=request.words))
         message = result.message or self._phrasebook.say("failed")
-        if offer := self._offer_in(result):
+        if offer:
             statement, question = replies.closing_question(message)
             state = state.saying(statement) if statement else state
             offer = replace(offer, then=request.then) if offer.tool == request.tool else offer
@@ -190,7 +195,7 @@ class Outcomes:
         if facts:
             state = self._moves.tell_facts(state, facts)
         else:
-            state = self._tell(state, request, result)
+            state = self._tell(state, request, result, before)
         if not (self._tools.changes(request.tool) or request.tool == self._tools.adder):
             state = replace(state, told=" ".join(facts or state.next.statements[-1:]))
         if self._tools.changes(request.tool):
@@ -225,7 +230,7 @@ class Outcomes:
         matter = state.matter if filed and filed.is_urgent else ()
         return replace(state, filed=filed, next_step=next_step, matter=matter)
 
-    def _tell(self, state: State, request: Request, result: Done) -> State:
+    def _tell(self, state: State, request: Request, result: Done, before: Focus) -> State:
         words = replies.from_result(result, self._phrasebook)
         spec = self._tools.specs[request.tool]
         if template := reply_template(spec, result.json, self._phrasebook.language):
@@ -241,7 +246,22 @@ class Outcomes:
             return self._moves.say(state, "added_too")
         if words in state.last.statements and self._offer_in(result) and not state.requests:
             return self._moves.say(state, "nothing_more")
+        if heard := self._heard(state, request, words, before):
+            return state.saying(f"{heard} {words}")
+        is_another = before.arguments != state.focus.arguments or bool(state.question)
+        if words in state.last.statements and is_another:
+            state = self._moves.say(state, "as_i_said")
         return state.saying(words)
+
+    def _heard(self, state: State, request: Request, reply: str, before: Focus) -> str:
+        """A misheard card may be somebody's too. A change has been read back already."""
+        tools, tool = self._tools, request.tool
+        if not state.is_spoken or tools.changes(tool) or tools.words_of(tool):
+            return ""
+        known = [*before.arguments.values(), *before.codes.values()]
+        parameters = (each for each in tools.parameters[tool].values() if not each.is_secret)
+        new = [each for each in parameters if request.arguments.get(each.name) not in known]
+        return what_was_heard(reply, request, new, self._phrasebook)
 
     def _rules_out(self, answer: str, request: Request) -> bool:
         """ "Patterns cannot be returned" leaves nothing to offer to "Can I return a pattern?"."""
@@ -265,7 +285,8 @@ class Outcomes:
         if tool in (self._tools.documents, self._tools.adder):
             return state
         found = self._tools.shared_codes(tool, request.arguments | result.json)
-        if any(focus.codes.get(name, code) != code for name, code in found.items()):
+        is_orderless = state.filed and found and not self._tools.code_of(state.filed.tool)
+        if is_orderless or any(focus.codes.get(n, code) != code for n, code in found.items()):
             state = replace(state, filed=None)
         codes = focus.codes | found
         if listed := self._tools.list_in(result.json):

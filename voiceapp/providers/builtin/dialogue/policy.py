@@ -51,8 +51,9 @@ class Dialogue:
 
     def after(self, state: State, step: Step) -> State:
         match step:
-            case Message("caller", text, answers=read_back, distorted=distorted):
+            case Message("caller", text, answers=read_back, distorted=distorted, spoken=spoken):
                 state = replace(state, is_distorted=state.is_distorted or distorted)
+                state = replace(state, is_spoken=state.is_spoken or spoken)
                 turn = self.interpreter.turn(state, text, on_button=bool(read_back))
                 return self.rules.caller_said(state, turn)
             case Message("agent"):
@@ -166,8 +167,13 @@ def _steps(history: Sequence[Item]) -> Iterator[Step]:
         messages = [item for item in run if isinstance(item, Message)]
         if role == "caller":
             text = " ".join(each.text.strip() for each in messages).replace("’", "'")
-            answers, distorted = messages[-1].answers, any(each.distorted for each in messages)
-            yield Message("caller", text[-MAX_TURN_CHARS:], answers=answers, distorted=distorted)
+            yield Message(
+                "caller",
+                text[-MAX_TURN_CHARS:],
+                answers=messages[-1].answers,
+                spoken=any(each.spoken for each in messages),
+                distorted=any(each.distorted for each in messages),
+            )
         elif messages:
             yield from (a for a, b in pairwise(messages) if not _goes_on(a, b))
             yield messages[-1]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tools.language import goods
 from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -12,6 +13,7 @@ from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.meaning import Meaning
+from voiceapp.providers.builtin.understanding.parameters import UTTERANCE, Parameter
 
 
 class ReadBacks:
@@ -116,6 +118,8 @@ class ReadBacks:
         whole = None if is_talk else self._arguments.with_address_completed(request, text)
         if changed := whole or self._arguments.with_part_corrected(request, text):
             return [c.Correct(changed)]
+        if name := self._called_wrong(request, meaning):
+            return [c.AskFor(request.having(request.arguments), name)]
         if self._is_a_reason(request, meaning):
             return [c.Correct(self._arguments.with_more_words(request, text))]
         other = self._understanding.instead_of(request.tool, text)
@@ -134,10 +138,10 @@ class ReadBacks:
         is_another = has("another", text) and not meaning.is_question
         if is_another and (code := self._tools.code_of(request.tool)):
             return [c.AskFor(self._tools.without_identity(request), code)]
-        for parameter in self._tools.parameters[request.tool].values():
-            is_named = parameter.name in request.arguments and parameter.is_address
-            if is_named and has("address", text) and not meaning.is_question:
-                return [c.AskFor(request.having(request.arguments), parameter.name)]
+        if has("address", text) and not meaning.is_question:
+            given = self._given(request)
+            if name := next((each.name for each in given if each.is_address), ""):
+                return [c.AskFor(request.having(request.arguments), name)]
         is_more = (
             self._topics.tells_more(meaning) and meaning.yes is None and not meaning.is_question
         )
@@ -146,10 +150,30 @@ class ReadBacks:
             return [c.Correct(self._arguments.with_more_words(request, text))]
         return []
 
+    def other_item(self, request: Request, meaning: Meaning) -> Commands:
+        """Asked what to change, "the lamp" goes on from their no."""
+        text, book = meaning.text, self._phrasebook
+        is_bare = not (meaning.is_question or meaning.is_aside or self._topics.tells_more(meaning))
+        is_an_item = is_bare and not meaning.is_command and goods.spoken_of(text, book.language)
+        if not (is_an_item and self._tools.words_of(request.tool)):
+            return []
+        return [c.Correct(self._arguments.with_more_words(request, f"{book.say('no')}, {text}"))]
+
+    def _given(self, request: Request) -> list[Parameter]:
+        parameters = self._tools.parameters[request.tool].values()
+        return [each for each in parameters if each.name in request.arguments]
+
+    def _called_wrong(self, request: Request, meaning: Meaning) -> str:
+        """The parameter of "the name is wrong", which gives no other name."""
+        text = meaning.text.lower()
+        if not self._phrasebook.has("ends_on_wrong", text) or self._topics.tells_more(meaning):
+            return ""
+        told = (each for each in self._given(request) if each.format != UTTERANCE)
+        return next((each.name for each in told if each.words in text), "")
+
     def _correctable(self, request: Request) -> tuple[str, ...]:
         """The parameters that a bare value is for, when it answers a read-back."""
-        parameters = self._tools.parameters[request.tool].values()
-        given = [each for each in parameters if each.name in request.arguments]
+        parameters, given = self._tools.parameters[request.tool].values(), self._given(request)
         if any(p.is_secret for p in given) and not any(p.is_code for p in given):
             # The caller had no number, and may have found it.
             return tuple(p.name for p in parameters if p.is_secret or p.is_code)

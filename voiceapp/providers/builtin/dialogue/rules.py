@@ -85,8 +85,8 @@ class Rules:
                 return self._ask_next_step(state)
             case c.Yes():
                 return self._yes(state, command)
-            case c.No():
-                return self._no(state)
+            case c.No(wants_more):
+                return self._no(state, wants_more)
             case c.Drop(tool):
                 return self._drop(state, tool)
             case c.Repeat(codes_only):
@@ -206,7 +206,7 @@ class Rules:
             return self._moves.next_step(state)  # a question came between it and this yes
         return self._go_on(state.responding(answers_a_nod=True))
 
-    def _no(self, state: State) -> State:
+    def _no(self, state: State, wants_more: bool) -> State:
         moves, offered = self._moves, {each.tool for each in state.last.offers}
         if state.read_back:
             return moves.refuse(state)
@@ -218,13 +218,15 @@ class Rules:
             return self._leave(state, self._tools.goodbye)
         if not (offered or state.last.question or state.filed) and self._is_too_late(state):
             return moves.way_out(moves.say(state, "too_late"))
+        if offered == {self._tools.documents} and state.filed and state.matter:
+            return self._add(state, state.matter[-1])
         if offered == {self._tools.documents}:  # so the question is still open
             state, then = moves.say(state, "all_right"), state.last.offers[0].then
             return (
                 moves.offer(state, "offer_request", Request(then)) if then else moves.way_out(state)
             )
         is_a_callback = any(self._tools.specs[tool].role == "callback" for tool in offered)
-        if is_a_callback and state.has_matter_to_leave:
+        if (is_a_callback or wants_more) and state.has_matter_to_leave:
             return moves.way_out(moves.say(state, "all_right"), but=self._tools.person)
         return self._go_on(moves.set_aside(state))
 

@@ -54,9 +54,10 @@ class Topics:
             known = state.focus.codes.get(name, code)
             if re.sub(r"\D", "", str(code)) != re.sub(r"\D", "", str(known)):
                 return ()
-        is_under_way = bool(state.requests)
+        refused = [r.words for r in state.set_aside if r.confirming and r.tool == request.tool]
+        turns = [turn for turn in state.matter if not any(turn in words for words in refused)]
         is_question = self._phrasebook.is_question
-        return [t for t in state.matter if is_under_way or not all(map(is_question, sentences(t)))]
+        return [t for t in turns if state.requests or not all(map(is_question, sentences(t)))]
 
     def changes_subject(self, request: Request, meaning: Meaning) -> bool:
         is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools

@@ -316,10 +316,15 @@ class Understanding:
         elif first is None:
             is_theirs = bool(knows) and meaning.remark in (Remark.OUT_OF_SCOPE, Remark.PRIVATE)
         else:
-            is_theirs = first.tool == search.name or (
-                knows >= Knows.PROBABLY
-                and (meaning.is_general or self.phrasebook.has("what_if_i", text))
-                and (self._takes_a_code(first.tool) or search.name in meaning.possible_tools)
+            is_vague = first.tool == self._message and meaning.is_general and not meaning.sure
+            is_theirs = (
+                is_vague
+                or first.tool == search.name
+                or (
+                    knows >= Knows.PROBABLY
+                    and (meaning.is_general or self.phrasebook.has("what_if_i", text))
+                    and (self._takes_a_code(first.tool) or search.name in meaning.possible_tools)
+                )
             )
         if not is_theirs or (meaning.maybe and not knows):
             return None

@@ -44,6 +44,7 @@ class Mentions:
                 self._vocabulary[name].update(word.text for word in words)
         self.subject = set(name_in_words(f"{tool.name} {tool.description}").strip(".").split())
         self._definite = set(packs.read(language, "values.names.definite").split())
+        self._or: str = packs.read(language, "pronunciation.words.or")
         self._stand_in: str = packs.read(language, "goods.stand_in")
         self._read = lru_cache(maxsize=8)(self._matches)
 
@@ -55,6 +56,7 @@ class Mentions:
             mentions = self._with_part_of_a_name(name, words, mentions, have, name in asked)
             if name not in have or name in asked:
                 mentions = self._with_homophone(name, text, words, mentions, name in asked)
+        mentions = [self._with_alternative(each, words) for each in mentions]
         mentions = list(self._affirmed(text, words, sorted(mentions, key=lambda m: m.words.start)))
         return words, mentions
 
@@ -111,6 +113,19 @@ class Mentions:
                 mentions.append(Mention(best.words, options, best.is_sure))
                 taken.update(best.words)
         return mentions
+
+    def _with_alternative(self, mention: Mention, words: list[Word]) -> Mention:
+        """ "A ten or twelve inch" names two sizes, and only the second in full."""
+        start, stop = mention.words.start, mention.words.stop
+        before = [word for word in words[:start] if not word.is_article][-2:]
+        if stop - start < 2 or len(before) < 2 or before[1].text != self._or:
+            return mention
+        other, options = [before[0], *words[start + 1 : stop]], dict(mention.options)
+        for match in self._names.find(other):
+            for name, choice in self._owners[match.name] if len(match.words) == len(other) else ():
+                if name in options and not match.distance:
+                    options[name] = distinct([choice, *options[name]])
+        return mention._replace(options=options)
 
     def _with_part_of_a_name(
         self, name: str, words: list[Word], mentions: list[Mention], have: Json, is_asked: bool
