@@ -6,10 +6,6 @@ from typing import Any
 from celery import Celery
 from celery.signals import beat_init, celeryd_after_setup
 
-# Celery puts the working directory first on the path, where a shop may have an `orders` of its own.
-import orders  # noqa: F401
-import tools  # noqa: F401
-
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "voiceapp.settings")
 
 

@@ -16,6 +16,8 @@ from django.core.management import call_command, execute_from_command_line, get_
 from django.db import DatabaseError, connection
 from filelock import FileLock
 
+# Celery will put the working directory first on the path, and a shop may have its own `orders`.
+import orders  # noqa: F401
 from tools.fields import with_unreadable_secrets
 from voiceapp.runtime import data_directory
 from voiceapp.runtime.disk import disk_problem
