@@ -114,9 +114,10 @@ def _with_tracking(orders: QuerySet[Order]) -> list[Order]:
 def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     to_owner = lookup.owns(query.context, order)
     cases = list(lookup.cases_told(query.context, order))
-    latest = cases[0] if cases else None
     choice = query.choice(order)
     titles = choice.titles
+    meant = (each for each in cases if set(each.items) & set(choice.mentioned))
+    latest = next(meant, cases[0] if cases else None)
     told = facts.of(order, to_owner=to_owner, case=latest, titles=titles)
     if to_owner and query.is_about("refund") and order.refunds.exists():
         told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either
@@ -217,7 +218,7 @@ def _without_number(query: Query) -> Json:
     sentences = [status % {"status": word.lower()}, told["when"]]
     summary = " ".join([*sentences, descriptions.staleness([order])]).strip()
     answer = {"summary": summary, "status": order.status, "facts": told}
-    if not progress.needs_chasing(order):
+    if not progress.needs_chasing(order) or order.cases.filter(call_id=query.context.call_id):
         return answer
     question = _("Shall I ask our team to chase it?")
     return answer | _offer("report_problem", question, query, kind="delivery_problem")

@@ -11,6 +11,7 @@ from orders.agent_tools.query import Query
 from orders.models import Case, Order, Status
 from orders.models.order import SENT, UNSENT
 from orders.speech import descriptions, facts, refusals
+from tools import spoken
 from tools.registry import ToolError
 
 Kind = Case.Kind
@@ -28,9 +29,20 @@ def problem(kind: Kind, query: Query) -> Draft:
         return _whatever_is_awaited(query, query.order((*UNSENT, *SENT)))
     order = query.order(Status.values)
     if kind == Kind.INVOICE:
-        wish = _("You would like an invoice for order %(number)s.")
-        return Draft(kind, query, order, wish % {"number": order.number})
+        return _invoice(query, order)
     return _with_the_payment(query, order)
+
+
+def _invoice(query: Query, order: Order) -> Draft:
+    """An address in their words is masked, so the one that it should go to is kept apart."""
+    found = spoken.find("email", query.said, query.context.language)
+    emails = (each.value for each in found if each.value != order.email.lower())
+    if email := next(emails, "") if query.is_about("forwarding") else "":
+        wish = _("You would like an invoice for order %(number)s, sent to %(email)s.")
+    else:
+        wish = _("You would like an invoice for order %(number)s.")
+    wish %= {"number": order.number, "email": email}
+    return Draft(Kind.INVOICE, query, order, wish, contact=email)
 
 
 def _whatever_is_awaited(query: Query, order: Order) -> Draft:

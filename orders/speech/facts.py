@@ -40,7 +40,7 @@ def of(
     for_owners = _("I can only tell that to customers who are signed in on our website.")
     tracking = _tracking(order) if to_owner else for_owners
     return {
-        "carrier": _carrier(order),
+        "carrier": _carrier(order, titles),
         "when": when(order, titles),
         "shipped": _shipped(order),
         "placed": _placed(order),
@@ -189,7 +189,7 @@ def next_step(case: Case) -> str:
         return _("Our team will see that you no longer want it.")
     if case.kind == Case.Kind.CALLBACK:
         return _("A colleague will call you as soon as one is free. I can't give you a time.")
-    sentence = _("Our team will go through it next. I can't say how long they will need.")
+    sentence = _("Our team will go through it. I can't say how long they will need.")
     if case.kind == Case.Kind.PAYMENT and case.order and case.order.status == Status.RETURNED:
         return " ".join([sentence, policies.refund_time()]).strip()
     if case.contact:
@@ -274,12 +274,20 @@ def _titles_in(parcel: Shipment) -> list[str]:
     return [each["title"] for each in parcel.contents if each["title"]]
 
 
-def _carrier(order: Order) -> str:
+def _carrier(order: Order, titles: Sequence[str]) -> str:
     if order.status == Status.READY_TO_COLLECT:
         return when(order)
     parcels = order.shipments.exclude(status=Parcel.CANCELLED).exclude(carrier="")
     if not (carriers := list(dict.fromkeys(parcel.carrier for parcel in parcels))):
         return _("I have no carrier's name for this order.")
+    if len(carriers) > 1 and all(map(_titles_in, parcels)):
+        asked_about = [each for each in parcels if set(titles) & set(_titles_in(each))]
+        clause = _("the parcel with %(items)s went with %(carrier)s")
+        clauses = [
+            clause % {"items": some_of(_titles_in(each), 2), "carrier": each.carrier}
+            for each in (asked_about or parcels)[:MOST_TOLD]
+        ]
+        return f"{capfirst(listed(clauses))}."
     sentence = (
         _("It will go with %(carrier)s.")
         if order.status in UNSENT or has_only_labels(order)

@@ -38,6 +38,8 @@ class Stances:
         is_excepted = _ends(before, "excepting") or (
             _ends(before, "breaks") and says("items.all_but", text)
         )
+        if _starts(after, "at_all") and self._lists_what_to_keep:  # "no pole at all"
+            return Stance.WANTED
         if is_excepted or _ends(before, "negation"):
             is_left_out = last in (Stance.KEPT, Stance.RECEIVED) and not _starts(after, "is_fine")
             is_left_out |= says(f"items.{'having_all_but' if is_excepted else 'got_another'}", text)

@@ -50,7 +50,7 @@ def play(agent, language, script):
             is_agreed = isinstance(asked, NeedsConfirmation) and consent.agreed(
                 talk.history, asked.read_back, language
             )
-            if not (is_agreed or consent.took_offer(talk.history, name, asked, language)):
+            if not (is_agreed or consent.took_offer(talk.history, tool.spec, asked, language)):
                 return asked.json
         return running.run(tool, context, arguments).json
 

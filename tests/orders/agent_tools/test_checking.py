@@ -9,7 +9,7 @@ import pytest
 from orders.cases.filing import file_case
 from orders.cases.handling import change_case
 from orders.models import Case, DeliveryOption
-from orders.store.records import LineRecord, ShipmentRecord
+from orders.store.records import ContentRecord, LineRecord, ShipmentRecord
 from tools.trimming import MAX_OUTPUT_CHARS
 
 APRIL_5 = datetime(2022, 4, 5, 12, tzinfo=UTC)
@@ -237,3 +237,24 @@ def test_a_product_that_was_never_ordered_is_not_said_to_have_arrived(embedder, 
 @pytest.mark.parametrize("thing", ["my stuff", "the parcel", "my tea pot", "my screen name"])
 def test_other_words_for_an_order_get_its_status(embedder, ada, refunded, thing):
     assert ada.check(words=f"Where is {thing}?")["summary"].startswith("Order CMD-1042")
+
+
+def test_each_parcel_has_its_own_carrier(ada, add_order):
+    items = {"DPD": "Mug", "UPS": "Pan"}
+    parcels = [ShipmentRecord(c, c, contents=(ContentRecord(t, 1),)) for c, t in items.items()]
+    lines = tuple(map(LineRecord, items.values()))
+    add_order(status="shipped", shipments=tuple(parcels), lines=lines)
+
+    carrier = ada.check(words="Who is bringing the pan?")["facts"]["carrier"]
+
+    assert carrier == "The parcel with Pan went with UPS."
+
+
+def test_the_earlier_case_is_the_one_about_the_item_that_is_named(ada, add_order):
+    order = add_order(status="delivered")
+    file_case("item_problem", order=order, items=["Blue teapot"])
+    file_case("invoice", order=order)
+
+    told = ada.check(words="I rang about my cracked teapot")["facts"]["case"]
+
+    assert told == "Your request about an item is waiting for our team."

@@ -89,7 +89,7 @@ class Changes:
 
     def was_offered(self, change: Change, asked: Result, language: str) -> bool:
         """Whether the caller has just said yes to an offer that makes its read-back needless."""
-        return consent.took_offer(self._history, change.tool.spec.name, asked, language)
+        return consent.took_offer(self._history, change.tool.spec, asked, language)
 
     def agreed_but_not_made(self) -> list[Change]:
         return [question.change for question in self._questions if self._agreed(question)]

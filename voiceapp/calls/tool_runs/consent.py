@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from tools import spoken
+from tools.definitions.spec import ToolSpec
+from tools.language import packs
 from tools.language.sentences import sentences
 from tools.results import Done, Error, NeedsConfirmation, Result
 from tools.spoken import verbatim
@@ -30,10 +32,11 @@ def agreed(history: Sequence[Item], read_back: str, language: str) -> bool:
     return False
 
 
-def took_offer(history: Sequence[Item], tool: str, asked: Result, language: str) -> bool:
+def took_offer(history: Sequence[Item], spec: ToolSpec, asked: Result, language: str) -> bool:
     """A yes to "Shall I ask our team to chase it?" needs no second one, as it is only a report."""
     if not (isinstance(asked, NeedsConfirmation) and asked.is_report) or asked.has_particulars:
         return False
+    tool = spec.name
     offers: list[str] = []
     for item in history:
         match item:
@@ -43,6 +46,8 @@ def took_offer(history: Sequence[Item], tool: str, asked: Result, language: str)
                 offers.append(words)
             case ToolUse(result=Error(offer=name, message=words)) if name == tool:
                 offers += sentences(words)[-1:]
+    if spec.role == "message":
+        offers.append(packs.read(language, "wording.phrases.offer_message"))
     return spoken.agrees_to_report(_reply_to(offers, history, language), language)
 
 

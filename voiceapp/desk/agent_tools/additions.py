@@ -46,7 +46,7 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
             "The request has already gone, and I can't take it back. "
             "I have added what you said, and marked it as urgent for our team."
         )
-    elif query.words.endswith("?"):
+    elif query.words.endswith("?") and not query.is_about("favour"):
         summary = _("I can't answer that myself, so I have added your question for our team.")
     else:
         summary = _("I have added that to the request, for our team to read.")

@@ -56,6 +56,15 @@ def test_a_no_leaves_the_callers_own_question_with_staff(call):
     assert "Do you groom cats?" in Case.objects.get().words
 
 
+def test_one_yes_leaves_the_question_of_a_caller_who_can_be_reached(agent, call):
+    call("Hello")
+    turns = "Do you groom cats? | No | Yes | No | Yes"
+
+    play(agent, "en", Script(turns, email="ada@example.com"))
+
+    assert "Do you groom cats?" in Case.objects.get().words
+
+
 def test_another_question_may_follow_the_offer(call):
     assert "9 to 6" in call("Do you groom cats? | What time do you close?")[-1]
 
@@ -69,3 +78,9 @@ def test_a_reply_may_be_asked_for_by_email(call):
 
     case = Case.objects.get()
     assert (case.contact, case.words[:18]) == ("kate@example.com", "Do you groom cats?")
+
+
+def test_an_entry_that_was_declined_is_not_offered_again(call):
+    answers = call("Do you groom cats? | No, I asked about cats | So do you groom cats or not?")
+
+    assert ["dog grooming" in each for each in answers] == [True, False, False]

@@ -9,7 +9,7 @@ CASSEE = "La lampe de la commande 1033 est cassée, code postal SW1A 1AA"
 LATE = "Where is order 1041? Postcode SW1A 1AA"
 CANCEL = "Cancel order 1043, zip 90210"
 ITEM, DELIVERY = "item_problem CMD-1034", "delivery_problem CMD-1041"
-NEXT = "Our team will go through it next. I can't say how long they will need. They have *."
+NEXT = "Our team will go through it. I can't say how long they will need. They have *."
 QUESTION_ADDED = f"I can't answer that myself, so I have added your question for our team. {ELSE}"
 
 YES_WITH_MORE = [
@@ -196,7 +196,7 @@ IN_FRENCH = [
     ),
     Script(
         f"{CASSEE} | Oui | On me répondra sous combien de temps ?",
-        "Notre équipe va maintenant *. Je ne peux pas vous dire sous quel délai. *.",
+        "Notre équipe va *. Je ne peux pas vous dire sous quel délai. *.",
         "item_problem CMD-1033",
     ),
     Script(

@@ -82,7 +82,7 @@ PROBLEMS = [
 FOLLOW_UPS = [
     Script(
         f"{CHARGED} | How long before someone gets back to me?",
-        "Our team will go through it next. *. *.",
+        "Our team will go through it. *. *.",
         "payment CMD-1042",
     ),
     Script(
@@ -124,7 +124,7 @@ FOLLOW_UPS = [
     ),
     Script(
         f"{MOVED} | How long will that take? I am only there until the end of the month.",
-        "I have added that *. Our team will go through it next. *. *. *?",
+        "I have added that *. Our team will go through it. *. *. *?",
         "address_change CMD-1043",
         keeps="end of the month",
     ),
@@ -214,7 +214,7 @@ FOLLOW_UPS = [
     ),
     Script(
         f"{MOVED} | So is the change going through or not?",
-        "Our team will go through it next. *. *.",
+        "Our team will go through it. *. *.",
         "address_change CMD-1043",
     ),
     Script(
@@ -336,7 +336,7 @@ READ_BACKS = [
     Script(
         "Order 1041 is late, postcode SW1A 1AA, please chase it | Yes please, chase it"
         " | When will I hear back from them?",
-        "Our team will go through it next. *. *.",
+        "Our team will go through it. *. *.",
         "delivery_problem CMD-1041",
     ),
     Script("Cancel 1043, zip 90210 | Yes, chase it"),
@@ -444,6 +444,14 @@ OTHER_SUBJECTS = [
 ]
 STATUS = "Order CMD-104* has been shipped. *. *. *."
 MISHEARD = [
+    Script(
+        "I need an invoice for 1034, 75011 | Yes, but send it to accounts@example.com | Yes",
+        files="invoice CMD-1034",
+        has={"contact": "accounts@example.com"},
+    ),
+    Script(
+        "And if I don't like the lamp, how long do I have to send it back? | Yes", "*30 days*. *."
+    ),
     Script("Where is 1041? Postcode SW1A 1AB | E, not A", "What is the delivery postcode?"),
     Script(
         "I want to remove the candle from 1048 | No | The teapot | Yes",
@@ -503,6 +511,15 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script(
+        "J'ai été débitée alors que ma carte a été refusée | Justement je n'en ai pas",
+        "Nous pouvons nous passer du numéro. *?",
+    ),
+    Script(
+        "Je veux échanger la théière de la 1034 | Non, je veux savoir où elle est",
+        "*. Votre colis est arrivé *. *?",
+        email=CAMILLE,
+    ),
     Script(
         "Où est ma commande ? | Je pars vendredi, je l'aurai d'ici là ?",
         "Votre colis *.",

@@ -84,6 +84,9 @@ class Answers:
             return [c.Yes(place=each) for each in (named if place is None else [place])[:1]]
         if not offered:
             return []
+        is_declined = meaning.opening is False and not (meaning.sure or meaning.is_question)
+        if is_declined and offered == [self._tools.documents]:
+            return [c.No()]  # "No, I asked about mirrors"
         is_other = meaning.sure and any(
             tool not in offered and (self._tools.changes(tool) or meaning.is_question)
             for tool in meaning.tools
@@ -172,4 +175,5 @@ class Answers:
                 return is_elsewhere or meaning.text.endswith("?")
         # A reason may sound like any request, so it takes more than that.
         is_command = meaning.is_command and " " in words
+        is_command |= self._phrasebook.has("wanting_to_know", meaning.text)
         return is_elsewhere and (meaning.is_question or is_command or meaning.is_leaving)

@@ -79,9 +79,8 @@ class FollowUps:
         is_asked = has("requesting", meaning.text) or meaning.is_command
         is_besides = (is_asked or meaning.is_question) and has("something_else", meaning.text)
         is_signalled = has("where_is", meaning.text) or has("asking_us", meaning.text)
-        # Only a question that nothing else answers is worth a fact that may be beside the point.
         is_for_a_fact = intent.fact and meaning.is_question and meaning.score >= LIKELY_FACT
-        is_signalled |= bool(is_for_a_fact) and not self._understanding.is_documented(intent.words)
+        is_signalled |= bool(is_for_a_fact) and not self._understanding.has_a_rule_on(intent.words)
         is_signalled |= bool(intent.fact) and has("tag_question", meaning.text)
         is_clear = meaning.sure or is_besides or (meaning.intents and is_signalled)
         if not is_clear or tool == self._tools.documents:

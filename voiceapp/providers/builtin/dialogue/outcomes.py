@@ -170,6 +170,8 @@ class Outcomes:
         if offer:
             statement, question = replies.closing_question(message)
             state = state.saying(statement) if statement else state
+            if any(map(offer.is_same_call_as, state.declined)):
+                return moves.way_out(state)
             offer = replace(offer, then=request.then) if offer.tool == request.tool else offer
             return state.asking(question, Expects.CHOICE, offer)
         state = state.saying(message)

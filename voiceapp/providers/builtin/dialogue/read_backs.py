@@ -53,7 +53,9 @@ class ReadBacks:
         is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
         is_refusal = meaning.yes is False and not (meaning.is_question or request.is_report)
         if is_refusal and not (is_other or meaning.refused or meaning.is_aside):
-            return [c.No()]
+            is_on_items = self._topics.tells_more(meaning) and self._names_an_item(request, meaning)
+            more = self._arguments.with_more_words(request, meaning.text)
+            return [c.Correct(more) if is_on_items else c.No()]  # "To be clear, no pole at all"
         if meaning.refused or meaning.is_closing:
             return []
         commands = self._follow_ups.about(state, request, meaning)
@@ -132,7 +134,8 @@ class ReadBacks:
         for changed in self._arguments.answered(about, text)[:1]:
             is_stray = self._arguments.has_stray_number(state, changed, text)
             if changed.arguments != request.arguments and not is_stray:
-                return [c.Correct(changed)]
+                is_for_staff = "@" in text and self._tools.words_of(request.tool)  # or a proof
+                return [c.Correct(changed.adding(text) if is_for_staff else changed)]
         if changed := self._arguments.with_number_corrected(request, text):
             return [c.Correct(changed)]
         is_another = has("another", text) and not meaning.is_question
@@ -154,10 +157,14 @@ class ReadBacks:
         """Asked what to change, "the lamp" goes on from their no."""
         text, book = meaning.text, self._phrasebook
         is_bare = not (meaning.is_question or meaning.is_aside or self._topics.tells_more(meaning))
-        is_an_item = is_bare and not meaning.is_command and goods.spoken_of(text, book.language)
-        if not (is_an_item and self._tools.words_of(request.tool)):
+        if not (is_bare and self._names_an_item(request, meaning)) or meaning.is_command:
             return []
         return [c.Correct(self._arguments.with_more_words(request, f"{book.say('no')}, {text}"))]
+
+    def _names_an_item(self, request: Request, meaning: Meaning) -> bool:
+        """And the tool has the caller's words to find it in."""
+        language = self._phrasebook.language
+        return bool(self._tools.words_of(request.tool) and goods.spoken_of(meaning.text, language))
 
     def _given(self, request: Request) -> list[Parameter]:
         parameters = self._tools.parameters[request.tool].values()

@@ -133,10 +133,12 @@ class Rules:
         return replace(state, set_aside=()).with_first(request)
 
     def _add(self, state: State, words: str) -> State:
-        is_question = self._phrasebook.is_question(words)
+        book = self._phrasebook
+        is_question = book.is_question(words)
         if (read_back := state.read_back) and self._tools.words_of(read_back.tool):
             state = state.with_first(read_back.having(read_back.arguments).adding(words))
-            return self._moves.say(state, "question_included" if is_question else "included")
+            is_asked = is_question and not book.has("asking_us", words)
+            return self._moves.say(state, "question_included" if is_asked else "included")
         going = [*state.next.calls, *(each for each in state.requests if not each.question)]
         # An offer that was taken up has the turn's words already, so only a question needs more.
         is_for_staff = any(
@@ -218,17 +220,22 @@ class Rules:
             return self._leave(state, self._tools.goodbye)
         if not (offered or state.last.question or state.filed) and self._is_too_late(state):
             return moves.way_out(moves.say(state, "too_late"))
-        if offered == {self._tools.documents} and state.filed and state.matter:
-            return self._add(state, state.matter[-1])
-        if offered == {self._tools.documents}:  # so the question is still open
-            state, then = moves.say(state, "all_right"), state.last.offers[0].then
-            return (
-                moves.offer(state, "offer_request", Request(then)) if then else moves.way_out(state)
-            )
+        if offered == {self._tools.documents}:
+            return self._decline(state, state.last.offers[0])
         is_a_callback = any(self._tools.specs[tool].role == "callback" for tool in offered)
         if (is_a_callback or wants_more) and state.has_matter_to_leave:
             return moves.way_out(moves.say(state, "all_right"), but=self._tools.person)
         return self._go_on(moves.set_aside(state))
+
+    def _decline(self, state: State, entry: Request) -> State:
+        """The answer that was offered is not to their question, which is still open."""
+        state = replace(state, declined=(*state.declined, entry))
+        if state.filed and state.matter:
+            return self._add(state, state.matter[-1])
+        state = self._moves.say(state, "all_right")
+        if entry.then:
+            return self._moves.offer(state, "offer_request", Request(entry.then))
+        return self._moves.way_out(state)
 
     def _go_on(self, state: State) -> State:
         is_served = state.last.offers or state.focus.tool

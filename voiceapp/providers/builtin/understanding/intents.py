@@ -84,6 +84,9 @@ class Understanding:
         is_personal = self.phrasebook.is_personal(question)
         return self._knows(question) >= (Knows.SURELY if is_personal else Knows.PROBABLY)
 
+    def has_a_rule_on(self, question: str) -> bool:
+        return self._knows(question) >= Knows.SURELY
+
     def instead_of(self, tool: str, text: str) -> Intent | None:
         """What the words are really about, if not this tool: one item, say, and not the order."""
         label = self._guards.instead_of(tool, text, self._scores(text))
