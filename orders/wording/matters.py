@@ -35,6 +35,11 @@ def is_about(matter: str, words: str) -> bool:
     return says(f"matters.{matter}", words)
 
 
+def is_whole(matter: str, words: str) -> bool:
+    """They say nothing else."""
+    return bool(re.fullmatch(pattern(f"matters.{matter}"), folded(words)))
+
+
 def asks_for(matter: str, words: str) -> bool:
     """The last clause on the matter does not refuse it, as "don't delete anything" does."""
     clauses = re.split(rf"[,.;!?]|\b{pattern('items.breaks')}\b", folded(words))
@@ -45,14 +50,30 @@ def asks_for(matter: str, words: str) -> bool:
 
 def wish(name: str, words: str) -> str:
     """The latest few words that say what is wanted, as in "swap it for *a large*"."""
-    for clause in reversed(re.split(r"[,;!?]|\.(?!\d)", words)):
-        for each in entries(f"wishes.{name}"):
-            if found := re.search(rf"\b{each}", folded(clause).rstrip()):
-                end = _whole_words(pattern("wishes.ends")).search(found[1])
-                said = clause[found.start(1) : found.end(1)][: end.start() if end else None]
-                if kept := said.partition(MASK)[0].split()[:MOST_WORDS_IN_A_WISH]:
-                    return " ".join(kept)
+    clauses = re.split(r"[,;!?]|\.(?!\d)", words)
+    for at, clause in reversed(list(enumerate(clauses))):
+        if wanted := _wish_in(name, clause):
+            is_put_right = name == "replacement" and _is_put_right(wanted, clauses[at + 1 :])
+            return "" if is_put_right else wanted
     return ""
+
+
+def _wish_in(name: str, clause: str) -> str:
+    for each in entries(f"wishes.{name}"):
+        if found := re.search(rf"\b{each}", folded(clause).rstrip()):
+            end = _whole_words(pattern("wishes.ends")).search(found[1])
+            said = clause[found.start(1) : found.end(1)][: end.start() if end else None]
+            if kept := said.partition(MASK)[0].split()[:MOST_WORDS_IN_A_WISH]:
+                return " ".join(kept)
+    return ""
+
+
+def _is_put_right(wanted: str, later: list[str]) -> bool:
+    """ "No, not large. Extra large" leaves staff to read what is wanted."""
+    text, qualities = folded(" ".join(later)), set(entries("items.qualities"))
+    is_of_a_kind = not qualities.isdisjoint(folded(wanted).split()) or re.search(r"\d", wanted)
+    names_another = not qualities.isdisjoint(text.split()) or re.search(r"\b\d\d?\b", text)
+    return bool(is_of_a_kind and names_another) and says("wishes.second_thoughts", text)
 
 
 @cache

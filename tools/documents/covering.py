@@ -90,7 +90,8 @@ class Covering:
 
         served = self._index.covers(subjects.named("countries", language))
         if places.leave_out([*served, *covers], asked, language):
-            return served
+            own = [e.sentence for e in covers if len(places.countries_in(e.sentence, language)) < 2]
+            return [each for each in served if each.sentence not in own]
         passages = [list(run) for _row, run in groupby(covers, attrgetter("row"))]
         kept = (each for each in passages if not places.leave_out(each, asked, language))
         return [cover for each in kept for cover in each]

@@ -86,6 +86,8 @@ def _answer(question: Question) -> tuple[Answer | None, Knows]:
             return _truthful(question, asked, covered), knows
     nearest = Nearest(question, asked)
     answer = _truthful(question, asked, nearest.answer())
+    if answer and places.are_others(answer.words, question.text, question.language):
+        answer = question.offer(answer.row)
     if not (answer := answer or (question.offer(covered.row) if covered else _guess(question))):
         return None, Knows.NOT_AT_ALL
     is_near = answer.words or covered or nearest.is_near(answer.row)

@@ -24,6 +24,7 @@ WEAK_CUES = {word: Cue[cue] for word, cue in packs.meanings("spoken.codes.weak_c
 CUE_REACH_WORDS = 7
 AFTER_A_CUE = packs.words("spoken.codes.after_a_cue")
 BEFORE_A_LATE_CUE = packs.words("spoken.codes.before_a_late_cue")
+WHERE_TO_LOOK = {tuple(each.split()) for each in packs.listed("spoken.codes.where_to_look")}
 BEFORE_A_MENTION = packs.words("spoken.codes.before_a_mention")
 NEW_SUBJECT = packs.words("spoken.codes.new_subject")
 LIST_LINKS = packs.words("spoken.codes.list_links")
@@ -150,7 +151,10 @@ def _cue_before(words: list[str]) -> Cue | None:
     for index, word in enumerate(words):
         # In "the postcode for my order is", the order is only mentioned.
         mentioned = BEFORE_A_MENTION & set(words[max(index - 2, 0) : index])
-        if word in CUES and not (cue and mentioned and index < len(words) - 1):
+        is_where_to_look = (*words[max(index - 2, 0) : index], word) in WHERE_TO_LOOK
+        if word in CUES and not (
+            is_where_to_look or (cue and mentioned and index < len(words) - 1)
+        ):
             cue = CUES[word]
     weak = [WEAK_CUES[word] for word in words[-4:] if word in WEAK_CUES]
     if cue is Cue.ORDER and weak and NEW_SUBJECT & set(words[-5:]):

@@ -32,6 +32,7 @@ HINT = re.compile(
     (?(double)'?s?)(?![\w'’-])(?P<end>[ ]{packs.pattern("spoken.spelt_words.at_the_end")})?""",
     re.IGNORECASE | re.VERBOSE,
 )
+APOSTROPHE = re.compile(rf"\W+{packs.pattern('spoken.spelt_words.apostrophe')}\W+", re.IGNORECASE)
 CONFUSED = packs.listed("spoken.spelt_words.confused")
 FLAT = rf"\b({packs.pattern('spoken.spelt_words.flats')}) "
 # "Apartment for, Leeds" and "flat 3B27 Mill Road", as a recogniser writes them.
@@ -42,7 +43,7 @@ AS_WRITTEN = re.compile(r"\w+(?:[ -]\w{2,4})?")
 
 def as_written(text: str, language: str) -> str:
     """ "Shavorn Murphy, that's S-I-O-B-H-A-N" is "Siobhan Murphy"."""
-    text, written, position = IN_CAPITALS.sub(_as_letters, text), "", 0
+    text, written, position = IN_CAPITALS.sub(_as_letters, APOSTROPHE.sub(" ", text)), "", 0
     for word, start, end in spelt_words(Sentence(text, language)):
         before = written + text[position:start]
         if introduction := INTRODUCTION.search(before):

@@ -66,6 +66,8 @@ def _starts_another(stretch: list[Piece], index: int) -> bool:
     if not piece.characters.isdecimal():  # The next one's prefix, unless it ends "1012 AB".
         is_spelt_end = len(before) == 4 and [len(p.characters) for p in stretch[index:]] == [1, 1]
         return (piece.gap != " " and not is_spelt_end) or len(piece.characters) > 2
+    if len(piece.characters) == 3 and len(before) == 6 and index == len(stretch) - 1:
+        return False  # three groups of three, of which the first two were run together
     return piece.gap != " " and (len(piece.characters) > 1 or index < len(stretch) - 1)
 
 

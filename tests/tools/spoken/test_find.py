@@ -238,6 +238,7 @@ def test_a_postcode(text, language, postcode):
             "jane.doe@example.co.uk",
         ),
         ("email", "Yes, Jane Doe 84 at example.com thanks", "en", "janedoe84@example.com"),
+        ("order-number", "It's 482915, 736", "en", "482915736"),
         ("email", "J-A-N-E at example dot com", "en", "jane@example.com"),
         ("email", "jane.doe-at-example.com", "en", "jane.doe@example.com"),
         ("email", "jane dot doe@example.com", "en", "jane.doe@example.com"),

@@ -20,6 +20,8 @@ The 1990s, and the 2000s | The nineteen nineties, and the two thousands
 Pay in 3 x £20, or £2 per kg | Pay in 3 times twenty pounds, or two pounds per kilogram
 0% APR. 12 payments | zero per cent eigh P R. 12 payments
 6 ft 2 in long, a 3/4 in. pipe | six feet two inches long, a three quarters of an inch pipe
+Closed 24 December - 2 January | Closed the twenty-fourth of December to the second of January
+Rated ★★★★ | Rated 4 star
 £1.05 | one pound and five pence
 €1,250.00 | one thousand two hundred and fifty euros
 28.50 EUR, or 45.00 SEK | twenty-eight euros fifty, or forty-five Swedish kronor

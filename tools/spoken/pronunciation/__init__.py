@@ -21,6 +21,7 @@ from tools.spoken.pronunciation.reader import Rule
 UNSAID = frozenset({"So", "Sk", "Me", "Cc", "Cs", "Co", "Cn"})
 INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff\U000e0000-\U000e007f]")
 OTHER_PICTURES = re.compile("[ℹ〰〽◻-◾⤴⤵↔]|(?<!\\S)[:;]-?[()DP](?!\\w)")
+RATING = re.compile("(?<![⭐★])[⭐★]{3,5}(?![⭐★])")
 FRACTION = re.compile("[¼-¾⅐-⅞]")
 STRAY_PUNCTUATION = re.compile(r"^[ ,]+|[ ,]+(?=[,.](?!\w))|,[ ]*(?=[;:!?]|$)|(?<=[.;:!?]) ?,")
 
@@ -62,6 +63,7 @@ def _rules(language: str, carefully: bool) -> list[Rule]:
 
 def _without_pictures(text: str) -> str:
     text = OTHER_PICTURES.sub(" ", INVISIBLE.sub("", unicodedata.normalize("NFC", text)))
+    text = RATING.sub(lambda stars: f" {len(stars[0])}* ", text)
     text = text.replace("№", "n°").replace("℃", "°C").replace("‑", "-")
     text = FRACTION.sub(lambda sign: " " + unicodedata.normalize("NFKC", sign[0]), text)
     text = text.replace("\N{FRACTION SLASH}", "/")

@@ -73,6 +73,12 @@ class Calendar(Reader):
             words = self._without_year(match) if is_date else None
             return f"{words} {self._dates['through']}" if words and match["dash"] else words
 
+        after_a_date = re.compile(rf"{DAY}{nth}?[ ](?:{of}[ ])?{month}{year}$")
+
+        def between_dates(match: Match) -> str | None:
+            is_range = after_a_date.search(match.string, max(match.start() - 30, 0), match.start())
+            return f" {self._dates['through']} " if is_range else None
+
         def founded(match: Match) -> str:
             return f"{years[match[1].lower()]} {self.number(int(match[2]), 'year')}"
 
@@ -95,6 +101,7 @@ class Calendar(Reader):
                 rf"{ALONE}(?P<a>\d\d)/(?P<b>\d\d)(?:(?P<dash>{DASH})(?={short_date})|{END})",
                 day_and_month,
             ),
+            rule(rf"{DASH}(?={DAY}{nth}?[ ](?:{of}[ ])?{month})", between_dates),
             rule(rf"{ALONE}((?:1[89]|20)\d0)'?s\b", self._decade),
             rule(rf"\b((?i:{any_of(years)}))\.?[ ]?({YEAR}){END}", founded),
             rule(

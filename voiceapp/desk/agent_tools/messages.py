@@ -11,6 +11,7 @@ from orders.agent_tools.drafts import Draft, case_tool
 from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
 from orders.models import Case, Order
+from orders.wording import matters
 from tools import spoken
 from tools.language import packs
 from tools.registry import ToolContext, ToolError, parameter
@@ -55,7 +56,8 @@ def leave_message(
     afterwards, and give it to add_to_request. Never promise what the team will do.
     """
     query = Query(context, which, words)
-    if not (query.words or urgent):
+    is_to_come = not query.words or matters.is_whole("announcement", query.words)
+    if is_to_come and not urgent:
         raise _asking_for("words", context)
     order, reach = _proved_order(query), _contact(query, contact)
     wish = _with_contact(_("I can leave your message with our team, in your own words."), reach)

@@ -197,7 +197,8 @@ async def test_another_card_is_asked_for_and_gets_its_own_answer(talk_with, stoc
     assert await talk.say("Check the stock on my other card") == "What is the card number?"
 
 
-async def test_a_value_that_is_called_wrong_at_a_read_back_is_asked_for(talk_with, stock_tool):
+@pytest.mark.parametrize("turn", ["The name is wrong", "Smythe with a T H E"])
+async def test_a_value_that_cannot_be_put_right_is_asked_for(talk_with, stock_tool, turn):
     tool = replace(stock_tool({"name": STRING}), changes_things=True)
     talk = talk_with(tool)
     asked = {"status": "needs_confirmation", "read_back": "For Jon Smyth. Shall I go ahead?"}
@@ -209,4 +210,4 @@ async def test_a_value_that_is_called_wrong_at_a_read_back_is_asked_for(talk_wit
     await talk.say("Check the stock")
     await talk.say("Jon Smyth")
 
-    assert await talk.say("The name is wrong") == "What is the name?"
+    assert await talk.say(turn) == "What is the name?"

@@ -14,10 +14,14 @@ FAQ = {
     "en": {
         "Do you offer dog grooming?": "Yes, a wash and trim is £35.",
         "Can I return opened food?": "No, once the seal is broken we can't take it back.",
+        "How much is delivery?": "UK delivery costs £4.",
+        "Do you ship abroad?": "We ship to France and Ireland for £9.",
         "When are you open?": "We are open from 9 to 6, Monday to Saturday.",
     },
     "fr": {
         "Faites-vous le toilettage des chiens ?": "Oui, le bain et la tonte coûtent 40 €.",
+        "Combien coûte la livraison ?": "La livraison en France coûte 10 €.",
+        "Livrez-vous à l'étranger ?": "Nous livrons en France et en Belgique.",
         "Quand êtes-vous ouverts ?": "Nous sommes ouverts de 9 h à 19 h.",
     },
 }
@@ -84,3 +88,15 @@ def test_an_entry_that_was_declined_is_not_offered_again(call):
     answers = call("Do you groom cats? | No, I asked about cats | So do you groom cats or not?")
 
     assert ["dog grooming" in each for each in answers] == [True, False, False]
+
+
+def test_the_price_for_home_is_not_given_for_a_place_abroad(call):
+    assert call("How much is delivery to Dublin?") == ["We ship to France and Ireland for £9."]
+    assert "10 €" not in call("La livraison pour la Suisse, c'est combien ?", "fr")[0]
+
+
+@pytest.mark.parametrize("turn", ["No. Can you ask someone?", "When will I hear back?"])
+def test_a_question_that_staff_are_said_to_have_is_in_the_case(call, turn):
+    call(f"Please delete my data | kate@example.com | Yes | Do you groom cats? | {turn}")
+
+    assert "Do you groom cats?" in Case.objects.get().words

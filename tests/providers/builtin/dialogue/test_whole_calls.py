@@ -406,7 +406,7 @@ OTHER_SUBJECTS = [
         "Order CMD-1042 has been shipped. *. *. *.",
     ),
     Script(
-        "I'd like to leave a message | tell them the driver was very rude | Yes",
+        "I'd like to leave a message | tell them the driver was very rude | I have none | Yes",
         files="question",
         keeps="very rude",
     ),
@@ -444,6 +444,31 @@ OTHER_SUBJECTS = [
 ]
 STATUS = "Order CMD-104* has been shipped. *. *. *."
 MISHEARD = [
+    Script(
+        "Where is my order? | Hang on, it's on my phone. 1042 | 75011", "Order CMD-1042 *. *. *. *."
+    ),
+    Script(
+        "Can I swap the lamp from 1033 for a large? SW1A 1AA | Actually make that extra large",
+        f"*. You would like to exchange Desk lamp, from order CMD-1033, for extra large. {PASS_ON}",
+    ),
+    Script(
+        "Can I swap the lamp from 1033 for a large? SW1A 1AA | No, not large. Extra large",
+        f"You would like to exchange Desk lamp, from order CMD-1033. {PASS_ON}",
+    ),
+    Script(
+        "Remove the candle from 1048 | Yes | That's too late. Well, cancel it all then | Yes",
+        files="cancellation CMD-1048, order_edit CMD-1048",
+        email=NOOR,
+    ),
+    Script(
+        "Remove the candle from 1048 | Yes. Oh and it needs to go to my work instead | Yes"
+        " | 12 Canal Street, London N1 7GU | Yes",
+        files="address_change CMD-1048, order_edit CMD-1048",
+        email=NOOR,
+    ),
+    Script(
+        "Could you pass something on to the manager for me?", "What would you like me to tell *?"
+    ),
     Script(
         "I need an invoice for 1034, 75011 | Yes, but send it to accounts@example.com | Yes",
         files="invoice CMD-1034",

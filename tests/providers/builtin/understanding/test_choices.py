@@ -73,6 +73,8 @@ def test_choices_are_found_by_sound_and_each_word_counts_once(text, expected):
         ("a latte, ounce", "size", ["sixteen ounce", "twenty ounce"]),
         ("a small or large latte", "size", ["small", "large"]),
         ("a sixteen or a twenty ounce latte", "size", ["sixteen ounce", "twenty ounce"]),
+        ("a 2.16 ounce latte", "size", ["sixteen ounce"]),
+        ("a semi-dark roast latte", "roast", ["dark_roast"]),
         ("a smell latte", "size", ["small"]),
     ],
 )
@@ -261,3 +263,8 @@ async def test_the_choices_just_asked_for_are_listened_for_first(talk_with):
     await talk.say("I'd like a latte")
 
     assert talk.policy.expected_terms()[:3] == ["light roast", "medium roast", "dark roast"]
+
+
+@pytest.mark.parametrize("text", ["a latte, any size but large", "a latte, except large"])
+def test_a_choice_that_is_ruled_out_is_not_taken(text):
+    assert values(tool(COFFEE), text) == {"drink": "latte"}

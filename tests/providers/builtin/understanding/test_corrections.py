@@ -10,6 +10,8 @@ ADDRESS = "Flat 3, 10 Mill Lane, Leeds LS1 4AP"
     ("turn", "address"),
     [
         ("No, it's 13, not 3", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
+        ("No, it's flat 4A", "Flat 4A, 10 Mill Lane, Leeds LS1 4AP"),
+        ("Fourteen, not ten", "Flat 3, 14 Mill Lane, Leeds LS1 4AP"),
         ("It's 13, love, not 3", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),
         ("Sorry, it is number 5, not number 10", "Flat 3, 5 Mill Lane, Leeds LS1 4AP"),
         ("No, it's flat 13", "Flat 13, 10 Mill Lane, Leeds LS1 4AP"),

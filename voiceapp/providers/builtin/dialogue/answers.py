@@ -84,9 +84,8 @@ class Answers:
             return [c.Yes(place=each) for each in (named if place is None else [place])[:1]]
         if not offered:
             return []
-        is_declined = meaning.opening is False and not (meaning.sure or meaning.is_question)
-        if is_declined and offered == [self._tools.documents]:
-            return [c.No()]  # "No, I asked about mirrors"
+        if offered == [self._tools.documents] and self._is_still_asking(meaning):
+            return [c.No()]
         is_other = meaning.sure and any(
             tool not in offered and (self._tools.changes(tool) or meaning.is_question)
             for tool in meaning.tools
@@ -97,6 +96,16 @@ class Answers:
         if meaning.yes or agrees or self._phrasebook.has("please_do", meaning.text):
             return [c.Yes(values=self._arguments.volunteered(state, offered[0], meaning.text))]
         return []
+
+    def _is_still_asking(self, meaning: Meaning) -> bool:
+        """ "No, it's the oils I mean" and "No, can you ask someone?" bring up nothing new."""
+        tools = self._tools
+        is_a_change = any(
+            tools.changes(each) and tools.specs[each].role == "" for each in meaning.tools
+        )
+        is_request = self._phrasebook.has("requesting", meaning.text) or meaning.is_command
+        is_new = meaning.sure if is_request else meaning.is_question
+        return meaning.opening is False and not (is_a_change or is_new)
 
     def _to_question(self, state: State, meaning: Meaning) -> Commands:
         first, text = state.requests[0], meaning.text
@@ -115,7 +124,8 @@ class Answers:
                 requests = tuple(each.adding(text) for each in requests)
             under_way = {each.tool for each in requests}
             more = tuple(each for each in meaning.intents if each.tool not in under_way)
-            if is_prose or not meaning.sure or meaning.yes is not None or meaning.is_leaving:
+            is_only_that = is_prose or " " not in text or meaning.yes is not None
+            if is_only_that or not meaning.sure or meaning.is_leaving:
                 more = ()
             given = replace(state, requests=requests)
             return [c.Give(requests), *self._topics.starts(given, replace(meaning, intents=more))]
@@ -162,6 +172,8 @@ class Answers:
             return True
         if first.tool == self._tools.message and awaited and awaited[0].format == UTTERANCE:
             return meaning.is_aside or meaning.is_yes_or_no  # a message may be about anything
+        if any(each.choices for each in awaited) and " " not in meaning.text:
+            return False  # "move" may be mauve
         if not any(each.is_free_text for each in awaited):
             return bool(meaning.refused) or self._topics.changes_subject(first, meaning)
         if meaning.is_aside or meaning.is_yes_or_no:

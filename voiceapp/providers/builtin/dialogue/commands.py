@@ -10,6 +10,7 @@ from voiceapp.providers.builtin.understanding.meaning import Meaning, Remark
 @dataclass(frozen=True)
 class Start:
     request: Request
+    is_besides: bool = False  # the request that was read back is still wanted
 
 
 @dataclass(frozen=True)

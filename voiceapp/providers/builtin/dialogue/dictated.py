@@ -1,13 +1,18 @@
 """Values that are easily misheard: saying what we took them for, and putting a part right."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from tools.language.sentences import sentences
+from tools.spoken import plain
 from tools.spoken.amendments import amended, amended_email, ends_as_named, is_repeated_in
 from tools.spoken.codes import codes
+from tools.spoken.emails import SIGNS
+from tools.spoken.spelt_words import SAME_WORD
 from tools.spoken.words import Sentence
 from voiceapp.providers.builtin.dialogue.state import Request
 from voiceapp.providers.builtin.understanding.parameters import Parameter
@@ -84,6 +89,24 @@ def with_value_repeated(
     name = max(likeness, key=likeness.__getitem__, default="")
     is_new = 0 < likeness.get(name, 0) < 1 and len(request.arguments[name]) != len(said[0].value)
     return request.having(request.arguments | {name: said[0].value}) if is_new else None
+
+
+def spoken_of(
+    request: Request, parameters: Iterable[Parameter], text: str, phrasebook: Phrasebook
+) -> str:
+    """The one name or address that a correction which we could not make was meant for, or ""."""
+    said = plain(text, phrasebook.language).split()
+    has_sign = any(SIGNS.get(word) == "." for word in said)
+
+    def is_meant(parameter: Parameter) -> bool:
+        own = re.findall(r"\w{4,}", str(request.arguments[parameter.name]).lower())
+        is_like = any(fuzz.ratio(word, each) >= SAME_WORD for word in said for each in own)
+        is_signed = has_sign and parameter.format == "email"
+        return is_like or is_signed or parameter.words in said
+
+    told = (p for p in parameters if p.is_name or p.is_address or p.format == "email")
+    names = [each.name for each in told if not each.is_secret and is_meant(each)]
+    return names[0] if len(names) == 1 else ""
 
 
 def _dictated(

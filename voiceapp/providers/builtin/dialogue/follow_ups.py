@@ -67,7 +67,14 @@ class FollowUps:
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
         is_question = meaning.is_question or self._phrasebook.has("i_mean", text)
         is_a_claim = all(self._phrasebook.has(each, question) for each in ("supposing", "remedy"))
-        if is_question and not is_a_claim and self._understanding.is_documented(question):
+        # Once the request has gone, a question that the documents lack is added to it anyway.
+        is_theirs = not state.read_back and meaning.tools == (self._tools.documents,)
+        is_theirs = is_theirs and not self._phrasebook.has("consequence", question)
+        if (
+            is_question
+            and not is_a_claim
+            and (is_theirs or self._understanding.is_documented(question))
+        ):
             is_a_wish = self._phrasebook.has("asking_us", question)
             news = text.rstrip(" ?") if is_a_wish else " ".join(before)
             added = [c.Add(news)] if is_a_wish or self._topics.tells_more(Meaning(news)) else []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tools.language.sentences import sentences
-from tools.spoken import is_urgent, plain
+from tools.spoken import find, is_urgent, plain
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.answers import Answers
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -52,7 +52,7 @@ class Interpreter:
             return c.Turn(tuple(commands), "" if state.read_back else text, meaning)
         commands = (
             self._escalation(state, meaning)
-            or self._before_ordering(meaning)
+            or self._before_ordering(state, meaning)
             or self._again(state, meaning)
             or self._to_be_written_to(state, meaning)
             or self._answers.commands(state, meaning)
@@ -107,12 +107,15 @@ class Interpreter:
             commands.append(c.Person())
         return commands
 
-    def _before_ordering(self, meaning: Meaning) -> Commands:
+    def _before_ordering(self, state: State, meaning: Meaning) -> Commands:
         """One who has no order yet must not be asked for its number."""
         is_for_an_order = any(map(self._tools.code_of, meaning.possible_tools)) or not meaning.sure
-        if is_for_an_order and self._phrasebook.has("no_order_yet", meaning.text):
-            return [c.AskDocuments(meaning.text)] if self._tools.documents else []
-        return []
+        is_still_so = meaning.is_question and meaning.intents and not state.focus.codes
+        said = joined(*(state.matter if is_still_so else ()), meaning.text)
+        if not (is_for_an_order and self._phrasebook.has("no_order_yet", said)):
+            return []
+        has_one = said != meaning.text and self.arguments.names_another(state, meaning.text)
+        return [c.AskDocuments(meaning.text)] if self._tools.documents and not has_one else []
 
     def _again(self, state: State, meaning: Meaning) -> Commands:
         """ "What was that email again?" is not for the last thing said, which may be a question."""
@@ -173,10 +176,13 @@ class Interpreter:
         return [] if state.requests else self._look_up(state, meaning)
 
     def _goes_on_asking(self, meaning: Meaning) -> bool:
-        """ "Is it free?" and "And if I spend more?" mean nothing without the last question."""
-        is_narrower = meaning.is_question and self._phrasebook.has("narrowing", meaning.text)
-        is_unanswered = meaning.remark is Remark.OUT_OF_SCOPE
-        return self._phrasebook.has("elliptical", meaning.text) or (is_narrower and is_unanswered)
+        """ "Is it free?" and "And if I spend £80?" mean nothing without the last question."""
+        text, book = meaning.text, self._phrasebook
+        is_unanswered = meaning.is_question and meaning.remark is Remark.OUT_OF_SCOPE
+        is_narrower = is_unanswered and book.has("narrowing", text)
+        return book.has("elliptical", text) or bool(
+            is_narrower and find("integer", text, book.language)
+        )
 
     def _takes_back(self, state: State, meaning: Meaning) -> bool:
         """With nothing under way, "don't cancel my order" is about an earlier call's request."""

@@ -210,7 +210,7 @@ class Moves:
         return bool(next.text) and (next.text == last.text or asks_again)
 
     def _move_on(self, state: State) -> State:
-        has_to_wait = state.read_back and any(each.asked for each in state.requests[1:])
+        has_to_wait = state.read_back and state.requests[1:]
         if has_to_wait and not (state.next.statements or state.misses):
             return self.say(state, "that_next").responding(is_miss=True)
         if state.requests and not state.next.statements:

@@ -7,6 +7,7 @@ from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
+from voiceapp.providers.builtin.dialogue.dictated import spoken_of
 from voiceapp.providers.builtin.dialogue.follow_ups import FollowUps
 from voiceapp.providers.builtin.dialogue.state import Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
@@ -43,6 +44,8 @@ class ReadBacks:
             return [c.Drop(), *self._after_withdrawing(state, request, meaning)]
         if meaning.opening is False:
             return self._after_no(state, request, meaning.text)
+        if meaning.opening and (besides := self._besides(state, request, meaning)):
+            return besides
         if meaning.opening and self._understanding.stands(request.tool, request.words):
             return [c.Add(meaning.text)]  # "Yes, but don't delete anything"
         is_to_us = meaning.is_aside or meaning.is_question or meaning.is_closing or meaning.refused
@@ -62,6 +65,14 @@ class ReadBacks:
         # "Cancel it" is no yes, and would only bring the same read-back.
         is_restated = meaning.tools == (request.tool,) and meaning.is_command
         return [c.Unclear()] if is_restated and not self._topics.tells_more(meaning) else commands
+
+    def _besides(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        """ "Yes. Oh, and send it to my work instead" is no consent, but nor is it a no."""
+        is_a_change = meaning.sure and any(map(self._tools.changes, meaning.tools))
+        if not (is_a_change and self._phrasebook.has("something_else", meaning.text)):
+            return []
+        others = self._other_requests(replace(state, matter=()), request, meaning)
+        return [replace(each, is_besides=True) for each in others if isinstance(each, c.Start)]
 
     def _is_a_reason(self, request: Request, meaning: Meaning) -> bool:
         """ "They are the wrong colour" says why a change is wanted, and reports nothing new."""
@@ -151,7 +162,8 @@ class ReadBacks:
         is_amended = (has("amending", text) and not meaning.is_question) or "@" in text or is_more
         if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
             return [c.Correct(self._arguments.with_more_words(request, text))]
-        return []
+        name = "" if is_talk else spoken_of(request, self._given(request), text, self._phrasebook)
+        return [c.AskFor(request.having(request.arguments), name)] if name else []
 
     def other_item(self, request: Request, meaning: Meaning) -> Commands:
         """Asked what to change, "the lamp" goes on from their no."""

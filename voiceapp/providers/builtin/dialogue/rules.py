@@ -64,6 +64,8 @@ class Rules:
 
     def _apply(self, state: State, command: c.Command) -> State:
         match command:
+            case c.Start(request, is_besides=True):
+                return replace(state, requests=(*state.requests, request))
             case c.Start(request):
                 return self._start(state, request)
             case c.Give(requests):
@@ -158,6 +160,9 @@ class Rules:
         """Asked along with a yes, it is told once the request has gone."""
         if state.next.calls or (state.requests and not state.requests[0].question):
             return state.responding(tells_next_step=True)
+        if [each.tool for each in state.last.offers] == [self._tools.documents] and state.filed:
+            # They will expect an answer to the question that has just gone without one.
+            return self._decline(state, state.last.offers[0]).responding(tells_next_step=True)
         if state.read_back:
             return self._moves.say(state, "not_sent_yet")
         return self._moves.tell_facts(state, [state.next_step])

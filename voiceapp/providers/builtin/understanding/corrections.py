@@ -115,12 +115,15 @@ def _contrasted(value: str, turn: str, phrasebook: Phrasebook) -> str:
     for cut in phrasebook.patterns["rather_than"].finditer(turn):
         denied, *later = re.split(r"[,.;!]", turn[cut.end() :], maxsplit=1)
         wrong = _content(denied, phrasebook)
+        if (figures := plain(" ".join(wrong), phrasebook.language)).isdecimal():
+            wrong = [figures]
         earlier = re.split(r"[,.;!]", turn[: cut.start()].rstrip(" ,.;"))[-1]
         right = _content(" ".join(later), phrasebook) or _content(earlier, phrasebook)
         if len(wrong) == 2 and wrong[1].isdecimal() and wrong[0].lower() not in value.lower():
             del wrong[0]  # as in "not number 3"
         if len(wrong) == 1 and wrong[0].isdecimal():  # so a number is meant, whatever follows it
-            right = NUMBER.findall(" ".join(later) or turn[: cut.start()])[-1:]
+            said = " ".join(later) or turn[: cut.start()]
+            right = (NUMBER.findall(said) or NUMBER.findall(plain(said, phrasebook.language)))[-1:]
         pattern = r"\b" + r"\W+".join(map(re.escape, wrong)) + r"\b"
         if not (wrong and right and (place := re.search(pattern, value, re.IGNORECASE))):
             continue
@@ -145,6 +148,8 @@ def _with_postcode(value: str, turn: str, phrasebook: Phrasebook) -> str:
 def _renumbered(value: str, turn: str, phrasebook: Phrasebook) -> str:
     """ "It's flat 13", or "12 Mill Lane": the word beside a number tells which one it replaces."""
     said = plain(turn, phrasebook.language)
+    for lettered in re.findall(r"\b\d+[a-z]\b", turn, re.IGNORECASE):  # which `plain` has split
+        said = said.replace(f"{lettered[:-1]} {lettered[-1].lower()}", lettered)
     suffix = phrasebook.patterns["after_house_number"].pattern
     number = re.compile(rf"{NUMBER.pattern}(?: {suffix})?", re.IGNORECASE)
     olds = list(number.finditer(value))

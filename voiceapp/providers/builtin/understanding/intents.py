@@ -69,7 +69,10 @@ class Understanding:
             yes=yes,
             opening=answer(opening[0], book.language) if opening else None,
             is_yes_or_no=yes is not None and bool(is_bare or (yes and not is_more)),
-            is_command=not is_question and any(self._is_command(text, t) for t in meaning.tools),
+            is_command=not is_question
+            and any(
+                self._is_command(each, t) for each in (text, *clauses[-1:]) for t in meaning.tools
+            ),
             is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
             wants_person=self._wants_person(text),
             is_closing=self._goodbyes.is_closing(text),
@@ -308,7 +311,10 @@ class Understanding:
         """No examples could foresee all that a shop's documents answer."""
         text, first = meaning.text, (*meaning.intents, *meaning.maybe, None)[0]
         # "My dog needs a haircut" asks too, unless it may be more about an order.
-        is_asking = meaning.is_question or (meaning.remark is Remark.OUT_OF_SCOPE and not focus)
+        is_on_an_order = focus or self.phrasebook.has("about_an_order", text)
+        is_asking = meaning.is_question or (
+            meaning.remark is Remark.OUT_OF_SCOPE and not is_on_an_order
+        )
         if not (is_asking and self._documents) or meaning.intents[1:]:
             return None
         if first and self._is_own_affair(meaning, first, focus):

@@ -44,6 +44,7 @@ class Mentions:
                 self._vocabulary[name].update(word.text for word in words)
         self.subject = set(name_in_words(f"{tool.name} {tool.description}").strip(".").split())
         self._definite = set(packs.read(language, "values.names.definite").split())
+        self._modifiers = packs.read(language, "values.names.modifiers").split()
         self._or: str = packs.read(language, "pronunciation.words.or")
         self._stand_in: str = packs.read(language, "goods.stand_in")
         self._read = lru_cache(maxsize=8)(self._matches)
@@ -57,6 +58,9 @@ class Mentions:
             if name not in have or name in asked:
                 mentions = self._with_homophone(name, text, words, mentions, name in asked)
         mentions = [self._with_alternative(each, words) for each in mentions]
+        mentions = [
+            m._replace(is_sure=False) if self._is_a_tail(m, text, words) else m for m in mentions
+        ]
         mentions = list(self._affirmed(text, words, sorted(mentions, key=lambda m: m.words.start)))
         return words, mentions
 
@@ -113,6 +117,12 @@ class Mentions:
                 mentions.append(Mention(best.words, options, best.is_sure))
                 taken.update(best.words)
         return mentions
+
+    def _is_a_tail(self, mention: Mention, text: str, words: list[Word]) -> bool:
+        """ "1.5 litres" is not "5 litres", nor "semi-gloss" "gloss"."""
+        before = text[: in_text(mention.words, words).start].lower()
+        is_decimal = words[mention.words.start].text.isdecimal() and re.search(r"\d[.,]$", before)
+        return bool(is_decimal) or before.strip(" -").rpartition(" ")[2] in self._modifiers
 
     def _with_alternative(self, mention: Mention, words: list[Word]) -> Mention:
         """ "A ten or twelve inch" names two sizes, and only the second in full."""
@@ -209,7 +219,7 @@ class Mentions:
         return Mention(range(places[0], places[-1] + 1), options, is_sure)
 
     def _affirmed(self, text: str, words: list[Word], mentions: list[Mention]) -> Iterator[Mention]:
-        """Without those that follow a "not" or a "without" in their clause."""
+        """Without those that follow a "not", a "without" or an "except"."""
         position, patterns = 0, self._phrasebook.patterns
         for mention in mentions:
             span = in_text(mention.words, words)
@@ -218,7 +228,9 @@ class Mentions:
             start = span.start - len(clause[-1] or "")
             before = re.compile(r"\S+").finditer(text, start, span.start)
             near = [each[0] for each in before if each.start() not in articles][-NEGATES_WORDS:]
-            if not patterns["negation"].search(" ".join(near)):
+            excepted = [*patterns["excepting"].finditer(text, 0, span.start)][-1:]
+            is_excepted = any(len(text[e.end() : span.start].split()) < 2 for e in excepted)
+            if not (is_excepted or patterns["negation"].search(" ".join(near))):
                 yield mention
             position = span.stop
 
