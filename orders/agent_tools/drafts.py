@@ -159,7 +159,7 @@ def _file(draft: Draft) -> Json:
         draft.kind,
         order=draft.order,
         items=draft.items,
-        words=draft.query.words,
+        words=draft.query.own_words,
         detail=draft.detail,
         name=draft.name,
         contact=draft.contact,

@@ -22,6 +22,8 @@ def problem(kind: Kind, query: Query) -> Draft:
         return _without_number(kind, query)
     if kind == Kind.ITEM_PROBLEM:
         order = query.order(SENT)
+        if order.status == Status.RETURNED and not query.is_about("fault"):
+            return _with_the_payment(query, order)
         has_some = progress.has_arrived(order) or descriptions.is_split(order)
         is_awaited = query.is_about("not_arrived") and not (has_some or query.is_about("fault"))
         return (_whatever_is_awaited if is_awaited else _with_an_item)(query, order)
@@ -63,7 +65,7 @@ def _whatever_is_awaited(query: Query, order: Order) -> Draft:
 
 
 def _with_the_payment(query: Query, order: Order) -> Draft:
-    if query.is_about("refund_progress") or order.status == Status.REFUNDED:
+    if query.is_about("refund_progress") or order.status in (Status.RETURNED, Status.REFUNDED):
         fact = facts.refund(order, to_owner=lookup.owns(query.context, order))
         wish = _("I can ask our team about the refund for order %(number)s.")
     else:

@@ -14,6 +14,7 @@ from orders.models import Order
 from orders.speech import refusals
 from orders.wording import items, likeness, matters
 from tools import spoken
+from tools.language import packs
 from tools.masking import mask
 from tools.registry import ToolContext
 
@@ -42,6 +43,13 @@ class Query:
         text = self.said if self.answer in self.said else f"{self.said} {self.answer}"
         masked = mask(text.replace("\0", ""), self.context.language, list(filter(None, secrets)))
         return " ".join(masked.split())
+
+    @property
+    def own_words(self) -> str:
+        """Without the sentence in which the built-in engine says that they have no number."""
+        book = packs.read(self.context.language, "wording")
+        ours = book["phrases"]["without"].format(name=book["formats"]["order-number"])
+        return " ".join(self.words.replace(ours, "").split()) or self.words
 
     def is_about(self, matter: str) -> bool:
         return matters.is_about(matter, self.said)

@@ -5,6 +5,7 @@ subject; the nearest passage. An entry that may be on a neighbouring matter is n
 offered, since only the caller can tell.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -18,9 +19,11 @@ from tools.documents.likeness import Comparison, Likeness
 from tools.documents.nearest import ANSWER_SCORE_BY_KEYWORDS, Nearest
 from tools.documents.question import Answer, Question
 from tools.documents.subjects import SPECIAL, Asked
+from tools.language import packs
 from tools.language.sentences import title_of
 from tools.models import Passage
 
+USED = re.compile(rf"\b{packs.pattern('search.second_hand')}\b", re.I)
 RELATED_SCORE = 0.3  # below this, a passage is not worth a language model's reading
 SAME_QUESTION = 0.88  # the cosine of a FAQ's question with the same one in other words
 
@@ -129,6 +132,8 @@ def _truthful(question: Question, asked: Asked | None, answer: Answer | None) ->
     if not answer:
         return None
     heading, rest = question.index.headings[answer.row], excerpt.without_yes(answer.words)
+    if USED.search(question.text) and not USED.search(f"{heading} {answer.words}"):
+        return question.offer(answer.row)  # a rule for new goods may not hold
     if rest == answer.words or not heading.endswith("?"):
         return answer
     compared = Comparison(question.text, heading, answer.words, question.language)

@@ -1,5 +1,6 @@
 """The tool that adds to a request which staff already have, or tells them that it is withdrawn."""
 
+from functools import partial
 from typing import Unpack
 
 from django.utils.translation import gettext as _
@@ -11,9 +12,12 @@ from orders.agent_tools.query import Query
 from orders.cases.filing import add_to_case, cases_of_call, tie_to_order
 from orders.models import Case, Status
 from orders.speech import facts, refusals
+from orders.wording import items
 from tools.registry import Json, ToolContext, tool
 from tools.results import NEXT_STEP
 from voiceapp.desk.agent_tools import contacts
+
+NAMED_KINDS = ("cancellation", "return", "exchange", "invoice", "payment")  # each is a matter too
 
 
 @tool(role="adds_words")
@@ -28,13 +32,14 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     is_change = case.kind in CHANGES  # on which the shop may be acting
     withdraws = query.is_about("second_thoughts" if is_change else "no_longer_needed")
     names_a_fault = case.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
+    corrects = is_change and query.is_about("correction")
     add_to_case(
         case,
         context.call_id,
         words=query.words,
         items=query.choice(case.order).titles if case.order and names_a_fault else [],
         contact=contacts.mentioned(query),
-        urgent=query.is_urgent or (withdraws and is_change),
+        urgent=query.is_urgent or corrects or (withdraws and is_change),
         withdraws=withdraws,
     )
     if query.number and _lacks_an_order(case, context):
@@ -46,6 +51,8 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
             "The request has already gone, and I can't take it back. "
             "I have added what you said, and marked it as urgent for our team."
         )
+    elif corrects:
+        summary = _("I have added that correction, and marked it as urgent for our team.")
     elif query.words.endswith("?") and not query.is_about("favour"):
         summary = _("I can't answer that myself, so I have added your question for our team.")
     else:
@@ -72,9 +79,16 @@ def _with_its_order(case: Case, query: Query) -> Json:
     return {"summary": summary, "order_number": order.number, "facts": told}
 
 
+def _fit(query: Query, case: Case) -> tuple[bool, ...]:
+    """Of a call's cases, the words are for one whose item or kind they name, or else the latest."""
+    has_item = bool(case.items and items.choose(case.items, query.said).mentioned)
+    is_named = case.kind in NAMED_KINDS and query.is_about(case.kind)
+    return has_item, is_named, bool(case.items) and query.is_about("correction")
+
+
 def _case_meant(query: Query) -> Case:
     own = cases_of_call(query.context.call_id).exclude(kind=Case.Kind.OUTCOME_UNKNOWN)
-    case = own.filter(state=Case.State.OPEN).first()
+    case = max(own.filter(state=Case.State.OPEN), key=partial(_fit, query), default=None)
     if not case and (query.number or query.is_about("second_thoughts")):
         told = lookup.cases_told(query.context, query.order(Status.values))
         case = told.filter(kind__in=CHANGES, state=Case.State.OPEN).first()

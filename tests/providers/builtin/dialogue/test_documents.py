@@ -16,6 +16,7 @@ FAQ = {
         "Can I return opened food?": "No, once the seal is broken we can't take it back.",
         "How much is delivery?": "UK delivery costs £4.",
         "Do you ship abroad?": "We ship to France and Ireland for £9.",
+        "Is there a warranty?": "New cages have a three-year warranty.",
         "When are you open?": "We are open from 9 to 6, Monday to Saturday.",
     },
     "fr": {
@@ -100,3 +101,7 @@ def test_a_question_that_staff_are_said_to_have_is_in_the_case(call, turn):
     call(f"Please delete my data | kate@example.com | Yes | Do you groom cats? | {turn}")
 
     assert "Do you groom cats?" in Case.objects.get().words
+
+
+def test_a_rule_for_new_goods_is_not_given_for_used_ones(call):
+    assert "three-year" not in call("Is there a warranty on second-hand cages?")[0]

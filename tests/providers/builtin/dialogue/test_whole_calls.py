@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.support.scripts import CAMILLE, DECLINED, NOBODY, PASS_ON, RINGS_AGAIN, Script, faults_in
+from orders.models import Case
+from tests.support.scripts import (
+    CAMILLE,
+    DECLINED,
+    NOBODY,
+    PASS_ON,
+    RINGS_AGAIN,
+    Script,
+    faults_in,
+    play,
+)
+from voiceapp.demo import loading
 
 NOOR = "noor@example.com"
 LESS = "I want to remove something from 1048 | the candle"
@@ -445,6 +456,38 @@ OTHER_SUBJECTS = [
 STATUS = "Order CMD-104* has been shipped. *. *. *."
 MISHEARD = [
     Script(
+        "I returned it in December and haven't heard a thing. Order 1019, postcode 90210 | Yes",
+        files="payment CMD-1019",
+    ),
+    Script(
+        "The lamp from 1033 is broken, SW1A 1AA | No! Don't report it. Has the refund gone out?",
+        "All right. Nothing has been passed on. I can't see any refund for this order yet. *?",
+    ),
+    Script(
+        f"Remove the candle from 1048 | Yes | {RINGS_AGAIN}"
+        " | I asked you to take something off 1048, and I want to know if that's been done",
+        "Your request to change the order is waiting for our team.",
+        "order_edit CMD-1048",
+        NOOR,
+    ),
+    Script(
+        "The candle I bought with my teapot is too small, can I swap it? 1034 | Yes",
+        files="exchange CMD-1034",
+        email=CAMILLE,
+        has={"items": ["Scented candle"]},
+    ),
+    Script(
+        "My parcel came but the teapot leaks, I've tried glue and everything. 1034 | Yes",
+        files="item_problem CMD-1034",
+        email=CAMILLE,
+        has={"items": ["Ceramic teapot"]},
+    ),
+    Script(
+        "I was charged twice | I don't have it | priya@example.com | Yes",
+        files="payment",
+        has={"words": "I was charged twice. I don't have it."},
+    ),
+    Script(
         "Where is my order? | Hang on, it's on my phone. 1042 | 75011", "Order CMD-1042 *. *. *. *."
     ),
     Script(
@@ -645,3 +688,17 @@ IN_FRENCH = [
 )
 def test_calls_end_well(transactional_db, agent, language, scripts):
     assert not (faults := faults_in(agent, language, scripts)), faults
+
+
+def test_a_correction_goes_to_the_request_that_it_is_about(transactional_db, agent):
+    loading.load()
+    turns = (
+        "Can I change the candle on 1048 to five? | Yes"
+        " | Oh and I've moved, can it go to 8 Park Road, Birmingham B13 8AB instead? | Yes"
+        " | Actually, make it four, not five"
+    )
+
+    play(agent, "en", Script(turns, email=NOOR))
+
+    [case] = Case.objects.filter(words__contains="four")
+    assert (case.kind, case.urgent) == ("order_edit", True)

@@ -187,5 +187,4 @@ class Answers:
                 return is_elsewhere or meaning.text.endswith("?")
         # A reason may sound like any request, so it takes more than that.
         is_command = meaning.is_command and " " in words
-        is_command |= self._phrasebook.has("wanting_to_know", meaning.text)
         return is_elsewhere and (meaning.is_question or is_command or meaning.is_leaving)

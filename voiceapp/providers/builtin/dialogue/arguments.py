@@ -226,7 +226,7 @@ class Arguments:
     def _answered(
         self, request: Request, text: str, aloud: Sequence[str], focus: Focus, is_value: bool
     ) -> list[Request]:
-        filler = self._fillers[request.tool]
+        filler, code = self._fillers[request.tool], self._tools.code_of(request.tool)
         asked = [name for name in request.asked if name in aloud]
         found = filler.values(text, request.arguments, asked)
         is_prose = any(filler.parameters[name].is_free_text for name in asked)
@@ -248,6 +248,8 @@ class Arguments:
         # A new proof replaces the one that failed, but a new number is tried with it.
         secrets = {name for name in asked if filler.parameters[name].is_secret}
         stale = secrets if secrets & found[0].keys() and not request.confirming else set()
+        # "No, 44000 is my postcode" takes it back as the order's number.
+        stale |= {n for n, v in request.arguments.items() if v in found[0].values()} & {code}
         kept = {name: value for name, value in request.arguments.items() if name not in stale}
         return [request.having(kept | values) for values in found]
 

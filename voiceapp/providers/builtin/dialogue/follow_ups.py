@@ -6,6 +6,7 @@ a turn is taken to be about the same request, unless it clearly asks for somethi
 
 from dataclasses import replace
 
+from tools.documents.likeness import last_question
 from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -39,7 +40,10 @@ class FollowUps:
             return [c.Add(meaning.text)]
         if self._arguments.supplies_code(state, state.filed, meaning.text):
             return [c.Add(meaning.text)] if meaning.remark is Remark.GIVING else []
-        if meaning.is_goodbye or self._arguments.names_another(state, meaning.text):
+        is_done = meaning.tools == (self._tools.goodbye,) and self._phrasebook.has(
+            "nothing_else", meaning.text
+        )
+        if meaning.is_goodbye or is_done or self._arguments.names_another(state, meaning.text):
             return []
         is_for_staff = meaning.remark in (Remark.UPSET, Remark.NEVER_MIND)
         is_for_staff = is_for_staff and self._topics.tells_more(meaning)
@@ -50,7 +54,8 @@ class FollowUps:
     def about(self, state: State, request: Request, meaning: Meaning) -> Commands:
         """Nothing, if the turn is only about the conversation, as "hold on" is."""
         text = meaning.text
-        *before, question = sentences(text) or [""]
+        question = last_question(text) if "?" in text else (sentences(text) or [""])[-1]
+        before = [each for each in sentences(text) if each != question]
         news = " ".join(e for e in sentences(text) if not self._phrasebook.has("next_step", e))
         if self._phrasebook.has("next_step", text) or news != " ".join(sentences(text)):
             is_news = self._topics.tells_more(Meaning(news))
@@ -65,7 +70,9 @@ class FollowUps:
             return [c.Repeat()]
         if is_elliptical:
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
-        is_question = meaning.is_question or self._phrasebook.has("i_mean", text)
+        is_question = (
+            meaning.is_question or question.endswith("?") or self._phrasebook.has("i_mean", text)
+        )
         is_a_claim = all(self._phrasebook.has(each, question) for each in ("supposing", "remedy"))
         # Once the request has gone, a question that the documents lack is added to it anyway.
         is_theirs = not state.read_back and meaning.tools == (self._tools.documents,)

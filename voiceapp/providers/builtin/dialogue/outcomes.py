@@ -170,7 +170,7 @@ class Outcomes:
         if offer:
             statement, question = replies.closing_question(message)
             state = state.saying(statement) if statement else state
-            if any(map(offer.is_same_call_as, state.declined)):
+            if any(map(offer.is_same_call_as, state.entries)):
                 return moves.way_out(state)
             offer = replace(offer, then=request.then) if offer.tool == request.tool else offer
             return state.asking(question, Expects.CHOICE, offer)
@@ -189,9 +189,12 @@ class Outcomes:
         return is_general and not has_values and bool(request.words and self._tools.documents)
 
     def _done(self, state: State, request: Request, result: Done) -> State:
-        before, state = state.focus, self._focus_on(state, request, result)
-        is_same = before.tool == request.tool and before.arguments == state.focus.arguments
-        is_same |= before.facts == result.facts
+        before, state = state, self._focus_on(state, request, result)
+        is_same = (before.focus.tool, before.focus.arguments) == (
+            request.tool,
+            state.focus.arguments,
+        )
+        is_same |= before.focus.facts == result.facts
         is_follow_up = is_same and self._phrasebook.is_question(request.words)
         facts = [result.facts[name] for name in request.facts if name in result.facts]
         if facts:
@@ -232,7 +235,7 @@ class Outcomes:
         matter = state.matter if filed and filed.is_urgent else ()
         return replace(state, filed=filed, next_step=next_step, matter=matter)
 
-    def _tell(self, state: State, request: Request, result: Done, before: Focus) -> State:
+    def _tell(self, state: State, request: Request, result: Done, before: State) -> State:
         words = replies.from_result(result, self._phrasebook)
         spec = self._tools.specs[request.tool]
         if template := reply_template(spec, result.json, self._phrasebook.language):
@@ -248,9 +251,10 @@ class Outcomes:
             return self._moves.say(state, "added_too")
         if words in state.last.statements and self._offer_in(result) and not state.requests:
             return self._moves.say(state, "nothing_more")
-        if heard := self._heard(state, request, words, before):
+        if heard := self._heard(state, request, words, before.focus):
             return state.saying(f"{heard} {words}")
-        is_another = before.arguments != state.focus.arguments or bool(state.question)
+        is_narrower = before.question and state.question.startswith(f"{before.question} ")
+        is_another = is_narrower or before.focus.arguments != state.focus.arguments
         if words in state.last.statements and is_another:
             state = self._moves.say(state, "as_i_said")
         return state.saying(words)

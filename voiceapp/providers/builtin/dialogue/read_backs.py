@@ -96,7 +96,8 @@ class ReadBacks:
         meaning = self._understanding.read(rest, focus=self._tools.in_focus(state))
         whole = replace(meaning, text=text, opening=False)
         is_retold = request.tool in meaning.possible_tools and rest not in request.words
-        is_a_wish = request.is_report and self._phrasebook.has("remedy", rest)
+        is_on_a_fact = meaning.is_question and any(each.fact for each in meaning.intents)
+        is_a_wish = request.is_report and self._phrasebook.has("remedy", rest) and not is_on_a_fact
         # A report may well read the same, once it holds what the caller has added.
         is_denied = self._phrasebook.has("negation", rest)
         may_read_alike = is_a_wish or (request.is_report and is_retold and not is_denied)

@@ -152,7 +152,7 @@ class Rules:
             since = () if going else state.matter
             is_late = state.filed and self._arguments.supplies_code(state, state.filed, words)
             order = self._arguments.order_named(state, self._tools.adder, words) if is_late else {}
-            adding = Request(self._tools.adder, order, joined(*since, words))
+            adding = Request(self._tools.adder, order, joined(*dict.fromkeys([*since, words])))
             return replace(state, requests=(*state.requests, adding))
         return state if going else self._unclear(state, (), words if is_question else "")
 
@@ -207,6 +207,8 @@ class Rules:
         if state.requests and (first := state.requests[0]).guess:
             return state.with_first(first.having(first.arguments | first.guess))
         if offers:
+            if offers[0].tool == self._tools.documents:
+                state = replace(state, entries=(*state.entries, offers[0]))
             offer = self._moves.about_the_matter(state, offers[yes.place or 0])
             return self._start(state, offer.having(offer.arguments | yes.values))
         if state.focus.offer and not state.last.question:
@@ -234,7 +236,7 @@ class Rules:
 
     def _decline(self, state: State, entry: Request) -> State:
         """The answer that was offered is not to their question, which is still open."""
-        state = replace(state, declined=(*state.declined, entry))
+        state = replace(state, entries=(*state.entries, entry))
         if state.filed and state.matter:
             return self._add(state, state.matter[-1])
         state = self._moves.say(state, "all_right")

@@ -108,7 +108,7 @@ class State:
     focus: Focus = field(default_factory=Focus)
     answered: Request | None = None  # the last look-up, whose facts outlast a change of focus
     question: str = ""  # that the documents have just answered
-    declined: tuple[Request, ...] = ()  # answers of theirs that were offered and not wanted
+    entries: tuple[Request, ...] = ()  # of theirs, which were offered and got a yes or a no
     told: str = ""  # the last answer of a tool that changes nothing
     matter: tuple[str, ...] = ()  # the caller's turns on what is not yet settled
     misses: int = 0  # in a row

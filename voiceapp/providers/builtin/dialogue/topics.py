@@ -63,7 +63,6 @@ class Topics:
         is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools
         is_for_a_fact = any(intent.fact for intent in meaning.intents) and meaning.opening is False
         is_asking = meaning.is_question or meaning.is_command or meaning.is_leaving or is_for_a_fact
-        is_asking |= self._phrasebook.has("wanting_to_know", meaning.text)
         is_change = any(map(self._tools.changes, meaning.tools))
         return bool(is_elsewhere) and (is_asking or is_change) and not meaning.opens_with_value
 

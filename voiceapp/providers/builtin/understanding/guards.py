@@ -44,7 +44,9 @@ class Guards:
     def instead_of(self, tool: str, text: str, labels: Collection[Label]) -> Label | None:
         """What words that sound like a request for this tool are really about."""
         by_name = {str(label): label for label in labels}
-        for name, pattern in self._table.get(tool, {}).get("instead", {}).items():
+        is_a_change = tool in self._tools and self._tools[tool].changes_things
+        tables = (self._table.get(each, {}) for each in ["any_change"] * is_a_change + [tool])
+        for name, pattern in (pair for each in tables for pair in each.get("instead", {}).items()):
             if name in by_name and whole_words(pattern).search(text):
                 return by_name[name]
         return None

@@ -45,7 +45,8 @@ class Phrasebook:
         return bool(count) and set(others) <= set(re.findall(r"\w+", said.lower()))
 
     def is_question(self, text: str) -> bool:
-        return text.endswith("?") or bool(self.patterns["question"].match(self.bare(text)))
+        is_asked = text.endswith("?") or self.has("wanting_to_know", text)
+        return is_asked or bool(self.patterns["question"].match(self.bare(text)))
 
     def is_personal(self, text: str) -> bool:
         """It is about the caller's own affair: "my order", "it", or a number."""
