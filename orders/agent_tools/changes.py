@@ -13,7 +13,7 @@ from orders.models import Case, Order, Status
 from orders.models.order import SENT, UNSENT
 from orders.speech import descriptions, refusals
 from orders.wording.items import Choice, choose
-from orders.wording.matters import is_about
+from orders.wording.matters import is_about, last_asked
 from tools import spoken
 from tools.language.sentences import sentences
 from tools.registry import ToolContext, ToolError
@@ -94,7 +94,13 @@ def request_exchange(
     """Ask the shop to exchange an item for another size, colour or model. This passes a request
     on: never say that the exchange is accepted.
     """
-    return _exchange(Query(context, which, words, items))
+    query = Query(context, which, words, items)
+    wanted = last_asked(query.said, "exchange", "change", "refund")
+    if wanted == "refund" and not query.is_about("condition"):
+        return _return(query)
+    if query.is_about("fault") and not (wanted or query.wish("replacement")):
+        return problem(Kind.ITEM_PROBLEM, query)
+    return _exchange(query)
 
 
 def _another_matter(query: Query, own: str) -> Draft | None:

@@ -14,6 +14,7 @@ from orders.models import Order
 from orders.speech import refusals
 from orders.wording import items, likeness, matters
 from tools import spoken
+from tools.documents.likeness import last_question
 from tools.language import packs
 from tools.masking import mask
 from tools.registry import ToolContext
@@ -83,7 +84,9 @@ class Query:
     def unlisted_in(self, order: Order) -> str:
         """The product that they ask after, if it is none of the order's."""
         return (
-            "" if self.choice(order).mentioned else likeness.unlisted(titles_of(order), self.words)
+            ""
+            if self.choice(order).mentioned
+            else likeness.unlisted(titles_of(order), last_question(self.words))
         )
 
     def chosen(self, order: Order) -> items.Choice:

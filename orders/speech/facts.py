@@ -44,7 +44,9 @@ def of(
         "when": when(order, titles),
         "shipped": _shipped(order),
         "placed": _placed(order),
-        "total": f"{_total(order)} {_pending_edit(case)}".strip() if to_owner else for_owners,
+        "total": f"{_total(order, titles)} {_pending_edit(case)}".strip()
+        if to_owner
+        else for_owners,
         "items": f"{_items(order)} {_pending_edit(case)}".strip(),
         "tracking": f"{tracking} {_by_email(order, to_owner=to_owner)}".strip(),
         "address": _("I can't read out the address, but you will find it in your confirmation."),
@@ -324,7 +326,24 @@ def _placed(order: Order) -> str:
     return _("It was placed %(on_day)s.") % {"on_day": on_day(order.placed_at)}
 
 
-def _total(order: Order) -> str:
+def _total(order: Order, titles: Sequence[str]) -> str:
+    """It must not pass for the price of the items that were asked about."""
+    named = [line for line in order.lines.all() if str(line) in titles]
+    if not named or len(named) == order.lines.count() or order.total is None:
+        return _whole_total(order)
+    clause = _("%(item)s is priced at %(amount)s")
+    clauses = [
+        clause % {"item": line, "amount": _money(line.price, order.currency)}
+        for line in named[:MOST_TOLD]
+        if line.price is not None
+    ]
+    whole = _("the whole order came to %(amount)s") % {
+        "amount": _money(order.total, order.currency)
+    }
+    return f"{capfirst(listed([*clauses, whole]))}."
+
+
+def _whole_total(order: Order) -> str:
     if order.total is None:
         return _("I don't have the total of the order.")
     return _("The total is %(amount)s.") % {"amount": _money(order.total, order.currency)}

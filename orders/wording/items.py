@@ -173,6 +173,11 @@ def _mentions(titles: list[str], clauses: list[str], stances: Stances) -> list[M
             mention.count, mention.clause = _count(before), at
             mention.is_to_the_point, position = at in points, mention.end
         _share_what_follows(found[at], clause)
+        # "The dress is lovely, but it's too tight."
+        then = next((each for each in range(at + 1, len(clauses)) if clauses[each].strip()), at)
+        if found[at] and not found[then] and says("items.but_it", clauses[then]):
+            is_praised = says("items.is_fine", clause[found[at][-1].end :])
+            found[at][-1].stance = Stance.WANTED if is_praised else found[at][-1].stance
     mentions = [mention for each in found for mention in each]
     for at, clause in enumerate(clauses):
         if says("items.denial", clause):

@@ -40,10 +40,19 @@ def is_whole(matter: str, words: str) -> bool:
     return bool(re.fullmatch(pattern(f"matters.{matter}"), folded(words)))
 
 
+def _clauses(words: str) -> list[str]:
+    return re.split(rf"[,.;!?]|\b{pattern('items.breaks')}\b", folded(words))
+
+
+def last_asked(words: str, *matters: str) -> str:
+    """Of these matters, the one that was asked for last and not refused since, or ""."""
+    asked = (m for clause in reversed(_clauses(words)) for m in matters if asks_for(m, clause))
+    return next((matter for matter in asked if asks_for(matter, words)), "")
+
+
 def asks_for(matter: str, words: str) -> bool:
     """The last clause on the matter does not refuse it, as "don't delete anything" does."""
-    clauses = re.split(rf"[,.;!?]|\b{pattern('items.breaks')}\b", folded(words))
-    on_it = [clause for clause in clauses if is_about(matter, clause)]
+    on_it = [clause for clause in _clauses(words) if is_about(matter, clause)]
     refusal = pattern("matters.refusing").replace("MATTER", pattern(f"matters.{matter}"))
     return bool(on_it) and not _whole_words(refusal).search(on_it[-1])
 

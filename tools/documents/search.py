@@ -15,7 +15,7 @@ from tools.definitions.spec import Knows
 from tools.documents import excerpt, places, subjects
 from tools.documents.covering import Covering
 from tools.documents.keywords import wording, wordings
-from tools.documents.likeness import Comparison, Likeness
+from tools.documents.likeness import Comparison, Likeness, last_question
 from tools.documents.nearest import ANSWER_SCORE_BY_KEYWORDS, Nearest
 from tools.documents.question import Answer, Question
 from tools.documents.subjects import SPECIAL, Asked
@@ -23,7 +23,6 @@ from tools.language import packs
 from tools.language.sentences import title_of
 from tools.models import Passage
 
-USED = re.compile(rf"\b{packs.pattern('search.second_hand')}\b", re.I)
 RELATED_SCORE = 0.3  # below this, a passage is not worth a language model's reading
 SAME_QUESTION = 0.88  # the cosine of a FAQ's question with the same one in other words
 
@@ -132,8 +131,8 @@ def _truthful(question: Question, asked: Asked | None, answer: Answer | None) ->
     if not answer:
         return None
     heading, rest = question.index.headings[answer.row], excerpt.without_yes(answer.words)
-    if USED.search(question.text) and not USED.search(f"{heading} {answer.words}"):
-        return question.offer(answer.row)  # a rule for new goods may not hold
+    if answer.words and _overlooks(question, f"{heading} {answer.words}"):
+        return question.offer(answer.row)
     if rest == answer.words or not heading.endswith("?"):
         return answer
     compared = Comparison(question.text, heading, answer.words, question.language)
@@ -143,3 +142,12 @@ def _truthful(question: Question, asked: Asked | None, answer: Answer | None) ->
     is_particular = SPECIAL.search(heading) or places.countries_in(heading, question.language)
     states_the_rule = asked and not is_particular and asked.subject.fit(heading, rest)
     return Answer(answer.row, rest if states_the_rule or compared.needs_no_question() else "")
+
+
+def _overlooks(question: Question, answer: str) -> bool:
+    """The usual hours say nothing of bank holidays, nor a warranty of second-hand goods."""
+    asked = last_question(question.text)
+    patterns = (
+        rf"(?i)\b({each})\b" for each in packs.read(question.language, "search.circumstances")
+    )
+    return any(re.search(each, asked) and not re.search(each, answer) for each in patterns)

@@ -7,6 +7,7 @@ import re
 import unicodedata
 
 from tools.language import packs
+from tools.language.sentences import sentences
 from tools.spoken.unfinished_turns import unfinished
 from tools.spoken.words import fold, plain
 
@@ -48,9 +49,10 @@ def answer(text: str, language: str, question: str = "") -> bool | None:
 
 
 def agrees_to_report(text: str, language: str, question: str = "") -> bool:
-    """A report changes nothing, so whatever follows a firm yes may be more of the story."""
-    words = plain(LAST_QUESTION.sub("", text), language)
-    is_firm = OPENING_YES.match(words) and not SECOND_THOUGHTS.search(words)
+    """A report changes nothing, so a firm yes may come before or after more of the story."""
+    said = LAST_QUESTION.sub("", text)
+    ends = [plain(each, language) for each in (said, *sentences(said)[-1:])]
+    is_firm = any(map(OPENING_YES.match, ends)) and not any(map(SECOND_THOUGHTS.search, ends))
     return bool(is_firm or answer(text, language, question))
 
 

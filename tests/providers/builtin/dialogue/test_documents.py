@@ -103,5 +103,8 @@ def test_a_question_that_staff_are_said_to_have_is_in_the_case(call, turn):
     assert "Do you groom cats?" in Case.objects.get().words
 
 
-def test_a_rule_for_new_goods_is_not_given_for_used_ones(call):
-    assert "three-year" not in call("Is there a warranty on second-hand cages?")[0]
+@pytest.mark.parametrize(
+    "question", ["Is there a warranty on second-hand cages?", "Are you open on bank holidays?"]
+)
+def test_the_usual_rule_is_only_offered_for_a_special_case(call, question):
+    assert call(question)[0].startswith("I'm not sure about that.")

@@ -456,6 +456,29 @@ OTHER_SUBJECTS = [
 STATUS = "Order CMD-104* has been shipped. *. *. *."
 MISHEARD = [
     Script(
+        "The teapot from 1034 is lovely but it's too small, can I swap it? | Yes",
+        files="exchange CMD-1034",
+        email=CAMILLE,
+        has={"items": ["Ceramic teapot"]},
+    ),
+    Script(
+        "Can I exchange the lamp from 1033? SW1A 1AA | Well, I want a refund really | Yes",
+        files="return CMD-1033",
+    ),
+    Script(
+        "Where is 1034? | How much was the teapot?",
+        "Ceramic teapot is priced at €32.50 and the whole order came to *.*.",
+        email=CAMILLE,
+    ),
+    Script(
+        "Remove the candle from 1048 | Yes | Oh and can the teapot be a blue one instead? | Yes",
+        files="order_edit CMD-1048, order_edit CMD-1048",
+        email=NOOR,
+    ),
+    Script(
+        "1041 never came, SW1A 1AA | DHL, figures. Yes, chase it", files="delivery_problem CMD-1041"
+    ),
+    Script(
         "I returned it in December and haven't heard a thing. Order 1019, postcode 90210 | Yes",
         files="payment CMD-1019",
     ),

@@ -7,6 +7,7 @@ a turn is taken to be about the same request, unless it clearly asks for somethi
 from dataclasses import replace
 
 from tools.documents.likeness import last_question
+from tools.language import goods
 from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -88,10 +89,25 @@ class FollowUps:
             return [*added, c.AskDocuments(question)]
         return [c.Add(text)]
 
+    def _is_another_item(self, request: Request, tool: str, meaning: Meaning) -> bool:
+        """ "Oh, and can the trainers be a 6?" is no detail of what was asked about the scarf."""
+        text, has = meaning.text, self._phrasebook.has
+        if not has("turning_to", text) or has("remedy", text):
+            return False
+        name = goods.spoken_of(text, self._phrasebook.language)
+        return tool != request.tool or not name or name.split()[-1] not in request.words.lower()
+
     def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
         tool, has = intent.tool, self._phrasebook.has
         is_asked = has("requesting", meaning.text) or meaning.is_command
+        is_on_an_order = self._tools.changes(tool) and self._tools.code_of(tool) and meaning.intents
         is_besides = (is_asked or meaning.is_question) and has("something_else", meaning.text)
+        if (
+            is_on_an_order
+            and tool != self._tools.message
+            and self._is_another_item(request, tool, meaning)
+        ):
+            return True
         is_signalled = has("where_is", meaning.text) or has("asking_us", meaning.text)
         is_for_a_fact = intent.fact and meaning.is_question and meaning.score >= LIKELY_FACT
         is_signalled |= bool(is_for_a_fact) and not self._understanding.has_a_rule_on(intent.words)

@@ -114,6 +114,8 @@ class Interpreter:
         said = joined(*(state.matter if is_still_so else ()), meaning.text)
         if not (is_for_an_order and self._phrasebook.has("no_order_yet", said)):
             return []
+        if state.last.offers and meaning.opening is False and not meaning.is_question:
+            return [c.No()]
         has_one = said != meaning.text and self.arguments.names_another(state, meaning.text)
         return [c.AskDocuments(meaning.text)] if self._tools.documents and not has_one else []
 
@@ -121,6 +123,8 @@ class Interpreter:
         """ "What was that email again?" is not for the last thing said, which may be a question."""
         text, is_for_a_fact = meaning.text, any(each.fact for each in meaning.intents)
         if is_for_a_fact or not (state.told and self._phrasebook.has("what_was_that", text)):
+            return []
+        if self._understanding.has_a_rule_on(text):
             return []
         is_withdrawn = state.read_back and self._phrasebook.has("withdrawing", text)
         return [c.Drop(), c.Retell()] if is_withdrawn else [c.Retell()]

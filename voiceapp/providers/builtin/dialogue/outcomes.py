@@ -271,6 +271,10 @@ class Outcomes:
 
     def _rules_out(self, answer: str, request: Request) -> bool:
         """ "Patterns cannot be returned" leaves nothing to offer to "Can I return a pattern?"."""
+        if self._phrasebook.has("supposing", request.words) and self._phrasebook.has(
+            "forbidding", answer
+        ):
+            return True
         title = self._phrasebook.title(self._tools.specs[request.then])
         asked_about = _stems(request.words) - _stems(title)
         bans = (each for each in sentences(answer) if self._phrasebook.has("forbidding", each))
