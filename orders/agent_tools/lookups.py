@@ -116,8 +116,7 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     cases = list(lookup.cases_told(query.context, order))
     choice = query.choice(order)
     titles = choice.titles
-    meant = (each for each in cases if set(each.items) & set(choice.mentioned))
-    latest = next(meant, cases[0] if cases else None)
+    latest = _case_about(cases, choice.mentioned)
     told = facts.of(order, to_owner=to_owner, case=latest, titles=titles)
     if to_owner and query.is_about("refund") and order.refunds.exists():
         told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either
@@ -151,6 +150,13 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
         return answer
     arguments = {"kind": kind, "order_number": order.number}
     return answer | _offer("report_problem", question, query, **arguments)
+
+
+def _case_about(cases: list[Case], titles: list[str]) -> Case | None:
+    """The latest on an item that is named, or else on the order. An edit is on the order."""
+    having = [each for each in cases if set(each.items) & set(titles)]
+    others = [c for c in cases if not (titles and c.items) or c.kind == Case.Kind.ORDER_EDIT]
+    return next(iter(having or others), None)
 
 
 def _can_be_tracked(order: Order) -> bool:

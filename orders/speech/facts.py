@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from orders.models import Approval, Case, Order, Shipment, Status
-from orders.models.order import UNSENT
+from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech import policies
 from orders.speech.dates import listed, locale, on_day
 from orders.speech.descriptions import (
@@ -51,9 +51,9 @@ def of(
         "tracking": f"{tracking} {_by_email(order, to_owner=to_owner)}".strip(),
         "address": _("I can't read out the address, but you will find it in your confirmation."),
         "refund": _refund_and_its_delay(order, case, to_owner=to_owner),
-        "case": outcome(case) if case else _no_case(order, to_owner=to_owner),
+        "case": outcome(case) if case else _no_case(order, titles, to_owner=to_owner),
         "reason": " ".join([headline(order), _("Our records don't say why.")]),
-        "receipt": _("I have no signature, and no note of where it was left."),
+        "receipt": _receipt(order),
     }
 
 
@@ -214,11 +214,21 @@ def _refund_and_its_delay(order: Order, case: Case | None, *, to_owner: bool) ->
     return " ".join(filter(None, sentences))
 
 
-def _no_case(order: Order, *, to_owner: bool) -> str:
+def _receipt(order: Order) -> str:
+    if order.status in UNSENT + ON_THE_WAY and not any(
+        each.delivered_at for each in parcels_of(order)
+    ):
+        return _("I can't tell whether it will need a signature, or someone at home.")
+    return _("I have no signature, and no note of where it was left.")
+
+
+def _no_case(order: Order, titles: Sequence[str], *, to_owner: bool) -> str:
     """Its status may be the very answer, to "did you get my return?"."""
     if order.status in (Status.CANCELLED, Status.RETURNED, Status.REFUNDED):
         return headline(order)
     none = _("I can't see any earlier request about this order.")
+    if titles:
+        none = _("I can't see any earlier request about %(items)s.") % {"items": some_of(titles)}
     hidden = _("If you made one while signed in on our website, sign in to hear about it.")
     return none if to_owner else f"{none} {hidden}"
 

@@ -6,6 +6,7 @@ from functools import cache
 
 from orders.speech.dates import language
 from tools.language import packs
+from tools.language.sentences import sentences
 from tools.masking import MASK
 
 MOST_WORDS_IN_A_WISH = 12
@@ -36,8 +37,10 @@ def is_about(matter: str, words: str) -> bool:
 
 
 def is_whole(matter: str, words: str) -> bool:
-    """They say nothing else."""
-    return bool(re.fullmatch(pattern(f"matters.{matter}"), folded(words)))
+    """No sentence of theirs says anything else."""
+    return all(
+        re.fullmatch(pattern(f"matters.{matter}"), each) for each in sentences(folded(words))
+    )
 
 
 def _clauses(words: str) -> list[str]:

@@ -108,3 +108,7 @@ def test_a_question_that_staff_are_said_to_have_is_in_the_case(call, turn):
 )
 def test_the_usual_rule_is_only_offered_for_a_special_case(call, question):
     assert call(question)[0].startswith("I'm not sure about that.")
+
+
+def test_an_entrys_subject_said_back_before_a_no_is_a_no(call):
+    assert "£35" not in call("Do you groom cats? | Dog grooming? No.")[-1]

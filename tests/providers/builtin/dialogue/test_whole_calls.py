@@ -259,7 +259,7 @@ FOLLOW_UPS = [
     ),
     Script(
         "I phoned yesterday about my cracked teapot, is there any news? | 1034 | 75011",
-        "I can't see any earlier request about this order. If you made one while signed in*. *?",
+        "I can't see any earlier request about Ceramic teapot. If you made one while*. *?",
     ),
     Script(
         "Where is 1041? SW1A 1AA | Could you ask them to try again on Wednesday? | Yes",
@@ -456,6 +456,24 @@ OTHER_SUBJECTS = [
 STATUS = "Order CMD-104* has been shipped. *. *. *."
 MISHEARD = [
     Script(
+        "I was charged twice | 1024, 75011 | Sorry, I swapped them round, it's 1042 | 75011 | Yes",
+        files="payment CMD-1042",
+    ),
+    Script(
+        "Can I swap the lamp from 1033? SW1A 1AA | Yes | Forget the swap",
+        files="exchange CMD-1033",
+        has={"urgent": True},
+    ),
+    Script(
+        "Can I leave a message about the oven and the warranty? | Yes",
+        files="question",
+        email=CAMILLE,
+        keeps="the warranty",
+    ),
+    Script(
+        "Where is 1042? 75011 | Has anyone signed for it?", "I can't tell whether it will need *."
+    ),
+    Script(
         "The teapot from 1034 is lovely but it's too small, can I swap it? | Yes",
         files="exchange CMD-1034",
         email=CAMILLE,
@@ -602,6 +620,12 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script(
+        "Commande 1048 : je ne veux plus la candle, je garde juste la teapot | Oui",
+        files="order_edit CMD-1048",
+        email=NOOR,
+        has={"items": ["Scented candle"]},
+    ),
     Script(
         "J'ai été débitée alors que ma carte a été refusée | Justement je n'en ai pas",
         "Nous pouvons nous passer du numéro. *?",

@@ -84,7 +84,8 @@ class Answers:
             return [c.Yes(place=each) for each in (named if place is None else [place])[:1]]
         if not offered:
             return []
-        if offered == [self._tools.documents] and self._is_still_asking(meaning):
+        is_echoed = self._phrasebook.has("no_after_echo", meaning.text)
+        if is_echoed or (offered == [self._tools.documents] and self._is_still_asking(meaning)):
             return [c.No()]
         is_other = meaning.sure and any(
             tool not in offered and (self._tools.changes(tool) or meaning.is_question)
@@ -99,13 +100,14 @@ class Answers:
 
     def _is_still_asking(self, meaning: Meaning) -> bool:
         """ "No, it's the oils I mean" and "No, can you ask someone?" bring up nothing new."""
-        tools = self._tools
-        is_a_change = any(
-            tools.changes(each) and tools.specs[each].role == "" for each in meaning.tools
-        )
-        is_request = self._phrasebook.has("requesting", meaning.text) or meaning.is_command
-        is_new = meaning.sure if is_request else meaning.is_question
-        return meaning.opening is False and not (is_a_change or is_new)
+        is_request = self._phrasebook.has("requesting", meaning.text)
+        specs = [self._tools.specs[each] for each in meaning.tools]
+        is_a_problem = any(each.choice for each in meaning.intents)
+        is_a_change = any(each.changes_things for each in specs) and not is_a_problem
+        is_new = meaning.is_command or (meaning.sure and (is_a_change or is_request))
+        is_new |= any(each.role in ("person", "callback") for each in specs)
+        is_new |= meaning.is_question and not is_request
+        return meaning.opening is False and not is_new
 
     def _to_question(self, state: State, meaning: Meaning) -> Commands:
         first, text = state.requests[0], meaning.text
@@ -174,6 +176,9 @@ class Answers:
             return meaning.is_aside or meaning.is_yes_or_no  # a message may be about anything
         if any(each.choices for each in awaited) and " " not in meaning.text:
             return False  # "move" may be mauve
+        is_asking = meaning.is_question or self._phrasebook.has("requesting", meaning.text)
+        if first.failures and not is_asking and self._arguments.names_another(state, meaning.text):
+            return False  # "I swapped them round, it's 7109"
         if not any(each.is_free_text for each in awaited):
             return bool(meaning.refused) or self._topics.changes_subject(first, meaning)
         if meaning.is_aside or meaning.is_yes_or_no:
@@ -185,6 +190,8 @@ class Answers:
                 return is_elsewhere or meaning.is_question
             if any(each.is_address for each in awaited):
                 return is_elsewhere or meaning.text.endswith("?")
+        if is_elsewhere and self._phrasebook.has("none_of_them", meaning.text):
+            return True
         # A reason may sound like any request, so it takes more than that.
         is_command = meaning.is_command and " " in words
         return is_elsewhere and (meaning.is_question or is_command or meaning.is_leaving)

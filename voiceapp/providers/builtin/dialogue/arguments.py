@@ -249,7 +249,8 @@ class Arguments:
         secrets = {name for name in asked if filler.parameters[name].is_secret}
         stale = secrets if secrets & found[0].keys() and not request.confirming else set()
         # "No, 44000 is my postcode" takes it back as the order's number.
-        stale |= {n for n, v in request.arguments.items() if v in found[0].values()} & {code}
+        if code not in found[0] and request.arguments.get(code) in found[0].values():
+            stale = {code}
         kept = {name: value for name, value in request.arguments.items() if name not in stale}
         return [request.having(kept | values) for values in found]
 

@@ -16,7 +16,7 @@ from voiceapp.providers.builtin.dialogue.state import Request, State, joined
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
 from voiceapp.providers.builtin.understanding.intents import Understanding
-from voiceapp.providers.builtin.understanding.meaning import Intent, Meaning, Remark
+from voiceapp.providers.builtin.understanding.meaning import CERTAIN, Intent, Meaning, Remark
 
 LIKELY_FACT = 0.28  # a classifier's score
 
@@ -127,4 +127,5 @@ class FollowUps:
             return True
         if intent.choice:  # a problem needs no asking, but may be the same one
             return intent.choice not in request.arguments.values()
-        return is_asked and not has("remedy", meaning.text)
+        is_plain = meaning.score >= CERTAIN and tool != request.tool
+        return (is_asked or is_plain) and not has("remedy", meaning.text)

@@ -71,7 +71,7 @@ class Understanding:
             is_yes_or_no=yes is not None and bool(is_bare or (yes and not is_more)),
             is_command=not is_question
             and any(
-                self._is_command(each, t) for each in (text, *clauses[-1:]) for t in meaning.tools
+                self._is_command(each, t) for each in (text, *clauses[1:]) for t in meaning.tools
             ),
             is_leaving=not {self.person, self.goodbye}.isdisjoint(meaning.tools),
             wants_person=self._wants_person(text),
@@ -219,6 +219,8 @@ class Understanding:
             for intent in meaning.intents if meaning.sure else ():
                 if intent.tool != self.goodbye and self._is_asking(clause, intent.tool):
                     parts.setdefault((intent.tool, intent.fact), intent)
+        if [*parts][:1] == [(self._message, "")]:  # so the rest is what the message says
+            return Meaning(whole.text, (Intent(self._message, whole.text),), score=SURE)
         are_facts = len(parts) > 1 and all(fact for _tool, fact in parts)
         if are_facts or len({tool for tool, _fact in parts}) > 1:
             return Meaning(whole.text, tuple(parts.values()), score=SURE)
@@ -315,7 +317,8 @@ class Understanding:
         is_asking = meaning.is_question or (
             meaning.remark is Remark.OUT_OF_SCOPE and not is_on_an_order
         )
-        if not (is_asking and self._documents) or meaning.intents[1:]:
+        is_a_message = meaning.sure and meaning.tools == (self._message,)
+        if not (is_asking and self._documents) or meaning.intents[1:] or is_a_message:
             return None
         if first and self._is_own_affair(meaning, first, focus):
             return self._as_the_documents_ask(meaning, first)
