@@ -116,7 +116,7 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     cases = list(lookup.cases_told(query.context, order))
     choice = query.choice(order)
     titles = choice.titles
-    latest = _case_about(cases, choice.mentioned)
+    latest = _case_about([c for c in cases if query.names(c)] or cases, choice.mentioned)
     told = facts.of(order, to_owner=to_owner, case=latest, titles=titles)
     if to_owner and query.is_about("refund") and order.refunds.exists():
         told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either

@@ -10,7 +10,7 @@ from orders import numbers, progress
 from orders.access import lookup
 from orders.agent_tools.freshness import fresh
 from orders.agent_tools.parameters import WhichOrder
-from orders.models import Order
+from orders.models import Case, Order
 from orders.speech import refusals
 from orders.wording import items, likeness, matters
 from tools import spoken
@@ -20,6 +20,8 @@ from tools.masking import mask
 from tools.registry import ToolContext
 
 MOST_SEARCHED = 20  # of a customer's latest orders, for the one that they mean
+# Each is a matter too.
+NAMED_KINDS = ("cancellation", "address_change", "return", "exchange", "invoice", "payment")
 HAPPENINGS = {"refund_progress": progress.awaits_refund, "failed_delivery": progress.was_missed}
 
 
@@ -54,6 +56,10 @@ class Query:
 
     def is_about(self, matter: str) -> bool:
         return matters.is_about(matter, self.said)
+
+    def names(self, case: Case) -> bool:
+        """By its kind: "the exchange", "my new address"."""
+        return case.kind in NAMED_KINDS and self.is_about(case.kind)
 
     def asks_for(self, matter: str) -> bool:
         return matters.asks_for(matter, self.said)

@@ -93,7 +93,11 @@ class Comparison:
 
         They may as well mean the same, as "spaniel" does. Vectors cannot tell which.
         """
-        return bool(self._lacked and self._unknown - self._aspects)
+        return bool(self._lacked) and self.asks_more()
+
+    def asks_more(self) -> bool:
+        """The caller has words that neither the question nor its answer accounts for."""
+        return bool(self._unknown - self._aspects)
 
     def shares_an_idea(self) -> bool:
         return not self._asked.keys().isdisjoint(self._written)

@@ -36,7 +36,9 @@ class Question:
 
     def subject(self) -> subjects.Asked | None:
         """The usual subject that it is on, whatever story the caller told first."""
-        return self.subject_of(self.text) or self.subject_of(last_question(self.text))
+        whole, last = map(self.subject_of, (self.text, last_question(self.text)))
+        is_clearer = whole and last and last.clearly and last.subject is whole.subject
+        return last if is_clearer or not whole else whole
 
     def subject_of(self, text: str) -> subjects.Asked | None:
         return subjects.asked(text, vector_of(text, self.language), self.language)

@@ -84,8 +84,12 @@ def _answer(question: Question) -> tuple[Answer | None, Knows]:
     if asked:
         covering = Covering(question, asked)
         if (covered := covering.answer()) and covering.stands(covered.row):
-            knows = Knows.SURELY if asked.clearly else Knows.PROBABLY
-            return _truthful(question, asked, covered), knows
+            answer = _truthful(question, asked, covered)
+            return (
+                (answer, Knows.SURELY)
+                if asked.clearly
+                else (_whole(question, answer), Knows.PROBABLY)
+            )
     nearest = Nearest(question, asked)
     answer = _truthful(question, asked, nearest.answer())
     if answer and places.are_others(answer.words, question.text, question.language):
@@ -93,7 +97,18 @@ def _answer(question: Question) -> tuple[Answer | None, Knows]:
     if not (answer := answer or (question.offer(covered.row) if covered else _guess(question))):
         return None, Knows.NOT_AT_ALL
     is_near = answer.words or covered or nearest.is_near(answer.row)
-    return answer, Knows.PROBABLY if is_near else Knows.PERHAPS
+    return _whole(question, answer), Knows.PROBABLY if is_near else Knows.PERHAPS
+
+
+def _whole(question: Question, answer: Answer | None) -> Answer | None:
+    """A FAQ's entry on colour film is only offered to one who asks about black and white."""
+    if not (answer and (heading := question.index.headings[answer.row]).endswith("?")):
+        return answer
+    # Whether it holds for a country has been settled already.
+    words = last_question(question.text).split()
+    asked = " ".join(word for word in words if not places.countries_in(word, question.language))
+    compared = Comparison(asked, heading, answer.words, question.language)
+    return question.offer(answer.row) if compared.asks_more() else answer
 
 
 def _own_heading(question: Question) -> int | None:
@@ -148,6 +163,6 @@ def _overlooks(question: Question, answer: str) -> bool:
     """The usual hours say nothing of bank holidays, nor a warranty of second-hand goods."""
     asked = last_question(question.text)
     patterns = (
-        rf"(?i)\b({each})\b" for each in packs.read(question.language, "search.circumstances")
+        rf"(?i)\b(?:{each})\b" for each in packs.read(question.language, "search.circumstances")
     )
     return any(re.search(each, asked) and not re.search(each, answer) for each in patterns)

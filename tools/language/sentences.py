@@ -10,7 +10,8 @@ MAX_SPOKEN_CHARS = 320
 STOPS = (".", "!", "?", "…", '."', ".”", ".)", "»")
 # A stop ends a sentence when a capital or a figure follows, unless it ends an abbreviation.
 _IN_FULL = "".join(rf"(?<!\b{each}\.)" for each in packs.listed("search.abbreviations"))
-_SENTENCE_END = re.compile(rf"(?<=[.!?…])(?<!\b[A-Za-z]\.){_IN_FULL}\s+(?=[\"“«(]?[A-ZÀ-Ý\d])")
+_NO_INITIAL = r"(?<!(?<![\w'’])[A-Za-z]\.)"  # the end of "my daughter's." is none
+_SENTENCE_END = re.compile(rf"(?<=[.!?…]){_NO_INITIAL}{_IN_FULL}\s+(?=[\"“«(]?[A-ZÀ-Ý\d])")
 
 
 def sentences(text: str) -> list[str]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
+from tools.language import packs
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
@@ -26,6 +28,9 @@ STRUCK_TAG = re.compile(
 # Markdown's own rule would miss "~~20 €~~15 €".
 STRUCK = re.compile(r"~~[^\s~](?:[^~]|~(?!~))*(?<!\s)~~")
 STRUCK_AT_EDGE = re.compile(rf"^{STRUCK.pattern}[,.](?!\d)| {STRUCK.pattern}(?=[,.](?!\d))")
+FORMER = re.compile(
+    rf"(?i)\b{packs.pattern('pronunciation.before_struck_out')}:? {STRUCK.pattern},? "
+)
 # Markdown would take these for emphasis or a list, and "20*30*40" would become 203040.
 LITERAL = re.compile(r"(?<=\w)\*(?=\w)|_(?=[\w.+-]{0,63}@)|(?<=\d)[.)](?=\s|$)|\\")
 BULLET = re.compile(r"^[ \t]*(?:•|(?=\d+[.)] ))", re.MULTILINE)
@@ -58,7 +63,7 @@ def _blocks(tokens: "list[Token]") -> Iterator[str]:
 
 
 def _without_struck_out(text: str) -> str:
-    return " ".join(STRUCK.sub(" ", STRUCK_AT_EDGE.sub("", text)).split())
+    return " ".join(STRUCK.sub(" ", STRUCK_AT_EDGE.sub("", FORMER.sub("", text))).split())
 
 
 def _text(token: "Token") -> str:

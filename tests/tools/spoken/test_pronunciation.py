@@ -22,6 +22,11 @@ Pay in 3 x £20, or £2 per kg | Pay in 3 times twenty pounds, or two pounds per
 6 ft 2 in long, a 3/4 in. pipe | six feet two inches long, a three quarters of an inch pipe
 Closed 24 December - 2 January | Closed the twenty-fourth of December to the second of January
 Rated ★★★★ | Rated 4 star
+£4.50 - 10 bulbs, or £5 - 10 each | four pounds fifty, 10 bulbs, or five to ten pounds each
+Delivery £5 - 3-5 days | Delivery five pounds, three to five days
+Mar-May, 10am-noon | March to May, ten AM to noon
+20% OFF, £25 p/m | twenty per cent off, twenty-five pounds per month
+Was ~~£49~~, now £39 | now thirty-nine pounds
 £1.05 | one pound and five pence
 €1,250.00 | one thousand two hundred and fifty euros
 28.50 EUR, or 45.00 SEK | twenty-eight euros fifty, or forty-five Swedish kronor

@@ -77,7 +77,14 @@ class Calendar(Reader):
 
         def between_dates(match: Match) -> str | None:
             is_range = after_a_date.search(match.string, max(match.start() - 30, 0), match.start())
-            return f" {self._dates['through']} " if is_range else None
+            return through(match) if is_range else None
+
+        def through(_dash: Match) -> str:
+            return f" {self._dates['through']} "
+
+        def months(match: Match) -> str:
+            names = self.locale.months["format"]["wide"]
+            return through(match).join(names[self._months[each]] for each in match.groups())
 
         def founded(match: Match) -> str:
             return f"{years[match[1].lower()]} {self.number(int(match[2]), 'year')}"
@@ -102,6 +109,11 @@ class Calendar(Reader):
                 day_and_month,
             ),
             rule(rf"{DASH}(?={DAY}{nth}?[ ](?:{of}[ ])?{month})", between_dates),
+            rule(
+                rf"(?<=[\dmhM]){DASH}(?=(?:12[ ])?{any_of(self._times['words'].split())}\b)",
+                through,
+            ),
+            rule(rf"\b({any_of(self._months)})\.?{DASH}({any_of(self._months)})\b", months),
             rule(rf"{ALONE}((?:1[89]|20)\d0)'?s\b", self._decade),
             rule(rf"\b((?i:{any_of(years)}))\.?[ ]?({YEAR}){END}", founded),
             rule(

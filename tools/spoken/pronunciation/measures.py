@@ -47,6 +47,8 @@ class Measures(Reader):
         periods = any_of(self.pack["periods"].split())
         per = rf"(?:[ ]?/[ ]?(?:(?P<per_count>\d{{1,4}})[ ]?)?(?P<per>{unit}|{periods})(?!\w))?"
         nouns = any_of(self.pack["feminine"]["nouns"].split())
+        # "£5 - 10 each" is a range, but "£5 - 10 bulbs" is not.
+        price_ends = rf"(?:[.,;:!?)/]|$|[ ]{any_of(self.pack['after_a_price'].split())}\b)"
         size = r"\d{1,4}(?:[.,]\d\d?)?"
         length = any_of(u for u, name in self._units.items() if name.startswith("length"))
         stars, pence = self.words["stars"], any_of(self.pack["money"]["pence"].split())
@@ -54,7 +56,8 @@ class Measures(Reader):
             rule(
                 rf"""{minus}(?<![A-Z])(?<!\d(?=€))(?<!\d[ ](?=€[ ]))
                 (?P<currency>{currency})[ ]?
-                {figures}{scale}(?!\w){per}""",
+                (?:(?P<first>{number})(?:[-–—]|{DASH}(?={number}{price_ends})))?(?P<number>{number})
+                {scale}(?!\w){per}""",
                 self._money,
             ),
             rule(

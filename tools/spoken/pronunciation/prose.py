@@ -59,7 +59,7 @@ class Prose(Reader):
         word, text = match[0].lower(), match.string
         after = text[match.end() : match.end() + 4].lstrip(",!:")
         around = f"{text[max(match.start() - 3, 0) : match.start()]}|{after}"
-        is_shouted = re.search(rf"{CAPITALS}{{2}} \||\| {CAPITALS}{{2}}", around)
+        is_shouted = re.search(rf"(?:{CAPITALS}{{2}}|\d%) \||\| {CAPITALS}{{2}}", around)
         is_everyday = word in packs.read(self.language, "spoken.words.short_words").split()
         is_everyday |= word in self.pack["not_initials"].split()
         is_everyday |= len(word) == 3 and bool(re.search("[aeiouy]", word[1:]))

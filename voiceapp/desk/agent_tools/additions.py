@@ -17,8 +17,6 @@ from tools.registry import Json, ToolContext, tool
 from tools.results import NEXT_STEP
 from voiceapp.desk.agent_tools import contacts
 
-NAMED_KINDS = ("cancellation", "return", "exchange", "invoice", "payment")  # each is a matter too
-
 
 @tool(role="adds_words")
 def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrder]) -> Json:
@@ -82,8 +80,7 @@ def _with_its_order(case: Case, query: Query) -> Json:
 def _fit(query: Query, case: Case) -> tuple[bool, ...]:
     """Of a call's cases, the words are for one whose item or kind they name, or else the latest."""
     has_item = bool(case.items and items.choose(case.items, query.said).mentioned)
-    is_named = case.kind in NAMED_KINDS and query.is_about(case.kind)
-    return has_item, is_named, bool(case.items) and query.is_about("correction")
+    return has_item, query.names(case), bool(case.items) and query.is_about("correction")
 
 
 def _case_meant(query: Query) -> Case:

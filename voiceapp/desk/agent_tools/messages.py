@@ -1,5 +1,6 @@
 """Tools that leave a matter with staff, and need no order and no proof."""
 
+import re
 from contextlib import suppress
 from typing import Annotated, Unpack
 
@@ -65,7 +66,8 @@ def leave_message(
         if not contact.strip():
             raise _asking_for("contact", context)
         wish = " ".join([wish, _("With no way to reach you, they won't be able to reply.")])
-        query = Query(context, which, words, contact)  # their answer may be more of the message
+    if not reach or re.search(r"\b[A-Z][a-z]+\b", contact[1:]):
+        query = Query(context, which, words, contact)  # it has more of the message, or their name
     return Draft(Case.Kind.QUESTION, query, order, wish, name=name, contact=reach, urgent=urgent)
 
 

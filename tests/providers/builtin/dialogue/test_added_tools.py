@@ -211,3 +211,25 @@ async def test_a_value_that_cannot_be_put_right_is_asked_for(talk_with, stock_to
     await talk.say("Jon Smyth")
 
     assert await talk.say(turn) == "What is the name?"
+
+
+@pytest.mark.parametrize("turn", ["Twelve bags, not two", "No, twelve, not two", "Not two, twelve"])
+async def test_a_count_is_put_right_at_a_read_back(talk_with, stock_tool, turn):
+    talk = talk_with(replace(stock_tool({"bags": {"type": "integer"}}), changes_things=True))
+
+    async def read_back(_name, arguments):
+        return {"status": "needs_confirmation", "read_back": f"{arguments['bags']} bags. Shall I?"}
+
+    talk.run_tool = read_back
+    await talk.say("Check the stock")
+    await talk.say("Two")
+
+    assert await talk.say(turn) == "12 bags. Shall I?"
+
+
+@pytest.mark.parametrize("turn", ["Something bigger", "I don't want the small"])
+async def test_a_vague_answer_stays_on_the_choice(talk_with, stock_tool, turn):
+    talk = talk_with(stock_tool({"size": SIZE}))
+    question = await talk.say("Check the stock")
+
+    assert (await talk.say(turn)).endswith(question)

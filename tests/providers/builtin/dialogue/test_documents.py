@@ -104,7 +104,12 @@ def test_a_question_that_staff_are_said_to_have_is_in_the_case(call, turn):
 
 
 @pytest.mark.parametrize(
-    "question", ["Is there a warranty on second-hand cages?", "Are you open on bank holidays?"]
+    "question",
+    [
+        "Is there a warranty on second-hand cages?",
+        "Are you open on bank holidays?",
+        "Do you offer dog grooming at home?",
+    ],
 )
 def test_the_usual_rule_is_only_offered_for_a_special_case(call, question):
     assert call(question)[0].startswith("I'm not sure about that.")

@@ -456,6 +456,16 @@ OTHER_SUBJECTS = [
 STATUS = "Order CMD-104* has been shipped. *. *. *."
 MISHEARD = [
     Script(
+        "Tell your manager that I loved the shop | It's Dan Webb, on 07700 900222 | Yes",
+        files="question",
+        keeps="Dan Webb",
+    ),
+    Script(
+        "Where is my order? | I don't have the number | priya@example.com | SW1A 1AA"
+        " | Who is delivering it? | Report that it is lost",
+        f"*. *. I can ask our team to chase it, *.com. {PASS_ON}",
+    ),
+    Script(
         "I was charged twice | 1024, 75011 | Sorry, I swapped them round, it's 1042 | 75011 | Yes",
         files="payment CMD-1042",
     ),
@@ -620,6 +630,12 @@ MISHEARD = [
     ),
 ]
 IN_FRENCH = [
+    Script(
+        "Je veux échanger la teapot de la 1034"
+        " | Oui. Et je voudrais aussi rendre la candle | Oui | Oui",
+        files="exchange CMD-1034, return CMD-1034",
+        email=CAMILLE,
+    ),
     Script(
         "Commande 1048 : je ne veux plus la candle, je garde juste la teapot | Oui",
         files="order_edit CMD-1048",

@@ -265,6 +265,14 @@ async def test_the_choices_just_asked_for_are_listened_for_first(talk_with):
     assert talk.policy.expected_terms()[:3] == ["light roast", "medium roast", "dark roast"]
 
 
-@pytest.mark.parametrize("text", ["a latte, any size but large", "a latte, except large"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a latte, any size but large",
+        "a latte, except large",
+        "a latte bigger than small",
+        "a latte, small is too little",
+    ],
+)
 def test_a_choice_that_is_ruled_out_is_not_taken(text):
     assert values(tool(COFFEE), text) == {"drink": "latte"}

@@ -137,7 +137,14 @@ class Answers:
                 return [c.AskFor(first, named[-1])]
             if self._phrasebook.has("another", text) and (code := self._tools.code_of(first.tool)):
                 return [c.AskFor(self._tools.without_identity(first), code)]
-        return []
+        return [c.Unclear()] if self._is_choosing(state, meaning) else []
+
+    def _is_choosing(self, state: State, meaning: Meaning) -> bool:
+        """Asked "Which pot?", "something bigger" wants no exchange."""
+        has, text = self._phrasebook.has, meaning.text
+        is_asking = meaning.is_question or meaning.is_command or has("about_an_order", text)
+        is_vague = has("comparing", text) and not (is_asking or meaning.is_aside)
+        return is_vague and any(each.choices for each in self._tools.awaited(state))
 
     def _lacks_the_code(self, state: State, text: str) -> bool:
         """They say so, whatever else they go on to say."""
@@ -174,6 +181,8 @@ class Answers:
             return True
         if first.tool == self._tools.message and awaited and awaited[0].format == UTTERANCE:
             return meaning.is_aside or meaning.is_yes_or_no  # a message may be about anything
+        if self._is_choosing(state, meaning):
+            return False
         if any(each.choices for each in awaited) and " " not in meaning.text:
             return False  # "move" may be mauve
         is_asking = meaning.is_question or self._phrasebook.has("requesting", meaning.text)

@@ -199,8 +199,9 @@ class Arguments:
     def _known(self, intent: Intent, state: State, said: Json) -> Json:
         """What need not be said again, unless the turn names something else."""
         tool, focus = intent.tool, state.focus
-        if self._tools.identifying(tool, said):
-            return {}
+        if named := self._tools.identifying(tool, said):
+            is_only_a_kind = all(self._tools.parameters[tool][name].choices for name in named)
+            return self._tools.details(state, tool) if is_only_a_kind else {}
         known = self._tools.identifying(tool, focus.codes) or self._tools.details(state, tool)
         if intent.fact and tool == focus.tool and not state.requests:
             return focus.arguments
@@ -234,6 +235,9 @@ class Arguments:
             # "A E, not A A. M1 1AE" ends on the whole value.
             restated = filler.values(text.rpartition(". ")[2], request.arguments, asked)
             found = restated if restated[0] else found
+            if any(filler.parameters[name].format in ("integer", "amount") for name in asked):
+                denial = rf"(?i){self._phrasebook.patterns['rather_than'].pattern}[^,.]*"
+                found = filler.values(re.sub(denial, "", text), request.arguments, asked)
         found = self._as_proof(request, found, asked)
         if picked := self._picked(request.tool, text, focus):
             found = [picked | found[0]]

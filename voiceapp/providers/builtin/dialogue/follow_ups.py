@@ -41,9 +41,7 @@ class FollowUps:
             return [c.Add(meaning.text)]
         if self._arguments.supplies_code(state, state.filed, meaning.text):
             return [c.Add(meaning.text)] if meaning.remark is Remark.GIVING else []
-        is_done = meaning.tools == (self._tools.goodbye,) and self._phrasebook.has(
-            "nothing_else", meaning.text
-        )
+        is_done = self._phrasebook.has("nothing_else", meaning.text) and meaning.is_leaving
         if meaning.is_goodbye or is_done or self._arguments.names_another(state, meaning.text):
             return []
         is_for_staff = meaning.remark in (Remark.UPSET, Remark.NEVER_MIND)
@@ -71,43 +69,40 @@ class FollowUps:
             return [c.Repeat()]
         if is_elliptical:
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
-        is_question = (
-            meaning.is_question or question.endswith("?") or self._phrasebook.has("i_mean", text)
-        )
-        is_a_claim = all(self._phrasebook.has(each, question) for each in ("supposing", "remedy"))
-        # Once the request has gone, a question that the documents lack is added to it anyway.
-        is_theirs = not state.read_back and meaning.tools == (self._tools.documents,)
-        is_theirs = is_theirs and not self._phrasebook.has("consequence", question)
-        if (
-            is_question
-            and not is_a_claim
-            and (is_theirs or self._understanding.is_documented(question))
-        ):
+        has = self._phrasebook.has
+        is_question = meaning.is_question or "?" in question or has("i_mean", text)
+        is_a_claim = has("supposing", question) and has("remedy", question)
+        if is_question and not is_a_claim and self._is_for_the_documents(state, meaning, question):
             is_a_wish = self._phrasebook.has("asking_us", question)
             news = text.rstrip(" ?") if is_a_wish else " ".join(before)
             added = [c.Add(news)] if is_a_wish or self._topics.tells_more(Meaning(news)) else []
             return [*added, c.AskDocuments(question)]
         return [c.Add(text)]
 
-    def _is_another_item(self, request: Request, tool: str, meaning: Meaning) -> bool:
+    def _is_for_the_documents(self, state: State, meaning: Meaning, question: str) -> bool:
+        """Once the request has gone, a question that they cannot answer is added to it anyway."""
+        may_try = not (state.read_back or self._phrasebook.has("consequence", question))
+        is_theirs = may_try and meaning.tools == (self._tools.documents,)
+        return is_theirs or self._understanding.is_documented(question)
+
+    def _is_another_change(self, request: Request, tool: str, meaning: Meaning) -> bool:
         """ "Oh, and can the trainers be a 6?" is no detail of what was asked about the scarf."""
-        text, has = meaning.text, self._phrasebook.has
-        if not has("turning_to", text) or has("remedy", text):
+        text, has, tools = meaning.text, self._phrasebook.has, self._tools
+        if not (meaning.intents and tools.changes(tool) and tools.code_of(tool)):
             return False
-        name = goods.spoken_of(text, self._phrasebook.language)
-        return tool != request.tool or not name or name.split()[-1] not in request.words.lower()
+        if tool == tools.message or (request.is_report and has("remedy", text)):
+            return False
+        if tool != request.tool:
+            return has("turning_to", text) or (meaning.sure and has("requesting", text))
+        name = goods.spoken_of(text, self._phrasebook.language).rpartition(" ")[2]
+        return has("turning_to", text) and not (name and name in request.words.lower())
 
     def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
         tool, has = intent.tool, self._phrasebook.has
-        is_asked = has("requesting", meaning.text) or meaning.is_command
-        is_on_an_order = self._tools.changes(tool) and self._tools.code_of(tool) and meaning.intents
-        is_besides = (is_asked or meaning.is_question) and has("something_else", meaning.text)
-        if (
-            is_on_an_order
-            and tool != self._tools.message
-            and self._is_another_item(request, tool, meaning)
-        ):
+        if self._is_another_change(request, tool, meaning):
             return True
+        is_asked = has("requesting", meaning.text) or meaning.is_command
+        is_besides = (is_asked or meaning.is_question) and has("something_else", meaning.text)
         is_signalled = has("where_is", meaning.text) or has("asking_us", meaning.text)
         is_for_a_fact = intent.fact and meaning.is_question and meaning.score >= LIKELY_FACT
         is_signalled |= bool(is_for_a_fact) and not self._understanding.has_a_rule_on(intent.words)

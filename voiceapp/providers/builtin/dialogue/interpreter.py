@@ -138,11 +138,9 @@ class Interpreter:
         is_asked = self._phrasebook.has("reach_me", meaning.text) and not meaning.is_question
         is_given = is_a_way_out and "@" in plain(meaning.text, self._phrasebook.language)
         is_other = meaning.sure and meaning.intents and not tools.specs[meaning.tools[0]].role
-        if (
-            is_other
-            or not (is_asked or is_given)
-            or self.arguments.names_another(state, meaning.text)
-        ):
+        if not (is_asked or is_given) or is_other:
+            return []
+        if self.arguments.names_another(state, meaning.text):
             return []
         [request] = self._topics.requests(state, Intent(tools.message, meaning.text), "")
         return [c.Start(request)]
@@ -184,9 +182,8 @@ class Interpreter:
         text, book = meaning.text, self._phrasebook
         is_unanswered = meaning.is_question and meaning.remark is Remark.OUT_OF_SCOPE
         is_narrower = is_unanswered and book.has("narrowing", text)
-        return book.has("elliptical", text) or bool(
-            is_narrower and find("integer", text, book.language)
-        )
+        has_number = is_narrower and find("integer", text, book.language)
+        return bool(has_number) or book.has("elliptical", text)
 
     def _takes_back(self, state: State, meaning: Meaning) -> bool:
         """With nothing under way, "don't cancel my order" is about an earlier call's request."""

@@ -131,7 +131,10 @@ class Moves:
             return state.with_first(first.having(first.arguments | {lacked.name: lack}))
         is_news = lack not in first.words and not first.failures
         if lacked.is_code and is_news and self.tools.words_of(first.tool):
-            return state.with_first(self.tools.without_identity(first).adding(lack))
+            without = self.tools.without_identity(first).adding(lack)
+            return state.with_first(
+                without.having(without.arguments | self.tools.details(state, first.tool))
+            )
         return self.way_out(self.say(state, "cannot_go_on"), but=first.tool)
 
     def next_step(self, state: State, *, but: str = "") -> State:

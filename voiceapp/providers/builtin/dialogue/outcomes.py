@@ -26,7 +26,14 @@ from voiceapp.conversation.history import ToolUse
 from voiceapp.providers.builtin.dialogue import replies
 from voiceapp.providers.builtin.dialogue.dictated import what_was_heard, with_what_was_heard
 from voiceapp.providers.builtin.dialogue.moves import MISSES_BEFORE_A_WAY_OUT, Moves
-from voiceapp.providers.builtin.dialogue.state import Expects, Focus, Request, Response, State
+from voiceapp.providers.builtin.dialogue.state import (
+    Expects,
+    Focus,
+    Request,
+    Response,
+    State,
+    joined,
+)
 from voiceapp.providers.builtin.understanding.parameters import arguments_of
 
 
@@ -72,8 +79,7 @@ class Outcomes:
             state = self._moves.warn_of_distortion(state)
         match result:
             case Done():
-                state = self._done(replace(state, is_distorted=False), request, result)
-                return replace(state, is_spoken=False)
+                return self._done(replace(state, is_distorted=False), request, result)
             case NeedsConfirmation():
                 return self._read_back(state, request, result)
             case NeedsInput() if set(result.ask) & self._tools.parameters[request.tool].keys():
@@ -172,6 +178,8 @@ class Outcomes:
             state = state.saying(statement) if statement else state
             if any(map(offer.is_same_call_as, state.entries)):
                 return moves.way_out(state)
+            if request.tool == tools.documents and request.words not in joined(*state.matter):
+                state = replace(state, matter=(*state.matter, request.words))  # in case of a no
             offer = replace(offer, then=request.then) if offer.tool == request.tool else offer
             return state.asking(question, Expects.CHOICE, offer)
         state = state.saying(message)

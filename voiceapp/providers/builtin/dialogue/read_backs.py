@@ -68,8 +68,12 @@ class ReadBacks:
 
     def _besides(self, state: State, request: Request, meaning: Meaning) -> Commands:
         """ "Yes. Oh, and send it to my work instead" is no consent, but nor is it a no."""
-        is_a_change = meaning.sure and any(map(self._tools.changes, meaning.tools))
-        if not (is_a_change and self._phrasebook.has("something_else", meaning.text)):
+        if not self._phrasebook.has("something_else", meaning.text):
+            return []
+        last = self._understanding.read(sentences(meaning.text)[-1])
+        meaning = replace(last, intents=last.intents or last.maybe[:1])
+        is_asked = meaning.sure or self._phrasebook.has("requesting", meaning.text)
+        if not (is_asked and any(map(self._tools.changes, meaning.tools))):
             return []
         others = self._other_requests(replace(state, matter=()), request, meaning)
         return [replace(each, is_besides=True) for each in others if isinstance(each, c.Start)]

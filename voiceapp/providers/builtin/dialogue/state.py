@@ -112,7 +112,7 @@ class State:
     told: str = ""  # the last answer of a tool that changes nothing
     matter: tuple[str, ...] = ()  # the caller's turns on what is not yet settled
     misses: int = 0  # in a row
-    is_spoken: bool = False  # a turn was, since a tool last answered, and so may be misheard
+    is_spoken: bool = False  # any turn was, so that values may be misheard
     is_distorted: bool = False  # a turn was, since a tool last answered or the caller was told
     hint: Request | None = None  # from a supervisor, and still to be offered
     changed: str = ""  # the tool that last changed something

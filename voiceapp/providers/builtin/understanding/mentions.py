@@ -230,6 +230,7 @@ class Mentions:
             near = [each[0] for each in before if each.start() not in articles][-NEGATES_WORDS:]
             excepted = [*patterns["excepting"].finditer(text, 0, span.start)][-1:]
             is_excepted = any(len(text[e.end() : span.start].split()) < 2 for e in excepted)
+            is_excepted |= bool(patterns["unfit"].match(text[span.stop :].lstrip(" ,")))
             if not (is_excepted or patterns["negation"].search(" ".join(near))):
                 yield mention
             position = span.stop
