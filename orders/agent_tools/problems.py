@@ -130,9 +130,8 @@ def _without_number(kind: Kind, query: Query) -> Draft:
             order = without_number.latest_open(query.context, **details)
     if order:
         wish = _("I can ask our team to chase it, and to get back to you on %(contact)s.")
-        preface = " ".join(
-            [_("I found your latest open order."), facts.when(order, in_detail=False)]
-        )
+        found = _("I found your latest open order.")
+        preface = f"{found} {facts.when(order, in_detail=False)}"
     else:
         wish = _("I can ask our team to find your order, and to get back to you on %(contact)s.")
         preface = "" if kind == Kind.INVOICE else _sympathy()

@@ -89,11 +89,9 @@ class Query:
 
     def unlisted_in(self, order: Order) -> str:
         """The product that they ask after, if it is none of the order's."""
-        return (
-            ""
-            if self.choice(order).mentioned
-            else likeness.unlisted(titles_of(order), last_question(self.words))
-        )
+        if self.choice(order).mentioned:
+            return ""
+        return likeness.unlisted(titles_of(order), last_question(self.words))
 
     def chosen(self, order: Order) -> items.Choice:
         """The items that a case is about. It asks, unless they are clear or none is listed."""

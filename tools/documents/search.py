@@ -85,11 +85,9 @@ def _answer(question: Question) -> tuple[Answer | None, Knows]:
         covering = Covering(question, asked)
         if (covered := covering.answer()) and covering.stands(covered.row):
             answer = _truthful(question, asked, covered)
-            return (
-                (answer, Knows.SURELY)
-                if asked.clearly
-                else (_whole(question, answer), Knows.PROBABLY)
-            )
+            if asked.clearly:
+                return answer, Knows.SURELY
+            return _unless_asked_more(question, answer), Knows.PROBABLY
     nearest = Nearest(question, asked)
     answer = _truthful(question, asked, nearest.answer())
     if answer and places.are_others(answer.words, question.text, question.language):
@@ -97,10 +95,10 @@ def _answer(question: Question) -> tuple[Answer | None, Knows]:
     if not (answer := answer or (question.offer(covered.row) if covered else _guess(question))):
         return None, Knows.NOT_AT_ALL
     is_near = answer.words or covered or nearest.is_near(answer.row)
-    return _whole(question, answer), Knows.PROBABLY if is_near else Knows.PERHAPS
+    return _unless_asked_more(question, answer), Knows.PROBABLY if is_near else Knows.PERHAPS
 
 
-def _whole(question: Question, answer: Answer | None) -> Answer | None:
+def _unless_asked_more(question: Question, answer: Answer | None) -> Answer | None:
     """A FAQ's entry on colour film is only offered to one who asks about black and white."""
     if not (answer and (heading := question.index.headings[answer.row]).endswith("?")):
         return answer
@@ -162,7 +160,6 @@ def _truthful(question: Question, asked: Asked | None, answer: Answer | None) ->
 def _overlooks(question: Question, answer: str) -> bool:
     """The usual hours say nothing of bank holidays, nor a warranty of second-hand goods."""
     asked = last_question(question.text)
-    patterns = (
-        rf"(?i)\b(?:{each})\b" for each in packs.read(question.language, "search.circumstances")
-    )
+    circumstances = packs.read(question.language, "search.circumstances")
+    patterns = (rf"(?i)\b(?:{each})\b" for each in circumstances)
     return any(re.search(each, asked) and not re.search(each, answer) for each in patterns)

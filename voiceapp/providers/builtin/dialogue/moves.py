@@ -132,9 +132,8 @@ class Moves:
         is_news = lack not in first.words and not first.failures
         if lacked.is_code and is_news and self.tools.words_of(first.tool):
             without = self.tools.without_identity(first).adding(lack)
-            return state.with_first(
-                without.having(without.arguments | self.tools.details(state, first.tool))
-            )
+            known = self.tools.details(state, first.tool)
+            return state.with_first(without.having(without.arguments | known))
         return self.way_out(self.say(state, "cannot_go_on"), but=first.tool)
 
     def next_step(self, state: State, *, but: str = "") -> State:

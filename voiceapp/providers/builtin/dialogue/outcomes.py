@@ -167,9 +167,8 @@ class Outcomes:
         if isinstance(result, Refused) and self._gives_way(request):
             return moves.call(state, Request(tools.documents, words=request.words))
         offer = self._offer_in(result)
-        is_unanswered = request.tool == tools.documents and not (
-            offer and offer.tool == request.tool
-        )
+        is_an_entry = bool(offer) and request.tool == result.offer == tools.documents
+        is_unanswered = request.tool == tools.documents and not is_an_entry
         if is_unanswered and state.filed and tools.adder and not state.requests:
             return moves.call(state, Request(tools.adder, words=request.words))
         message = result.message or self._phrasebook.say("failed")
@@ -178,7 +177,7 @@ class Outcomes:
             state = state.saying(statement) if statement else state
             if any(map(offer.is_same_call_as, state.entries)):
                 return moves.way_out(state)
-            if request.tool == tools.documents and request.words not in joined(*state.matter):
+            if is_an_entry and request.words not in joined(*state.matter):
                 state = replace(state, matter=(*state.matter, request.words))  # in case of a no
             offer = replace(offer, then=request.then) if offer.tool == request.tool else offer
             return state.asking(question, Expects.CHOICE, offer)
@@ -198,11 +197,9 @@ class Outcomes:
 
     def _done(self, state: State, request: Request, result: Done) -> State:
         before, state = state, self._focus_on(state, request, result)
-        is_same = (before.focus.tool, before.focus.arguments) == (
-            request.tool,
-            state.focus.arguments,
-        )
-        is_same |= before.focus.facts == result.facts
+        focus = before.focus
+        is_same = focus.tool == request.tool and focus.arguments == state.focus.arguments
+        is_same |= focus.facts == result.facts
         is_follow_up = is_same and self._phrasebook.is_question(request.words)
         facts = [result.facts[name] for name in request.facts if name in result.facts]
         if facts:
@@ -279,13 +276,12 @@ class Outcomes:
 
     def _rules_out(self, answer: str, request: Request) -> bool:
         """ "Patterns cannot be returned" leaves nothing to offer to "Can I return a pattern?"."""
-        if self._phrasebook.has("supposing", request.words) and self._phrasebook.has(
-            "forbidding", answer
-        ):
+        has = self._phrasebook.has
+        if has("supposing", request.words) and has("forbidding", answer):
             return True
         title = self._phrasebook.title(self._tools.specs[request.then])
         asked_about = _stems(request.words) - _stems(title)
-        bans = (each for each in sentences(answer) if self._phrasebook.has("forbidding", each))
+        bans = (each for each in sentences(answer) if has("forbidding", each))
         return any(asked_about & _stems(each) for each in bans)
 
     def _offer_next(self, state: State, tool: str) -> State:

@@ -135,11 +135,10 @@ class Rules:
         return replace(state, set_aside=()).with_first(request)
 
     def _add(self, state: State, words: str) -> State:
-        book = self._phrasebook
-        is_question = book.is_question(words)
+        is_question = self._phrasebook.is_question(words)
         if (read_back := state.read_back) and self._tools.words_of(read_back.tool):
             state = state.with_first(read_back.having(read_back.arguments).adding(words))
-            is_asked = is_question and not book.has("asking_us", words)
+            is_asked = is_question and not self._phrasebook.has("asking_us", words)
             return self._moves.say(state, "question_included" if is_asked else "included")
         going = [*state.next.calls, *(each for each in state.requests if not each.question)]
         # An offer that was taken up has the turn's words already, so only a question needs more.
