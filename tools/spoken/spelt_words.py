@@ -32,6 +32,11 @@ HINT = re.compile(
     (?(double)'?s?)(?![\w'’-])(?P<end>[ ]{packs.pattern("spoken.spelt_words.at_the_end")})?""",
     re.IGNORECASE | re.VERBOSE,
 )
+NAMED = re.compile(
+    rf"""(?P<word>\w{{3,}}),?[ ](?:(?P<without>{packs.pattern("spoken.spelt_words.without")})
+    |{packs.pattern("spoken.spelt_words.hints")})[ ](?P<letter>[a-z])\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 APOSTROPHE = re.compile(rf"\W+{packs.pattern('spoken.spelt_words.apostrophe')}\W+", re.IGNORECASE)
 CONFUSED = packs.listed("spoken.spelt_words.confused")
 FLAT = rf"\b({packs.pattern('spoken.spelt_words.flats')}) "
@@ -80,10 +85,28 @@ def respelt(value: str, turn: str, language: str) -> str:
     new = value
     for word, _start, _end in spelt_words(Sentence(IN_CAPITALS.sub(_as_letters, turn), language)):
         new = with_spelling(new, word, language) or new
+    if renamed := _as_named(new, turn):
+        return renamed
     if hint := HINT.search(turn):
         named = WORD.findall(turn[: hint.start()])[-1:]
         new = _with_hint(new, hint, *named) or new
     return new if new != value else ""
+
+
+def _as_named(value: str, turn: str) -> str:
+    """ "John with an H" for Jon: the turn's own spelling bears the hint out."""
+    if not (said := NAMED.search(turn)):
+        return ""
+    word, letter = said["word"], said["letter"].lower()
+    old = max(
+        WORD.finditer(value), key=lambda w: fuzz.ratio(w[0].lower(), word.lower()), default=None
+    )
+    if not old or fuzz.ratio(old[0].lower(), word.lower()) < SAME_WORD:
+        return ""
+    gained = word.lower().count(letter) - old[0].lower().count(letter)
+    is_borne_out = gained < 0 if said["without"] else gained > 0
+    new = word.lower() if old[0].islower() else word.capitalize()
+    return value[: old.start()] + new + value[old.end() :] if is_borne_out else ""
 
 
 def spelt_words(sentence: Sentence) -> Iterator[Found]:

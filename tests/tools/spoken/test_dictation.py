@@ -139,6 +139,9 @@ def test_one_part_of_a_code_is_put_right(language, code, turn, new):
     No, it's D-O-W-E | jane.dowe@gmail.com
     Hotmail, not Gmail | jane.doe@hotmail.com
     Not Jane, Joan | joan.doe@gmail.com
+    Jayne with a Y | jayne.doe@gmail.com
+    Jan without an E | jan.doe@gmail.com
+    Dowe with a W | jane.dowe@gmail.com
     It starts with Z | zane.doe@gmail.com
     That's not right |
     """,
