@@ -14,8 +14,8 @@ from orders.models import Case, Order
 from orders.speech import refusals
 from orders.wording import items, likeness, matters
 from tools import spoken
-from tools.documents.likeness import last_question
 from tools.language import packs
+from tools.language.sentences import last_question
 from tools.masking import mask
 from tools.registry import ToolContext
 

@@ -16,7 +16,7 @@ from tools.documents.keywords import bare, keywords, words_of
 from tools.documents.subjects import is_general
 from tools.documents.vectors import KEPT_VECTORS, vector_of
 from tools.language import goods, packs
-from tools.language.sentences import sentences
+from tools.language.sentences import last_question
 
 Idea = str | int  # its name in the packs, or else a keyword
 
@@ -185,10 +185,6 @@ class Comparison:
 
     def _cosine(self, one: str, other: str) -> float:
         return float(vector_of(one, self._language) @ vector_of(other, self._language))
-
-
-def last_question(text: str) -> str:
-    return next((each for each in reversed(sentences(text)) if each.endswith("?")), text)
 
 
 def listed_words(text: str, language: str) -> str:

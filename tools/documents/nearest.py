@@ -29,11 +29,12 @@ class Nearest:
         if (same := self._in_other_words()) is not None:
             return question.section(same)
         row = int(np.argmax(question.scores))
+        is_near = self.is_near(row)
         if not question.is_entry(row):
-            return self._excerpt(row) if self.is_near(row) else None
-        if self.is_near(row) and not self._may_be_a_neighbour(row):
+            return self._excerpt(row) if is_near else None
+        if is_near and not self._may_be_a_neighbour(row):
             return self._excerpt(row)
-        if self._asked and not (self.is_near(row) or question.compared(row).shares_an_idea()):
+        if self._asked and not (is_near or question.compared(row).shares_an_idea()):
             return None  # an entry on this subject would have covered it
         floor = packs.read(question.language, "search.offer_score")
         return question.offer(row) if question.scores[row] >= floor else None

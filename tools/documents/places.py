@@ -24,15 +24,20 @@ def countries_in(text: str, language: str) -> set[str]:
 
 def are_others(answer: str, question: str, language: str) -> bool:
     """Whether the answer is on countries alone that the question, which names some, does not."""
-    asked, named = countries_in(question, language), countries_in(answer, language)
-    return bool(asked and named) and named.isdisjoint(asked) and not REGION.search(answer)
+    asked = countries_in(question, language)
+    return bool(asked) and _names_only_others(answer, asked, language) and not REGION.search(answer)
 
 
 def leave_out(covers: Sequence[Cover], countries: Set[str], language: str) -> bool:
     """Whether they are on other countries alone."""
-    named = countries_in(" ".join(each.in_full for each in covers), language)
+    text = " ".join(each.in_full for each in covers)
     is_open = any(REGION.search(each.sentence) for each in covers)
-    return bool(named) and named.isdisjoint(countries) and not is_open
+    return _names_only_others(text, countries, language) and not is_open
+
+
+def _names_only_others(text: str, countries: Set[str], language: str) -> bool:
+    named = countries_in(text, language)
+    return bool(named) and named.isdisjoint(countries)
 
 
 @cache

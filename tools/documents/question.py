@@ -8,10 +8,11 @@ import numpy as np
 from tools.documents import excerpt, subjects
 from tools.documents.index import index_of
 from tools.documents.keywords import keywords, telling
-from tools.documents.likeness import Comparison, last_question
+from tools.documents.likeness import Comparison
 from tools.documents.vectors import vector_of
 from tools.language import packs
 from tools.language.embedding import Vectors
+from tools.language.sentences import last_question
 
 # A passage scores its cosine with the question, plus this much for having all its keywords.
 KEYWORD_WEIGHT = 0.35
@@ -36,7 +37,10 @@ class Question:
 
     def subject(self) -> subjects.Asked | None:
         """The usual subject that it is on, whatever story the caller told first."""
-        whole, last = map(self.subject_of, (self.text, last_question(self.text)))
+        whole = self.subject_of(self.text)
+        if (question := last_question(self.text)) == self.text:
+            return whole
+        last = self.subject_of(question)
         is_clearer = whole and last and last.clearly and last.subject is whole.subject
         return last if is_clearer or not whole else whole
 

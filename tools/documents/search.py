@@ -15,12 +15,12 @@ from tools.definitions.spec import Knows
 from tools.documents import excerpt, places, subjects
 from tools.documents.covering import Covering
 from tools.documents.keywords import wording, wordings
-from tools.documents.likeness import Comparison, Likeness, last_question
+from tools.documents.likeness import Comparison, Likeness
 from tools.documents.nearest import ANSWER_SCORE_BY_KEYWORDS, Nearest
 from tools.documents.question import Answer, Question
 from tools.documents.subjects import SPECIAL, Asked
 from tools.language import packs
-from tools.language.sentences import title_of
+from tools.language.sentences import last_question, title_of
 from tools.models import Passage
 
 RELATED_SCORE = 0.3  # below this, a passage is not worth a language model's reading

@@ -18,6 +18,10 @@ def sentences(text: str) -> list[str]:
     return [each for each in _SENTENCE_END.split(" ".join(text.split())) if each]
 
 
+def last_question(text: str) -> str:
+    return next((each for each in reversed(sentences(text)) if each.endswith("?")), text)
+
+
 def opening(text: str) -> str:
     """The first sentence or two: as much as a caller will listen to."""
     first, *others = sentences(text) or [""]

@@ -101,11 +101,10 @@ class Answers:
     def _is_still_asking(self, meaning: Meaning) -> bool:
         """ "No, it's the oils I mean" and "No, can you ask someone?" bring up nothing new."""
         is_request = self._phrasebook.has("requesting", meaning.text)
-        specs = [self._tools.specs[each] for each in meaning.tools]
         is_a_problem = any(each.choice for each in meaning.intents)
-        is_a_change = any(each.changes_things for each in specs) and not is_a_problem
+        is_a_change = any(map(self._tools.changes, meaning.tools)) and not is_a_problem
         is_new = meaning.is_command or (meaning.sure and (is_a_change or is_request))
-        is_new |= any(each.role in ("person", "callback") for each in specs)
+        is_new |= any(map(self._tools.brings_a_person, meaning.tools))
         is_new |= meaning.is_question and not is_request
         return meaning.opening is False and not is_new
 

@@ -111,8 +111,7 @@ class Arguments:
         last = state.answered
         if not last or last.tool != state.focus.tool or self._tools.words_of(last.tool):
             return None
-        told = [p for p in self._tools.parameters[last.tool].values() if not p.is_secret]
-        return with_part_amended(last, told, text, self._phrasebook)
+        return with_part_amended(last, self._tools.sayable(last.tool), text, self._phrasebook)
 
     def answered(self, state: State, text: str, *, is_value: bool = False) -> tuple[Request, ...]:
         """The requests with the values that a turn gives, or none if the first gets nothing.
@@ -146,7 +145,7 @@ class Arguments:
                 new = corrected(value, text, self._phrasebook)
                 if new != value:
                     return request.having(request.arguments | {parameter.name: new})
-        told = [p for p in self._tools.parameters[request.tool].values() if not p.is_secret]
+        told = self._tools.sayable(request.tool)
         amended = with_part_amended(request, told, text, self._phrasebook)
         return amended if amended and not amended.question else None
 

@@ -91,7 +91,7 @@ def with_value_repeated(
     return request.having(request.arguments | {name: said[0].value}) if is_new else None
 
 
-def spoken_of(
+def value_meant(
     request: Request, parameters: Iterable[Parameter], text: str, phrasebook: Phrasebook
 ) -> str:
     """The one name or address that a correction which we could not make was meant for, or ""."""

@@ -6,9 +6,8 @@ a turn is taken to be about the same request, unless it clearly asks for somethi
 
 from dataclasses import replace
 
-from tools.documents.likeness import last_question
 from tools.language import goods
-from tools.language.sentences import sentences
+from tools.language.sentences import last_question, sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands

@@ -131,10 +131,10 @@ class Interpreter:
 
     def _to_be_written_to(self, state: State, meaning: Meaning) -> Commands:
         """An email address, in place of a person or a call, is for a reply and finds no order."""
-        tools, offered = self._tools, {each.tool for each in state.last.offers}
-        is_a_way_out = any(tools.specs[each].role in ("person", "callback") for each in offered)
+        tools = self._tools
         if not (tools.message and state.matter) or state.filed or state.requests:
             return []
+        is_a_way_out = any(tools.brings_a_person(each.tool) for each in state.last.offers)
         is_asked = self._phrasebook.has("reach_me", meaning.text) and not meaning.is_question
         is_given = is_a_way_out and "@" in plain(meaning.text, self._phrasebook.language)
         is_other = meaning.sure and meaning.intents and not tools.specs[meaning.tools[0]].role

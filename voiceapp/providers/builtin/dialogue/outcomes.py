@@ -270,8 +270,9 @@ class Outcomes:
         if not state.is_spoken or tools.changes(tool) or tools.words_of(tool):
             return ""
         known = [*before.arguments.values(), *before.codes.values()]
-        parameters = (each for each in tools.parameters[tool].values() if not each.is_secret)
-        new = [each for each in parameters if request.arguments.get(each.name) not in known]
+        new = [
+            each for each in tools.sayable(tool) if request.arguments.get(each.name) not in known
+        ]
         return what_was_heard(reply, request, new, self._phrasebook)
 
     def _rules_out(self, answer: str, request: Request) -> bool:

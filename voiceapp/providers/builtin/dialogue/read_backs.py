@@ -7,7 +7,7 @@ from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
-from voiceapp.providers.builtin.dialogue.dictated import spoken_of
+from voiceapp.providers.builtin.dialogue.dictated import value_meant
 from voiceapp.providers.builtin.dialogue.follow_ups import FollowUps
 from voiceapp.providers.builtin.dialogue.state import Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
@@ -56,9 +56,10 @@ class ReadBacks:
         is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
         is_refusal = meaning.yes is False and not (meaning.is_question or request.is_report)
         if is_refusal and not (is_other or meaning.refused or meaning.is_aside):
-            is_on_items = self._topics.tells_more(meaning) and self._names_an_item(request, meaning)
-            more = self._arguments.with_more_words(request, meaning.text)
-            return [c.Correct(more) if is_on_items else c.No()]  # "To be clear, no pole at all"
+            # "To be clear, no pole at all"
+            if self._topics.tells_more(meaning) and self._names_an_item(request, meaning):
+                return [c.Correct(self._arguments.with_more_words(request, meaning.text))]
+            return [c.No()]
         if meaning.refused or meaning.is_closing:
             return []
         commands = self._follow_ups.about(state, request, meaning)
@@ -167,7 +168,7 @@ class ReadBacks:
         is_amended = (has("amending", text) and not meaning.is_question) or "@" in text or is_more
         if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
             return [c.Correct(self._arguments.with_more_words(request, text))]
-        name = "" if is_talk else spoken_of(request, self._given(request), text, self._phrasebook)
+        name = "" if is_talk else value_meant(request, self._given(request), text, self._phrasebook)
         return [c.AskFor(request.having(request.arguments), name)] if name else []
 
     def other_item(self, request: Request, meaning: Meaning) -> Commands:

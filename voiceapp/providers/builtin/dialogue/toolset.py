@@ -23,6 +23,10 @@ class Toolset:
     def changes(self, tool: str) -> bool:
         return self.specs[tool].changes_things
 
+    def brings_a_person(self, tool: str) -> bool:
+        """Now, or by a callback."""
+        return self.specs[tool].role in ("person", "callback")
+
     def awaited(self, state: State) -> list[Parameter]:
         return [self.parameters[r.tool][name] for r in state.requests[:1] for name in r.asked]
 
@@ -45,6 +49,10 @@ class Toolset:
     def words_of(self, tool: str) -> list[str]:
         """The parameters that take the caller's own words."""
         return [p.name for p in self.parameters[tool].values() if p.format == UTTERANCE]
+
+    def sayable(self, tool: str) -> list[Parameter]:
+        """The parameters whose values may be said back."""
+        return [each for each in self.parameters[tool].values() if not each.is_secret]
 
     def identifying(self, tool: str, values: Json) -> Json:
         names = (p.name for p in self.parameters[tool].values() if p.identifies)
