@@ -1,5 +1,6 @@
 """Tools that ask the shop to change an order. Each drafts a request."""
 
+from dataclasses import replace
 from typing import Unpack
 
 from django.utils.translation import gettext as _
@@ -130,10 +131,13 @@ def _another_matter(query: Query, own: str) -> Draft | None:
 
 
 def _cancellation(query: Query) -> Draft:
-    order = query.order(CHANGEABLE)
+    order = query.order((*CHANGEABLE, Status.PARTLY_SHIPPED))
+    choice = query.choice(order)
+    if order.status == Status.PARTLY_SHIPPED:
+        is_named = choice.mentioned and not choice.is_everything
+        return _removal(query, order) if is_named else _rest_of(query, order)
     if order.status not in CHANGEABLE:
         raise _too_late(query, order, _("So I can't ask for it to be cancelled."))
-    choice = query.choice(order)
     if query.answer or choice.is_part or choice.mentioned:
         _check_extent(query, order)
         return _removal(query, order)
@@ -157,8 +161,23 @@ def _whole_cancellation(query: Query, order: Order) -> Draft:
     return Draft(Kind.CANCELLATION, query, order, wish)
 
 
+def _rest_of(query: Query, order: Order) -> Draft:
+    """Of a partly shipped order, only what is still in the shop can be cancelled."""
+    if rest := list(descriptions.unshipped(order)):
+        wish = _("You would like to cancel %(items)s, which has not left, from order %(number)s.")
+    else:
+        wish = _("You would like to cancel the part of order %(number)s that has not left.")
+    draft = _about_items(Kind.ORDER_EDIT, query, order, Choice(rest), wish)
+    return replace(draft, preface=descriptions.headline(order))
+
+
 def _removal(query: Query, order: Order) -> Draft:
-    choice = query.chosen(order)
+    choice, rest = query.chosen(order), descriptions.unshipped(order)
+    if rest and not rest.keys() & choice.titles:
+        gone = _("We have shipped %(items)s.") % {"items": _named(choice)}
+        raise _too_late(query, order, f"""{gone} {_("So I can't ask for it to be cancelled.")}""")
+    if order.status == Status.PARTLY_SHIPPED and choice.titles == titles_of(order):
+        return _rest_of(query, order)
     if choice.titles and choice.titles == titles_of(order) and not choice.counts:
         has_several = any(line.quantity > 1 for line in order.lines.all())
         if not choice.is_part:

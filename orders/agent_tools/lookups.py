@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,7 +15,7 @@ from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
 from orders.models import Case, Order, Shipment, Status, TrackingService
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.speech import descriptions, facts, refusals
+from orders.speech import descriptions, facts, policies, refusals
 from tools.registry import Json, ToolContext, ToolError, tool
 
 IN_PROGRESS = UNSENT + ON_THE_WAY
@@ -115,11 +116,8 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     to_owner = lookup.owns(query.context, order)
     cases = list(lookup.cases_told(query.context, order))
     choice = query.choice(order)
-    titles = choice.titles
     latest = _case_about([c for c in cases if query.names(c)] or cases, choice.mentioned)
-    told = facts.of(order, to_owner=to_owner, case=latest, titles=titles)
-    if to_owner and query.is_about("refund") and order.refunds.exists():
-        told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either
+    told = _facts(query, order, latest, asks_again)
     is_news = latest and (
         not latest.closed_at or timezone.now() - latest.closed_at < lookup.NEWS_FOR
     )
@@ -128,6 +126,8 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
         opening = f"{descriptions.headline(order)} {told['when']}"
     answered = lookup.outcomes_told(query.context, order).first()
     news = told["case"] if is_news else ""
+    if latest and news not in opening and _is_anothers(latest, query):
+        news = _("From an earlier call: %(news)s") % {"news": news}
     if answered:
         lookup.note_told(query.context, answered)
     if answered and answered != latest:
@@ -150,6 +150,29 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
         return answer
     arguments = {"kind": kind, "order_number": order.number}
     return answer | _offer("report_problem", question, query, **arguments)
+
+
+def _facts(query: Query, order: Order, case: Case | None, asks_again: bool) -> dict[str, str]:
+    """Some questions mean more than the fact that they seem to ask for."""
+    to_owner = lookup.owns(query.context, order)
+    told = facts.of(order, to_owner=to_owner, case=case, titles=query.choice(order).titles)
+    is_refunded = order.refunds.exists()
+    if to_owner and is_refunded and (asks_again or query.is_about("refund")):
+        told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either
+    if is_refunded and query.is_about("future"):
+        told["refund"] += "" if (delay := policies.refund_time()) in told["refund"] else f" {delay}"
+    if query.is_about("sending") and not settings.EMAIL_SERVER:  # and so no tool sends the link
+        told["tracking"] += " " + _("I can't email it to you.")
+    if case and case.state == Case.State.OPEN and query.is_about("future"):
+        told["case"] += " " + _("I can't say how long they will need.")
+        if progress.has_arrived(order):  # so "When will I get it?" is of what was asked for
+            told["when"] = told["case"]
+    return told
+
+
+def _is_anothers(case: Case, query: Query) -> bool:
+    """It is still open, and the caller might take it for something that this call has sent."""
+    return not case.closed_at and case.call_id != query.context.call_id
 
 
 def _case_about(cases: list[Case], titles: list[str]) -> Case | None:

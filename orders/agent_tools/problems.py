@@ -121,6 +121,9 @@ def _without_number(kind: Kind, query: Query) -> Draft:
     """The caller learns no more by it than `check_order` would tell for the same details."""
     if not (contact := query.given("email") or query.given("phone")):
         raise refusals.contact_needed()
+    is_on_an_item = query.is_about("fault") or query.is_about("part_missing")
+    if kind == Kind.ITEM_PROBLEM and query.is_about("not_arrived") and not is_on_an_item:
+        kind = Kind.DELIVERY_PROBLEM
     order = None
     if kind == Kind.DELIVERY_PROBLEM and without_number.is_allowed():
         if not query.given("postcode"):

@@ -162,6 +162,8 @@ class Query:
         if orders := self.own_orders_meant():
             orders = [order for order in orders if order.status in statuses] or orders
             orders = [order for order in orders if order in discussed] or orders
+        elif self.is_about("second_order"):
+            raise refusals.number_needed()
         elif not (orders := discussed):
             theirs = lookup.orders_of_call(self.context.call_id, self.context.email)
             orders = list(theirs.filter(status__in=statuses)[: refusals.MOST_OFFERED] or theirs[:1])

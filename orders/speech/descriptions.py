@@ -260,8 +260,20 @@ def unshipped(order: Order) -> Counter[str]:
 
 def still_to_come(order: Order) -> str:
     if rest := unshipped(order):
-        return _("We have not shipped %(items)s yet.") % {"items": counted(rest)}
-    return _("The rest has not been shipped yet.")
+        sentence = _("We have not shipped %(items)s yet.") % {"items": counted(rest)}
+    else:
+        sentence = _("The rest has not been shipped yet.")
+    return f"{sentence} {_date_of_the_rest(order)}".strip()
+
+
+def _date_of_the_rest(order: Order) -> str:
+    """The order's own date, if it is later than any that a parcel has."""
+    dates = [parcel.delivered_at or parcel.expected_on for parcel in parcels_of(order)]
+    if not (due := order.expected_on) or due < timezone.localdate():
+        return ""
+    if not all(each and local_day(each) < due for each in dates):
+        return ""
+    return _("That part is expected %(on_day)s.") % {"on_day": on_day(due)}
 
 
 def _summed(items: Iterable[tuple[str, int]]) -> Counter[str]:

@@ -37,18 +37,22 @@ def of(
     order: Order, *, to_owner: bool, case: Case | None, titles: Sequence[str] = ()
 ) -> dict[str, str]:
     """`titles` are the items that the caller asked about, if they named any."""
-    for_owners = _("I can only tell that to customers who are signed in on our website.")
-    tracking = _tracking(order) if to_owner else for_owners
+    if to_owner:
+        total, tracking = f"{_total(order, titles)} {_pending_edit(case)}", _tracking(order, titles)
+    else:
+        total = _("I can only tell amounts to customers who are signed in on our website.")
+        tracking = _(
+            "I can only tell the tracking number to customers who are signed in on our website."
+        )
+        tracking += f" {_link_on_offer(order)}"
     return {
         "carrier": _carrier(order, titles),
         "when": when(order, titles),
         "shipped": _shipped(order),
         "placed": _placed(order),
-        "total": f"{_total(order, titles)} {_pending_edit(case)}".strip()
-        if to_owner
-        else for_owners,
+        "total": total.strip(),
         "items": f"{_items(order)} {_pending_edit(case)}".strip(),
-        "tracking": f"{tracking} {_by_email(order, to_owner=to_owner)}".strip(),
+        "tracking": tracking.strip(),
         "address": _("I can't read out the address, but you will find it in your confirmation."),
         "refund": _refund_and_its_delay(order, case, to_owner=to_owner),
         "case": outcome(case) if case else _no_case(order, titles, to_owner=to_owner),
@@ -279,7 +283,7 @@ def _items(order: Order) -> str:
 
 def _pending_edit(case: Case | None) -> str:
     is_pending = case and case.kind == Case.Kind.ORDER_EDIT and case.state == Case.State.OPEN
-    return outcome(case) if case and is_pending else ""
+    return _("That is before the change that is waiting for our team.") if is_pending else ""
 
 
 def _titles_in(parcel: Shipment) -> list[str]:
@@ -359,8 +363,10 @@ def _whole_total(order: Order) -> str:
     return _("The total is %(amount)s.") % {"amount": _money(order.total, order.currency)}
 
 
-def _tracking(order: Order) -> str:
-    tracked = [parcel for parcel in parcels_of(order) if parcel.tracking_number][:MOST_TOLD]
+def _tracking(order: Order, titles: Sequence[str]) -> str:
+    parcels = parcels_of(order)
+    asked_about = [parcel for parcel in parcels if set(titles) & set(_titles_in(parcel))]
+    tracked = [parcel for parcel in asked_about or parcels if parcel.tracking_number][:MOST_TOLD]
     numbers = [parcel.tracking_number for parcel in tracked]
     if len(numbers) > 1 and all(map(_titles_in, tracked)):
         clause = _("%(number)s for %(items)s")
@@ -375,12 +381,9 @@ def _tracking(order: Order) -> str:
     return _("I have no tracking number for it.")
 
 
-def _by_email(order: Order, *, to_owner: bool) -> str:
-    """With no mail server there is no tool for the link, so whoever asks for it hears this."""
+def _link_on_offer(order: Order) -> str:
     is_tracked = any(parcel.tracking_number for parcel in parcels_of(order))
-    if not settings.EMAIL_SERVER and (is_tracked or not to_owner):
-        return _("I can't email it to you.")
-    if to_owner or not (is_tracked and order.email):
+    if not (settings.EMAIL_SERVER and is_tracked and order.email):
         return ""
     return _("You can ask me to email the tracking link to the address on the order.")
 

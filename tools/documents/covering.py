@@ -21,7 +21,8 @@ class Covering:
         self.covers = self._covers(asked.subject)
         self._exception = ""  # to the rule that `covers` state
         pair = subjects.rule_and_exceptions(asked.subject, question.language)
-        if pair and asked.particulars:
+        beside_countries = places.without_countries(question.text, question.language)
+        if pair and asked.particulars & question.keywords(beside_countries):
             self._choose_between(*pair)
 
     def answer(self) -> Answer | None:

@@ -22,6 +22,10 @@ def countries_in(text: str, language: str) -> set[str]:
     return {codes[name] for name in pattern.findall(" ".join(wording(text)))}
 
 
+def without_countries(text: str, language: str) -> str:
+    return " ".join(word for word in text.split() if not countries_in(word, language))
+
+
 def are_others(answer: str, question: str, language: str) -> bool:
     """Whether the answer is on countries alone that the question, which names some, does not."""
     asked = countries_in(question, language)

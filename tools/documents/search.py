@@ -103,8 +103,7 @@ def _unless_asked_more(question: Question, answer: Answer | None) -> Answer | No
     if not (answer and (heading := question.index.headings[answer.row]).endswith("?")):
         return answer
     # Whether it holds for a country has been settled already.
-    words = last_question(question.text).split()
-    asked = " ".join(word for word in words if not places.countries_in(word, question.language))
+    asked = places.without_countries(last_question(question.text), question.language)
     compared = Comparison(asked, heading, answer.words, question.language)
     return question.offer(answer.row) if compared.asks_more() else answer
 

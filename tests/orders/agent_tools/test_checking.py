@@ -13,7 +13,7 @@ from orders.store.records import ContentRecord, LineRecord, ShipmentRecord
 from tools.trimming import MAX_OUTPUT_CHARS
 
 APRIL_5 = datetime(2022, 4, 5, 12, tzinfo=UTC)
-FOR_OWNERS = "I can only tell that to customers who are signed in on our website."
+FOR_OWNERS = "I can only tell %s to customers who are signed in on our website."
 ADA = {"email": "ada@example.com", "postcode": "SW1A 1AA"}
 
 
@@ -32,7 +32,7 @@ def test_each_fact_is_one_sentence(ada, refunded):
         "placed": "It was placed on Tuesday 5 April 2022.",
         "total": "The total is £71.51.",
         "items": "The order is for Blue teapot.",
-        "tracking": "The tracking number is 155. I can't email it to you.",
+        "tracking": "The tracking number is 155.",
         "address": "I can't read out the address, but you will find it in your confirmation.",
         "refund": "We refunded £12.50 on Tuesday 5 April 2022.",
         "case": "I can't see any earlier request about this order.",
@@ -45,8 +45,8 @@ def test_a_proof_unlocks_no_amount_or_tracking_number(stranger, refunded):
     facts = stranger.check("1042", postcode="SW1A 1AA")["facts"]
 
     assert (facts["total"], facts["tracking"]) == (
-        FOR_OWNERS,
-        f"{FOR_OWNERS} I can't email it to you.",
+        FOR_OWNERS % "amounts",
+        FOR_OWNERS % "the tracking number",
     )
     assert facts["refund"] == (
         "A refund was made on Tuesday 5 April 2022."

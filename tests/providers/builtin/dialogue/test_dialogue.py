@@ -526,13 +526,13 @@ async def test_anger_brings_the_offer_of_a_person(talk_with):
     assert talk.calls == []
 
 
-async def test_a_fact_is_looked_up_once_and_said_alone(talk_with):
+async def test_a_fact_is_asked_for_in_the_callers_words_and_said_alone(talk_with):
     facts = {"total": "It was ten euros.", "address": "It goes to Leeds."}
-    talk = talk_with(check_order=[SHIPPED | {"facts": facts}])
+    talk = talk_with(check_order=[SHIPPED | {"facts": facts}] * 2)
 
     assert await talk.say("how much did I pay") == facts["total"]
     assert await talk.say("what address is it going to") == facts["address"]
-    assert talk.calls == []
+    assert [name for name, _arguments in talk.calls] == ["check_order"]
 
 
 async def test_a_postcode_that_ends_in_letters_is_no_corrected_order_number(talk_with):

@@ -6,6 +6,7 @@ from orders.models import Case
 from tests.support.scripts import (
     CAMILLE,
     DECLINED,
+    ELSE,
     NOBODY,
     PASS_ON,
     RINGS_AGAIN,
@@ -15,7 +16,7 @@ from tests.support.scripts import (
 )
 from voiceapp.demo import loading
 
-NOOR = "noor@example.com"
+NOOR, OLIVER = "noor@example.com", "oliver@example.com"
 LESS = "I want to remove something from 1048 | the candle"
 CHARGED = "Where is 1042? 75011 | I was charged twice | Yes"
 MOVED = "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB | Yes"
@@ -189,7 +190,7 @@ FOLLOW_UPS = [
     Script(
         f"{LESS} | Yes please. Will I get the 14 quid back? | Is the candle coming off or not?"
         " | Is the teapot still on that order?",
-        "The order is for *. Your request to change the order is waiting for our team.",
+        "The order is for *. That is before the change that is waiting for our team.",
         "order_edit CMD-1048",
         NOOR,
     ),
@@ -629,7 +630,65 @@ MISHEARD = [
         email=CAMILLE,
     ),
 ]
+WITH_A_STORY = [
+    Script(
+        "Can you cancel order 1044? | Yes",
+        files="order_edit CMD-1044",
+        email=OLIVER,
+        has={"items": ["Desk lamp"]},
+    ),
+    Script(
+        "Cancel the teapot on 1044",
+        "Order CMD-1044 has been partly shipped. We have shipped Ceramic teapot. So I can't *. *?",
+        email=OLIVER,
+    ),
+    Script(
+        "I'd like an invoice for 1034, postcode 75011 | Yes | When will I get it?",
+        "Your request for an invoice is waiting for our team. I can't say how long they will need.",
+        "invoice CMD-1034",
+    ),
+    Script(
+        "Where is 1041? SW1A 1AA | Yes | " + RINGS_AGAIN + " | Where is 1041? SW1A 1AA",
+        "*. *. *. *. *. From an earlier call: Your request about the delivery is waiting *.",
+        "delivery_problem CMD-1041",
+    ),
+    Script(
+        "My parcel never came, 1034, 75011 | Yes. I asked all the neighbours. Who signed for it?",
+        files="delivery_problem CMD-1034",
+        keeps="all the neighbours",
+    ),
+    Script(
+        "I forgot my SAVE15 code on order 1043, can you knock the 15% off? | 90210 | Yes",
+        files="payment CMD-1043",
+    ),
+    Script(
+        "Where is 1024? | Sorry, my mistake, it's 1042. Postcode 75011",
+        "Order CMD-1042 has been shipped. *. *. *.",
+    ),
+    Script(
+        "Where is 1042? | I don't know it. Forget it, I'll get her to ring",
+        f"All right. {ELSE}",
+    ),
+    Script(
+        "I want to remove something from 1048 | the hammock | the gazebo | the trampoline",
+        "Sorry. I can't do that without it. Would you like to speak to a person?",
+        email=NOOR,
+    ),
+    Script(
+        "Can you leave 1042 with the neighbour at flat 1? | Flat 1 are away. Make it flat 3",
+        "*. *: leave 1042 with the neighbour at flat 3. *?",
+        email=CAMILLE,
+    ),
+    Script("Call me back on 07700 900123 | Yes, thanks, bye", files="callback"),
+    Script("Can you send a candle to Canada?", "*We cannot send candles outside Europe."),
+    Script("Do you take PayPal? And do you ship to Canada?", "*PayPal*. *. *Canada. *."),
+]
 IN_FRENCH = [
+    Script(
+        "Je pars en vacances le 15, ma commande arrivera avant ?",
+        "Votre colis est attendu *.",
+        email=CAMILLE,
+    ),
     Script(
         "Je veux échanger la teapot de la 1034"
         " | Oui. Et je voudrais aussi rendre la candle | Oui | Oui",
@@ -746,7 +805,10 @@ IN_FRENCH = [
 
 @pytest.mark.parametrize(
     ("language", "scripts"),
-    [("en", PROBLEMS + FOLLOW_UPS + READ_BACKS + OTHER_SUBJECTS + MISHEARD), ("fr", IN_FRENCH)],
+    [
+        ("en", PROBLEMS + FOLLOW_UPS + READ_BACKS + OTHER_SUBJECTS + MISHEARD + WITH_A_STORY),
+        ("fr", IN_FRENCH),
+    ],
     ids=["en", "fr"],
 )
 def test_calls_end_well(transactional_db, agent, language, scripts):

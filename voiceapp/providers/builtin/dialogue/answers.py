@@ -49,7 +49,7 @@ class Answers:
             return []
         request = read_back or state.last.offers[0]
         more = self._understanding.read(rest, focus=self._tools.in_focus(state))
-        commands = self._follow_ups.about(state, request, more)
+        commands = self._follow_ups.about(replace(state, requests=()), request, more)
         if read_back:
             # "Yes, and the gloves too" changes what was read back. "And an invoice too" does not.
             is_another = more.sure and read_back.tool not in more.tools
@@ -112,7 +112,9 @@ class Answers:
         first, text = state.requests[0], meaning.text
         if self._lacks_the_code(state, text):
             question = sentences(text)[-1]
-            if meaning.is_question and self._understanding.is_documented(question):
+            is_theirs = meaning.tools == (self._tools.documents,)
+            is_theirs &= self._phrasebook.has("wanting_to_know", text)
+            if meaning.is_question and (is_theirs or self._understanding.is_documented(question)):
                 return [c.AskDocuments(question)]
             return [c.DoWithout(text)]
         if self._is_no_answer(state, meaning):

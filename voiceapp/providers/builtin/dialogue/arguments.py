@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rapidfuzz.distance import OSA
+
+from tools.language import goods
 from tools.results import Json
 from voiceapp.providers.builtin.dialogue.dictated import with_part_amended, with_value_repeated
 from voiceapp.providers.builtin.dialogue.state import Focus, Request, State
@@ -62,7 +65,9 @@ class Arguments:
         digits = re.sub(r"\D", "", str(request.arguments[code.name]))
         known = state.focus.codes | (state.read_back.arguments if state.read_back else {})
         usual = re.sub(r"\D", "", str(known.get(code.name, "")))
-        if digits == usual or self._phrasebook.has("order_before_number", text):
+        called = self._phrasebook.patterns["order_before_number"].search(text)
+        usual = re.sub(r"\D", "", called[0]) if called else usual
+        if digits == usual or (called and len(digits) >= len(usual)):
             return False
         is_amount = any(digits == re.sub(r"\D", "", each) for each in AMOUNT.findall(text))
         is_in_a_story = len(text.split()) > WORDS_AROUND_A_NUMBER
@@ -88,7 +93,8 @@ class Arguments:
         request = Request(tool, words=intent.words, facts=(intent.fact,) if intent.fact else ())
         code = self._tools.code_of(tool)
         if code and code not in said and self._is_for_another(tool, code, intent.words):
-            if self._tools.words_of(tool) and not self._tools.changes(tool):
+            names_goods = goods.spoken_of(intent.words, self._phrasebook.language)
+            if self._tools.words_of(tool) and (names_goods or not self._tools.changes(tool)):
                 return [request.having(said)]  # its words may say which
             question = self._tools.parameters[tool][code].question(self._phrasebook)
             return [replace(request, arguments=said, question=question, asked=(code,))]
@@ -170,7 +176,11 @@ class Arguments:
         """As "14, not 12" corrects the words that were read back: "leave it at number 12"."""
         numbers = set(re.findall(r"\d+", text))
         was_read = numbers & set(re.findall(r"\d+", request.question))
-        if not (was_read and numbers - was_read and self._phrasebook.has("rather_than", text)):
+        if not (numbers - was_read and re.search(r"\d", request.question)):
+            return None
+        if amending := self._phrasebook.patterns["make_it"].search(text):
+            text = text[amending.end() :]
+        elif not (was_read and self._phrasebook.has("rather_than", text)):
             return None
         words = corrected(request.words, text, self._phrasebook)
         is_changed = words != request.words
@@ -238,6 +248,7 @@ class Arguments:
                 denial = rf"(?i){self._phrasebook.patterns['rather_than'].pattern}[^,.]*"
                 found = filler.values(re.sub(denial, "", text), request.arguments, asked)
         found = self._as_proof(request, found, asked)
+        found = [self._as_code(request, values, text) for values in found]
         if picked := self._picked(request.tool, text, focus):
             found = [picked | found[0]]
         elif is_value and asked and not found[0]:
@@ -267,6 +278,18 @@ class Arguments:
             return found
         proofs = self._fillers[request.tool].values(new, request.arguments, asked)
         return proofs if proofs[0].keys() & asked else found
+
+    def _as_code(self, request: Request, values: Json, text: str) -> Json:
+        """Asked for a proof, "Sorry, my mistake, it's 7313" gives no end of a phone number."""
+        code, book = self._tools.code_of(request.tool), self._phrasebook
+        parameters = self._tools.parameters[request.tool]
+        name = next((n for n in values if parameters[n].format == "phone-digits"), "")
+        old = re.sub(r"\D", "", str(request.arguments.get(code, "")))
+        is_a_slip = book.has("mistaken", text) and not book.speaks_of(text, "phone-digits")
+        if not (name and is_a_slip) or code in values or len(old) != len(str(values[name])):
+            return values
+        is_scrambled = OSA.distance(old, str(values[name])) <= len(old) // 2
+        return {code if n == name and is_scrambled else n: v for n, v in values.items()}
 
     def _picked(self, tool: str, text: str, focus: Focus) -> Json:
         """The item of the last list that a text points to."""

@@ -63,14 +63,18 @@ class FollowUps:
         is_elliptical = self._phrasebook.has("elliptical", question)
         possible = () if is_elliptical else meaning.intents or meaning.maybe[:1]
         if new := tuple(each for each in possible if self._is_new(request, each, meaning)):
-            return list(self._topics.starts(state, Meaning(text, new)))
+            story = " ".join(before) if all(each.fact for each in new) else ""
+            added = [c.Add(story)] if self._topics.tells_more(Meaning(story)) else []
+            return [*added, *self._topics.starts(state, Meaning(text, new))]
         if state.read_back and request.preface and self._phrasebook.has("echoing", text):
             return [c.Repeat()]
         if is_elliptical:
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
         has = self._phrasebook.has
         is_question = meaning.is_question or "?" in question or has("i_mean", text)
-        is_a_claim = has("supposing", question) and has("remedy", question)
+        is_a_claim = has("remedy", question) and (
+            has("supposing", question) or has("asking_us", question)
+        )
         if is_question and not is_a_claim and self._is_for_the_documents(state, meaning, question):
             is_a_wish = self._phrasebook.has("asking_us", question)
             news = text.rstrip(" ?") if is_a_wish else " ".join(before)

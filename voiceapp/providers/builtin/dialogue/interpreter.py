@@ -252,6 +252,10 @@ class Interpreter:
         if look_up := self._story_of_an_order(state, meaning):
             return c.Start(look_up)
         match meaning.remark:
+            case _ if is_awaited and self._phrasebook.has("withdrawing", meaning.text):
+                return c.Drop()
+            case _ if is_awaited and self._phrasebook.has("lacking", meaning.text):
+                return c.DoWithout()
             case Remark.NOD | Remark.THANKS if meaning.is_question and state.focus.facts:
                 return c.Unclear(unanswered=meaning.text)
             case Remark.REPEAT:

@@ -9,6 +9,7 @@ from voiceapp.providers.builtin.understanding.parameters import Doubt
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook
 
 MISSES_BEFORE_A_WAY_OUT = 2  # and one more at a read-back
+MOST_TIMES_ASKED = 3
 
 
 class Moves:
@@ -169,7 +170,16 @@ class Moves:
         state = self._ask(state)
         if self._is_stuck(state):
             state = self._ask(self._move_on(state))
-        return state
+        return self._counting(state) if state.next.expects is Expects.VALUE else state
+
+    def _counting(self, state: State) -> State:
+        """However its question is worded, a value is asked for only so often."""
+        asks_for = (state.requests[0].tool, *state.requests[0].asked[:1])
+        is_again = asks_for == state.last.asks_for and not state.requests[0].guess
+        times = state.last.times_asked + 1 if is_again else 1
+        if times <= MOST_TIMES_ASKED:
+            return state.responding(asks_for=asks_for, times_asked=times)
+        return self.way_out(self.say(state.responding(is_miss=True), "cannot_go_on"))
 
     def call_ready(self, state: State) -> State:
         waiting: list[Request] = []

@@ -48,6 +48,8 @@ def from_result(result: Done, phrasebook: Phrasebook) -> str:
 def closing_question(message: str) -> tuple[str, str]:
     """What a message states, and the question that it ends on. Either may be blank."""
     *before, last = sentences(message)
+    while before and sum(map(last.count, "”»")) > sum(map(last.count, "“«")):
+        last = f"{before.pop()} {last}"  # it quotes several sentences
     return (" ".join(before), last) if last.endswith("?") else (message, "")
 
 

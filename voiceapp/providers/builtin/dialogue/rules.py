@@ -153,7 +153,10 @@ class Rules:
             order = self._arguments.order_named(state, self._tools.adder, words) if is_late else {}
             adding = Request(self._tools.adder, order, joined(*dict.fromkeys([*since, words])))
             return replace(state, requests=(*state.requests, adding))
-        return state if going else self._unclear(state, (), words if is_question else "")
+        if not going:
+            return self._unclear(state, (), words if is_question else "")
+        is_noted = self._tools.changes(going[0].tool) and self._phrasebook.has("remedy", words)
+        return self._moves.say(state, "included") if is_noted else state
 
     def _ask_next_step(self, state: State) -> State:
         """Asked along with a yes, it is told once the request has gone."""

@@ -89,6 +89,8 @@ class Response:
     offers: tuple[Request, ...] = ()  # what a yes would start; of two, the caller picks one
     calls: tuple[Request, ...] = ()  # with any, the statements wait for their results
     events: tuple[Event, ...] = ()
+    asks_for: tuple[str, ...] = ()  # a tool and its parameter, if it expects a value
+    times_asked: int = 0  # for that, in a row
     is_miss: bool = False  # it gets the caller no further
     is_repeat: bool = False  # which the caller asked for
     tells_next_step: bool = False  # of the request that its calls leave with staff

@@ -34,7 +34,10 @@ class Toolset:
         """The tool whose facts a turn may be asking for, though it was not the last to be used."""
         if self.specs.get(tool := state.focus.tool) and self.specs[tool].follow_ups:
             return tool
-        named = {*state.focus.codes, *(state.read_back.arguments if state.read_back else ())}
+        named = {
+            *state.focus.codes,
+            self.code_of(state.read_back.tool) if state.read_back else None,
+        }
         having = (name for name, spec in self.specs.items() if spec.follow_ups)
         return next((name for name in having if self.code_of(name) in named), tool)
 

@@ -32,11 +32,14 @@ class Topics:
                     yield self._asking(request, meaning.text) if request.facts else c.Start(request)
 
     def _asking(self, request: Request, turn: str) -> c.Command:
-        """The facts at hand may be those of another thing than the one that is named."""
-        if self._tools.words_of(request.tool) and goods.spoken_of(turn, self._phrasebook.language):
-            is_named = goods.spoken_of(request.words, self._phrasebook.language)
-            return c.Start(request if is_named else replace(request, words=turn))
-        return c.AskFact(request)
+        """A tool that takes the caller's words is asked afresh, as they may shape the fact."""
+        if not self._tools.words_of(request.tool):
+            return c.AskFact(request)
+        language = self._phrasebook.language
+        is_left_out = goods.spoken_of(turn, language) and not goods.spoken_of(
+            request.words, language
+        )
+        return c.Start(replace(request, words=turn) if is_left_out else request)
 
     def requests(self, state: State, intent: Intent, turn: str) -> list[Request]:
         requests = self._arguments.requests_for(intent, turn, state)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 
 from tools.definitions.spec import ToolSpec
 from tools.language import packs
+from voiceapp.providers.builtin.understanding.meaning import SURE
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, whole_words
 from voiceapp.providers.builtin.understanding.training import Label
 
@@ -23,7 +24,8 @@ class Guards:
             return True
         # A problem may well be put as a question about the past: "why was I charged twice?"
         is_command = self._tools[label.tool].changes_things and not label.choice
-        if is_command and self._only_asks_about_the_past(text):
+        is_doubtful = score < SURE and self._only_asks(label.tool, text)
+        if is_command and (is_doubtful or self._only_asks_about_the_past(text)):
             return False
         return "needs" not in self._table.get(label.tool, {}) or self.names(label.tool, text)
 
@@ -50,6 +52,12 @@ class Guards:
             if name in by_name and whole_words(pattern).search(text):
                 return by_name[name]
         return None
+
+    def _only_asks(self, tool: str, text: str) -> bool:
+        """ "I'm away from the 15th, will it come before?" asks for nothing to be done."""
+        has = self._phrasebook.has
+        is_request = has("requesting", text) or has("how_to", text) or self.names(tool, text)
+        return text.endswith("?") and not (is_request or self._tools[tool].role)
 
     def _only_asks_about_the_past(self, text: str) -> bool:
         is_one_sentence = not any(mark in text.rstrip(" .?!") for mark in ".?!")

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
 from tools.definitions.spec import Knows, ToolSpec
+from tools.language.sentences import sentences
 from tools.spoken import answer
 from voiceapp.providers.builtin.understanding.clauses import clauses_of, in_digits
 from voiceapp.providers.builtin.understanding.goodbyes import Goodbyes
@@ -23,6 +24,7 @@ from voiceapp.providers.builtin.understanding.training import Label, classifier_
 # Classifier scores. Below these a turn is out of scope, or the caller is asked if a tool was meant.
 POSSIBLE = 0.2
 LIKELY = 0.25
+GUESS = 0.3
 LEAD = 0.04  # over the next tool
 CLEAR_LEAD = 0.15  # over the sample of other subjects
 ALL_CHOICES = 0.6  # added for a tool if the turn is nothing but its choices
@@ -315,7 +317,7 @@ class Understanding:
         # "My dog needs a haircut" asks too, unless it may be more about an order.
         is_on_an_order = focus or self.phrasebook.has("about_an_order", text)
         is_asking = meaning.is_question or (
-            meaning.remark is Remark.OUT_OF_SCOPE and not is_on_an_order
+            meaning.remark is Remark.OUT_OF_SCOPE and ("?" in text or not is_on_an_order)
         )
         is_a_message = meaning.sure and meaning.tools == (self._message,)
         if not (is_asking and self._documents) or meaning.intents[1:] or is_a_message:
@@ -340,17 +342,29 @@ class Understanding:
             )
         if not is_theirs or (meaning.maybe and not knows):
             return None
-        intent = Intent(search.name, text, then=self._next_step(text))
+        intents = (Intent(search.name, q, then=self._next_step(q)) for q in self._questions(text))
         return replace(
-            meaning, intents=(intent,), remark=None, maybe=(), score=max(meaning.score, SURE)
+            meaning, intents=tuple(intents), remark=None, maybe=(), score=max(meaning.score, SURE)
         )
+
+    def _questions(self, text: str) -> list[str]:
+        """Each of a turn's questions, if the documents know each alone. Otherwise the whole."""
+        asked = [each for each in sentences(text) if each.endswith("?")]
+        are_apart = asked[1:] and all(
+            not self.phrasebook.has("elliptical", each) and self.is_documented(each)
+            for each in asked
+        )
+        return asked if are_apart else [text]
 
     def _as_the_documents_ask(self, meaning: Meaning, first: Intent) -> Meaning | None:
         """A FAQ's own "My yarn has a knot. Is it faulty?" is answered before any request starts."""
         changes = self.tools[first.tool].changes_things
         if first.fact or (meaning.sure and not changes) or re.search(r"\d{3}", meaning.text):
             return None
-        if self._knows(meaning.text) is not Knows.ITS_OWN:
+        # "I have a nut allergy, is the butter safe?" is only a little like a problem.
+        is_a_guess = first.choice and meaning.score < GUESS
+        is_a_guess = is_a_guess and not self.phrasebook.has("about_an_order", meaning.text)
+        if self._knows(meaning.text) < (Knows.PERHAPS if is_a_guess else Knows.ITS_OWN):
             return None
         intent = Intent(self._documents, meaning.text, then=first.tool if meaning.sure else "")
         return replace(meaning, intents=(intent,), maybe=(), score=max(meaning.score, SURE))
