@@ -6,6 +6,7 @@ from tools.language import goods
 from tools.language.sentences import sentences
 from tools.spoken import after_yes, agrees_to_report, is_urgent, plain
 from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.amendments import Amendments
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
 from voiceapp.providers.builtin.dialogue.follow_ups import FollowUps
@@ -30,6 +31,7 @@ class Answers:
         self._understanding, self._phrasebook = understanding, understanding.phrasebook
         self._tools, self._arguments, self._topics = tools, arguments, topics
         self._follow_ups = follow_ups
+        self._amendments = Amendments(understanding, tools, arguments, topics)
         self._read_backs = ReadBacks(understanding, tools, arguments, topics, follow_ups)
 
     def yes_and_more(self, state: State, meaning: Meaning, question: str) -> Commands:
@@ -165,8 +167,8 @@ class Answers:
             is_afresh &= not self._phrasebook.has("something_else", meaning.text)
             if is_afresh and goods.spoken_of(meaning.text, self._phrasebook.language):
                 return []
-            corrected = self._read_backs.correction(waiting, refused, meaning)
-            return corrected or self._read_backs.other_item(refused, meaning)
+            corrected = self._amendments.commands(waiting, refused, meaning)
+            return corrected or self._amendments.other_item(refused, meaning)
         is_value = meaning.remark is Remark.GIVING or meaning.maybe or meaning.opens_with_value
         read = self._arguments.answered if is_value else self._arguments.amended
         requests = read(waiting, meaning.text)

@@ -51,79 +51,107 @@ class FollowUps:
 
     def about(self, state: State, request: Request, meaning: Meaning) -> Commands:
         """Nothing, if the turn is only about the conversation, as "hold on" is."""
-        text = meaning.text
-        question = last_question(text) if "?" in text else (sentences(text) or [""])[-1]
-        before = [each for each in sentences(text) if each != question]
-        news = " ".join(e for e in sentences(text) if not self._phrasebook.has("next_step", e))
-        if self._phrasebook.has("next_step", text) or news != " ".join(sentences(text)):
-            is_news = self._topics.tells_more(Meaning(news))
-            return [c.Add(news), c.AskNextStep()] if is_news else [c.AskNextStep()]
+        text, has = meaning.text, self._phrasebook.has
+        news = " ".join(each for each in sentences(text) if not has("next_step", each))
+        if has("next_step", text) or news != " ".join(sentences(text)):
+            return [*self._if_telling(news), c.AskNextStep()]
         if meaning.is_aside and meaning.remark not in (Remark.HELP, Remark.PRIVATE, Remark.UNKNOWN):
             return []
-        is_elliptical = self._phrasebook.has("elliptical", question)
-        possible = () if is_elliptical else meaning.intents or meaning.maybe[:1]
-        if new := tuple(each for each in possible if self._is_new(request, each, meaning)):
-            story = " ".join(before) if all(each.fact for each in new) else ""
-            added = [c.Add(story)] if self._topics.tells_more(Meaning(story)) else []
-            return [*added, *self._topics.starts(state, Meaning(text, new))]
-        if state.read_back and request.preface and self._phrasebook.has("echoing", text):
-            return [c.Repeat()]
-        if is_elliptical:
+        question = last_question(text) if "?" in text else (sentences(text) or [""])[-1]
+        story = " ".join(each for each in sentences(text) if each != question)
+        if has("elliptical", question):
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
-        has = self._phrasebook.has
-        is_question = meaning.is_question or "?" in question or has("i_mean", text)
-        is_a_claim = has("remedy", question) and (
-            has("supposing", question) or has("asking_us", question)
-        )
-        if is_question and not is_a_claim and self._is_for_the_documents(state, meaning, question):
-            is_a_wish = self._phrasebook.has("asking_us", question)
-            news = text.rstrip(" ?") if is_a_wish else " ".join(before)
-            added = [c.Add(news)] if is_a_wish or self._topics.tells_more(Meaning(news)) else []
-            return [*added, c.AskDocuments(question)]
-        return [c.Add(text)]
+        elif new := self._new_in(request, meaning):
+            added = self._if_telling(story) if all(each.fact for each in new) else []
+            return [*added, *self._topics.starts(state, Meaning(text, new))]
+        if state.read_back and request.preface and has("echoing", text):
+            return [c.Repeat()]
+        if not self._is_for_the_documents(state, meaning, question):
+            return [c.Add(text)]
+        is_a_wish = has("asking_us", question)
+        added = [c.Add(text.rstrip(" ?"))] if is_a_wish else self._if_telling(story)
+        return [*added, c.AskDocuments(question)]
+
+    def _if_telling(self, words: str) -> Commands:
+        return [c.Add(words)] if self._topics.tells_more(Meaning(words)) else []
 
     def _is_for_the_documents(self, state: State, meaning: Meaning, question: str) -> bool:
         """Once the request has gone, a question that they cannot answer is added to it anyway."""
-        may_try = not (state.read_back or self._phrasebook.has("consequence", question))
+        has = self._phrasebook.has
+        is_question = meaning.is_question or "?" in question or has("i_mean", meaning.text)
+        is_a_claim = has("remedy", question) and (
+            has("supposing", question) or has("asking_us", question)
+        )
+        if not is_question or is_a_claim:
+            return False
+        may_try = not (state.read_back or has("consequence", question))
         is_theirs = may_try and meaning.tools == (self._tools.documents,)
         return is_theirs or self._understanding.is_documented(question)
 
-    def _is_another_change(self, request: Request, tool: str, meaning: Meaning) -> bool:
+    # What is clearly not about the request
+
+    def _new_in(self, request: Request, meaning: Meaning) -> tuple[Intent, ...]:
+        possible = meaning.intents or meaning.maybe[:1]
+        return tuple(each for each in possible if self._is_new(request, each, meaning))
+
+    def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
+        tool, tools = intent.tool, self._tools
+        if tool in (tools.documents, tools.message):
+            return False
+        if self._turns_to_another_change(request, tool, meaning):
+            return True
+        if not self._is_clear(intent, meaning):
+            return False
+        if tool == tools.person and not (meaning.wants_person or meaning.is_question):
+            return False
+        if tools.changes(tool):
+            return self._is_new_change(request, intent, meaning)
+        return self._is_new_look_up(meaning)
+
+    def _turns_to_another_change(self, request: Request, tool: str, meaning: Meaning) -> bool:
         """ "Oh, and can the trainers be a 6?" is no detail of what was asked about the scarf."""
         text, has, tools = meaning.text, self._phrasebook.has, self._tools
         if not (meaning.intents and tools.changes(tool) and tools.code_of(tool)):
             return False
-        if tool == tools.message or (request.is_report and has("remedy", text)):
+        if request.is_report and has("remedy", text):
             return False
         if tool != request.tool:
             return has("turning_to", text) or (meaning.sure and has("requesting", text))
         name = goods.spoken_of(text, self._phrasebook.language).rpartition(" ")[2]
         return has("turning_to", text) and not (name and name in request.words.lower())
 
-    def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
-        tool, has = intent.tool, self._phrasebook.has
-        if self._is_another_change(request, tool, meaning):
+    def _is_clear(self, intent: Intent, meaning: Meaning) -> bool:
+        """By the classifier's score, or else by how it is worded."""
+        text, has = meaning.text, self._phrasebook.has
+        is_asking = self._is_request(meaning) or meaning.is_question
+        if meaning.sure or (is_asking and has("something_else", text)):
             return True
-        is_asked = has("requesting", meaning.text) or meaning.is_command
-        is_besides = (is_asked or meaning.is_question) and has("something_else", meaning.text)
-        is_signalled = has("where_is", meaning.text) or has("asking_us", meaning.text)
-        is_for_a_fact = intent.fact and meaning.is_question and meaning.score >= LIKELY_FACT
-        is_signalled |= bool(is_for_a_fact) and not self._understanding.has_a_rule_on(intent.words)
-        is_signalled |= bool(intent.fact) and has("tag_question", meaning.text)
-        is_clear = meaning.sure or is_besides or (meaning.intents and is_signalled)
-        if not is_clear or tool == self._tools.documents:
+        if not meaning.intents:
             return False
-        if tool == self._tools.person and not (meaning.wants_person or meaning.is_question):
-            return False
-        if not self._tools.changes(tool):
-            is_a_wish = has("requesting", meaning.text) and has("remedy", meaning.text)
-            is_idle = has("supposing", meaning.text) or is_a_wish
-            return (is_asked or meaning.is_question) and not is_idle
-        if tool == self._tools.message or (meaning.is_question and not is_asked):
+        if has("where_is", text) or has("asking_us", text):
+            return True
+        is_likely = meaning.is_question and meaning.score >= LIKELY_FACT
+        return bool(intent.fact) and (
+            has("tag_question", text)
+            or (is_likely and not self._understanding.has_a_rule_on(intent.words))
+        )
+
+    def _is_new_look_up(self, meaning: Meaning) -> bool:
+        """ "What if it turns up?" and "Can I have a refund?" ask for none."""
+        text, has = meaning.text, self._phrasebook.has
+        is_idle = has("supposing", text) or (has("requesting", text) and has("remedy", text))
+        return (self._is_request(meaning) or meaning.is_question) and not is_idle
+
+    def _is_new_change(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
+        has, is_request = self._phrasebook.has, self._is_request(meaning)
+        if meaning.is_question and not is_request:
             return False
         if has("something_else", meaning.text):
             return True
         if intent.choice:  # a problem needs no asking, but may be the same one
             return intent.choice not in request.arguments.values()
-        is_plain = meaning.score >= CERTAIN and tool != request.tool
-        return (is_asked or is_plain) and not has("remedy", meaning.text)
+        is_plain = meaning.score >= CERTAIN and intent.tool != request.tool
+        return (is_request or is_plain) and not has("remedy", meaning.text)
+
+    def _is_request(self, meaning: Meaning) -> bool:
+        return meaning.is_command or self._phrasebook.has("requesting", meaning.text)

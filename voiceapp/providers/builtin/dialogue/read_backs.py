@@ -2,19 +2,17 @@
 
 from dataclasses import replace
 
-from tools.language import goods
 from tools.language.sentences import sentences
 from voiceapp.providers.builtin.dialogue import commands as c
+from voiceapp.providers.builtin.dialogue.amendments import Amendments
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
 from voiceapp.providers.builtin.dialogue.commands import Commands
-from voiceapp.providers.builtin.dialogue.dictated import value_meant
 from voiceapp.providers.builtin.dialogue.follow_ups import FollowUps
 from voiceapp.providers.builtin.dialogue.state import Request, State
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.meaning import Meaning
-from voiceapp.providers.builtin.understanding.parameters import UTTERANCE, Parameter
 
 
 class ReadBacks:
@@ -29,6 +27,7 @@ class ReadBacks:
         self._understanding, self._phrasebook = understanding, understanding.phrasebook
         self._tools, self._arguments, self._topics = tools, arguments, topics
         self._follow_ups = follow_ups
+        self._amendments = Amendments(understanding, tools, arguments, topics)
 
     def answer(self, state: State, request: Request, meaning: Meaning) -> Commands:
         if meaning.yes:
@@ -36,7 +35,7 @@ class ReadBacks:
         if meaning.is_yes_or_no or self._phrasebook.has("ends_on_no", meaning.text):
             return [c.No()]
         if self._phrasebook.has("whole", meaning.text):
-            return [c.Correct(self._arguments.with_more_words(request, meaning.text))]
+            return self._amendments.adding(request, meaning.text)
         is_withdrawn = self._phrasebook.has("withdrawing", meaning.text)
         if meaning.is_goodbye:
             return [c.Goodbye(is_refusal=is_withdrawn or meaning.opening is False)]
@@ -51,14 +50,16 @@ class ReadBacks:
         is_to_us = meaning.is_aside or meaning.is_question or meaning.is_closing or meaning.refused
         if request.tool == self._tools.message and not (is_to_us or meaning.is_command):
             return [c.Add(meaning.text)]  # a message may be about anything
-        if commands := self.correction(state, request, meaning):
+        if commands := self._amendments.commands(state, request, meaning):
             return commands
         is_other = meaning.sure and meaning.intents and request.tool not in meaning.tools
         is_refusal = meaning.yes is False and not (meaning.is_question or request.is_report)
         if is_refusal and not (is_other or meaning.refused or meaning.is_aside):
             # "To be clear, no pole at all"
-            if self._topics.tells_more(meaning) and self._names_an_item(request, meaning):
-                return [c.Correct(self._arguments.with_more_words(request, meaning.text))]
+            if self._topics.tells_more(meaning) and self._amendments.names_an_item(
+                request, meaning
+            ):
+                return self._amendments.adding(request, meaning.text)
             return [c.No()]
         if meaning.refused or meaning.is_closing:
             return []
@@ -78,13 +79,6 @@ class ReadBacks:
             return []
         others = self._other_requests(replace(state, matter=()), request, meaning)
         return [replace(each, is_besides=True) for each in others if isinstance(each, c.Start)]
-
-    def _is_a_reason(self, request: Request, meaning: Meaning) -> bool:
-        """ "They are the wrong colour" says why a change is wanted, and reports nothing new."""
-        is_a_problem = meaning.intents and all(intent.choice for intent in meaning.intents)
-        is_asking = meaning.is_question or self._phrasebook.has("requesting", meaning.text)
-        is_another = meaning.opening is False or any(map(str.isdigit, meaning.text))
-        return bool(is_a_problem) and not (request.is_report or is_asking or is_another)
 
     def _after_withdrawing(self, state: State, request: Request, meaning: Meaning) -> Commands:
         """ "Forget it, I'll go to town. Just cancel it" ends on another request."""
@@ -107,11 +101,11 @@ class ReadBacks:
         is_denied = self._phrasebook.has("negation", rest)
         may_read_alike = is_a_wish or (request.is_report and is_retold and not is_denied)
         refused = request if may_read_alike else replace(request, refused=request.question)
-        if commands := self.correction(state, refused, whole):
+        if commands := self._amendments.commands(state, refused, whole):
             is_same = isinstance(commands[0], c.Correct | c.AskFor)
             return commands if is_same else [c.Drop(), *commands]
         if is_a_wish:
-            return [c.Correct(self._arguments.with_more_words(request, text))]
+            return self._amendments.adding(request, text)
         if meaning.refused and not meaning.intents:
             return [c.Drop(meaning.refused)]
         if others := self._other_requests(state, request, meaning):
@@ -121,7 +115,7 @@ class ReadBacks:
         intent = next(i for i in (*meaning.intents, *meaning.maybe) if i.tool == request.tool)
         [retold, *_] = self._arguments.requests_for(intent, rest, state)
         retold = refused.having(request.arguments | retold.arguments)
-        return [c.Correct(self._arguments.with_more_words(retold, text))]
+        return self._amendments.adding(retold, text)
 
     def _other_requests(self, state: State, request: Request, meaning: Meaning) -> Commands:
         is_other = meaning.intents and request.tool not in meaning.tools
@@ -129,77 +123,3 @@ class ReadBacks:
         is_asking = meaning.is_question or self._phrasebook.has("asking", meaning.text)
         is_clear = meaning.sure or is_asking or is_change
         return list(self._topics.starts(state, meaning)) if is_other and is_clear else []
-
-    def correction(self, state: State, request: Request, meaning: Meaning) -> Commands:
-        text, has = meaning.text, self._phrasebook.has
-        is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools
-        is_talk = meaning.is_aside or meaning.is_question or meaning.is_closing or is_elsewhere
-        whole = None if is_talk else self._arguments.with_address_completed(request, text)
-        if changed := whole or self._arguments.with_part_corrected(request, text):
-            return [c.Correct(changed)]
-        if name := self._called_wrong(request, meaning):
-            return [c.AskFor(request.having(request.arguments), name)]
-        if self._is_a_reason(request, meaning):
-            return [c.Correct(self._arguments.with_more_words(request, text))]
-        other = self._understanding.instead_of(request.tool, text)
-        if other and not meaning.is_question:
-            return list(self._topics.starts(state, replace(meaning, intents=(other,))))
-        if self._topics.changes_subject(request, meaning) or meaning.refused == request.tool:
-            return []
-        asked = self._correctable(request)
-        about = replace(state, requests=(replace(request, asked=asked),))
-        for changed in self._arguments.answered(about, text)[:1]:
-            is_stray = self._arguments.has_stray_number(state, changed, text)
-            if changed.arguments != request.arguments and not is_stray:
-                is_for_staff = "@" in text and self._tools.words_of(request.tool)  # or a proof
-                return [c.Correct(changed.adding(text) if is_for_staff else changed)]
-        if changed := self._arguments.with_number_corrected(request, text):
-            return [c.Correct(changed)]
-        is_another = has("another", text) and not meaning.is_question
-        if is_another and (code := self._tools.code_of(request.tool)):
-            return [c.AskFor(self._tools.without_identity(request), code)]
-        if has("address", text) and not meaning.is_question:
-            given = self._given(request)
-            if name := next((each.name for each in given if each.is_address), ""):
-                return [c.AskFor(request.having(request.arguments), name)]
-        is_more = (
-            self._topics.tells_more(meaning) and meaning.yes is None and not meaning.is_question
-        )
-        is_amended = (has("amending", text) and not meaning.is_question) or "@" in text or is_more
-        if is_amended and self._tools.words_of(request.tool) and not meaning.is_aside:
-            return [c.Correct(self._arguments.with_more_words(request, text))]
-        name = "" if is_talk else value_meant(request, self._given(request), text, self._phrasebook)
-        return [c.AskFor(request.having(request.arguments), name)] if name else []
-
-    def other_item(self, request: Request, meaning: Meaning) -> Commands:
-        """Asked what to change, "the lamp" goes on from their no."""
-        text, book = meaning.text, self._phrasebook
-        is_bare = not (meaning.is_question or meaning.is_aside or self._topics.tells_more(meaning))
-        if not (is_bare and self._names_an_item(request, meaning)) or meaning.is_command:
-            return []
-        return [c.Correct(self._arguments.with_more_words(request, f"{book.say('no')}, {text}"))]
-
-    def _names_an_item(self, request: Request, meaning: Meaning) -> bool:
-        """And the tool has the caller's words to find it in."""
-        language = self._phrasebook.language
-        return bool(self._tools.words_of(request.tool) and goods.spoken_of(meaning.text, language))
-
-    def _given(self, request: Request) -> list[Parameter]:
-        parameters = self._tools.parameters[request.tool].values()
-        return [each for each in parameters if each.name in request.arguments]
-
-    def _called_wrong(self, request: Request, meaning: Meaning) -> str:
-        """The parameter of "the name is wrong", which gives no other name."""
-        text = meaning.text.lower()
-        if not self._phrasebook.has("ends_on_wrong", text) or self._topics.tells_more(meaning):
-            return ""
-        told = (each for each in self._given(request) if each.format != UTTERANCE)
-        return next((each.name for each in told if each.words in text), "")
-
-    def _correctable(self, request: Request) -> tuple[str, ...]:
-        """The parameters that a bare value is for, when it answers a read-back."""
-        parameters, given = self._tools.parameters[request.tool].values(), self._given(request)
-        if any(p.is_secret for p in given) and not any(p.is_code for p in given):
-            # The caller had no number, and may have found it.
-            return tuple(p.name for p in parameters if p.is_secret or p.is_code)
-        return tuple(p.name for p in given if not (p.is_free_text or p.is_secret or p.choices))
