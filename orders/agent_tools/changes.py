@@ -180,6 +180,9 @@ def _removal(query: Query, order: Order) -> Draft:
         return _rest_of(query, order)
     if choice.titles and choice.titles == titles_of(order) and not choice.counts:
         has_several = any(line.quantity > 1 for line in order.lines.all())
+        is_muddled = choice.titles[1:] and not (query.answer or choice.is_everything)
+        if is_muddled and not query.asks_for("cancellation"):
+            raise refusals.which_items(choice.titles, is_unknown=False)
         if not choice.is_part:
             return _whole_cancellation(query, order)
         choice = Choice() if has_several else choice

@@ -160,7 +160,8 @@ def _facts(query: Query, order: Order, case: Case | None, asks_again: bool) -> d
     if to_owner and is_refunded and (asks_again or query.is_about("refund")):
         told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either
     if is_refunded and query.is_about("future"):
-        told["refund"] += "" if (delay := policies.refund_time()) in told["refund"] else f" {delay}"
+        delay = policies.refund_time("cancellation" if order.status == Status.CANCELLED else "")
+        told["refund"] += "" if delay in told["refund"] else f" {delay}"
     if query.is_about("sending") and not settings.EMAIL_SERVER:  # and so no tool sends the link
         told["tracking"] += " " + _("I can't email it to you.")
     if case and case.state == Case.State.OPEN and query.is_about("future"):
@@ -238,7 +239,7 @@ def _without_number(query: Query) -> Json:
         raise refusals.postcode_needed()
     order = without_number.latest_open(query.context, email=email, phone=phone, postcode=postcode)
     if not order:
-        raise refusals.no_open_order(query.words)
+        raise refusals.no_open_order(query.words, contact=email or phone)
     order = fresh(order)
     told = facts.without_number(order)
     status = _("I found your latest open order. Its status is: %(status)s.")

@@ -31,6 +31,7 @@ from orders.speech.descriptions import (
 
 Parcel = Shipment.State
 ENDED = (Status.CANCELLED, Status.RETURNED, Status.REFUNDED, Status.UNKNOWN)
+MAY_BRING_A_REFUND = ("return", "cancellation", "order_edit", "payment")
 
 
 def of(
@@ -159,6 +160,8 @@ def outcome(case: Case) -> str:
     sentence = (_carried_out(case) or states[case.state]) % {
         "request": requests.get("" if case.first_kind else case.kind, _("Your request"))
     }
+    if case.state == Case.State.OPEN and case.withdrawn_at:
+        return f"{sentence} {next_step(case)}"
     if case.state == Case.State.OPEN or not case.outcome:
         return sentence
     message = case.outcome + "." * (case.outcome[-1] not in ".!?…")
@@ -197,7 +200,7 @@ def next_step(case: Case) -> str:
         return _("A colleague will call you as soon as one is free. I can't give you a time.")
     sentence = _("Our team will go through it. I can't say how long they will need.")
     if case.kind == Case.Kind.PAYMENT and case.order and case.order.status == Status.RETURNED:
-        return " ".join([sentence, policies.refund_time()]).strip()
+        return " ".join([sentence, policies.refund_time(Case.Kind.RETURN)]).strip()
     if case.contact:
         return " ".join([sentence, _("They have the contact that you gave.")])
     if case.order and (case.order.email or case.order.phone):
@@ -205,16 +208,21 @@ def next_step(case: Case) -> str:
     return sentence
 
 
+def refund_outlook(case: Case) -> str:
+    delay = policies.refund_time(case.kind)
+    return f"{_('Our team will confirm any refund.')} {delay}".strip()
+
+
 def _refund_and_its_delay(order: Order, case: Case | None, *, to_owner: bool) -> str:
     """With the request that it is waiting on, and the shop's rule while the money may be due."""
     sentences = [refund(order, to_owner=to_owner)]
     if not to_owner and order.refunds.exists():
         sentences.append(_("I can only tell the amount to customers who are signed in."))
-    is_asked = case and case.state == Case.State.OPEN and case.kind in ("return", "cancellation")
+    is_asked = case and case.state == Case.State.OPEN and case.kind in MAY_BRING_A_REFUND
     if case and is_asked and not order.refunds.exists():
         sentences.append(outcome(case))
     if order.status in (Status.RETURNED, Status.REFUNDED) or (case and case.kind == "return"):
-        sentences.append(policies.refund_time())
+        sentences.append(policies.refund_time(Case.Kind.RETURN))
     return " ".join(filter(None, sentences))
 
 
@@ -283,7 +291,9 @@ def _items(order: Order) -> str:
 
 def _pending_edit(case: Case | None) -> str:
     is_pending = case and case.kind == Case.Kind.ORDER_EDIT and case.state == Case.State.OPEN
-    return _("That is before the change that is waiting for our team.") if is_pending else ""
+    if not (case and is_pending) or case.withdrawn_at:
+        return ""
+    return _("That is before the change that is waiting for our team.")
 
 
 def _titles_in(parcel: Shipment) -> list[str]:

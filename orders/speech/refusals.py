@@ -26,9 +26,9 @@ def with_offer(reason: str, question: str, tool: str, /, **arguments: str) -> To
     return ToolError(f"{reason} {question}", code="not_possible", offer=tool, offer_arguments=given)
 
 
-def for_staff(reason: str, words: str) -> ToolError:
+def for_staff(reason: str, words: str, contact: str = "") -> ToolError:
     question = _("Shall I leave a message about it for our team?")
-    return with_offer(reason, question, "leave_message", words=words)
+    return with_offer(reason, question, "leave_message", words=words, contact=contact)
 
 
 def number_needed() -> ToolError:
@@ -44,9 +44,9 @@ def postcode_needed() -> ToolError:
     return ToolError(_("What is the delivery postcode?"), code="needs_proof", ask=["postcode"])
 
 
-def no_open_order(words: str) -> ToolError:
+def no_open_order(words: str, contact: str) -> ToolError:
     """The one answer to wrong details, and to a customer with no order in progress."""
-    error = for_staff(_("I could not find an open order with those details."), words)
+    error = for_staff(_("I could not find an open order with those details."), words, contact)
     error.output |= {"error": "not_verified", "ask": ["order_number", "email", "phone", "postcode"]}
     return error
 

@@ -175,8 +175,11 @@ def test_a_caller_with_no_number_is_asked_for_a_contact_and_then_the_postcode(st
 
 def test_without_a_number_a_wrong_postcode_reads_as_an_unknown_customer(calling, unshipped):
     wrong = calling("1").check(email="ada@example.com", postcode="N1 9GU")
+    unknown = calling("2").check(email="bo@example.com", postcode="N1 9GU")
 
-    assert wrong == calling("2").check(email="bo@example.com", postcode="N1 9GU")
+    assert wrong.pop("offer_arguments") == {"contact": "ada@example.com"}
+    assert unknown.pop("offer_arguments") == {"contact": "bo@example.com"}
+    assert wrong == unknown
     assert (wrong["error"], wrong["offer"]) == ("not_verified", "leave_message")
 
 

@@ -29,6 +29,7 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     case = _case_meant(query)
     is_change = case.kind in CHANGES  # on which the shop may be acting
     withdraws = query.is_about("second_thoughts" if is_change else "no_longer_needed")
+    withdraws &= is_change or not query.is_about("still_wanted")
     names_a_fault = case.kind == Case.Kind.ITEM_PROBLEM and query.is_about("fault")
     corrects = is_change and query.is_about("correction")
     add_to_case(
@@ -42,6 +43,7 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     )
     if query.number and _lacks_an_order(case, context):
         return _with_its_order(case, query)
+    is_question = query.words.endswith("?") and not query.is_about("favour")
     if withdraws and not is_change:
         summary = _("All right. I have told our team that you no longer need it.")
     elif withdraws:
@@ -51,7 +53,13 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
         )
     elif corrects:
         summary = _("I have added that correction, and marked it as urgent for our team.")
-    elif query.words.endswith("?") and not query.is_about("favour"):
+    elif is_question and query.is_about("refund") and case.kind not in Case.UNTOLD:
+        summary = f"{facts.refund_outlook(case)} {_('I have added your question for them.')}"
+    elif is_question and query.is_about("checking"):
+        summary = _(
+            "Our team has your request with all that you said, and still has to confirm it."
+        )
+    elif is_question:
         summary = _("I can't answer that myself, so I have added your question for our team.")
     else:
         summary = _("I have added that to the request, for our team to read.")

@@ -358,7 +358,7 @@ READ_BACKS = [
     ),
     Script(
         "Cancel order CMD-1043, zip code 90210 | Yes. How long will the refund take?",
-        "I have passed on your request for order CMD-1043. *. *within 5 working days*.",
+        "I have passed on your request for order CMD-1043. *. *. *within 5 working days. *. *?",
         "cancellation CMD-1043",
     ),
     Script(
@@ -682,6 +682,55 @@ WITH_A_STORY = [
     Script("Call me back on 07700 900123 | Yes, thanks, bye", files="callback"),
     Script("Can you send a candle to Canada?", "*We cannot send candles outside Europe."),
     Script("Do you take PayPal? And do you ship to Canada?", "*PayPal*. *. *Canada. *."),
+    Script(
+        "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB"
+        " | Yes. And can you put a card in saying Happy Birthday? | Yes | No",
+        files="address_change CMD-1043",
+    ),
+    Script(
+        "Cancel 1043, postcode 90210 | Yes | How long will the refund take?",
+        "Our team will confirm any refund. A cancelled order is refunded *. I have added *. *?",
+        "cancellation CMD-1043",
+    ),
+    Script(
+        "Where is 1041? SW1A 1AA | Yes | Oh forget it, I still want my money back",
+        files="delivery_problem CMD-1041",
+        has={"withdrawn_at": None},
+    ),
+    Script(
+        "Where is 1041? SW1A 1AA | Yes please. And can you ring me instead, on 07700 900555 | Yes",
+        files="callback CMD-1041, delivery_problem CMD-1041",
+    ),
+    Script(
+        "The teapot from 1034 is broken, 75011 | Yes. Just refund it, no need to send a new one",
+        files="item_problem CMD-1034",
+        keeps="refund it",
+    ),
+    Script(
+        "The teapot from 1034 is broken, 75011 | Yes. I'd prefer an exchange. Are returns free?",
+        files="item_problem CMD-1034",
+        keeps="prefer an exchange",
+    ),
+    Script(
+        "1034 never came, 75011 | No, the parcel did come. The teapot is missing | Yes",
+        files="item_problem CMD-1034",
+    ),
+    Script(
+        "Cancel order 1048, well no, just the thingy",
+        "Which items do you mean: *?",
+        email=NOOR,
+    ),
+    Script(
+        f"{LESS} | Yes | Leave the candle in actually | What's on the order?",
+        "The order is for Scented candle and Ceramic teapot.",
+        "order_edit CMD-1048",
+        NOOR,
+    ),
+    Script(
+        f"{MOVED} | So that's going to London, yes?",
+        f"Our team has your *. {ELSE}",
+        "address_change CMD-1043",
+    ),
 ]
 IN_FRENCH = [
     Script(

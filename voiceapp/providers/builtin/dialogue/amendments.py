@@ -23,10 +23,11 @@ class Amendments:
         self._tools, self._arguments, self._topics = tools, arguments, topics
 
     def commands(self, state: State, request: Request, meaning: Meaning) -> Commands:
-        """The first four readings hold even for a turn that sounds like another subject."""
+        """The first readings hold even for a turn that sounds like another subject."""
         if commands := (
             self._part_of_a_value(request, meaning)
             or self._value_called_wrong(request, meaning)
+            or self._other_choice(state, request, meaning)
             or self._reason(request, meaning)
             or self._better_tool(state, request, meaning)
         ):
@@ -70,6 +71,16 @@ class Amendments:
         told = (each for each in self._given(request) if each.format != UTTERANCE)
         return _ask_for(request, next((each.name for each in told if each.words in text), ""))
 
+    def _other_choice(self, state: State, request: Request, meaning: Meaning) -> Commands:
+        """ "No, the parcel came, but a jar is missing" is another kind of problem."""
+        if not (meaning.sure and meaning.opening is False and meaning.tools == (request.tool,)):
+            return []
+        intent = meaning.intents[0]
+        if not intent.choice or intent.choice in request.arguments.values():
+            return []
+        [retold, *_] = self._arguments.requests_for(intent, meaning.text, state)
+        return self.adding(request.having(request.arguments | retold.arguments), meaning.text)
+
     def _reason(self, request: Request, meaning: Meaning) -> Commands:
         """ "They are the wrong colour" says why a change is wanted, and reports nothing new."""
         is_a_problem = meaning.intents and all(intent.choice for intent in meaning.intents)
@@ -101,7 +112,8 @@ class Amendments:
         if meaning.is_question:
             return []
         code = self._tools.code_of(request.tool)
-        if code and self._phrasebook.has("another", meaning.text):
+        is_on_an_item = self._phrasebook.has("keeping", meaning.text)  # "I'm keeping the other one"
+        if code and self._phrasebook.has("another", meaning.text) and not is_on_an_item:
             return _ask_for(self._tools.without_identity(request), code)
         address = next((each.name for each in self._given(request) if each.is_address), "")
         return _ask_for(request, address) if self._phrasebook.has("address", meaning.text) else []

@@ -108,6 +108,9 @@ class Answers:
         is_new = meaning.is_command or (meaning.sure and (is_a_change or is_request))
         is_new |= any(map(self._tools.brings_a_person, meaning.tools))
         is_new |= meaning.is_question and not is_request
+        is_for_a_fact = any(each.fact for each in meaning.intents)
+        is_new |= is_for_a_fact and self._phrasebook.is_personal(meaning.text)
+        is_new |= self._understanding.has_a_rule_on(self._phrasebook.after_no(meaning.text))
         return meaning.opening is False and not is_new
 
     def _to_question(self, state: State, meaning: Meaning) -> Commands:

@@ -15,7 +15,7 @@ from voiceapp.providers.builtin.dialogue.state import Request, State, joined
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
 from voiceapp.providers.builtin.understanding.intents import Understanding
-from voiceapp.providers.builtin.understanding.meaning import CERTAIN, Intent, Meaning, Remark
+from voiceapp.providers.builtin.understanding.meaning import CERTAIN, SURE, Intent, Meaning, Remark
 
 LIKELY_FACT = 0.28  # a classifier's score
 
@@ -66,14 +66,19 @@ class FollowUps:
             return [*added, *self._topics.starts(state, Meaning(text, new))]
         if state.read_back and request.preface and has("echoing", text):
             return [c.Repeat()]
-        if not self._is_for_the_documents(state, meaning, question):
+        is_unsettled = self._understanding.is_unsettled(request.tool, question)
+        if is_unsettled or not self._is_for_the_documents(state, meaning, question):
             return [c.Add(text)]
         is_a_wish = has("asking_us", question)
         added = [c.Add(text.rstrip(" ?"))] if is_a_wish else self._if_telling(story)
         return [*added, c.AskDocuments(question)]
 
     def _if_telling(self, words: str) -> Commands:
-        return [c.Add(words)] if self._topics.tells_more(Meaning(words)) else []
+        """A wish or a figure is worth keeping, however few its words."""
+        is_wish = self._phrasebook.has("remedy", words) or self._phrasebook.has("preferring", words)
+        has_figure = any(map(str.isdigit, words)) and words.count(" ") > 2
+        is_telling = is_wish or has_figure or self._topics.tells_more(Meaning(words))
+        return [c.Add(words)] if is_telling else []
 
     def _is_for_the_documents(self, state: State, meaning: Meaning, question: str) -> bool:
         """Once the request has gone, a question that they cannot answer is added to it anyway."""
@@ -82,7 +87,7 @@ class FollowUps:
         is_a_claim = has("remedy", question) and (
             has("supposing", question) or has("asking_us", question)
         )
-        if not is_question or is_a_claim:
+        if not is_question or is_a_claim or has("what_do_you_mean", question):
             return False
         may_try = not (state.read_back or has("consequence", question))
         is_theirs = may_try and meaning.tools == (self._tools.documents,)
@@ -149,8 +154,9 @@ class FollowUps:
         if has("something_else", meaning.text):
             return True
         if intent.choice:  # a problem needs no asking, but may be the same one
-            return intent.choice not in request.arguments.values()
-        is_plain = meaning.score >= CERTAIN and intent.tool != request.tool
+            return meaning.sure and intent.choice not in request.arguments.values()
+        least = SURE if self._tools.brings_a_person(intent.tool) else CERTAIN
+        is_plain = meaning.score >= least and intent.tool != request.tool
         return (is_request or is_plain) and not has("remedy", meaning.text)
 
     def _is_request(self, meaning: Meaning) -> bool:

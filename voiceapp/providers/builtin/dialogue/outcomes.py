@@ -170,7 +170,9 @@ class Outcomes:
         is_an_entry = bool(offer) and request.tool == result.offer == tools.documents
         is_unanswered = request.tool == tools.documents and not is_an_entry
         if is_unanswered and state.filed and tools.adder and not state.requests:
-            return moves.call(state, Request(tools.adder, words=request.words))
+            title = self._phrasebook.title(tools.specs[state.filed.tool])  # which we put before it
+            question = request.words.removeprefix(f"{title}. ")
+            return moves.call(state, Request(tools.adder, words=question))
         message = result.message or self._phrasebook.say("failed")
         if offer:
             statement, question = replies.closing_question(message)

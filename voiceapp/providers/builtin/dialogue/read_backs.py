@@ -43,10 +43,27 @@ class ReadBacks:
             return [c.Drop(), *self._after_withdrawing(state, request, meaning)]
         if meaning.opening is False:
             return self._after_no(state, request, meaning.text)
-        if meaning.opening and (besides := self._besides(state, request, meaning)):
-            return besides
         if meaning.opening and self._understanding.stands(request.tool, request.words):
             return [c.Add(meaning.text)]  # "Yes, but don't delete anything"
+        commands = meaning.opening and self._besides(state, request, meaning)
+        commands = commands or self._neither_yes_nor_no(state, request, meaning)
+        # Only a caller who has turned from the request loses it to another.
+        is_turning = self._phrasebook.has("but", meaning.text) or meaning.refused
+        if meaning.opening and not is_turning:
+            return [self._keeping(each, meaning) for each in commands]
+        return commands
+
+    def _keeping(self, command: c.Command, meaning: Meaning) -> c.Command:
+        """After a yes, another change waits its turn. One that is only a guess is more words."""
+        if not (isinstance(command, c.Start) and self._tools.changes(command.request.tool)):
+            return command
+        if not (command.is_besides or meaning.sure):
+            return c.Add(meaning.text)
+        request = command.request
+        is_own = request.words.endswith(meaning.text) and not command.is_besides
+        return c.Start(replace(request, words=meaning.text) if is_own else request, is_besides=True)
+
+    def _neither_yes_nor_no(self, state: State, request: Request, meaning: Meaning) -> Commands:
         is_to_us = meaning.is_aside or meaning.is_question or meaning.is_closing or meaning.refused
         if request.tool == self._tools.message and not (is_to_us or meaning.is_command):
             return [c.Add(meaning.text)]  # a message may be about anything
@@ -90,7 +107,7 @@ class ReadBacks:
 
     def _after_no(self, state: State, request: Request, text: str) -> Commands:
         """The rest corrects the request or asks for another. Failing that, it is still a no."""
-        if not (rest := self._phrasebook.patterns["denial"].sub("", text).strip(" ,.!")):
+        if not (rest := self._phrasebook.after_no(text)):
             return [c.No()]
         meaning = self._understanding.read(rest, focus=self._tools.in_focus(state))
         whole = replace(meaning, text=text, opening=False)

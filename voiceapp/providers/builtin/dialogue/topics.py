@@ -24,7 +24,9 @@ class Topics:
     def starts(self, state: State, meaning: Meaning) -> Iterator[c.Command]:
         for intent in meaning.intents:
             if intent.tool == self._tools.documents:
-                yield c.AskDocuments(intent.words, intent.then)
+                yield c.AskDocuments(
+                    self._phrasebook.after_no(intent.words) or intent.words, intent.then
+                )
             elif intent.tool == self._tools.person:
                 yield c.Person()
             elif intent.tool != self._tools.goodbye:

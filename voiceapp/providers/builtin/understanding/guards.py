@@ -27,7 +27,8 @@ class Guards:
         is_doubtful = score < SURE and self._only_asks(label.tool, text)
         if is_command and (is_doubtful or self._only_asks_about_the_past(text)):
             return False
-        return "needs" not in self._table.get(label.tool, {}) or self.names(label.tool, text)
+        name = str(label) if label.fact and score < SURE else label.tool
+        return "needs" not in self._table.get(name, {}) or self.names(name, text)
 
     def names(self, tool: str, text: str) -> bool:
         needs = self._table.get(tool, {}).get("needs")
@@ -37,6 +38,11 @@ class Guards:
         """As a request for data does in "send me a copy, but don't delete anything"."""
         words = self._table.get(tool, {}).get("stands")
         return bool(words and whole_words(words).search(text))
+
+    def is_unsettled(self, tool: str, question: str) -> bool:
+        """After such a request, the shop's general rule on this is likely to be for another."""
+        words = self._table.get(tool, {}).get("unsettled")
+        return bool(words and whole_words(words).search(question))
 
     def overruling(self, label: Label, text: str, labels: Collection[Label]) -> Label | None:
         """The guards of one fact or choice come before those of its tool."""
@@ -57,7 +63,7 @@ class Guards:
         """ "I'm away from the 15th, will it come before?" asks for nothing to be done."""
         has = self._phrasebook.has
         is_request = has("requesting", text) or has("how_to", text) or self.names(tool, text)
-        return text.endswith("?") and not (is_request or self._tools[tool].role)
+        return "?" in text and not (is_request or self._tools[tool].role)
 
     def _only_asks_about_the_past(self, text: str) -> bool:
         is_one_sentence = not any(mark in text.rstrip(" .?!") for mark in ".?!")

@@ -107,6 +107,9 @@ class Understanding:
         """The words ask for the tool, whatever part of it they refuse."""
         return self._guards.stands(tool, text)
 
+    def is_unsettled(self, tool: str, question: str) -> bool:
+        return self._guards.is_unsettled(tool, question)
+
     def example_like(self, name: str, text: str) -> str:
         """One of the tool's examples with no number in it, since that would be made up."""
         examples = self.tools[name].examples.get(self.phrasebook.language, ())

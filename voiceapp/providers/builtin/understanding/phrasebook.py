@@ -35,6 +35,10 @@ class Phrasebook:
         around = rf"^(?:{before}[\s,.]+)+|[\s,]+{after}$"
         return re.sub(around, "", text.strip(" .!?"), flags=re.IGNORECASE).strip(" .,")
 
+    def after_no(self, text: str) -> str:
+        """Without the "No, sorry" that it opens with."""
+        return self.patterns["denial"].sub("", text).strip(" ,.!")
+
     def has(self, pattern: str, text: str) -> bool:
         return bool(self.patterns[pattern].search(text))
 
