@@ -11,8 +11,8 @@ from orders.agent_tools.parameters import Items, NewAddress, Reason, WhichOrder,
 from orders.agent_tools.problems import problem, with_the_delivery
 from orders.agent_tools.query import Query, titles_of
 from orders.models import Case, Order, Status
-from orders.models.order import SENT, UNSENT
-from orders.speech import descriptions, refusals
+from orders.models.order import ON_THE_WAY, SENT, UNSENT
+from orders.speech import descriptions, policies, refusals
 from orders.wording.items import Choice, choose
 from orders.wording.matters import is_about, last_asked
 from tools import spoken
@@ -73,7 +73,9 @@ def request_order_edit(
     delivery instructions. This passes a request on: never say that the order is changed.
     """
     query = Query(context, which, words, items)
-    is_missed = _is_only_missed(query) and not query.wish("instruction")
+    if query.wish("instruction"):
+        return edit(query, query.order((*CHANGEABLE, *ON_THE_WAY)))
+    is_missed = _is_only_missed(query)
     return edit(query, query.order((*CHANGEABLE, *SENT) if is_missed else CHANGEABLE))
 
 
@@ -138,7 +140,8 @@ def _cancellation(query: Query) -> Draft:
         return _removal(query, order) if is_named else _rest_of(query, order)
     if order.status not in CHANGEABLE:
         raise _too_late(query, order, _("So I can't ask for it to be cancelled."))
-    if query.answer or choice.is_part or choice.mentioned:
+    is_one_of_several = query.is_about("only_one") and len(titles_of(order)) > 1
+    if query.answer or choice.is_part or choice.mentioned or is_one_of_several:
         _check_extent(query, order)
         return _removal(query, order)
     return _whole_cancellation(query, order)
@@ -158,7 +161,12 @@ def _check_extent(query: Query, order: Order) -> None:
 
 def _whole_cancellation(query: Query, order: Order) -> Draft:
     wish = _("You would like to cancel order %(number)s.") % {"number": order.number}
-    return Draft(Kind.CANCELLATION, query, order, wish)
+    return Draft(Kind.CANCELLATION, query, order, _with_condition(query, wish))
+
+
+def _with_condition(query: Query, wish: str) -> str:
+    is_conditional = query.is_about("only_if")
+    return f"{wish} {_('That is on the condition that you gave.')}" if is_conditional else wish
 
 
 def _rest_of(query: Query, order: Order) -> Draft:
@@ -236,7 +244,9 @@ def edit(query: Query, order: Order) -> Draft:
     else:
         wish = _("You would like to change %(items)s in order %(number)s, as you described.")
     wanted = instruction or replacement or addition
-    return _about_items(Kind.ORDER_EDIT, query, order, choice, wish, wanted)
+    draft = _about_items(Kind.ORDER_EDIT, query, order, choice, wish, wanted)
+    caution = _("I can't promise that our team or the carrier will allow it.")
+    return replace(draft, preface=caution) if instruction and is_on_its_way else draft
 
 
 def _return(query: Query) -> Draft:
@@ -258,7 +268,14 @@ def _return(query: Query) -> Draft:
     else:
         wish = _("You would like a return or refund for order %(number)s.")
     wish %= {"number": order.number, "items": _named(choice)}
-    return Draft(Kind.RETURN, query, order, wish, choice.titles, detail=query.words.rstrip("."))
+    detail, rule = query.words.rstrip("."), _rule_against(query, choice)
+    return Draft(Kind.RETURN, query, order, wish, choice.titles, detail, preface=rule)
+
+
+def _rule_against(query: Query, choice: Choice) -> str:
+    """Staff decide, but the caller should know what the shop has said of such an item."""
+    rule = "" if query.is_about("fault") else policies.against_returning(choice.titles)
+    return rule and _("Our rules say: %(rule)s") % {"rule": rule}
 
 
 def _exchange(query: Query) -> Draft:
@@ -276,7 +293,8 @@ def _exchange(query: Query) -> Draft:
         wish = _("You would like to exchange %(items)s, from order %(number)s, for %(wanted)s.")
     else:
         wish = _("You would like to exchange %(items)s, from order %(number)s.")
-    return _about_items(Kind.EXCHANGE, query, order, choice, wish, wanted)
+    draft = _about_items(Kind.EXCHANGE, query, order, choice, wish, wanted)
+    return replace(draft, preface=_rule_against(query, choice))
 
 
 def _about_items(
@@ -284,6 +302,7 @@ def _about_items(
 ) -> Draft:
     """Staff get the very sentence that the caller agreed to."""
     wish %= {"number": order.number, "items": _named(choice), "wanted": wanted}
+    wish = _with_condition(query, wish)
     return Draft(kind, query, order, wish, choice.titles, detail=wish)
 
 

@@ -162,6 +162,9 @@ def _facts(query: Query, order: Order, case: Case | None, asks_again: bool) -> d
     if is_refunded and query.is_about("future"):
         delay = policies.refund_time("cancellation" if order.status == Status.CANCELLED else "")
         told["refund"] += "" if delay in told["refund"] else f" {delay}"
+    if query.is_about("charged"):
+        unseen = _("I can't see what was taken from your card.")
+        told |= {name: f"{unseen} {told[name]}" for name in ("total", "refund")}
     if query.is_about("sending") and not settings.EMAIL_SERVER:  # and so no tool sends the link
         told["tracking"] += " " + _("I can't email it to you.")
     if case and case.state == Case.State.OPEN and query.is_about("future"):

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from orders import progress
 from orders.access import lookup, without_number
 from orders.agent_tools.drafts import Draft
-from orders.agent_tools.query import Query
+from orders.agent_tools.query import Query, titles_of
 from orders.models import Case, Order, Status
 from orders.models.order import SENT, UNSENT
 from orders.speech import descriptions, facts, refusals
@@ -18,10 +18,16 @@ Kind = Case.Kind
 
 
 def problem(kind: Kind, query: Query) -> Draft:
+    is_on_an_item = query.is_about("fault") or query.is_about("part_missing")
+    is_undelivered = (
+        kind == Kind.ITEM_PROBLEM and query.is_about("not_arrived") and not is_on_an_item
+    )
     if query.lacks_number:
-        return _without_number(kind, query)
+        return _without_number(Kind.DELIVERY_PROBLEM if is_undelivered else kind, query)
     if kind == Kind.ITEM_PROBLEM:
         order = query.order(SENT)
+        if is_undelivered and len(titles_of(order)) == 1:
+            return _whatever_is_awaited(query, order)
         if order.status == Status.RETURNED and not query.is_about("fault"):
             return _with_the_payment(query, order)
         has_some = progress.has_arrived(order) or descriptions.is_split(order)
@@ -121,9 +127,6 @@ def _without_number(kind: Kind, query: Query) -> Draft:
     """The caller learns no more by it than `check_order` would tell for the same details."""
     if not (contact := query.given("email") or query.given("phone")):
         raise refusals.contact_needed()
-    is_on_an_item = query.is_about("fault") or query.is_about("part_missing")
-    if kind == Kind.ITEM_PROBLEM and query.is_about("not_arrived") and not is_on_an_item:
-        kind = Kind.DELIVERY_PROBLEM
     order = None
     if kind == Kind.DELIVERY_PROBLEM and without_number.is_allowed():
         if not query.given("postcode"):

@@ -209,7 +209,8 @@ def next_step(case: Case) -> str:
 
 
 def refund_outlook(case: Case) -> str:
-    delay = policies.refund_time(case.kind)
+    is_back = case.order and case.order.status in (Status.RETURNED, Status.REFUNDED)
+    delay = policies.refund_time(Case.Kind.RETURN if is_back else case.kind)
     return f"{_('Our team will confirm any refund.')} {delay}".strip()
 
 
@@ -269,6 +270,8 @@ def _arrival(order: Order, parcel: Shipment, name: str, pickup_point: str = "") 
         clause = _("%(parcel)s has not been shipped, and has no delivery date yet")
     elif not day:
         clause = _("I have no delivery date for %(parcel)s")
+    elif day < today and order.status in UNSENT:
+        clause = _("%(parcel)s was expected %(on_day)s, but has not been shipped yet")
     elif day < today:
         clause = _("%(parcel)s was expected %(on_day)s, so it seems to be late")
     else:
@@ -326,7 +329,7 @@ def _shipped(order: Order) -> str:
     if order.status == Status.READY_TO_COLLECT:
         return when(order)
     if order.status in UNSENT:
-        is_dated = order.expected_on is not None
+        is_dated = order.expected_on is not None and order.expected_on >= timezone.localdate()
         return " ".join(
             [_("It has not been shipped yet."), when(order) if is_dated else ""]
         ).strip()

@@ -1,8 +1,11 @@
 """The shop's own rules, where they complete what an order's record says."""
 
+from collections.abc import Sequence
+
 from orders.speech.dates import language
 from orders.wording.matters import is_about
 from tools.definitions.spec import Knows
+from tools.documents.keywords import keywords
 from tools.documents.search import knows, search
 from tools.language import packs
 from tools.language.sentences import sentences
@@ -16,12 +19,22 @@ def refund_time(cause: str) -> str:
 
     `cause` is a kind of case. What is counted from a return does not hold for a lost parcel.
     """
-    question = packs.read(language(), "requests.questions.refund_time")
+    return " ".join(each for each in _answer_to("refund_time") if _holds_for(cause, each))
+
+
+def against_returning(titles: Sequence[str]) -> str:
+    """What the shop says that it does not take back, if that names one of these items."""
+    named = keywords(" ".join(titles), language())
+    bans = (each for each in _answer_to("return_exceptions") if is_about("a_ban", each))
+    return " ".join(e for e in bans if named & keywords(e, language()))
+
+
+def _answer_to(name: str) -> list[str]:
+    question = packs.read(language(), f"requests.questions.{name}")
     where = language(), [Collection.DEFAULT]
-    if knows(question, *where) is not Knows.SURELY:
-        return ""
-    rule = "".join(hit.excerpt for hit in search(question, *where, 1))
-    return " ".join(each for each in sentences(rule) if _holds_for(cause, each))
+    if knows(question, *where) < Knows.SURELY:
+        return []
+    return sentences("".join(hit.excerpt for hit in search(question, *where, 1)))
 
 
 def _holds_for(cause: str, sentence: str) -> bool:

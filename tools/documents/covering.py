@@ -11,6 +11,7 @@ from tools.language import packs
 from tools.language.sentences import sentences
 
 COVERS_COMPARED = 6
+EXCEPTIONS_SAID = 2
 NEARLY_BEST = 0.05  # this far under the highest score
 USUAL = re.compile(rf"\b{packs.pattern('search.usual')}\b", re.I)
 
@@ -22,7 +23,7 @@ class Covering:
         self._exception = ""  # to the rule that `covers` state
         pair = subjects.rule_and_exceptions(asked.subject, question.language)
         beside_countries = places.without_countries(question.text, question.language)
-        if pair and asked.particulars & question.keywords(beside_countries):
+        if pair and not subjects.is_general(beside_countries, question.language):
             self._choose_between(*pair)
 
     def answer(self) -> Answer | None:
@@ -41,8 +42,8 @@ class Covering:
         place = max([best.place, *range(len(parts))], key=lambda each: self._names(parts[each]))
         choose = excerpt.in_answer if best.row in self._index.questions else excerpt.around
         words = choose([*parts, *later], place)
-        is_said = self._exception in words
-        return Answer(best.row, words if is_said else f"{words} {self._exception}")
+        unsaid = [each for each in sentences(self._exception) if each not in words]
+        return Answer(best.row, " ".join([words, *unsaid]))
 
     def stands(self, row: int) -> bool:
         """False if the question may only seem to be on the subject of this row."""
@@ -72,7 +73,10 @@ class Covering:
         stated = [each.sentence for each in exceptions if excepting.fit("", each.sentence)]
         general = [each for each in self._index.covers(rule) if each.sentence not in stated]
         if general and (stated or not exceptions or self._asked.subject is rule):
-            self.covers, self._exception = general, excerpt.without_yes("".join(stated[:1]))
+            self.covers, self._exception = (
+                general,
+                excerpt.without_yes(" ".join(stated[:EXCEPTIONS_SAID])),
+            )
 
     def _for_service(self, covers: list[Cover]) -> list[Cover]:
         """The usual price or time of delivery is no answer on express, nor the reverse."""

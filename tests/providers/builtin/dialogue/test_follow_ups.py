@@ -98,7 +98,7 @@ AFTERWARDS = [
     ),
     Script(
         f"{LATE} | Yes | Can they leave it with my neighbour at number 14?",
-        f"Your delivery instruction for order CMD-1041 *. {PASS_ON}",
+        f"I can't promise *. Your delivery instruction for order CMD-1041 *. {PASS_ON}",
         DELIVERY,
     ),
     Script(

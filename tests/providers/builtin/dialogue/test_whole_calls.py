@@ -73,7 +73,7 @@ PROBLEMS = [
     ),
     Script(
         "Leave it with my neighbour at number 12. Order 1042, 75011",
-        f"Your delivery instruction for order CMD-1042 is: *neighbour at number 12. {PASS_ON}",
+        f"*. Your delivery instruction for order CMD-1042 is: *neighbour at number 12. {PASS_ON}",
     ),
     Script(
         "Has my refund been paid? | 1034 | 75011 | My refund hasn't come, please chase it | Yes",
@@ -730,6 +730,45 @@ WITH_A_STORY = [
         f"{MOVED} | So that's going to London, yes?",
         f"Our team has your *. {ELSE}",
         "address_change CMD-1043",
+    ),
+    Script(
+        "The teapot from 1034 is broken, 75011 | Yes. I don't want a refund, I want a new one sent",
+        files="item_problem CMD-1034",
+        keeps="new one sent",
+    ),
+    Script(
+        "1034 never came, 75011 | Well I've been home all week waiting. Yes report it.",
+        files="delivery_problem CMD-1034",
+        keeps="home all week",
+    ),
+    Script(
+        "1034 never came, 75011 | Yes, but ring me rather than email, 07700 900555 | Yes",
+        files="delivery_problem CMD-1034",
+    ),
+    Script(
+        "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB"
+        " | Yes fine. Is it still coming for the 12? | Yes",
+        files="address_change CMD-1043",
+        has={"detail": "72 Ondine Road, London SE15 4EB"},
+    ),
+    Script(
+        "Cancel 1043, postcode 90210, but only if it can't be here by Friday",
+        f"You would like to cancel order CMD-1043. That is on the condition *. {PASS_ON}",
+    ),
+    Script(
+        "Where is 1042? 75011 | Have I been charged for it?",
+        "I can't see what was taken from your card. *.",
+    ),
+    Script(
+        "Can the driver leave my blanket with next door?",
+        f"I can't promise *. Your * CMD-1042 is: leave my blanket with next door. {PASS_ON}",
+        email=CAMILLE,
+    ),
+    Script(
+        "My teapot arrived smashed and I have no order number | camille@example.com | Yes"
+        " | Who signed for it?",
+        f"I can't answer that myself, so I have added *. {ELSE}",
+        "item_problem",
     ),
 ]
 IN_FRENCH = [

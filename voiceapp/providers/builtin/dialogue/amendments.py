@@ -58,7 +58,10 @@ class Amendments:
 
     def _part_of_a_value(self, request: Request, meaning: Meaning) -> Commands:
         """ "Flat 13, not flat 3", or the rest of an address."""
-        text, is_talk = meaning.text, _is_talk(request, meaning)
+        text, is_talk, has = meaning.text, _is_talk(request, meaning), self._phrasebook.has
+        is_only_asked = meaning.is_question and meaning.opening and not has("requesting", text)
+        if is_only_asked and not (has("rather_than", text) or has("but", text)):
+            return []  # "Yes. Will it come by the 12th?" gives no house number
         whole = None if is_talk else self._arguments.with_address_completed(request, text)
         changed = whole or self._arguments.with_part_corrected(request, text)
         return [c.Correct(changed)] if changed else []

@@ -53,6 +53,7 @@ class Answers:
         more = self._understanding.read(rest, focus=self._tools.in_focus(state))
         commands = self._follow_ups.about(replace(state, requests=()), request, more)
         if read_back:
+            commands = self._with_all_their_words(commands, text, rest)
             # "Yes, and the gloves too" changes what was read back. "And an invoice too" does not.
             is_another = more.sure and read_back.tool not in more.tools
             return [] if may_amend and not is_another else [c.Yes(), *commands]
@@ -63,6 +64,13 @@ class Answers:
         if any(isinstance(each, c.Start) for each in others) and not is_besides:
             return []  # "Yes, a callback then" asks for something other than the offer
         return [c.Yes(values=self._arguments.volunteered(state, request.tool, text)), *others]
+
+    def _with_all_their_words(self, commands: Commands, text: str, rest: str) -> Commands:
+        """What was said before the yes, or after it and taken for nothing, is for staff too."""
+        before = " ".join(sentences(text.removesuffix(rest))[:-1])
+        if not self._topics.tells_more(Meaning(before)):
+            return commands or self._follow_ups.if_telling(rest)
+        return [c.Add(text)] if all(isinstance(each, c.Add) for each in commands) else commands
 
     def commands(self, state: State, meaning: Meaning) -> Commands:
         """Nothing, if the turn is no answer."""

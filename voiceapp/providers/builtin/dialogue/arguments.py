@@ -70,8 +70,10 @@ class Arguments:
         if digits == usual or (called and len(digits) >= len(usual)):
             return False
         is_amount = any(digits == re.sub(r"\D", "", each) for each in AMOUNT.findall(text))
+        prices = self._phrasebook.patterns["a_price"].finditer(text)
+        is_amount |= any(re.sub(r"\D", "", each[0]) == digits for each in prices)
         is_in_a_story = len(text.split()) > WORDS_AROUND_A_NUMBER
-        may_lack = 0 if text.endswith("?") else 1  # a digit, but not in "The full 110?"
+        may_lack = 0 if "?" in text else 1  # a digit, but not in "The full 110?"
         shortest = max(len(usual) - may_lack, SHORTEST_IN_A_STORY * is_in_a_story)
         is_a_phone = usual and digits.startswith("0") and len(digits) > len(usual) + 2
         return bool(is_amount or is_a_phone) or len(digits) < shortest

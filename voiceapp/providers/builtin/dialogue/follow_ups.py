@@ -54,15 +54,15 @@ class FollowUps:
         text, has = meaning.text, self._phrasebook.has
         news = " ".join(each for each in sentences(text) if not has("next_step", each))
         if has("next_step", text) or news != " ".join(sentences(text)):
-            return [*self._if_telling(news), c.AskNextStep()]
+            return [*self.if_telling(news), c.AskNextStep()]
         if meaning.is_aside and meaning.remark not in (Remark.HELP, Remark.PRIVATE, Remark.UNKNOWN):
             return []
         question = last_question(text) if "?" in text else (sentences(text) or [""])[-1]
         story = " ".join(each for each in sentences(text) if each != question)
         if has("elliptical", question):
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
-        elif new := self._new_in(request, meaning):
-            added = self._if_telling(story) if all(each.fact for each in new) else []
+        elif new := self._new_in(state, request, meaning):
+            added = self.if_telling(story) if all(each.fact for each in new) else []
             return [*added, *self._topics.starts(state, Meaning(text, new))]
         if state.read_back and request.preface and has("echoing", text):
             return [c.Repeat()]
@@ -70,10 +70,10 @@ class FollowUps:
         if is_unsettled or not self._is_for_the_documents(state, meaning, question):
             return [c.Add(text)]
         is_a_wish = has("asking_us", question)
-        added = [c.Add(text.rstrip(" ?"))] if is_a_wish else self._if_telling(story)
+        added = [c.Add(text.rstrip(" ?"))] if is_a_wish else self.if_telling(story)
         return [*added, c.AskDocuments(question)]
 
-    def _if_telling(self, words: str) -> Commands:
+    def if_telling(self, words: str) -> Commands:
         """A wish or a figure is worth keeping, however few its words."""
         is_wish = self._phrasebook.has("remedy", words) or self._phrasebook.has("preferring", words)
         has_figure = any(map(str.isdigit, words)) and words.count(" ") > 2
@@ -95,9 +95,19 @@ class FollowUps:
 
     # What is clearly not about the request
 
-    def _new_in(self, request: Request, meaning: Meaning) -> tuple[Intent, ...]:
+    def _new_in(self, state: State, request: Request, meaning: Meaning) -> tuple[Intent, ...]:
         possible = meaning.intents or meaning.maybe[:1]
+        if self._went_without_its_code(state, request):  # so the caller is not asked for it again
+            possible = tuple(each for each in possible if each.tool != self._tools.look_up)
         return tuple(each for each in possible if self._is_new(request, each, meaning))
+
+    def _went_without_its_code(self, state: State, request: Request) -> bool:
+        code = self._tools.code_of(request.tool)
+        parameters = self._tools.parameters[request.tool].values()
+        has_details = any(each.is_secret and each.name in request.arguments for each in parameters)
+        return has_details and not (
+            code in request.arguments or state.focus.codes or state.answered
+        )
 
     def _is_new(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
         tool, tools = intent.tool, self._tools

@@ -275,7 +275,8 @@ class Interpreter:
             case _ if self._asks_the_documents_again(meaning.text):
                 return c.AskDocuments(sentences(meaning.text)[-1])
             case _ if meaning.opening is False and state.last.offers:
-                return c.No(wants_more=self._phrasebook.has("requesting", meaning.text))
+                is_request = self._phrasebook.has("requesting", meaning.text)
+                return c.No(wants_more=is_request or meaning.is_question)
             case None if meaning.tools == (self._tools.goodbye,):
                 # Either of these asks if there is anything else.
                 return c.No() if state.last.offers else c.SmallTalk(Remark.NOD)

@@ -49,7 +49,7 @@ class ReadBacks:
         commands = commands or self._neither_yes_nor_no(state, request, meaning)
         # Only a caller who has turned from the request loses it to another.
         is_turning = self._phrasebook.has("but", meaning.text) or meaning.refused
-        if meaning.opening and not is_turning:
+        if meaning.opening and (request.is_report or not is_turning):
             return [self._keeping(each, meaning) for each in commands]
         return commands
 
@@ -124,7 +124,7 @@ class ReadBacks:
         if is_a_wish:
             return self._amendments.adding(request, text)
         if meaning.refused and not meaning.intents:
-            return [c.Drop(meaning.refused)]
+            return [c.No() if self._phrasebook.has("requesting", rest) else c.Drop(meaning.refused)]
         if others := self._other_requests(state, request, meaning):
             return [c.Drop(), *others]
         if not (is_retold and self._tools.words_of(request.tool)):
