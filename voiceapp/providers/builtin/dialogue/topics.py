@@ -34,13 +34,14 @@ class Topics:
                     yield self._asking(request, meaning.text) if request.facts else c.Start(request)
 
     def _asking(self, request: Request, turn: str) -> c.Command:
-        """A tool that takes the caller's words is asked afresh, as they may shape the fact."""
+        """Words may name another thing, or shape a fact of the one that a code holds fixed."""
         if not self._tools.words_of(request.tool):
             return c.AskFact(request)
         language = self._phrasebook.language
-        is_left_out = goods.spoken_of(turn, language) and not goods.spoken_of(
-            request.words, language
-        )
+        is_named = goods.spoken_of(turn, language)
+        if not (is_named or self._tools.code_of(request.tool)):
+            return c.AskFact(request)
+        is_left_out = is_named and not goods.spoken_of(request.words, language)
         return c.Start(replace(request, words=turn) if is_left_out else request)
 
     def requests(self, state: State, intent: Intent, turn: str) -> list[Request]:
