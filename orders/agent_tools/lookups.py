@@ -101,8 +101,10 @@ def _likeliest(query: Query, discussed: list[Order]) -> tuple[Order, str]:
 
 def _cannot_see(name: str, query: Query, order: Order) -> str:
     if lookup.owns(query.context, order) and not query.own_orders_with_item():
-        return _("I can't see anything called “%(name)s” in your recent orders.") % {"name": name}
-    notice = _("I can't see anything called “%(name)s” in order %(number)s.")
+        return _("I couldn't match “%(name)s” to an item's name in your recent orders.") % {
+            "name": name
+        }
+    notice = _("I couldn't match “%(name)s” to an item's name in order %(number)s.")
     return notice % {"name": name, "number": order.number}
 
 
@@ -160,7 +162,8 @@ def _facts(query: Query, order: Order, case: Case | None, asks_again: bool) -> d
     if to_owner and is_refunded and (asks_again or query.is_about("refund")):
         told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either
     if is_refunded and query.is_about("future"):
-        delay = policies.refund_time("cancellation" if order.status == Status.CANCELLED else "")
+        cause = "cancellation" if order.status == Status.CANCELLED else ""
+        delay = policies.refund_time(cause, is_made=True)
         told["refund"] += "" if delay in told["refund"] else f" {delay}"
     if query.is_about("charged"):
         unseen = _("I can't see what was taken from your card.")

@@ -211,7 +211,7 @@ def next_step(case: Case) -> str:
 def refund_outlook(case: Case) -> str:
     is_back = case.order and case.order.status in (Status.RETURNED, Status.REFUNDED)
     delay = policies.refund_time(Case.Kind.RETURN if is_back else case.kind)
-    return f"{_('Our team will confirm any refund.')} {delay}".strip()
+    return f"{_('Any refund is for our team to decide.')} {delay}".strip()
 
 
 def _refund_and_its_delay(order: Order, case: Case | None, *, to_owner: bool) -> str:

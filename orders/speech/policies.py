@@ -14,12 +14,20 @@ from tools.models import Collection
 CAUSES = {"return": "a_return", "cancellation": "cancellation"}  # each with its matter
 
 
-def refund_time(cause: str) -> str:
+def refund_time(cause: str, *, is_made: bool = False) -> str:
     """Whoever asks after a refund also wants to know how long one takes. It may be blank.
 
     `cause` is a kind of case. What is counted from a return does not hold for a lost parcel.
     """
-    return " ".join(each for each in _answer_to("refund_time") if _holds_for(cause, each))
+    rule = _answer_to("refund_time")
+    kept = [each for each in rule if _holds_for(cause, each)]
+    # "Your bank may take 3 days more" is half an answer, until the shop has paid.
+    is_whole = kept == rule or any(_causes_in(each) for each in kept)
+    return " ".join(kept) if is_whole or is_made else ""
+
+
+def exchanges() -> str:
+    return " ".join(_answer_to("exchanges"))
 
 
 def against_returning(titles: Sequence[str]) -> str:
@@ -38,5 +46,8 @@ def _answer_to(name: str) -> list[str]:
 
 
 def _holds_for(cause: str, sentence: str) -> bool:
-    named = [kind for kind, matter in CAUSES.items() if is_about(matter, sentence)]
-    return cause in named or not named
+    return cause in (named := _causes_in(sentence)) or not named
+
+
+def _causes_in(sentence: str) -> list[str]:
+    return [kind for kind, matter in CAUSES.items() if is_about(matter, sentence)]

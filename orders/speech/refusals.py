@@ -46,7 +46,9 @@ def postcode_needed() -> ToolError:
 
 def no_open_order(words: str, contact: str) -> ToolError:
     """The one answer to wrong details, and to a customer with no order in progress."""
-    error = for_staff(_("I could not find an open order with those details."), words, contact)
+    reason = _("I could not find an open order with those details.")
+    limit = _("To see one that was delivered or refunded, I need its number.")
+    error = for_staff(f"{reason} {limit}", words, contact)
     error.output |= {"error": "not_verified", "ask": ["order_number", "email", "phone", "postcode"]}
     return error
 

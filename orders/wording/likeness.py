@@ -36,4 +36,4 @@ def unlisted(titles: Sequence[str], words: str) -> str:
         said, *vectors = embedding.embed([name, *titles], language())
     except ModelMissing:
         return ""
-    return "" if max(np.dot(vectors, said)) >= ALIKE + LEAD else name
+    return "" if max(np.dot(vectors, said)) >= ALIKE else name

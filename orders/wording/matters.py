@@ -64,7 +64,7 @@ def wish(name: str, words: str) -> str:
     """The latest few words that say what is wanted, as in "swap it for *a large*"."""
     clauses = re.split(r"[,;!?]|\.(?!\d)", words)
     for at, clause in reversed(list(enumerate(clauses))):
-        if wanted := _wish_in(name, clause):
+        if wanted := _wish_in(name, clause.strip()):
             is_put_right = name == "replacement" and _is_put_right(wanted, clauses[at + 1 :])
             return "" if is_put_right else wanted
     return ""
@@ -72,7 +72,7 @@ def wish(name: str, words: str) -> str:
 
 def _wish_in(name: str, clause: str) -> str:
     for each in entries(f"wishes.{name}"):
-        if found := re.search(rf"\b{each}", folded(clause).rstrip()):
+        if found := re.search(rf"\b{each}", folded(clause)):
             end = _whole_words(pattern("wishes.ends")).search(found[1])
             said = clause[found.start(1) : found.end(1)][: end.start() if end else None]
             if kept := said.partition(MASK)[0].split()[:MOST_WORDS_IN_A_WISH]:

@@ -233,7 +233,7 @@ def test_a_refund_is_not_denied_of_an_order_whose_status_is_unknown(add_order, a
 def test_a_product_that_was_never_ordered_is_not_said_to_have_arrived(embedder, ada, refunded):
     answer = ada.check(words="Where is my trampoline?")
 
-    assert answer["summary"].startswith("I can't see anything called “trampoline” in your recent")
+    assert answer["summary"].startswith("I couldn't match “trampoline” to an item's name in your")
     assert "facts" not in answer
 
 

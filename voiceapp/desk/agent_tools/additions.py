@@ -11,7 +11,7 @@ from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
 from orders.cases.filing import add_to_case, cases_of_call, tie_to_order
 from orders.models import Case, Status
-from orders.speech import facts, refusals
+from orders.speech import facts, policies, refusals
 from orders.wording import items
 from tools.registry import Json, ToolContext, tool
 from tools.results import NEXT_STEP
@@ -55,6 +55,8 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
         summary = _("I have added that correction, and marked it as urgent for our team.")
     elif is_question and query.is_about("refund") and case.kind not in Case.UNTOLD:
         summary = f"{facts.refund_outlook(case)} {_('I have added your question for them.')}"
+    elif is_question and (rule := _rule_on_its_cost(case, query)):
+        summary = f"{rule} {_('I have added your question for our team.')}"
     elif is_question and query.is_about("checking"):
         summary = _(
             "Our team has your request with all that you said, and still has to confirm it."
@@ -64,6 +66,13 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     else:
         summary = _("I have added that to the request, for our team to read.")
     return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(case)}}
+
+
+def _rule_on_its_cost(case: Case, query: Query) -> str:
+    """An exchange may be free where a return is not."""
+    is_asked = case.kind == Case.Kind.EXCHANGE and query.is_about("cost")
+    rule = policies.exchanges() if is_asked else ""
+    return rule and _("Our rules say: %(rule)s") % {"rule": rule}
 
 
 def _lacks_an_order(case: Case, context: ToolContext) -> bool:

@@ -120,7 +120,7 @@ FOLLOW_UPS = [
     ),
     Script(
         "Where is my pan? | Has my drone shipped yet?",
-        "I can't see anything called “drone” in your recent orders. Order CMD-1042 *. *. *. *. *.",
+        "I couldn't match “drone” to * in your recent orders. Order CMD-1042 *. *. *. *. *.",
         email=CAMILLE,
     ),
     Script("Where is 1042? | Has it been shipped?", "It was shipped *.", email=CAMILLE),
@@ -689,7 +689,7 @@ WITH_A_STORY = [
     ),
     Script(
         "Cancel 1043, postcode 90210 | Yes | How long will the refund take?",
-        "Our team will confirm any refund. A cancelled order is refunded *. I have added *. *?",
+        "Any refund is for our team to decide. A cancelled order is refunded *. I have added *. *?",
         "cancellation CMD-1043",
     ),
     Script(
@@ -770,8 +770,49 @@ WITH_A_STORY = [
         f"I can't answer that myself, so I have added *. {ELSE}",
         "item_problem",
     ),
+    Script(
+        "1041 never came, SW1A 1AA | Yes. If it's not here by Friday I want to cancel",
+        files="delivery_problem CMD-1041",
+        keeps="by Friday I want to cancel",
+    ),
+    Script(
+        "The teapot from 1034 is broken, 75011 | Yes"
+        " | Do I have to send the pieces back first? I've thrown the box out already",
+        files="item_problem CMD-1034",
+        keeps="send the pieces back",
+    ),
+    Script(
+        "1046 never came, K1A 0B1 | I don't want it chased, I want it cancelled | Yes",
+        files="cancellation CMD-1046",
+    ),
+    Script(
+        "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB"
+        " | Yep. Oh and it's floor 2, forgot to say | Yes",
+        files="address_change CMD-1043",
+        has={"detail": "Floor 2, 72 Ondine Road, London SE15 4EB"},
+    ),
+    Script(
+        "Leave 1042 in the shed | Actually no, that's locked. Next door at number 63 is better",
+        f"Your * CMD-1042 is: Next door at number 63. {PASS_ON}",
+        email=CAMILLE,
+    ),
+    Script(
+        "The teapot from 1034 is broken, 75011 | Yes | Will I get a new one or my money back?",
+        files="item_problem CMD-1034",
+        keeps="new one or my money back",
+    ),
 ]
 IN_FRENCH = [
+    Script(
+        "Je veux changer l'adresse de la commande 1043, code postal 90210"
+        " | C'est au 15 rue Paul Bert, pas au 5. Toujours 69003 Lyon | Oui",
+        files="address_change CMD-1043",
+        has={"detail": "15 rue Paul Bert. 69003 Lyon"},
+    ),
+    Script(
+        "Où est la commande 1034 ? 75011 | Ça me coûterait combien, un retour ?",
+        "*: *retour*.",
+    ),
     Script(
         "Je pars en vacances le 15, ma commande arrivera avant ?",
         "Votre colis est attendu *.",

@@ -76,10 +76,11 @@ class Amendments:
 
     def _other_choice(self, state: State, request: Request, meaning: Meaning) -> Commands:
         """ "No, the parcel came, but a jar is missing" is another kind of problem."""
-        if not (meaning.sure and meaning.opening is False and meaning.tools == (request.tool,)):
+        if not (meaning.opening is False and meaning.tools == (request.tool,)):
             return []
         intent = meaning.intents[0]
-        if not intent.choice or intent.choice in request.arguments.values():
+        is_meant = meaning.sure or self._phrasebook.has("rejecting", meaning.text)
+        if not (is_meant and intent.choice) or intent.choice in request.arguments.values():
             return []
         [retold, *_] = self._arguments.requests_for(intent, meaning.text, state)
         return self.adding(request.having(request.arguments | retold.arguments), meaning.text)

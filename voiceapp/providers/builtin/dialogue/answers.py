@@ -1,5 +1,6 @@
 """A turn as the answer to what was asked: a read-back, an offer or a question."""
 
+import re
 from dataclasses import replace
 
 from tools.language import goods
@@ -136,7 +137,8 @@ class Answers:
         if requests := self._arguments.answered(state, text, is_value=is_value):
             is_prose = any(each.is_free_text for each in self._tools.awaited(state))
             is_address = any(each.is_address for each in self._tools.awaited(state))
-            if self._topics.tells_more(meaning) and not is_address:
+            asides = [Meaning(e) for e in sentences(text)[1:] if not re.search(r"[\d@]", e)]
+            if any(map(self._topics.tells_more, [meaning, *asides])) and not is_address:
                 requests = tuple(each.adding(text) for each in requests)
             under_way = {each.tool for each in requests}
             more = tuple(each for each in meaning.intents if each.tool not in under_way)

@@ -14,6 +14,7 @@ from voiceapp.providers.builtin.dialogue.commands import Commands
 from voiceapp.providers.builtin.dialogue.state import Request, State, joined
 from voiceapp.providers.builtin.dialogue.toolset import Toolset
 from voiceapp.providers.builtin.dialogue.topics import Topics
+from voiceapp.providers.builtin.understanding.guards import ANY_CHANGE
 from voiceapp.providers.builtin.understanding.intents import Understanding
 from voiceapp.providers.builtin.understanding.meaning import CERTAIN, SURE, Intent, Meaning, Remark
 
@@ -59,19 +60,20 @@ class FollowUps:
             return []
         question = last_question(text) if "?" in text else (sentences(text) or [""])[-1]
         story = " ".join(each for each in sentences(text) if each != question)
+        # Staff get the whole turn. Without its mark, they are not told that it had no answer.
+        whole = [c.Add(text.rstrip(" ?"))]
         if has("elliptical", question):
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
         elif new := self._new_in(state, request, meaning):
-            added = self.if_telling(story) if all(each.fact for each in new) else []
-            return [*added, *self._topics.starts(state, Meaning(text, new))]
+            is_told = all(each.fact for each in new) and self.if_telling(story)
+            return [*(whole if is_told else []), *self._topics.starts(state, Meaning(text, new))]
         if state.read_back and request.preface and has("echoing", text):
             return [c.Repeat()]
         is_unsettled = self._understanding.is_unsettled(request.tool, question)
         if is_unsettled or not self._is_for_the_documents(state, meaning, question):
             return [c.Add(text)]
-        is_a_wish = has("asking_us", question)
-        added = [c.Add(text.rstrip(" ?"))] if is_a_wish else self.if_telling(story)
-        return [*added, c.AskDocuments(question)]
+        is_told = has("asking_us", question) or self.if_telling(story)
+        return [*(whole if is_told else []), c.AskDocuments(question)]
 
     def if_telling(self, words: str) -> Commands:
         """A wish or a figure is worth keeping, however few its words."""
@@ -113,6 +115,10 @@ class FollowUps:
         tool, tools = intent.tool, self._tools
         if tool in (tools.documents, tools.message):
             return False
+        if tools.changes(tool) and self._phrasebook.has("opens_with_if", meaning.text):
+            return False  # "If it isn't here by Friday, I'll cancel" is for staff to know
+        if intent.fact and self._understanding.is_unsettled(ANY_CHANGE, meaning.text):
+            return False
         if self._turns_to_another_change(request, tool, meaning):
             return True
         if not self._is_clear(intent, meaning):
@@ -133,7 +139,9 @@ class FollowUps:
         if tool != request.tool:
             return has("turning_to", text) or (meaning.sure and has("requesting", text))
         name = goods.spoken_of(text, self._phrasebook.language).rpartition(" ")[2]
-        return has("turning_to", text) and not (name and name in request.words.lower())
+        is_further = name and has("something_else", text) and has("requesting", text)
+        is_turning = has("turning_to", text) or (is_further and not request.question)
+        return bool(is_turning) and not (name and name in request.words.lower())
 
     def _is_clear(self, intent: Intent, meaning: Meaning) -> bool:
         """By the classifier's score, or else by how it is worded."""

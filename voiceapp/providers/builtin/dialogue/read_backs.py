@@ -37,11 +37,12 @@ class ReadBacks:
         if self._phrasebook.has("whole", meaning.text):
             return self._amendments.adding(request, meaning.text)
         is_withdrawn = self._phrasebook.has("withdrawing", meaning.text)
+        is_withdrawn &= not self._phrasebook.has("otherwise", meaning.text)
         if meaning.is_goodbye:
             return [c.Goodbye(is_refusal=is_withdrawn or meaning.opening is False)]
         if is_withdrawn:
             return [c.Drop(), *self._after_withdrawing(state, request, meaning)]
-        if meaning.opening is False:
+        if meaning.opening is False or self._phrasebook.has("rejecting", meaning.text):
             return self._after_no(state, request, meaning.text)
         if meaning.opening and self._understanding.stands(request.tool, request.words):
             return [c.Add(meaning.text)]  # "Yes, but don't delete anything"
@@ -109,6 +110,7 @@ class ReadBacks:
         """The rest corrects the request or asks for another. Failing that, it is still a no."""
         if not (rest := self._phrasebook.after_no(text)):
             return [c.No()]
+        rest = self._phrasebook.patterns["rejecting"].sub("", rest).strip(" ,.!") or rest
         meaning = self._understanding.read(rest, focus=self._tools.in_focus(state))
         whole = replace(meaning, text=text, opening=False)
         is_retold = request.tool in meaning.possible_tools and rest not in request.words

@@ -16,7 +16,8 @@ LONGEST_TOWN_WORDS = 3
 
 def corrected(value: str, turn: str, phrasebook: Phrasebook) -> str:
     """The value as the turn would have it, or as it is if the turn corrects no part of it."""
-    for way in (_in_contact, _restated, _contrasted, _with_postcode, _respelt, _renumbered):
+    ways = _in_contact, _restated, _with_floor, _contrasted, _with_postcode, _respelt, _renumbered
+    for way in ways:
         if new := way(value, turn, phrasebook):
             return new
     return value
@@ -24,10 +25,11 @@ def corrected(value: str, turn: str, phrasebook: Phrasebook) -> str:
 
 def settled(address: str, phrasebook: Phrasebook) -> str:
     """Without the talk around it, and with what the caller put right as they went."""
+    address = phrasebook.patterns["aside_in_an_address"].sub("", address)
     first, *slips = phrasebook.patterns["slip"].sub("\n", address).strip().split("\n")
     is_talk = phrasebook.patterns["talk"].match
     parts = [each for each in sentences(first) if NUMBER.search(each) or not is_talk(each)]
-    kept = " ".join(parts).strip(" .,")
+    kept = phrasebook.bare(" ".join(parts))
     opening, _, rest = kept.partition(", ")
     if is_talk(opening) and _postcode(rest, phrasebook) and NUMBER.search(rest):
         kept = phrasebook.bare(rest)
@@ -108,6 +110,16 @@ def _restated(value: str, turn: str, phrasebook: Phrasebook) -> str:
         return ""
     # One word may belong before the number, as "flat" does.
     return said if len(said[: number.start()].split()) <= 1 else said[number.start() :]
+
+
+def _with_floor(value: str, turn: str, phrasebook: Phrasebook) -> str:
+    """A floor or a flat that an address lacks is added, and is no new house number."""
+    part = phrasebook.patterns["part_of_a_building"]
+    said = part.search(turn)
+    if not said or not has_postcode(value, phrasebook) or phrasebook.has("rather_than", turn):
+        return ""
+    kinds = {each.lastgroup for each in part.finditer(value)}
+    return "" if said.lastgroup in kinds else f"{said[0][:1].upper()}{said[0][1:]}, {value}"
 
 
 def _contrasted(value: str, turn: str, phrasebook: Phrasebook) -> str:

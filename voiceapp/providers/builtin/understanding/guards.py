@@ -7,10 +7,11 @@ from collections.abc import Collection, Mapping
 
 from tools.definitions.spec import ToolSpec
 from tools.language import packs
-from voiceapp.providers.builtin.understanding.meaning import SURE
+from voiceapp.providers.builtin.understanding.meaning import CERTAIN, SURE
 from voiceapp.providers.builtin.understanding.phrasebook import Phrasebook, whole_words
 from voiceapp.providers.builtin.understanding.training import Label
 
+ANY_CHANGE = "any_change"  # the table for every tool that changes something
 AN_EXAMPLE = 0.85  # the score of a turn that staff have taught to a tool, which needs no other sign
 
 
@@ -27,7 +28,7 @@ class Guards:
         is_doubtful = score < SURE and self._only_asks(label.tool, text)
         if is_command and (is_doubtful or self._only_asks_about_the_past(text)):
             return False
-        name = str(label) if label.fact and score < SURE else label.tool
+        name = str(label) if label.fact and score < CERTAIN else label.tool
         return "needs" not in self._table.get(name, {}) or self.names(name, text)
 
     def names(self, tool: str, text: str) -> bool:
@@ -53,7 +54,7 @@ class Guards:
         """What words that sound like a request for this tool are really about."""
         by_name = {str(label): label for label in labels}
         is_a_change = tool in self._tools and self._tools[tool].changes_things
-        tables = (self._table.get(each, {}) for each in ["any_change"] * is_a_change + [tool])
+        tables = (self._table.get(each, {}) for each in [ANY_CHANGE] * is_a_change + [tool])
         for name, pattern in (pair for each in tables for pair in each.get("instead", {}).items()):
             if name in by_name and whole_words(pattern).search(text):
                 return by_name[name]

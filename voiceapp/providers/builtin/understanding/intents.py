@@ -235,14 +235,18 @@ class Understanding:
             is_kept = whole.score >= CERTAIN or (is_problem and not self.tools[tool].changes_things)
             is_another_fact = fact and whole.tools == (tool,) and intent.words.endswith("?")
             if is_another_fact or (whole.tools != (tool,) and not is_kept):
-                buried = self.instead_of(tool, whole.text) or replace(intent, words=whole.text)
+                of_the_fact = self.instead_of(str(Label(tool, fact=fact)), whole.text)
+                buried = of_the_fact or self.instead_of(tool, whole.text)
+                buried = buried or replace(intent, words=whole.text)
                 return Meaning(whole.text, (buried,), score=SURE)
         return whole
 
     def _may_be_asking(self, clause: str) -> bool:
         """Told from its words alone, which saves embedding the rest of a story."""
-        verb = self._verb(clause)
-        is_asked = clause.endswith("?") or self.phrasebook.has("asking", clause)
+        verb, is_an_afterthought = self._verb(clause), self.phrasebook.has("afterthought", clause)
+        is_asked = (clause.endswith("?") and not is_an_afterthought) or self.phrasebook.has(
+            "asking", clause
+        )
         return is_asked or any(verb in each for each in self._verbs.values())
 
     def _verb(self, text: str) -> str:
@@ -324,6 +328,8 @@ class Understanding:
         )
         is_a_message = meaning.sure and meaning.tools == (self._message,)
         if not (is_asking and self._documents) or meaning.intents[1:] or is_a_message:
+            return None
+        if first and self.instead_of(self._documents, text):
             return None
         if first and self._is_own_affair(meaning, first, focus):
             return self._as_the_documents_ask(meaning, first)
