@@ -186,7 +186,8 @@ def _removal(query: Query, order: Order) -> Draft:
         raise _too_late(query, order, f"""{gone} {_("So I can't ask for it to be cancelled.")}""")
     if order.status == Status.PARTLY_SHIPPED and choice.titles == titles_of(order):
         return _rest_of(query, order)
-    if choice.titles and choice.titles == titles_of(order) and not choice.counts:
+    is_all = choice.titles == titles_of(order) and not choice.counts
+    if choice.titles and is_all:
         has_several = any(line.quantity > 1 for line in order.lines.all())
         is_muddled = choice.titles[1:] and not (query.answer or choice.is_everything)
         if is_muddled and not query.asks_for("cancellation"):
@@ -194,7 +195,9 @@ def _removal(query: Query, order: Order) -> Draft:
         if not choice.is_part:
             return _whole_cancellation(query, order)
         choice = Choice() if has_several else choice
-    if choice.titles:
+    if choice.titles and is_all:
+        wish = _("You would like to remove %(items)s, which is all that I see in order %(number)s.")
+    elif choice.titles:
         wish = _("You would like to remove %(items)s from order %(number)s, and keep the rest.")
     else:
         wish = _("You would like to remove part of order %(number)s, and keep the rest.")

@@ -15,7 +15,7 @@ from orders.speech import refusals
 from orders.wording import items, likeness, matters
 from tools import spoken
 from tools.language import packs
-from tools.language.sentences import last_question
+from tools.language.sentences import last_question, sentences
 from tools.masking import mask
 from tools.registry import ToolContext
 
@@ -91,7 +91,9 @@ class Query:
         """The product that they ask after, if it is none of the order's."""
         if self.choice(order).mentioned:
             return ""
-        return likeness.unlisted(titles_of(order), last_question(self.words))
+        first, *_later = sentences(self.words) or [""]
+        asked = last_question(self.words) if "?" in self.words else first
+        return likeness.unlisted(titles_of(order), asked)
 
     def chosen(self, order: Order) -> items.Choice:
         """The items that a case is about. It asks, unless they are clear or none is listed."""

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from orders import progress
 from orders.models import Approval, Case, Order, Shipment, Status
 from orders.models.order import ON_THE_WAY, UNSENT
 from orders.speech import policies
@@ -57,7 +58,7 @@ def of(
         "address": _("I can't read out the address, but you will find it in your confirmation."),
         "refund": _refund_and_its_delay(order, case, to_owner=to_owner),
         "case": outcome(case) if case else _no_case(order, titles, to_owner=to_owner),
-        "reason": " ".join([headline(order), _("Our records don't say why.")]),
+        "reason": _reason(order),
         "receipt": _receipt(order),
     }
 
@@ -225,6 +226,14 @@ def _refund_and_its_delay(order: Order, case: Case | None, *, to_owner: bool) ->
     if order.status in (Status.RETURNED, Status.REFUNDED) or (case and case.kind == "return"):
         sentences.append(policies.refund_time(Case.Kind.RETURN))
     return " ".join(filter(None, sentences))
+
+
+def _reason(order: Order) -> str:
+    """Of an order that is on time, "we don't know why" would make up a hold-up."""
+    is_on_time = order.status != Status.ON_HOLD and progress.due_dates(order)
+    if is_on_time and not progress.needs_chasing(order):
+        return f"{headline(order)} {when(order)}"
+    return " ".join([headline(order), _("Our records don't say why.")])
 
 
 def _receipt(order: Order) -> str:

@@ -99,14 +99,23 @@ def near_miss(said: str, near: Sequence[Order], enabled: list[str], misses: int)
 
 
 def which_order(orders: Sequence[Order]) -> ToolError:
+    offered = orders[:MOST_OFFERED]
+    days = [order.placed_at and on_day(order.placed_at) for order in offered]
     names = [
-        _("%(number)s, placed %(on_day)s") % {"number": name, "on_day": on_day(order.placed_at)}
-        if order.placed_at
-        else name
-        for order, name in zip(orders[:MOST_OFFERED], _names(orders), strict=False)
+        _told_apart(order, name, day if days.count(day) == 1 else None)
+        for order, name, day in zip(offered, _names(orders), days, strict=False)
     ]
     message = _("Which order do you mean: %(orders)s?") % {"orders": listed(names, "or")}
     return _choice(message, "which_order", orders)
+
+
+def _told_apart(order: Order, number: str, day: str | None) -> str:
+    """By its day, or by an item if another was placed on the same one."""
+    if day:
+        return _("%(number)s, placed %(on_day)s") % {"number": number, "on_day": day}
+    if order.placed_at and (line := order.lines.exclude(quantity=0).first()) and str(line):
+        return _("%(number)s, with %(item)s") % {"number": number, "item": short_title(str(line))}
+    return number
 
 
 def which_items(titles: Sequence[str], *, is_unknown: bool) -> ToolError:

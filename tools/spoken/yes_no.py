@@ -84,7 +84,9 @@ def _alone(text: str, language: str, question: str) -> bool | None:
     asked = question.lower()
     if asked and any(change.search(words) and not change.search(asked) for change in CHANGES):
         return None
-    return set(rest.split()) <= (HARMLESS | AFTER_A_FIRM_YES if firm else HARMLESS) or None
+    numbers = re.findall(r"\d{4,}", asked)
+    echoed = set(numbers if len(set(numbers)) == 1 else ())  # "Yes, cancel 1042"
+    return set(rest.split()) <= (HARMLESS | AFTER_A_FIRM_YES | echoed if firm else HARMLESS) or None
 
 
 def _leaves_doubt(text: str) -> bool:

@@ -1,5 +1,6 @@
 """The tool that adds to a request which staff already have, or tells them that it is withdrawn."""
 
+import re
 from functools import partial
 from typing import Unpack
 
@@ -13,6 +14,7 @@ from orders.cases.filing import add_to_case, cases_of_call, tie_to_order
 from orders.models import Case, Status
 from orders.speech import facts, policies, refusals
 from orders.wording import items
+from tools.language import packs
 from tools.registry import Json, ToolContext, tool
 from tools.results import NEXT_STEP
 from voiceapp.desk.agent_tools import contacts
@@ -43,7 +45,8 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     )
     if query.number and _lacks_an_order(case, context):
         return _with_its_order(case, query)
-    is_question = query.words.endswith("?") and not query.is_about("favour")
+    favour = packs.read(context.language, "wording.patterns.asking_us")
+    is_question = query.words.endswith("?") and not re.search(rf"(?i)\b(?:{favour})", query.said)
     if withdraws and not is_change:
         summary = _("All right. I have told our team that you no longer need it.")
     elif withdraws:

@@ -801,6 +801,44 @@ WITH_A_STORY = [
         files="item_problem CMD-1034",
         keeps="new one or my money back",
     ),
+    Script(
+        "I want to cancel my order, I have no number | Oh here it is, 1043 | 90210 | Yes",
+        files="cancellation CMD-1043",
+    ),
+    Script(
+        "1034 never came, 75011 | I'm just asking, I don't know if it's lost. Go on then, yes.",
+        files="delivery_problem CMD-1034",
+    ),
+    Script(
+        "The teapot from 1034 is broken, 75011 | Yes | I'd prefer a replacement. That's all, bye",
+        files="item_problem CMD-1034",
+        keeps="prefer a replacement",
+    ),
+    Script(
+        "Leave it with the neighbour at 122 | Yes. Oh wait, 122 are away. Make it 118.",
+        f"*. Your * CMD-1042 is: Leave it with the neighbour at 118. {PASS_ON}",
+        email=CAMILLE,
+    ),
+    Script(
+        "Change the address of order 1043, postcode 90210 | 72 Ondine Road, London SE15 4EB"
+        " | Yes. Will that hold it up at all?",
+        f"I have passed on *. *. I can't answer that myself, *. {ELSE}",
+        "address_change CMD-1043",
+    ),
+    Script(
+        "The teapot I got keeps leaking. Is that under warranty?",
+        f"*two-year*. I'm sorry about that. I can report *. {PASS_ON}",
+        email="hugo@example.com",
+    ),
+    Script(
+        "Call me back | 07700 900123, ask for Mr Okafor | Yes", files="callback", keeps="Okafor"
+    ),
+    Script("Cancel 1043, postcode 90210 | Yes, cancel 1043", files="cancellation CMD-1043"),
+    Script("Cancel 1043, postcode 90210 | Yes, cancel 1046"),
+    Script(
+        "Where is 1043? 90210 | Why is that? Is there a problem with it?",
+        "Order CMD-1043 is being prepared. Your parcel is expected *.",
+    ),
 ]
 IN_FRENCH = [
     Script(

@@ -48,7 +48,10 @@ class Answers:
             is_more = self._phrasebook.has("something_else", text) and not meaning.is_question
             may_amend = is_more and bool(meaning.tools)
             rest = self._phrasebook.patterns["up_to_yes"].sub("", text, count=1)
-        if not rest.strip(" .!?") or (is_urgent(rest) and not read_back):
+        if not rest.strip(" .!?"):
+            before = self._follow_ups.if_telling(" ".join(sentences(text)[:-1]))
+            return [c.Yes(), *before] if read_back and before else []
+        if is_urgent(rest) and not read_back:
             return []
         request = read_back or state.last.offers[0]
         more = self._understanding.read(rest, focus=self._tools.in_focus(state))
@@ -69,7 +72,7 @@ class Answers:
     def _with_all_their_words(self, commands: Commands, text: str, rest: str) -> Commands:
         """What was said before the yes, or after it and taken for nothing, is for staff too."""
         before = " ".join(sentences(text.removesuffix(rest))[:-1])
-        if not self._topics.tells_more(Meaning(before)):
+        if not self._follow_ups.if_telling(before):
             return commands or self._follow_ups.if_telling(rest)
         return [c.Add(text)] if all(isinstance(each, c.Add) for each in commands) else commands
 
@@ -138,7 +141,9 @@ class Answers:
             is_prose = any(each.is_free_text for each in self._tools.awaited(state))
             is_address = any(each.is_address for each in self._tools.awaited(state))
             asides = [Meaning(e) for e in sentences(text)[1:] if not re.search(r"[\d@]", e)]
-            if any(map(self._topics.tells_more, [meaning, *asides])) and not is_address:
+            is_more = any(map(self._topics.tells_more, [meaning, *asides]))
+            is_more |= self._tools.brings_a_person(first.tool) and ", " in text  # "…, ask for Jo"
+            if is_more and not is_address:
                 requests = tuple(each.adding(text) for each in requests)
             under_way = {each.tool for each in requests}
             more = tuple(each for each in meaning.intents if each.tool not in under_way)
@@ -185,6 +190,8 @@ class Answers:
         is_value = meaning.remark is Remark.GIVING or meaning.maybe or meaning.opens_with_value
         read = self._arguments.answered if is_value else self._arguments.amended
         requests = read(waiting, meaning.text)
+        if self._topics.tells_more(meaning):
+            requests = tuple(each.adding(meaning.text) for each in requests)
         return [c.Give(requests)] if requests else []
 
     def _is_no_answer(self, state: State, meaning: Meaning) -> bool:

@@ -64,16 +64,20 @@ class Arguments:
             return False
         digits = re.sub(r"\D", "", str(request.arguments[code.name]))
         known = state.focus.codes | (state.read_back.arguments if state.read_back else {})
-        usual = re.sub(r"\D", "", str(known.get(code.name, "")))
-        called = self._phrasebook.patterns["order_before_number"].search(text)
+        numbered, asked = self._phrasebook.patterns["order_before_number"], state.read_back
+        read_out = numbered.search(asked.question) if asked else None
+        usual = re.sub(r"\D", "", str(known.get(code.name, read_out[0] if read_out else "")))
+        called = numbered.search(text)
         usual = re.sub(r"\D", "", called[0]) if called else usual
         if digits == usual or (called and len(digits) >= len(usual)):
             return False
         is_amount = any(digits == re.sub(r"\D", "", each) for each in AMOUNT.findall(text))
-        prices = self._phrasebook.patterns["a_price"].finditer(text)
-        is_amount |= any(re.sub(r"\D", "", each[0]) == digits for each in prices)
+        others = self._phrasebook.patterns["price_or_place"].finditer(text)
+        is_amount |= any(re.sub(r"\D", "", each[0]) == digits for each in others)
         is_in_a_story = len(text.split()) > WORDS_AROUND_A_NUMBER
-        may_lack = 0 if "?" in text else 1  # a digit, but not in "The full 110?"
+        may_lack = (
+            0 if "?" in text or (asked and is_in_a_story) else 1
+        )  # a digit, but not in "The full 110?"
         shortest = max(len(usual) - may_lack, SHORTEST_IN_A_STORY * is_in_a_story)
         is_a_phone = usual and digits.startswith("0") and len(digits) > len(usual) + 2
         return bool(is_amount or is_a_phone) or len(digits) < shortest

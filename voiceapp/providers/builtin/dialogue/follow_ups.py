@@ -42,6 +42,9 @@ class FollowUps:
         if self._arguments.supplies_code(state, state.filed, meaning.text):
             return [c.Add(meaning.text)] if meaning.remark is Remark.GIVING else []
         is_done = self._phrasebook.has("nothing_else", meaning.text) and meaning.is_leaving
+        is_a_wish = self._phrasebook.has("remedy", meaning.text) and not meaning.is_question
+        if is_a_wish and self._tools.goodbye in meaning.tools:
+            return [c.Add(meaning.text)]  # "I'd prefer a new one. That's all, bye"
         if meaning.is_goodbye or is_done or self._arguments.names_another(state, meaning.text):
             return []
         is_for_staff = meaning.remark in (Remark.UPSET, Remark.NEVER_MIND)
@@ -153,7 +156,7 @@ class FollowUps:
             return False
         if has("where_is", text) or has("asking_us", text):
             return True
-        is_likely = meaning.is_question and meaning.score >= LIKELY_FACT
+        is_likely = (meaning.is_question or "?" in text) and meaning.score >= LIKELY_FACT
         return bool(intent.fact) and (
             has("tag_question", text)
             or (is_likely and not self._understanding.has_a_rule_on(intent.words))
@@ -163,7 +166,7 @@ class FollowUps:
         """ "What if it turns up?" and "Can I have a refund?" ask for none."""
         text, has = meaning.text, self._phrasebook.has
         is_idle = has("supposing", text) or (has("requesting", text) and has("remedy", text))
-        return (self._is_request(meaning) or meaning.is_question) and not is_idle
+        return (self._is_request(meaning) or meaning.is_question or "?" in text) and not is_idle
 
     def _is_new_change(self, request: Request, intent: Intent, meaning: Meaning) -> bool:
         has, is_request = self._phrasebook.has, self._is_request(meaning)

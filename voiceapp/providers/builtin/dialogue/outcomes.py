@@ -173,6 +173,9 @@ class Outcomes:
             title = self._phrasebook.title(tools.specs[state.filed.tool])  # which we put before it
             question = request.words.removeprefix(f"{title}. ")
             return moves.call(state, Request(tools.adder, words=question))
+        code = tools.code_of(request.tool)
+        if offer and code and code not in request.arguments and not state.focus.codes:
+            state = replace(state, set_aside=(moves.asking_for(request, code),))  # it may turn up
         message = result.message or self._phrasebook.say("failed")
         if offer:
             statement, question = replies.closing_question(message)

@@ -58,7 +58,8 @@ class ReadBacks:
         """After a yes, another change waits its turn. One that is only a guess is more words."""
         if not (isinstance(command, c.Start) and self._tools.changes(command.request.tool)):
             return command
-        if not (command.is_besides or meaning.sure):
+        is_further = any(self._phrasebook.has(n, meaning.text) for n in ("joint", "requesting"))
+        if not (command.is_besides or (meaning.sure and (is_further or meaning.is_command))):
             return c.Add(meaning.text)
         request = command.request
         is_own = request.words.endswith(meaning.text) and not command.is_besides

@@ -62,8 +62,17 @@ class Topics:
                 return ()
         refused = [r.words for r in state.set_aside if r.confirming and r.tool == request.tool]
         turns = [turn for turn in state.matter if not any(turn in words for words in refused)]
+        turns = [turn for turn in turns if not self._is_on_other_goods(turn, request.words)]
         is_question = self._phrasebook.is_question
         return [t for t in turns if state.requests or not all(map(is_question, sentences(t)))]
+
+    def _is_on_other_goods(self, turn: str, words: str) -> bool:
+        """And the later words turn from those, so that they must not count as wanted."""
+        has, language = self._phrasebook.has, self._phrasebook.language
+        if not (has("another", words) or has("forgetting", words)):
+            return False
+        name = goods.spoken_of(turn, language).rpartition(" ")[2]
+        return bool(name) and name not in words.lower()
 
     def changes_subject(self, request: Request, meaning: Meaning) -> bool:
         is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools

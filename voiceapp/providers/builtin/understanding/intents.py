@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
 from tools.definitions.spec import Knows, ToolSpec
-from tools.language.sentences import sentences
+from tools.language.sentences import last_question, sentences
 from tools.spoken import answer
 from voiceapp.providers.builtin.understanding.clauses import clauses_of, in_digits
 from voiceapp.providers.builtin.understanding.goodbyes import Goodbyes
@@ -370,10 +370,15 @@ class Understanding:
         changes = self.tools[first.tool].changes_things
         if first.fact or (meaning.sure and not changes) or re.search(r"\d{3}", meaning.text):
             return None
+        question, knows = last_question(meaning.text), self._knows(meaning.text)
+        is_apart = first.choice and question != meaning.text and knows < Knows.ITS_OWN
+        if is_apart and self.has_a_rule_on(question):
+            both = Intent(self._documents, question), first  # "It is broken. Is it under warranty?"
+            return replace(meaning, intents=both, maybe=(), score=max(meaning.score, SURE))
         # "I have a nut allergy, is the butter safe?" is only a little like a problem.
         is_a_guess = first.choice and meaning.score < GUESS
         is_a_guess = is_a_guess and not self.phrasebook.has("about_an_order", meaning.text)
-        if self._knows(meaning.text) < (Knows.PERHAPS if is_a_guess else Knows.ITS_OWN):
+        if knows < (Knows.PERHAPS if is_a_guess else Knows.ITS_OWN):
             return None
         intent = Intent(self._documents, meaning.text, then=first.tool if meaning.sure else "")
         return replace(meaning, intents=(intent,), maybe=(), score=max(meaning.score, SURE))
