@@ -14,7 +14,7 @@ from orders.agent_tools import at_once
 from orders.agent_tools.query import Query
 from orders.cases.filing import already_filed, earlier_case, file_case
 from orders.models import Case, Order
-from orders.speech import facts, refusals
+from orders.speech import case_news, facts, refusals
 from tools import spoken
 from tools.registry import Confirmation, Json, Role, ToolContext, tool
 from tools.results import NEXT_STEP
@@ -109,7 +109,7 @@ def _read_back(draft: Draft) -> Confirmation:
     is_report = draft.kind not in (*CHANGES, Case.Kind.DATA_REQUEST)
     if first := draft.case_to_join():
         question = " ".join([draft.wish, _("Shall I add this call to that request?")])
-        return Confirmation(question, facts.outcome(first), is_report)
+        return Confirmation(question, case_news.outcome(first), is_report)
     if draft.order and _is_a_repeat(draft, draft.order):
         reason = _("That request for order %(number)s has already been passed on.")
         error = refusals.for_staff(reason % {"number": draft.order.number}, draft.query.words)
@@ -117,7 +117,9 @@ def _read_back(draft: Draft) -> Confirmation:
         raise error
     question = " ".join([draft.wish, _question(draft)])
     answered = draft.answered_case()
-    preface = f"{draft.preface} {facts.outcome(answered)}".strip() if answered else draft.preface
+    preface = (
+        f"{draft.preface} {case_news.outcome(answered)}".strip() if answered else draft.preface
+    )
     return Confirmation(question, preface, is_report, has_particulars=bool(draft.items))
 
 
@@ -172,7 +174,7 @@ def _file(draft: Draft) -> Json:
     joined = _("I have added this call to your earlier request, for our team to read.")
     summary = joined if case == first and not draft.is_urgent else _receipt(draft, case, number)
     answer: Json = {"summary": summary, "status": "passed_on", "request": case.kind}
-    answer["facts"] = {NEXT_STEP: facts.next_step(case)}
+    answer["facts"] = {NEXT_STEP: case_news.next_step(case)}
     if draft.is_urgent and not (draft.order or draft.contact):
         question = _("Would you like us to call you back?")
         answer |= {"offer": "request_callback", "offer_question": question}
@@ -186,7 +188,7 @@ def _receipt(draft: Draft, case: Case, number: str) -> str:
     advice = _("Please stop using the item, and call the emergency services if anyone needs them.")
     advice = advice if is_first_word_of_danger else ""
     if draft.urgent and number and case.call_id != draft.query.context.call_id:
-        return f"{facts.joined(case)} {'' if draft.query.is_about('news') else advice}".strip()
+        return f"{case_news.joined(case)} {'' if draft.query.is_about('news') else advice}".strip()
     if draft.kind in CHANGES:
         receipt = _(
             "I have passed on your request for order %(number)s. Our team still has to confirm it."
@@ -205,4 +207,4 @@ def _last_alarms_outcome(draft: Draft) -> str:
     if not (draft.urgent and draft.order and draft.query.is_about("news")):
         return ""
     answered = lookup.outcomes_told(draft.query.context, draft.order).filter(urgent=True).first()
-    return facts.outcome(answered) if answered else ""
+    return case_news.outcome(answered) if answered else ""

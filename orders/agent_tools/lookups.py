@@ -15,7 +15,7 @@ from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
 from orders.models import Case, Order, Shipment, Status, TrackingService
 from orders.models.order import ON_THE_WAY, UNSENT
-from orders.speech import descriptions, facts, policies, refusals
+from orders.speech import case_news, descriptions, facts, policies, refusals
 from tools.registry import Json, ToolContext, ToolError, tool
 
 IN_PROGRESS = UNSENT + ON_THE_WAY
@@ -133,7 +133,7 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     if answered:
         lookup.note_told(query.context, answered)
     if answered and answered != latest:
-        news = told["case"] = f"{facts.outcome(answered)} {news}".strip()
+        news = told["case"] = f"{case_news.outcome(answered)} {news}".strip()
     matter = kind or ("" if opening else "delivery_problem")
     if answered and answered.is_about(matter) and (query.is_about("news") or not asks_again):
         kind = ""  # staff have just said what became of that

@@ -11,7 +11,7 @@ from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
 from orders.models import Case, Order, Shipment, TrackingService
 from orders.models.order import ON_THE_WAY
-from orders.speech import descriptions, facts
+from orders.speech import case_news, descriptions, facts
 from orders.speech.dates import clock, on_day
 from orders.tracking import demo, reports
 from orders.tracking.aftership import AfterShip, TrackingError
@@ -47,7 +47,7 @@ def track_parcel(context: ToolContext, words: Words = "", **which: Unpack[WhichO
     sentences += [facts.when(order), "" if news else descriptions.staleness([order])]
     answer = descriptions.brief(order)
     if answered := lookup.outcomes_told(context, order).filter(Case.about(_KIND)).first():
-        sentences.append(facts.outcome(answered))
+        sentences.append(case_news.outcome(answered))
     else:
         answer |= _offer_to_chase(context, order)
     # For an order that has ended, the answer to "when" is the headline.

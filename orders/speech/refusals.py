@@ -100,16 +100,16 @@ def near_miss(said: str, near: Sequence[Order], enabled: list[str], misses: int)
 
 def which_order(orders: Sequence[Order]) -> ToolError:
     offered = orders[:MOST_OFFERED]
-    days = [order.placed_at and on_day(order.placed_at) for order in offered]
+    days = [on_day(order.placed_at) if order.placed_at else "" for order in offered]
     names = [
-        _told_apart(order, name, day if days.count(day) == 1 else None)
+        _told_apart(order, name, day if days.count(day) == 1 else "")
         for order, name, day in zip(offered, _names(orders), days, strict=False)
     ]
     message = _("Which order do you mean: %(orders)s?") % {"orders": listed(names, "or")}
     return _choice(message, "which_order", orders)
 
 
-def _told_apart(order: Order, number: str, day: str | None) -> str:
+def _told_apart(order: Order, number: str, day: str) -> str:
     """By its day, or by an item if another was placed on the same one."""
     if day:
         return _("%(number)s, placed %(on_day)s") % {"number": number, "on_day": day}

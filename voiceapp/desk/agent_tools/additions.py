@@ -12,7 +12,7 @@ from orders.agent_tools.parameters import WhichOrder, Words
 from orders.agent_tools.query import Query
 from orders.cases.filing import add_to_case, cases_of_call, tie_to_order
 from orders.models import Case, Status
-from orders.speech import facts, policies, refusals
+from orders.speech import case_news, policies, refusals
 from orders.wording import items
 from tools.language import packs
 from tools.registry import Json, ToolContext, tool
@@ -57,7 +57,7 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     elif corrects:
         summary = _("I have added that correction, and marked it as urgent for our team.")
     elif is_question and query.is_about("refund") and case.kind not in Case.UNTOLD:
-        summary = f"{facts.refund_outlook(case)} {_('I have added your question for them.')}"
+        summary = f"{case_news.refund_outlook(case)} {_('I have added your question for them.')}"
     elif is_question and (rule := _rule_on_its_cost(case, query)):
         summary = f"{rule} {_('I have added your question for our team.')}"
     elif is_question and query.is_about("checking"):
@@ -68,7 +68,7 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
         summary = _("I can't answer that myself, so I have added your question for our team.")
     else:
         summary = _("I have added that to the request, for our team to read.")
-    return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(case)}}
+    return {"summary": summary, "facts": {NEXT_STEP: case_news.next_step(case)}}
 
 
 def _rule_on_its_cost(case: Case, query: Query) -> str:
@@ -92,8 +92,8 @@ def _with_its_order(case: Case, query: Query) -> Json:
         summary = _("Thank you. I have added order %(number)s to the request.")
         summary %= {"number": order.number}
     else:
-        summary = facts.joined(tied)
-    told = {NEXT_STEP: facts.next_step(tied)}
+        summary = case_news.joined(tied)
+    told = {NEXT_STEP: case_news.next_step(tied)}
     return {"summary": summary, "order_number": order.number, "facts": told}
 
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from orders.access import lookup
 from orders.agent_tools.parameters import Words
-from orders.speech import facts
+from orders.speech import case_news
 from orders.speech.refusals import MOST_QUOTED
 from tools import spoken
 from tools.language import packs
@@ -64,7 +64,7 @@ def request_callback(context: ToolContext, phone: Phone, words: Words = "") -> J
     about = {"order": lookup.only_discussed(context), "urgent": spoken.is_urgent(words)}
     case = inbox.file_callback(call, number, words=words, **about)
     summary = _("Thank you. I have asked a colleague to call you back.")
-    return {"summary": summary, "facts": {NEXT_STEP: facts.next_step(case)}}
+    return {"summary": summary, "facts": {NEXT_STEP: case_news.next_step(case)}}
 
 
 def _call(context: ToolContext) -> Call | None:

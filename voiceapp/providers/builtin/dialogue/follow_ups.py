@@ -64,18 +64,19 @@ class FollowUps:
         question = last_question(text) if "?" in text else (sentences(text) or [""])[-1]
         story = " ".join(each for each in sentences(text) if each != question)
         # Staff get the whole turn. Without its mark, they are not told that it had no answer.
-        whole = [c.Add(text.rstrip(" ?"))]
+        whole: Commands = [c.Add(text.rstrip(" ?"))]
+        is_told = bool(self.if_telling(story))
         if has("elliptical", question):
             question = joined(self._phrasebook.title(self._tools.specs[request.tool]), question)
         elif new := self._new_in(state, request, meaning):
-            is_told = all(each.fact for each in new) and self.if_telling(story)
+            is_told &= all(each.fact for each in new)
             return [*(whole if is_told else []), *self._topics.starts(state, Meaning(text, new))]
         if state.read_back and request.preface and has("echoing", text):
             return [c.Repeat()]
         is_unsettled = self._understanding.is_unsettled(request.tool, question)
         if is_unsettled or not self._is_for_the_documents(state, meaning, question):
             return [c.Add(text)]
-        is_told = has("asking_us", question) or self.if_telling(story)
+        is_told |= has("asking_us", question)
         return [*(whole if is_told else []), c.AskDocuments(question)]
 
     def if_telling(self, words: str) -> Commands:
