@@ -11,7 +11,7 @@ from orders.cases import approving
 from orders.cases.filing import add_to_case, file_case
 from orders.cases.handling import change_case
 from orders.models import Approval
-from orders.speech.facts import outcome
+from orders.speech.case_news import outcome
 from tests.support.connected import copy_order, is_change
 from tests.support.desk import colleague, sign_in
 from tests.support.pages import visit
