@@ -13,8 +13,9 @@ from orders.agent_tools.query import Query
 from orders.cases.filing import add_to_case, cases_of_call, tie_to_order
 from orders.models import Case, Status
 from orders.speech import case_news, policies, refusals
-from orders.wording import items
+from orders.wording import items, matters
 from tools.language import packs
+from tools.language.sentences import last_question
 from tools.registry import Json, ToolContext, tool
 from tools.results import NEXT_STEP
 from voiceapp.desk.agent_tools import contacts
@@ -56,7 +57,7 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
         )
     elif corrects:
         summary = _("I have added that correction, and marked it as urgent for our team.")
-    elif is_question and query.is_about("refund") and case.kind not in Case.UNTOLD:
+    elif is_question and _asks_for_a_refund(query) and case.kind not in Case.UNTOLD:
         summary = f"{case_news.refund_outlook(case)} {_('I have added your question for them.')}"
     elif is_question and (rule := _rule_on_its_cost(case, query)):
         summary = f"{rule} {_('I have added your question for our team.')}"
@@ -69,6 +70,10 @@ def add_to_request(context: ToolContext, words: Words, **which: Unpack[WhichOrde
     else:
         summary = _("I have added that to the request, for our team to read.")
     return {"summary": summary, "facts": {NEXT_STEP: case_news.next_step(case)}}
+
+
+def _asks_for_a_refund(query: Query) -> bool:
+    return matters.is_about("refund", last_question(query.said))
 
 
 def _rule_on_its_cost(case: Case, query: Query) -> str:

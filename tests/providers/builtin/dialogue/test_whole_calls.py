@@ -839,6 +839,15 @@ WITH_A_STORY = [
         "Where is 1043? 90210 | Why is that? Is there a problem with it?",
         "Order CMD-1043 is being prepared. Your parcel is expected *.",
     ),
+    Script(
+        "Where is 1041? SW1A 1AA | Yes please, I still want it. Who is the carrier?",
+        files="delivery_problem CMD-1041",
+    ),
+    Script(
+        "I've had an email saying 1008 has been cancelled?? I never cancelled anything",
+        "*. Order CMD-1008 has been cancelled. I can ask our team to look into *. *?",
+        email=NOOR,
+    ),
 ]
 IN_FRENCH = [
     Script(

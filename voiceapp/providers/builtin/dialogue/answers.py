@@ -65,7 +65,8 @@ class Answers:
             e for e in commands if not isinstance(e, c.Start) or e.request.tool != request.tool
         ]
         is_besides = self._phrasebook.patterns["joint"].match(rest)
-        if any(isinstance(each, c.Start) for each in others) and not is_besides:
+        started = [each.request for each in others if isinstance(each, c.Start)]
+        if any(not each.facts for each in started) and not is_besides:
             return []  # "Yes, a callback then" asks for something other than the offer
         return [c.Yes(values=self._arguments.volunteered(state, request.tool, text)), *others]
 

@@ -173,6 +173,11 @@ class Outcomes:
             title = self._phrasebook.title(tools.specs[state.filed.tool])  # which we put before it
             question = request.words.removeprefix(f"{title}. ")
             return moves.call(state, Request(tools.adder, words=question))
+        read_back = state.read_back
+        if request.tool == tools.documents and read_back and tools.words_of(read_back.tool):
+            # Its question must come last, so no entry can be offered.
+            asking = read_back.having(read_back.arguments).adding(request.words)
+            return moves.say(state.with_first(asking), "question_included")
         code = tools.code_of(request.tool)
         if offer and code and code not in request.arguments and not state.focus.codes:
             state = replace(state, set_aside=(moves.asking_for(request, code),))  # it may turn up
