@@ -183,7 +183,8 @@ def _removal(query: Query, order: Order) -> Draft:
     choice, rest = query.chosen(order), descriptions.unshipped(order)
     if rest and not rest.keys() & choice.titles:
         gone = _("We have shipped %(items)s.") % {"items": _named(choice)}
-        raise _too_late(query, order, f"""{gone} {_("So I can't ask for it to be cancelled.")}""")
+        consequence = _("So I can't ask for it to be cancelled.")
+        raise _too_late(query, order, f"{gone} {consequence}")
     if order.status == Status.PARTLY_SHIPPED and choice.titles == titles_of(order):
         return _rest_of(query, order)
     is_all = choice.titles == titles_of(order) and not choice.counts

@@ -117,9 +117,7 @@ def _read_back(draft: Draft) -> Confirmation:
         raise error
     question = " ".join([draft.wish, _question(draft)])
     answered = draft.answered_case()
-    preface = (
-        f"{draft.preface} {case_news.outcome(answered)}".strip() if answered else draft.preface
-    )
+    preface = f"{draft.preface} {case_news.outcome(answered) if answered else ''}".strip()
     return Confirmation(question, preface, is_report, has_particulars=bool(draft.items))
 
 

@@ -101,9 +101,8 @@ def _likeliest(query: Query, discussed: list[Order]) -> tuple[Order, str]:
 
 def _cannot_see(name: str, query: Query, order: Order) -> str:
     if lookup.owns(query.context, order) and not query.own_orders_with_item():
-        return _("I couldn't match “%(name)s” to an item's name in your recent orders.") % {
-            "name": name
-        }
+        notice = _("I couldn't match “%(name)s” to an item's name in your recent orders.")
+        return notice % {"name": name}
     notice = _("I couldn't match “%(name)s” to an item's name in order %(number)s.")
     return notice % {"name": name, "number": order.number}
 

@@ -73,10 +73,8 @@ class Covering:
         stated = [each.sentence for each in exceptions if excepting.fit("", each.sentence)]
         general = [each for each in self._index.covers(rule) if each.sentence not in stated]
         if general and (stated or not exceptions or self._asked.subject is rule):
-            self.covers, self._exception = (
-                general,
-                excerpt.without_yes(" ".join(stated[:EXCEPTIONS_SAID])),
-            )
+            self.covers = general
+            self._exception = excerpt.without_yes(" ".join(stated[:EXCEPTIONS_SAID]))
 
     def _for_service(self, covers: list[Cover]) -> list[Cover]:
         """The usual price or time of delivery is no answer on express, nor the reverse."""

@@ -75,9 +75,8 @@ class Arguments:
         others = self._phrasebook.patterns["price_or_place"].finditer(text)
         is_amount |= any(re.sub(r"\D", "", each[0]) == digits for each in others)
         is_in_a_story = len(text.split()) > WORDS_AROUND_A_NUMBER
-        may_lack = (
-            0 if "?" in text or (asked and is_in_a_story) else 1
-        )  # a digit, but not in "The full 110?"
+        # It may lack a digit, but not in "The full 110?" or a story told at a read-back.
+        may_lack = 0 if "?" in text or (asked and is_in_a_story) else 1
         shortest = max(len(usual) - may_lack, SHORTEST_IN_A_STORY * is_in_a_story)
         is_a_phone = usual and digits.startswith("0") and len(digits) > len(usual) + 2
         return bool(is_amount or is_a_phone) or len(digits) < shortest

@@ -170,13 +170,14 @@ class Outcomes:
         is_an_entry = bool(offer) and request.tool == result.offer == tools.documents
         is_unanswered = request.tool == tools.documents and not is_an_entry
         if is_unanswered and state.filed and tools.adder and not state.requests:
-            title = self._phrasebook.title(tools.specs[state.filed.tool])  # which we put before it
-            question = request.words.removeprefix(f"{title}. ")
+            question = self._as_asked(request, state.filed)
             return moves.call(state, Request(tools.adder, words=question))
         read_back = state.read_back
         if request.tool == tools.documents and read_back and tools.words_of(read_back.tool):
             # Its question must come last, so no entry can be offered.
-            asking = read_back.having(read_back.arguments).adding(request.words)
+            asking = read_back.having(read_back.arguments).adding(
+                self._as_asked(request, read_back)
+            )
             return moves.say(state.with_first(asking), "question_included")
         code = tools.code_of(request.tool)
         if offer and code and code not in request.arguments and not state.focus.codes:
@@ -197,6 +198,11 @@ class Outcomes:
         if state.requests or message.endswith("?") or request.tool == tools.goodbye:
             return state
         return moves.way_out(state, but=request.tool)
+
+    def _as_asked(self, question: Request, about: Request) -> str:
+        """Without the request's title, which is put before a question that needs it."""
+        title = self._phrasebook.title(self._tools.specs[about.tool])
+        return question.words.removeprefix(f"{title}. ")
 
     def _gives_way(self, request: Request) -> bool:
         """It answers general questions, as the documents may too."""
