@@ -42,7 +42,7 @@ CALLS = {
         Script(f"{PROVED} | {RINGS_AGAIN} | {NEWS} | 75011", WAITING, "question CMD-1034"),
         Script(
             f"{PROVED} | {RINGS_AGAIN} | Any news on order 1034? Postcode 75011",
-            "*. *. *. Your request is waiting for our team.",
+            "*. *. *. From an earlier call: Your request is waiting for our team.",
             "question CMD-1034",
         ),
         Script(f"{RUDE} | no", f"*. With no way to reach you, *. {PASS_ON}"),

@@ -34,7 +34,8 @@ def test_a_newer_case_does_not_hide_an_outcome(ada, add_order):
     order = add_order()
     change_case(file_case("payment", order=order), state="done", outcome=OUTCOME)
     file_case("invoice", order=order)
-    assert f"{OUTCOME}. Your request for an invoice is waiting" in ada.check()["summary"]
+    news = "From an earlier call: Your request for an invoice is waiting"
+    assert f"{OUTCOME}. {news}" in ada.check()["summary"]
 
 
 def test_a_guest_and_a_signed_in_customer_do_not_share_a_report(ada, stranger, add_order):

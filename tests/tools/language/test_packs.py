@@ -1,10 +1,13 @@
 import ast
+import io
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+from babel.messages.extract import extract
 from django.core.checks import run_checks
+from django.utils import translation
 
 from tools.language import packs
 
@@ -65,6 +68,22 @@ def test_a_union_is_over_the_listed_languages_only(settings):
 @pytest.mark.parametrize(("tag", "language"), [("fr-CA", "fr"), ("FR", "fr"), ("de", "en")])
 def test_a_tag_gives_its_language_or_the_default(tag, language):
     assert packs.supported(tag) == language
+
+
+def test_all_that_the_tools_say_to_callers_is_translated():
+    said = {
+        message
+        for path in sources("*.py")
+        if {"agent_tools", "speech"} & set(path.parts)
+        for _line, message, *_rest in extract("python", io.BytesIO(path.read_bytes()))
+    }
+    singulars = {each if isinstance(each, str) else each[0] for each in said}
+
+    with translation.override("fr"):
+        same = {each for each in singulars if translation.gettext(each) == each}
+
+    assert len(singulars) > 200
+    assert same == set()
 
 
 def test_no_python_outside_the_packs_names_a_language():

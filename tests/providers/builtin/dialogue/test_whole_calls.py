@@ -848,6 +848,16 @@ WITH_A_STORY = [
         "*. Order CMD-1008 has been cancelled. I can ask our team to look into *. *?",
         email=NOOR,
     ),
+    Script(
+        "Can I add some napkins to order 1048? | How much are they?",
+        f"I can't answer that myself, so *. You would like to add some napkins *. {PASS_ON}",
+        email=NOOR,
+    ),
+    Script(
+        "The teapot from 1034 is broken, 75011 | Yes, but I don't want to return it | Yes",
+        files="item_problem CMD-1034",
+        keeps="don't want to return it",
+    ),
 ]
 IN_FRENCH = [
     Script(

@@ -44,7 +44,8 @@ class ReadBacks:
             return [c.Drop(), *self._after_withdrawing(state, request, meaning)]
         if meaning.opening is False or self._phrasebook.has("rejecting", meaning.text):
             return self._after_no(state, request, meaning.text)
-        if meaning.opening and self._understanding.stands(request.tool, request.words):
+        stands = request.is_report and meaning.refused not in ("", request.tool)
+        if meaning.opening and (stands or self._understanding.stands(request.tool, request.words)):
             return [c.Add(meaning.text)]  # "Yes, but don't delete anything"
         commands = meaning.opening and self._besides(state, request, meaning)
         commands = commands or self._neither_yes_nor_no(state, request, meaning)

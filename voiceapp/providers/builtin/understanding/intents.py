@@ -393,7 +393,7 @@ class Understanding:
         if not self._takes_a_code(first.tool):
             return False
         if first.fact and first.tool == focus:
-            return True
+            return not meaning.is_general or self._knows(meaning.text) < Knows.ITS_OWN
         return not meaning.is_general and not self.phrasebook.has("how_to", meaning.text)
 
     def _next_step(self, question: str) -> str:
