@@ -118,7 +118,8 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     cases = list(lookup.cases_told(query.context, order))
     choice = query.choice(order)
     latest = _case_about([c for c in cases if query.names(c)] or cases, choice.mentioned)
-    told = _facts(query, order, latest, asks_again)
+    told = facts.of(order, to_owner=to_owner, case=latest, titles=choice.titles)
+    _fit_to_the_question(told, query, order, latest, asks_again=asks_again)
     is_news = latest and (
         not latest.closed_at or timezone.now() - latest.closed_at < lookup.NEWS_FOR
     )
@@ -153,12 +154,13 @@ def _answer(query: Query, order: Order, *, asks_again: bool) -> Json:
     return answer | _offer("report_problem", question, query, **arguments)
 
 
-def _facts(query: Query, order: Order, case: Case | None, asks_again: bool) -> dict[str, str]:
+def _fit_to_the_question(
+    told: dict[str, str], query: Query, order: Order, case: Case | None, *, asks_again: bool
+) -> None:
     """Some questions mean more than the fact that they seem to ask for."""
-    to_owner = lookup.owns(query.context, order)
-    told = facts.of(order, to_owner=to_owner, case=case, titles=query.choice(order).titles)
     is_refunded = order.refunds.exists()
-    if to_owner and is_refunded and (asks_again or query.is_about("refund")):
+    may_mean_it = is_refunded and (asks_again or query.is_about("refund"))
+    if may_mean_it and lookup.owns(query.context, order):
         told["total"] += f" {facts.refund(order, to_owner=True)}"  # "How much was it?" is of either
     if is_refunded and query.is_about("future"):
         cause = "cancellation" if order.status == Status.CANCELLED else ""
@@ -173,7 +175,6 @@ def _facts(query: Query, order: Order, case: Case | None, asks_again: bool) -> d
         told["case"] += " " + _("I can't say how long they will need.")
         if progress.has_arrived(order):  # so "When will I get it?" is of what was asked for
             told["when"] = told["case"]
-    return told
 
 
 def _is_anothers(case: Case, query: Query) -> bool:

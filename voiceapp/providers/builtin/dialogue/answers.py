@@ -32,8 +32,9 @@ class Answers:
         self._understanding, self._phrasebook = understanding, understanding.phrasebook
         self._tools, self._arguments, self._topics = tools, arguments, topics
         self._follow_ups = follow_ups
-        self._amendments = Amendments(understanding, tools, arguments, topics)
-        self._read_backs = ReadBacks(understanding, tools, arguments, topics, follow_ups)
+        parts = understanding, tools, arguments, topics
+        self._amendments = Amendments(*parts)
+        self._read_backs = ReadBacks(*parts, follow_ups, self._amendments)
 
     def yes_and_more(self, state: State, meaning: Meaning, question: str) -> Commands:
         """An offer and a report change nothing, so almost anything may follow a yes to one."""

@@ -6,7 +6,6 @@ a turn is taken to be about the same request, unless it clearly asks for somethi
 
 from dataclasses import replace
 
-from tools.language import goods
 from tools.language.sentences import last_question, sentences
 from voiceapp.providers.builtin.dialogue import commands as c
 from voiceapp.providers.builtin.dialogue.arguments import Arguments
@@ -142,7 +141,7 @@ class FollowUps:
             return False
         if tool != request.tool:
             return has("turning_to", text) or (meaning.sure and has("requesting", text))
-        name = goods.spoken_of(text, self._phrasebook.language).rpartition(" ")[2]
+        name = self._topics.product_in(text)
         is_further = name and has("something_else", text) and has("requesting", text)
         is_turning = has("turning_to", text) or (is_further and not request.question)
         return bool(is_turning) and not (name and name in request.words.lower())

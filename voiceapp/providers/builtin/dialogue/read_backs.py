@@ -23,11 +23,11 @@ class ReadBacks:
         arguments: Arguments,
         topics: Topics,
         follow_ups: FollowUps,
+        amendments: Amendments,
     ) -> None:
         self._understanding, self._phrasebook = understanding, understanding.phrasebook
         self._tools, self._arguments, self._topics = tools, arguments, topics
-        self._follow_ups = follow_ups
-        self._amendments = Amendments(understanding, tools, arguments, topics)
+        self._follow_ups, self._amendments = follow_ups, amendments
 
     def answer(self, state: State, request: Request, meaning: Meaning) -> Commands:
         if meaning.yes:

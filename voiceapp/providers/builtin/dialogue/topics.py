@@ -68,11 +68,15 @@ class Topics:
 
     def _is_on_other_goods(self, turn: str, words: str) -> bool:
         """And the later words turn from those, so that they must not count as wanted."""
-        has, language = self._phrasebook.has, self._phrasebook.language
+        has = self._phrasebook.has
         if not (has("another", words) or has("forgetting", words)):
             return False
-        name = goods.spoken_of(turn, language).rpartition(" ")[2]
+        name = self.product_in(turn)
         return bool(name) and name not in words.lower()
+
+    def product_in(self, text: str) -> str:
+        """The last word of the first one that is named, or ""."""
+        return goods.spoken_of(text, self._phrasebook.language).rpartition(" ")[2]
 
     def changes_subject(self, request: Request, meaning: Meaning) -> bool:
         is_elsewhere = meaning.sure and meaning.intents and request.tool not in meaning.tools

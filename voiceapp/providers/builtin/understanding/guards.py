@@ -25,25 +25,23 @@ class Guards:
             return True
         # A problem may well be put as a question about the past: "why was I charged twice?"
         is_command = self._tools[label.tool].changes_things and not label.choice
-        is_doubtful = score < SURE and self._only_asks(label.tool, text)
-        if is_command and (is_doubtful or self._only_asks_about_the_past(text)):
+        if is_command and score < SURE and self._only_asks(label.tool, text):
+            return False
+        if is_command and self._only_asks_about_the_past(text):
             return False
         name = str(label) if label.fact and score < CERTAIN else label.tool
         return "needs" not in self._table.get(name, {}) or self.names(name, text)
 
     def names(self, tool: str, text: str) -> bool:
-        needs = self._table.get(tool, {}).get("needs")
-        return bool(needs and whole_words(needs).search(text))
+        return self._has(tool, "needs", text)
 
     def stands(self, tool: str, text: str) -> bool:
         """As a request for data does in "send me a copy, but don't delete anything"."""
-        words = self._table.get(tool, {}).get("stands")
-        return bool(words and whole_words(words).search(text))
+        return self._has(tool, "stands", text)
 
     def is_unsettled(self, tool: str, question: str) -> bool:
         """After such a request, the shop's general rule on this is likely to be for another."""
-        words = self._table.get(tool, {}).get("unsettled")
-        return bool(words and whole_words(words).search(question))
+        return self._has(tool, "unsettled", question)
 
     def overruling(self, label: Label, text: str, labels: Collection[Label]) -> Label | None:
         """The guards of one fact or choice come before those of its tool."""
@@ -59,6 +57,10 @@ class Guards:
             if name in by_name and whole_words(pattern).search(text):
                 return by_name[name]
         return None
+
+    def _has(self, tool: str, key: str, text: str) -> bool:
+        words = self._table.get(tool, {}).get(key)
+        return bool(words and whole_words(words).search(text))
 
     def _only_asks(self, tool: str, text: str) -> bool:
         """ "I'm away from the 15th, will it come before?" asks for nothing to be done."""

@@ -24,7 +24,7 @@ from voiceapp.providers.builtin.understanding.training import Label, classifier_
 # Classifier scores. Below these a turn is out of scope, or the caller is asked if a tool was meant.
 POSSIBLE = 0.2
 LIKELY = 0.25
-GUESS = 0.3
+GUESS = 0.3  # below this, a problem gives way to any entry of the documents
 LEAD = 0.04  # over the next tool
 CLEAR_LEAD = 0.15  # over the sample of other subjects
 ALL_CHOICES = 0.6  # added for a tool if the turn is nothing but its choices
@@ -235,18 +235,17 @@ class Understanding:
             is_kept = whole.score >= CERTAIN or (is_problem and not self.tools[tool].changes_things)
             is_another_fact = fact and whole.tools == (tool,) and intent.words.endswith("?")
             if is_another_fact or (whole.tools != (tool,) and not is_kept):
-                of_the_fact = self.instead_of(str(Label(tool, fact=fact)), whole.text)
-                buried = of_the_fact or self.instead_of(tool, whole.text)
-                buried = buried or replace(intent, words=whole.text)
+                label, text = Label(tool, fact=fact), whole.text
+                other = self._guards.overruling(label, text, self._scores(text))
+                buried = _intent(other, text) if other else replace(intent, words=text)
                 return Meaning(whole.text, (buried,), score=SURE)
         return whole
 
     def _may_be_asking(self, clause: str) -> bool:
         """Told from its words alone, which saves embedding the rest of a story."""
-        verb, is_an_afterthought = self._verb(clause), self.phrasebook.has("afterthought", clause)
-        is_asked = (clause.endswith("?") and not is_an_afterthought) or self.phrasebook.has(
-            "asking", clause
-        )
+        verb, has = self._verb(clause), self.phrasebook.has
+        is_question = clause.endswith("?") and not has("afterthought", clause)
+        is_asked = is_question or has("asking", clause)
         return is_asked or any(verb in each for each in self._verbs.values())
 
     def _verb(self, text: str) -> str:
